@@ -1,0 +1,3 @@
+"""What a chain season stores."""
+
+__all__: list[str] = []

@@ -1,0 +1,76 @@
+from django.db import models
+from django.urls import reverse
+
+from arena.models.tapes import Tape
+from submissions.models import Entry, Version
+from zorlek.leases import Leased
+
+__all__ = ["Run", "Segment"]
+
+
+class Run(Leased):
+    """One version on one tape. Amounts are whole millionths."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        PAUSED = "paused"
+        FINISHED = "finished"
+        DISQUALIFIED = "disqualified"
+        REPLACED = "replaced"
+
+    entry = models.ForeignKey(Entry, models.PROTECT, related_name="runs")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="runs")
+    tape = models.ForeignKey(Tape, models.PROTECT, related_name="runs")
+    counts = models.BooleanField(default=False, help_text="It is the entry's result on the boards.")
+    status = models.CharField(max_length=14, choices=Status, default=Status.QUEUED, db_index=True)
+    seed = models.BigIntegerField(editable=False)
+    created_at = models.DateTimeField()
+    advanced_at = models.DateTimeField(null=True, blank=True)
+    reached_ts = models.BigIntegerField(null=True, blank=True)
+    journal_hash = models.CharField(max_length=64, blank=True)
+    cpu = models.CharField(max_length=120, blank=True)
+    reason = models.CharField(max_length=20, blank=True)
+    problems = models.JSONField(default=list, blank=True)
+    tick_interval = models.PositiveIntegerField(null=True, blank=True)
+    calls = models.BigIntegerField(default=0)
+    lost = models.BigIntegerField(default=0)
+    fills = models.BigIntegerField(default=0)
+    rejections = models.JSONField(default=dict, blank=True, help_text="Code to count.")
+    cash = models.BigIntegerField(default=0)
+    equity = models.BigIntegerField(default=0)
+    fees = models.BigIntegerField(default=0)
+    closes = models.JSONField(default=list, blank=True)
+    trading_days = models.PositiveIntegerField(default=0)
+    log = models.TextField(blank=True, help_text="What the bot printed. Private to its team.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["version", "tape"], name="run_once"),
+            models.UniqueConstraint(
+                fields=["entry"], condition=models.Q(counts=True), name="one_run_counts"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk} of {self.entry}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+
+class Segment(models.Model):
+    """A stretch of a run's journal, gzipped in the store."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="segments")
+    number = models.PositiveIntegerField()
+    last_ts = models.BigIntegerField()
+    file = models.CharField(max_length=120)
+    journal_hash = models.CharField(max_length=64, help_text="The chain's head after it.")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="segment_once")]
+
+    def __str__(self) -> str:
+        return self.file

@@ -1,0 +1,43 @@
+from django.db import models
+
+from seasons.models import Season, Stage
+from zorlek.leases import Leased
+
+__all__ = ["Chunk", "Tape"]
+
+
+class Tape(Leased):
+    """One stage's ticks, which live in the store. The recorder holds a live tape's lease."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="tapes")
+    phase = models.CharField(max_length=12, choices=Stage, default=Stage.LIVE)
+    first_ts = models.BigIntegerField()
+    last_ts = models.BigIntegerField(help_text="The last second that it has or will have.")
+    sealed_ts = models.BigIntegerField(help_text="Runs may read up to and including this second.")
+    sha256 = models.CharField(max_length=64, blank=True, help_text="Of its content, once complete.")
+    day_hashes = models.JSONField(default=dict, blank=True)
+    simulated = models.BooleanField(default=False)
+    heard_at = models.DateTimeField(
+        null=True, blank=True, help_text="When the feed was last alive."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["season", "phase"], name="tape_per_stage")]
+
+    def __str__(self) -> str:
+        return f"{self.season} ({self.phase})"
+
+
+class Chunk(models.Model):
+    tape = models.ForeignKey(Tape, models.CASCADE, related_name="chunks")
+    first_ts = models.BigIntegerField()
+    last_ts = models.BigIntegerField()
+    rows = models.PositiveIntegerField()
+    file = models.CharField(max_length=120)
+
+    class Meta:
+        ordering = ["first_ts"]
+        constraints = [models.UniqueConstraint(fields=["tape", "first_ts"], name="chunk_once")]
+
+    def __str__(self) -> str:
+        return self.file

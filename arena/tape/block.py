@@ -1,0 +1,70 @@
+"""A tape in memory: consecutive blocks of rows, already cleaned and marked."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+GRID = 100  # prices are whole millionths on a grid of 0.0001
+MAX_SPREAD = 100_000  # the widest book that still has a midpoint
+UNRESOLVED = -1
+MAX_MARKETS = 10_000
+MAX_MARKET_ID = 200
+COLUMNS = ("ts", "market", "mark", "bid", "ask", "last", "size", "bid_size", "ask_size", "payout")
+
+
+class MarketInfo(NamedTuple):
+    question: str = ""
+    outcomes: tuple[str, ...] = ()
+    end_ts: int | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """Every row of the seconds `first_ts` to `last_ts`, perhaps none.
+
+    Rows are in time order, one per second and market, and a market has none after its payout.
+    A payout row has no quotes, and its mark is the payout.
+    """
+
+    first_ts: int
+    last_ts: int
+    ts: NDArray[np.int64]
+    market: NDArray[np.uint16]  # the position of its id in the tape's `markets`
+    mark: NDArray[np.int32]
+    bid: NDArray[np.int32]  # 0 when missing
+    ask: NDArray[np.int32]  # ONE when missing
+    last: NDArray[np.float64]  # in dollars; NaN before the first trade
+    size: NDArray[np.float64]  # 0 before the first trade
+    bid_size: NDArray[np.float64]  # infinite when unknown; 0 when the side is missing
+    ask_size: NDArray[np.float64]
+    payout: NDArray[np.int32]  # UNRESOLVED, or millionths per YES share
+
+    def __len__(self) -> int:
+        return len(self.ts)
+
+    def between(self, first_ts: int, last_ts: int) -> "Block":
+        """The part that covers these seconds, sharing this block's memory."""
+        start, stop = self.ts.searchsorted([first_ts, last_ts + 1])
+        columns = {name: getattr(self, name)[start:stop] for name in COLUMNS}
+        return replace(self, first_ts=first_ts, last_ts=last_ts, **columns)
+
+
+class TapeSource(Protocol):
+    """What a run reads: a file, or a season's chunks in the store."""
+
+    @property
+    def first_ts(self) -> int: ...
+
+    @property
+    def last_ts(self) -> int:
+        """The last second that the tape has or, while it is being recorded, will have."""
+
+    @property
+    def markets(self) -> Mapping[str, MarketInfo]:
+        """Every market of the whole tape, sorted by id."""
+
+    def blocks(self, since: int | None = None) -> Iterator[Block]:
+        """Gapless blocks of bounded size, from second `since` to the last sealed second."""

@@ -1,0 +1,158 @@
+import hashlib
+import secrets
+from datetime import datetime
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from seasons.rules import Rules
+
+
+class Format(models.TextChoices):
+    TOURNAMENT = "tournament"
+    ARENA = "arena"
+    CHAIN = "chain"
+
+
+class Feed(models.TextChoices):
+    LIVE = "live"
+    RECORDED = "recorded"
+    PRACTICE = "practice"
+
+
+class Phase(models.TextChoices):
+    UPCOMING = "upcoming"
+    WINDOW = "window", "Submission window"
+    SHAKEDOWN = "shakedown"
+    LIVE = "live"
+    CLOSED = "closed"
+    FINAL = "final"
+
+
+def new_seed() -> int:
+    # 63 bits, so that the published hash cannot be searched for the seed.
+    return secrets.randbits(63)
+
+
+def default_rules() -> dict[str, int | float | str]:
+    return Rules().to_json()
+
+
+def default_split() -> list[int]:
+    return [4000, 2000, 1200, *[400] * 7]
+
+
+class Season(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=80)
+    description = models.TextField(blank=True)
+    format = models.CharField(max_length=12, choices=Format, default=Format.TOURNAMENT)
+    feed = models.CharField(max_length=12, choices=Feed, default=Feed.LIVE)
+    window_opens = models.DateTimeField()
+    window_closes = models.DateTimeField(help_text="Also the start of any shakedown.")
+    live_starts = models.DateTimeField()
+    closes = models.DateTimeField()
+    appeals_close = models.DateTimeField()
+    settings = models.JSONField(default=default_rules)
+    seed = models.BigIntegerField(default=new_seed, editable=False)
+    discord_url = models.URLField("Discord link", blank=True)
+    prize_pool = models.DecimalField(
+        "prize pool in USDC", max_digits=15, decimal_places=6, default=0
+    )
+    prize_split = models.JSONField(default=default_split, help_text="Basis points for each place.")
+    sponsor = models.CharField(max_length=120, blank=True)
+    simulated = models.BooleanField(
+        default=False, help_text="Its data is made up, and every page says so."
+    )
+
+    class Meta:
+        ordering = ["-window_opens", "slug"]
+        constraints = [
+            models.CheckConstraint(
+                name="season_calendar_in_order",
+                condition=Q(
+                    window_opens__lt=F("window_closes"),
+                    window_closes__lte=F("live_starts"),
+                    live_starts__lte=F("closes"),
+                    closes__lte=F("appeals_close"),
+                ),
+                violation_error_message="The calendar's dates must be in order.",
+            ),
+            models.CheckConstraint(
+                name="season_feed_suits_format",
+                condition=Q(feed="live")
+                | Q(format="tournament")
+                | Q(format="arena", feed="recorded"),
+                violation_error_message="Practice seasons are tournaments; chain seasons are live.",
+            ),
+            models.CheckConstraint(
+                name="season_prizes_for_tournaments",
+                condition=Q(prize_pool=0)
+                | Q(prize_pool__gt=0, format="tournament") & ~Q(feed="practice"),
+                violation_error_message="Only a tournament, not a practice one, has cash prizes.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("season", args=[self.slug])
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.parse(self.settings)
+
+    @property
+    def unit(self) -> str:
+        return "ALGO" if self.format == Format.CHAIN else "USDC"
+
+    @property
+    def seed_hash(self) -> str:
+        return hashlib.sha256(str(self.seed).encode()).hexdigest()
+
+    def phase(self, now: datetime) -> Phase:
+        """Read from the stored instants, so that no deadline waits for a job."""
+        ends = [
+            (self.window_opens, Phase.UPCOMING),
+            (self.window_closes, Phase.WINDOW),
+            (self.live_starts, Phase.SHAKEDOWN),
+            (self.closes, Phase.LIVE),
+            (self.appeals_close, Phase.CLOSED),
+        ]
+        return next((phase for end, phase in ends if now < end), Phase.FINAL)
+
+    def seed_is_public(self, now: datetime) -> bool:
+        """A practice season hides nothing, so that a backtest can match its result at once."""
+        return self.feed == Feed.PRACTICE or now >= self.closes
+
+
+class Stage(models.TextChoices):
+    """The two stretches of a season with a universe, a tape and runs. Only the live one counts."""
+
+    SHAKEDOWN = "shakedown"
+    LIVE = "live"
+
+
+class Market(models.Model):
+    season = models.ForeignKey(Season, models.CASCADE, related_name="markets")
+    phase = models.CharField(max_length=12, choices=Stage, default=Stage.LIVE)
+    market_id = models.CharField(max_length=200)
+    question = models.TextField(blank=True)
+    outcomes = models.JSONField(default=list)
+    end_ts = models.BigIntegerField(null=True)
+    gamma_id = models.CharField(max_length=40, blank=True)
+    condition_id = models.CharField(max_length=80, blank=True)
+    yes_token = models.CharField(max_length=100, blank=True)
+    no_token = models.CharField(max_length=100, blank=True)
+    volume_7d = models.FloatField(null=True)
+
+    class Meta:
+        ordering = ["market_id"]
+        constraints = [
+            models.UniqueConstraint(fields=["season", "phase", "market_id"], name="market_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.market_id

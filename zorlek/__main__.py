@@ -1,0 +1,3 @@
+from zorlek.cli.main import main
+
+main()

@@ -1,0 +1,55 @@
+"""The `zorlek` command. Each subcommand is the Typer `app` of the module with its name."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from zorlek.errors import InputError, PlatformError, Refused
+
+COMMANDS = (
+    "new",
+    "check",
+    "backtest",
+    "submit",
+    "verify",
+    "compare",
+    "rate",
+    "tape",
+    "chain",
+    "demo",
+    "serve",
+    "doctor",
+)
+
+
+def build(names: tuple[str, ...]) -> typer.Typer:
+    app = typer.Typer(
+        help="Build, test and run trading bots, and check any rank.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name in names:
+        command: typer.Typer = import_module(f"zorlek.cli.{name}").app
+        app.add_typer(command, name=name if command.info.help else None)
+    return app
+
+
+def main() -> None:
+    arguments = sys.argv[1:] or ["--help"]
+    # Importing only the named command keeps its start quick and its memory small.
+    app = build((arguments[0],) if arguments[0] in COMMANDS else COMMANDS)
+    try:
+        status = app(arguments, prog_name="zorlek", standalone_mode=False)
+    except (InputError, PlatformError, Refused, OSError) as error:
+        status = _fail(str(error))
+    except typer.Abort:
+        status = 130
+    except typer.TyperException as error:
+        status = _fail(error.format_message())
+    sys.exit(status)
+
+
+def _fail(message: str) -> int:
+    print("zorlek:", " ".join(message.split()), file=sys.stderr)
+    return 2

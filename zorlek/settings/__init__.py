@@ -1,0 +1,8 @@
+"""Django settings. Everything that differs between deployments is an environment variable."""
+
+from zorlek.settings.chain import *  # noqa: F403
+from zorlek.settings.core import *  # noqa: F403
+from zorlek.settings.feed import *  # noqa: F403
+from zorlek.settings.jobs import *  # noqa: F403
+from zorlek.settings.prizes import *  # noqa: F403
+from zorlek.settings.web import *  # noqa: F403

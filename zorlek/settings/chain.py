@@ -1,0 +1,1 @@
+"""Where Algorand data comes from."""

@@ -1,0 +1,1 @@
+"""Where Polymarket data comes from."""

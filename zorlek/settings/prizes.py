@@ -1,0 +1,1 @@
+"""Where payouts are checked."""
