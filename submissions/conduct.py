@@ -35,7 +35,7 @@ def disqualify(
     ts: int | None = None,
     by: User | None = None,
 ) -> Disqualification:
-    """`by` is None for an automatic trigger. An entry that is already out keeps its first reason."""
+    """`by` is None for an automatic trigger. An entry already out keeps its first reason."""
     if not sentence.strip():
         raise Refused("A disqualification is public and needs a written reason.")
     details = {
