@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("zorlek.site.operations.urls")),
     path("", include("zorlek.site.runs.urls")),
     path("", include("zorlek.site.api.urls")),
+    path("", include("arena.tapes.urls")),
     path("", include("ratings.urls")),
     path("", include("ratings.appeals.urls")),
     path("accounts/", include("allauth.urls")),

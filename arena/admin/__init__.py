@@ -1,0 +1,1 @@
+from arena.admin import chain, results, runs, tapes  # noqa: F401
