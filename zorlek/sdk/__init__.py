@@ -1,0 +1,28 @@
+"""What bots import. Standard library only: this is all of the project that enters the sandbox."""
+
+from zorlek.sdk.orders import Order
+from zorlek.sdk.records import (
+    Fill,
+    Market,
+    Offer,
+    OpenOrder,
+    Position,
+    Rejection,
+    Rules,
+    Tick,
+)
+from zorlek.sdk.state import LookaheadError, State
+
+__all__ = [
+    "Fill",
+    "LookaheadError",
+    "Market",
+    "Offer",
+    "OpenOrder",
+    "Order",
+    "Position",
+    "Rejection",
+    "Rules",
+    "State",
+    "Tick",
+]

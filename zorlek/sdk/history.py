@@ -1,0 +1,36 @@
+"""The ticks shown in recent calls, kept packed until a bot asks for them."""
+
+from zorlek.sdk.records import Tick
+from zorlek.sdk.wire import apply_rows
+
+DEPTH = 3_600
+# Every PAGE-th call carries all markets and not only the changed ones, so older calls can go.
+PAGE = 400
+
+Call = tuple[int, bytes]
+
+
+class History:
+    """Only ever appended to, so a state that a bot keeps still reads its own past."""
+
+    __slots__ = ("_ids", "_shown", "calls")
+
+    def __init__(self, ids: dict[int, str], calls: list[Call]) -> None:
+        self._ids = ids
+        self.calls = calls
+        self._shown: list[dict[str, Tick]] = []
+
+    def turned(self) -> "History":
+        """The history to go on with when this one's last page is full."""
+        dropped = max(0, len(self.calls) - DEPTH)
+        history = History(self._ids, self.calls[dropped:])
+        history._shown = self._shown[dropped:]
+        return history
+
+    def shown(self, start: int, stop: int) -> list[dict[str, Tick]]:
+        shown = self._shown
+        for _, rows in self.calls[len(shown) : stop]:
+            ticks = shown[-1].copy() if shown else {}
+            apply_rows(ticks, rows, self._ids)
+            shown.append(ticks)
+        return shown[start:stop]

@@ -1,0 +1,136 @@
+"""One built bot's side of the wire: the same code in the sandbox and in-process."""
+
+import numbers
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from zorlek.sdk.hashing import SteadyRandom
+from zorlek.sdk.history import PAGE, History
+from zorlek.sdk.orders import Order
+from zorlek.sdk.records import Market, Rules, Tick
+from zorlek.sdk.state import Context, State
+from zorlek.sdk.wire import News, Opening, apply_rows, encode, encode_orders
+
+MAX_INTERVAL = 10**9
+
+
+class Session:
+    """Turns what the engine sends into `on_tick` calls, and their results into replies.
+
+    `MemoryError`, `SystemExit` and `KeyboardInterrupt` pass through, since they end the bot.
+    Any other exception is printed to stderr and loses one call.
+    """
+
+    def __init__(self, opening: Opening, folder: str, on_lookahead: Callable[[str], None]) -> None:
+        self.ts: int = opening["ts"]
+        self.seed: int = opening["seed"]
+        self._folder = folder
+        self._ids: dict[int, str] = {}
+        self._ticks: dict[str, Tick] = {}
+        self._history = History(self._ids, list(opening["history"]))
+        self._news: News = (0, 0, {}, [], [], [], None)
+        self._said: list[str] = []
+        self._context = Context(
+            end_ts=opening["end_ts"],
+            seed=self.seed,
+            rng=SteadyRandom(self.seed),
+            rules=Rules(opening["rules"]),
+            bot_id=opening["bot_id"],
+            markets={},
+            offers=[],
+            said=self._said,
+            clock=lambda: self.ts,
+            on_lookahead=on_lookahead,
+        )
+
+    def start(self, build: Callable[[], Any]) -> bytes:
+        """`build` imports the package and returns an instance of its entry point."""
+        try:
+            bot = build()
+            self._on_tick = bot.on_tick
+            interval = getattr(bot, "tick_interval", 1)
+        except (MemoryError, SystemExit, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            return self._raised(error)
+        if not _is_interval(interval):
+            return _failed(f"tick_interval must be a whole number from 1 up, not {interval!r:.40}.")
+        return encode({"ready": int(interval)}).encode()
+
+    def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
+        self.ts = ts
+        history = self._history
+        if not len(history.calls) % PAGE:
+            history = self._history = history.turned()
+        history.calls.append((ts, rows))
+        if news is None:
+            news = self._news
+        else:
+            # Fills and rejections are shown once; the account stands until it changes.
+            self._news = (news[0], news[1], news[2], news[3], [], [], None)
+            if news[6] is not None:
+                self._learn(**news[6])
+        ticks = self._ticks
+        apply_rows(ticks, rows, self._ids)
+        try:
+            orders = self._on_tick(State(ts, ticks.copy(), news, self._context, history))
+            if self._said or orders.__class__ is not list or orders:
+                return self._reply(orders)
+        except (MemoryError, SystemExit, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            self._said.clear()
+            return self._raised(error)
+        return b""
+
+    def _learn(self, markets: list[Any] | None = None, offers: list[Any] | None = None) -> None:
+        if offers is not None:
+            self._context = replace(self._context, offers=offers)
+        if markets is not None:
+            self._ids.update((number, market_id) for number, market_id, *_ in markets)
+            known = {market_id: Market(*about) for _, market_id, *about in markets}
+            self._context = replace(self._context, markets=known)
+            # The markets come sorted, and this call's rows fill the new places.
+            self._ticks = dict.fromkeys(known) | self._ticks  # type: ignore[assignment]
+
+    def _reply(self, orders: Any) -> bytes:
+        said = self._said.pop() if self._said else None
+        if orders is None:
+            orders = []
+        if not isinstance(orders, list):
+            return _failed(f"on_tick returned {type(orders).__name__}, not a list of orders.")
+        for order in orders:
+            if not isinstance(order, Order):
+                return _failed(f"on_tick returned a list with {type(order).__name__} in it.")
+        if said is not None:
+            return f'{{"orders":{encode_orders(orders)},"say":{encode(said)}}}'.encode()
+        return encode_orders(orders).encode() if orders else b""
+
+    def _raised(self, error: BaseException) -> bytes:
+        """The builder's log gets the traceback; the sentence is public, so it has no message."""
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).is_relative_to(self._folder)]
+        trace = error.__traceback__
+        for _ in range(frames.index(own[0]) if own else 0):
+            trace = trace.tb_next if trace else None
+        print(f"At second {self.ts}:", file=sys.stderr)
+        traceback.print_exception(type(error), error, trace)
+        sentence = f"The bot raised {type(error).__name__:.60}"
+        if own:
+            file = Path(own[-1].filename).relative_to(self._folder).as_posix()
+            sentence += f" at {file}, line {own[-1].lineno}"
+        return encode({"error": f"{sentence}."}).encode()
+
+
+def _failed(sentence: str) -> bytes:
+    print(sentence, file=sys.stderr)
+    return encode({"error": sentence}).encode()
+
+
+def _is_interval(value: Any) -> bool:
+    number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return number and 1 <= value <= MAX_INTERVAL and value == int(value)

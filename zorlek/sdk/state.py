@@ -1,0 +1,159 @@
+"""What `on_tick` is given. All but the clock and the ticks is built only when it is read."""
+
+import random
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
+
+from zorlek.sdk.history import DEPTH, History
+from zorlek.sdk.orders import Order
+from zorlek.sdk.records import Fill, Market, Offer, OpenOrder, Position, Rejection, Rules, Tick
+from zorlek.sdk.wire import MAX_TEXT, ONE, News
+
+
+class LookaheadError(Exception):
+    """The bot asked for a tick later than the clock. Catching this does not undo it."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """The part of the state that seldom or never changes."""
+
+    end_ts: int
+    seed: int
+    rng: random.Random
+    rules: Rules
+    bot_id: str
+    markets: dict[str, Market]
+    offers: list[Any]
+    said: list[str]
+    clock: Callable[[], int]
+    on_lookahead: Callable[[str], None]
+
+
+class State:
+    """One call's view of the markets and the account. It stays as it is if the bot keeps it."""
+
+    __slots__ = ("_calls", "_context", "_history", "_news", "ticks", "ts")
+
+    def __init__(
+        self, ts: int, ticks: dict[str, Tick], news: News, context: Context, history: History
+    ) -> None:
+        self.ts = ts
+        self.ticks = ticks
+        self._news = news
+        self._context = context
+        self._history = history
+        self._calls = len(history.calls)
+
+    def __hash__(self) -> int:
+        return self.ts
+
+    def __repr__(self) -> str:
+        return f"State(ts={self.ts}, cash={self.cash:.2f}, equity={self.equity:.2f})"
+
+    @property
+    def end_ts(self) -> int:
+        return self._context.end_ts
+
+    @property
+    def rules(self) -> Rules:
+        return self._context.rules
+
+    @property
+    def seed(self) -> int:
+        return self._context.seed
+
+    @property
+    def rng(self) -> random.Random:
+        return self._context.rng
+
+    @property
+    def markets(self) -> Mapping[str, Market]:
+        return self._context.markets.copy()
+
+    @property
+    def cash(self) -> float:
+        return self._news[0] / ONE
+
+    @property
+    def free_cash(self) -> float:
+        """Cash that no open order or offer has reserved."""
+        return (self._news[0] - self._news[1]) / ONE
+
+    @property
+    def equity(self) -> float:
+        total = self._news[0]
+        for market_id, (yes, no, _, _, _) in self._news[2].items():
+            mark = round(self.ticks[market_id].mid * ONE)
+            total += yes * mark + no * (ONE - mark)
+        return total / ONE
+
+    def position(self, market_id: str) -> Position:
+        held = self._news[2].get(market_id)
+        if held is None:
+            return Position()
+        yes, no, reserved_yes, reserved_no, cost = held
+        return Position(yes, no, yes - reserved_yes, no - reserved_no, cost / ONE)
+
+    @property
+    def open_orders(self) -> list[OpenOrder]:
+        """Oldest first."""
+        return [
+            OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
+            for _, market_id, side, outcome, limit, remaining, key, expires_at, *_ in self._news[3]
+        ]
+
+    @property
+    def fills(self) -> list[Fill]:
+        """Since the last call."""
+        return [
+            Fill(ts, market_id, side, outcome, size, price / ONE, fee / ONE, role, key)
+            for ts, market_id, side, outcome, size, price, fee, role, key in self._news[4]
+        ]
+
+    @property
+    def rejections(self) -> list[Rejection]:
+        """Since the last call."""
+        return [
+            Rejection(Order._make(map(_hashable, fields)), code, message)
+            for fields, code, message in self._news[5]
+        ]
+
+    def history(self, market_id: str, n: int) -> list[Tick]:
+        """The ticks shown in the last `n` calls (up to 3,600), oldest first, this one's too."""
+        start = max(0, self._calls - min(int(n), DEPTH))
+        shown = self._history.shown(start, self._calls)
+        return [ticks[market_id] for ticks in shown if market_id in ticks]
+
+    def tick_at(self, market_id: str, ts: float) -> Tick | None:
+        """The tick shown at or before `ts`, within that history. A later `ts` disqualifies."""
+        clock = self._context.clock()  # later than `self.ts` in a state that the bot has kept
+        if ts > clock:
+            sentence = f"The bot asked for the tick at {ts} while the clock read {clock}."
+            self._context.on_lookahead(sentence)
+            raise LookaheadError(sentence)
+        oldest = max(0, self._calls - DEPTH)
+        count = bisect_right(self._history.calls, ts, oldest, self._calls, key=itemgetter(0))
+        return self._history.shown(count - 1, count)[0].get(market_id) if count > oldest else None
+
+    @property
+    def bot_id(self) -> str:
+        return self._context.bot_id
+
+    @property
+    def offers(self) -> list[Offer]:
+        """Other bots' offers that this one may accept."""
+        offers = map(Offer._make, self._context.offers)
+        return [o._replace(price=o.price / ONE) for o in offers if o.expires_at > self.ts]
+
+    def say(self, text: str) -> None:
+        """Post a line in an arena's chat. One a minute is shown, cut to 280 characters."""
+        if not self._context.said:
+            self._context.said.append(str(text)[:MAX_TEXT])
+
+
+def _hashable(field: object) -> object:
+    return str(field) if isinstance(field, list) else field

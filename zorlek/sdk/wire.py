@@ -1,0 +1,74 @@
+"""What passes between the engine and a bot.
+
+To the bot go packed tick rows and plain values, which the sandbox's pipe carries with `marshal`.
+From the bot comes only JSON, because the engine trusts nothing from inside. A reply is empty (no
+orders), a list of orders, or an object with one of "ready", "error" or "orders" and "say".
+"""
+
+import json
+import math
+import numbers
+import struct
+from decimal import Decimal
+from typing import Any
+
+from zorlek.sdk.orders import Order
+from zorlek.sdk.records import Tick
+
+ONE = 1_000_000
+MAX_ITEMS = 100
+MAX_REPLY = 128 * 1024
+MAX_TEXT = 280
+
+# ts, market number, place in PAYOUTS, mid, bid, ask, last, size, bid size, ask size
+ROW = struct.Struct("@qii7d")
+PAYOUTS = (None, 0.0, 0.5, 1.0)
+
+# Sent when any of it has changed, in millionths: cash, reserved cash, positions, open orders,
+# fills, rejections, and a dict of what changes rarely ("markets", "offers") or None.
+News = tuple[int, int, dict[str, Any], list[Any], list[Any], list[Any], dict[str, Any] | None]
+# What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id" and "history".
+Opening = dict[str, Any]
+
+_new = tuple.__new__
+_unpack = ROW.iter_unpack
+
+
+def apply_rows(ticks: dict[str, Tick], rows: bytes, ids: dict[int, str]) -> None:
+    for ts, number, paid, mid, bid, ask, last, size, bid_size, ask_size in _unpack(rows):
+        name = ids[number]
+        ticks[name] = _new(
+            Tick, (ts, name, mid, bid, ask, last, size, bid_size, ask_size, PAYOUTS[paid])
+        )
+
+
+def _plain(value: object) -> object:
+    """A field as JSON can carry it. What is no number or text becomes a value that is rejected."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return value[: MAX_TEXT + 1]
+    if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
+        return _plain(value.item())  # type: ignore[attr-defined]
+    if isinstance(value, numbers.Integral):
+        return max(-(10**18), min(int(value), 10**18))
+    if isinstance(value, numbers.Real | Decimal) and math.isfinite(value):
+        return float(value)
+    return [str(value) if isinstance(value, float) else type(value).__name__]
+
+
+encode = json.JSONEncoder(
+    separators=(",", ":"), allow_nan=False, check_circular=False, default=_plain
+).encode
+
+
+def encode_orders(orders: list[Order]) -> str:
+    """One item past the limit is kept, so that the engine can report the rest as dropped."""
+    orders = orders[: MAX_ITEMS + 1]
+    try:
+        text = encode(orders)
+        if len(text) < MAX_REPLY // 2 and text.count("[") == len(orders) + 1:
+            return text
+    except (TypeError, ValueError, RecursionError):
+        pass
+    return encode([[_plain(field) for field in order] for order in orders])
