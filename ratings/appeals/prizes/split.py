@@ -1,0 +1,28 @@
+"""Dividing a pool, in whole millionths, so that nothing is lost to rounding."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+BASIS_POINTS = 10_000
+
+
+def places(pool: int, split: Sequence[int]) -> list[int]:
+    """What each place pays. Millionths left over by rounding go to the best places, one each."""
+    amounts = [pool * points // BASIS_POINTS for points in split]
+    spare = pool * sum(split) // BASIS_POINTS - sum(amounts)
+    return [amount + (place < spare) for place, amount in enumerate(amounts)]
+
+
+def shares(pool: int, split: Sequence[int], ranks: Sequence[int]) -> list[int]:
+    """What each bot wins, given the board's ranks from the top. Equal ranks are a tie.
+
+    Tied bots share their places' money evenly, and a millionth that does not divide goes to the
+    one listed first. Places past the end of the field stay unpaid.
+    """
+    prizes = places(pool, split)
+    won: list[int] = []
+    for _, tie in groupby(ranks):
+        size = len(list(tie))
+        each, spare = divmod(sum(prizes[len(won) : len(won) + size]), size)
+        won += [each + (index < spare) for index in range(size)]
+    return won
