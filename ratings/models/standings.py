@@ -1,0 +1,165 @@
+"""Stored boards. Pages and the API read these rows and compute nothing."""
+
+from django.db import models
+from django.db.models import Q
+
+from arena.models import Trade
+from ratings.composite import Score
+from ratings.divisions import DIVISIONS
+from seasons.models import Season
+from submissions.models import Entry
+
+
+class Board(models.TextChoices):
+    COMPOSITE = "composite"
+    PNL = "pnl", "PnL"
+    RATING = "rating"
+
+
+class Slice(models.TextChoices):
+    """Only the PnL board has more than the season."""
+
+    DAY = "24h", "24 hours"
+    WEEK = "7d", "7 days"
+    SEASON = "season"
+    ALL = "all", "All time"
+
+
+class Title(models.TextChoices):
+    APEX_TRADER = "apex-trader", "Apex Trader"
+    ARCHON = "archon"
+
+
+class Revision(models.Model):
+    """A season's boards. The first follows the season until it locks; appeals add later ones."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField()
+    computed_at = models.DateTimeField()
+    through_ts = models.BigIntegerField(
+        null=True, blank=True, help_text="The latest second of the tape or chain that it covers."
+    )
+    rated_day = models.IntegerField(
+        null=True, blank=True, help_text="The last day in its ratings, counted from 1970."
+    )
+    locked_at = models.DateTimeField(null=True, blank=True)
+    reason = models.TextField(blank=True, help_text="Why it replaced the one before. Public.")
+    # Each is {"board", "bot", "name", "before", "after"}; a side is {"status", "rank", "figure"}.
+    changes = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        ordering = ["season_id", "-number"]
+        constraints = [
+            models.UniqueConstraint(fields=["season", "number"], name="revision_once"),
+            models.UniqueConstraint(
+                fields=["season"], condition=Q(locked_at=None), name="one_revision_is_open"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.season}, revision {self.number}"
+
+
+class Standing(models.Model):
+    """One entry on one board. Amounts are millionths, and other boards' columns stay empty."""
+
+    class Status(models.TextChoices):
+        RANKED = "ranked"
+        UNRANKED = "unranked"  # too few trading days
+        PROVISIONAL = "provisional"  # too few matches
+        DISQUALIFIED = "disqualified"
+
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="standings", db_index=False)
+    board = models.CharField(max_length=10, choices=Board)
+    slice = models.CharField(max_length=6, choices=Slice, default=Slice.SEASON)
+    entry = models.ForeignKey(Entry, models.PROTECT, related_name="standings")
+    status = models.CharField(max_length=12, choices=Status)
+    rank = models.PositiveIntegerField(null=True, blank=True, help_text="Tied bots share one.")
+    position = models.PositiveIntegerField(help_text="Its row: the ranked first, then the rest.")
+    title = models.CharField(max_length=12, choices=Title, blank=True)
+    progress = models.PositiveIntegerField(help_text="Trading days or matches so far.")
+    needed = models.PositiveIntegerField(help_text="How many of them a rank takes.")
+    reason = models.CharField(max_length=20, blank=True, help_text="Of its disqualification.")
+    spark = models.JSONField(default=list, blank=True)
+
+    run = models.ForeignKey("arena.Run", models.PROTECT, null=True, blank=True, related_name="+")
+    score = models.FloatField(null=True, blank=True)
+    total_return = models.FloatField(null=True, blank=True)
+    plain_sharpe = models.FloatField(null=True, blank=True)
+    drawdown = models.FloatField(null=True, blank=True)
+    win_rate = models.FloatField(null=True, blank=True)
+    luck_best = models.PositiveIntegerField(null=True, blank=True)
+    luck_worst = models.PositiveIntegerField(null=True, blank=True)
+
+    pnl = models.BigIntegerField(null=True, blank=True)
+    value = models.BigIntegerField(null=True, blank=True)
+
+    rating = models.FloatField(null=True, blank=True)
+    rd = models.FloatField("RD", null=True, blank=True)
+    volatility = models.FloatField(null=True, blank=True)
+    change = models.FloatField(null=True, blank=True, help_text="In the last rated day.")
+    division = models.CharField(
+        max_length=10, choices=[(d.slug, d.name) for d in DIVISIONS], blank=True
+    )
+    wins = models.PositiveIntegerField(null=True, blank=True)
+    draws = models.PositiveIntegerField(null=True, blank=True)
+    losses = models.PositiveIntegerField(null=True, blank=True)
+
+    # What only a profile shows: a whole `Score`, the PnL history, or head-to-head records.
+    detail = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["revision", "board", "slice", "entry"], name="standing_once"
+            ),
+            models.CheckConstraint(
+                name="only_the_ranked_have_ranks",
+                condition=Q(status="ranked", rank__isnull=False)
+                | ~Q(status="ranked") & Q(rank=None, title=""),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.entry} on the {self.get_board_display()} board"
+
+    @property
+    def composite(self) -> Score:
+        return Score(**self.detail)
+
+    @property
+    def figure(self) -> float | None:
+        """What its board is ordered by."""
+        if self.board == Board.COMPOSITE:
+            return self.score
+        return self.pnl if self.board == Board.PNL else self.rating
+
+    @property
+    def rating_range(self) -> tuple[float, float] | None:
+        if self.rating is None or self.rd is None:
+            return None
+        return self.rating - 2 * self.rd, self.rating + 2 * self.rd
+
+
+class Highlight(models.Model):
+    """The best of the latest day. It is for glory and moves no rank."""
+
+    class Kind(models.TextChoices):
+        PNL = "pnl", "Best 24-hour PnL"
+        EDGE = "edge", "Best edge"
+        GAIN = "gain", "Biggest rating gain"
+        MATCHES = "matches", "Most matches"
+
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="highlights")
+    kind = models.CharField(max_length=8, choices=Kind)
+    entry = models.ForeignKey(Entry, models.PROTECT, related_name="+")
+    value = models.FloatField(help_text="Millionths, a fraction, rating points or a count.")
+    trade = models.ForeignKey(Trade, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["revision", "kind"], name="highlight_once")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.entry}"
