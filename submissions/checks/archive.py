@@ -1,0 +1,109 @@
+"""Opens an uploaded zip in memory, within the limits."""
+
+import io
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Mapping
+
+from submissions.checks.litter import without_litter
+from submissions.checks.problems import Problem, Rejected
+from submissions.checks.wrapper import unwrapped
+
+MAX_ZIP_BYTES = 1024 * 1024
+MAX_UNPACKED_BYTES = 10 * 1024 * 1024
+MAX_FILES = 200
+MAX_NAME_BYTES = 255
+MAX_PATH_BYTES = 1024
+
+_COMPILED_NAME = re.compile(r"\.(py[cod]|so(\.\d+)*|dll|dylib|exe|whl|egg)$", re.IGNORECASE)
+_ELF = b"\x7fELF"
+_ENCRYPTED = 0x1
+# The other methods cannot be unpacked a bounded piece at a time.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
+
+
+def unpack(data: bytes) -> tuple[dict[str, bytes], list[Problem]]:
+    """The usable files and what is wrong with the others. `Rejected` if none can be read."""
+    if len(data) > MAX_ZIP_BYTES:
+        raise _rejected(f"The zip is larger than 1 MB ({MAX_ZIP_BYTES:,} bytes).")
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _DAMAGE:
+        raise _rejected("The file is not a zip, or it is damaged or cut short.") from None
+    with archive:
+        members, problems = _members(archive)
+        if excess := over_limits({path: member.file_size for path, member in members.items()}):
+            raise Rejected(problems + excess)
+        files = {}
+        for path, member in members.items():
+            try:
+                files[path] = _read(archive, member)
+            except _Unusable as error:
+                problems.append(Problem(path, 0, str(error)))
+    if not files:
+        raise Rejected(problems or [Problem("", 0, "The package is empty.")])
+    return unwrapped(dict(sorted(files.items()))), problems
+
+
+def over_limits(sizes: Mapping[str, int]) -> list[Problem]:
+    problems = []
+    if len(sizes) > MAX_FILES:
+        problems.append(Problem("", 0, f"The package has more than {MAX_FILES} files."))
+    if sum(sizes.values()) > MAX_UNPACKED_BYTES:
+        path = max(sizes, key=sizes.__getitem__)
+        text = f"The package unpacks to more than 10 MB. Its largest file is {path}"
+        problems.append(Problem("", 0, f"{text}, at {sizes[path]:,} bytes."))
+    return problems
+
+
+class _Unusable(Exception):
+    pass
+
+
+def _members(archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.ZipInfo], list[Problem]]:
+    members: dict[str, zipfile.ZipInfo] = {}
+    problems, repeated = [], set()
+    for member in archive.infolist():
+        name = member.filename.replace("\\", "/")
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        if ".." in parts or re.match(r"/.|[A-Za-z]:", name):
+            problems.append(Problem(name, 0, "This path leads outside the package."))
+        elif parts and not name.endswith("/"):
+            if members.setdefault(path := "/".join(parts), member) is not member:
+                repeated.add(path)
+    members = {path: members[path] for path in without_litter(members)}
+    if len(members) <= MAX_FILES:
+        repeated |= {a for a in members for b in members if b.startswith(f"{a}/")}
+    problems += [Problem(p, 0, "The zip holds this name twice.") for p in repeated & members.keys()]
+    return members, problems
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    name = member.filename
+    longest = max(map(len, re.split(rb"[/\\]", name.encode())))
+    if longest > MAX_NAME_BYTES or len(name.encode()) > MAX_PATH_BYTES:
+        raise _Unusable("This name is too long.")
+    if re.search(r"[\x00-\x1f\x7f]", name):
+        raise _Unusable("This name has a control character in it.")
+    if stat.S_IFMT(member.external_attr >> 16) == stat.S_IFLNK:
+        raise _Unusable("Links are not allowed. Put the file itself in the package.")
+    if member.flag_bits & _ENCRYPTED:
+        raise _Unusable("This file is encrypted. Make the zip without a password.")
+    if member.compress_type not in _METHODS:
+        raise _Unusable("This file is not compressed with Deflate, the usual method for zips.")
+    try:
+        with archive.open(member) as file:
+            # Asking for the declared size bounds memory even where the header lies.
+            data = file.read(member.file_size + 1)
+    except _DAMAGE:
+        raise _Unusable("This file is damaged. Make the zip again.") from None
+    if _COMPILED_NAME.search(name) or data.startswith(_ELF):
+        raise _Unusable("Compiled code is not allowed. Send Python source.")
+    return data
+
+
+def _rejected(text: str) -> Rejected:
+    return Rejected([Problem("", 0, text)])

@@ -1,0 +1,44 @@
+"""Conditions that say code is not for the sandbox, or may not be."""
+
+import ast
+
+from submissions.checks.sources import dotted_name
+
+_SURROUNDINGS = ("sys.", "os.", "platform.", "environ", "getenv")
+
+
+def outcome(test: ast.expr) -> bool | None:
+    """What the condition always gives in a bot, or None if it depends."""
+    match test:
+        case ast.Constant(value=value):
+            return bool(value)
+        case ast.Name(id="TYPE_CHECKING") | ast.Attribute(attr="TYPE_CHECKING"):
+            return False
+        case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as op], comparators=[right]):
+            if "__name__" in (dotted_name(left), dotted_name(right)):
+                return isinstance(op, ast.NotEq)
+        case ast.UnaryOp(op=ast.Not(), operand=ast.Name() | ast.Attribute() as operand):
+            return True if outcome(operand) is False else None
+        case ast.BoolOp(op=ast.And(), values=values):
+            return False if any(outcome(value) is False for value in values) else None
+    return None
+
+
+def is_switch(test: ast.expr) -> bool:
+    """Whether it reads like `if DEBUG` or a test of the machine, which may never be true."""
+    for node in ast.walk(test):
+        if isinstance(node, ast.expr) and dotted_name(node).startswith(_SURROUNDINGS):
+            return True
+    return any(not _is_measure(part) for part in _parts(test))
+
+
+def _parts(test: ast.expr) -> list[ast.expr]:
+    return test.values if isinstance(test, ast.BoolOp) else [test]
+
+
+def _is_measure(part: ast.expr) -> bool:
+    """A comparison of quantities, such as `state.ts > start`, which a long run will meet."""
+    return isinstance(part, ast.Compare) and not any(
+        isinstance(side, ast.Constant) and not isinstance(side.value, int | float)
+        for side in (part.left, *part.comparators)
+    )

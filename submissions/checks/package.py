@@ -1,0 +1,68 @@
+"""An opened upload: its files, its entry point and its pins."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from submissions.checks import requirements
+from submissions.checks.archive import unpack
+from submissions.checks.entry_point import EntryPoint, find_entry_point
+from submissions.checks.imports import own_modules
+from submissions.checks.problems import Problem, Rejected, sentences
+from submissions.checks.sources import Trees, parse_sources
+
+
+@dataclass(frozen=True)
+class Package:
+    sha256: str
+    files: Mapping[str, bytes]
+    entry: EntryPoint
+    pins: Mapping[str, str]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def modules(self) -> frozenset[str]:
+        """The names under which the bot might import its own code."""
+        return own_modules(self.files)
+
+    def write_to(self, folder: Path) -> None:
+        for name, data in self.files.items():
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+
+
+class Reading:
+    """As much of an upload as can be made out, and what is wrong with it so far."""
+
+    def __init__(self, data: bytes) -> None:
+        self.sha256 = hashlib.sha256(data).hexdigest()
+        self.files, self.problems = unpack(data)
+        self.trees: Trees
+        self.trees, broken = parse_sources(self.files)
+        self.entry, faults = find_entry_point(self.trees)
+        # The entry point may well be in the file that does not parse.
+        self.problems += broken + (faults if self.entry or not broken else [])
+        self.pins: dict[str, str] = {}
+        self.required: set[str] = set()
+        if path := self._requirements_file():
+            self.pins, self.required, wrong = requirements.read_pins(path, self.files[path])
+            self.problems += wrong
+
+    def package(self, warnings: list[Problem]) -> Package:
+        if self.entry is None:
+            raise Rejected(self.problems, warnings)
+        return Package(self.sha256, self.files, self.entry, self.pins, tuple(sentences(warnings)))
+
+    def _requirements_file(self) -> str | None:
+        """At the top or, failing that, in a folder on the way to the entry point."""
+        paths = {path.lower(): path for path in self.files}
+        folders = PurePosixPath(self.entry.file.lower() if self.entry else "bot.py").parents
+        wanted = (str(folder / requirements.FILE) for folder in reversed(folders))
+        return next((paths[path] for path in wanted if path in paths), None)
+
+
+def load(data: bytes) -> Package:
+    """Opens a version without judging it, so one that was accepted stays replayable for good."""
+    return Reading(data).package([])

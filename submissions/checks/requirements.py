@@ -1,0 +1,125 @@
+"""The allow-list, and the pins in a package's requirements.txt."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from submissions.checks.problems import Problem
+
+FILE = "requirements.txt"
+MAX_BYTES = 64 * 1024
+MAX_LINE = 300
+
+# Each distribution, and the name that imports it.
+ALLOWED = {
+    "numpy": "numpy",
+    "pandas": "pandas",
+    "scipy": "scipy",
+    "scikit-learn": "sklearn",
+    "statsmodels": "statsmodels",
+    "pydantic": "pydantic",
+    "orjson": "orjson",
+}
+
+# What any release for Python 3.11 depends on, on any system that a `pip freeze` may come from.
+DEPENDENCIES = {
+    "formulaic": ("interface-meta", "narwhals", "numpy", "pandas", "typing-extensions", "wrapt"),
+    "joblib": ("cloudpickle",),
+    "pandas": ("numpy", "python-dateutil", "pytz", "tzdata"),
+    "patsy": ("numpy", "packaging", "six"),
+    "pydantic": ("annotated-types", "pydantic-core", "typing-extensions", "typing-inspection"),
+    "python-dateutil": ("six", "tzdata"),
+    "scikit-learn": ("joblib", "narwhals", "numpy", "scipy", "threadpoolctl"),
+    "scipy": ("numpy",),
+    "statsmodels": ("formulaic", "numpy", "packaging", "pandas", "patsy", "scipy"),
+}
+_IMPORT_NAMES = ALLOWED | {"python-dateutil": "dateutil"}
+
+# Markers are judged for the sandbox, so a check on a laptop agrees with the server's.
+_SANDBOX = {
+    "implementation_name": "cpython",
+    "os_name": "posix",
+    "platform_python_implementation": "CPython",
+    "platform_system": "Linux",
+    "python_version": "3.11",
+    "sys_platform": "linux",
+}
+_HINTS = {
+    "sklearn": "Its name is scikit-learn.",
+    "zorlek": "Remove the line: zorlek.sdk is always there.",
+    "zorlek-arena": "Remove the line: zorlek.sdk is always there.",
+}
+
+
+def with_dependencies(names: Iterable[str]) -> set[str]:
+    found = set(names)
+    while more := {needed for name in found for needed in DEPENDENCIES.get(name, ())} - found:
+        found |= more
+    return found
+
+
+def importable(pins: Iterable[str]) -> frozenset[str]:
+    """The top-level names that these distributions and their dependencies provide."""
+    names = with_dependencies(pins)
+    return frozenset(_IMPORT_NAMES.get(name, name.replace("-", "_")) for name in names)
+
+
+def read_pins(path: str, data: bytes) -> tuple[dict[str, str], set[str], list[Problem]]:
+    """The good pins, every distribution that is named at all, and the problems."""
+    if len(data) > MAX_BYTES:
+        return {}, set(), [Problem(path, 0, "This file is larger than 64 KB.")]
+    # PowerShell writes the output of `pip freeze` as UTF-16.
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    problems, wanted = [], []
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        try:
+            if requirement := _requirement(line.partition("#")[0].strip().removesuffix("\\")):
+                wanted.append((number, str(canonicalize_name(requirement.name)), requirement))
+        except ValueError as error:
+            problems.append(Problem(path, number, str(error)))
+    named = {name for _, name, _ in wanted}
+    permitted = with_dependencies(named & ALLOWED.keys()) | ALLOWED.keys()
+    pins: dict[str, str] = {}
+    for number, name, requirement in wanted:
+        try:
+            version = _version(name, requirement, permitted)
+            if Version(pins.setdefault(name, version)) != Version(version):
+                raise ValueError(f"{name} is already pinned to {pins[name]}.")
+        except ValueError as error:
+            problems.append(Problem(path, number, str(error)))
+    return dict(sorted(pins.items())), named, problems
+
+
+def _requirement(line: str) -> Requirement | None:
+    if not line:
+        return None
+    if option := re.search(r"(?:^|\s)(--?[A-Za-z][\w-]*)", line):
+        raise ValueError(f"pip options such as {option[1]} are not allowed.")
+    if re.search(r"[@/\\]|\.(whl|zip|tar\.gz)$", line):
+        raise ValueError("URLs and paths are not allowed. Pin a release, as in numpy==2.2.6.")
+    try:
+        requirement = Requirement(line[:MAX_LINE])
+        applies = requirement.marker is None or requirement.marker.evaluate(_SANDBOX)
+    except (InvalidRequirement, UndefinedComparison, UndefinedEnvironmentName):
+        raise ValueError(f"{line[:80]!r} is not a pin such as numpy==2.2.6.") from None
+    return requirement if applies else None
+
+
+def _version(name: str, requirement: Requirement, permitted: set[str]) -> str:
+    if name not in permitted:
+        parents = [parent for parent in ALLOWED if name in with_dependencies([parent])]
+        hint = _HINTS.get(name, f"The list is {', '.join(ALLOWED)}.")
+        if parents:
+            hint = f"It may be pinned only beside {' or '.join(parents)}."
+        raise ValueError(f"{name} is not on the allow-list. {hint}")
+    if requirement.extras:
+        raise ValueError(f"Extras are not allowed. Pin {name} without the square brackets.")
+    match list(requirement.specifier):
+        case [pin] if pin.operator == "==" and "*" not in pin.version:
+            return str(Version(pin.version))
+    raise ValueError(f"{name} must be pinned to one version with ==, as `pip freeze` writes it.")
