@@ -72,8 +72,10 @@ def _members(archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.ZipInfo], list
         if ".." in parts or re.match(r"/.|[A-Za-z]:", name):
             problems.append(Problem(name, 0, "This path leads outside the package."))
         elif parts and not name.endswith("/"):
-            if members.setdefault(path := "/".join(parts), member) is not member:
+            path = "/".join(parts)
+            if path in members:
                 repeated.add(path)
+            members[path] = member
     members = {path: members[path] for path in without_litter(members)}
     if len(members) <= MAX_FILES:
         repeated |= {a for a in members for b in members if b.startswith(f"{a}/")}

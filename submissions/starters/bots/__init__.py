@@ -1,0 +1,1 @@
+"""Each file here is a whole bot. The platform reads them as text and never imports them."""

@@ -1,0 +1,44 @@
+"""Buys whichever outcome has fallen below its average, and sells when it has recovered.
+
+There is no short sale. YES and NO are one book, so a rise in YES is a dip in NO, and the way to
+bet against a market is to buy NO.
+"""
+
+from zorlek.sdk import Order, State, Tick
+
+
+class Dip:
+    tick_interval = 60  # seconds between calls
+    memory = 4 * 3600  # seconds that the average looks back, roughly
+    dip = 0.02  # how far below its average a price must be
+    stake = 0.03  # the share of equity for one market
+
+    def __init__(self) -> None:
+        self.average: dict[str, float] = {}
+
+    def on_tick(self, state: State) -> list[Order]:
+        orders = []
+        for market, tick in state.ticks.items():
+            # A missing bid reads 0 and a missing ask 1, so this also skips empty books.
+            if tick.ask - tick.bid > 0.05:
+                continue
+            average = self.average.get(market, tick.mid)
+            average += (tick.mid - average) * min(1, self.tick_interval / self.memory)
+            self.average[market] = average
+            orders += self.trade(state, tick, average)
+        return orders
+
+    def trade(self, state: State, tick: Tick, average: float) -> list[Order]:
+        market, held = tick.market_id, state.position(tick.market_id)
+        books = [
+            ("yes", held.yes, tick.bid, tick.ask, average),
+            ("no", held.no, 1 - tick.ask, 1 - tick.bid, 1 - average),
+        ]
+        for outcome, shares, bid, ask, fair in books:
+            # A limit with ttl=0 fills at that price or better a second later, or not at all.
+            if shares and bid > fair + self.dip:
+                return [Order.sell(market, shares, limit=bid, outcome=outcome, ttl=0)]
+            if not (held.yes or held.no) and 0.05 < ask < fair - self.dip:
+                size = min(self.stake * state.equity, state.free_cash / 2) / ask
+                return [Order.buy(market, size, limit=ask, outcome=outcome, ttl=0)]
+        return []
