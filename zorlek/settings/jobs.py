@@ -1,3 +1,40 @@
-"""django-q2."""
+"""django-q2's clusters, and the run hosts."""
 
-Q_CLUSTER = {"name": "short", "orm": "default", "timeout": 300, "retry": 360, "catch_up": False}
+import os
+from datetime import timedelta
+
+from zorlek.settings.environment import env
+
+_CORES = min(max(os.cpu_count() or 2, 2), 8)
+
+
+def _cluster(name: str, workers: int, limit: timedelta) -> dict[str, int]:
+    timeout = int(limit.total_seconds())
+    workers = env.int(f"ZORLEK_{name.upper()}_WORKERS", workers)
+    return {"workers": workers, "timeout": timeout, "retry": timeout + 60}
+
+
+# Three queues, so that neither a rush of uploads nor a long replay holds up the boards.
+Q_CLUSTER = {
+    "name": "short",
+    **_cluster("short", 3, timedelta(minutes=5)),
+    "ALT_CLUSTERS": {
+        "trials": _cluster("trials", _CORES, timedelta(hours=3)),
+        # A bot may use half a second for each second of a 90-day tape, and twice that in a replay.
+        "long": _cluster("long", _CORES + 1, timedelta(days=100)),
+    },
+    "orm": "default",
+    "broker_class": "zorlek.site.jobs.broker.AtMostOnce",
+    "queue_limit": 1,
+    "catch_up": False,
+    "save_limit": 5,
+    "save_limit_per": "func",
+    "max_rss": 400_000,
+    "cache": "local",
+    "label": "Jobs",
+}
+
+# How long work stays with a worker or host that has stopped answering.
+RUN_LEASE = timedelta(seconds=env.int("ZORLEK_RUN_LEASE_S", 45))
+# After a crash, a bot whose replay would cost more CPU seconds than this is built afresh.
+RECOVERY_CPU_S = env.float("ZORLEK_RECOVERY_CPU_S", 3600)

@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management import call_command
+from django.core.management.base import BaseCommand
+from django.db import connection
+from django.utils import timezone
+
+from zorlek.site.jobs import timetable
+
+LOCK = int.from_bytes(b"zorlek")
+
+
+class Command(BaseCommand):
+    help = "Bring the database and the timetable up to date. `zorlek serve` does this itself."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if connection.vendor == "postgresql":
+            # Machines that start together take turns. Closing the connection lets go.
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_lock(%s)", [LOCK])
+        try:
+            call_command("migrate", verbosity=0, interactive=False)
+            timetable.install(timezone.now())
+        finally:
+            connection.close()

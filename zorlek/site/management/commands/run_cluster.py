@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from zorlek.site.jobs.crew import Crew
+
+
+class Command(BaseCommand):
+    help = "Run the django-q2 cluster that Q_CLUSTER_NAME names: short (default), trials or long."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        Crew()
+        raise CommandError("The cluster has ended and needs starting again.")
