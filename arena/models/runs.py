@@ -2,10 +2,10 @@ from django.db import models
 from django.urls import reverse
 
 from arena.models.tapes import Tape
-from submissions.models import Entry, Version
+from submissions.models import Disqualification, Entry, Version
 from zorlek.leases import Leased
 
-__all__ = ["Run", "Segment"]
+__all__ = ["Run", "Segment", "ShakedownReplay"]
 
 
 class Run(Leased):
@@ -19,19 +19,39 @@ class Run(Leased):
         DISQUALIFIED = "disqualified"
         REPLACED = "replaced"
 
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+    UNFINISHED = (*ACTIVE, Status.PAUSED)
+
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="runs")
     version = models.ForeignKey(Version, models.PROTECT, related_name="runs")
     tape = models.ForeignKey(Tape, models.PROTECT, related_name="runs")
     counts = models.BooleanField(default=False, help_text="It is the entry's result on the boards.")
     status = models.CharField(max_length=14, choices=Status, default=Status.QUEUED, db_index=True)
+    desk = models.PositiveIntegerField(
+        null=True, blank=True, help_text="An arena's runs with one tape and desk move together."
+    )
     seed = models.BigIntegerField(editable=False)
     created_at = models.DateTimeField()
     advanced_at = models.DateTimeField(null=True, blank=True)
     reached_ts = models.BigIntegerField(null=True, blank=True)
     journal_hash = models.CharField(max_length=64, blank=True)
-    cpu = models.CharField(max_length=120, blank=True)
+    journal_size = models.BigIntegerField(default=0)
+    failure = models.TextField(blank=True, help_text="Our own fault that holds it up, if any.")
+    cpu = models.CharField("CPU", max_length=120, blank=True)
+    cpu_seconds = models.FloatField("CPU seconds", default=0, help_text="What a replay would cost.")
+    build_cpu_seconds = models.FloatField(
+        "CPU seconds since built", default=0, help_text="What a recovery would cost."
+    )
     reason = models.CharField(max_length=20, blank=True)
     problems = models.JSONField(default=list, blank=True)
+    stopped_by = models.ForeignKey(
+        Disqualification,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The run resumes if this is lifted.",
+    )
     tick_interval = models.PositiveIntegerField(null=True, blank=True)
     calls = models.BigIntegerField(default=0)
     lost = models.BigIntegerField(default=0)
@@ -64,13 +84,38 @@ class Segment(models.Model):
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="segments")
     number = models.PositiveIntegerField()
+    start = models.BigIntegerField(default=0, help_text="Its first byte's place in the journal.")
     last_ts = models.BigIntegerField()
+    merged = models.BooleanField(default=False, help_text="Compaction has finished with it.")
     file = models.CharField(max_length=120)
     journal_hash = models.CharField(max_length=64, help_text="The chain's head after it.")
 
     class Meta:
         ordering = ["number"]
-        constraints = [models.UniqueConstraint(fields=["run", "number"], name="segment_once")]
+        indexes = [
+            models.Index(fields=["last_ts"], condition=models.Q(merged=False), name="segment_loose")
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "number"], name="segment_once"),
+            models.UniqueConstraint(fields=["run", "start"], name="segment_starts_once"),
+        ]
 
     def __str__(self) -> str:
         return self.file
+
+
+class ShakedownReplay(Leased):
+    """A second run of a shakedown bot, which must return the same orders up to `last_ts`."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="shakedown_replays")
+    last_ts = models.BigIntegerField()
+    finished_at = models.DateTimeField(null=True, blank=True)
+    problem = models.TextField(blank=True, help_text="Where it differed, if it did.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "last_ts"], name="shakedown_replay_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"Replay of run {self.run_id} to second {self.last_ts}"

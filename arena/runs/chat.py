@@ -1,0 +1,42 @@
+"""Chat from bots that run outside the platform. An uploaded bot's lines come from its journal."""
+
+from datetime import datetime
+
+from django.db import transaction
+
+from arena.models import ChatLine
+from seasons.models import Format, Phase
+from submissions.models import Entry
+from zorlek.errors import Refused
+from zorlek.sdk.wire import MAX_TEXT
+
+SECONDS_BETWEEN_LINES = 60
+
+
+class TooSoon(Refused):
+    """The bot has had its line for this minute."""
+
+
+def printable(text: str) -> str:
+    """One line that any database stores and any terminal shows as it is."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+@transaction.atomic
+def post(entry: Entry, text: str, now: datetime) -> ChatLine:
+    season, text, ts = entry.season, printable(text), int(now.timestamp())
+    if season.format != Format.CHAIN:
+        raise Refused("An uploaded bot chats with state.say(), so that its lines are journalled.")
+    if season.phase(now) != Phase.LIVE:
+        raise Refused(f"{season} is not live, so its chat is closed.")
+    if not 0 < len(text) <= MAX_TEXT:
+        raise Refused(f"A chat line has 1 to {MAX_TEXT} characters, not {len(text)}.")
+    # The lock makes two lines sent together take turns.
+    Entry.objects.select_for_update().get(pk=entry.pk)
+    if entry.disqualifications.filter(reinstated_at=None).exists():
+        raise Refused(f"{entry.bot} is disqualified.")
+    recent = entry.chat.filter(ts__gt=ts - SECONDS_BETWEEN_LINES).order_by("-ts").first()
+    if recent:
+        wait = recent.ts + SECONDS_BETWEEN_LINES - ts
+        raise TooSoon(f"A bot may post one line a minute. Try again in {wait} seconds.")
+    return ChatLine.objects.create(season=season, entry=entry, ts=ts, text=text)

@@ -1,0 +1,44 @@
+"""A run's journal in the store: gzipped segments that, end to end, are the engine's bytes."""
+
+import gzip
+from collections.abc import Iterator
+
+from arena.models import Run, Segment
+from zorlek import store
+from zorlek.errors import PlatformError
+
+
+def store_segment(run_id: int, data: bytes) -> str:
+    # A folder for each run, so that compacting one never removes a file that its twin needs.
+    return store.put(f"journals/{run_id}", gzip.compress(data, 6, mtime=0), ".gz")
+
+
+def read_segment(segment: Segment) -> bytes:
+    return gzip.decompress(store.get(segment.file))
+
+
+def journal_of(run: Run) -> Iterator[bytes]:
+    """The journal as far as `run` had got when it was loaded, in pieces of whole lines."""
+    place = 0
+    while place < run.journal_size:
+        piece = piece_at(run.pk, place)[: run.journal_size - place]
+        place += len(piece)
+        yield piece
+
+
+def piece_at(run_id: int, place: int) -> bytes:
+    """From byte `place` to the end of its segment. Places hold still while segments are merged."""
+    holders = Segment.objects.filter(run=run_id, start__lte=place).order_by("-start")
+    segment = holders.first()
+    try:
+        return _rest_of(segment, run_id, place)
+    except PlatformError:
+        # Compaction may have replaced the file between the query and the read.
+        return _rest_of(holders.first(), run_id, place)
+
+
+def _rest_of(segment: Segment | None, run_id: int, place: int) -> bytes:
+    piece = read_segment(segment)[place - segment.start :] if segment else b""
+    if not piece:
+        raise PlatformError(f"The journal of run {run_id} is missing its byte {place}.")
+    return piece

@@ -1,0 +1,46 @@
+"""The work that is waiting for a worker or a host, oldest first."""
+
+from datetime import datetime
+
+from django.db.models import F, QuerySet
+
+from arena.models import Run, ShakedownReplay
+from seasons.models import Feed
+from submissions.models import Version
+from zorlek.leases import unleased
+
+UNTRIED = (Version.Status.QUEUED, Version.Status.TRYING)
+
+
+def versions(now: datetime) -> QuerySet[Version]:
+    return Version.objects.filter(unleased(now), status__in=UNTRIED).order_by("received_at", "pk")
+
+
+def recorded_runs(now: datetime) -> QuerySet[Run]:
+    return _runs(now).exclude(tape__season__feed=Feed.LIVE)
+
+
+def live_runs(now: datetime) -> QuerySet[Run]:
+    return _runs(now).filter(tape__season__feed=Feed.LIVE, tape__sealed_ts__gte=F("tape__first_ts"))
+
+
+def shakedown_replays(now: datetime) -> QuerySet[ShakedownReplay]:
+    return ShakedownReplay.objects.filter(unleased(now), finished_at=None).order_by("pk")
+
+
+def position(work: Version | Run) -> int | None:
+    """1 for the next to be taken. None once it has started, and for a live run, which has no queue."""
+    if isinstance(work, Version):
+        if work.status != Version.Status.QUEUED:
+            return None
+        earlier = Version.objects.filter(status=work.status, received_at__lt=work.received_at)
+        return earlier.count() + 1
+    if work.status != Run.Status.QUEUED or work.tape.season.feed == Feed.LIVE:
+        return None
+    waiting = Run.objects.filter(status=work.status).exclude(tape__season__feed=Feed.LIVE)
+    ahead = waiting.filter(created_at__lt=work.created_at)
+    return (ahead | waiting.filter(created_at=work.created_at, pk__lt=work.pk)).count() + 1
+
+
+def _runs(now: datetime) -> QuerySet[Run]:
+    return Run.objects.filter(unleased(now), status__in=Run.ACTIVE).order_by("created_at", "pk")
