@@ -12,6 +12,8 @@ MAX_SPREAD = 100_000  # the widest book that still has a midpoint
 UNRESOLVED = -1
 MAX_MARKETS = 10_000
 MAX_MARKET_ID = 200
+MAX_DAYS = 3_650
+MAX_ROWS = 65_536  # in one block
 COLUMNS = ("ts", "market", "mark", "bid", "ask", "last", "size", "bid_size", "ask_size", "payout")
 
 
@@ -66,5 +68,12 @@ class TapeSource(Protocol):
     def markets(self) -> Mapping[str, MarketInfo]:
         """Every market of the whole tape, sorted by id."""
 
+    @property
+    def simulated(self) -> bool:
+        """Its prices are made up, and whatever shows them must say so."""
+
     def blocks(self, since: int | None = None) -> Iterator[Block]:
-        """Gapless blocks of bounded size, from second `since` to the last sealed second."""
+        """Gapless blocks from second `since` to the last sealed second.
+
+        Each has at most MAX_ROWS rows and lies within one UTC day.
+        """

@@ -1,0 +1,140 @@
+"""The tape file: one Parquet table, with the tape's span and markets in its footer."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import IO, Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from arena.tape import raw
+from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, UNRESOLVED, Block, MarketInfo
+from arena.tape.columns import SCHEMA, to_block, to_table
+from arena.tape.cutting import cut, gather
+from seasons.rules import DAY
+from zorlek.errors import InputError
+
+VERSION = 1
+FOOTER_KEY = b"zorlek.tape"
+MAGIC = b"PAR1"
+DAMAGE = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+def write(
+    file: IO[bytes], blocks: Iterable[Block], markets: Mapping[str, MarketInfo], simulated: bool
+) -> int:
+    """Write one or more consecutive blocks, and return how many rows they had."""
+    spans, rows = [], 0
+    with pq.ParquetWriter(
+        file,
+        SCHEMA,
+        compression="zstd",
+        use_dictionary=SCHEMA.names[1:],
+        column_encoding={"ts": "DELTA_BINARY_PACKED"},
+        write_statistics=["ts"],
+        write_page_checksum=True,
+    ) as writer:
+        for block in gather(cut(blocks)):
+            writer.write_table(to_table(block, list(markets)), row_group_size=MAX_ROWS)
+            spans.append((block.first_ts, block.last_ts))
+            rows += len(block)
+        footer = {
+            "version": VERSION,
+            "first_ts": spans[0][0],
+            "group_ends": [last for _, last in spans],
+            "simulated": simulated,
+            "markets": [{"id": name, **info._asdict()} for name, info in markets.items()],
+        }
+        # Kept out of the Arrow schema, so that an edited copy loses it and is cleaned afresh.
+        writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})
+    return rows
+
+
+@dataclass(frozen=True)
+class ParquetTape:
+    """Reads one row group at a time, so memory does not grow with the tape's length."""
+
+    file: pq.ParquetFile
+    name: str
+    first_ts: int
+    group_ends: list[int]
+    markets: Mapping[str, MarketInfo]
+    simulated: bool
+
+    @classmethod
+    def of(cls, file: pq.ParquetFile, name: str) -> Self:
+        try:
+            footer = json.loads(file.metadata.metadata[FOOTER_KEY])
+            if footer["version"] > VERSION:
+                raise InputError(f"{name} is in a newer tape format. Upgrade Zorlek to read it.")
+            markets = {raw.market_id(each["id"]): _info(each) for each in footer["markets"]}
+            first_ts, ends = int(footer["first_ts"]), [int(ts) for ts in footer["group_ends"]]
+            tape = cls(file, name, first_ts, ends, markets, bool(footer["simulated"]))
+            if not tape._matches_footer():
+                raise ValueError("its footer does not describe it")
+        except DAMAGE as error:
+            raise damaged(name, error) from error
+        return tape
+
+    @property
+    def last_ts(self) -> int:
+        return self.group_ends[-1]
+
+    def blocks(self, since: int | None = None) -> Iterator[Block]:
+        return cut(self._groups(self.first_ts if since is None else since), since)
+
+    def _groups(self, since: int) -> Iterator[Block]:
+        numbers = {name: number for number, name in enumerate(self.markets)}
+        resolved_at = np.full(len(numbers), self.last_ts)
+        first_ts = self.first_ts
+        for group, last_ts in enumerate(self.group_ends):
+            if last_ts >= since:
+                try:
+                    table = self.file.read_row_group(group, use_threads=False)
+                    block = to_block(table, numbers, first_ts, last_ts)
+                    paid = np.flatnonzero(block.payout != UNRESOLVED)
+                    np.minimum.at(resolved_at, block.market[paid], block.ts[paid])
+                    if (block.ts > resolved_at.take(block.market)).any():
+                        raise ValueError("a market has rows after its payout")
+                except DAMAGE as error:
+                    raise damaged(self.name, error) from error
+                yield block
+            first_ts = last_ts + 1
+
+    def _matches_footer(self) -> bool:
+        groups = range(self.file.num_row_groups)
+        return (
+            self.file.schema_arrow.equals(SCHEMA)
+            and len(self.group_ends) == len(groups)
+            and all(self.file.metadata.row_group(group).num_rows <= MAX_ROWS for group in groups)
+            and self.group_ends == sorted(set(self.group_ends))
+            and 0 <= self.first_ts <= self.group_ends[0]
+            and self.last_ts < min(raw.MAX_TS, self.first_ts + MAX_DAYS * DAY)
+            and len(self.markets) <= MAX_MARKETS
+            and list(self.markets) == sorted(self.markets)
+        )
+
+
+def open_parquet(source: str | bytes | IO[bytes], name: str) -> pq.ParquetFile:
+    """A path, the file's bytes or an open file."""
+    try:
+        readable = pa.BufferReader(source) if isinstance(source, bytes) else source
+        return pq.ParquetFile(readable, pre_buffer=False, page_checksum_verification=True)
+    except DAMAGE as error:
+        raise damaged(name, error) from error
+
+
+def has_footer(file: pq.ParquetFile) -> bool:
+    return FOOTER_KEY in (file.metadata.metadata or {})
+
+
+def damaged(name: str, error: Exception) -> InputError:
+    detail = "".join(letter for letter in str(error)[:120] if letter.isprintable())
+    return InputError(f"{name} is a damaged or incomplete tape ({detail.rstrip('.')}).")
+
+
+def _info(market: dict[str, Any]) -> MarketInfo:
+    end_ts = None if market["end_ts"] is None else int(market["end_ts"])
+    return MarketInfo(str(market["question"]), tuple(map(str, market["outcomes"])), end_ts)

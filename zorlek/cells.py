@@ -1,0 +1,114 @@
+"""Numbers and dates as people write them. A cell that could mean two things is refused."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Self
+
+from dateutil import parser
+
+EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?|[+-]?inf(inity)?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*")
+_FRACTION = re.compile(r"[+-]?\d*([.,])\d+")
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}\b")
+# Two defaults that share nothing show which parts of a date were not written.
+_DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one file writes things, where its cells show it. None means that they do not."""
+
+    decimal_mark: str | None = None
+    day_first: bool | None = None
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        marks, orders = [], set()
+        for cell in map(str.strip, dict.fromkeys(cells)):
+            if (fraction := _FRACTION.fullmatch(cell)) and not _GROUPED.fullmatch(cell):
+                marks.append(fraction[1])
+            elif (day := _DAY_AND_MONTH.match(cell)) and max(map(int, day.groups())) > 12:
+                orders.add(int(day[1]) > 12)
+        mark = max(".,", key=marks.count) if marks else None
+        return cls(mark, orders.pop() if len(orders) == 1 else None)
+
+    def number(self, text: str) -> float:
+        return math.nan if text.lower() in EMPTY else float(self._digits(text))
+
+    def instant(self, text: str) -> float:
+        """Unix seconds. Milliseconds and finer units are told from seconds by their size."""
+        if len(text) < 12 and text.isascii() and text.isdigit():
+            return float(text)
+        try:
+            value = Decimal(self._digits(text))
+        except ValueError:
+            return self.moment(text)
+        if not value.is_finite() or value >= 10**20:
+            raise ValueError("is not a time")
+        places = int(value.as_tuple().exponent)
+        if 20_000 < value < 80_000 and value % 1:
+            raise ValueError("looks like a spreadsheet's day number. Format it as a date and time")
+        while value >= 10**11:
+            value, places = value.scaleb(-3), places - 3
+        if places > 0:
+            raise ValueError("has lost its last digits. Format the column as a whole number")
+        # Nanoseconds would let a float round up into the next second.
+        return math.floor(value.scaleb(3)) / 1000
+
+    def moment(self, text: str) -> float:
+        """Unix seconds from a date, or a date and time. It is UTC unless it has an offset."""
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            moment = self._written_date(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+    def _written_date(self, text: str) -> datetime:
+        if not text:
+            raise ValueError("is empty")
+        numeric = _DAY_AND_MONTH.match(text)
+        day_first = bool(numeric and self.day_first)
+        if numeric and self.day_first is None and int(numeric[1]) != int(numeric[2]):
+            raise ValueError("could have the day or the month first. Write dates as YYYY-MM-DD")
+        try:
+            one, other = (
+                parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
+                for default in _DEFAULTS
+            )
+            whole = one == other and not text.isdigit()
+        except (ValueError, ArithmeticError):
+            whole = False
+        if not whole:
+            raise ValueError("is not a date. Write it as YYYY-MM-DD, with any time in UTC")
+        return one
+
+    def _digits(self, text: str) -> str:
+        """The number as Python writes it."""
+        text = unicodedata.normalize("NFKC", text).lower().replace("\N{MINUS SIGN}", "-")
+        if self.decimal_mark != "," and _PLAIN.fullmatch(text):
+            return text
+        if self.decimal_mark is None and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+            raise ValueError("could have a decimal comma or a thousands comma. Use a decimal point")
+        mark = self.decimal_mark or "."
+        whole, point, fraction = text.partition(mark)
+        if grouped := _GROUPED.fullmatch(whole):
+            whole = whole.replace(grouped[1], "")
+        digits = f"{whole}.{fraction}" if point else whole
+        if "." not in whole and _PLAIN.fullmatch(digits):
+            return digits
+        if _FRACTION.fullmatch(text):
+            raise ValueError(f"does not use the decimal mark {mark!r} like the rest of the file")
+        raise ValueError("is not a number")
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """Zone names other than UTC mean different things in different places."""
+    if name and name not in ("UTC", "GMT", "Z"):
+        raise ValueError(name)
+    return offset
