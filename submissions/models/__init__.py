@@ -1,6 +1,7 @@
 from submissions.models.conduct import Disqualification, Flag, Reason
 from submissions.models.entries import Bot, Entry, Invitation, Member
 from submissions.models.notices import Notice
+from submissions.models.tokens import Token
 from submissions.models.versions import Version
 
 __all__ = [
@@ -12,5 +13,6 @@ __all__ = [
     "Member",
     "Notice",
     "Reason",
+    "Token",
     "Version",
 ]

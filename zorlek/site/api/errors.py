@@ -1,0 +1,47 @@
+"""Every failure is JSON with a sentence in `detail`."""
+
+import logging
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, Throttled, ValidationError
+
+from submissions.uploads import TooManyUploads
+from zorlek.errors import InputError, PlatformError, Refused
+
+logger = logging.getLogger(__name__)
+
+
+def failure(status: int, sentence: str, headers: dict[str, str] | None = None) -> JsonResponse:
+    return JsonResponse({"detail": sentence}, status=status, headers=headers)
+
+
+def handle_errors(api: NinjaAPI) -> None:
+    for kind, status in ((MultiPartParserError, 400), (Refused, 409), (InputError, 422)):
+        api.add_exception_handler(kind, lambda _, error, status=status: failure(status, str(error)))
+    api.add_exception_handler(TooManyUploads, lambda _, error: failure(429, str(error)))
+    api.add_exception_handler(AuthenticationError, _unsigned)
+    api.add_exception_handler(ValidationError, _invalid)
+    api.add_exception_handler(Throttled, _throttled)
+    api.add_exception_handler(PlatformError, _our_fault)
+
+
+def _unsigned(request: HttpRequest, error: Any) -> HttpResponse:
+    sentence = "The token is missing, wrong or revoked. Make one on your dashboard."
+    return failure(401, sentence, {"WWW-Authenticate": "Bearer"})
+
+
+def _invalid(request: HttpRequest, error: Any) -> HttpResponse:
+    return failure(422, " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors))
+
+
+def _throttled(request: HttpRequest, error: Any) -> HttpResponse:
+    sentence = f"Too many requests. Try again in {error.wait} seconds."
+    return failure(429, sentence, {"Retry-After": str(error.wait)})
+
+
+def _our_fault(request: HttpRequest, error: Any) -> HttpResponse:
+    logger.error("%s %s failed: %s", request.method, request.path, error)
+    return failure(503, "The platform could not do that just now. Please try again.")

@@ -1,0 +1,18 @@
+from ninja import NinjaAPI
+
+from zorlek.site.api.errors import handle_errors
+from zorlek.site.api.throttle import PerMinute
+
+ROUTERS: tuple[str, ...] = ()
+
+api = NinjaAPI(
+    title="Zorlek API",
+    version="1",
+    description="Seasons, boards, bots, runs, matches and tapes; uploads and chat with a token.",
+    urls_namespace="api",
+    docs_url=None,
+    throttle=PerMinute(),
+)
+handle_errors(api)
+for router in ROUTERS:
+    api.add_router("", router)
