@@ -1,0 +1,77 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from arena.admin.evidence import Evidence, amount, moment
+from arena.models import Run, ShakedownReplay
+from arena.runs import controls, progress
+
+
+class HeldUp(admin.SimpleListFilter):
+    title = "our own faults"
+    parameter_name = "held_up"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return [("yes", "Held up by one")]
+
+    def queryset(self, request: HttpRequest, runs: QuerySet[Run]) -> QuerySet[Run]:
+        return runs.filter(status__in=Run.UNFINISHED).exclude(failure="") if self.value() else runs
+
+
+@admin.register(Run)
+class RunAdmin(Evidence):
+    list_display = (
+        *("id", "bot", "tape", "status", "counts", moment("reached_ts", "Reached (UTC)"), "lag"),
+        *("lost", amount("equity"), "held_by", "failure"),
+    )
+    list_display_links = ("id", "bot")
+    list_filter = ("status", HeldUp, "tape__season", "tape__phase", "counts")
+    list_select_related = ("entry__bot", "tape__season")
+    search_fields = ("entry__bot__name", "version__sha256", "journal_hash")
+    ordering = ("-pk",)
+    actions = ("retry", "pause", "resume")
+    # The seed is left out: it is secret until the close.
+    fieldsets = (
+        (None, {"fields": ("entry", "version", "tape", "desk", "counts", "created_at")}),
+        ("Verdict", {"fields": ("status", "reason", "problems", "stopped_by")}),
+        ("Progress", {"fields": ("lag", "advanced_at", "held_by", "attempt", "failure")}),
+        ("Results", {"fields": ("calls", "lost", "fills", "rejections", "trading_days")}),
+        ("Replay", {"fields": ("journal_hash", "cpu", "cpu_seconds", "build_cpu_seconds")}),
+        ("Private to its team", {"fields": ("log",), "classes": ("collapse",)}),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return super().get_queryset(request).defer("log")
+
+    @admin.display(ordering="entry__bot__name")
+    def bot(self, run: Run) -> str:
+        return run.entry.bot.name
+
+    @admin.display(description="Behind the tape")
+    def lag(self, run: Run) -> str | None:
+        return f"{progress.lag(run):,} s" if run.status in Run.UNFINISHED else None
+
+    @admin.display(ordering="lease_owner")
+    def held_by(self, run: Run) -> str | None:
+        return run.lease_owner or None
+
+    @admin.action(description="Retry the selected runs now", permissions=["operate"])
+    def retry(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        self.act(request, runs, controls.retry, "Retried")
+
+    @admin.action(description="Pause the selected runs", permissions=["operate"])
+    def pause(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        self.act(request, runs, controls.pause, "Paused")
+
+    @admin.action(description="Resume the selected runs", permissions=["operate"])
+    def resume(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        self.act(request, runs, controls.resume, "Resumed")
+
+
+@admin.register(ShakedownReplay)
+class ShakedownReplayAdmin(Evidence):
+    list_display = ("run", moment("last_ts", "Up to (UTC)"), "attempt", "finished_at", "problem")
+    list_filter = ("run__tape__season", ("problem", admin.EmptyFieldListFilter))
+    list_select_related = ("run__entry__bot", "run__entry__season")
+    search_fields = ("run__entry__bot__name",)
+    ordering = ("-pk",)
