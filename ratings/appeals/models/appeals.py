@@ -112,9 +112,11 @@ class Decision(Record):
         REINSTATE = "reinstate", "Reinstated"
         CORRECT = "correct", "Corrected"
         VOID = "void", "Matches voided"
-        EXCUSE = "excuse", "Failed audit excused"
+        EXCUSE = "excuse", "Replay excused"
         DISMISS = "dismiss", "Appeal dismissed"
         REPLACE = "replace", "Panel member replaced"
+
+    REVISING = (Kind.DISQUALIFY, Kind.REINSTATE, Kind.CORRECT, Kind.VOID)
 
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="decisions")
     kind = models.CharField(max_length=12, choices=Kind)

@@ -7,7 +7,7 @@ from zorlek.leases import Leased
 
 
 class Audit(Leased):
-    """A replay from the start, of a top-ten entry or for an appeal. All of it is public."""
+    """A replay from the start, of a top-ten entry or for an appeal. Its result is public."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -15,8 +15,6 @@ class Audit(Leased):
         CLEARED = "cleared"
         FAILED = "failed"
         EXCUSED = "excused"
-
-    UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="audits")
     appeal = models.OneToOneField(
@@ -29,6 +27,10 @@ class Audit(Leased):
     journal_hash = models.CharField(max_length=64, blank=True, help_text="Of the run it replayed.")
     summary = models.TextField(blank=True)
     log = models.TextField(blank=True)
+    figures = models.JSONField(
+        default=dict, blank=True, help_text="The run's stored figures that were wrong, put right."
+    )
+    failure = models.TextField(blank=True, help_text="Our own last fault. For maintainers only.")
 
     class Meta:
         ordering = ["queued_at", "pk"]
@@ -49,3 +51,11 @@ class Audit(Leased):
 
     def get_absolute_url(self) -> str:
         return reverse("audit", args=[self.pk])
+
+    @property
+    def has_passed(self) -> bool:
+        return self.status in (self.Status.CLEARED, self.Status.EXCUSED)
+
+    @property
+    def is_excusable(self) -> bool:
+        return self.status == self.Status.FAILED or (bool(self.failure) and not self.finished_at)

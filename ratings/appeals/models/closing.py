@@ -4,15 +4,18 @@ from seasons.models import Season
 
 
 class Closing(models.Model):
-    """A season from its lock on. Every later change takes this row's lock first."""
+    """A season from its lock on."""
 
     season = models.OneToOneField(Season, models.PROTECT, related_name="closing")
     locked_at = models.DateTimeField()
-    basis = models.JSONField(
-        default=dict, help_text="The disqualifications, void matches and runs last revised for."
+    last_decision = models.BigIntegerField(
+        default=0, help_text="The id of the latest decision that the standings reflect."
     )
     finalised_at = models.DateTimeField(
-        null=True, blank=True, help_text="When awards were granted and payouts released."
+        null=True, blank=True, help_text="When nothing held the results back any more."
+    )
+    released_at = models.DateTimeField(
+        null=True, blank=True, help_text="When the payouts were fixed, to be paid."
     )
 
     class Meta:

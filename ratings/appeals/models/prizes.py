@@ -26,7 +26,7 @@ class PayoutAddress(Record):
 
 
 class Payout(models.Model):
-    """A draft that follows each revision until the season is finalised, and is fixed from then."""
+    """A draft that follows each revision until payouts are released, and is fixed from then."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="payouts")
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="payouts")
