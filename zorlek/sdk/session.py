@@ -42,6 +42,7 @@ class Session:
             bot_id=opening["bot_id"],
             markets={},
             offers=[],
+            own_offers=[],
             said=self._said,
             clock=lambda: self.ts,
             on_lookahead=on_lookahead,
@@ -87,9 +88,8 @@ class Session:
             return self._raised(error)
         return b""
 
-    def _learn(self, markets: list[Any] | None = None, offers: list[Any] | None = None) -> None:
-        if offers is not None:
-            self._context = replace(self._context, offers=offers)
+    def _learn(self, markets: list[Any] | None = None, **desk: Any) -> None:
+        self._context = replace(self._context, **desk)
         if markets is not None:
             self._ids.update((number, market_id) for number, market_id, *_ in markets)
             known = {market_id: Market(*about) for _, market_id, *about in markets}

@@ -28,6 +28,7 @@ class Context:
     bot_id: str
     markets: dict[str, Market]
     offers: list[Any]
+    own_offers: list[Any]
     said: list[str]
     clock: Callable[[], int]
     on_lookahead: Callable[[str], None]
@@ -146,13 +147,20 @@ class State:
     @property
     def offers(self) -> list[Offer]:
         """Other bots' offers that this one may accept."""
-        offers = map(Offer._make, self._context.offers)
-        return [o._replace(price=o.price / ONE) for o in offers if o.expires_at > self.ts]
+        return self._open(self._context.offers)
+
+    @property
+    def own_offers(self) -> list[Offer]:
+        """This bot's open offers, oldest first."""
+        return self._open(self._context.own_offers)
 
     def say(self, text: str) -> None:
         """Post a line in an arena's chat. One a minute is shown, cut to 280 characters."""
         if not self._context.said:
             self._context.said.append(str(text)[:MAX_TEXT])
+
+    def _open(self, offers: list[Any]) -> list[Offer]:
+        return [Offer(*o[:6], o[6] / ONE, *o[7:]) for o in offers if o[9] > self.ts]
 
 
 def _hashable(field: object) -> object:

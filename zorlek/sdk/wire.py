@@ -25,7 +25,7 @@ ROW = struct.Struct("@qii7d")
 PAYOUTS = (None, 0.0, 0.5, 1.0)
 
 # Sent when any of it has changed, in millionths: cash, reserved cash, positions, open orders,
-# fills, rejections, and a dict of what changes rarely ("markets", "offers") or None.
+# fills, rejections, and a dict of what changes rarely (markets and offers) or None.
 News = tuple[int, int, dict[str, Any], list[Any], list[Any], list[Any], dict[str, Any] | None]
 # What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id" and "history".
 Opening = dict[str, Any]

@@ -1,0 +1,58 @@
+"""The shared book as one bot meets it: its quotes, less what that bot has already taken."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from arena.engine.terms import Rejected
+from arena.engine.window import Window
+from arena.tape.block import UNRESOLVED
+from seasons.rules import ONE
+
+
+class Book:
+    window: Window
+
+    def __init__(self, market_ids: Iterable[str]) -> None:
+        self.ids = list(market_ids)
+        self.stop = 0  # how many of the window's rows have been applied
+        self._letters = {market_id: chr(number) for number, market_id in enumerate(self.ids)}
+        self._taken: dict[tuple[int, bool, int], int] = {}
+
+    def row(self, market_id: str) -> int:
+        return self.window.find(self._letters[market_id], 0, self.stop)
+
+    def open_row(self, market_id: Any) -> int:
+        """The latest row of a market that can be traded."""
+        letter = self._letters.get(market_id) if market_id.__class__ is str else None
+        row = self.window.find(letter, 0, self.stop) if letter else -1
+        if row < 0:
+            raise Rejected("unknown_market", f"there is no market {market_id!r:.80}")
+        if self.window.payout[row] != UNRESOLVED:
+            raise Rejected("market_closed", f"{market_id} has resolved")
+        return row
+
+    def depth(self, row: int, at_ask: bool, wanted: int) -> int:
+        """How many of the shares wanted this row's ask, or bid, still has."""
+        window = self.window
+        if at_ask:
+            price, shown = window.ask[row], window.ask_size[row]
+        else:
+            price, shown = window.bid[row], window.bid_size[row]
+        left = shown - self._taken.get((window.market[row], at_ask, price), 0)
+        return wanted if left >= wanted else max(0, int(left))
+
+    def take(self, number: int, at_ask: bool, price: int, size: int) -> None:
+        level = (number, at_ask, price)
+        self._taken[level] = self._taken.get(level, 0) + size
+
+    def forget(self) -> None:
+        """Depth comes back each hour, except at each side's current price."""
+        self._taken = {
+            (number, at_ask, price): size
+            for (number, at_ask, price), size in self._taken.items()
+            if (self.window.ask if at_ask else self.window.bid)[self.row(self.ids[number])] == price
+        }
+
+    def worth(self, market_id: str, yes: int, no: int) -> int:
+        mark = self.window.mark[self.row(market_id)]
+        return yes * mark + no * (ONE - mark)

@@ -1,0 +1,80 @@
+"""Where an arena's bots trade with each other. Its state is all in their runs."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import sha256
+
+from arena.engine.dealer import GONE, Dealer, Offer
+from arena.engine.run import Run
+from arena.engine.terms import Rejected
+
+Each = Callable[[Callable[[Run], None], Iterable[Run]], Iterator[None]]
+
+
+class Desk:
+    def __init__(self, runs: Sequence[Run], each: Each = map) -> None:
+        """The runs share a tape, rules and a seed. `each` may be a thread pool's `map`."""
+        self._runs = runs
+        self._each = each
+        self._first_ts, self._last_ts = runs[0].first_ts, runs[0].last_ts
+        self._interval, self._seed = runs[0].rules.desk_interval_s, runs[0].seed
+
+    @property
+    def running(self) -> list[Run]:
+        return [run for run in self._runs if run.status == "running"]
+
+    def advance(self, until: int) -> None:
+        """Bring every running bot to the end of second `until`, which must be sealed."""
+        until = min(until, self._last_ts)
+        ts = max(run.ts for run in self._runs)
+        # A reinstated bot catches up alone: those clearings are over.
+        self._bring(Run.advance, min(ts, until))
+        while self.running and (ts := self._next_clearing(ts)) <= until:
+            self._bring(Run.open_second, ts)
+            self._settle(ts)
+            self._show(ts)
+        self._bring(Run.advance, until)
+
+    def _bring(self, step: Callable[[Run, int], None], ts: int) -> None:
+        list(self._each(lambda run: step(run, ts), self.running))
+
+    def _next_clearing(self, after: int) -> int:
+        """Clearings at which no bot can have done anything new are skipped."""
+        acts = [run.seconds.dealer.acted_at for run in self._runs]
+        for run in self.running:
+            acts += [run.seconds.orders_at, run.seat.next_call(run.ts) + 1]
+        clearings = (ts + (self._first_ts - ts) % self._interval for ts in acts)
+        return min(ts for ts in clearings if ts > after)
+
+    def _settle(self, ts: int) -> None:
+        runs = {run.desk_id: run for run in self.running}
+        wanted = [(o, run) for run in runs.values() for o in run.seconds.dealer.accepting.values()]
+        for offer, run in sorted(wanted, key=lambda pair: self._draw(pair[0], pair[1].desk_id)):
+            owner, taker = runs.get(offer.from_bot), run.seconds.dealer
+            if owner is None or offer.id not in owner.seconds.dealer.offers:
+                run.seconds.refuse(ts, offer.id, GONE)
+                continue
+            try:
+                taker.require_means(offer)
+            except Rejected as why:
+                run.seconds.refuse(ts, offer.id, why)
+                continue
+            owner.seconds.dealer.deal(ts, offer.id, str(run.desk_id))
+            taker.deal(ts, offer.id, str(run.desk_id))
+
+    def _show(self, ts: int) -> None:
+        dealers: list[Dealer] = [run.seconds.dealer for run in self.running]
+        offers = [o for dealer in dealers for o in dealer.offers.values() if o.expires_at > ts]
+        offers.sort(key=self._draw)
+        alive = {offer.id for offer in offers}
+        for dealer in dealers:
+            me, shown = dealer.bot_id, dealer.shown
+            added = [
+                o for o in offers if o.id not in shown and o.from_bot != me and o.to in (None, me)
+            ]
+            removed = [o.id for o in shown.values() if o.id not in alive and o.expires_at > ts]
+            if added or removed:
+                dealer.show(ts, added, removed)
+
+    def _draw(self, offer: Offer, bot_id: str | None = "") -> bytes:
+        """An order that no bot can foresee or buy with speed or a name."""
+        return sha256(f"{self._seed}\n{offer.id}\n{bot_id}".encode()).digest()

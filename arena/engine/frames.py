@@ -1,0 +1,59 @@
+"""When a bot is called within a window, and the packed rows that each call shows it."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.engine.window import Window
+from arena.tape.block import UNRESOLVED
+from seasons.rules import ONE
+
+# The layout of `zorlek.sdk.wire.ROW`.
+_FLOATS = ("mid", "bid", "ask", "last", "size", "bid_size", "ask_size")
+_ROW = np.dtype([("ts", "i8"), ("market", "i4"), ("paid", "i4"), *((n, "f8") for n in _FLOATS)])
+
+# The second, the rows that changed since the call before, and the place in the window.
+Call = tuple[int, bytes, int]
+
+
+def most_calls(markets: int) -> int:
+    """How many calls one window may span, which bounds its memory."""
+    return max(1, min(2048, 2**18 // max(markets, 1)))
+
+
+def calls_in(window: Window, first_ts: int, interval: int, previous_ts: int) -> list[Call]:
+    """`first_ts` is the run's first second, and `previous_ts` that of its latest call."""
+    start = window.first_ts + (first_ts - window.first_ts) % interval
+    seconds = np.arange(start, window.last_ts + 1, interval)
+    if window.dark:
+        since, until = np.array(window.dark).T
+        seconds = seconds[since.searchsorted(seconds, "right") == until.searchsorted(seconds)]
+    if not len(seconds):
+        return []
+    rows = window.rows
+    first = window.stop_after(previous_ts)
+    stops = rows.ts.searchsorted(seconds, "right")
+    # A later row of a market overwrites an earlier one, so a call gets only the latest.
+    latest = np.full((len(seconds), window.markets), -1)
+    call = np.repeat(np.arange(len(seconds)), np.diff(stops, prepend=first))
+    latest[call, rows.market[first : stops[-1]]] = np.arange(first, stops[-1])
+    changed = latest >= 0
+    packed = pack(window, latest[changed])
+    cuts = [0, *(changed.sum(axis=1).cumsum() * _ROW.itemsize).tolist()]
+    frames = [packed[start:end] for start, end in pairwise(cuts)]
+    return list(zip(seconds.tolist(), frames, stops.tolist(), strict=True))
+
+
+def pack(window: Window, chosen: NDArray[np.intp]) -> bytes:
+    rows = window.rows
+    packed = np.empty(len(chosen), _ROW)
+    payout, mid, last = rows.payout[chosen], rows.mark[chosen] / ONE, rows.last[chosen]
+    packed["paid"] = np.where(payout == UNRESOLVED, 0, 1 + payout // (ONE // 2))
+    packed["mid"] = mid
+    packed["bid"] = rows.bid[chosen] / ONE
+    packed["ask"] = rows.ask[chosen] / ONE
+    packed["last"] = np.where(np.isnan(last), mid, last)
+    for name in ("ts", "market", "size", "bid_size", "ask_size"):
+        packed[name] = getattr(rows, name)[chosen]
+    return packed.tobytes()

@@ -1,0 +1,48 @@
+"""What a run hands to whoever drives it. Amounts are whole millionths."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from arena.engine.account import Fill, PlainFill
+from arena.engine.dealer import Deal
+
+Status = Literal["running", "finished", "disqualified"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What happened since progress was last taken."""
+
+    journal: bytes
+    plain_fills: list[PlainFill]
+    deals: list[Deal]  # both bots of a deal have it
+    chat: list[tuple[int, str]]
+    valuations: list[tuple[int, int]]  # the equity at the end of a second
+
+    @property
+    def fills(self) -> list[Fill]:
+        return list(map(Fill._make, self.plain_fills))
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The whole run so far."""
+
+    status: Status
+    reason: str | None
+    sentence: str  # why it is disqualified
+    reached_ts: int
+    built_ts: int | None  # when the bot now running was built
+    tick_interval: int | None
+    calls: int
+    lost: int
+    lost_allowed: int  # one more disqualifies, if every call still to come falls due
+    losses: dict[str, int]  # the first few causes, as sentences, with their counts
+    fills: int
+    rejections: dict[str, int]
+    cash: int
+    equity: int
+    fees: int
+    closes: list[int]
+    trading_days: int
+    journal_hash: str

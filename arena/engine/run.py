@@ -1,0 +1,203 @@
+"""One bot on one tape. Backtests, trials, live runs, recoveries and audits are all this loop."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from fractions import Fraction
+from operator import itemgetter
+
+from arena.engine import frames
+from arena.engine.journal import ENGINE, FORMAT, Journal
+from arena.engine.losses import MAX_LOST, Losses
+from arena.engine.player import Player
+from arena.engine.results import Progress, Status, Summary
+from arena.engine.seat import Seat, Stopped
+from arena.engine.seconds import Seconds
+from arena.engine.window import Window
+from arena.tape.block import Block, TapeSource
+from seasons.rules import DAY, HOUR, Rules
+from zorlek.errors import PlatformError
+
+LONE_BOT_ID = "bot"
+
+
+class Run:
+    """Nothing in its journal depends on how far each `advance` goes.
+
+    After any exception it is spent: replay its stored journal to get another.
+    """
+
+    def __init__(
+        self,
+        tape: TapeSource,
+        rules: Rules,
+        seed: int,
+        player: Player,
+        *,
+        desk_id: str | None = None,
+        sample_every: int = HOUR,
+        max_lost: Fraction = MAX_LOST,
+    ) -> None:
+        self.rules, self.seed, self.desk_id = rules, seed, desk_id
+        self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
+        self.ts = self.first_ts - 1  # the latest second that is complete
+        self.status: Status = "running"
+        self.journal = Journal()
+        self.journal.write(
+            self.ts, "start", format=FORMAT, engine=ENGINE, last_ts=self.last_ts, desk_id=desk_id
+        )
+        self.seconds = Seconds(tape, rules, desk_id, self.journal, sample_every)
+        self._losses = Losses(max_lost)
+        opening = {
+            "end_ts": self.last_ts,
+            "seed": seed,
+            "rules": rules.to_json(),
+            "bot_id": desk_id or LONE_BOT_ID,
+        }
+        self.seat = Seat(player, tape, opening, self.seconds, self.journal, self._losses)
+        self._tape = tape
+        self._blocks: Iterator[Block] = iter(())
+        self._block: Block | None = None
+        self._window: Window | None = None
+        self._calls: list[frames.Call] = []
+        self._played = 0
+        self._latest_call = self.ts
+        self._fills = 0
+        self._verdict: tuple[str | None, str] = (None, "")
+
+    def advance(self, until: int) -> None:
+        """Complete every second up to `until`, or as many as the tape has sealed."""
+        calls = self.seat.calls, self.seat.interval
+        try:
+            self._advance(min(until, self.last_ts))
+        except Stopped as stop:
+            self._stop(stop.ts, stop.reason, stop.sentence)
+        if calls != (self.seat.calls, self.seat.interval):
+            self.seat.player.rest()
+
+    def play(self) -> Iterator[Progress]:
+        """Run to the end of a finished tape, in steps that keep memory flat."""
+        while self.status == "running":
+            before = self.ts
+            self.advance(before + min(DAY, HOUR * self.seat.interval))
+            if (
+                self.ts == before
+                and self.status == "running"
+                and self._window_at(before + 1) is None
+            ):
+                raise PlatformError(f"The tape stops at second {before}, before its end.")
+            yield self.take()
+
+    def open_second(self, ts: int) -> None:
+        """Go as far into second `ts` as the desk's clearing. `advance` completes it."""
+        self.advance(ts - 1)
+        if self.status == "running":
+            window = self._window_at(ts)
+            if window is None:
+                raise PlatformError(f"The desk cannot clear second {ts}, which is not sealed.")
+            self.seconds.open(ts, window.stop_after(ts))
+
+    def rebuild(self) -> None:
+        """Build the bot afresh for its next call, which it does not lose."""
+        self.journal.write(self.ts, "rebuild")
+        self.seat.discard()
+
+    def disqualify(self, reason: str) -> None:
+        """A maintainer's decision. The journal of a run that is not running stays as it is."""
+        if self.status == "running":
+            self._stop(self.ts, reason, "A maintainer disqualified the bot.", by="maintainer")
+
+    def reinstate(self) -> None:
+        """Go on from the second at which the run stopped, with the bot built afresh."""
+        if self.status == "disqualified":
+            self.journal.write(self.ts, "reinstated")
+            self._losses.forgive()
+            self.status, self._verdict = "running", (None, "")
+            if self.ts == self.last_ts:
+                self._end()
+
+    def take(self) -> Progress:
+        account, dealer, closes = self.seconds.account, self.seconds.dealer, self.seconds.closes
+        journal = "".join(self.journal.take()).encode()
+        progress = Progress(journal, account.fills, dealer.deals, dealer.chat, closes.valuations)
+        self._fills += len(account.fills)
+        account.fills, dealer.deals, dealer.chat, closes.valuations = [], [], [], []
+        return progress
+
+    def summary(self) -> Summary:
+        account, closes, seat = self.seconds.account, self.seconds.closes, self.seat
+        return Summary(
+            status=self.status,
+            reason=self._verdict[0],
+            sentence=self._verdict[1],
+            reached_ts=self.ts,
+            built_ts=seat.built_ts,
+            tick_interval=seat.interval or None,
+            calls=seat.calls,
+            lost=self._losses.count,
+            lost_allowed=self._losses.allowed(seat.most_calls(self.ts)),
+            losses=dict(self._losses.sentences),
+            fills=self._fills + len(account.fills),
+            rejections=dict(sorted(self.seconds.rejections.items())),
+            cash=account.cash,
+            equity=closes.equity(),
+            fees=account.fees,
+            closes=list(closes.closes),
+            trading_days=closes.trading_days,
+            journal_hash=self.journal.head,
+        )
+
+    def _advance(self, until: int) -> None:
+        if self.status == "running" and not self.seat.interval:
+            self.seat.start()
+        while self.status == "running" and self.ts < until:
+            window = self._window_at(self.ts + 1)
+            if window is None:
+                return
+            ts = min(until, window.last_ts)
+            start, self._played = self._played, self._calls_to(ts)
+            if start < self._played:
+                self.seat.play(self._calls[start : self._played])
+            self.seconds.reach(ts, window.stop_after(ts))
+            self.ts = ts
+            if ts == self.last_ts:
+                if verdict := self._losses.verdict(self.seat.calls):
+                    raise Stopped(ts, "runtime_failure", verdict)
+                self._end()
+
+    def _calls_to(self, ts: int) -> int:
+        return bisect_right(self._calls, ts, key=itemgetter(0))
+
+    def _window_at(self, ts: int) -> Window | None:
+        """`ts` is in the current window or is the second after it."""
+        if self._window and ts <= self._window.last_ts:
+            return self._window
+        if self._block is None or ts > self._block.last_ts:
+            self._block = next(self._blocks, None)
+            if self._block is None:  # a live tape may have grown since
+                self._blocks = self._tape.blocks(ts)
+                self._block = next(self._blocks, None)
+            if self._block is None:
+                return None
+        markets, interval = len(self.seconds.book.ids), self.seat.interval
+        last_ts = min(self._block.last_ts, ts + frames.most_calls(markets) * interval - 1)
+        window = self._window = Window(self._block.between(ts, last_ts), markets, self._window)
+        if self._calls:
+            self._latest_call = self._calls[-1][0]
+        self._calls = frames.calls_in(window, self.first_ts, interval, self._latest_call)
+        self._played = 0
+        self.seconds.enter(window)
+        self.seat.enter(window)
+        return window
+
+    def _stop(self, ts: int, reason: str, sentence: str, by: str = "rules") -> None:
+        if self._window:
+            self.seconds.reach(ts, self._window.stop_after(ts))
+        self.ts, self._played = ts, self._calls_to(ts)
+        self.seconds.withdraw(ts)
+        self.seat.discard()
+        self.journal.write(ts, "disqualified", reason=reason, by=by)
+        self.status, self._verdict = "disqualified", (reason, sentence)
+
+    def _end(self) -> None:
+        self.journal.write(self.ts, "end", calls=self.seat.calls, lost=self._losses.count)
+        self.status = "finished"

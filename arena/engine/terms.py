@@ -1,0 +1,65 @@
+"""An order's fields, rounded and checked. They come from the bot, so any may be any JSON value."""
+
+import math
+from typing import Any
+
+from arena.tape.block import GRID
+from seasons.rules import ONE
+
+MAX_SIZE = 10**9
+MAX_KEY = 64
+STEPS = ONE // GRID
+
+
+class Rejected(Exception):
+    def __init__(self, code: str, message: str) -> None:
+        self.code = code
+        self.message = message
+
+
+def invalid(field: str, wanted: str, given: object) -> Rejected:
+    # What JSON cannot carry arrives as a list that holds its name.
+    shown = given[0] if isinstance(given, list) else repr(given)
+    return Rejected("invalid_order", f"{field} must be {wanted}, not {shown:.40}")
+
+
+def shares(size: Any) -> int:
+    if size.__class__ in (int, float) and 0 < size < MAX_SIZE + 1:
+        whole: int = math.floor(round(size, 6))
+        if 1 <= whole <= MAX_SIZE:
+            return whole
+    raise invalid("size", f"from 1 to {MAX_SIZE:,} shares", size)
+
+
+def on_grid(price: Any, buying: bool, field: str = "limit") -> int:
+    """In millionths, rounded in the bot's favour."""
+    if price.__class__ is float and 0 < price < 1:
+        exact = price * STEPS
+        steps = int(exact + 0.5)
+        # Rounding to decimals is slow, and cannot matter this near a step.
+        if not -4e-7 < exact - steps < 4e-7:
+            steps = (math.floor if buying else math.ceil)(round(exact, 6))
+        if 0 < steps < STEPS:
+            return steps * GRID
+    raise invalid(field, "from 0.0001 to 0.9999", price)
+
+
+def lifetime(ttl: Any, longest: float = math.inf) -> int:
+    if ttl.__class__ in (int, float) and 0 <= ttl <= longest and ttl % 1 == 0:
+        return int(ttl)
+    span = "0 or more" if longest == math.inf else f"from 0 to {longest:,}"
+    raise invalid("ttl", f"a whole number of seconds, {span}", ttl)
+
+
+def check_words(side: Any, outcome: Any, key: Any) -> None:
+    if side != "buy" and side != "sell":
+        raise invalid("side", '"buy" or "sell"', side)
+    if outcome != "yes" and outcome != "no":
+        raise invalid("outcome", '"yes" or "no"', outcome)
+    if key is not None and (key.__class__ is not str or len(key) > MAX_KEY):
+        raise invalid("key", f"a string of at most {MAX_KEY} characters", key)
+
+
+def printable(text: str) -> str:
+    """Public text, without the control characters that terminals and databases act on."""
+    return "".join(char if char.isprintable() else " " for char in text).strip()

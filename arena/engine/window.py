@@ -1,0 +1,104 @@
+"""A stretch of tape, indexed so that a run pays per event and not per second."""
+
+from bisect import bisect_right
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.tape.block import COLUMNS, MAX_SPREAD, UNRESOLVED, Block
+from seasons.rules import ONE
+
+OUTAGE = 60  # seconds without any quote, after which every order is dropped
+NEVER = 2**62
+
+
+class Window:
+    """A block's rows, after each market's latest row from before it.
+
+    A place in it is a `stop`: the number of rows that have been applied.
+    """
+
+    def __init__(self, block: Block, markets: int, previous: "Window | None") -> None:
+        self.first_ts, self.last_ts = block.first_ts, block.last_ts
+        self.markets = markets
+        columns = {name: getattr(block, name) for name in COLUMNS}
+        if previous:
+            kept = np.sort(previous.latest(len(previous.rows)))
+            for name, column in columns.items():
+                columns[name] = np.concatenate([getattr(previous.rows, name)[kept], column])
+        columns = {name: np.ascontiguousarray(column) for name, column in columns.items()}
+        self.rows = rows = Block(block.first_ts, block.last_ts, **columns)
+        self.opening = len(rows) - len(block)
+        # One element of a memoryview is read several times quicker than one of an array.
+        self.ts, self.market, self.mark = rows.ts.data, rows.market.data, rows.mark.data
+        self.bid, self.ask, self.payout = rows.bid.data, rows.ask.data, rows.payout.data
+        self.bid_size, self.ask_size = rows.bid_size.data, rows.ask_size.data
+        # With a character for each row's market, `rfind` gives a market's latest row.
+        self.find = rows.market.astype("<u2").tobytes().decode("utf-16-le").rfind
+        self.dark = self._dark(previous.dark_since if previous else block.first_ts)
+
+    def stop_after(self, ts: int) -> int:
+        return bisect_right(self.ts, ts)
+
+    def latest(self, stop: int) -> NDArray[np.intp]:
+        """The latest row of each market that has had one, in the markets' order."""
+        latest = np.full(self.markets, -1)
+        latest[self.rows.market[:stop]] = np.arange(stop)
+        return latest[latest >= 0]
+
+    def has_midpoint(self, row: int) -> bool:
+        bid, ask = self.bid[row], self.ask[row]
+        return bid > 0 and ask < ONE and ask - bid <= MAX_SPREAD
+
+    def debuts(self) -> list[int]:
+        """The seconds at which a market has its first row."""
+        if self.opening == self.markets:
+            return []
+        _, first = np.unique(self.rows.market, return_index=True)
+        return [self.ts[row] for row in sorted(first.tolist()) if row >= self.opening]
+
+    def resolutions(self) -> dict[int, list[int]]:
+        """Each second's payout rows, in the markets' order."""
+        paid = np.flatnonzero(self.rows.payout[self.opening :] != UNRESOLVED) + self.opening
+        found: dict[int, list[int]] = {}
+        for row in sorted(paid.tolist(), key=self.market.__getitem__):
+            found.setdefault(self.ts[row], []).append(row)
+        return found
+
+    def outages(self) -> set[int]:
+        """The seconds at which a spell without quotes becomes an outage."""
+        seconds = ((since + OUTAGE - 1, until) for since, until in self.dark)
+        return {ts for ts, until in seconds if self.first_ts <= ts <= min(until, self.last_ts)}
+
+    @property
+    def dark_since(self) -> int | None:
+        return self.dark[-1][0] if self.dark and self.dark[-1][1] == NEVER else None
+
+    def _dark(self, since: int | None) -> list[tuple[int, int]]:
+        """The first and last second of each spell in which no market has a quote."""
+        rows = self.rows
+        quoted = (rows.bid > 0) | (rows.ask < ONE)
+        steady = np.zeros(self.markets, bool)
+        steady[rows.market[: self.opening]] = True
+        steady[rows.market[~quoted]] = False
+        if steady.any():
+            return []
+        spells = []
+        for ts, lit in self._turns(quoted, lit=since is None):
+            if lit and since is not None:
+                spells.append((since, ts - 1))
+            since = None if lit else ts
+        return spells if since is None else [*spells, (since, NEVER)]
+
+    def _turns(self, quoted: NDArray[np.bool_], lit: bool) -> list[tuple[int, bool]]:
+        """The seconds at which the last quote goes or the first comes back."""
+        rows = self.rows
+        order = rows.market.argsort(kind="stable")
+        was_quoted = np.zeros(len(rows), bool)
+        was_quoted[order[1:]] = quoted[order[:-1]] & (np.diff(rows.market[order]) == 0)
+        any_quote = (np.cumsum(quoted) > np.cumsum(was_quoted))[self.opening :]
+        ts = rows.ts[self.opening :]
+        ends = np.diff(ts, append=NEVER) > 0
+        ts, any_quote = ts[ends], any_quote[ends]
+        turned = np.diff(any_quote, prepend=lit)
+        return list(zip(ts[turned].tolist(), any_quote[turned].tolist(), strict=True))
