@@ -1,6 +1,7 @@
 """Data files and literals large enough to hold an outside feed. A maintainer judges them."""
 
 import ast
+import hashlib
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ class Embedded(NamedTuple):
     file: str
     line: int  # 0 for a data file
     size: int
+    sha256: str
     excerpt: str
 
     @property
@@ -32,7 +34,7 @@ def find_embedded(files: Mapping[str, bytes], trees: Trees) -> list[Embedded]:
         if path in trees:
             found += _literals(path, data, trees[path])
         elif not path.endswith(".py"):
-            found.append(Embedded(path, 0, len(data), _excerpt(data)))
+            found.append(_embedded(path, 0, data))
     return sorted(found)
 
 
@@ -49,9 +51,10 @@ def _literals(path: str, data: bytes, tree: ast.Module) -> Iterator[Embedded]:
         start = starts[node.lineno - 1] + node.col_offset
         stop = starts[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
         if stop - start > LIMIT:
-            yield Embedded(path, node.lineno, stop - start, _excerpt(data[start:stop]))
+            yield _embedded(path, node.lineno, data[start:stop])
 
 
-def _excerpt(data: bytes) -> str:
-    text = data[:EXCERPT].decode(errors="replace")
-    return "".join(c if c.isprintable() or c in "\n\t" else "·" for c in text.replace("\r", ""))
+def _embedded(path: str, line: int, data: bytes) -> Embedded:
+    text = data[:EXCERPT].decode(errors="replace").replace("\r", "")
+    excerpt = "".join(c if c.isprintable() or c in "\n\t" else "·" for c in text)
+    return Embedded(path, line, len(data), hashlib.sha256(data).hexdigest(), excerpt)

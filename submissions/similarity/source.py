@@ -1,0 +1,107 @@
+"""Likeness of source: the share of the smaller bot's own shapes that the other also has."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple, Self
+
+from submissions.checks.sources import Trees, parse_sources
+from submissions.similarity.shapes import Shape, Span, shapes
+from submissions.starters import STARTERS
+
+THRESHOLD = 0.6
+# A bot with fewer shapes of its own is measured against this many, since a few lines match by chance.
+LEAST_SHAPES = 50
+MAX_PASSAGES = 50
+_PLACES_TRIED = 20
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What a package has that no starter bot has."""
+
+    shapes: list[Shape]
+    digests: frozenset[int]
+
+    @classmethod
+    def of(cls, trees: Trees) -> Self:
+        common = _starter_digests()
+        own = [shape for shape in shapes(trees) if shape.digest not in common]
+        return cls(own, frozenset(shape.digest for shape in own))
+
+
+class Passage(NamedTuple):
+    a: Span
+    b: Span
+
+
+def similarity(a: frozenset[int], b: frozenset[int]) -> float:
+    """Against the smaller of the two, so that padding a copy hides nothing."""
+    return len(a & b) / max(min(len(a), len(b)), LEAST_SHAPES)
+
+
+def passages(a: Fingerprint, b: Fingerprint) -> list[Passage]:
+    """The longest stretches of matching lines, in `a`'s order."""
+    places = defaultdict(list)
+    for shape in b.shapes:
+        places[shape.digest].append(shape.span)
+    found: list[tuple[int, Passage]] = []
+    for shape in a.shapes:
+        spans = places.get(shape.digest, [])[:_PLACES_TRIED]
+        if found and _touches((last := found[-1][1]).a, shape.span):
+            following = next((span for span in spans if _touches(last.b, span)), None)
+            if following:
+                longer = Passage(_joined(last.a, shape.span), _joined(last.b, following))
+                found[-1] = (found[-1][0] + 1, longer)
+                continue
+        if spans:
+            found.append((1, Passage(shape.span, spans[0])))
+    kept: list[Passage] = []
+    for _, passage in sorted(found, reverse=True):
+        if len(kept) < MAX_PASSAGES and not any(_within(passage.a, other.a) for other in kept):
+            kept.append(passage)
+    return sorted(kept)
+
+
+def lines_of(span: Span, files: Mapping[str, bytes]) -> list[str]:
+    """The span's text, safe to show in a terminal."""
+    lines = files[span.file].splitlines()[span.first - 1 : span.last]
+    texts = (line[:200].decode("utf-8-sig", errors="replace").expandtabs(4) for line in lines)
+    return ["".join(c if c.isprintable() else "·" for c in text) for text in texts]
+
+
+def is_starter(trees: Trees) -> bool:
+    """Whether it is a starter bot with nothing changed but its comments and layout."""
+    return len(trees) == 1 and any(
+        _same(ours, theirs) for ours in _starter_trees().values() for theirs in trees.values()
+    )
+
+
+def _same(ours: ast.Module, theirs: ast.Module) -> bool:
+    # Counting first keeps a huge or deeply nested upload away from the recursive dump.
+    same_size = sum(1 for _ in ast.walk(ours)) == sum(1 for _ in ast.walk(theirs))
+    return same_size and ast.dump(ours) == ast.dump(theirs)
+
+
+@cache
+def _starter_trees() -> Trees:
+    return parse_sources({f"{name}.py": bot.source.encode() for name, bot in STARTERS.items()})[0]
+
+
+@cache
+def _starter_digests() -> frozenset[int]:
+    return frozenset(shape.digest for shape in shapes(_starter_trees()))
+
+
+def _touches(span: Span, later: Span) -> bool:
+    return span.file == later.file and span.first <= later.first <= span.last + 1
+
+
+def _joined(span: Span, later: Span) -> Span:
+    return span._replace(last=max(span.last, later.last))
+
+
+def _within(span: Span, outer: Span) -> bool:
+    return span.file == outer.file and outer.first <= span.first and span.last <= outer.last
