@@ -1,0 +1,76 @@
+"""`bundle.json`: what a bundle is about, and the result that it claims. Amounts are millionths."""
+
+import hashlib
+from dataclasses import dataclass, field, fields
+from typing import Literal, Self
+
+from seasons.rules import Rules
+
+FORMAT = 1
+MANIFEST = "bundle.json"
+JOURNAL = "journal.jsonl"
+TAPE = "tape.parquet"
+EVIDENCE = "evidence.json"
+
+
+def seed_hash(seed: int) -> str:
+    return hashlib.sha256(str(seed).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What a replay must arrive at."""
+
+    reached_ts: int
+    journal_hash: str
+    calls: int
+    lost: int
+    fills: int
+    fees: int
+    cash: int
+    equity: int
+    trading_days: int
+    closes: list[int]
+
+    @classmethod
+    def of(cls, run: object) -> Self:
+        """From the engine's summary or a stored run, which use the same names."""
+        return cls(**{each.name: getattr(run, each.name) for each in fields(cls)})
+
+
+@dataclass(frozen=True)
+class TapeRecord:
+    sha256: str
+    days: dict[str, str]
+    url: str = ""  # where the tape is published
+    hours: dict[int, str] = field(default_factory=dict)  # see `checksums`
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunManifest:
+    format: int = FORMAT
+    kind: Literal["run"] = "run"
+    season: str = ""  # slugs; a local backtest has neither
+    bot: str = ""
+    rules: dict[str, int | float | str]
+    seed: int
+    seed_sha256: str
+    package_sha256: str
+    runtime: str = ""  # the locked versions of the bot's dependencies
+    score: float
+    figures: Figures
+    tape: TapeRecord | None = None  # the writer fills it in
+
+    @classmethod
+    def of(
+        cls, rules: Rules, seed: int, run: object, score: float, package_sha256: str, lock: str = ""
+    ) -> Self:
+        return cls(
+            rules=rules.to_json(),
+            seed=seed,
+            seed_sha256=seed_hash(seed),
+            package_sha256=package_sha256,
+            runtime=lock,
+            score=score,
+            figures=Figures.of(run),
+        )
