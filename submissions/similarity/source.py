@@ -12,7 +12,7 @@ from submissions.similarity.shapes import Shape, Span, shapes
 from submissions.starters import STARTERS
 
 THRESHOLD = 0.6
-# A bot with fewer shapes of its own is measured against this many, since a few lines match by chance.
+# A few lines can match by chance, so a smaller bot is measured as if it had this many shapes.
 LEAST_SHAPES = 50
 MAX_PASSAGES = 50
 _PLACES_TRIED = 20
