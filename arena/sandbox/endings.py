@@ -1,0 +1,59 @@
+"""Why a bot ended, as a sentence. These are public, so the bot chooses none of their words."""
+
+import json
+from collections.abc import Mapping
+
+from arena.engine.player import Killed, Violation
+from zorlek.errors import PlatformError
+
+BREAKOUT = "sandbox_breakout"
+VIOLATIONS = {
+    "lookahead": ("lookahead", "The bot asked for a tick later than the clock"),
+    "network": (BREAKOUT, "The bot tried to open a network connection"),
+    "write": (BREAKOUT, "The bot tried to write outside /tmp"),
+    "subprocess": (BREAKOUT, "The bot tried to start a subprocess"),
+    "import": (BREAKOUT, "The bot imported {module}, which is not on the allow-list,"),
+}
+KILLS = {"memory": "The bot ran out of memory", "exit": "The bot exited"}
+# bubblewrap reports a death by signal as 128 plus its number.
+KILLED_FROM_OUTSIDE, KILLED_BY_SECCOMP = 128 + 9, 128 + 31
+
+
+def ending(kind: str, place: tuple[str, int] | None, module: str = "") -> Killed | Violation:
+    where = f" at {place[0]}, line {place[1]}" if place else ""
+    if kind in KILLS:
+        return Killed(kind, f"{KILLS[kind]}{where}.")
+    reason, words = VIOLATIONS[kind]
+    named = module.isascii() and module.isidentifier() and len(module) <= 40
+    sentence = words.format(module=module if named else "a package") + where
+    return Violation(reason, sentence.removesuffix(",") + ".")
+
+
+def from_notice(notice: bytes, files: Mapping[str, bytes]) -> Killed | Violation:
+    """A notice comes from the bot's own process, so every part of it is checked."""
+    try:
+        fields = json.loads(notice)
+    except (ValueError, RecursionError):
+        return garbled()
+    match fields:
+        case [str(kind), place, str() | None as module] if kind in KILLS or kind in VIOLATIONS:
+            match place:
+                case [str(file), int(line)] if file in files and 0 < line <= len(files[file]):
+                    return ending(kind, (file, line), module or "")
+            return ending(kind, None, module or "")
+    return garbled()
+
+
+def from_status(status: int | None) -> Killed | Violation | PlatformError:
+    """For a process that left no notice. None means that it closed its pipe and lives on."""
+    if status == KILLED_FROM_OUTSIDE:
+        return PlatformError("The sandbox was killed from outside, perhaps for lack of memory.")
+    if status == KILLED_BY_SECCOMP:
+        return ending("subprocess", None)
+    if status is None:
+        return garbled()
+    return Killed("exit", "The bot's process crashed." if status > 128 else "The bot exited.")
+
+
+def garbled() -> Killed:
+    return Killed("exit", "The bot tampered with its connection to the engine.")

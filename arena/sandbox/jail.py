@@ -1,0 +1,96 @@
+"""The bubblewrap command: what a bot can see of the machine, which is Python and little else."""
+
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import zorlek.sdk
+from arena.sandbox.caps import TMP_BYTES
+from zorlek.errors import PlatformError
+from zorlek.sdk.harness.layout import FOLDER, HOSTNAME, PLATFORM, PYTHON, RUNTIME, TMP
+
+NOBODY = "65534"
+SYSTEM_LIBRARIES = ("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64")
+ENVIRONMENT = {
+    "HOME": FOLDER,
+    "TMPDIR": TMP,
+    "USER": "bot",
+    "TZ": "UTC",
+    "LANG": "C.UTF-8",
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONHOME": PYTHON,
+    "PYTHONPATH": PLATFORM,
+    "LD_LIBRARY_PATH": f"{PYTHON}/lib",
+    "LD_ORIGIN_PATH": f"{PYTHON}/bin",  # with no /proc, the loader cannot find this out
+    "MALLOC_ARENA_MAX": "2",
+    # One thread and no worker processes, so that `n_jobs=-1` is harmless and sums repeat.
+    "JOBLIB_MULTIPROCESSING": "0",
+    "LOKY_MAX_CPU_COUNT": "1",
+    "MKL_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def command(runtime: Path | None, info: int, requests: int, replies: int) -> list[str]:
+    """bubblewrap writes the bot's process id to `info`. The other two are the harness's pipes."""
+    return [
+        *_jail(_bubblewrap()),
+        *(("--ro-bind", str(runtime), RUNTIME) if runtime else ()),
+        *("--remount-ro", "/", "--info-fd", str(info)),
+        *(f"{PYTHON}/bin/python", "-S", "-P", "-B", "-m", "zorlek.sdk.harness"),
+        *(str(requests), str(replies)),
+    ]
+
+
+def _bubblewrap() -> str:
+    if sys.platform != "linux":
+        raise PlatformError("The sandbox needs Linux. Try your own bot with backtest --in-process.")
+    program = shutil.which("bwrap")
+    if program is None:
+        raise PlatformError("The sandbox needs bubblewrap: install your system's package of it.")
+    return program
+
+
+@cache
+def _jail(bubblewrap: str) -> tuple[str, ...]:
+    usage = subprocess.run([bubblewrap, "--help"], capture_output=True, text=True).stdout
+    sdk = Path(zorlek.sdk.__file__).parent
+    return (
+        *(bubblewrap, "--unshare-all", "--unshare-user", "--uid", NOBODY, "--gid", NOBODY),
+        *("--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1"),
+        *("--hostname", HOSTNAME),
+        *_python(),
+        *("--ro-bind", str(sdk), f"{PLATFORM}/zorlek/sdk"),
+        *("--ro-bind", str(Path(__file__).with_name("etc") / "hosts"), "/etc/hosts"),
+        *("--ro-bind-try", "/etc/ld.so.cache", "/etc/ld.so.cache"),
+        *("--ro-bind-try", "/usr/share/zoneinfo", "/usr/share/zoneinfo"),
+        *("--dev-bind", "/dev/null", "/dev/null", "--dev-bind", "/dev/urandom", "/dev/urandom"),
+        *("--symlink", "urandom", "/dev/random", "--symlink", TMP, "/dev/shm"),
+        *("--symlink", "null", "/dev/stdout", "--symlink", "null", "/dev/stderr"),
+        # Before bubblewrap 0.7 a tmpfs has no size, and the meter's check is the only one.
+        *(("--size", str(TMP_BYTES)) if "--size" in usage else ()),
+        *("--tmpfs", TMP, "--chdir", "/"),
+    )
+
+
+def _python() -> list[str]:
+    """The interpreter and the shared libraries, without any package installed beside them."""
+    interpreter = Path(sys._base_executable).resolve()  # type: ignore[attr-defined]
+    arguments = ["--ro-bind", str(interpreter), f"{PYTHON}/bin/python"]
+    folders = {f"{PYTHON}/{name}": Path(sys.base_prefix, name) for name in ("lib", sys.platlibdir)}
+    for name in SYSTEM_LIBRARIES:
+        if Path(name).is_symlink():
+            arguments += ["--symlink", str(Path(name).readlink()), name]
+        elif Path(name).is_dir():
+            folders[name] = Path(name)
+    for inside, outside in folders.items():
+        arguments += ["--ro-bind", str(outside), inside]
+        for packages in outside.glob("python*/*-packages"):
+            if not (packages.is_symlink() or packages.parent.is_symlink()):
+                hidden = f"{inside}/{packages.relative_to(outside)}"
+                arguments += ["--tmpfs", hidden, "--remount-ro", hidden]
+    return arguments

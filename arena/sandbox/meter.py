@@ -1,0 +1,113 @@
+"""Holds one process to its caps, by samples that the watcher takes, so that calls pay nothing."""
+
+import threading
+from contextlib import suppress
+
+from arena.engine.player import Killed
+from arena.sandbox import caps, usage
+from arena.sandbox.budget import Budget
+from arena.sandbox.process import JailedProcess
+from zorlek.errors import PlatformError
+
+LAUNCH_SECONDS = 300
+LONGEST_PERIOD = 0.025
+# A longer gap between samples means that we were held up, perhaps with the whole machine.
+LONGEST_GAP = 0.25
+# Memory cannot grow far on less CPU than this, so 200 resting bots cost almost nothing to watch.
+CPU_BETWEEN_WEIGHINGS = 0.005
+
+
+class Meter:
+    """The calling thread writes `ts`, `calls`, `waiting` and `caller`, and reads the rest."""
+
+    def __init__(self, process: JailedProcess, timeout: float, ts: int) -> None:
+        self.process = process
+        self.period = min(LONGEST_PERIOD, max(timeout / 20, 0.002))
+        self.ts = ts
+        self.calls = 0
+        self.waiting = False
+        self.caller: int | None = None
+        self.attention = True  # the caller has something to do when this call returns
+        self.verdict: Killed | PlatformError | None = None
+        self.cpu_seconds = 0.0
+        self._timeout, self._factor = timeout, 1
+        self._budget: Budget | None = None
+        self._launching = self._weighed_at = 0.0
+        self._call_seen: int | None = None
+        self._forgiven_peak = 0
+        self._lock = threading.Lock()
+
+    def start(self, factor: int) -> None:
+        """Charge from now on, with a full budget and `factor` times the caps."""
+        with self._lock, suppress(OSError):
+            self._factor = factor
+            self._budget = Budget(self._timeout, factor, self.ts)
+            self.cpu_seconds = usage.cpu_seconds(self._pid)
+            self._forgiven_peak = usage.footprint(self._pid).peak_bytes
+
+    def sample(self, elapsed: float) -> None:
+        elapsed = min(elapsed, LONGEST_GAP)
+        with self._lock, suppress(OSError):  # it has ended, and its caller will find out why
+            if self.verdict is not None:
+                self.process.kill()
+            elif self._budget is not None:
+                self._charge(self._budget, elapsed)
+            else:
+                self._launching += elapsed
+                if self._launching > LAUNCH_SECONDS:
+                    self.verdict = PlatformError("The sandbox did not start in time.")
+
+    def weigh(self) -> None:
+        """After a long call, so that a peak at its very end is laid to that call."""
+        with self._lock, suppress(OSError):
+            if self.verdict is None:
+                self._weigh(usage.cpu_seconds(self._pid))
+
+    @property
+    def _pid(self) -> int:
+        assert self.process.pid is not None
+        return self.process.pid
+
+    def _charge(self, budget: Budget, elapsed: float) -> None:
+        before, self.cpu_seconds = self.cpu_seconds, usage.cpu_seconds(self._pid)
+        cpu, asleep = self.cpu_seconds - before, 0.0
+        call = self.calls if self.waiting else None
+        if call is None or call != self._call_seen:
+            self._call_seen = call
+            budget.next_call()
+        else:
+            self.attention = True
+            if usage.is_asleep(self._pid) and self.process.holds_us_up() and self._still_in(call):
+                asleep = elapsed
+        budget.spend(self.ts, cpu, asleep)
+        if budget.left < 0:
+            self._condemn("timeout", "The bot overspent its time budget.")
+            self.process.ask_where()  # the next sample kills it
+        else:
+            self._weigh(self.cpu_seconds)
+
+    def _still_in(self, call: int) -> bool:
+        return self.waiting and self.calls == call
+
+    def _weigh(self, cpu_seconds: float) -> None:
+        if cpu_seconds - self._weighed_at < CPU_BETWEEN_WEIGHINGS:
+            return
+        self._weighed_at = cpu_seconds
+        used = usage.footprint(self._pid)
+        # A peak from the doubled caps of a replay does not count against the run that follows.
+        peak = used.peak_bytes if used.peak_bytes > self._forgiven_peak else used.resident_bytes
+        memory = caps.MEMORY_BYTES * self._factor
+        if peak > memory:
+            excess = f"{memory // caps.MB} MB of memory"
+        elif used.threads > caps.THREADS:
+            excess = f"{caps.THREADS} threads"
+        elif used.tmp_bytes > caps.TMP_BYTES or used.tmp_files > caps.TMP_FILES:
+            excess = f"{caps.TMP_BYTES // caps.MB} MB or {caps.TMP_FILES:,} files in /tmp"
+        else:
+            return
+        self._condemn("memory", f"The bot used more than {excess}.")
+        self.process.kill()
+
+    def _condemn(self, cause: str, sentence: str) -> None:
+        self.verdict = Killed(cause, sentence)
+        self.attention = True

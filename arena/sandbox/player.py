@@ -1,0 +1,173 @@
+"""A bot in the sandbox, as the engine's player."""
+
+import threading
+from contextlib import suppress
+from marshal import dumps
+from os import read, write
+from typing import Any, NoReturn, Self
+
+from arena.engine.player import Killed, Violation
+from arena.sandbox import endings, runtimes
+from arena.sandbox.caps import REPLAY_FACTOR
+from arena.sandbox.log import Log
+from arena.sandbox.meter import Meter
+from arena.sandbox.ownership import entry_point, importable_names, shadowing_names
+from arena.sandbox.seccomp import seccomp_filter
+from arena.sandbox.watcher import watcher
+from seasons.rules import Rules
+from submissions.checks.package import Package
+from zorlek.errors import PlatformError
+from zorlek.sdk.harness.frames import HEADER, HELLO, NOTICE, PIPE_BYTES, frame, write_all
+from zorlek.sdk.wire import MAX_REPLY, News, Opening
+
+SECONDS_TO_EXIT = 10
+_pack = HEADER.pack
+
+
+class SandboxedBot:
+    """One thread at a time may call it. With `replay`, it has double the time and memory."""
+
+    def __init__(self, package: Package, lock: str, rules: Rules, replay: bool = False) -> None:
+        self._package = package
+        self._lock = lock
+        self._timeout = float(rules.tick_timeout_s)
+        self._factor = REPLAY_FACTOR if replay else 1
+        self._log = Log()
+        self._meter: Meter | None = None
+        self._requests = self._replies = -1
+        self._cpu_seconds = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def log(self) -> str:
+        """What the bot has printed in all its builds, and why each one ended."""
+        self._drain()
+        return self._log.text()
+
+    @property
+    def log_size(self) -> int:
+        """Grows whenever `log` changes, and is cheap to read."""
+        self._drain()
+        return self._log.size
+
+    @property
+    def cpu_seconds(self) -> float:
+        """Used since the last build."""
+        return meter.cpu_seconds if (meter := self._meter) else self._cpu_seconds
+
+    def build(self, ts: int, opening: Opening) -> bytes:
+        self.close()
+        runtime = runtimes.runtime(self._lock)
+        meter = self._meter = watcher().launch(runtime, self._log, self._timeout, ts)
+        self._requests, self._replies = meter.process.requests, meter.process.replies
+        printed = self._log.size
+        with suppress(BrokenPipeError):
+            write_all(self._requests, frame(ts, value=self._setup(opening)))
+        if read(self._replies, PIPE_BYTES) != HELLO:
+            self.close()
+            said = self._log.text().strip().rpartition("\n")[2] if self._log.size > printed else ""
+            raise meter.verdict or PlatformError(f"The sandbox did not start. {said}".strip())
+        meter.process.learn_pid()
+        meter.start(self._factor)
+        return self.call(ts, b"", None)
+
+    def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
+        meter = self._meter
+        if meter is None:
+            raise PlatformError("The bot was called before it was built.")
+        if news is None:
+            request = _pack(ts, len(rows), 0) + rows
+        else:
+            packed = dumps(news)
+            request = _pack(ts, len(rows), len(packed)) + rows + packed
+        meter.ts = ts
+        meter.calls += 1
+        meter.waiting = True
+        try:
+            if (sent := write(self._requests, request)) < len(request):
+                write_all(self._requests, request[sent:])
+        except BrokenPipeError:
+            self._end(meter, b"", broken=True)
+        data = read(self._replies, PIPE_BYTES)
+        if data == b"\n":
+            reply = b""
+        else:
+            reply, whole, more = data.partition(b"\n")
+            if not whole or more or reply[:1] == NOTICE:
+                reply = self._read_rest(meter, data)
+        meter.waiting = False
+        if meter.attention:
+            self._attend(meter)
+        return reply
+
+    def rest(self) -> None:
+        if self._meter:
+            self._meter.attention = True  # the next call may come from another thread
+
+    def end_replay(self) -> None:
+        """The bot has caught up with its journal, and goes on under the usual caps."""
+        if self._factor != 1:
+            self._factor = 1
+            if self._meter:
+                self._meter.start(self._factor)
+
+    def close(self) -> None:
+        meter, self._meter = self._meter, None
+        if meter:
+            self._cpu_seconds = meter.cpu_seconds
+            watcher().close(meter)
+
+    def _setup(self, opening: Opening) -> dict[str, Any]:
+        package = self._package
+        return {
+            "opening": opening,
+            "files": dict(package.files),
+            "entry": entry_point(package),
+            "paths": list(package.entry.paths),
+            "shadows": shadowing_names(package),
+            "importable": importable_names(package),
+            "seccomp": seccomp_filter(),
+        }
+
+    def _drain(self) -> None:
+        if meter := self._meter:
+            meter.process.drain()
+
+    def _attend(self, meter: Meter) -> None:
+        meter.attention = False
+        meter.caller = threading.get_native_id()
+        meter.weigh()
+        if meter.verdict:
+            self._raise(meter, meter.verdict)
+
+    def _read_rest(self, meter: Meter, data: bytes) -> bytes:
+        """A reply too long for one read, or else the end of the bot."""
+        more = data
+        while more and b"\n" not in more and len(data) <= MAX_REPLY:
+            more = read(self._replies, PIPE_BYTES)
+            data += more
+        reply, whole, extra = data.partition(b"\n")
+        if not whole or extra or reply[:1] == NOTICE or len(reply) > MAX_REPLY:
+            self._end(meter, data, broken=not more)
+        return reply
+
+    def _end(self, meter: Meter, data: bytes, *, broken: bool) -> NoReturn:
+        status = None
+        if broken:
+            status = meter.process.exit_status(SECONDS_TO_EXIT)
+            if status is not None:
+                data += read(self._replies, PIPE_BYTES)  # a thread's notice, from between calls
+        notice = next((line for line in data.split(b"\n") if line[:1] == NOTICE), None)
+        if notice is not None:
+            self._raise(meter, endings.from_notice(notice[1:], self._package.files))
+        self._raise(meter, meter.verdict or endings.from_status(status))
+
+    def _raise(self, meter: Meter, ending: Killed | Violation | PlatformError) -> NoReturn:
+        self.close()
+        self._log.say(meter.ts, str(ending))
+        raise ending

@@ -1,0 +1,62 @@
+"""What the kernel says of a process. Each raises OSError once the process has gone."""
+
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Footprint(NamedTuple):
+    peak_bytes: int
+    resident_bytes: int
+    threads: int
+    tmp_bytes: int
+    tmp_files: int
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, ended ones too. The clock's id is what clock_getcpuclockid gives."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def footprint(pid: int) -> Footprint:
+    status = Path(f"/proc/{pid}/status").read_bytes()
+    tmp = os.statvfs(f"/proc/{pid}/root/tmp")
+
+    def number(name: bytes) -> int:
+        _, found, rest = status.partition(b"\n%s:" % name)
+        if not found:
+            raise ProcessLookupError(pid)
+        return int(rest.split(maxsplit=1)[0])
+
+    page_tables = number(b"VmPTE")
+    return Footprint(
+        peak_bytes=(number(b"VmHWM") + page_tables) * 1024,
+        resident_bytes=(number(b"VmRSS") + page_tables) * 1024,
+        threads=number(b"Threads"),
+        tmp_bytes=(tmp.f_blocks - tmp.f_bfree) * tmp.f_frsize,
+        tmp_files=tmp.f_files - tmp.f_ffree,
+    )
+
+
+def is_asleep(pid: int) -> bool:
+    """False while any thread runs, is queued for a CPU, waits for the disk or is suspended."""
+    threads = Path(f"/proc/{pid}/task").iterdir()
+    return all(_stat(thread)[0] in b"SZ" for thread in threads)
+
+
+def core_of(thread: int) -> int:
+    """Where a thread of this process last ran."""
+    return int(_stat(Path(f"/proc/self/task/{thread}"))[36])
+
+
+def idle_seconds() -> dict[int, float]:
+    """Of each core, since the machine started."""
+    rows = [line.split() for line in Path("/proc/stat").read_text().splitlines()[1:]]
+    tick = os.sysconf("SC_CLK_TCK")
+    return {int(row[0][3:]): int(row[4]) / tick for row in rows if row[0].startswith("cpu")}
+
+
+def _stat(task: Path) -> list[bytes]:
+    """The fields from the third on. The second, the name, may hold anything."""
+    return (task / "stat").read_bytes().rpartition(b")")[2].split()

@@ -1,0 +1,5 @@
+"""What runs a bot inside the sandbox. Bots do not import it.
+
+It shares a process with the bot, so nothing here is trusted once the bot's code has run: the
+kernel does the containing, and the harness names what was tried and where.
+"""

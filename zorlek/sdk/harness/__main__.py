@@ -1,0 +1,78 @@
+"""The sandbox's one process: sets the bot up, then answers calls until the host goes."""
+
+import faulthandler
+import os
+import signal
+import site
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from zorlek.sdk.harness.confinement import confine
+from zorlek.sdk.harness.frames import HEADER, HELLO, PIPE_BYTES, read_frame, write_all
+from zorlek.sdk.harness.guard import install_guard
+from zorlek.sdk.harness.layout import FOLDER, RUNTIME
+from zorlek.sdk.harness.loading import build_bot, search_paths
+from zorlek.sdk.harness.notices import Notifier
+from zorlek.sdk.harness.repeatable import TapeClock, seed_generators
+from zorlek.sdk.session import Session
+
+
+def main(requests: int, replies: int) -> None:
+    _, _, setup = read_frame(requests)
+    notifier = Notifier(replies)
+    session = Session(setup.pop("opening"), FOLDER, partial(notifier.stop, "lookahead"))
+    _unpack(setup.pop("files"))
+    _prepare_interpreter(setup, session)
+    confine(setup["seccomp"])
+    install_guard(notifier, setup["importable"])
+    # Whatever fails before this greeting is the platform's fault, and costs the bot nothing.
+    os.write(replies, HELLO)
+    read_frame(requests)
+    try:
+        write_all(replies, session.start(partial(build_bot, FOLDER, *setup["entry"])) + b"\n")
+        _answer_calls(session, requests, replies)
+    except BaseException as error:
+        notifier.ended(error)
+
+
+def _unpack(files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        path = Path(FOLDER, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    os.chdir(FOLDER)
+
+
+def _prepare_interpreter(setup: dict[str, Any], session: Session) -> None:
+    sys.path[:] = [*search_paths(FOLDER, setup["paths"]), *sys.path, RUNTIME]
+    sys.argv[:] = setup["entry"][:1]
+    # As in a fresh interpreter, the bot's own module wins over one that only we had imported.
+    for name in [name for name in sys.modules if name.partition(".")[0] in setup["shadows"]]:
+        del sys.modules[name]
+    site.setquit()
+    sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+    faulthandler.enable()
+    faulthandler.register(signal.SIGUSR1)  # the host asks where a bot is stuck, then kills it
+    seed_generators(session.seed)
+    clock = TapeClock(session)
+    time.time, time.time_ns = clock.time, clock.time_ns
+
+
+def _answer_calls(session: Session, requests: int, replies: int) -> None:
+    read, write, call = os.read, os.write, session.call
+    unpack, header = HEADER.unpack_from, HEADER.size
+    while data := read(requests, PIPE_BYTES):
+        ts, rows, news = unpack(data)
+        if not news and len(data) == header + rows:
+            reply = call(ts, data[header:], None) + b"\n"
+        else:
+            reply = call(*read_frame(requests, data)) + b"\n"
+        if (sent := write(replies, reply)) < len(reply):
+            write_all(replies, reply[sent:])
+    os._exit(0)
+
+
+main(*map(int, sys.argv[1:]))

@@ -1,0 +1,45 @@
+"""The framing of the two pipes, chosen so that a call is one write and one read on each side.
+
+To the bot: HEADER, the tick rows, then a marshalled value if there is one.
+From the bot: one line of JSON. After NOTICE it is the harness speaking, not the bot's reply.
+"""
+
+import marshal
+import os
+import struct
+from typing import Any
+
+HEADER = struct.Struct("@qII")  # the second, then the lengths of the rows and of the value
+PIPE_BYTES = 65_536
+NOTICE = b"!"
+HELLO = NOTICE + b"hello\n"
+
+
+def frame(ts: int, rows: bytes = b"", value: Any = None) -> bytes:
+    packed = b"" if value is None else marshal.dumps(value)
+    return HEADER.pack(ts, len(rows), len(packed)) + rows + packed
+
+
+def read_frame(pipe: int, start: bytes = b"") -> tuple[int, bytes, Any]:
+    """The frame that begins with `start`, which the caller has already read."""
+    data = _fill(pipe, start, HEADER.size)
+    ts, rows, packed = HEADER.unpack_from(data)
+    cut = HEADER.size + rows
+    data = _fill(pipe, data, cut + packed)
+    return ts, data[HEADER.size : cut], marshal.loads(data[cut:]) if packed else None
+
+
+def write_all(pipe: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(pipe, rest) :]
+
+
+def _fill(pipe: int, data: bytes, size: int) -> bytes:
+    parts, missing = [data], size - len(data)
+    while missing > 0:
+        parts.append(os.read(pipe, min(missing, PIPE_BYTES)))
+        if not parts[-1]:
+            os._exit(0)  # the host has gone
+        missing -= len(parts[-1])
+    return b"".join(parts)
