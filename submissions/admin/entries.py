@@ -1,0 +1,110 @@
+from collections.abc import Callable
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone
+
+from submissions import conduct
+from submissions.admin.read_only import ReadOnly, ReadOnlyInline
+from submissions.models import Disqualification, Entry, Member, Reason, Version
+from zorlek.errors import Refused
+
+
+class BecauseForm(forms.Form):
+    because = forms.CharField(
+        label="Reason",
+        max_length=2000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text="It is public, and the team is told.",
+    )
+
+
+class DisqualifyForm(BecauseForm):
+    reason = forms.ChoiceField(label="Code", choices=[("", "Choose one"), *Reason.choices])
+    field_order = ["reason", "because"]
+
+
+class Members(ReadOnlyInline):
+    model = Member
+    fields = ["seat", "user", "attested_at"]
+
+
+class Versions(ReadOnlyInline):
+    model = Version
+    fields = ["received_at", "uploaded_by", "status", "reason"]
+    show_change_link = True
+
+
+class Disqualifications(ReadOnlyInline):
+    model = Disqualification
+    fields = ["created_at", "reason", "sentence", "decided_by", "reinstated_at"]
+    show_change_link = True
+
+
+@admin.register(Entry)
+class EntryAdmin(ReadOnly):
+    list_display = ["bot", "season", "team", "active_version", "in_good_standing", "created_at"]
+    list_filter = ["season"]
+    search_fields = ["bot__name", "members__user__username", "members__user__email", "address"]
+    ordering = ["-created_at", "-pk"]
+    inlines = [Members, Versions, Disqualifications]
+    actions = ["disqualify", "reinstate"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
+        out = Disqualification.objects.filter(entry=OuterRef("pk"), reinstated_at=None)
+        entries = Entry.objects.select_related("bot", "season", "active_version")
+        entries = entries.defer("active_version__log").prefetch_related("members__user")
+        return entries.annotate(is_in=~Exists(out))
+
+    def team(self, entry: Entry) -> str:
+        return " and ".join(map(str, entry.members.all()))
+
+    @admin.display(boolean=True, ordering="is_in")
+    def in_good_standing(self, entry: Any) -> bool:
+        return bool(entry.is_in)
+
+    @admin.action(description="Disqualify…", permissions=["operate"])
+    def disqualify(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
+        def apply(entry: Entry, by: User, reason: str, because: str) -> None:
+            if entry.disqualifications.filter(reinstated_at=None).exists():
+                raise Refused(f"{entry.bot} is disqualified already.")
+            conduct.disqualify(entry, reason, because, timezone.now(), by=by)
+
+        return self._ask(request, entries, DisqualifyForm, apply, "Disqualify", "Disqualified")
+
+    @admin.action(description="Reinstate…", permissions=["operate"])
+    def reinstate(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
+        def apply(entry: Entry, by: User, because: str) -> None:
+            conduct.reinstate(entry, because, timezone.now(), by=by)
+
+        return self._ask(request, entries, BecauseForm, apply, "Reinstate", "Reinstated")
+
+    def _ask(
+        self,
+        request: HttpRequest,
+        entries: QuerySet[Entry],
+        form_class: type[forms.Form],
+        apply: Callable[..., None],
+        verb: str,
+        done: str,
+    ) -> HttpResponse | None:
+        """Shows the form for the reason and then, once it is filled in, acts on each entry."""
+        form = form_class(request.POST if "confirm" in request.POST else None)
+        if not form.is_valid():
+            page = {"title": verb, "opts": self.opts, "form": form, "entries": entries}
+            context = self.admin_site.each_context(request) | page
+            return TemplateResponse(request, "admin/submissions/conduct.html", context)
+        for entry in entries:
+            try:
+                apply(entry, cast(User, request.user), **form.cleaned_data)
+            except Refused as refusal:
+                self.message_user(request, str(refusal), messages.ERROR)
+            else:
+                self.log_change(request, entry, f"{done}: {form.cleaned_data['because']}")
+                self.message_user(request, f"{done} {entry}.", messages.SUCCESS)
+        return None
