@@ -67,7 +67,7 @@ def encode_orders(orders: list[Order]) -> str:
     orders = orders[: MAX_ITEMS + 1]
     try:
         text = encode(orders)
-        if len(text) < MAX_REPLY // 2 and text.count("[") == len(orders) + 1:
+        if len(text) < MAX_REPLY // 2 and "{" not in text and text.count("[") == len(orders) + 1:
             return text
     except (TypeError, ValueError, RecursionError):
         pass

@@ -1,0 +1,92 @@
+"""Seeded tapes and orders that are small, yet meet every rule often."""
+
+import random
+from itertools import pairwise
+from types import SimpleNamespace
+
+from arena.tape.memory import tape_of
+from seasons.rules import DAY, Rules
+from zorlek.sdk import Order
+
+MARKETS = ("a", "b", "c")
+PRICES = (0.0001, 0.3, 0.45, 0.47, 0.48, 0.49, 0.5, 0.51, 0.52, 0.55, 0.7, 0.9999)
+
+
+def scenario(seed):
+    rng = random.Random(seed)
+    first_ts = 20_000 * DAY - rng.choice([150, 3_700])
+    last_ts = first_ts + rng.choice([300, 500])
+    rows = random_rows(rng, first_ts, last_ts)
+    rules = Rules.parse(
+        {
+            "starting_cash": rng.choice([30, 300, 10_000]),
+            "maker_fee": rng.choice([0, 0, 0.003333]),
+            "taker_fee": rng.choice([0.02, 0.02, 0]),
+            "spread_buffer": rng.choice([0.001, 0, 0.05]),
+        }
+    )
+    busy = rng.choice([0.05, 0.5, 1])
+    script = {
+        ts: [random_order(rng) for _ in range(rng.randint(1, 4))]
+        for ts in range(first_ts, last_ts + 1)
+        if rng.random() < busy
+    }
+    tape = tape_of(rows, first_ts=first_ts, last_ts=last_ts)
+    interval = rng.choice([1, 1, 1, 7, 75])
+    return SimpleNamespace(
+        rng=rng, rows=rows, tape=tape, rules=rules, script=script, interval=interval
+    )
+
+
+def random_rows(rng, first_ts, last_ts):
+    dark_from = rng.randint(first_ts, last_ts)
+    dark = range(dark_from, dark_from + rng.choice([5, 59, 60, 61, 120]))
+    pace, rows = rng.choice([0.05, 0.4, 0.9]), []
+    for market_id in MARKETS:
+        for ts in range(first_ts + rng.choice([0, 0, 40]), last_ts + 1):
+            row = {"ts": ts, "market_id": market_id}
+            if ts == dark_from:
+                rows.append(row)
+            elif ts == dark.stop or (ts not in dark and rng.random() < pace):
+                rows.append(row | random_quote(rng))
+    return sorted(rows, key=lambda row: row["ts"])
+
+
+def random_quote(rng):
+    if rng.random() < 0.002:
+        return {"payout": rng.choice([0, 0.5, 1])}
+    bid, ask = sorted(rng.choices(PRICES, k=2))
+    quote = {"bid": bid, "ask": ask} | {
+        f"{side}_size": rng.choice([None, 0, 0.5, 3, 10.7, 40]) for side in ("bid", "ask")
+    }
+    return quote | rng.choice([{}] * 8 + [{"bid": None}, {"ask": None}])
+
+
+def random_order(rng):
+    market_id, key = rng.choice([*MARKETS * 9, "x"]), rng.choice([None, None, "k", "l"])
+    if rng.random() < 0.06:
+        return Order.cancel(rng.choice([market_id, market_id, None]), key)
+    return rng.choice([Order.buy, Order.buy, Order.sell])(
+        market_id,
+        rng.choice([1, 2, 5, 7.9, 25, 60, 2.9999999999, 0.4]),
+        rng.choice([None, None, 1 - rng.choice(PRICES), rng.random(), *PRICES[2:10], 1.0]),
+        outcome=rng.choice(["yes", "no"]),
+        key=key,
+        ttl=rng.choice([None, None, None, 0, 1, 5, 30.0, 200, -1]),
+        post_only=rng.random() < 0.1,
+    )
+
+
+class Recut:
+    """The same tape in other blocks, sealed only as far as `sealed_ts`, as a live one is."""
+
+    def __init__(self, tape, rng):
+        self.first_ts, self.last_ts, self.markets = tape.first_ts, tape.last_ts, tape.markets
+        self.sealed_ts = self.last_ts
+        starts = {self.first_ts, *rng.sample(range(self.first_ts, self.last_ts), 25)}
+        spans = pairwise([*sorted(starts), self.last_ts + 1])
+        self._blocks = [tape.block.between(first, after - 1) for first, after in spans]
+
+    def blocks(self, since):
+        sealed = [block for block in self._blocks if since <= block.last_ts <= self.sealed_ts]
+        return (block.between(max(since, block.first_ts), block.last_ts) for block in sealed)
