@@ -1,1 +1,23 @@
-urlpatterns: list = []
+from django.urls import include, path
+
+from ratings.pages import awards, boards, downloads, listings, matches, profiles
+
+season_patterns = [
+    path("composite/", boards.board, {"listing": listings.COMPOSITE}, "composite"),
+    path("unranked/", boards.board, {"listing": listings.UNRANKED}, "unranked"),
+    path("pnl/", boards.board, {"listing": listings.PNL}, "pnl"),
+    path("rating/", boards.board, {"listing": listings.RATING}, "rating"),
+    path("rating/<slug:division>/", boards.board, {"listing": listings.RATING}, "rating-division"),
+    path("provisional/", boards.board, {"listing": listings.PROVISIONAL}, "provisional"),
+    path("boards/<slug:board>.csv", downloads.board_csv, name="board-csv"),
+    path("matches/", matches.match_list, name="matches"),
+    path("matches.csv", downloads.matches_csv, name="matches-csv"),
+]
+
+urlpatterns = [
+    path("seasons/<slug:slug>/", include(season_patterns)),
+    path("bots/<slug:slug>/", profiles.profile, name="bot"),
+    path("matches/<int:pk>/", matches.match, name="match"),
+    path("awards/<int:pk>.svg", awards.award_art, name="award-art"),
+    path("awards/<int:pk>/wear/", awards.wear_skin, name="award-wear"),
+]

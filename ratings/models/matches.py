@@ -1,5 +1,7 @@
 """Matches, and the ratings that they lead to. A `day` is a UTC day, counted from 1970."""
 
+import datetime
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -7,6 +9,10 @@ from django.urls import reverse
 from arena.models import Trade
 from seasons.models import Season
 from submissions.models import Entry
+
+
+def date_of(day: int) -> datetime.date:
+    return datetime.date(1970, 1, 1) + datetime.timedelta(day)
 
 
 class Match(models.Model):
@@ -41,6 +47,11 @@ class Match(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("match", args=[self.pk])
+
+    @property
+    def margin(self) -> float | None:
+        """The edge of whichever side had it."""
+        return None if self.edge is None else abs(self.edge)
 
 
 class Rated(models.Model):
@@ -77,4 +88,8 @@ class RatingDay(Rated):
         constraints = [models.UniqueConstraint(fields=["entry", "day"], name="rated_once_a_day")]
 
     def __str__(self) -> str:
-        return f"{self.entry} on day {self.day}"
+        return f"{self.entry} on {self.date}"
+
+    @property
+    def date(self) -> datetime.date:
+        return date_of(self.day)

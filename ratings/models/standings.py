@@ -1,11 +1,16 @@
 """Stored boards. Pages and the API read these rows and compute nothing."""
 
+import uuid
+from datetime import date
+from typing import Self
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from arena.models import Trade
 from ratings.composite import Score
 from ratings.divisions import DIVISIONS
+from ratings.models.matches import date_of
 from seasons.models import Season
 from submissions.models import Entry
 
@@ -30,12 +35,22 @@ class Title(models.TextChoices):
     ARCHON = "archon"
 
 
+class Revisions(models.QuerySet["Revision"]):
+    def current(self) -> Self:
+        """Each season's latest."""
+        later = Revision.objects.filter(season=OuterRef("season"), number__gt=OuterRef("number"))
+        return self.filter(~Exists(later))
+
+
 class Revision(models.Model):
     """A season's boards. The first follows the season until it locks; appeals add later ones."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="revisions")
     number = models.PositiveIntegerField()
     computed_at = models.DateTimeField()
+    stamp = models.UUIDField(
+        default=uuid.uuid4, editable=False, help_text="New at each refresh; it keys cached pages."
+    )
     through_ts = models.BigIntegerField(
         null=True, blank=True, help_text="The latest second of the tape or chain that it covers."
     )
@@ -46,6 +61,8 @@ class Revision(models.Model):
     reason = models.TextField(blank=True, help_text="Why it replaced the one before. Public.")
     # Each is {"board", "bot", "name", "before", "after"}; a side is {"status", "rank", "figure"}.
     changes = models.JSONField(default=list, blank=True)
+
+    objects = Revisions.as_manager()
 
     class Meta:
         ordering = ["season_id", "-number"]
@@ -58,6 +75,10 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.season}, revision {self.number}"
+
+    @property
+    def rated_through(self) -> date | None:
+        return None if self.rated_day is None else date_of(self.rated_day)
 
 
 class Standing(models.Model):

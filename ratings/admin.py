@@ -1,0 +1,137 @@
+"""Results are evidence, so they are read here and changed only through the rules."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone
+
+from arena.models import Trade
+from ratings import matches, standings
+from ratings.edge import DRAW, LOSS, WIN
+from ratings.models import Award, CarriedRating, Match, RatingDay, Revision, Standing
+from seasons.models import Season
+from zorlek import figures
+
+RESULTS = {WIN: "Won", DRAW: "Drawn", LOSS: "Lost"}
+
+
+class ResultAdmin(admin.ModelAdmin):
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+
+@admin.register(Revision)
+class RevisionAdmin(ResultAdmin):
+    list_display = ["season", "number", "computed_at", "rated_through", "locked_at", "reason"]
+    list_filter = ["season"]
+    list_select_related = ["season"]
+    actions = ["refresh"]
+
+    @admin.action(description="Refresh these standings now")
+    def refresh(self, request: HttpRequest, revisions: QuerySet[Revision]) -> None:
+        for season in Season.objects.filter(revisions__in=revisions).distinct():
+            if standings.refresh(season, timezone.now()).locked_at:
+                messages.error(request, f"{season} is locked. Only an appeal revises it.")
+            else:
+                messages.success(request, f"{season} is up to date.")
+
+
+@admin.register(Standing)
+class StandingAdmin(ResultAdmin):
+    list_display = ["entry__bot", "revision", "board", "slice", "status", "rank", "shown"]
+    list_filter = ["revision__season", "board", "slice", "status"]
+    list_select_related = ["entry__bot", "revision__season"]
+    search_fields = ["entry__bot__name"]
+    ordering = ["-revision_id", "board", "slice", "position"]
+
+    @admin.display(description="Figure")
+    def shown(self, row: Standing) -> str:
+        return figures.number(row.figure, 2) if row.pnl is None else figures.signed_money(row.pnl)
+
+
+class VoidForm(forms.Form):
+    reason = forms.CharField(widget=forms.Textarea, help_text="Shown on each match's public page.")
+
+
+@admin.register(Match)
+class MatchAdmin(ResultAdmin):
+    list_display = ["__str__", "season", "bot", "result", "against", "edge", "trade__voided_at"]
+    list_filter = ["season", ("trade__voided_at", admin.EmptyFieldListFilter)]
+    list_select_related = ["season", "trade", "entry__bot", "opponent__bot"]
+    search_fields = ["entry__bot__slug__iexact", "opponent__bot__slug__iexact"]
+    search_help_text = "A bot's slug, or two for the matches between them."
+    ordering = ["-pk"]
+    show_full_result_count = False
+    actions = ["void"]
+
+    @admin.display(ordering="entry__bot__slug")
+    def bot(self, match: Match) -> str:
+        return match.entry.bot.name
+
+    @admin.display(ordering="opponent__bot__slug")
+    def against(self, match: Match) -> str:
+        return match.opponent.bot.name
+
+    @admin.display(ordering="score")
+    def result(self, match: Match) -> str:
+        return "Not rated" if match.score is None else RESULTS[match.score]
+
+    def has_void_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ratings.change_match")
+
+    @admin.action(description="Void these matches", permissions=["void"])
+    def void(self, request: HttpRequest, chosen: QuerySet[Match]) -> HttpResponse | None:
+        if chosen.filter(season__revisions__locked_at__isnull=False).exists():
+            messages.error(request, "Those results are locked. Void matches through an appeal.")
+            return None
+        form = VoidForm(request.POST if "reason" in request.POST else None)
+        if form.is_valid():
+            trades = Trade.objects.filter(pk__in=chosen.values("pk"))
+            count = matches.void(trades, form.cleaned_data["reason"], timezone.now())
+            messages.success(request, f"Voided {count}. The ratings follow within a minute.")
+            return None
+        context: dict[str, Any] = {
+            "title": "Void matches",
+            "opts": self.opts,
+            "form": form,
+            "count": chosen.count(),
+            "selected": request.POST.getlist("_selected_action"),
+            "across": request.POST.get("select_across", "0"),
+        }
+        context |= self.admin_site.each_context(request)
+        return TemplateResponse(request, "ratings/admin/void.html", context)
+
+
+@admin.register(RatingDay)
+class RatingDayAdmin(ResultAdmin):
+    list_display = ["entry", "date", "rating", "rd", "volatility", "change", "matches"]
+    list_filter = ["season"]
+    list_select_related = ["entry__bot", "entry__season"]
+    search_fields = ["entry__bot__name"]
+    ordering = ["-day", "-rating"]
+
+
+@admin.register(CarriedRating)
+class CarriedRatingAdmin(ResultAdmin):
+    list_display = ["entry", "source", "rating", "rd"]
+    list_filter = ["entry__season"]
+    list_select_related = ["entry__bot", "entry__season", "source"]
+    search_fields = ["entry__bot__name"]
+
+
+@admin.register(Award)
+class AwardAdmin(ResultAdmin):
+    list_display = ["entry", "kind", "granted_at", "revoked_at"]
+    list_filter = ["entry__season", "kind"]
+    list_select_related = ["entry__bot", "entry__season"]
+    search_fields = ["entry__bot__name"]

@@ -1,0 +1,44 @@
+"""The Composite board, from each counting run's stored closes."""
+
+from dataclasses import asdict
+
+from ratings import composite, luck
+from ratings.boards.contenders import Contender, Order, rank
+from ratings.boards.sparks import thin
+from ratings.models import Board, Standing
+from seasons.models import Season
+from seasons.rules import micros
+
+
+def build(season: Season, field: list[Contender]) -> list[Standing]:
+    rules = season.rules
+    cash = micros(rules.starting_cash)
+    closes = {bot.entry: bot.run.closes if bot.run else [] for bot in field}
+
+    def row(bot: Contender) -> tuple[Order, Standing]:
+        score = composite.score(cash, closes[bot.entry])
+        return score.order, bot.standing(
+            Board.COMPOSITE,
+            season,
+            rules,
+            score=score.total,
+            total_return=score.total_return,
+            plain_sharpe=score.plain_sharpe,
+            drawdown=score.drawdown,
+            win_rate=score.win_rate,
+            spark=thin([cash, *closes[bot.entry]]),
+            detail=asdict(score),
+        )
+
+    board = rank(map(row, field))
+    ranked = [standing for standing in board if standing.rank]
+    returns = [_returns(cash, closes[standing.entry_id]) for standing in ranked]
+    for standing, ranks in zip(ranked, luck.rank_ranges(returns) or [], strict=False):
+        standing.luck_best, standing.luck_worst = ranks
+    return board
+
+
+def _returns(cash: int, closes: list[int]) -> list[float]:
+    """One for every day, so that a bot which lost everything does not shorten the others'."""
+    returns = composite.daily_returns(cash, closes)
+    return returns + [-1.0] * (len(closes) - len(returns))

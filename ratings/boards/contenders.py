@@ -1,0 +1,83 @@
+"""Who is on a season's boards, and in what order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+
+from arena.models import Run, Valuation
+from ratings.boards.records import Record, tally
+from ratings.models import Board, Standing
+from seasons.models import Format, Season
+from seasons.rules import Rules
+from submissions.models import Disqualification
+
+Status = Standing.Status
+Order = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Contender:
+    entry: int
+    bot: int
+    slug: str
+    run: Run | None
+    record: Record
+    disqualified_for: str
+
+    def standing(self, board: Board, season: Season, rules: Rules, **figures: Any) -> Standing:
+        """Its row, with the status that the board's threshold gives it but no rank yet."""
+        if board == Board.COMPOSITE or season.format == Format.TOURNAMENT:
+            progress = self.run.trading_days if self.run else 0
+            needed, short = rules.min_trading_days, Status.UNRANKED
+        else:
+            progress, needed, short = self.record.matches, rules.min_peer_trades, Status.PROVISIONAL
+        status = Status.RANKED if progress >= needed else short
+        return Standing(
+            board=board,
+            entry_id=self.entry,
+            run_id=self.run.pk if self.run else None,
+            status=Status.DISQUALIFIED if self.disqualified_for else status,
+            reason=self.disqualified_for,
+            progress=progress,
+            needed=needed,
+            **figures,
+        )
+
+
+def contenders(season: Season) -> list[Contender]:
+    """Entries with a result or a disqualification, by name, which is how ties are listed."""
+    counting = Run.objects.filter(entry__season=season, counts=True)
+    runs = {run.entry_id: run for run in counting.only("entry", "closes", "trading_days")}
+    out = disqualified(season)
+    records = tally(season.matches.all())
+    valued = Exists(Valuation.objects.filter(entry=OuterRef("pk")))
+    entries = season.entries.annotate(valued=valued).order_by("bot__slug")
+    return [
+        Contender(pk, bot, slug, runs.get(pk), records.get(pk) or Record(), out.get(pk, ""))
+        for pk, bot, slug, has_value in entries.values_list("pk", "bot", "bot__slug", "valued")
+        if has_value or pk in runs or pk in out or pk in records
+    ]
+
+
+def disqualified(season: Season) -> dict[int, str]:
+    """Entry to reason code."""
+    standing = Disqualification.objects.filter(entry__season=season, reinstated_at=None)
+    return dict(standing.values_list("entry", "reason"))
+
+
+def rank(rows: Iterable[tuple[Order, Standing]]) -> list[Standing]:
+    """Number a board's rows, lowest order first. Equals share a rank, and the next is skipped."""
+
+    def place(row: tuple[Order, Standing]) -> tuple[bool, bool, Order]:
+        order, standing = row
+        return standing.status != Status.RANKED, standing.status == Status.DISQUALIFIED, order
+
+    ordered = sorted(rows, key=place)
+    first_with: dict[Order, int] = {}
+    for position, (order, standing) in enumerate(ordered, 1):
+        standing.position = position
+        if standing.status == Status.RANKED:
+            standing.rank = first_with.setdefault(order, position)
+    return [standing for _, standing in ordered]

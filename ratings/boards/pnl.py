@@ -1,0 +1,110 @@
+"""The PnL board and its four slices, from valuations and flows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
+
+from arena.models import Valuation
+from ratings import pnl
+from ratings.boards.contenders import Contender, Order, rank
+from ratings.boards.sparks import thin
+from ratings.models import Board, Revision, Slice, Standing, Title
+from ratings.pnl import Point
+from seasons.models import Feed, Format, Season
+from seasons.rules import DAY
+
+# A season holds millions of valuations, so each slice reads this many instants of them.
+STEPS = {Slice.DAY: 12, Slice.WEEK: 14, Slice.SEASON: 48}
+
+
+def last_second(season: Season) -> int | None:
+    """The season's clock: that of its newest valuation."""
+    ts: int | None = _one_each(season, "-ts").aggregate(last=Max("ts"))["last"]
+    return ts
+
+
+def build(season: Season, field: list[Contender], end: int) -> list[Standing]:
+    """Every slice ends at second `end`."""
+    rules = season.rules
+    instants = _instants(_one_each(season, "ts").aggregate(ts=Min("ts"))["ts"] or end, end)
+    valuations = _sample(season, {ts for times in instants.values() for ts in times})
+    flows = _by_entry(season.flows.exclude(value=0).values_list("entry", "ts", "value"))
+    curves = {bot.entry: pnl.curve(valuations[bot.entry], flows[bot.entry]) for bot in field}
+    elsewhere = _other_seasons(season)
+
+    def row(bot: Contender, period: Slice) -> tuple[Order, Standing]:
+        curve, times = curves[bot.entry], instants[period]
+        made = pnl.between(curve, times[0], end)
+        if period == Slice.ALL:
+            made += elsewhere[bot.bot]
+        return (-made,), bot.standing(
+            Board.PNL,
+            season,
+            rules,
+            slice=period,
+            pnl=made,
+            value=max(valuations[bot.entry])[1] if curve else None,
+            spark=[pnl.at(curve, ts) for ts in thin(times)],
+            detail={"history": curve} if period == Slice.SEASON else {},
+        )
+
+    boards = {period: rank(row(bot, period) for bot in field) for period in Slice}
+    for standing in boards[Slice.SEASON]:
+        if standing.rank == 1:
+            standing.title = Title.APEX_TRADER
+    return [standing for board in boards.values() for standing in board]
+
+
+def _instants(first: int, end: int) -> dict[Slice, list[int]]:
+    """Evenly spaced seconds from each slice's start to its end."""
+    starts = {Slice.DAY: end - DAY, Slice.WEEK: end - 7 * DAY, Slice.SEASON: first}
+    instants = {}
+    for period, steps in STEPS.items():
+        start = max(starts[period], first)
+        instants[period] = [start + (end - start) * step // steps for step in range(steps + 1)]
+    return instants | {Slice.ALL: instants[Slice.SEASON]}
+
+
+def _sample(season: Season, instants: set[int]) -> dict[int, list[Point]]:
+    """Each entry's first valuation, and the one that stood at each of the instants."""
+    reads = [_one_each(season, "ts"), *(_one_each(season, "-ts", ts__lte=ts) for ts in instants)]
+    return _by_entry({row for read in reads for row in read.values_list("entry", "ts", "value")})
+
+
+def _one_each(season: Season, order: str, **limits: int) -> QuerySet[Valuation]:
+    """One index look-up an entry, however long its history."""
+    own = Valuation.objects.filter(entry=OuterRef("pk"), **limits).order_by(order)
+    picked = season.entries.annotate(valuation=Subquery(own.values("pk")[:1]))
+    return Valuation.objects.filter(pk__in=picked.values("valuation"))
+
+
+def _by_entry(rows: Iterable[tuple[int, int, int]]) -> dict[int, list[Point]]:
+    points = defaultdict(list)
+    for entry, ts, amount in rows:
+        points[entry].append((ts, amount))
+    return points
+
+
+def _other_seasons(season: Season) -> Counter[int]:
+    """What each bot made in the other seasons of this unit that had begun by this one's close."""
+    rows = Standing.objects.filter(
+        revision__in=Revision.objects.current().filter(season__in=list(_same_unit(season))),
+        board=Board.PNL,
+        slice=Slice.SEASON,
+    ).exclude(status=Standing.Status.DISQUALIFIED)
+    made: Counter[int] = Counter()
+    for bot, amount in rows.values_list("entry__bot", "pnl"):
+        made[bot] += amount or 0
+    return made
+
+
+def _same_unit(season: Season) -> Iterator[Season]:
+    """Test ALGO is not ALGO, and nothing made on a simulated or public tape joins the real sum."""
+
+    def unit(of: Season) -> tuple[str, str, bool, bool]:
+        network = of.rules.network if of.format == Format.CHAIN else ""
+        return of.unit, network, of.simulated, of.feed == Feed.PRACTICE
+
+    others = Season.objects.filter(live_starts__lt=season.closes).exclude(pk=season.pk)
+    return (other for other in others if unit(other) == unit(season))

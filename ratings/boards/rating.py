@@ -1,0 +1,66 @@
+"""The Rating board, from the last rated day."""
+
+from collections import defaultdict
+from typing import Any
+
+from ratings import resets
+from ratings.boards.contenders import Contender, Order, rank
+from ratings.boards.records import Record
+from ratings.boards.sparks import POINTS
+from ratings.divisions import division_of
+from ratings.glicko2 import START, Rating
+from ratings.models import Board, Standing, Title
+from seasons.models import Season
+
+RIVALRIES = 20  # kept for a profile's head-to-head table
+
+
+def build(season: Season, field: list[Contender], day: int | None) -> list[Standing]:
+    rules = season.rules
+    starts = resets.starting_ratings(season)
+    latest = {row.entry_id: row for row in season.rating_days.filter(day=day)}
+    trends = _trends(season, day) if day is not None else {}
+
+    def row(bot: Contender) -> tuple[Order, Standing]:
+        last = latest.get(bot.entry)
+        now = (
+            Rating(last.rating, last.rd, last.volatility) if last else starts.get(bot.entry, START)
+        )
+        return (-round(now.rating, 9),), bot.standing(
+            Board.RATING,
+            season,
+            rules,
+            **now._asdict(),
+            change=last.change if last else None,
+            division=division_of(now.rating).slug,
+            wins=bot.record.wins,
+            draws=bot.record.draws,
+            losses=bot.record.losses,
+            spark=trends.get(bot.entry, []),
+            detail=_rivals(bot.record),
+        )
+
+    board = rank(map(row, field))
+    for standing in board:
+        # Until the first night everyone is level, and that earns nobody the title.
+        if standing.rank == 1 and latest:
+            standing.title = Title.ARCHON
+    return board
+
+
+def _trends(season: Season, day: int) -> dict[int, list[int]]:
+    recent = season.rating_days.filter(day__gt=day - POINTS + 1)
+    trends = defaultdict(list)
+    for entry, rating, change in recent.values_list("entry", "rating", "change"):
+        if entry not in trends:
+            trends[entry].append(round(rating - change))
+        trends[entry].append(round(rating))
+    return trends
+
+
+def _rivals(record: Record) -> dict[str, Any]:
+    return {
+        "opponents": len(record.rivalries),
+        "rivalries": record.rivalries[:RIVALRIES],
+        "most_beaten": record.most_beaten,
+    }

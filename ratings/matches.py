@@ -1,0 +1,59 @@
+"""Peer trades become matches. A maintainer may void them."""
+
+from datetime import datetime
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from arena.models import Trade
+from ratings import edge
+from ratings.models import Match
+from seasons.models import Season
+from zorlek.errors import Refused
+
+BATCH = 10_000
+
+
+def judge_trades(season: Season) -> None:
+    """Bring the season's matches up to date with its trades."""
+    fresh = season.trades.filter(Q(run=None) | Q(run__counts=True), kind="peer", match=None)
+    columns = ("pk", "ts", "entry_id", "counterparty_id", "gave_value", "got_value")
+    matches = (_judge(season, *trade) for trade in fresh.values_list(*columns))
+    while batch := list(islice(matches, BATCH)):
+        Match.objects.bulk_create(batch)
+    newly_voided(season).update(score=None, pending=True)
+
+
+def newly_voided(season: Season) -> QuerySet[Match]:
+    """Matches that still count although their trades are void."""
+    voided = season.trades.filter(kind="peer", voided_at__isnull=False)
+    return Match.objects.filter(trade__in=voided, score__isnull=False)
+
+
+@transaction.atomic
+def void(trades: QuerySet[Trade], reason: str, now: datetime) -> int:
+    """Take peer trades out of the ratings and match counts; the money stays where it went.
+
+    The next batch re-rates from the earliest one's day. After the lock that takes a revision.
+    """
+    if not reason.strip():
+        raise Refused("Voiding a match is public and needs a written reason.")
+    standing = Trade.objects.filter(pk__in=trades.values("pk"), kind="peer", voided_at=None)
+    return standing.update(voided_at=now, void_reason=reason.strip())
+
+
+def _judge(
+    season: Season, trade: int, ts: int, entry: int, opponent: int, gave: str, got: str
+) -> Match:
+    result = edge.judge(gave, got)
+    return Match(
+        trade_id=trade,
+        season_id=season.pk,
+        ts=ts,
+        entry_id=entry,
+        opponent_id=opponent,
+        edge=float(result.edge) if result else None,
+        score=result.score if result else None,
+        pending=result is not None,
+    )

@@ -1,0 +1,168 @@
+"""A season's standings: kept fresh while it runs, locked at its close, revised on appeal."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from arena.runs import progress
+from ratings import changes, farming, matches, periods, resets
+from ratings.boards import composite, highlights, pnl, rating
+from ratings.boards.contenders import contenders, disqualified
+from ratings.models import Board, Highlight, Revision, Slice, Standing
+from seasons.models import Format, Season
+from seasons.rules import DAY
+from submissions.models import Entry
+from zorlek.errors import Refused
+
+BOARDS: dict[str, list[Board]] = {
+    Format.TOURNAMENT: [Board.COMPOSITE, Board.PNL],
+    Format.ARENA: [Board.COMPOSITE, Board.PNL, Board.RATING],
+    Format.CHAIN: [Board.PNL, Board.RATING],
+}
+
+
+def boards_of(season: Season) -> list[Board]:
+    return BOARDS[season.format]
+
+
+def latest(season: Season) -> Revision | None:
+    return season.revisions.order_by("-number").first()
+
+
+def rows(revision: Revision, board: str, slice: str = Slice.SEASON) -> QuerySet[Standing]:
+    """The ranked in order, then those short of a rank, then the disqualified."""
+    return revision.standings.filter(board=board, slice=slice).select_related("entry__bot")
+
+
+def ranked(revision: Revision, board: str, slice: str = Slice.SEASON) -> QuerySet[Standing]:
+    return rows(revision, board, slice).filter(status=Standing.Status.RANKED)
+
+
+def of_entry(entry: Entry) -> dict[str, Standing]:
+    """Its row on each board of the latest revision."""
+    current = Revision.objects.current().filter(season=entry.season_id)
+    own = entry.standings.filter(revision__in=current, slice=Slice.SEASON).order_by("board")
+    return {row.board: row for row in own}
+
+
+def refresh(season: Season, now: datetime, *, rate: bool = True) -> Revision:
+    """Rewrite the open revision from what is stored. A locked one is returned as it is."""
+    with _holding(season, now) as revision:
+        if not revision.locked_at:
+            matches.judge_trades(season)
+            if rate:
+                _rate_settled_days(season)
+            _write(revision, now)
+        return revision
+
+
+def rate_days(season: Season, now: datetime) -> None:
+    """The nightly batch. With no day to rate or to rate again, it changes nothing."""
+    with _holding(season, now) as revision:
+        if not revision.locked_at:
+            matches.judge_trades(season)
+            if _rate_settled_days(season):
+                _write(revision, now)
+
+
+def lock(season: Season, now: datetime) -> Revision:
+    """Make the standings final but for appeals. The caller has seen every run reach the close."""
+    with _holding(season, now) as revision:
+        if not revision.locked_at:
+            _carry_over(season)
+            _close(revision, now)
+        return revision
+
+
+def revise(season: Season, reason: str, now: datetime) -> Revision:
+    """Score a locked season again, as a new revision beside the old ones."""
+    if not reason.strip():
+        raise Refused("A revision of the standings is public and needs a written reason.")
+    with _holding(season, now) as before:
+        if not before.locked_at:
+            raise Refused(f"The standings of {season} are not locked, so they update themselves.")
+        revision = season.revisions.create(
+            number=before.number + 1, reason=reason.strip(), computed_at=now
+        )
+        _close(revision, now, before)
+        return revision
+
+
+def is_outdated(season: Season) -> bool:
+    """A disqualification, a reinstatement or a voided match came after the last locked revision."""
+    revision = latest(season)
+    if revision is None or not revision.locked_at:
+        return False
+    out = rows(revision, Board.PNL).filter(status=Standing.Status.DISQUALIFIED)
+    changed = dict(out.values_list("entry", "reason")) != disqualified(season)
+    return changed or matches.newly_voided(season).exists()
+
+
+@contextmanager
+def _holding(season: Season, now: datetime) -> Iterator[Revision]:
+    """One writer at a time, and readers see all of its work or none."""
+    with transaction.atomic():
+        # A lock that spares the key lets runs go on adding trades to the season meanwhile.
+        Season.objects.select_for_update(no_key=True).values_list("pk").get(pk=season.pk)
+        yield latest(season) or season.revisions.create(number=1, computed_at=now)
+
+
+def _carry_over(season: Season) -> bool:
+    changed = resets.carry_over(season) if Board.RATING in boards_of(season) else set()
+    periods.restart(season, changed)
+    return bool(changed)
+
+
+def _rate_settled_days(season: Season) -> bool:
+    if Board.RATING not in boards_of(season):
+        return False
+    carried = _carry_over(season)
+    settled = progress.settled_through(season)
+    if settled is None:
+        return carried
+    # A season's last day may end before midnight.
+    last_day = settled // DAY if progress.is_complete(season) else (settled + 1) // DAY - 1
+    return periods.rate_through(season, last_day) or carried
+
+
+def _close(revision: Revision, now: datetime, before: Revision | None = None) -> None:
+    season = revision.season
+    matches.judge_trades(season)
+    last_match = season.matches.aggregate(ts=Max("ts"))["ts"]
+    if last_match is not None:
+        periods.rate_through(season, max(last_match, pnl.last_second(season) or 0) // DAY)
+    _write(revision, now)
+    revision.changes = changes.between(before, revision) if before else []
+    revision.locked_at = now
+    revision.save()
+
+
+def _write(revision: Revision, now: datetime) -> None:
+    season = revision.season
+    revision.through_ts = pnl.last_second(season)
+    revision.rated_day = periods.last_rated_day(season)
+    revision.computed_at, revision.stamp = now, uuid.uuid4()
+    end = revision.through_ts or int(now.timestamp())
+
+    field = contenders(season)
+    standings = pnl.build(season, field, end)
+    if Board.COMPOSITE in boards_of(season):
+        standings += composite.build(season, field)
+    if Board.RATING in boards_of(season):
+        standings += rating.build(season, field, revision.rated_day)
+        farming.flag_farmers(season, field, standings, now)
+    best = list(highlights.build(season, standings, end))
+
+    for standing in standings:
+        standing.revision_id = revision.pk
+    for highlight in best:
+        highlight.revision_id = revision.pk
+    revision.standings.all().delete()
+    revision.highlights.all().delete()
+    Standing.objects.bulk_create(standings, batch_size=1_000)
+    Highlight.objects.bulk_create(best)
+    revision.save()

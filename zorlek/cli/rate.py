@@ -1,0 +1,52 @@
+import json
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from ratings import results
+
+app = typer.Typer()
+
+
+@app.command()
+def rate(
+    matches: Annotated[Path, typer.Argument(help="A CSV with the columns date,a,b,score_a.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Rate a file of matches with Glicko-2, one period a day, as a season does."""
+    players = results.rate(results.read(matches))
+    if as_json:
+        print(json.dumps([player._asdict() for player in players], indent=2))
+    elif not players:
+        print(f"{matches.name} has no matches under its header.")
+    else:
+        Console().print(_table(players))
+
+
+def _table(players: list[results.Player]) -> Table:
+    figures = (Column(name, justify="right") for name in ("Rating", "RD", "Volatility", "Games"))
+    table = Table(
+        Column("#", justify="right"),
+        Column("Player", overflow="fold"),
+        *figures,
+        "Division",
+        box=box.SIMPLE_HEAD,
+    )
+    for place, player in enumerate(players, 1):
+        name = "".join(c if c.isprintable() else repr(c)[1:-1] for c in player.player)
+        table.add_row(
+            str(place),
+            Text(name),
+            str(math.floor(player.rating)),
+            f"{player.rd:.0f}",
+            f"{player.volatility:.4f}",
+            str(player.games),
+            player.division,
+        )
+    return table
