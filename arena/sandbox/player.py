@@ -56,6 +56,11 @@ class SandboxedBot:
         return self._log.size
 
     @property
+    def pid(self) -> int | None:
+        """The bot's process, while it has one."""
+        return meter.process.pid if (meter := self._meter) else None
+
+    @property
     def cpu_seconds(self) -> float:
         """Used since the last build."""
         return meter.cpu_seconds if (meter := self._meter) else self._cpu_seconds

@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from arena.tape.files import write_tape
+from arena.trial import Verdict, try_package
+from arena.trial_tape import trial_tape
+from submissions.checks.packing import pack
+from submissions.checks.problems import Rejected
+
+app = typer.Typer()
+
+LOG_LINES = 20
+_HEADLINES = {
+    "ok": Text.assemble(("Accepted.", "bold green"), " It passed the checks and both trial runs."),
+    "rejected": Text("Rejected", "bold red"),
+    "disqualified": Text("Disqualified", "bold red"),
+}
+
+
+@app.command()
+def check(
+    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A zip, a folder or a .py file.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    log: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what the bot printed.")
+    ] = None,
+    save_tape: Annotated[
+        Path | None, typer.Option(metavar="TAPE", help="Write the trial's tape, to backtest on.")
+    ] = None,
+) -> None:
+    """Put a bot through the server's own upload checks and trial runs."""
+    if save_tape:
+        write_tape(trial_tape(), save_tape)
+    with Console(stderr=True).status("Checking. New pins take a minute to install."):
+        try:
+            verdict = try_package(pack(bot))
+        except Rejected as refusal:
+            verdict = Verdict.of(refusal)
+    if log:
+        log.write_text(verdict.log, encoding="utf-8")
+    if as_json:
+        fields = ("status", "reason", "problems", "warnings")
+        print(json.dumps({name: getattr(verdict, name) for name in fields}))
+    else:
+        _show(verdict)
+    raise typer.Exit(0 if verdict.status == "ok" else 1)
+
+
+def _show(verdict: Verdict) -> None:
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    reason = f" ({verdict.reason})" if verdict.reason else ""
+    console.print(_HEADLINES[verdict.status], reason, sep="")
+    for problem in verdict.problems:
+        console.print(f"  {problem}")
+    for warning in verdict.warnings:
+        console.print(Text("  Warning:", "yellow"), warning)
+    if verdict.log and (verdict.problems or verdict.warnings):
+        console.print("\nThe end of its log (--log FILE writes all of it):", style="bold")
+        for line in verdict.log.splitlines()[-LOG_LINES:]:
+            console.print(f"  {line:.300}")
