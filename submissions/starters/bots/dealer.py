@@ -82,5 +82,5 @@ class Dealer:
         self, state: State, market: str, side: str, size: int, price: float, to: str | None
     ) -> Order:
         self.quoted[market, side] = state.ticks[market].mid
-        key, ttl = f"{side} {to or ''}"[:64], min(3600, 2 * self.tick_interval)
+        key, ttl = f"{side} {to or ''}"[:64], min(3600, self.tick_interval + 60)
         return Order.offer(market, side, size, price, to=to, key=key, ttl=ttl, message="Firm.")

@@ -10,7 +10,7 @@ from zorlek.sdk import Order, State, Tick
 class Dip:
     tick_interval = 60  # seconds between calls
     memory = 4 * 3600  # seconds that the average looks back, roughly
-    dip = 0.02  # how far below its average a price must be
+    dip = 0.012  # how far below its average a price must be
     stake = 0.03  # the share of equity for one market
 
     def __init__(self) -> None:
@@ -35,10 +35,10 @@ class Dip:
             ("no", held.no, 1 - tick.ask, 1 - tick.bid, 1 - average),
         ]
         for outcome, shares, bid, ask, fair in books:
-            # A limit with ttl=0 fills at that price or better a second later, or not at all.
-            if shares and bid > fair + self.dip:
-                return [Order.sell(market, shares, limit=bid, outcome=outcome, ttl=0)]
-            if not (held.yes or held.no) and 0.05 < ask < fair - self.dip:
-                size = min(self.stake * state.equity, state.free_cash / 2) / ask
-                return [Order.buy(market, size, limit=ask, outcome=outcome, ttl=0)]
+            # A resting order pays no fee. It replaces the last with its key, and lives `ttl`.
+            if shares and ask > fair + self.dip:
+                return [Order.sell(market, shares, ask, outcome=outcome, key="exit", ttl=600)]
+            if not (held.yes or held.no) and 0.05 < bid < fair - self.dip:
+                size = min(self.stake * state.equity, state.free_cash / 2) / bid
+                return [Order.buy(market, size, bid, outcome=outcome, key="entry", ttl=600)]
         return []

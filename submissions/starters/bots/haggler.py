@@ -11,7 +11,7 @@ from zorlek.sdk import Offer, Order, State, Tick
 
 class Haggler:
     tick_interval = 300
-    error = 0.015  # how far its estimate strays, as a share of the price
+    error = 0.008  # how far its estimate strays, as a share of the price
     margin = 0.01  # what it wants from a stranger's first offer, and asks in its own
     pause = 4 * 3600  # seconds between its own offers, on average
     lot = 40
@@ -63,5 +63,5 @@ class Haggler:
     def offer(
         self, market: str, side: str, size: int, price: float, to: str | None, message: str
     ) -> Order:
-        ttl = min(3600, 2 * self.tick_interval)
+        ttl = min(3600, self.tick_interval + 60)
         return Order.offer(market, side, size, price, to=to, key=side, ttl=ttl, message=message)

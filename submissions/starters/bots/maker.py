@@ -9,11 +9,11 @@ from zorlek.sdk import Order, State
 
 
 class Maker:
-    tick_interval = 600
+    tick_interval = 1800
     edge = 0.015  # how far below fair value each bid rests
     lean = 0.01  # how far fair value shifts against a full position
-    lot = 150  # shares in each bid
-    most = 600  # shares held of one outcome
+    lot = 300  # shares in each bid
+    most = 900  # shares held of one outcome
 
     def on_tick(self, state: State) -> list[Order]:
         orders = []

@@ -45,7 +45,7 @@ class Tourist:
         side = "sell" if held > self.stock else "buy"
         if luck.random() < 0.1:
             state.say(luck.choice(["Lovely market you have here.", "Is that a good price?"]))
-        price, ttl = self.guess(tick, luck), min(3600, 2 * self.tick_interval)
+        price, ttl = self.guess(tick, luck), min(3600, self.tick_interval + 60)
         return Order.offer(
             market, side, self.lot, price, ttl=ttl, message="That looks about right."
         )

@@ -10,10 +10,10 @@ from zorlek.sdk import Order, State, Tick
 
 
 class Trend:
-    tick_interval = 900
-    fast = 8  # calls in the short average
+    tick_interval = 1800
+    fast = 12  # calls in the short average
     slow = 96  # calls in the long one
-    band = 0.02
+    band = 0.025
     stake = 0.03  # the share of equity for one market
 
     def on_tick(self, state: State) -> list[Order]:
