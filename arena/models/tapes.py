@@ -3,7 +3,7 @@ from django.db import models
 from seasons.models import Season, Stage
 from zorlek.leases import Leased
 
-__all__ = ["Chunk", "Tape"]
+__all__ = ["Chunk", "Frames", "SpentFile", "Tape"]
 
 
 class Tape(Leased):
@@ -16,6 +16,7 @@ class Tape(Leased):
     sealed_ts = models.BigIntegerField(help_text="Runs may read up to and including this second.")
     sha256 = models.CharField(max_length=64, blank=True, help_text="Of its content, once complete.")
     day_hashes = models.JSONField(default=dict, blank=True)
+    file = models.CharField(max_length=120, blank=True, help_text="The download, once complete.")
     simulated = models.BooleanField(default=False)
     heard_at = models.DateTimeField(
         null=True, blank=True, help_text="When the feed was last alive."
@@ -26,6 +27,11 @@ class Tape(Leased):
 
     def __str__(self) -> str:
         return f"{self.season} ({self.phase})"
+
+    @property
+    def folder(self) -> str:
+        """Tapes share no files, so removing one tape's cannot harm another."""
+        return f"tapes/{self.season_id}-{self.phase}"
 
 
 class Chunk(models.Model):
@@ -38,6 +44,34 @@ class Chunk(models.Model):
     class Meta:
         ordering = ["first_ts"]
         constraints = [models.UniqueConstraint(fields=["tape", "first_ts"], name="chunk_once")]
+
+    def __str__(self) -> str:
+        return self.file
+
+
+class Frames(models.Model):
+    """What the feed sent during these seconds, as a gzipped capture. It is kept as evidence."""
+
+    tape = models.ForeignKey(Tape, models.CASCADE, related_name="frames")
+    first_ts = models.BigIntegerField()
+    last_ts = models.BigIntegerField()
+    size = models.PositiveBigIntegerField(help_text="In bytes.")
+    file = models.CharField(max_length=120)
+
+    class Meta:
+        ordering = ["first_ts"]
+        verbose_name_plural = "frames"
+        constraints = [models.UniqueConstraint(fields=["tape", "first_ts"], name="frames_once")]
+
+    def __str__(self) -> str:
+        return self.file
+
+
+class SpentFile(models.Model):
+    """A file that no tape needs any more. It stays a while, for readers and backups under way."""
+
+    file = models.CharField(max_length=120)
+    spent_at = models.DateTimeField(db_index=True)
 
     def __str__(self) -> str:
         return self.file

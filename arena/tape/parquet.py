@@ -1,5 +1,6 @@
 """The tape file: one Parquet table, with the tape's span and markets in its footer."""
 
+import base64
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -47,7 +48,6 @@ def write(
             "simulated": simulated,
             "markets": [{"id": name, **info._asdict()} for name, info in markets.items()],
         }
-        # Kept out of the Arrow schema, so that an edited copy loses it and is cleaned afresh.
         writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})
     return rows
 
@@ -127,7 +127,10 @@ def open_parquet(source: str | bytes | IO[bytes], name: str) -> pq.ParquetFile:
 
 
 def has_footer(file: pq.ParquetFile) -> bool:
-    return FOOTER_KEY in (file.metadata.metadata or {})
+    """A copy saved by another program loses the footer or has it in its Arrow schema as well."""
+    metadata = file.metadata.metadata or {}
+    schema = base64.b64decode(metadata.get(b"ARROW:schema", b""))
+    return FOOTER_KEY in metadata and FOOTER_KEY not in schema
 
 
 def damaged(name: str, error: Exception) -> InputError:

@@ -1,0 +1,19 @@
+"""Polymarket's addresses. The command and the server read the same environment variables."""
+
+import os
+from typing import NamedTuple, Self
+
+
+class Venue(NamedTuple):
+    gamma_url: str = "https://gamma-api.polymarket.com"
+    clob_url: str = "https://clob.polymarket.com"
+    socket_url: str = "wss://ws-subscriptions-clob.polymarket.com/ws/market"
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        defaults = cls._field_defaults.items()
+        return cls(*(os.environ.get(variable(name), url).rstrip("/") for name, url in defaults))
+
+
+def variable(field: str) -> str:
+    return f"ZORLEK_POLYMARKET_{field.upper()}"

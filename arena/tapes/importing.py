@@ -1,0 +1,77 @@
+"""Giving a season a finished tape, and taking away one that no bot has run on."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from django.db import IntegrityError, transaction
+
+from arena.models import Chunk, Tape
+from arena.tape.block import Block, TapeSource
+from arena.tape.cutting import gather
+from arena.tape.hashing import day_hashes, hash_of_days
+from arena.tapes.publishing import store_download
+from arena.tapes.sealing import store_chunk
+from arena.tapes.spent import spend
+from seasons.models import Format, Market, Season, Stage
+from zorlek.errors import Refused
+
+
+def attach_tape(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> Tape:
+    """The tape's markets become the season's universe. It is attached whole or not at all."""
+    return attach_stored(*store_tape(season, source, phase), source)
+
+
+def store_tape(season: Season, source: TapeSource, phase: str) -> tuple[Tape, list[Chunk]]:
+    """The slow part, which needs no transaction: files in the store, and rows not yet saved."""
+    if season.format == Format.CHAIN:
+        raise Refused("A chain season has no tape.")
+    if season.tapes.filter(phase=phase).exists():
+        raise _already_attached(season)
+    span = {"first_ts": source.first_ts, "last_ts": source.last_ts, "sealed_ts": source.last_ts}
+    tape = Tape(season=season, phase=phase, simulated=source.simulated, **span)
+    chunks = []
+
+    def stored() -> Iterator[Block]:
+        for block in gather(source.blocks()):
+            chunks.append(store_chunk(tape, block, source.markets))
+            yield block
+
+    tape.day_hashes = day_hashes(source, stored())
+    tape.sha256 = hash_of_days(source, tape.day_hashes)
+    tape.file = store_download(tape, source)
+    return tape, chunks
+
+
+@transaction.atomic
+def attach_stored(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
+    season = tape.season
+    try:
+        tape.save()
+    except IntegrityError as error:
+        raise _already_attached(season) from error
+    Chunk.objects.bulk_create(chunks)
+    season.markets.filter(phase=tape.phase).delete()
+    Market.objects.bulk_create(
+        Market(season=season, phase=tape.phase, market_id=name, **info._asdict())
+        for name, info in source.markets.items()
+    )
+    if tape.simulated:
+        season.simulated = True
+        Season.objects.filter(pk=season.pk).update(simulated=True)
+    return tape
+
+
+@transaction.atomic
+def detach_tape(tape: Tape, now: datetime) -> None:
+    if tape.runs.exists():
+        raise Refused("Bots have run on this tape, so it must stay.")
+    files = [row.file for row in (*tape.chunks.all(), *tape.frames.all(), tape) if row.file]
+    spend(files, now)
+    tape.season.markets.filter(phase=tape.phase).delete()
+    if tape.simulated:
+        Season.objects.filter(pk=tape.season_id).update(simulated=False)
+    tape.delete()
+
+
+def _already_attached(season: Season) -> Refused:
+    return Refused(f"{season} already has a tape.")
