@@ -105,6 +105,25 @@ class Season(models.Model):
         return Rules.parse(self.settings)
 
     @property
+    def rule_names(self) -> list[str]:
+        """The settings that have an effect in this format."""
+        book = ["starting_cash", "taker_fee", "maker_fee", "spread_buffer", "tick_timeout_s"]
+        own: dict[str, list[str]] = {
+            Format.TOURNAMENT: [*book, "min_trading_days"],
+            Format.ARENA: [*book, "desk_interval_s", "min_trading_days", "min_peer_trades"],
+            Format.CHAIN: ["min_peer_trades", "min_pool_algo", "network"],
+        }
+        return [*own[self.format], "max_entries"]
+
+    @property
+    def kind(self) -> str:
+        if self.format == Format.CHAIN:
+            return "Chain season"
+        if self.feed == Feed.PRACTICE:
+            return "Practice season"
+        return f"{self.get_feed_display()} {self.format}"
+
+    @property
     def unit(self) -> str:
         return "ALGO" if self.format == Format.CHAIN else "USDC"
 
@@ -122,6 +141,19 @@ class Season(models.Model):
             (self.appeals_close, Phase.CLOSED),
         ]
         return next((phase for end, phase in ends if now < end), Phase.FINAL)
+
+    @property
+    def entries_close(self) -> datetime:
+        """Practice and chain seasons can be joined for as long as they run."""
+        stays_open = self.feed == Feed.PRACTICE or self.format == Format.CHAIN
+        return self.closes if stays_open else self.window_closes
+
+    def takes_entries(self, now: datetime) -> bool:
+        return self.window_opens <= now < self.entries_close
+
+    def is_frozen(self, now: datetime) -> bool:
+        """Builders enter on the strength of the settings, so those never change afterwards."""
+        return now >= self.window_opens
 
     def seed_is_public(self, now: datetime) -> bool:
         """A practice season hides nothing, so that a backtest can match its result at once."""

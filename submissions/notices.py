@@ -29,3 +29,7 @@ def notify_team(entry: Entry, key: str, subject: str, body: str, now: datetime) 
 def notify_maintainers(key: str, subject: str, body: str, now: datetime, link: str = "") -> None:
     maintainers = User.objects.filter(is_staff=True, is_active=True).values_list("pk", flat=True)
     notify(maintainers, key, subject, body, now, link)
+
+
+def mark_read(user: User, now: datetime) -> None:
+    user.notices.filter(read_at=None).update(read_at=now)

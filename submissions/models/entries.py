@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Lower
 from django.urls import reverse
 
 from seasons.models import Season
@@ -13,6 +14,9 @@ class Bot(models.Model):
     name = models.CharField(max_length=40)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="bots")
     created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("name"), name="bot_name_once")]
 
     def __str__(self) -> str:
         return self.name
@@ -31,6 +35,9 @@ class Entry(models.Model):
     )
     address = models.CharField(max_length=58, blank=True)
     created_at = models.DateTimeField()
+    failed_shakedown_at = models.DateTimeField(
+        null=True, blank=True, help_text="If set, it may be replaced until the shakedown ends."
+    )
 
     class Meta:
         verbose_name_plural = "entries"

@@ -11,6 +11,7 @@ class Notice(models.Model):
     body = models.TextField()
     link = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField()
+    mail_tried_at = models.DateTimeField(null=True, blank=True)
     mailed_at = models.DateTimeField(null=True, blank=True, db_index=True)
     read_at = models.DateTimeField(null=True, blank=True)
 

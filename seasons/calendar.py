@@ -1,0 +1,64 @@
+"""A season's calendar as its entrants see it: only the steps that this kind of season has."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from seasons.models import Feed, Format, Phase, Season
+
+
+@dataclass(frozen=True)
+class Step:
+    phase: Phase
+    label: str
+    meaning: str
+    starts: datetime | None
+    ends: datetime | None
+    ending: str = ""  # what its deadline is called
+
+
+def steps(season: Season) -> list[Step]:
+    """In order, with no gap between them, from before the window opens to the final results."""
+    plan = [
+        (Phase.UPCOMING, "Upcoming", "Build and backtest.", season.window_opens, "Entries open"),
+        *_contest(season),
+        (
+            Phase.CLOSED,
+            "Audit and appeals",
+            "Results are locked, the top bots are audited, and any builder may appeal.",
+            season.closes if season.feed == Feed.PRACTICE else season.appeals_close,
+            "Appeals close",
+        ),
+    ]
+    found, starts = [], None
+    for phase, label, meaning, ends, ending in plan:
+        if starts is None or starts < ends:
+            found.append(Step(phase, label, meaning, starts, ends, ending))
+            starts = ends
+    return [*found, Step(Phase.FINAL, "Final", "The standings go on record.", starts, None)]
+
+
+def current_step(season: Season, now: datetime) -> Step:
+    return next(step for step in steps(season) if step.ends is None or now < step.ends)
+
+
+def _contest(season: Season) -> list[tuple[Phase, str, str, datetime, str]]:
+    if season.feed == Feed.PRACTICE:
+        meaning = "Each accepted upload runs at once and lands on the board."
+        return [(Phase.WINDOW, "Open", meaning, season.closes, "Closes")]
+    if season.format == Format.CHAIN:
+        early, late = "Register your bot's address.", "Trades count. Late entries are welcome."
+        return [
+            (Phase.WINDOW, "Registration", early, season.live_starts, "Goes live"),
+            (Phase.LIVE, "Live", late, season.closes, "Closes"),
+        ]
+    meaning = "Enter, form a team, and upload new versions."
+    window = (Phase.WINDOW, "Submission window", meaning, season.window_closes, "Uploads close")
+    if season.feed == Feed.RECORDED:
+        meaning = "Every entry runs once on the hidden tape."
+        return [window, (Phase.LIVE, "Running", meaning, season.closes, "Closes")]
+    rehearsal = "Paper trading on the live feed under the full rules. It counts for nothing."
+    return [
+        window,
+        (Phase.SHAKEDOWN, "Shakedown", rehearsal, season.live_starts, "Goes live"),
+        (Phase.LIVE, "Live", "Every second counts, and code is frozen.", season.closes, "Closes"),
+    ]
