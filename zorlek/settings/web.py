@@ -1,21 +1,72 @@
-"""Pages, accounts and mail."""
+"""Pages, their security headers, and mail."""
+
+from urllib.parse import urlsplit
 
 from zorlek.resources import TEMPLATES_DIR
-from zorlek.settings.environment import env
+from zorlek.settings.environment import DATA_DIR, SITE_URL, env
+from zorlek.settings.secret import stored_secret
 
-SECRET_KEY = env.str("ZORLEK_SECRET_KEY", "replace-me")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+_site = urlsplit(SITE_URL)
+_https = _site.scheme == "https"
+
+SECRET_KEY = env.str("ZORLEK_SECRET_KEY", "") or stored_secret(DATA_DIR / "secret-key")
+ALLOWED_HOSTS = [
+    _site.hostname,
+    "127.0.0.1",
+    "localhost",
+    *env.list("ZORLEK_ALLOWED_HOSTS", default=[]),
+]
+CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
+SECURE_HSTS_SECONDS = 365 * 86_400 if _https else 0
+SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+
+# Forwarding headers are believed only from this many proxies, or anyone could dodge a rate limit.
+ALLAUTH_TRUSTED_PROXY_COUNT = NINJA_NUM_PROXIES = env.int("ZORLEK_PROXIES", int(_https))
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if NINJA_NUM_PROXIES else None
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],  # Pico's icons and the second factor's QR code
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        # Browsers apply this to the redirect that follows a sign-in button too.
+        "form-action": ["'self'", "https://github.com", "https://discord.com"],
+    }
+}
+
+MAX_REQUEST_BYTES = 2 * 1024 * 1024
+UPLOADS_PER_HOUR = env.int("ZORLEK_UPLOADS_PER_HOUR", 20)
+
+CACHES = {
+    # Rate limits must hold across workers and machines.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "zorlek_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+    "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+}
+
 ROOT_URLCONF = "zorlek.urls"
 WHITENOISE_USE_FINDERS = True
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "zorlek.site.limits.limit_request_size",
+    "zorlek.site.accounts.maintainers.require_second_factor",
 ]
 TEMPLATES = [
     {
@@ -27,7 +78,23 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "builtins": [
+                f"zorlek.site.templatetags.{name}"
+                for name in ("charts", "figures", "listing", "navigation", "times")
+            ],
         },
     }
 ]
+
+_mail = env.email_url_config(env.str("ZORLEK_EMAIL_URL", "") or "dummymail://")
+SENDS_MAIL = "dummy" not in _mail["EMAIL_BACKEND"]
+EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
+EMAIL_HOST = _mail["EMAIL_HOST"]
+EMAIL_PORT = _mail["EMAIL_PORT"]
+EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"]
+EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_PASSWORD"]
+EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
+EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("ZORLEK_EMAIL_FROM", f"Zorlek <zorlek@{_site.hostname}>")

@@ -1,0 +1,101 @@
+// Replaces each chart's plain SVG with a zoomable uPlot, from the JSON beside it.
+(() => {
+  const digits = (places) => new Intl.NumberFormat("en", { minimumFractionDigits: places, maximumFractionDigits: places });
+  const loose = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
+  const formats = {
+    money: { value: digits(2), axis: loose },
+    price: { value: digits(4), axis: loose },
+    number: { value: new Intl.NumberFormat("en", { maximumFractionDigits: 2 }), axis: loose },
+    percent: {
+      value: new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 2 }),
+      axis: new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 3 }),
+    },
+  };
+  const stamp = (ts) => new Date(ts * 1000).toISOString().slice(0, 19).replace("T", " ");
+  // For each tick spacing in seconds: its label, then a second line when the year or day changes.
+  const timeTicks = [
+    [86400 * 28, "{MMM}", "\n{YYYY}", null, null, null, null, null, 1],
+    [86400, "{D} {MMM}", "\n{YYYY}", null, null, null, null, null, 1],
+    [60, "{HH}:{mm}", "\n{D} {MMM}", null, "\n{D} {MMM}", null, null, null, 1],
+    [0.001, "{HH}:{mm}:{ss}", "\n{D} {MMM}", null, "\n{D} {MMM}", null, null, null, 1],
+  ];
+  const plots = new Map();
+
+  // A canvas cannot read CSS variables, so an element resolves them for the current theme.
+  function colour(name, alpha = 1) {
+    const probe = document.body.appendChild(document.createElement("i"));
+    probe.className = `colour-${name}`;
+    const [red, green, blue] = getComputedStyle(probe).color.match(/[\d.]+/g);
+    probe.remove();
+    return `rgba(${red}, ${green}, ${blue}, ${alpha})`;
+  }
+
+  function seriesOptions(series, index, format) {
+    const name = series.colour ?? (index % 6) + 1;
+    const stroke = colour(name);
+    const options = {
+      label: series.label, stroke, width: 1.75, points: { show: series.values.length === 1 },
+      value: (_, value) => (value == null ? "–" : format.value.format(value)),
+    };
+    if (series.kind === "area") options.fill = colour(name, 0.12);
+    if (series.kind === "step") options.paths = uPlot.paths.stepped({ align: 1 });
+    if (series.kind === "points") {
+      options.paths = () => null;
+      options.points = { show: true, size: 6, fill: stroke };
+    }
+    return options;
+  }
+
+  function draw(figure) {
+    const spec = JSON.parse(figure.querySelector("script").textContent);
+    const format = formats[spec.format ?? "number"];
+    const holder = figure.querySelector(".chart-plot");
+    const axis = {
+      stroke: colour("muted"), font: "11px Inter, system-ui, sans-serif",
+      grid: { stroke: colour("line", 0.7), width: 1 }, ticks: { show: false },
+    };
+    const options = {
+      width: holder.clientWidth || 300,
+      height: spec.height ?? 260,
+      tzDate: (ts) => uPlot.tzDate(new Date(ts * 1000), "Etc/UTC"),
+      cursor: spec.group ? { sync: { key: spec.group } } : {},
+      legend: { markers: { width: 0, fill: (plot, index) => plot.series[index].stroke() } },
+      series: [
+        { label: "UTC", value: (_, ts) => (ts == null ? "–" : stamp(ts)) },
+        ...spec.series.map((series, index) => seriesOptions(series, index, format)),
+      ],
+      axes: [
+        { ...axis, space: 70, size: 40, values: timeTicks },
+        {
+          ...axis,
+          values: (_, ticks) => ticks.map((tick) => format.axis.format(tick)),
+          size: (_, labels) => Math.max(56, ...(labels ?? []).map((label) => 14 + 7 * label.length)),
+        },
+      ],
+    };
+    const data = uPlot.join(spec.series.map((series) => [series.x ?? spec.x, series.values]));
+    plots.get(figure)?.destroy();
+    figure.querySelector(".chart-sketch")?.remove();
+    plots.set(figure, new uPlot(options, data, holder));
+    resizer.observe(holder);
+  }
+
+  const resizer = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      const plot = plots.get(target.parentElement);
+      const width = target.clientWidth;
+      if (width && width !== plot.width) plot.setSize({ width, height: plot.height });
+    }
+  });
+
+  function drawAll(again) {
+    for (const figure of document.querySelectorAll("figure[data-chart]")) {
+      if (again || !plots.has(figure)) draw(figure);
+    }
+  }
+
+  drawAll(false);
+  document.addEventListener("htmx:afterSettle", () => drawAll(false));
+  document.addEventListener("themechange", () => drawAll(true));
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawAll(true));
+})();

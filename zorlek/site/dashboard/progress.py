@@ -1,0 +1,141 @@
+"""Where an entry stands: its latest upload's way to the board, and its run against the limits."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from arena.models import Run
+from arena.runs import queue
+from ratings import standings
+from ratings.models import Board, Standing
+from seasons.models import Feed, Stage
+from submissions.models import Disqualification, Entry, Version
+
+LOST_LIMIT = 100  # a run may lose one call in this many
+
+
+class Milestone(NamedTuple):
+    name: str
+    state: Literal["done", "now", "later", "failed"]
+    note: str = ""
+
+
+@dataclass
+class Progress:
+    entry: Entry
+    now: datetime
+
+    @cached_property
+    def version(self) -> Version | None:
+        """The latest upload, which need not be the active one."""
+        return self.entry.versions.defer("log", "lock").first()
+
+    @cached_property
+    def run(self) -> Run | None:
+        """The active version's latest run."""
+        runs = self.entry.runs.filter(version=self.entry.active_version_id)
+        return runs.select_related("tape").defer("log").order_by("-tape__first_ts").first()
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return list(standings.of_entry(self.entry).values())
+
+    @cached_property
+    def disqualification(self) -> Disqualification | None:
+        return self.entry.disqualifications.filter(reinstated_at=None).first()
+
+    @property
+    def calls_it_may_lose(self) -> int:
+        """Were it called at every interval; seconds without a quote make it fewer."""
+        if not (run := self.run) or not run.tick_interval:
+            return 0
+        if run.status in (Run.Status.FINISHED, Run.Status.REPLACED):
+            return run.calls // LOST_LIMIT
+        return ((run.tape.last_ts - run.tape.first_ts) // run.tick_interval + 1) // LOST_LIMIT
+
+    @property
+    def share_run(self) -> float:
+        if not (run := self.run) or run.reached_ts is None:
+            return 0
+        return (run.reached_ts - run.tape.first_ts + 1) / (run.tape.last_ts - run.tape.first_ts + 1)
+
+    @cached_property
+    def milestones(self) -> list[Milestone]:
+        """Each is reached only once the one before it is done."""
+        if self.version is None:
+            return []
+        found: list[Milestone] = []
+        for name, judge in (
+            ("Queued", self._queued),
+            ("Tried", self._tried),
+            ("Running", self._running),
+            ("Ranked", self._ranked),
+        ):
+            reached = not found or found[-1].state == "done"
+            found.append(judge(self.version) if reached else Milestone(name, "later"))
+        return found
+
+    @property
+    def announcement(self) -> str:
+        """For screen readers, which repeat it whenever it changes."""
+        reached = [step for step in self.milestones if step.note]
+        return f"{reached[-1].name}: {reached[-1].note}" if reached else ""
+
+    @property
+    def poll_seconds(self) -> int:
+        """How soon the page should look again; 0 once nothing more is about to happen."""
+        waiting = next((step.name for step in self.milestones if step.state == "now"), None)
+        season = self.entry.season
+        if waiting in ("Queued", "Tried") or (waiting and season.feed == Feed.PRACTICE):
+            return 1
+        return 30 if waiting or season.window_closes <= self.now < season.closes else 0
+
+    def _queued(self, version: Version) -> Milestone:
+        if version.status != Version.Status.QUEUED:
+            return Milestone("Queued", "done", "Received")
+        return Milestone("Queued", "now", _place(queue.position(version)))
+
+    def _tried(self, version: Version) -> Milestone:
+        if version.status == Version.Status.TRYING:
+            return Milestone("Tried", "now", "Checks and two trial runs")
+        if version.status == Version.Status.REJECTED:
+            return Milestone("Tried", "failed", "Rejected")
+        return Milestone("Tried", "done", "Accepted")
+
+    def _running(self, version: Version) -> Milestone:
+        run, season = self.run, self.entry.season
+        if run is None or run.version_id != version.pk:
+            if season.feed != Feed.PRACTICE and self.now < season.window_closes:
+                return Milestone("Running", "later", "When the window closes")
+            return Milestone("Running", "now", "About to start")
+        if run.tape.phase == Stage.SHAKEDOWN:
+            if run.status == Run.Status.DISQUALIFIED:
+                return Milestone("Running", "failed", "Failed the shakedown")
+            return Milestone("Running", "now", "In the shakedown")
+        if run.status == Run.Status.DISQUALIFIED:
+            return Milestone("Running", "failed", "Disqualified")
+        if run.status == Run.Status.PAUSED:
+            return Milestone("Running", "now", "Paused by us; it loses nothing")
+        if run.status == Run.Status.QUEUED:
+            return Milestone("Running", "now", _place(queue.position(run)))
+        if run.status == Run.Status.FINISHED:
+            return Milestone("Running", "done", "Finished")
+        state: Literal["done", "now"] = "done" if season.feed == Feed.LIVE else "now"
+        return Milestone("Running", state, f"{self.share_run:.0%} of the tape")
+
+    def _ranked(self, version: Version) -> Milestone:
+        row = next((row for row in self.standings if row.board == Board.COMPOSITE), None)
+        if row is None or self.run is None or row.run_id != self.run.pk:
+            return Milestone("Ranked", "now", "Scoring")
+        if row.status == Standing.Status.DISQUALIFIED:
+            return Milestone("Ranked", "failed", "Disqualified")
+        if row.rank:
+            return Milestone("Ranked", "done", f"Rank {row.rank}, score {row.score:.2f}")
+        return Milestone(
+            "Ranked", "later", f"Unranked: {row.progress} of {row.needed} trading days"
+        )
+
+
+def _place(position: int | None) -> str:
+    return f"Number {position} in the queue" if position else "Starting"

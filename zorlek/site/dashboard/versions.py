@@ -1,0 +1,54 @@
+"""One upload: its verdict, its zip, and going back to it."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from submissions import uploads
+from zorlek import store
+from zorlek.errors import Refused
+from zorlek.site.dashboard.access import builder, own_version
+
+
+@login_required
+@require_safe
+@never_cache
+def version(request: HttpRequest, pk: int) -> HttpResponse:
+    version = own_version(request, pk)
+    context = {
+        "version": version,
+        "entry": version.entry,
+        "runs": version.runs.select_related("tape").defer("log").order_by("-pk"),
+        "takes_uploads": uploads.takes_uploads(version.entry, timezone.now()),
+    }
+    return render(request, "dashboard/version.html", context)
+
+
+@login_required
+@require_safe
+@never_cache
+def download(request: HttpRequest, pk: int) -> HttpResponse:
+    version = own_version(request, pk)
+    return zip_download(store.get(version.package), f"{version.entry.bot.slug}-{version}")
+
+
+@login_required
+@require_POST
+def restore(request: HttpRequest, pk: int) -> HttpResponse:
+    version = own_version(request, pk)
+    data = store.get(version.package)
+    try:
+        version = uploads.receive(version.entry, builder(request), data, timezone.now())
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("entry", version.entry_id)
+
+
+def zip_download(data: bytes, name: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.zip")}
+    return HttpResponse(data, content_type="application/zip", headers=headers)

@@ -1,0 +1,34 @@
+"""Django's own size limit skips files, so an oversized upload is stopped before it is stored."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+View = Callable[[HttpRequest], HttpResponse]
+
+TOO_LARGE = "The upload is too large. A bot's zip may be at most 1 MB (1,048,576 bytes)."
+# A browser shows no answer until it has sent everything, so up to this much is read and dropped.
+DRAINED_BYTES = 32 * 1024 * 1024
+
+
+def limit_request_size(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            length = int(request.META.get("CONTENT_LENGTH") or 0)
+        except ValueError:
+            length = 0  # Django reads no more than the stated length, and nothing without one
+        if length <= settings.MAX_REQUEST_BYTES or _may_be_a_tape(request):
+            return get_response(request)
+        while length <= DRAINED_BYTES and request.read(65_536):
+            pass
+        if request.path_info.startswith("/api/"):
+            return JsonResponse({"detail": TOO_LARGE}, status=413)
+        return render(request, "413.html", {"sentence": TOO_LARGE}, status=413)
+
+    return middleware
+
+
+def _may_be_a_tape(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/admin/") and request.user.is_staff

@@ -1,0 +1,88 @@
+"""The rulebook and the methodology, from the settings and constants that the engine reads."""
+
+from dataclasses import fields
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from arena.tapes.access import is_public
+from ratings import composite, edge, glicko2
+from ratings.divisions import DIVISIONS
+from seasons.models import Feed, Market, Season, Stage
+from seasons.rules import Rules
+from submissions.checks import archive, requirements
+
+
+@require_safe
+def rulebook(request: HttpRequest) -> HttpResponse:
+    slug = request.GET.get("season", "")
+    seasons = list(Season.objects.only("slug", "name", "settings"))
+    season = next((season for season in seasons if season.slug == slug), None)
+    context = {
+        "season": season,
+        "seasons": seasons,
+        **_figures(season.rules if season else Rules()),
+    }
+    return render(request, "pages/rulebook.html", context)
+
+
+@require_safe
+def methodology(request: HttpRequest, slug: str) -> HttpResponse:
+    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    tape_is_public = tape is not None and is_public(tape, now)
+    # The names of past markets would tell a builder how they ended.
+    hidden = season.feed == Feed.RECORDED and not tape_is_public
+    context = {
+        "season": season,
+        "settings": [row for row in _settings(season.rules) if row["name"] in season.rule_names],
+        "frozen": season.is_frozen(now),
+        "seed": _seed(season, now),
+        "tape": tape,
+        "tape_is_public": tape_is_public,
+        "universe_hidden": hidden,
+        "markets": [] if hidden else _universe(season),
+        **_figures(season.rules),
+    }
+    return render(request, "pages/methodology.html", context)
+
+
+def _seed(season: Season, now: datetime) -> str:
+    return str(season.seed) if season.seed_is_public(now) else ""
+
+
+def _universe(season: Season) -> list[Market]:
+    live = list(season.markets.filter(phase=Stage.LIVE))
+    return live or list(season.markets.filter(phase=Stage.SHAKEDOWN))
+
+
+def _settings(rules: Rules) -> list[dict[str, Any]]:
+    values, defaults = rules.to_json(), Rules().to_json()
+    return [
+        {
+            "name": rule.name,
+            "meaning": rule.metadata["meaning"],
+            "value": values[rule.name],
+            "default": defaults[rule.name],
+        }
+        for rule in fields(Rules)
+    ]
+
+
+def _figures(rules: Rules) -> dict[str, Any]:
+    return {
+        "rules": rules,
+        "taker_percent": f"{(rules.taker_fee * 100).normalize():f}%",
+        "maker_percent": f"{(rules.maker_fee * 100).normalize():f}%",
+        "archive": archive,
+        "allowed": list(requirements.ALLOWED),
+        "composite": composite,
+        "flat_day": 1 / composite.FLAT_DAY,
+        "edge": edge,
+        "glicko": glicko2,
+        "divisions": DIVISIONS,
+    }

@@ -1,0 +1,76 @@
+"""Charts are drawn twice: as plain SVG here, and by uPlot where JavaScript runs."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+
+from zorlek import figures
+
+register = template.Library()
+
+SKETCH_POINTS = 300
+FORMATS: dict[str, Callable[[float], str]] = {
+    "money": lambda value: figures.number(value, 2),
+    "price": lambda value: figures.number(value, 4),
+    "percent": figures.percent,
+    "number": figures.number,
+}
+
+
+@register.simple_tag
+def sparkline(values: Sequence[float | None] | None) -> str:
+    known = [value for value in values or () if value is not None]
+    if len(known) < 2:
+        return ""
+    low, high = min(known), max(known)
+    # The view box does the scaling of x, which keeps a board of fifty of these cheap.
+    scale = 100 / (high - low) if high > low else 0
+    top = high if scale else high + 50
+    points = " ".join(f"{x},{int((top - y) * (scale or 1))}" for x, y in enumerate(known))
+    return format_html(
+        '<svg class="sparkline {}" viewBox="0 0 {} 100" preserveAspectRatio="none" '
+        'aria-hidden="true"><polyline points="{}"/></svg>',
+        figures.tone(known[-1] - known[0]),
+        len(known) - 1,
+        points,
+    )
+
+
+@register.inclusion_tag("parts/chart.html")
+def chart(spec: dict[str, Any], label: str) -> dict[str, Any]:
+    lines = [
+        (series.get("colour", str(index % 6 + 1)), points)
+        for index, series in enumerate(spec["series"])
+        if series.get("kind") != "points" and (points := _points(series, spec.get("x", [])))
+    ]
+    if not lines:
+        return {"label": label}
+    xs, ys = zip(*(point for _, points in lines for point in points), strict=True)
+    first, last, low, high = min(xs), max(xs), min(ys), max(ys)
+
+    def place(x: float, y: float) -> str:
+        across = (x - first) / (last - first) if last > first else 0.5
+        down = (high - y) / (high - low) if high > low else 0.5
+        return f"{across * 1000:.0f},{down * 200:.0f}"
+
+    show = FORMATS[spec.get("format", "number")]
+    return {
+        "label": label,
+        "spec": spec,
+        "lines": [(colour, " ".join(place(*p) for p in _thin(points))) for colour, points in lines],
+        "first": first,
+        "last": last,
+        "low": show(low),
+        "high": show(high),
+    }
+
+
+def _points(series: dict[str, Any], shared_x: Sequence[float]) -> list[tuple[float, float]]:
+    pairs = zip(series.get("x", shared_x), series["values"], strict=False)
+    return [(x, y) for x, y in pairs if y is not None]
+
+
+def _thin(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    return [*points[: -1 : len(points) // SKETCH_POINTS + 1], points[-1]]

@@ -1,0 +1,69 @@
+"""Where the visitor is, on the site and in a season's calendar."""
+
+from typing import Any
+
+from django import template
+from django.contrib.auth.models import User
+from django.template import Context
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+
+from seasons import calendar
+from seasons.models import Feed, Format, Season
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: Context, url_name: str, label: str) -> str:
+    url = reverse(url_name)
+    current = "page" if _path(context).startswith(url) else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+
+
+@register.simple_tag
+def unread_notices(user: User) -> int:
+    return user.notices.filter(read_at=None).count()
+
+
+@register.simple_tag
+def current_step(season: Season) -> calendar.Step:
+    return calendar.current_step(season, timezone.now())
+
+
+@register.simple_tag(takes_context=True)
+def season_tabs(context: Context, season: Season) -> list[dict[str, Any]]:
+    chain = season.format == Format.CHAIN
+    # Each tab: its label, its page, the other pages that sit under it, and whether it applies.
+    tabs = [
+        ("Composite", "composite/", ("unranked/",), not chain),
+        ("PnL", "pnl/", (), True),
+        ("Rating", "rating/", ("provisional/",), season.format != Format.TOURNAMENT),
+        ("Matches", "matches/", (), season.format != Format.TOURNAMENT),
+        ("Methodology", "methodology/", ("hashes/",), True),
+        ("Prizes", "prizes/", (), season.prize_pool > 0),
+        ("Appeals", "appeals/", ("revisions/",), season.feed != Feed.PRACTICE),
+    ]
+    root = season.get_absolute_url()
+    page = _path(context).removeprefix(root)
+    return [{"label": "Overview", "url": root, "current": not page}] + [
+        {"label": label, "url": root + own, "current": page.startswith((own, *others))}
+        for label, own, others, applies in tabs
+        if applies
+    ]
+
+
+@register.simple_tag
+def entry_url(season: Season) -> str:
+    """Where to enter, or nothing once the season takes no more entries."""
+    if not season.takes_entries(timezone.now()):
+        return ""
+    return reverse(
+        "chain-register" if season.format == Format.CHAIN else "submit", args=[season.slug]
+    )
+
+
+def _path(context: Context) -> str:
+    request = getattr(context, "request", None)  # the page for a server error has none
+    return str(request.path) if request else ""
