@@ -12,7 +12,7 @@ for _name, _scheme in (("GAMMA", "http"), ("CLOB", "http"), ("SOCKET", "ws")):
     if not os.environ.get(_variable, "").startswith(f"{_scheme}://127.0.0.1:"):
         os.environ[_variable] = f"{_scheme}://127.0.0.1:{_closed.getsockname()[1]}"
 
-from zorlek.settings import *  # noqa: F403
+from zorlek.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 MAINTAINERS_NEED_MFA = False

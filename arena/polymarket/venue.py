@@ -3,6 +3,8 @@
 import os
 from typing import NamedTuple, Self
 
+USER_AGENT = "zorlek-arena"  # Polymarket refuses some libraries' own
+
 
 class Venue(NamedTuple):
     gamma_url: str = "https://gamma-api.polymarket.com"

@@ -18,10 +18,10 @@ from zorlek.errors import Refused
 
 def attach_tape(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> Tape:
     """The tape's markets become the season's universe. It is attached whole or not at all."""
-    return attach_stored(*store_tape(season, source, phase), source)
+    return _save(*_store(season, source, phase), source)
 
 
-def store_tape(season: Season, source: TapeSource, phase: str) -> tuple[Tape, list[Chunk]]:
+def _store(season: Season, source: TapeSource, phase: str) -> tuple[Tape, list[Chunk]]:
     """The slow part, which needs no transaction: files in the store, and rows not yet saved."""
     if season.format == Format.CHAIN:
         raise Refused("A chain season has no tape.")
@@ -43,7 +43,7 @@ def store_tape(season: Season, source: TapeSource, phase: str) -> tuple[Tape, li
 
 
 @transaction.atomic
-def attach_stored(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
+def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
     season = tape.season
     try:
         tape.save()

@@ -30,7 +30,7 @@ TIMETABLE = (
     Job("compact journals", "arena.runs.compaction.compact_journals", 5),
     Job("thin valuations", "arena.runs.thinning.thin_valuations", HOURLY),
     Job("screen entries", "submissions.screening.screen_entries", HOURLY, "long"),
-    Job("compact tapes", "arena.tapes.compaction.compact_tapes", DAILY, "long"),
+    Job("compact tapes", "arena.tapes.compaction.compact_tapes", HOURLY, "long"),
     Job("screen runs", "arena.screening.screen_runs", DAILY, "long"),
     Job("tidy up", "zorlek.site.jobs.tidying.tidy_up", DAILY),
 )

@@ -1,0 +1,132 @@
+"""The market channel's frames as events. The feed drifts, so only what we use is required."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from arena.tape.raw import MAX_SIZE, MAX_TS
+from seasons.rules import ONE
+
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+HEARTBEATS = ("PING", "PONG")
+# A tape's grid is finer than any tick, and a universe takes no new markets.
+NOT_NEEDED = ("tick_size_change", "new_market")
+
+Levels = dict[int, float]  # price in millionths to size
+Json = Mapping[str, Any]
+
+
+class Snapshot(NamedTuple):
+    condition: str
+    token: str
+    ms: int | None
+    bids: Levels
+    asks: Levels
+
+
+class Change(NamedTuple):
+    condition: str
+    token: str
+    ms: int | None
+    level: tuple[bool, int, float] | None  # whether it is a bid, its price and its new size
+    best: tuple[int, int] | None  # the best bid and ask afterwards, where the feed states them
+
+
+class Trade(NamedTuple):
+    condition: str
+    token: str
+    ms: int | None
+    price: int
+    size: float
+
+
+class Resolution(NamedTuple):
+    condition: str
+    token: str  # the winner's, if one is named
+    ms: int | None
+
+
+Event = Snapshot | Change | Trade | Resolution
+
+
+def parse(frame: str, skipped: Counter[str]) -> list[Event]:
+    """What cannot be used is counted in `skipped`, as "unknown" or "malformed"."""
+    text = frame.strip()
+    if not text or text in HEARTBEATS:
+        return []
+    try:
+        data = json.loads(text)
+    except MALFORMED:
+        skipped["malformed" if text[0] in "[{" else "unknown"] += 1
+        return []
+    events: list[Event] = []
+    for message in data if isinstance(data, list) else [data]:
+        try:
+            known = _events(message) if isinstance(message, dict) else None
+        except MALFORMED:
+            skipped["malformed"] += 1
+            continue
+        if known is None:
+            skipped["unknown"] += 1
+        events += known or ()
+    return events
+
+
+def snapshot(message: Json) -> Snapshot:
+    bids, asks = (
+        {_price(level["price"]): _size(level["size"]) for level in message[side] or ()}
+        for side in ("bids", "asks")
+    )
+    return Snapshot(*_head(message, message["asset_id"]), bids, asks)
+
+
+def _events(message: Json) -> list[Event] | None:
+    match message.get("event_type"):
+        case "book":
+            return [snapshot(message)]
+        case "price_change":
+            # The three shapes that it has had, newest first.
+            entries = message.get("price_changes", message.get("changes", [message]))
+            return [_change(message, entry) for entry in entries]
+        case "best_bid_ask":
+            return [Change(*_head(message, message["asset_id"]), None, _best(message))]
+        case "last_trade_price":
+            price, size = _price(message["price"]), _size(message.get("size") or 0)
+            return [Trade(*_head(message, message["asset_id"]), price, size)]
+        case "market_resolved":
+            return [Resolution(*_head(message, message.get("winning_asset_id") or ""))]
+        case kind:
+            return [] if kind in NOT_NEEDED else None
+
+
+def _change(message: Json, entry: Json) -> Change:
+    is_bid = {"BUY": True, "SELL": False}[entry["side"].upper()]
+    level = (is_bid, _price(entry["price"]), _size(entry["size"]))
+    return Change(
+        *_head(message, entry.get("asset_id") or message["asset_id"]), level, _best(entry)
+    )
+
+
+def _head(message: Json, token: Any) -> tuple[str, str, int | None]:
+    ms = int(message["timestamp"]) if message.get("timestamp") else None
+    if ms is not None and not 0 <= ms < MAX_TS * 1000:
+        raise ValueError(ms)
+    return str(message.get("market") or ""), str(token), ms
+
+
+def _best(entry: Json) -> tuple[int, int] | None:
+    bid, ask = entry.get("best_bid"), entry.get("best_ask")
+    return None if bid in (None, "") or ask in (None, "") else (_price(bid), _price(ask))
+
+
+def _price(text: Any) -> int:
+    if not 0 <= (price := float(text)) <= 1:
+        raise ValueError(text)
+    return round(price * ONE)
+
+
+def _size(text: Any) -> float:
+    if not 0 <= (size := float(text)) <= MAX_SIZE:
+        raise ValueError(text)
+    return size

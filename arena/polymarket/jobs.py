@@ -1,0 +1,56 @@
+"""The feed's share of the timetable."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from arena.models import Tape
+from arena.polymarket import feeds
+from arena.polymarket.rest import fetch_universe
+from arena.tapes.publishing import publish
+from arena.tapes.sealing import seal
+from arena.tapes.stored import StoredTape
+from seasons.models import Season, Stage
+from zorlek.errors import PlatformError
+from zorlek.leases import LeaseLost, claim
+
+ABANDONED_AFTER = 60  # seconds past a tape's end
+
+logger = logging.getLogger(__name__)
+
+
+def prepare_feeds(now: datetime | None = None) -> None:
+    """Choose universes that are due, end tapes that no recorder ended, and publish hashes."""
+    now = now or timezone.now()
+    for season, stage in feeds.stages_without_tape(now):
+        _attempt(_open, season, stage)
+    for tape in feeds.unfinished_tapes().filter(last_ts__lt=now.timestamp() - ABANDONED_AFTER):
+        _attempt(_end_with_outage, tape, now)
+    for tape in Tape.objects.filter(file=""):
+        _attempt(publish, tape)
+
+
+def _open(season: Season, stage: Stage) -> None:
+    universe = fetch_universe(settings.POLYMARKET, int(season.closes.timestamp()))
+    feeds.open_feed(season, stage, universe)
+
+
+def _end_with_outage(tape: Tape, now: datetime) -> None:
+    if lease := claim(feeds.unfinished_tapes(), tape.pk, now, timedelta(minutes=5)):
+        tape.refresh_from_db()
+        recording = feeds.resumed(tape, StoredTape(tape).blocks())
+        recording.advance(tape.last_ts + 1)
+        with suppress(LeaseLost):
+            seal(lease, *recording.stretch())
+            lease.release()
+
+
+def _attempt(work: Callable[..., None], subject: Season | Tape, *arguments: object) -> None:
+    try:
+        work(subject, *arguments)
+    except PlatformError as error:
+        logger.error("The feed of %s must wait for the next try: %s", subject, error)

@@ -1,0 +1,115 @@
+"""A market as Gamma describes it."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from arena.tape import raw
+from arena.tape.block import MarketInfo
+
+UNIVERSE_SIZE = 10
+UNDECIDED = ("requested", "proposed", "disputed")
+
+
+class Listing(NamedTuple):
+    """YES is the outcome called Yes or, where none is, the first."""
+
+    market_id: str
+    condition_id: str
+    yes_token: str
+    no_token: str
+    gamma_id: str = ""
+    question: str = ""
+    outcomes: tuple[str, ...] = ()
+    end_ts: int | None = None
+    volume_7d: float | None = None
+    tradable: bool = False
+    payout: float | None = None
+
+    @property
+    def tokens(self) -> tuple[str, str]:
+        return self.yes_token, self.no_token
+
+    @property
+    def info(self) -> MarketInfo:
+        return MarketInfo(self.question, self.outcomes, self.end_ts)
+
+
+def listings_of(records: Iterable[object]) -> list[Listing]:
+    """The two-outcome markets among Gamma's records. Placeholders with no tokens are left out."""
+    listings = []
+    for record in records:
+        try:
+            listings.append(_listing(record))  # type: ignore[arg-type]
+        except (ValueError, TypeError, LookupError, AttributeError):
+            continue
+    return listings
+
+
+def choose_universe(
+    listings: Iterable[Listing], ends_after: int, size: int = UNIVERSE_SIZE
+) -> list[Listing]:
+    """The tradable markets that outlast `ends_after`, busiest first."""
+    eligible = {
+        each.market_id: each
+        for each in listings
+        if each.tradable and each.end_ts is not None and each.end_ts > ends_after
+    }
+    return sorted(eligible.values(), key=lambda m: (-(m.volume_7d or 0), m.market_id))[:size]
+
+
+def _listing(record: Mapping[str, Any]) -> Listing:
+    # Both fields can be filled, so only the version says which one the feed uses.
+    tokens = _array(record["positionIds" if record.get("version") == "v2" else "clobTokenIds"])
+    outcomes = _array(record.get("outcomes"))
+    prices = [_number(price) for price in _array(record.get("outcomePrices"))]
+    if [outcome.lower() for outcome in outcomes] == ["no", "yes"]:
+        tokens, outcomes, prices = tokens[::-1], outcomes[::-1], prices[::-1]
+    yes_token, no_token = tokens
+    condition_id = record.get("conditionId") or ""
+    flags = (record.get(flag) for flag in ("active", "acceptingOrders", "enableOrderBook"))
+    closed, status = bool(record.get("closed")), record.get("umaResolutionStatus") or ""
+    return Listing(
+        market_id=raw.market_id(record.get("slug") or condition_id),
+        condition_id=condition_id,
+        yes_token=yes_token,
+        no_token=no_token,
+        gamma_id=str(record.get("id", "")),
+        question=str(record.get("question") or "").replace("\0", ""),
+        outcomes=tuple(outcomes),
+        end_ts=_instant(record.get("endDate")),
+        volume_7d=_number(record.get("volume1wk")),
+        tradable=all(flags) and not closed and not status,
+        payout=_payout(prices, status) if closed else None,
+    )
+
+
+def _payout(prices: list[float | None], status: str) -> float | None:
+    if prices in ([1, 0], [0, 1]) and status not in UNDECIDED:
+        return prices[0]
+    # Half each is also what a market with no trades shows, so it needs the status too.
+    return 0.5 if prices == [0.5, 0.5] and status in ("resolved", "settled") else None
+
+
+def _array(value: Any) -> list[str]:
+    """Gamma sends most arrays as JSON inside a string."""
+    return [
+        str(item) for item in (json.loads(value) if value and type(value) is str else value or ())
+    ]
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return float(value) if math.isfinite(float(value)) else None
+    except (TypeError, ValueError):
+        return None
+
+
+def _instant(text: Any) -> int | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except (TypeError, ValueError):
+        return None
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

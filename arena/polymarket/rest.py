@@ -1,0 +1,115 @@
+"""What we ask Polymarket over HTTP: Gamma for markets and results, and the CLOB for books."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any
+
+import httpx
+
+from arena.polymarket.events import MALFORMED, Snapshot, snapshot
+from arena.polymarket.listings import UNIVERSE_SIZE, Listing, choose_universe, listings_of
+from arena.polymarket.venue import USER_AGENT, Venue
+from zorlek.errors import PlatformError
+
+PAGE = 100
+PAGE_PAUSES = (0.5, 2.0)  # a listing has many pages, and one hiccup should not lose them all
+
+
+class Rejected(PlatformError):
+    """The service does not take this request, so asking again is no use."""
+
+
+class Rest:
+    def __init__(self, venue: Venue) -> None:
+        self.venue = venue
+        self.client = httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=10)
+
+    def close(self) -> None:
+        self.client.close()
+
+    def open_markets(self, ends_after: int) -> Iterator[Listing]:
+        """In no order. Gamma ignores filters that it does not know, so the caller checks too."""
+        earliest = datetime.fromtimestamp(ends_after, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        query = {"closed": "false", "end_date_min": earliest}
+        for page in self._pages(query):
+            yield from listings_of(page)
+        # Protocol V2 markets may be listed only on request. Any other kind in the reply shows
+        # that the parameter was ignored, and so that the listing above was whole.
+        with suppress(Rejected):
+            for page in takewhile(_all_v2, self._pages(query | {"version": "v2"})):
+                yield from listings_of(page)
+
+    def payouts(self, markets: Sequence[Listing]) -> dict[str, float]:
+        """Market id to its payout, for those that have resolved."""
+        wanted = {market.gamma_id: market for market in markets}
+        page, _ = self._page({"closed": "true", "id": list(wanted)})
+        return {
+            wanted[found.gamma_id].market_id: found.payout
+            for found in listings_of(page)
+            if found.gamma_id in wanted and found.payout is not None
+        }
+
+    def books(self, tokens: Sequence[str]) -> dict[str, Snapshot]:
+        """Token to its book. A token that has none is left out."""
+        url = f"{self.venue.clob_url}/books"
+        reply = self._ask("POST", url, json=[{"token_id": token} for token in tokens])
+        try:
+            return {book.token: book for book in map(snapshot, reply)}
+        except MALFORMED as error:
+            raise PlatformError(f"{url} did not answer with books.") from error
+
+    def _pages(self, query: dict[str, Any]) -> Iterator[list[Any]]:
+        """Only a missing cursor ends a listing: the server may cut any page short."""
+        seen = set()
+        while True:
+            page, cursor = self._page_with_retries(query)
+            yield page
+            if not cursor:
+                return
+            if cursor in seen:
+                raise PlatformError("Gamma's list of markets goes round in a circle.")
+            seen.add(cursor)
+            query = query | {"after_cursor": cursor}
+
+    def _page_with_retries(self, query: dict[str, Any]) -> tuple[list[Any], str]:
+        for pause in PAGE_PAUSES:
+            try:
+                return self._page(query)
+            except Rejected:
+                raise
+            except PlatformError:
+                time.sleep(pause)
+        return self._page(query)
+
+    def _page(self, query: dict[str, Any]) -> tuple[list[Any], str]:
+        url = f"{self.venue.gamma_url}/markets/keyset"
+        reply = self._ask("GET", url, params=query | {"limit": PAGE})
+        try:
+            return list(reply["markets"] or ()), str(reply.get("next_cursor") or "")
+        except MALFORMED as error:
+            raise PlatformError(f"{url} did not answer with a list of markets.") from error
+
+    def _ask(self, method: str, url: str, **options: Any) -> Any:
+        try:
+            response = self.client.request(method, url, **options)
+            if not response.is_success:
+                fault = Rejected if response.status_code in (400, 422) else PlatformError
+                raise fault(f"{url} answered with status {response.status_code}.")
+            return response.json()
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            raise PlatformError(f"{url} gave no usable answer: {error}") from error
+
+
+def fetch_universe(venue: Venue, ends_after: int, size: int = UNIVERSE_SIZE) -> list[Listing]:
+    with closing(Rest(venue)) as rest:
+        universe = choose_universe(rest.open_markets(ends_after), ends_after, size)
+    if not universe:
+        raise PlatformError("Polymarket lists no tradable market that stays open long enough.")
+    return universe
+
+
+def _all_v2(page: list[Any]) -> bool:
+    return all(isinstance(record, dict) and record.get("version") == "v2" for record in page)

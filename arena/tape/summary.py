@@ -1,0 +1,63 @@
+"""What a tape holds, in a few lines."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from arena.tape.block import UNRESOLVED, Block, TapeSource
+from arena.tape.hashing import day_hashes, hash_of_days
+from seasons.rules import ONE
+
+
+def summarise(source: TapeSource) -> dict[str, Any]:
+    rows = np.zeros(len(source.markets), np.int64)
+    payouts: dict[int, float] = {}
+
+    def counted() -> Iterator[Block]:
+        for block in source.blocks():
+            rows[:] += np.bincount(block.market, minlength=len(rows))
+            for row in np.flatnonzero(block.payout != UNRESOLVED):
+                payouts[int(block.market[row])] = int(block.payout[row]) / ONE
+            yield block
+
+    days = day_hashes(source, counted())
+    return {
+        "first_ts": source.first_ts,
+        "last_ts": source.last_ts,
+        "rows": int(rows.sum()),
+        "simulated": source.simulated,
+        "sha256": hash_of_days(source, days),
+        "day_hashes": days,
+        "markets": [
+            {"id": name, **info._asdict(), "rows": int(rows[n]), "payout": payouts.get(n)}
+            for n, (name, info) in enumerate(source.markets.items())
+        ],
+    }
+
+
+def describe(summary: dict[str, Any]) -> str:
+    kind = "simulated rows" if summary["simulated"] else "rows"
+    lines = [
+        f"{summary['rows']:,} {kind}, {_span(summary['first_ts'], summary['last_ts'])}",
+        f"Content hash {summary['sha256']}",
+        "",
+    ]
+    width = max((len(market["id"]) for market in summary["markets"]), default=0)
+    for market in summary["markets"]:
+        paid = "" if market["payout"] is None else f"paid {market['payout']:g}"
+        question = "".join(letter for letter in market["question"] if letter.isprintable())
+        line = f"{market['id']:{width}}  {market['rows']:>10,} rows  {paid:8}  {question}"
+        lines.append(line.rstrip())
+    return "\n".join(lines)
+
+
+def span_of(source: TapeSource) -> str:
+    count = len(source.markets)
+    return f"{count:,} market{'s' * (count != 1)}, {_span(source.first_ts, source.last_ts)}"
+
+
+def _span(*seconds: int) -> str:
+    first, last = (f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d %H:%M:%S}" for ts in seconds)
+    return f"{first} to {last} UTC"
