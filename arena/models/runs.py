@@ -52,9 +52,11 @@ class Run(Leased):
         related_name="+",
         help_text="The run resumes if this is lifted.",
     )
+    built_ts = models.BigIntegerField(null=True, blank=True, help_text="When its bot was built.")
     tick_interval = models.PositiveIntegerField(null=True, blank=True)
     calls = models.BigIntegerField(default=0)
     lost = models.BigIntegerField(default=0)
+    lost_allowed = models.BigIntegerField(default=0, help_text="One more lost call disqualifies.")
     fills = models.BigIntegerField(default=0)
     rejections = models.JSONField(default=dict, blank=True, help_text="Code to count.")
     cash = models.BigIntegerField(default=0)
@@ -110,6 +112,7 @@ class ShakedownReplay(Leased):
     run = models.ForeignKey(Run, models.PROTECT, related_name="shakedown_replays")
     last_ts = models.BigIntegerField()
     finished_at = models.DateTimeField(null=True, blank=True)
+    reason = models.CharField(max_length=20, blank=True)
     problem = models.TextField(blank=True, help_text="Where it differed, if it did.")
 
     class Meta:

@@ -43,15 +43,12 @@ def admission(season: Season) -> Admission:
 
 def _shakedown_verdicts(season: Season) -> tuple[set[int], set[int]]:
     runs = Run.objects.filter(tape__season=season, tape__phase=Stage.SHAKEDOWN)
-    replayed = ShakedownReplay.objects.filter(
-        run__in=runs.filter(status=Run.Status.FINISHED),
-        last_ts=F("run__tape__last_ts"),
-        finished_at__isnull=False,
-        problem="",
-    )
-    stopped = runs.filter(status=Run.Status.DISQUALIFIED)
-    failed = stopped.filter(stopped_by__reinstated_at=None)
-    return (
-        set(replayed.values_list("run__version", flat=True)),
-        set(failed.values_list("version", flat=True)),
-    )
+    replays = ShakedownReplay.objects.filter(run__in=runs, finished_at__isnull=False)
+    whole = replays.filter(run__status=Run.Status.FINISHED, last_ts=F("run__tape__last_ts"))
+    stopped = runs.filter(status=Run.Status.DISQUALIFIED, stopped_by__reinstated_at=None)
+    passed = {*whole.values_list("run__version", flat=True)}
+    failed = {
+        *stopped.values_list("version", flat=True),
+        *replays.exclude(reason="").values_list("run__version", flat=True),
+    }
+    return passed - failed, failed

@@ -2,8 +2,10 @@
 
 import gzip
 from collections.abc import Iterator
+from functools import partial
 
 from arena.models import Run, Segment
+from arena.runs.clerk import Ask, directly
 from zorlek import store
 from zorlek.errors import PlatformError
 
@@ -18,12 +20,15 @@ def read_segment(segment: Segment) -> bytes:
 
 
 def journal_of(run: Run) -> Iterator[bytes]:
-    """The journal as far as `run` had got when it was loaded, in pieces of whole lines."""
-    place = 0
-    while place < run.journal_size:
-        piece = piece_at(run.pk, place)[: run.journal_size - place]
+    """The journal as far as `run` had got when it was loaded, line by line, with newlines."""
+    return lines_between(run.pk, 0, run.journal_size)
+
+
+def lines_between(run_id: int, place: int, end: int, ask: Ask = directly) -> Iterator[bytes]:
+    while place < end:
+        piece = ask(partial(piece_at, run_id, place))[: end - place]
         place += len(piece)
-        yield piece
+        yield from piece.splitlines(keepends=True)
 
 
 def piece_at(run_id: int, place: int) -> bytes:

@@ -29,7 +29,7 @@ def shakedown_replays(now: datetime) -> QuerySet[ShakedownReplay]:
 
 
 def position(work: Version | Run) -> int | None:
-    """1 for the next to be taken. None once it has started, and for a live run, which has no queue."""
+    """1 for the next to be taken. None once it has started; a live run has no queue."""
     if isinstance(work, Version):
         if work.status != Version.Status.QUEUED:
             return None

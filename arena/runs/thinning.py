@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from django.utils import timezone
 
@@ -19,7 +20,7 @@ def surplus(times: Sequence[int], latest: int) -> set[int]:
     fine_from = latest - DAY - HOUR
     return {
         ts
-        for ts, following in zip(times[1:], times[2:], strict=False)
+        for ts, following in pairwise(times[1:])
         if following <= fine_from and ts // HOUR == following // HOUR
     }
 

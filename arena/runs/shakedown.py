@@ -1,0 +1,81 @@
+"""The shakedown's replays: one at its end, and one halfway, while a builder can still act on it."""
+
+import logging
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef
+from django.utils import timezone
+
+from arena.engine.player import KILLS
+from arena.models import Run, ShakedownReplay
+from arena.runs import queue, telling, verdicts
+from arena.runs.holding import kept
+from arena.runs.replaying import Replayed, replay
+from seasons.models import Stage
+from submissions.models import Reason
+from zorlek.errors import PlatformError
+from zorlek.leases import Lease, LeaseLost, claim
+
+logger = logging.getLogger(__name__)
+
+RETRY_AFTER = timedelta(minutes=2)
+
+
+def schedule_replays() -> None:
+    runs = Run.objects.filter(tape__phase=Stage.SHAKEDOWN, version=F("entry__active_version"))
+    replays = ShakedownReplay.objects.filter(run=OuterRef("pk"))
+    halfway = (F("tape__first_ts") + F("tape__last_ts")) / 2
+    midway = runs.filter(~Exists(replays), status=Run.Status.RUNNING, reached_ts__gte=halfway)
+    whole = replays.filter(last_ts=OuterRef("reached_ts"))
+    ended = runs.filter(~Exists(whole), status=Run.Status.FINISHED)
+    due = (midway | ended).values_list("pk", "reached_ts")
+    ShakedownReplay.objects.bulk_create(
+        [ShakedownReplay(run_id=pk, last_ts=ts) for pk, ts in due if ts is not None],
+        ignore_conflicts=True,
+    )
+
+
+def replay_next(now: datetime | None = None) -> bool:
+    """False if no replay is waiting."""
+    started = timezone.now()
+    waiting = queue.shakedown_replays(started)
+    for check in waiting.all():
+        if lease := claim(waiting, check.pk, started, settings.RUN_LEASE):
+            _perform(check, lease, now)
+            return True
+    return False
+
+
+def _perform(check: ShakedownReplay, lease: Lease, now: datetime | None) -> None:
+    try:
+        with kept(lease):
+            replayed = replay(check.run, follow=False)
+        if replayed.mismatch:
+            raise PlatformError(str(replayed.mismatch))  # the journal is ours to keep right
+        _record(lease, replayed, now or timezone.now())
+    except LeaseLost as lost:
+        logger.warning("A later attempt has taken over %s.", lost)
+    except Exception as error:
+        logger.exception("%s failed, and will be tried again.", check)
+        lease.write(lease_until=timezone.now() + RETRY_AFTER)
+        telling.replay_failed(check.run, error, now or timezone.now())
+
+
+@transaction.atomic
+def _record(lease: Lease, replayed: Replayed, now: datetime) -> None:
+    run, divergence = replayed.run, replayed.divergence
+    if divergence is None or divergence.kind in KILLS:
+        lease.release(finished_at=now)
+        if divergence:
+            # Dying where the first run did not is no proof of different orders.
+            verdicts.doubt(run, divergence, now)
+        return
+    reason = Reason.NON_DETERMINISM if divergence.kind == "orders" else divergence.kind
+    lease.release(finished_at=now, reason=reason, problem=divergence.sentence)
+    verdicts.fail_shakedown(run, divergence.sentence, now)
+    # A run that is still going is stopped by its host, which reads this verdict.
+    Run.objects.filter(pk=run.pk, status=Run.Status.FINISHED).update(
+        status=Run.Status.DISQUALIFIED, reason=reason, problems=[divergence.sentence]
+    )

@@ -1,0 +1,44 @@
+"""What a run's end means for its entry."""
+
+from datetime import datetime
+
+from arena.engine.recording import Divergence
+from arena.models import Run, Valuation
+from arena.runs import telling
+from seasons.models import Stage
+from submissions import conduct
+from submissions.models import Disqualification, Entry, Flag
+
+
+def land(run: Run) -> None:
+    """A practice run that has ended becomes its entry's result."""
+    earlier = Run.objects.filter(entry=run.entry_id, counts=True)
+    earlier.filter(status=Run.Status.FINISHED).update(status=Run.Status.REPLACED)
+    earlier.update(counts=False)
+    Valuation.objects.filter(entry=run.entry_id).delete()
+    Run.objects.filter(pk=run.pk).update(counts=True)
+
+
+def stop(
+    run: Run, reason: str, sentence: str, ts: int, record: Disqualification | None, now: datetime
+) -> None:
+    """`record` is a maintainer's disqualification, if that is what stopped the run."""
+    if record is None and run.tape.phase == Stage.SHAKEDOWN:
+        fail_shakedown(run, sentence, now)
+        return
+    record = record or conduct.disqualify(run.entry, reason, sentence, now, ts=ts)
+    Run.objects.filter(pk=run.pk).update(stopped_by=record)
+
+
+def fail_shakedown(run: Run, sentence: str, now: datetime) -> None:
+    """It counts for nothing and is not public, but it lets the builder upload again."""
+    Entry.objects.filter(pk=run.entry_id, failed_shakedown_at=None).update(failed_shakedown_at=now)
+    telling.failed_shakedown(run, sentence, now)
+
+
+def doubt(run: Run, divergence: Divergence, now: datetime) -> None:
+    """A replay went another way than the run. A maintainer decides whether the bot is to blame."""
+    summary = f"A replay of run {run.pk} did not match its journal. {divergence.sentence}"
+    evidence = {"run": run.pk, "ts": divergence.ts, "kind": divergence.kind}
+    kind = Flag.Kind.NON_DETERMINISM
+    conduct.raise_flag(run.entry, kind, f"run:{run.pk}", summary, now, evidence=evidence)
