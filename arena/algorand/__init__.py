@@ -1,0 +1,1 @@
+"""Chain seasons: Algorand accounts, followed through an indexer and valued in ALGO."""

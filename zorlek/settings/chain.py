@@ -1,1 +1,27 @@
 """Where Algorand data comes from."""
+
+from zorlek.settings.environment import env
+
+ALGORAND_INDEXERS = {
+    "mainnet": env.str("ZORLEK_MAINNET_INDEXER_URL", "https://mainnet-idx.4160.nodely.dev"),
+    "testnet": env.str("ZORLEK_TESTNET_INDEXER_URL", "https://testnet-idx.4160.nodely.dev"),
+}
+ALGORAND_NODES = {
+    "mainnet": env.str("ZORLEK_MAINNET_NODE_URL", "https://mainnet-api.4160.nodely.dev"),
+    "testnet": env.str("ZORLEK_TESTNET_NODE_URL", "https://testnet-api.4160.nodely.dev"),
+}
+ALGORAND_TOKEN = env.str("ZORLEK_ALGORAND_TOKEN", "")
+
+# The public nodes allow 200,000 requests and 5 GB a day.
+INDEXER_DAILY_REQUESTS = env.int("ZORLEK_INDEXER_DAILY_REQUESTS", 150_000)
+INDEXER_DAILY_BYTES = env.int("ZORLEK_INDEXER_DAILY_MB", 4_000) * 10**6
+
+# An empty address switches Vestige off. It is not known to cover testnet.
+VESTIGE_URL = env.str("ZORLEK_VESTIGE_URL", "https://api.vestigelabs.org")
+VESTIGE_NETWORK_IDS = {"mainnet": 0, "testnet": env.int("ZORLEK_VESTIGE_TESTNET_ID", None)}
+
+# Pact pools to trust besides those that its factories made, which are found without help.
+PACT_POOLS = {
+    "mainnet": env.list("ZORLEK_MAINNET_PACT_POOLS", int, [620995314, 645869114, 2757488616]),
+    "testnet": env.list("ZORLEK_TESTNET_PACT_POOLS", int, []),
+}

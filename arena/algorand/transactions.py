@@ -1,0 +1,202 @@
+"""The indexer's transactions, read down to what they move."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from zorlek.errors import InputError
+
+ALGO = 0
+NOBODY = ""  # the other end of rewards and of a new asset's supply
+
+Json = dict[str, Any]
+Amounts = dict[int, int]  # asset id to base units
+
+
+class Move(NamedTuple):
+    asset: int
+    amount: int
+    sender: str
+    receiver: str
+    forced: bool = False  # a clawback, which the sender never agreed to
+
+
+class Call(NamedTuple):
+    """An application call that ran its approval program, and the numbers that it stored."""
+
+    app: int
+    method: bytes
+    senders: tuple[str, ...]  # from the root transaction's down to its own
+    accounts: tuple[str, ...]
+    global_changes: dict[bytes, int]
+    local_changes: dict[str, dict[bytes, int]]
+
+
+@dataclass
+class Transaction:
+    """A root transaction with everything inside it."""
+
+    id: str
+    group: str  # its own id where it has no group
+    round: int
+    offset: int
+    ts: int
+    raw: Json
+    moves: list[Move] = field(default_factory=list)
+    fees: list[tuple[str, int]] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    destroyed: list[int] = field(default_factory=list)
+    named: set[str] = field(default_factory=set)  # the accounts in whose feeds it appears
+
+
+def parse(raw: Json) -> Transaction:
+    try:
+        transaction = Transaction(
+            id=_text(raw["id"]),
+            group=_text(raw.get("group") or raw["id"]),
+            round=whole(raw["confirmed-round"]),
+            offset=whole(raw.get("intra-round-offset", 0)),
+            ts=whole(raw.get("round-time", 0)),
+            raw=raw,
+        )
+        for part, senders in _walk(raw, ()):
+            _read(part, senders, transaction)
+    except KeyError as error:
+        raise InputError(f"{_name(raw)} has no {error} field.") from error
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"{_name(raw)} is not in the indexer's format: {error}.") from error
+    return transaction
+
+
+def in_order(transactions: Iterable[Transaction]) -> list[Transaction]:
+    """Oldest first and each once, however the pages overlapped."""
+    unique = {transaction.id: transaction for transaction in transactions}
+    return sorted(unique.values(), key=lambda each: (each.round, each.offset))
+
+
+def groups(transactions: Iterable[Transaction]) -> list[list[Transaction]]:
+    members = defaultdict(list)
+    for transaction in in_order(transactions):
+        members[transaction.group].append(transaction)
+    return list(members.values())
+
+
+def net(moves: Iterable[Move], *accounts: str) -> Amounts:
+    """What the accounts gained together. An asset that passed through them stays, at 0."""
+    change: Amounts = defaultdict(int)
+    for move in moves:
+        if move.receiver in accounts:
+            change[move.asset] += move.amount
+        if move.sender in accounts:
+            change[move.asset] -= move.amount
+    return dict(change)
+
+
+def total(*parts: Amounts) -> Amounts:
+    """The sum, by asset id, without the assets that come to nothing."""
+    summed: Amounts = defaultdict(int)
+    for part in parts:
+        for asset, amount in part.items():
+            summed[asset] += amount
+    return {asset: amount for asset, amount in sorted(summed.items()) if amount}
+
+
+def negated(amounts: Amounts) -> Amounts:
+    return {asset: -amount for asset, amount in amounts.items()}
+
+
+def whole(value: object) -> int:
+    """Amounts are unsigned 64-bit, so one that passed through a float is already wrong."""
+    if type(value) is not int or not 0 <= value < 2**64:
+        raise ValueError(f"{value!r:.40} is not a whole number from 0 to 2^64 - 1")
+    return value
+
+
+def _walk(raw: Json, above: tuple[str, ...]) -> Iterator[tuple[Json, tuple[str, ...]]]:
+    senders = (*above, _text(raw["sender"]))
+    yield raw, senders
+    for inner in raw.get("inner-txns") or ():
+        yield from _walk(inner, senders)
+
+
+def _read(raw: Json, senders: tuple[str, ...], into: Transaction) -> None:
+    sender = senders[-1]
+    into.fees.append((sender, whole(raw["fee"])))
+    moves = [Move(ALGO, whole(raw.get("sender-rewards", 0)), NOBODY, sender)]
+    match raw["tx-type"]:
+        case "pay":
+            moves += _payment(raw, sender)
+        case "axfer":
+            moves += _asset_transfer(raw["asset-transfer-transaction"], sender)
+        case "acfg":
+            config = raw["asset-config-transaction"]
+            if created := raw.get("created-asset-index"):
+                supply = whole(config["params"]["total"])
+                moves.append(Move(whole(created), supply, NOBODY, sender))
+            elif config.get("asset-id") and not config.get("params"):
+                into.destroyed.append(whole(config["asset-id"]))
+        case "afrz":
+            into.named.add(_text(raw["asset-freeze-transaction"]["address"]))
+        case "appl":
+            call = _call(raw, senders)
+            into.named.update(call.accounts)
+            # A clear-state call succeeds whatever its arguments say.
+            if raw["application-transaction"].get("on-completion") != "clear":
+                into.calls.append(call)
+    into.named.update(party for move in moves for party in (move.sender, move.receiver) if party)
+    into.moves += [move for move in moves if move.amount]
+
+
+def _payment(raw: Json, sender: str) -> Iterator[Move]:
+    payment = raw["payment-transaction"]
+    receiver = _text(payment["receiver"])
+    yield Move(ALGO, whole(payment["amount"]), sender, receiver)
+    yield Move(ALGO, whole(raw.get("receiver-rewards", 0)), NOBODY, receiver)
+    if heir := payment.get("close-remainder-to"):
+        # The two fields report the same money.
+        rest = payment.get("close-amount") or raw.get("closing-amount", 0)
+        yield Move(ALGO, whole(rest), sender, _text(heir))
+        yield Move(ALGO, whole(raw.get("close-rewards", 0)), NOBODY, heir)
+
+
+def _asset_transfer(transfer: Json, sender: str) -> Iterator[Move]:
+    asset, holder = whole(transfer["asset-id"]), _text(transfer.get("sender") or sender)
+    receiver = _text(transfer["receiver"])
+    yield Move(asset, whole(transfer["amount"]), holder, receiver, forced=holder != sender)
+    if heir := transfer.get("close-to"):
+        yield Move(asset, whole(transfer.get("close-amount", 0)), holder, _text(heir))
+
+
+def _call(raw: Json, senders: tuple[str, ...]) -> Call:
+    call = raw["application-transaction"]
+    arguments = call.get("application-args") or [""]
+    return Call(
+        app=whole(call["application-id"]),
+        method=base64.b64decode(arguments[0] or ""),
+        senders=senders,
+        accounts=tuple(map(_text, call.get("accounts") or ())),
+        global_changes=_numbers(raw.get("global-state-delta") or []),
+        local_changes={
+            _text(change["address"]): _numbers(change["delta"])
+            for change in raw.get("local-state-delta") or ()
+        },
+    )
+
+
+def _numbers(delta: list[Json]) -> dict[bytes, int]:
+    return {
+        base64.b64decode(change["key"]): whole(change["value"].get("uint", 0)) for change in delta
+    }
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{value!r:.40} is not text")
+    return value
+
+
+def _name(raw: object) -> str:
+    known = isinstance(raw, dict) and raw.get("id")
+    return f"Transaction {known!r:.60}" if known else "A transaction"
