@@ -10,10 +10,10 @@ from zorlek.errors import PlatformError
 ALLOWED = """
     brk madvise mprotect mremap msync munmap membarrier
     access chdir close close_range dup dup2 dup3 faccessat faccessat2 fadvise64 fallocate fchdir
-    fdatasync flock fstat fstatfs fsync ftruncate getcwd getdents64 link linkat lseek lstat mkdir
+    fdatasync fstat fstatfs fsync ftruncate getcwd getdents64 link linkat lseek lstat mkdir
     mkdirat newfstatat open openat pread64 preadv pwrite64 pwritev read readlink readlinkat readv
     rename renameat renameat2 rmdir stat statfs statx symlink symlinkat truncate umask unlink
-    unlinkat write writev
+    unlinkat utimensat write writev
     epoll_create epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd2 pipe pipe2 poll ppoll
     pselect6 select
     accept accept4 bind connect getpeername getsockname getsockopt listen recvfrom recvmsg sendmsg
@@ -25,15 +25,16 @@ ALLOWED = """
     getcpu getegid geteuid getgid getgroups getpgrp getpid getppid getrandom getrlimit getrusage
     gettid getuid sysinfo uname wait4
 """
-# They succeed and do nothing. Under a root host, the bot would own the /dev/null that it shares.
-IGNORED = "chmod chown fchmod fchmodat fchown fchownat lchown utime utimensat utimes"
+# They succeed and do nothing. Under a root host the bot would own the /dev/null that it shares,
+# and a lock on a shared library would be a way to signal to another bot.
+IGNORED = "chmod chown fchmod fchmodat fchown fchownat lchown flock flistxattr listxattr llistxattr"
 FATAL = "execve execveat fork vfork"
 
 CLONE_THREAD = 0x10000
 MAP_SHARED, MAP_ANONYMOUS = 0x01, 0x20
 UNIX, INET, INET6 = 1, 2, 10
 STREAM, DATAGRAM, TCP, UDP = 1, 2, 6, 17
-F_SETLKW, F_DUPFD_CLOEXEC = 7, 1030
+F_GETLK, F_SETLK, F_SETLKW, F_DUPFD_CLOEXEC = 5, 6, 7, 1030
 TCGETS, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX = 0x5401, 0x541B, 0x5421, 0x5450, 0x5451
 
 
@@ -76,8 +77,10 @@ def seccomp_filter() -> bytes:
     # no exit status from 128 up, no new CPU limit, and no choice of signal through fcntl.
     add(allow, "exit exit_group", equals(0, 0, 0x80))
     add(allow, "prlimit64", seccomp.Arg(2, seccomp.EQ, 0))
-    for operation in (*range(F_SETLKW + 1), F_DUPFD_CLOEXEC):
+    for operation in (*range(F_GETLK + 1), F_DUPFD_CLOEXEC):
         add(allow, "fcntl", equals(1, operation))
+    for operation in (F_SETLK, F_SETLKW):
+        add(seccomp.ERRNO(0), "fcntl", equals(1, operation))
 
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)

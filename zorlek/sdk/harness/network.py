@@ -1,6 +1,7 @@
 """Tells a network connection from a local or unconnected socket."""
 
 import _socket
+import sys
 import weakref
 from contextlib import suppress
 from typing import Any
@@ -10,6 +11,24 @@ from zorlek.sdk.harness.notices import Notifier
 
 _OWN_NAMES = {None, "", "localhost", HOSTNAME, "127.0.0.1", "::1", "0.0.0.0", "::"}
 _C_FUNCTIONS = {"connect", "sendto", "getaddrinfo", "gethostbyname"}
+
+
+class _Socket(_socket.socket):
+    """Python looks a host's name up before it raises the audit event, and here look-ups fail."""
+
+    __slots__ = ()
+
+    def connect(self, address: Any) -> None:
+        sys.audit("socket.connect", self, address)
+        super().connect(address)
+
+    def connect_ex(self, address: Any) -> int:
+        sys.audit("socket.connect", self, address)
+        return super().connect_ex(address)
+
+    def sendto(self, *arguments: Any) -> int:
+        sys.audit("socket.sendto", self, arguments[-1])
+        return super().sendto(*arguments)
 
 
 class NetworkGuard:
@@ -26,6 +45,7 @@ class NetworkGuard:
             "socket.gethostbyname": self._look_up,
             "ctypes.dlsym": self._find_function,
         }
+        _socket.socket = _Socket  # type: ignore[misc]
 
     def _bind(self, socket: _socket.socket, address: Any) -> None:
         if socket.family != _socket.AF_UNIX:
@@ -33,7 +53,7 @@ class NetworkGuard:
                 self._bound.add(socket)
 
     def _reach(self, socket: _socket.socket, address: Any) -> None:
-        if address is None or socket.family == _socket.AF_UNIX:
+        if not isinstance(address, tuple) or socket.family == _socket.AF_UNIX:
             return
         own_ports = {each.getsockname()[1] for each in self._bound if each.fileno() >= 0}
         if _text(address[0]) not in _OWN_NAMES or address[1] not in own_ports:

@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any
 
 from zorlek.sdk.harness.blame import callers
-from zorlek.sdk.harness.layout import is_library
+from zorlek.sdk.harness.layout import PLATFORM, is_library
 from zorlek.sdk.harness.notices import Notifier
 
 _STARTS = ("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen")
@@ -18,7 +18,7 @@ _FORK_EXEC = "zorlek.fork_exec"
 # Modules that start a process only when asked to. Whoever asked is the one who wanted it.
 _GO_BETWEENS = {
     *("asyncio", "concurrent", "contextlib", "functools", "multiprocessing"),
-    *("os", "pty", "subprocess", "threading", "zorlek"),
+    *("os", "pty", "subprocess", "runpy", "threading"),
 }
 _FATAL = {signal.SIGABRT, signal.SIGKILL, signal.SIGSEGV, signal.SIGTERM}
 
@@ -45,8 +45,8 @@ class ProcessGuard:
 
 
 def _goes_between(frame: FrameType) -> bool:
-    package = frame.f_globals.get("__package__") or frame.f_globals.get("__name__", "")
-    generated = frame.f_code.co_filename == "<string>"
-    return generated or (
-        is_library(frame.f_code.co_filename) and package.partition(".")[0] in _GO_BETWEENS
-    )
+    file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "")
+    if module == "multiprocessing.shared_memory":  # it starts a tracker of its own accord
+        return False
+    ours = file.startswith(f"{PLATFORM}/") or file == "<string>"
+    return ours or (is_library(file) and module.partition(".")[0] in _GO_BETWEENS)
