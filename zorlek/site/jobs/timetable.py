@@ -29,6 +29,7 @@ TIMETABLE = (
     Job("send mail", "submissions.mail.send_mail"),
     Job("compact journals", "arena.runs.compaction.compact_journals", 5),
     Job("thin valuations", "arena.runs.thinning.thin_valuations", HOURLY),
+    Job("sketch runs", "zorlek.site.runs.sketching.sketch_runs", HOURLY, "long"),
     Job("screen entries", "submissions.screening.screen_entries", HOURLY, "long"),
     Job("compact tapes", "arena.tapes.compaction.compact_tapes", HOURLY, "long"),
     Job("screen runs", "arena.screening.screen_runs", DAILY, "long"),

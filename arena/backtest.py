@@ -1,0 +1,60 @@
+"""A builder's run on a finished tape, alone or against others at a local desk."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import IO
+
+from arena.engine.dealer import Deal
+from arena.engine.desk import Desk
+from arena.engine.player import Player
+from arena.engine.results import Progress, Summary
+from arena.engine.run import Run
+from arena.engine.shared_tape import SharedTape
+from arena.tape.block import TapeSource
+from seasons.rules import HOUR, Rules
+
+
+@dataclass(frozen=True)
+class Backtest:
+    summaries: dict[str, Summary]
+    deals: list[Deal]
+    seconds: float  # from the first call to the end of the last second
+
+
+def backtest(
+    tape: TapeSource,
+    rules: Rules,
+    seed: int,
+    players: Mapping[str, Player],
+    journal: IO[bytes],
+    on_progress: Callable[[int], None] = lambda ts: None,
+) -> Backtest:
+    """The first player is the builder's own, and only its journal is kept."""
+    at_desk = len(players) > 1
+    source = SharedTape(tape) if at_desk else tape
+    runs = {
+        name: Run(source, rules, seed, player, desk_id=name if at_desk else None)
+        for name, player in players.items()
+    }
+    own, *rivals = runs.values()
+    for run in runs.values():
+        run.advance(run.ts)  # builds the bot
+    started = time.perf_counter()
+    deals: list[Deal] = []
+    for progress in _at_desk([own, *rivals]) if at_desk else own.play():
+        journal.write(progress.journal)
+        deals += progress.deals + [deal for rival in rivals for deal in rival.take().deals]
+        on_progress(own.ts)
+    journal.write(own.take().journal)
+    journal.flush()
+    seconds = time.perf_counter() - started
+    summaries = {name: run.summary() for name, run in runs.items()}
+    return Backtest(summaries, list(dict.fromkeys(deals)), seconds)
+
+
+def _at_desk(runs: list[Run]) -> Iterator[Progress]:
+    desk, own = Desk(runs), runs[0]
+    while own.status == "running":
+        desk.advance(own.ts + HOUR)
+        yield own.take()

@@ -1,0 +1,3 @@
+from zorlek.site.models.sketches import RunSketch
+
+__all__ = ["RunSketch"]

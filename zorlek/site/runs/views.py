@@ -1,0 +1,111 @@
+from datetime import UTC, date, datetime
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from arena.models import Run
+from arena.runs.journals import journal_of
+from arena.tapes.access import is_public
+from arena.tapes.stored import StoredTape
+from ratings.composite import score
+from seasons.models import Feed
+from seasons.rules import DAY, micros
+from submissions.entries import is_member
+from zorlek.site.runs.drawing import Drawing
+from zorlek.site.runs.fills import fills_csv
+from zorlek.site.runs.sketching import sketch_of
+
+LOG_SHOWN = 20_000  # characters; the download has the rest
+FILLS_A_PAGE = 15
+MARKETS_A_PAGE = 12
+
+
+@require_safe
+def run_page(request: HttpRequest, pk: int) -> HttpResponse:
+    run, now = _run(pk), timezone.now()
+    season, public = run.tape.season, is_public(run.tape, now)
+    cash, started = micros(season.rules.starting_cash), run.reached_ts is not None
+    is_own = is_member(run.entry, request.user)
+    context = {
+        "run": run,
+        "bot": run.entry.bot,
+        "season": season,
+        "rules": season.rules,
+        "pnl": run.equity - cash,
+        "score": score(cash, run.closes),
+        "is_own": is_own,
+        "log": run.log[-LOG_SHOWN:] if is_own and public else "",
+        "tape_is_public": public,
+        "bundle_is_public": started and public and season.seed_is_public(now),
+        # A live run never ends soon, and refreshing it would undo the visitor's zoom.
+        "waiting": run.status in Run.ACTIVE and season.feed != Feed.LIVE,
+    }
+    if public and run.reached_ts is not None:
+        context |= _charts(request, run, run.reached_ts, now)
+    return render(request, "runs/run.html", context)
+
+
+@require_safe
+def run_fills(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    run = _public_run(pk)
+    headers = _attachment(f"run-{pk}-fills.csv", "text/csv")
+    return StreamingHttpResponse(fills_csv(journal_of(run)), headers=headers)
+
+
+@require_safe
+def run_log(request: HttpRequest, pk: int) -> HttpResponse:
+    run = _public_run(pk)  # a bot can print the prices that it sees
+    if not is_member(run.entry, request.user):
+        raise PermissionDenied("Only a bot's team may read its log.")
+    return HttpResponse(run.log, headers=_attachment(f"run-{pk}.log", "text/plain"))
+
+
+def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> dict[str, Any]:
+    tape = StoredTape(run.tape)
+    days = {_date(ts): ts for ts in range(tape.first_ts // DAY * DAY, reached_ts + 1, DAY)}
+    day = next((day for day in days if day.isoformat() == request.GET.get("day")), None)
+    sketch = sketch_of(run, tape, days[day] if day else None, now)
+    drawing = Drawing(sketch, micros(run.tape.season.rules.starting_cash), tape.markets)
+    markets = drawing.markets()
+    chosen = [market for market in markets if market.market_id == request.GET.get("market")]
+    market = next(iter(chosen + markets), None)
+    context = {
+        "drawing": drawing,
+        "days": list(days),
+        "day": day,
+        "markets": Paginator(markets, MARKETS_A_PAGE).get_page(request.GET.get("markets")),
+        "market": market,
+        "charts": drawing.market(market.market_id) if market else None,
+        "fills": Paginator(drawing.fills(), FILLS_A_PAGE).get_page(request.GET.get("fills")),
+    }
+    if sketch.through_ts < min(sketch.last_ts, reached_ts):
+        context |= {"drawn_to": sketch.through_ts, "waiting": True}
+    return context
+
+
+def _run(pk: int) -> Run:
+    return get_object_or_404(
+        Run.objects.select_related("tape__season", "entry__bot", "version"), pk=pk
+    )
+
+
+def _public_run(pk: int) -> Run:
+    run = _run(pk)
+    if not is_public(run.tape, timezone.now()):
+        raise Http404("This season's tape is still hidden.")
+    return run
+
+
+def _date(ts: int) -> date:
+    return datetime.fromtimestamp(ts, UTC).date()
+
+
+def _attachment(name: str, kind: str) -> dict[str, str]:
+    disposition = content_disposition_header(True, name) or ""
+    return {"Content-Type": f"{kind}; charset=utf-8", "Content-Disposition": disposition}
