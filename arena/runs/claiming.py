@@ -33,8 +33,11 @@ def moving_with(run: Run) -> QuerySet[Run]:
 def claim_with(run: Run) -> list[Claim]:
     """All of them or, if any is held or paused or none has work left, nothing."""
     rows = moving_with(run)
-    statuses = dict(rows.select_for_update(no_key=True).values_list("pk", "status"))
-    if Run.Status.PAUSED in statuses.values() or not set(statuses.values()) & set(Run.ACTIVE):
+    # Waiting for a lock would keep a host from renewing the leases that it has.
+    locked = rows.select_for_update(no_key=True, skip_locked=True)
+    statuses = dict(locked.values_list("pk", "status"))
+    found = set(statuses.values())
+    if len(statuses) < rows.count() or Run.Status.PAUSED in found or not found & set(Run.ACTIVE):
         return []
     now, claims = timezone.now(), []
     for pk, status in statuses.items():

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connections, transaction
+from django.db import Error, connections, transaction
 from django.utils import timezone
 
 from arena.models import Run, Tape
@@ -44,7 +44,7 @@ class Host:
         while not stopping.wait(TURN_S):
             try:
                 self._turn()
-            except (OperationalError, InterfaceError) as error:
+            except Error as error:
                 logger.warning("The database is not answering: %s", " ".join(str(error).split()))
                 connections.close_all()
                 # Other hosts could not renew either. Taking their runs would only cost replays.
@@ -119,7 +119,7 @@ class Host:
         """Free the leases, so that another host need not wait for them to run out."""
         for follower in self._followers:
             follower.dismiss()
-        with suppress(OperationalError, InterfaceError):
+        with suppress(Error):
             for follower in self._followers:
                 give_up(follower.claims)
         deadline = time.monotonic() + STOPPING_S

@@ -117,7 +117,8 @@ def clean_journal(run):
     season = run.entry.season
     with SandboxedBot(load(store.get(run.version.package)), run.version.lock, season.rules) as bot:
         engine = Engine(StoredTape(run.tape), season.rules, run.seed, bot)
-        return b"".join(progress.journal for progress in engine.play())
+        engine.advance(run.reached_ts)
+        return engine.take().journal
 
 
 def assert_rows_match_journal(run):

@@ -1,6 +1,7 @@
 """Running a deployment under supervisor. This module can be imported before Django is set up."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -24,6 +25,9 @@ from supervisor.xmlrpc import SupervisorTransport
 from zorlek.errors import InputError, PlatformError, Refused
 from zorlek.site import programs
 from zorlek.site.processes import die_with_parent
+
+# Supervisor warns of these too, though they only say that it is doing as it was told.
+ASKED_FOR = re.compile(r" WARN (received SIGTERM|stopped: \S+ \(terminated by SIGTERM\))")
 
 
 def prepare() -> None:
@@ -86,7 +90,8 @@ def serve(
             threading.Thread(target=_await_site, args=(address, on_ready), daemon=True).start()
             for line in supervisor.stdout or ():
                 with suppress(OSError):  # a closed terminal must not block the programs
-                    print(line, end="", file=sys.stderr, flush=True)
+                    if not ASKED_FOR.search(line):
+                        print(line, end="", file=sys.stderr, flush=True)
         return supervisor.returncode
 
 
