@@ -24,7 +24,7 @@ from zorlek.errors import PlatformError
 logger = logging.getLogger(__name__)
 
 EXAMPLES = 20
-_ORDERS_LINE = re.compile(rb'^\{"ts":(\d+),"is":"orders",.*', re.MULTILINE)
+_ORDERS_LINE = re.compile(rb'\{"ts":(\d+),"is":"orders",')
 
 
 def screen_runs(now: datetime | None = None) -> None:
@@ -60,8 +60,10 @@ def _sample(run: Run) -> Sample | None:
 
 
 def _calls(run: Run) -> Iterator[tuple[int, bytes]]:
-    for piece in journal_of(run):
-        yield from ((int(line[1]), line[0]) for line in _ORDERS_LINE.finditer(piece))
+    """Lines stay undecoded here, because few of them end up in the sample."""
+    for line in journal_of(run):
+        if start := _ORDERS_LINE.match(line):
+            yield int(start[1]), line
 
 
 def _orders(line: bytes) -> Orders:

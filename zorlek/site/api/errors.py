@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, Throttled, ValidationError
 
@@ -45,3 +46,9 @@ def _throttled(request: HttpRequest, error: Any) -> HttpResponse:
 def _our_fault(request: HttpRequest, error: Any) -> HttpResponse:
     logger.error("%s %s failed: %s", request.method, request.path, error)
     return failure(503, "The platform could not do that just now. Please try again.")
+
+
+@csrf_exempt
+def no_such_address(request: HttpRequest) -> HttpResponse:
+    hint = "Leave off the last slash." if request.path.endswith("/") else "See /api/v1/docs."
+    return failure(404, f"The API has no such address. {hint}")

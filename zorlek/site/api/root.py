@@ -3,7 +3,16 @@ from ninja import NinjaAPI
 from zorlek.site.api.errors import handle_errors
 from zorlek.site.api.throttle import PerMinute
 
-ROUTERS: tuple[str, ...] = ()
+ROUTERS = (
+    "zorlek.site.api.seasons.router",
+    "zorlek.site.api.boards.router",
+    "zorlek.site.api.bots.router",
+    "zorlek.site.api.runs.router",
+    "zorlek.site.api.matches.router",
+    "zorlek.site.api.tapes.router",
+    "zorlek.site.api.submitting.router",
+    "zorlek.site.api.chat.router",
+)
 
 api = NinjaAPI(
     title="Zorlek API",

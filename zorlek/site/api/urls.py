@@ -1,5 +1,14 @@
-from django.urls import path
+from django.urls import path, re_path
 
+from zorlek.site.api import errors, token_pages
+from zorlek.site.api.reference import reference
 from zorlek.site.api.root import api
 
-urlpatterns = [path("api/v1/", api.urls)]
+urlpatterns = [
+    path("dashboard/tokens/", token_pages.token_page, name="api-tokens"),
+    path("dashboard/tokens/<int:pk>/revoke/", token_pages.revoke_token, name="api-token-revoke"),
+    path("api/v1/", reference),
+    path("api/v1/docs", reference, name="api-docs"),
+    path("api/v1/", api.urls),
+    re_path(r"^api/v1/", errors.no_such_address),
+]

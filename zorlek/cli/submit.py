@@ -1,0 +1,119 @@
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from submissions.checks.inspection import Rejected, inspect
+from submissions.checks.packing import pack
+from zorlek.cli.client import Client, Json, plain
+from zorlek.errors import InputError
+
+app = typer.Typer()
+
+ATTESTATION = "I am 18 or over, and this bot is my own work, not a thin wrapper on a signal service"
+
+
+@app.command()
+def submit(
+    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A zip, a folder or a .py file.")],
+    season: Annotated[
+        str, typer.Option(metavar="SLUG", help="Needed if several seasons are open.")
+    ] = "",
+    name: Annotated[str, typer.Option(help="The bot's name, when first entering a season.")] = "",
+    attest: Annotated[
+        bool, typer.Option("--attest", help=f"When first entering: {ATTESTATION}.")
+    ] = False,
+    site: Annotated[
+        str, typer.Option(metavar="URL", envvar="ZORLEK_SITE_URL", help="The deployment.")
+    ] = "http://127.0.0.1:8000",
+    token: Annotated[str, typer.Option(envvar="ZORLEK_TOKEN", help="From your dashboard.")] = "",
+    wait: Annotated[
+        int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the verdict.")
+    ] = 900,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Pack a bot, upload it, wait for its trial run and print the verdict."""
+    try:
+        data = pack(bot)
+        inspect(data)  # the server would say the same, later and at the cost of an upload
+    except Rejected as rejected:
+        found = {"problems": rejected.problems, "warnings": rejected.warnings}
+        outcome = {"status": "rejected", "reason": rejected.reason, **found}
+        outcome |= dict.fromkeys(["season", "sha256", "page"])
+    else:
+        with Client(site, token) as client:
+            slug = _enter(client, season, name, attest)
+            version = client.upload(slug, data)
+            _note(f"Uploaded {version['sha256'][:12]} to {slug}.")
+            outcome = _outcome(slug, client.verdict(slug, version, wait, _note))
+    print(json.dumps(outcome) if as_json else _in_words(outcome))
+    if outcome["status"] == "rejected":
+        raise typer.Exit(1)
+    if outcome["status"] != "ok" and wait:
+        raise InputError(f"No verdict came in {wait} seconds. The upload is still in the queue.")
+
+
+def _enter(client: Client, slug: str, name: str, attested: bool) -> str:
+    """The season to upload to, entered now if it was not before."""
+    entries = {entry["season"]: entry for entry in client.get("/me")["entries"]}
+    slug = slug or _only_open_season(client, entries)
+    if slug in entries:
+        if name and name.casefold() != entries[slug]["name"].casefold():
+            entered = plain(entries[slug]["name"])
+            raise InputError(f"You are in {slug} as {entered}. Leave out --name to upload for it.")
+        return slug
+    season = client.get(f"/seasons/{quote(slug, safe='')}")
+    if sys.stdin.isatty():
+        name = name or typer.prompt(f"Your bot's name in {plain(season['name'])}", err=True)
+        attested = attested or typer.confirm(ATTESTATION, err=True)
+    if not (name and attested):
+        raise InputError(
+            f"To enter {slug}, add --name NAME and --attest, which says: {ATTESTATION}."
+        )
+    client.post(f"/seasons/{slug}/entries", json={"name": name, "adult": True, "own_work": True})
+    _note(f"Entered {slug} as {name}.")
+    return slug
+
+
+def _only_open_season(client: Client, entries: dict[str, Json]) -> str:
+    seasons = client.get("/seasons?limit=500")["items"]
+    slugs = {s["slug"] for s in seasons if s["takes_entries"] and s["format"] != "chain"}
+    slugs |= {slug for slug, entry in entries.items() if entry["takes_uploads"]}
+    if not slugs:
+        raise InputError("No season is taking uploads now.")
+    if len(slugs) > 1:
+        raise InputError(plain(f"Choose a season with --season: {', '.join(sorted(slugs))}."))
+    return str(slugs.pop())
+
+
+def _outcome(slug: str, version: Json) -> Json:
+    status = "ok" if version["status"] == "accepted" else version["status"]
+    decided = status in (
+        "ok",
+        "rejected",
+    )  # one that is sent again keeps its old findings until then
+    return {
+        "status": status,
+        "reason": (version["reason"] or None) if decided else None,
+        "problems": version["problems"] if decided else [],
+        "warnings": version["warnings"] if decided else [],
+        "season": slug,
+        "sha256": version["sha256"],
+        "page": version["page"],
+    }
+
+
+def _in_words(outcome: Json) -> str:
+    heads = {"ok": "Accepted.", "rejected": f"Rejected ({outcome['reason']})."}
+    lines = [heads.get(outcome["status"], "Waiting for its trial run.")]
+    lines += [f"  {problem}" for problem in outcome["problems"]]
+    lines += [f"  Warning: {warning}" for warning in outcome["warnings"]]
+    lines.append(f"Your entry: {outcome['page']}" if outcome["page"] else "Nothing was uploaded.")
+    return "\n".join(map(plain, lines))
+
+
+def _note(text: str) -> None:
+    print(plain(text), file=sys.stderr)

@@ -1,0 +1,57 @@
+from datetime import datetime
+from typing import Annotated
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Field, Router, Schema
+from ninja.pagination import paginate
+
+from ratings.models import Award
+from submissions.models import Bot, Entry
+from zorlek.site.api.lookups import Slug, found
+from zorlek.site.api.paging import Pages
+from zorlek.site.api.seasons import EntryOut, entries
+
+router = Router(tags=["Bots"])
+
+Search = Annotated[str, Field(max_length=40, pattern=r"^[^\x00]*$")]
+
+
+class BotOut(Schema):
+    slug: str
+    name: str
+    owner: str = Field(alias="owner.username")
+    created_at: datetime
+
+
+class AwardOut(Schema):
+    season: str = Field(alias="entry.season.slug")
+    kind: Award.Kind
+    granted_at: datetime
+
+
+class BotDetail(BotOut):
+    entries: list[EntryOut]
+    awards: list[AwardOut]
+
+    @staticmethod
+    def resolve_entries(bot: Bot) -> QuerySet[Entry]:
+        return entries().filter(bot=bot)
+
+    @staticmethod
+    def resolve_awards(bot: Bot) -> QuerySet[Award]:
+        held = Award.objects.filter(entry__bot=bot, revoked_at=None)
+        return held.select_related("entry__season").order_by("pk")
+
+
+@router.get("/bots", response=list[BotOut])
+@paginate(Pages)
+def list_bots(request: HttpRequest, q: Search = "") -> QuerySet[Bot]:
+    """Every bot, or those whose name has `q` in it."""
+    return Bot.objects.filter(name__icontains=q).select_related("owner").order_by("slug")
+
+
+@router.get("/bots/{slug}", response=BotDetail)
+def get_bot(request: HttpRequest, slug: Slug) -> Bot:
+    """One bot, with its seasons and awards."""
+    return found(Bot.objects.filter(slug=slug), f"bot {slug!r}")

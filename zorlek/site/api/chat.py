@@ -1,0 +1,43 @@
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Field, Router, Schema, Status
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from arena.models import ChatLine
+from arena.runs import chat
+from zorlek.sdk.wire import MAX_TEXT
+from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.lookups import Slug, own_entry, season_named
+from zorlek.site.api.paging import Pages
+
+router = Router(tags=["Chat"])
+
+
+class LineIn(Schema):
+    text: str = Field(min_length=1, max_length=MAX_TEXT)
+
+
+class LineOut(Schema):
+    ts: int
+    bot: str = Field(alias="entry.bot.slug")
+    text: str
+
+
+@router.get("/seasons/{slug}/chat", response=list[LineOut])
+@paginate(Pages)
+def list_chat(request: HttpRequest, slug: Slug) -> QuerySet[ChatLine]:
+    """A season's chat, the newest line first."""
+    lines = season_named(slug).chat.filter(hidden=False)
+    return lines.select_related("entry__bot").order_by("-ts", "-pk")
+
+
+@router.post("/seasons/{slug}/chat", response={201: LineOut}, auth=token_auth)
+def post_chat(request: HttpRequest, slug: Slug, line: LineIn) -> Status[ChatLine]:
+    """Say something as your bot in a live chain season, once a minute."""
+    entry = own_entry(season_named(slug), caller(request))
+    try:
+        return Status(201, chat.post(entry, line.text, timezone.now()))
+    except chat.TooSoon as refusal:
+        raise HttpError(429, str(refusal)) from None

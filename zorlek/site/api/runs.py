@@ -1,0 +1,107 @@
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Field, Router, Schema
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from arena.models import Run, Trade
+from arena.tapes.access import is_public
+from seasons.models import Stage
+from submissions.entries import is_member
+from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.lookups import Id, Slug, found, season_named
+from zorlek.site.api.paging import Pages
+
+router = Router(tags=["Runs"])
+
+
+class RunOut(Schema):
+    id: int
+    season: str = Field(alias="entry.season.slug")
+    bot: str = Field(alias="entry.bot.slug")
+    version: str = Field(alias="version.sha256")
+    stage: Stage = Field(alias="tape.phase")
+    counts: bool = Field(description="It is the bot's result on the boards.")
+    status: Run.Status
+    reason: str = Field(description="Why it is disqualified, if it is.")
+    problems: list[str]
+    created_at: datetime
+    reached_ts: int | None
+    tick_interval: int | None
+    calls: int
+    lost: int
+    fills: int
+    rejections: dict[str, int]
+    cash: int = Field(description="In millionths, as are equity, fees and closes.")
+    equity: int
+    fees: int
+    closes: list[int]
+    trading_days: int
+    journal_hash: str
+
+
+class FillOut(Schema):
+    ts: int
+    market_id: str
+    side: str
+    outcome: str
+    size: int
+    price: int = Field(description="In millionths, as is the fee.")
+    fee: int
+    role: str
+
+
+class LogOut(Schema):
+    log: str
+
+
+def _runs() -> QuerySet[Run]:
+    runs = Run.objects.select_related("entry__season", "entry__bot", "version", "tape")
+    return runs.defer("log", "version__log", "tape__day_hashes").order_by("-pk")
+
+
+def _run(run_id: int) -> Run:
+    return found(_runs().filter(pk=run_id), f"run {run_id}")
+
+
+@router.get("/seasons/{slug}/runs", response=list[RunOut])
+@paginate(Pages)
+def list_runs(request: HttpRequest, slug: Slug, bot: Slug | None = None) -> QuerySet[Run]:
+    """A season's runs, or one bot's, the newest first."""
+    runs = _runs().filter(entry__season=season_named(slug))
+    return runs.filter(entry__bot__slug=bot) if bot else runs
+
+
+@router.get("/runs/{run_id}", response=RunOut)
+def get_run(request: HttpRequest, run_id: Id) -> Run:
+    """One run, as far as it has got."""
+    return _run(run_id)
+
+
+@router.get("/runs/{run_id}/fills", response=list[FillOut])
+@paginate(Pages)
+def list_fills(request: HttpRequest, run_id: Id) -> QuerySet[Trade]:
+    """A run's latest 1,000 fills against the book, the newest first.
+
+    The run's page has all of them as CSV. They are hidden for as long as the tape is.
+    """
+    run = _run(run_id)
+    if not is_public(run.tape, timezone.now()):
+        raise HttpError(
+            403, "Fills would show the hidden tape's prices, so they wait for the close."
+        )
+    return run.trades.filter(kind=Trade.Kind.BOOK).order_by("-ts", "-pk")
+
+
+@router.get("/runs/{run_id}/log", response=LogOut, auth=token_auth)
+def get_log(request: HttpRequest, run_id: Id) -> Run:
+    """What your own bot printed, with its tracebacks."""
+    run = _run(run_id)
+    if not is_member(run.entry, caller(request)):
+        raise HttpError(403, "A bot's log is private to its team.")
+    if not is_public(run.tape, timezone.now()):
+        raise HttpError(403, "A log could show the hidden tape, so it waits for the close.")
+    return run

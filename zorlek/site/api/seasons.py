@@ -1,0 +1,109 @@
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Field, Router, Schema
+from ninja.pagination import paginate
+
+from ratings.models import Board
+from ratings.standings import boards_of
+from seasons.models import Feed, Format, Phase, Season
+from seasons.rules import micros
+from submissions.models import Disqualification, Entry
+from zorlek.site.api.lookups import Slug, season_named
+from zorlek.site.api.paging import Pages
+
+router = Router(tags=["Seasons"])
+
+
+class SeasonOut(Schema):
+    slug: str
+    name: str
+    description: str
+    format: Format
+    feed: Feed
+    phase: Phase
+    takes_entries: bool
+    unit: str = Field(description="What its amounts are millionths of.")
+    simulated: bool = Field(description="Its data is made up.")
+    boards: list[Board]
+    window_opens: datetime
+    window_closes: datetime
+    live_starts: datetime
+    closes: datetime
+    appeals_close: datetime
+    rules: dict[str, int | float | str]
+    seed_hash: str = Field(description="SHA-256 of the seed written in decimal.")
+    seed: str | None = Field(description="Null until it is revealed. Text, as it has 63 bits.")
+    prize_pool: int = Field(description="In millionths of USDC.")
+    sponsor: str
+    discord_url: str
+
+    @staticmethod
+    def resolve_phase(season: Season) -> Phase:
+        return season.phase(timezone.now())
+
+    @staticmethod
+    def resolve_takes_entries(season: Season) -> bool:
+        return season.takes_entries(timezone.now())
+
+    @staticmethod
+    def resolve_boards(season: Season) -> list[Board]:
+        return boards_of(season)
+
+    @staticmethod
+    def resolve_rules(season: Season) -> dict[str, Any]:
+        return season.rules.to_json()
+
+    @staticmethod
+    def resolve_seed(season: Season) -> str | None:
+        return str(season.seed) if season.seed_is_public(timezone.now()) else None
+
+    @staticmethod
+    def resolve_prize_pool(season: Season) -> int:
+        return micros(season.prize_pool)
+
+
+class EntryOut(Schema):
+    season: str = Field(alias="season.slug")
+    bot: str = Field(alias="bot.slug")
+    name: str = Field(alias="bot.name")
+    team: list[str]
+    active_version: str | None = Field(None, alias="active_version.sha256")
+    address: str = Field(description="Its Algorand address, in a chain season.")
+    disqualified: bool
+    created_at: datetime
+
+    @staticmethod
+    def resolve_team(entry: Entry) -> list[str]:
+        return [member.user.username for member in entry.members.all()]
+
+
+def entries() -> QuerySet[Entry]:
+    """With all that `EntryOut` reads, in a fixed number of queries."""
+    out = Disqualification.objects.filter(entry=OuterRef("pk"), reinstated_at=None)
+    found = Entry.objects.select_related("season", "bot", "active_version").order_by("pk")
+    found = found.defer("active_version__log").prefetch_related("members__user")
+    return found.annotate(disqualified=Exists(out))
+
+
+@router.get("/seasons", response=list[SeasonOut])
+@paginate(Pages)
+def list_seasons(request: HttpRequest, format: Format | None = None) -> QuerySet[Season]:
+    """Every season, the newest first."""
+    return Season.objects.filter(format=format) if format else Season.objects.all()
+
+
+@router.get("/seasons/{slug}", response=SeasonOut)
+def get_season(request: HttpRequest, slug: Slug) -> Season:
+    """One season's calendar and rules."""
+    return season_named(slug)
+
+
+@router.get("/seasons/{slug}/entries", response=list[EntryOut])
+@paginate(Pages)
+def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
+    """The bots in a season, in the order that they entered."""
+    return entries().filter(season=season_named(slug))
