@@ -1,8 +1,9 @@
 """`bundle.json`: what a bundle is about, and the result that it claims. Amounts are millionths."""
 
 import hashlib
+import json
 from dataclasses import dataclass, field, fields
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from seasons.rules import Rules
 
@@ -74,3 +75,17 @@ class RunManifest:
             score=score,
             figures=Figures.of(run),
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChainManifest:
+    format: int = FORMAT
+    kind: Literal["chain"] = "chain"
+    season: str
+    bot: str
+    evidence_sha256: str
+
+
+def evidence_hash(evidence: dict[str, Any]) -> str:
+    """Of its content, however the file is laid out."""
+    return hashlib.sha256(json.dumps(evidence, sort_keys=True).encode()).hexdigest()

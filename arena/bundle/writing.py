@@ -8,9 +8,19 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from arena.bundle import checksums
-from arena.bundle.manifest import JOURNAL, MANIFEST, TAPE, RunManifest, TapeRecord
+from arena.bundle.manifest import (
+    EVIDENCE,
+    JOURNAL,
+    MANIFEST,
+    TAPE,
+    ChainManifest,
+    RunManifest,
+    TapeRecord,
+    evidence_hash,
+)
 from arena.tape import parquet
 from arena.tape.block import TapeSource
 from arena.tape.hashing import day_hashes, hash_of_days
@@ -33,6 +43,11 @@ def run_bundle(
 ) -> Iterator[bytes]:
     files = {MANIFEST: [_json(asdict(manifest))], JOURNAL: journal}
     return _zipped(files | ({} if tape_file is None else {TAPE: tape_file}))
+
+
+def chain_bundle(season: str, bot: str, evidence: dict[str, Any]) -> Iterator[bytes]:
+    manifest = ChainManifest(season=season, bot=bot, evidence_sha256=evidence_hash(evidence))
+    return _zipped({MANIFEST: [_json(asdict(manifest))], EVIDENCE: [_json(evidence)]})
 
 
 def _json(value: object) -> bytes:

@@ -51,7 +51,7 @@ class Appeal(models.Model):
         return f"Appeal {self.pk}: {self.remedy} {self.entry.bot}"
 
     def get_absolute_url(self) -> str:
-        return reverse("appeal", args=[self.pk])
+        return reverse("appeal", args=[self.entry.season.slug, self.pk])
 
 
 class Seat(models.Model):

@@ -50,7 +50,7 @@ class Audit(Leased):
         return f"Replay of {self.entry}"
 
     def get_absolute_url(self) -> str:
-        return reverse("audit", args=[self.pk])
+        return reverse("audit", args=[self.entry.season.slug, self.pk])
 
     @property
     def has_passed(self) -> bool:

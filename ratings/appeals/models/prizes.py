@@ -59,3 +59,8 @@ class Payout(models.Model):
     @property
     def usdc(self) -> Decimal:
         return Decimal(self.amount) / ONE
+
+    @property
+    def decimals(self) -> int:
+        """Enough to show the amount exactly."""
+        return 6 if self.amount % (ONE // 100) else 2

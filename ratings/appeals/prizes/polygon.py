@@ -20,7 +20,9 @@ TRANSFER_TOPIC = "0x" + _keccak("Transfer(address,address,uint256)")
 def checksummed(address: str) -> str:
     """The address in the mixed case of EIP-55."""
     digits = address[-40:].lower()
-    cased = (d.upper() if h in "89abcdef" else d for d, h in zip(digits, _keccak(digits), strict=False))
+    cased = (
+        d.upper() if h in "89abcdef" else d for d, h in zip(digits, _keccak(digits), strict=False)
+    )
     return "0x" + "".join(cased)
 
 
@@ -96,7 +98,10 @@ class Node:
             raise Refused("That transaction's block is not final yet. Try again in a minute.")
         ts = int(ask("eth_getBlockByNumber", receipt["blockNumber"], False)["timestamp"], 16)
         return [
-            Transfer(int(log["logIndex"], 16), checksummed(log["topics"][2]), int(log["data"], 16), ts)
+            Transfer(
+                int(log["logIndex"], 16), checksummed(log["topics"][2]), int(log["data"], 16), ts
+            )
             for log in receipt["logs"]
-            if log["address"].lower() == self.token.lower() and log["topics"][:1] == [TRANSFER_TOPIC]
+            if log["address"].lower() == self.token.lower()
+            and log["topics"][:1] == [TRANSFER_TOPIC]
         ]

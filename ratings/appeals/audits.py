@@ -1,0 +1,62 @@
+"""Which entries must be replayed: the top ten of each board, whoever they are by now."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from arena.models import Run
+from ratings import standings
+from ratings.appeals.models import Audit
+from ratings.models import Slice, Standing
+from seasons.models import Season
+from seasons.rules import DAY
+from submissions.models import Entry
+
+TOP = 10
+LONG_REPLAY = 3 * DAY
+
+
+def leaders(season: Season) -> QuerySet[Entry]:
+    """Ties for the last place are all in, and so is every place that wins a prize."""
+    places = max(TOP, len(season.prize_split)) if season.prize_pool else TOP
+    top = Standing.objects.filter(
+        revision=standings.latest(season), slice=Slice.SEASON, rank__lte=places
+    )
+    return season.entries.filter(pk__in=top.values("entry")).select_related("bot").order_by("pk")
+
+
+def subject_of(entry: Entry) -> str:
+    """The hash of the journal that an audit vouches for. A chain entry has none."""
+    return entry.runs.filter(counts=True).values_list("journal_hash", flat=True).first() or ""
+
+
+def current(entry: Entry) -> Audit | None:
+    """The audit that speaks for the entry. One that passed speaks only for the journal it saw."""
+    audit = entry.audits.filter(appeal=None).order_by("pk").last()
+    if audit and audit.has_passed and audit.journal_hash != subject_of(entry):
+        return None
+    return audit
+
+
+def outstanding(season: Season) -> list[Entry]:
+    return [e for e in leaders(season) if not ((audit := current(e)) and audit.has_passed)]
+
+
+def queue(season: Season, now: datetime) -> None:
+    for entry in leaders(season):
+        if current(entry) is None:
+            Audit.objects.create(entry=entry, queued_at=now)
+
+
+def queue_early(season: Season, now: datetime) -> None:
+    """Start each long replay in time for it to catch its run up by the close."""
+    runs = Run.objects.filter(
+        counts=True, entry__in=leaders(season), entry__audits=None, reached_ts__isnull=False
+    )
+    for run in runs.select_related("tape"):
+        first, last, reached = run.tape.first_ts, run.tape.last_ts, run.reached_ts or 0
+        seconds = run.cpu_seconds * (last - first + 1) / max(1, reached - first + 1)
+        if seconds > LONG_REPLAY and (season.closes - now).total_seconds() <= seconds:
+            Audit.objects.get_or_create(
+                entry_id=run.entry_id, appeal=None, defaults={"queued_at": now}
+            )

@@ -1,0 +1,72 @@
+"""What a maintainer may rule without a panel. Each ruling is public, with its reason."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F
+
+from ratings import matches
+from ratings.appeals import audits, closing
+from ratings.appeals.filing import matches_of
+from ratings.appeals.guards import require_maintainer, take_turn, written
+from ratings.appeals.models import Audit, Decision
+from submissions import conduct
+from submissions.models import Entry, Reason
+from zorlek.errors import Refused
+
+
+@transaction.atomic
+def disqualify(entry: Entry, rule: str, reason: str, by: User, now: datetime) -> Decision:
+    decision = _record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
+    if rule not in Reason.values:
+        raise Refused("Name the rule that the bot broke.")
+    if entry.disqualifications.filter(reinstated_at=None).exists():
+        raise Refused(f"{entry.bot} is disqualified already.")
+    conduct.disqualify(entry, rule, decision.reason, now, by=by)
+    closing.review(entry.season, now)
+    return decision
+
+
+@transaction.atomic
+def reinstate(entry: Entry, reason: str, by: User, now: datetime) -> Decision:
+    decision = _record(entry, Decision.Kind.REINSTATE, reason, by, now)
+    conduct.reinstate(entry, decision.reason, now, by=by)
+    closing.review(entry.season, now)
+    return decision
+
+
+@transaction.atomic
+def void(entry: Entry, ids: Collection[int], reason: str, by: User, now: datetime) -> Decision:
+    decision = _record(entry, Decision.Kind.VOID, reason, by, now)
+    if not matches.void(matches_of(entry, ids), decision.reason, now):
+        raise Refused("Name the matches to void.")
+    closing.review(entry.season, now)
+    return decision
+
+
+@transaction.atomic
+def excuse(audit: Audit, reason: str, by: User, now: datetime) -> Decision:
+    """Let a result stand although its replay failed, or cannot be run through our own fault."""
+    decision = _record(audit.entry, Decision.Kind.EXCUSE, reason, by, now)
+    audit = Audit.objects.select_for_update().get(pk=audit.pk)
+    if not audit.is_excusable:
+        raise Refused("Only a replay that failed, or that we are unable to run, can be excused.")
+    Audit.objects.filter(pk=audit.pk).update(
+        status=Audit.Status.EXCUSED,
+        finished_at=audit.finished_at or now,
+        journal_hash=audits.subject_of(audit.entry),
+        summary=f"{audit.summary or 'The replay could not be run.'} Excused: {decision.reason}",
+        attempt=F("attempt") + 1,  # ends any attempt that is still running
+        lease_until=None,
+    )
+    closing.review(audit.entry.season, now)
+    return decision
+
+
+def _record(entry: Entry, kind: str, reason: str, by: User, now: datetime) -> Decision:
+    take_turn(entry.season)
+    require_maintainer(by, entry.season)
+    reason = written(reason, "The reason for a decision")
+    return Decision.objects.create(entry=entry, kind=kind, reason=reason, by=by, decided_at=now)

@@ -1,0 +1,93 @@
+"""Forms that pages and the admin share. The rules themselves are in the functions they call."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+
+from ratings.appeals import filing
+from ratings.appeals.models import MAX_TEXT, Remedy
+from seasons.models import Format, Season
+from submissions.models import Reason
+from zorlek.errors import PlatformError, Refused
+
+T = TypeVar("T")
+
+
+def attempt(form: forms.Form, act: Callable[..., T]) -> T | None:
+    """Call `act` with a valid form's fields. A refusal goes back on the form, with its text kept."""
+    if form.is_valid():
+        try:
+            return act(**form.cleaned_data)
+        except (Refused, PlatformError) as refusal:
+            form.add_error(None, str(refusal))
+    return None
+
+
+def writing(label: str, help_text: str) -> forms.CharField:
+    widget = forms.Textarea(attrs={"rows": 5, "maxlength": MAX_TEXT})
+    return forms.CharField(label=label, help_text=help_text, widget=widget)
+
+
+class MatchesField(forms.CharField):
+    """Match numbers or the links to their pages, however they are separated."""
+
+    def clean(self, value: Any) -> list[int]:
+        numbers = []
+        for word in filter(None, re.split(r"[\s,;]+", super().clean(value))):
+            match = re.fullmatch(r"(?:\S*/matches/|#)?([0-9]{1,18})/?", word)
+            if not match:
+                raise forms.ValidationError(f"{word[:40]!r} is not a match's number or link.")
+            numbers.append(int(match[1]))
+        return numbers
+
+
+class AppealForm(forms.Form):
+    entry = forms.ModelChoiceField(None, label="Bot", empty_label="Choose one")
+    remedy = forms.ChoiceField(
+        label="What should the panel do?",
+        widget=forms.RadioSelect,
+        choices=[
+            (Remedy.DISQUALIFY, "Disqualify it"),
+            (Remedy.REINSTATE, "Reinstate it"),
+            (Remedy.CORRECT, "Correct its results"),
+        ],
+    )
+    reason = forms.ChoiceField(
+        label="Rule broken",
+        help_text="Only to disqualify.",
+        choices=[("", "None"), *Reason.choices],
+        required=False,
+    )
+    matches = MatchesField(
+        label="Matches to void", help_text="Only to correct: numbers or links.", required=False
+    )
+    grounds = writing("Grounds", "Say what is wrong and where to look. This is public.")
+
+    def __init__(self, season: Season, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        entry: Any = self.fields["entry"]
+        entry.queryset = filing.appealable(season)
+        entry.label_from_instance = lambda entry: entry.bot.name
+        if season.format == Format.TOURNAMENT:
+            del self.fields["matches"]
+
+
+class VoteForm(forms.Form):
+    uphold = forms.TypedChoiceField(
+        label="Your vote",
+        widget=forms.RadioSelect,
+        choices=[("uphold", "Uphold the appeal"), ("dismiss", "Dismiss it")],
+        coerce=lambda choice: choice == "uphold",
+    )
+    reason = writing("Your reason", "Published with the decision. A vote cannot be changed.")
+
+
+class AddressForm(forms.Form):
+    text = forms.CharField(
+        label="Polygon address",
+        max_length=100,
+        help_text="Copy it from your wallet, with its mix of capital and small letters.",
+        widget=forms.TextInput(attrs={"autocomplete": "off", "spellcheck": "false"}),
+    )

@@ -1,0 +1,130 @@
+"""Releasing payouts and recording them. A maintainer pays from a Safe; the server only checks."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from ratings.appeals import closing
+from ratings.appeals.guards import require_maintainer, take_turn
+from ratings.appeals.models import Closing, Payout
+from ratings.appeals.prizes.addresses import address_of
+from ratings.appeals.prizes.polygon import Node, Transfer, parse_hash
+from seasons.models import Season
+from submissions.models import Disqualification
+from submissions.notices import notify_team
+from zorlek import spreadsheet
+from zorlek.errors import Refused
+
+DUE_AFTER = timedelta(days=14)
+SAFE_COLUMNS = ("token_type", "token_address", "receiver", "amount", "id")
+
+
+def listed(season: Season) -> QuerySet[Payout]:
+    """Each has `is_withheld`: its bot was disqualified after the release and before payment."""
+    out = Disqualification.objects.filter(entry=OuterRef("entry"), reinstated_at=None)
+    withheld = Q(Exists(out), tx_hash="")
+    return season.payouts.select_related("entry__bot").annotate(is_withheld=withheld)
+
+
+def owed(season: Season) -> QuerySet[Payout]:
+    return listed(season).filter(Q(is_withheld=False), tx_hash="")
+
+
+@transaction.atomic
+def release(season: Season, by: User, now: datetime) -> None:
+    """Fix the payouts for good: money may be on its way from now on."""
+    take_turn(season)
+    require_maintainer(by, season)
+    closing.review(season, now)
+    _require_clear(season, now)
+    if not Closing.objects.filter(season=season, released_at=None).update(released_at=now):
+        return
+    for payout in owed(season):
+        body = f"{payout.entry} won {payout.usdc:,f} USDC."
+        if address_of(payout.entry) is None:
+            body += " Set a payout address on your dashboard, so that it can be paid."
+        notify_team(
+            payout.entry, f"prize:{payout.pk}", f"{payout.entry.bot} won a prize", body, now
+        )
+
+
+def sheet(season: Season, by: User, now: datetime) -> Iterator[str]:
+    """What is still owed to those with an address, as Safe's CSV Airdrop app reads it."""
+    _require_released(season, by, now)
+    rows = [
+        ("erc20", settings.POLYGON_USDC, address.address, payout.usdc, None)
+        for payout in owed(season)
+        if (address := address_of(payout.entry))
+    ]
+    return spreadsheet.lines(SAFE_COLUMNS, rows)
+
+
+def record(season: Season, text: str, by: User, now: datetime) -> list[Payout]:
+    """Mark as paid every prize that this transaction's receipt shows paid."""
+    _require_released(season, by, now)
+    tx_hash = parse_hash(text)
+    if not settings.POLYGON_RPC_URL:
+        raise Refused("Set ZORLEK_POLYGON_RPC_URL, so that the receipt can be checked.")
+    node = Node(settings.POLYGON_RPC_URL, settings.POLYGON_CHAIN_ID, settings.POLYGON_USDC)
+    transfers = node.transfers(tx_hash)
+    if any(transfer.ts < season.closes.timestamp() for transfer in transfers):
+        raise Refused("That transaction is older than the season's close.")
+    return _settle(season, tx_hash, transfers, by, now)
+
+
+@transaction.atomic
+def _settle(
+    season: Season, tx_hash: str, transfers: list[Transfer], by: User, now: datetime
+) -> list[Payout]:
+    take_turn(season)
+    used = set(Payout.objects.filter(tx_hash=tx_hash).values_list("log_index", flat=True))
+    paid = []
+    for payout in season.payouts.filter(tx_hash=""):
+        receivers = _receivers(payout)
+        for transfer in transfers:
+            is_its = transfer.receiver in receivers and transfer.amount == payout.amount
+            if is_its and transfer.log_index not in used:
+                used.add(transfer.log_index)
+                paid.append(_mark_paid(payout, tx_hash, transfer, by, now))
+                break
+    if not paid and used:
+        raise Refused("That transaction is recorded already.")
+    if not paid:
+        raise Refused(
+            "That transaction pays no prize that is owed: none of its transfers is of the right "
+            "USDC, in the exact amount, to a winner's address."
+        )
+    return paid
+
+
+def _receivers(payout: Payout) -> set[str]:
+    """Every address that a sheet can have shown, since a team may change it while we pay."""
+    released_at = Closing.objects.get(season=payout.season_id).released_at
+    history = payout.entry.payout_addresses
+    shown = [*history.filter(set_at__gt=released_at), *history.filter(set_at__lte=released_at)[:1]]
+    return {row.address for row in shown}
+
+
+def _mark_paid(payout: Payout, tx_hash: str, transfer: Transfer, by: User, now: datetime) -> Payout:
+    payout.tx_hash, payout.log_index = tx_hash, transfer.log_index
+    payout.paid_to, payout.recorded_at, payout.recorded_by = transfer.receiver, now, by
+    payout.save()
+    body = f"{payout.usdc:,f} USDC went to {transfer.receiver} in Polygon transaction {tx_hash}."
+    notify_team(payout.entry, f"paid:{payout.pk}", f"{payout.entry.bot}'s prize is paid", body, now)
+    return payout
+
+
+def _require_clear(season: Season, now: datetime) -> None:
+    if holds := closing.holds(season, now):
+        raise Refused(" ".join(["Payouts are on hold.", *holds]))
+
+
+def _require_released(season: Season, by: User, now: datetime) -> None:
+    require_maintainer(by, season)
+    if not Closing.objects.filter(season=season, released_at__isnull=False).exists():
+        _require_clear(season, now)
+        raise Refused("Release the payouts first.")

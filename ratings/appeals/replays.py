@@ -1,0 +1,179 @@
+"""Carrying out an audit. Its log is public, so it holds our own words and never the bot's."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+
+from arena.algorand import evidence
+from arena.algorand.recompute import recompute
+from arena.bundle.manifest import Figures
+from arena.bundle.verifying import differences
+from arena.models import Run, Tape, Valuation
+from arena.runs import replaying
+from arena.tape.hashing import tape_hash
+from arena.tapes.stored import StoredTape
+from ratings import composite
+from ratings.appeals import panels
+from ratings.appeals.models import Audit
+from seasons.models import Format
+from seasons.rules import micros
+from submissions.models import Entry
+from submissions.notices import notify, notify_maintainers
+from zorlek import figures
+from zorlek.leases import Lease, LeaseLost, claim
+
+log = logging.getLogger(__name__)
+
+TERM = timedelta(minutes=30)
+RENEW_EVERY = timedelta(minutes=1)
+
+Clock = Callable[[], datetime]
+
+
+@dataclass
+class Findings:
+    log: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    journal_hash: str = ""
+    figures: dict[str, Any] = field(default_factory=dict)
+
+    def check(self, fault: object, otherwise: str) -> None:
+        self.log.append(f"FAILED  {fault}" if fault else f"ok      {otherwise}")
+        if fault:
+            self.faults.append(str(fault))
+
+
+def perform(pk: int, clock: Clock) -> Audit | None:
+    """Returns the audit if this call finished it. A fault of ours only puts it back in the queue."""
+    waiting = Audit.objects.filter(finished_at=None)
+    lease = claim(waiting, pk, clock(), TERM, status=Audit.Status.RUNNING)
+    if lease is None:
+        return None
+    entry = Entry.objects.select_related("season", "bot").get(audits=pk)
+    try:
+        try:
+            if entry.season.format == Format.CHAIN:
+                findings = _recompute(entry)
+            else:
+                findings = _replay(entry, _renewing(lease, clock))
+        except LeaseLost:
+            raise
+        except Exception as error:
+            log.exception("Audit %s could not be run", pk)
+            _put_back(lease, entry, f"{type(error).__name__}: {error}", clock())
+            return None
+        return _finish(lease, findings, clock())
+    except LeaseLost:
+        return None
+
+
+def correct(audit: Audit) -> None:
+    """Store the figures that the journal gives in place of those that were wrong."""
+    if not audit.figures:
+        return
+    Run.objects.filter(entry=audit.entry_id, counts=True).update(**audit.figures)
+    if "equity" in audit.figures:
+        last = audit.entry.valuations.order_by("-ts").values("pk")[:1]
+        Valuation.objects.filter(pk__in=last).update(value=audit.figures["equity"])
+
+
+def _renewing(lease: Lease, clock: Clock) -> Callable[[int], None]:
+    renewed_at = clock()
+
+    def renew(ts: int) -> None:
+        nonlocal renewed_at
+        if (now := clock()) - renewed_at >= RENEW_EVERY:
+            lease.renew(now)
+            renewed_at = now
+
+    return renew
+
+
+def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
+    run = entry.runs.filter(counts=True).first()
+    if run is None:
+        return Findings([f"{entry.bot} has no run in this season, so there is nothing to replay."])
+    replayed = replaying.replay(run, on_progress)
+    run, summary = replayed.run, replayed.summary
+    tape = Tape.objects.get(pk=run.tape_id)
+    findings = Findings(journal_hash=run.journal_hash)
+    findings.log += [
+        f"Run      {run.pk}, from second {tape.first_ts} to {run.reached_ts}",
+        f"Package  {run.version.sha256}",
+        f"Tape     {tape.sha256 or 'not complete yet'}",
+        f"Journal  {run.journal_hash}",
+        f"CPU      {replayed.cpu}"
+        + (f" (the run had {run.cpu})" if run.cpu != replayed.cpu else ""),
+        "",
+    ]
+    if tape.sha256:
+        changed = tape_hash(StoredTape(tape)) != tape.sha256
+        findings.check(
+            changed and "The stored tape has changed.", "The tape has its published hash."
+        )
+    findings.check(replayed.mismatch, "The journal's orders give its fills and closes.")
+    if summary is None:
+        return findings
+    divergence = replayed.divergence and replayed.divergence.sentence
+    findings.check(divergence, f"The bot, rerun in the sandbox, repeated {summary.calls:,} calls.")
+    wrong = " ".join(map(str, differences(Figures.of(run), Figures.of(summary), tape.first_ts)))
+    findings.check(wrong, "The stored results are those of the replay.")
+    # A journal that is not the stored one is no ground for correcting anything.
+    if summary.journal_hash == run.journal_hash:
+        findings.figures = {name: getattr(summary, name) for name in replayed.differences}
+    score = composite.score(micros(entry.season.rules.starting_cash), summary.closes).total
+    findings.log += [
+        "",
+        f"Recomputed: {summary.fills:,} fills, {len(summary.closes)} closes, "
+        f"equity {figures.money(summary.equity)}, score {score:.2f}.",
+    ]
+    return findings
+
+
+def _recompute(entry: Entry) -> Findings:
+    exported = evidence.export(entry)
+    found = recompute(exported)
+    findings = Findings()
+    findings.log += [
+        f"Address  {entry.address}, from second {exported['start']} to {exported['end']}",
+        f"Stored   {len(exported['groups']):,} groups, {len(exported['prices']):,} prices",
+        "",
+    ]
+    findings.check(found.difference, "The transactions and prices give its values and trades.")
+    pnl = figures.signed_money(found.pnl, 6)
+    findings.log += ["", f"Recomputed: PnL {pnl} ALGO, {len(found.matches):,} peer trades."]
+    return findings
+
+
+@transaction.atomic
+def _finish(lease: Lease, findings: Findings, now: datetime) -> Audit:
+    lease.release(
+        status=Audit.Status.FAILED if findings.faults else Audit.Status.CLEARED,
+        finished_at=now,
+        journal_hash=findings.journal_hash,
+        summary=" ".join(findings.faults) or "The replay found no difference.",
+        log="\n".join(findings.log),
+        figures=findings.figures,
+        failure="",
+    )
+    audit = Audit.objects.get(pk=lease.pk)
+    key, link = f"audit:{audit.pk}", audit.get_absolute_url()
+    if appeal := audit.appeal:
+        panel = panels.sitting(appeal).values_list("user_id", flat=True)
+        subject = f"Appeal {appeal.pk} is ready for your vote"
+        notify(panel, key, subject, audit.summary, now, appeal.get_absolute_url())
+    elif findings.faults:
+        body = f"{audit.summary} Disqualify the bot or excuse the audit: prizes wait until then."
+        notify_maintainers(key, f"The audit of {audit.entry} failed", body, now, link)
+    return audit
+
+
+@transaction.atomic
+def _put_back(lease: Lease, entry: Entry, failure: str, now: datetime) -> None:
+    lease.release(status=Audit.Status.QUEUED, failure=failure, dispatched_at=now)
+    body = f"It will be tried again, and counts against nobody. {failure}"
+    notify_maintainers(f"audit:{lease.pk}:fault", f"{entry} could not be replayed", body, now)

@@ -1,0 +1,64 @@
+"""A season's appeals and decisions, one appeal, and filing one."""
+
+from functools import partial
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from ratings.appeals import cases, closing, filing
+from ratings.appeals.forms import AppealForm, attempt
+from ratings.appeals.models import Closing, Decision
+from ratings.appeals.views.people import signed_in
+from seasons.models import Season
+from zorlek.errors import Refused
+
+PER_PAGE = 50
+
+
+@require_safe
+def appeals(request: HttpRequest, slug: str) -> HttpResponse:
+    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    filed = cases.appeals().filter(entry__season=season).order_by("-pk")
+    decisions = Decision.objects.filter(entry__season=season).select_related(
+        "entry__bot", "by", "appeal__entry__season"
+    )
+    context = {
+        "season": season,
+        "has_closed": now >= season.closes,
+        "takes_appeals": season.closes <= now < season.appeals_close,
+        "closing": Closing.objects.filter(season=season).first(),
+        "holds": closing.holds(season, now),
+        "appeals": Paginator(filed, PER_PAGE).get_page(request.GET.get("page")),
+        "decisions": Paginator(decisions, PER_PAGE).get_page(request.GET.get("decisions")),
+    }
+    return render(request, "appeals/appeals.html", context)
+
+
+@require_safe
+def appeal(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    found = get_object_or_404(cases.appeals(), pk=pk, entry__season__slug=slug)
+    is_seated = found.seats.filter(user=request.user.pk or 0, replaced_at=None).exists()
+    context = cases.case(found, timezone.now()) | {"is_seated": is_seated}
+    return render(request, "appeals/appeal.html", context)
+
+
+@login_required
+def file(request: HttpRequest, slug: str) -> HttpResponse:
+    now, user = timezone.now(), signed_in(request)
+    season = get_object_or_404(Season, slug=slug)
+    data = request.POST if request.method == "POST" else None
+    form = AppealForm(season, data, initial={"entry": request.GET.get("entry")})
+    try:
+        filing.require_standing(season, user, now)
+    except Refused as refusal:
+        context = {"season": season, "refusal": refusal, "grounds": request.POST.get("grounds")}
+        return render(request, "appeals/file.html", context, status=409 if data else 200)
+    if filed := attempt(form, partial(filing.file_appeal, user=user, now=now)):
+        messages.success(request, "Your appeal is filed, and the replay is queued.")
+        return redirect(filed)
+    return render(request, "appeals/file.html", {"season": season, "form": form})

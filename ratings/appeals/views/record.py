@@ -1,0 +1,86 @@
+"""What lets a stranger check a season: audits, revisions, hashes and bundles."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from arena.models import Run
+from ratings import standings
+from ratings.appeals import bundles, cases, hashes
+from ratings.appeals.models import Audit
+from ratings.models import Board
+from seasons.models import Format, Season
+from submissions.models import Entry
+from zorlek.errors import Refused
+
+PER_PAGE = 100
+
+
+@require_safe
+def audits(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_object_or_404(Season, slug=slug)
+    rows = Audit.objects.filter(entry__season=season).select_related("entry__bot", "entry__season")
+    page = Paginator(rows.defer("log"), PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "appeals/audits.html", {"season": season, "audits": page})
+
+
+@require_safe
+def audit(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    found = get_object_or_404(Audit, pk=pk, entry__season__slug=slug)
+    context = cases.evidence(found.entry, timezone.now()) | {"audit": found}
+    return render(request, "appeals/audit.html", context)
+
+
+@require_safe
+def revisions(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_object_or_404(Season, slug=slug)
+    locked = season.revisions.exclude(locked_at=None).order_by("-number")
+    context = {
+        "season": season,
+        "revisions": Paginator(locked, 10).get_page(request.GET.get("page")),
+        "boards": [Board(board) for board in standings.boards_of(season)],
+    }
+    return render(request, "appeals/revisions.html", context)
+
+
+@require_safe
+def season_hashes(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_object_or_404(Season, slug=slug)
+    context = {"season": season, "hashes": hashes.published(season, timezone.now())}
+    return render(request, "appeals/hashes.html", context)
+
+
+@require_safe
+def season_hashes_json(request: HttpRequest, slug: str) -> JsonResponse:
+    published = hashes.published(get_object_or_404(Season, slug=slug), timezone.now())
+    return JsonResponse(asdict(published), json_dumps_params={"indent": 1})
+
+
+@require_safe
+def run_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    run = get_object_or_404(Run.objects.defer("log"), pk=pk)
+    try:
+        return _download(run.entry, bundles.of_run(run, timezone.now()))
+    except Refused as refusal:
+        raise Http404(str(refusal)) from None
+
+
+@require_safe
+def entry_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    entry = get_object_or_404(Entry, pk=pk, season__format=Format.CHAIN)
+    try:
+        return _download(entry, bundles.of_chain_entry(entry))
+    except Refused as refusal:
+        raise Http404(str(refusal)) from None
+
+
+def _download(entry: Entry, pieces: Iterator[bytes]) -> StreamingHttpResponse:
+    name = content_disposition_header(True, f"{entry.season.slug}-{entry.bot.slug}.zip")
+    headers = {"Content-Disposition": name, "X-Robots-Tag": "noindex"}
+    return StreamingHttpResponse(pieces, content_type="application/zip", headers=headers)

@@ -1,0 +1,160 @@
+import json
+import sys
+from collections import Counter
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from arena.bundle.manifest import MANIFEST, ChainManifest, RunManifest
+from arena.bundle.published import Hashes
+from arena.bundle.reading import Bundle, open_bundle, read_json, shaped
+from arena.bundle.verifying import Differs
+from arena.engine.terms import printable
+from arena.tape.block import TapeSource
+from arena.tape.files import open_tape
+from ratings.verifying import verify_chain, verify_run
+from submissions.checks.package import load
+from submissions.checks.packing import pack
+from submissions.checks.problems import Rejected
+from zorlek.errors import InputError
+
+app = typer.Typer()
+
+Result = dict[str, Any]
+
+
+@app.command()
+def verify(
+    path: Annotated[Path, typer.Argument(metavar="BUNDLE", help="The zip, or it unpacked.")],
+    bot: Annotated[
+        Path | None, typer.Option(metavar="BOT", help="Rerun this bot too, in the sandbox.")
+    ] = None,
+    tape: Annotated[
+        Path | None, typer.Option(metavar="TAPE", help="For a bundle that only names its tape.")
+    ] = None,
+    hashes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The season's published hashes.json.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Recompute a result from its bundle, offline, and name the first second that differs."""
+    with open_bundle(path) as bundle:
+        document, name = bundle.manifest(), f"{MANIFEST} in {path}"
+        is_chain = document.get("kind") == "chain"
+        manifest: ChainManifest | RunManifest = (
+            shaped(ChainManifest, document, name)
+            if is_chain
+            else shaped(RunManifest, document, name)
+        )
+        result: Result = {"status": "ok", "verified": True, "problems": [], "ts": None}
+        result |= {"kind": manifest.kind, "season": manifest.season, "bot": manifest.bot}
+        try:
+            if isinstance(manifest, RunManifest):
+                result |= _run(bundle, manifest, bot, tape, hashes)
+            elif bot or tape or hashes:
+                raise InputError("A chain bot's bundle takes no --bot, --tape or --hashes.")
+            else:
+                result |= verify_chain(bundle, manifest)
+        except Differs as differs:
+            result |= {"status": "not_verified", "verified": False}
+            result |= {"problems": [str(differs)], "ts": differs.ts}
+    # A bundle's text is a stranger's, and must not drive the terminal.
+    print(json.dumps(result) if as_json else "\n".join(map(printable, _report(result))))
+    raise typer.Exit(0 if result["verified"] else 1)
+
+
+def _run(
+    bundle: Bundle, manifest: RunManifest, bot: Path | None, tape: Path | None, hashes: Path | None
+) -> Result:
+    source = open_tape(tape) if tape else _own_tape(bundle, manifest)
+    with ExitStack() as stack:
+        published = player = same_package = None
+        if hashes:
+            document = read_json(stack.enter_context(hashes.open("rb")), str(hashes))
+            published = shaped(Hashes, document, str(hashes))
+        if bot:
+            try:
+                package = load(pack(bot))
+                # Only the sandbox needs Linux, so everything else verifies on any system.
+                player = import_module("arena.bundle.rerunning").sandboxed(package, manifest)
+            except Rejected as rejected:
+                raise InputError(f"{bot}: {rejected.problems[0]}") from None
+            stack.enter_context(player)
+            same_package = package.sha256 == manifest.package_sha256
+        bar = Progress(
+            console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+        )
+        task = stack.enter_context(bar).add_task(
+            "Replaying", total=source.last_ts - source.first_ts
+        )
+
+        def show(ts: int) -> None:
+            bar.update(task, completed=ts - source.first_ts)
+
+        found = verify_run(bundle, manifest, source, player, published, show)
+    return found | {"same_package": same_package}
+
+
+def _own_tape(bundle: Bundle, manifest: RunManifest) -> TapeSource:
+    if tape := bundle.tape():
+        return tape
+    place = f" from {printable(manifest.tape.url)}" if manifest.tape and manifest.tape.url else ""
+    raise InputError(f"{bundle.name} does not hold its tape. Download it{place} and pass --tape.")
+
+
+def _report(result: Result) -> list[str]:
+    subject = f"{result['bot']} in {result['season']}" if result["bot"] else "this backtest"
+    if not result["verified"]:
+        return [f"Not verified: {subject}.", *result["problems"], *_first_second(result["ts"])]
+    figures = _chain_figures(result) if result["kind"] == "chain" else _run_figures(result)
+    return [f"Verified: {subject}.", "", *(f"{name:<14}{value}" for name, value in figures.items())]
+
+
+def _first_second(ts: int | None) -> list[str]:
+    if ts is not None:
+        with suppress(OverflowError, OSError, ValueError):  # a forged one may be in no calendar
+            return [f"First difference: second {ts}, {datetime.fromtimestamp(ts, UTC):%F %T} UTC."]
+    return []
+
+
+def _run_figures(result: Result) -> dict[str, str]:
+    endings = {
+        "finished": "ran to the end of the tape",
+        "disqualified": f"disqualified at second {result['reached_ts']}: {result['reason']}",
+        "running": f"stopped at second {result['reached_ts']}, before the end of the tape",
+    }
+    bots = {
+        None: "not rerun; --bot does that",
+        True: "rerun, and gave the same orders",
+        False: "rerun, and gave the same orders, though its zip is not the one that ran",
+    }
+    compared = ", ".join(result["published"])
+    return {
+        "Run": endings[result["run_status"]],
+        "Score": f"{result['score']:.2f}",
+        "Equity": f"{result['equity']:,.2f} ({result['pnl']:+,.2f})",
+        "Fills": f"{result['fills']:,}, with {result['fees']:,.2f} in fees",
+        "Closes": f"{len(result['closes'])}, on {result['trading_days']} live trading days",
+        "Bot": bots[result["same_package"]],
+        "Published": f"agrees on: {compared}" if compared else "not compared; --hashes does that",
+        "Journal hash": result["journal_hash"],
+        "Tape hash": result["tape_sha256"],
+        "Seed hash": result["seed_sha256"],
+        "Package hash": result["package_sha256"],
+    }
+
+
+def _chain_figures(result: Result) -> dict[str, str]:
+    tally = Counter(match["result"] for match in result["matches"])
+    return {
+        "Address": result["address"],
+        "PnL": f"{result['pnl']:+,.6f} ALGO",
+        "Matches": f"{tally['win']} won, {tally['draw']} drawn, {tally['loss']} lost, "
+        f"{tally[None]} not rated",
+    }
