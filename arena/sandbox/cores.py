@@ -38,8 +38,9 @@ class Cores:
         calls: dict[int, int] = defaultdict(int)
         bots: dict[int, set[int]] = defaultdict(set)
         for meter, count in self._calls.items():
-            if meter.caller and meter.process.pid:
-                calls[meter.caller] += count - before.get(meter, 0)
+            made = count - before.get(meter, 0)
+            if (made or meter.caller in self._pinned) and meter.caller and meter.process.pid:
+                calls[meter.caller] += made
                 bots[meter.caller].add(meter.process.pid)
         busy = {caller for caller, count in calls.items() if count > BUSY_CALLS_A_SECOND * elapsed}
         for caller in self._pinned.keys() - busy:

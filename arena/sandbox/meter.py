@@ -30,32 +30,33 @@ class Meter:
         self.attention = True  # the caller has something to do when this call returns
         self.verdict: Killed | PlatformError | None = None
         self.cpu_seconds = 0.0
-        self._timeout, self._factor = timeout, 1
+        self._timeout, self._memory = timeout, caps.MEMORY_BYTES
         self._budget: Budget | None = None
         self._launching = self._weighed_at = 0.0
         self._call_seen: int | None = None
-        self._forgiven_peak = 0
+        self._peak_counts = True
         self._lock = threading.Lock()
 
     def start(self, factor: int) -> None:
         """Charge from now on, with a full budget and `factor` times the caps."""
         with self._lock, suppress(OSError):
-            self._factor = factor
+            self._memory = caps.MEMORY_BYTES * factor
             self._budget = Budget(self._timeout, factor, self.ts)
             self.cpu_seconds = usage.cpu_seconds(self._pid)
-            self._forgiven_peak = usage.footprint(self._pid).peak_bytes
+            # A peak under the doubled caps of a replay must not end the run that follows it.
+            self._peak_counts = usage.footprint(self._pid).peak_bytes < 0.9 * self._memory
 
     def sample(self, elapsed: float) -> None:
-        elapsed = min(elapsed, LONGEST_GAP)
-        with self._lock, suppress(OSError):  # it has ended, and its caller will find out why
-            if self.verdict is not None:
-                self.process.kill()
-            elif self._budget is not None:
-                self._charge(self._budget, elapsed)
-            else:
-                self._launching += elapsed
-                if self._launching > LAUNCH_SECONDS:
-                    self.verdict = PlatformError("The sandbox did not start in time.")
+        with self._lock:
+            try:
+                if self.verdict is not None:
+                    self.process.kill()
+                elif self._budget is None:
+                    self._await_launch(min(elapsed, LONGEST_GAP))
+                elif self.waiting or usage.cpu_seconds(self._pid) != self.cpu_seconds:
+                    self._charge(self._budget, min(elapsed, LONGEST_GAP))
+            except OSError:
+                pass  # it has ended, and its caller will find out why
 
     def weigh(self) -> None:
         """After a long call, so that a peak at its very end is laid to that call."""
@@ -67,6 +68,11 @@ class Meter:
     def _pid(self) -> int:
         assert self.process.pid is not None
         return self.process.pid
+
+    def _await_launch(self, elapsed: float) -> None:
+        self._launching += elapsed
+        if self._launching > LAUNCH_SECONDS:
+            self.verdict = PlatformError("The sandbox did not start in time.")
 
     def _charge(self, budget: Budget, elapsed: float) -> None:
         before, self.cpu_seconds = self.cpu_seconds, usage.cpu_seconds(self._pid)
@@ -94,11 +100,8 @@ class Meter:
             return
         self._weighed_at = cpu_seconds
         used = usage.footprint(self._pid)
-        # A peak from the doubled caps of a replay does not count against the run that follows.
-        peak = used.peak_bytes if used.peak_bytes > self._forgiven_peak else used.resident_bytes
-        memory = caps.MEMORY_BYTES * self._factor
-        if peak > memory:
-            excess = f"{memory // caps.MB} MB of memory"
+        if (used.peak_bytes if self._peak_counts else used.resident_bytes) > self._memory:
+            excess = f"{self._memory // caps.MB} MB of memory"
         elif used.threads > caps.THREADS:
             excess = f"{caps.THREADS} threads"
         elif used.tmp_bytes > caps.TMP_BYTES or used.tmp_files > caps.TMP_FILES:
