@@ -28,6 +28,7 @@ def build(names: tuple[str, ...]) -> typer.Typer:
         help="Build, test and run trading bots, and check any rank.",
         add_completion=False,
         pretty_exceptions_enable=False,
+        rich_markup_mode=None,
     )
     for name in names:
         command: typer.Typer = import_module(f"zorlek.cli.{name}").app

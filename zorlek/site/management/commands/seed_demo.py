@@ -1,0 +1,38 @@
+import secrets
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.utils import timezone
+
+from arena.sandbox.selftest import self_test
+from arena.tape.files import open_tape
+from seasons.models import Season
+from zorlek.site.demo import arena, practice
+
+MAINTAINER = "maintainer"
+
+
+class Command(BaseCommand):
+    help = "Fill an empty demo with seasons, and print a new password. `zorlek demo` does this."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--tape", type=Path)
+
+    def handle(self, *args: Any, tape: Path | None = None, **options: Any) -> str:
+        if not settings.DEMO or Season.objects.exists():
+            raise CommandError("Only an empty demo can be filled.")
+        source = open_tape(tape) if tape else None
+        self_test()
+        password, now = secrets.token_urlsafe(12), timezone.now()
+        maintainer = User.objects.create_superuser(MAINTAINER, password=password)
+        self._say("the practice season")
+        practice.build(now, source)
+        self._say("the arena")
+        arena.build(now)
+        return f"{maintainer.username} / {password}"
+
+    def _say(self, season: str) -> None:
+        self.stderr.write(f"Running the bots of {season}.", style_func=str)
