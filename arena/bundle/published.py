@@ -22,7 +22,7 @@ class Hashes:
     season: str
     rules: dict[str, int | float | str]
     seed_sha256: str
-    seed: int | None = None
+    seed: str | None = None  # text, because JavaScript would round it
     tape_sha256: str | None = None
     tape_days: dict[str, str] = field(default_factory=dict)
     entries: list[EntryHashes] = field(default_factory=list)

@@ -7,11 +7,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 
-from ratings import matches
+from arena.models import Trade
 from ratings.appeals import audits, closing
 from ratings.appeals.filing import matches_of
 from ratings.appeals.guards import require_maintainer, take_turn, written
 from ratings.appeals.models import Audit, Decision
+from ratings.matches import void as void_matches
 from submissions import conduct
 from submissions.models import Entry, Reason
 from zorlek.errors import Refused
@@ -38,10 +39,23 @@ def reinstate(entry: Entry, reason: str, by: User, now: datetime) -> Decision:
 
 
 @transaction.atomic
-def void(entry: Entry, ids: Collection[int], reason: str, by: User, now: datetime) -> Decision:
+def void(
+    entry: Entry,
+    reason: str,
+    by: User,
+    now: datetime,
+    *,
+    matches: Collection[int] = (),
+    opponent: Entry | None = None,
+) -> Decision:
+    """Void these matches of the entry's, and all that it played against `opponent`."""
     decision = _record(entry, Decision.Kind.VOID, reason, by, now)
-    if not matches.void(matches_of(entry, ids), decision.reason, now):
-        raise Refused("Name the matches to void.")
+    trades = matches_of(entry, matches)
+    if opponent:
+        pair = [entry, opponent]
+        trades |= Trade.objects.filter(entry__in=pair, counterparty__in=pair)
+    if not void_matches(trades, decision.reason, now):
+        raise Refused("That names no match that still stands.")
     closing.review(entry.season, now)
     return decision
 

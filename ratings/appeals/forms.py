@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def attempt(form: forms.Form, act: Callable[..., T]) -> T | None:
-    """Call `act` with a valid form's fields. A refusal goes back on the form, with its text kept."""
+    """Call `act` with a valid form's fields. A refusal becomes an error on the form."""
     if form.is_valid():
         try:
             return act(**form.cleaned_data)

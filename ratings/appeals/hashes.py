@@ -14,8 +14,8 @@ def published(season: Season, now: datetime) -> Hashes:
         season=season.slug,
         rules=season.rules.to_json(),
         seed_sha256=season.seed_hash,
-        seed=season.seed if season.seed_is_public(now) else None,
-        tape_sha256=tape.sha256 or None if tape else None,
+        seed=str(season.seed) if season.seed_is_public(now) else None,
+        tape_sha256=tape.sha256 if tape and tape.sha256 else None,
         # The dates alone would tell where a hidden tape was recorded.
         tape_days=dict(sorted(tape.day_hashes.items())) if tape and is_public(tape, now) else {},
         entries=_entries(season, now),

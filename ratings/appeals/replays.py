@@ -48,7 +48,7 @@ class Findings:
 
 
 def perform(pk: int, clock: Clock) -> Audit | None:
-    """Returns the audit if this call finished it. A fault of ours only puts it back in the queue."""
+    """Returns the audit if this call finished it. A fault of ours only queues it again."""
     waiting = Audit.objects.filter(finished_at=None)
     lease = claim(waiting, pk, clock(), TERM, status=Audit.Status.RUNNING)
     if lease is None:

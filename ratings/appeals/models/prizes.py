@@ -20,6 +20,7 @@ class PayoutAddress(Record):
 
     class Meta:
         ordering = ["-pk"]
+        verbose_name_plural = "payout addresses"
 
     def __str__(self) -> str:
         return self.address

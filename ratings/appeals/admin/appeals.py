@@ -1,0 +1,86 @@
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import Case, Count, Q, QuerySet, When
+from django.http import HttpRequest
+
+from ratings.appeals import cases, panels, votes
+from ratings.appeals.admin.desk import Action, Desk
+from ratings.appeals.admin.rulings import RULINGS, private_evidence
+from ratings.appeals.forms import VoteForm
+from ratings.appeals.models import Appeal, Seat
+from zorlek.errors import Refused
+
+
+class Assign(Action):
+    name, title = "assign", "Assign"
+    place = forms.TypedChoiceField(choices=Seat.Place.choices, coerce=int)
+    username = forms.CharField(
+        max_length=150,
+        help_text=f"A place that is taken can be given to another after {panels.SILENCE_HOURS} "
+        "hours of silence.",
+    )
+
+    def is_offered(self) -> bool:
+        taken = set(panels.sitting(self.row).values_list("place", flat=True))
+        self.initial["place"] = min(set(Seat.Place.values) - taken, default=None)
+        return bool(self.row.status == Appeal.Status.OPEN)
+
+    def act(self, **fields: Any) -> str:
+        user = User.objects.filter(username__iexact=fields["username"]).first()
+        if user is None:
+            raise Refused(f"There is no user {fields['username']!r}.")
+        return f"{panels.seat(self.row, fields['place'], user, self.by, self.now)}."
+
+
+class Vote(Action, VoteForm):
+    name, title = "vote", "Cast your vote"
+
+    def is_offered(self) -> bool:
+        try:
+            votes.require_voter(self.row, self.by)
+        except Refused:
+            return False
+        return True
+
+    def act(self, **fields: Any) -> str:
+        votes.cast(self.row, self.by, **fields, now=self.now)
+        return f"Your vote is recorded. The appeal is {self.row.status}."
+
+
+@admin.register(Appeal)
+class AppealAdmin(Desk):
+    template = "admin/appeals/case.html"
+    offers = (Assign, Vote, *RULINGS)
+    list_display = ("__str__", "season", "filed_by", "filed_at", "waits_for", "status")
+    list_filter = ("status", "entry__season", "remedy")
+    search_fields = ("entry__bot__name", "filed_by__username", "grounds")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Appeal]:
+        """The queue: open appeals first, and the oldest of them on top."""
+        counted = cases.appeals().annotate(
+            seated=Count("seats", filter=Q(seats__replaced_at=None), distinct=True),
+            voted=Count("votes", distinct=True),
+        )
+        return counted.order_by(Case(When(status=Appeal.Status.OPEN, then=0), default=1), "pk")
+
+    def describe(self, row: Appeal, now: datetime) -> dict[str, Any]:
+        silent = [
+            (seat, due) for seat in panels.sitting(row) if (due := panels.replaceable_from(seat))
+        ]
+        return cases.case(row, now) | private_evidence(row.entry) | {"silent": silent}
+
+    @admin.display(ordering="entry__season")
+    def season(self, appeal: Appeal) -> str:
+        return str(appeal.entry.season)
+
+    def waits_for(self, appeal: Any) -> str | None:
+        size = len(Seat.Place)
+        if appeal.status != Appeal.Status.OPEN:
+            return None
+        if appeal.seated < size:
+            return f"A panel ({appeal.seated} of {size})"
+        return f"Votes ({appeal.voted} of {size})" if appeal.replay.finished_at else "The replay"
