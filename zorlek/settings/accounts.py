@@ -31,6 +31,7 @@ MAINTAINERS_NEED_MFA = not DEMO
 MFA_TOTP_ISSUER = "Zorlek"
 MFA_ALLOW_UNVERIFIED_EMAIL = not SENDS_MAIL
 
+SOCIALACCOUNT_ADAPTER = "zorlek.site.accounts.adapter.SocialAccountAdapter"
 SOCIALACCOUNT_AUTO_SIGNUP = False  # a builder chooses the name that the boards will show
 SOCIALACCOUNT_PROVIDERS = {
     provider: {

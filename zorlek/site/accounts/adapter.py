@@ -2,9 +2,19 @@ import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialApp
+from django.conf import settings
 from django.contrib import messages
+from django.http import Http404, HttpRequest
 
 log = logging.getLogger(__name__)
+
+NO_MAIL = (
+    "Our mail server is not answering, so no mail went out. Nothing is lost: "
+    "if you need that mail, try again in a few minutes."
+)
+MAIL_SENT = "account/messages/email_confirmation_sent.txt"
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -15,8 +25,27 @@ class AccountAdapter(DefaultAccountAdapter):
         except OSError as error:
             log.warning("Account mail was not sent: %s", error)
             if self.request is not None:
-                messages.warning(
-                    self.request,
-                    "Our mail server is not answering, so no mail went out. Nothing is lost: "
-                    "if you need that mail, try again in a few minutes.",
-                )
+                self.request.mail_failed = True
+                messages.warning(self.request, NO_MAIL)
+
+    def add_message(
+        self,
+        request: HttpRequest,
+        level: int,
+        message_template: str | None = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        """allauth reports a confirmation as sent whether or not it was."""
+        unsent = not settings.SENDS_MAIL or hasattr(request, "mail_failed")
+        if not (unsent and message_template == MAIL_SENT):
+            super().add_message(request, level, message_template, *args, **kwargs)
+
+
+class SocialAccountAdapter(DefaultSocialAccountAdapter):
+    def get_app(self, *args: Any, **kwargs: Any) -> SocialApp:
+        """A provider's pages exist only once its keys are set."""
+        try:
+            return super().get_app(*args, **kwargs)
+        except SocialApp.DoesNotExist:
+            raise Http404 from None

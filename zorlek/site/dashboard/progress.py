@@ -12,8 +12,6 @@ from ratings.models import Board, Standing
 from seasons.models import Feed, Stage
 from submissions.models import Disqualification, Entry, Version
 
-LOST_LIMIT = 100  # a run may lose one call in this many
-
 
 class Milestone(NamedTuple):
     name: str
@@ -44,15 +42,6 @@ class Progress:
     @cached_property
     def disqualification(self) -> Disqualification | None:
         return self.entry.disqualifications.filter(reinstated_at=None).first()
-
-    @property
-    def calls_it_may_lose(self) -> int:
-        """Were it called at every interval; seconds without a quote make it fewer."""
-        if not (run := self.run) or not run.tick_interval:
-            return 0
-        if run.status in (Run.Status.FINISHED, Run.Status.REPLACED):
-            return run.calls // LOST_LIMIT
-        return ((run.tape.last_ts - run.tape.first_ts) // run.tick_interval + 1) // LOST_LIMIT
 
     @property
     def share_run(self) -> float:

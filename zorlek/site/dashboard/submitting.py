@@ -17,6 +17,7 @@ from zorlek.errors import PlatformError, Refused
 from zorlek.site.dashboard.access import builder
 from zorlek.site.dashboard.forms import FirstUploadForm, UploadForm
 from zorlek.site.dashboard.versions import zip_download
+from zorlek.site.jobs import dispatch
 
 STORE_FAILED = "We could not store the file, which is our fault. Please send it again."
 
@@ -39,6 +40,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         except PlatformError:
             form.add_error(None, STORE_FAILED)
         else:
+            dispatch.version_received(version)
             return redirect("entry", version.entry_id)
     context = {
         "season": season,

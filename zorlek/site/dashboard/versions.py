@@ -13,6 +13,7 @@ from submissions import uploads
 from zorlek import store
 from zorlek.errors import Refused
 from zorlek.site.dashboard.access import builder, own_version
+from zorlek.site.jobs import dispatch
 
 
 @login_required
@@ -46,6 +47,8 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
         version = uploads.receive(version.entry, builder(request), data, timezone.now())
     except Refused as refusal:
         messages.error(request, str(refusal))
+    else:
+        dispatch.version_received(version)
     return redirect("entry", version.entry_id)
 
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.tapes.access import is_public
+from arena.tapes.access import is_downloadable, is_public
 from ratings import composite, edge, glicko2
 from ratings.divisions import DIVISIONS
 from seasons.models import Feed, Market, Season, Stage
@@ -43,7 +43,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
         "frozen": season.is_frozen(now),
         "seed": _seed(season, now),
         "tape": tape,
-        "tape_is_public": tape_is_public,
+        "downloadable": tape is not None and is_downloadable(tape, now),
         "universe_hidden": hidden,
         "markets": [] if hidden else _universe(season),
         **_figures(season.rules),

@@ -1,0 +1,1 @@
+from seasons.admin import seasons  # noqa: F401

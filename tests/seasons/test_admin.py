@@ -1,0 +1,115 @@
+import re
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.utils import timezone
+
+from seasons.models import Season
+from seasons.presets import CALENDAR, PRESETS
+
+ADD = "/admin/seasons/season/add/"
+LATER = "2099-01-01T00:00"
+
+
+def add(client, **fields):
+    return client.post(ADD, {"name": "Spring", "slug": "spring", "prize_pool": 0} | fields)
+
+
+def change(client, season, **fields):
+    url = f"/admin/seasons/season/{season.pk}/change/"
+    form = client.get(url).context["adminform"].form
+    shown = {field.name: field.value() for field in form if field.value() is not None}
+    response = client.post(url, shown | fields)
+    season.refresh_from_db()
+    return response
+
+
+def saved(preset, days_ago):
+    opens = timezone.now().replace(microsecond=0) - timedelta(days_ago)
+    season = PRESETS[preset].season(opens, name="Spring", slug="spring")
+    season.save()
+    return season
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_and_a_name_make_a_season(admin_client, name):
+    response = add(admin_client, preset=name, window_opens=LATER)
+    season, preset = Season.objects.get(), PRESETS[name]
+    expected = preset.season(season.window_opens)
+    for field in ("format", "feed", "settings", "prize_split", *CALENDAR):
+        assert getattr(season, field) == getattr(expected, field)
+    assert ("/arena/tape/add/" in response.url) == (preset.feed != "live")
+    assert admin_client.get(response.url).status_code == 200
+
+
+def test_the_same_form_sets_prizes_dates_and_settings(admin_client):
+    prizes = {"prize_pool": "500", "prize_split": "50%; 37.5%, 12.5"}
+    add(admin_client, preset="tournament", taker_fee="0.01", appeals_close=LATER, **prizes)
+    season = Season.objects.get()
+    assert season.takes_entries(timezone.now())
+    assert (season.rules.taker_fee, season.prize_split) == (Decimal("0.01"), [5000, 3750, 1250])
+    assert season.appeals_close.year == 2099
+
+
+@pytest.mark.parametrize(
+    ("fields", "sentence"),
+    [
+        ({"preset": "arena", "prize_pool": "10"}, "Only a tournament"),
+        ({"taker_fee": "2%"}, "taker_fee must be a number"),
+        ({"prize_split": "60, 30"}, "add up to 90%"),
+        ({"prize_split": "half"}, "Give a percentage"),
+        ({"closes": "2001-01-01T00:00"}, "must be in order"),
+        ({"window_opens": "soon"}, "valid date"),
+        ({"window_opens": "9999-12-31T00:00"}, "too far"),
+        ({"preset": ""}, "required"),
+    ],
+)
+def test_a_bad_season_gets_a_sentence(admin_client, fields, sentence):
+    assert sentence in add(admin_client, **{"preset": "tournament"} | fields).text
+    assert not Season.objects.exists()
+
+
+def test_terms_can_change_until_the_window_opens(admin_client):
+    season = saved("tournament", days_ago=-1)
+    assert change(admin_client, season, taker_fee="0.03", sponsor="Acme").status_code == 302
+    assert (season.rules.taker_fee, season.sponsor) == (Decimal("0.03"), "Acme")
+
+
+def test_terms_freeze_when_the_window_opens(admin_client):
+    season = saved("tournament", days_ago=1)
+    change(admin_client, season, name="Renamed", slug="other", taker_fee="0.03", prize_pool="9")
+    assert (season.name, season.slug, season.prize_pool) == ("Renamed", "spring", 0)
+    assert season.rules.taker_fee == Decimal("0.02")
+
+
+def test_a_deadline_can_move_but_not_into_the_past_or_out_of_order(admin_client):
+    season = saved("tournament", days_ago=2)
+    moved, yesterday = season.window_closes + timedelta(1), season.window_opens + timedelta(1)
+    assert "into the past" in change(admin_client, season, window_closes=yesterday).text
+    assert "in order" in change(admin_client, season, window_closes=LATER).text
+    change(admin_client, season, window_closes=moved)
+    assert season.window_closes == moved
+
+
+def test_a_live_calendar_is_fixed_once_the_feed_starts(admin_client):
+    season = saved("tournament", days_ago=15)
+    closes = season.closes
+    change(admin_client, season, closes=closes + timedelta(1), appeals_close=LATER)
+    assert (season.closes, season.appeals_close.year) == (closes, 2099)
+
+
+def test_the_admin_never_shows_the_seed(admin_client):
+    season = saved("class", days_ago=1)
+    page = admin_client.get(f"/admin/seasons/season/{season.pk}/change/").text
+    assert season.seed_hash in page
+    assert str(season.seed) not in page
+
+
+def test_the_front_page_says_what_waits_and_its_links_work(admin_client):
+    saved("class", days_ago=1)
+    response = admin_client.get("/admin/")
+    assert "Spring has no tape" in response.text
+    links = re.findall(r'<li><a href="([^"]+)"', response.text)
+    assert len(links) == 6
+    assert {admin_client.get(link).status_code for link in links} == {200}

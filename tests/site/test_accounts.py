@@ -1,0 +1,101 @@
+import re
+import socket
+
+import pytest
+from allauth.mfa.totp.internal import auth as totp
+from django.contrib.auth.models import User
+
+from tests.support.rows import make_user
+
+pytestmark = pytest.mark.django_db
+
+PASSWORD = "a long way round"
+
+
+def sign_up(client, username="ada"):
+    fields = {"username": username, "email": "ada@example.org", "password1": PASSWORD}
+    return client.post("/accounts/signup/", fields, follow=True)
+
+
+def sign_in(client, password=PASSWORD, **headers):
+    return client.post("/accounts/login/", {"login": "ada", "password": password}, headers=headers)
+
+
+def account(**fields):
+    user = make_user("ada", **fields)
+    user.set_password(PASSWORD)
+    user.save()
+    return user
+
+
+def test_without_a_mail_server_signing_up_leads_straight_to_the_dashboard(client):
+    assert sign_up(client).request["PATH_INFO"] == "/dashboard/"
+
+
+def test_with_a_mail_server_the_address_must_be_confirmed_first(client, settings, mailoutbox):
+    settings.SENDS_MAIL, settings.ACCOUNT_EMAIL_VERIFICATION = True, "mandatory"
+    sign_up(client)
+    assert client.get("/dashboard/").status_code == 302
+    assert "Zorlek" in mailoutbox[0].body
+    client.post(re.search(r"/accounts/confirm-email/\S+", mailoutbox[0].body)[0])
+    assert client.get("/dashboard/").status_code == 200
+
+
+def test_a_mail_outage_does_not_lose_the_account(client, settings):
+    settings.SENDS_MAIL, settings.ACCOUNT_EMAIL_VERIFICATION = True, "mandatory"
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = silent.getsockname()
+        settings.EMAIL_TIMEOUT = 0.1
+        page = sign_up(client).text
+    assert "no mail went out" in page
+    assert "Confirmation email sent" not in page
+    assert User.objects.filter(username="ada").exists()
+
+
+def test_without_a_mail_server_a_password_reset_promises_no_mail(client):
+    assert "sends no mail" in client.get("/accounts/password/reset/").text
+
+
+@pytest.mark.parametrize("name", ["<script>", "=1+1", "ada@example.org", "\u0430da"])
+def test_a_username_is_plain(client, name):
+    assert "Use up to 30 letters" in sign_up(client, name).text
+
+
+def test_guessing_is_stopped_whatever_address_the_guesser_claims(client):
+    account()
+    for number in range(5):
+        sign_in(client, "wrong", x_forwarded_for=f"192.0.2.{number}")
+    assert "Too many failed login attempts" in sign_in(client).text
+
+
+def test_the_admin_has_no_sign_in_of_its_own(client):
+    account(is_staff=True)
+    response = client.post("/admin/login/", {"username": "ada", "password": PASSWORD})
+    assert response.url.startswith("/accounts/login/")
+
+
+def test_a_maintainer_gets_nowhere_without_a_second_factor(client, settings):
+    settings.MAINTAINERS_NEED_MFA = True
+    account(is_staff=True)
+    sign_in(client)
+    assert client.get("/admin/").url == client.get("/dashboard/").url == "/accounts/2fa/"
+
+    secret = client.get("/accounts/2fa/totp/activate/").context["form"].secret
+    counter = next(totp.yield_hotp_counters_from_time())
+    code = totp.format_hotp_value(totp.hotp_value(secret, counter))
+    settings.MFA_TOTP_TOLERANCE = 2
+    client.post("/accounts/2fa/totp/activate/", {"code": code})
+    assert client.get("/admin/").status_code == 200
+
+    client.logout()
+    assert sign_in(client).url == "/accounts/2fa/authenticate/"
+    assert client.get("/admin/").url.startswith("/admin/login/")
+
+
+def test_github_is_offered_only_when_its_keys_are_set(client, settings):
+    assert "GitHub" not in client.get("/accounts/login/").text
+    assert client.get("/accounts/github/login/").status_code == 404
+    settings.SOCIALACCOUNT_PROVIDERS = {"github": {"APPS": [{"client_id": "id", "secret": "s"}]}}
+    assert "GitHub" in client.get("/accounts/login/").text
+    assert client.post("/accounts/github/login/").url.startswith("https://github.com/login/oauth/")

@@ -1,0 +1,47 @@
+"""What waits for a maintainer, for the admin's front page."""
+
+from typing import NamedTuple
+
+from django import template
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from arena.models import Run
+from ratings.appeals.models import Appeal, Audit
+from seasons.models import Feed, Season
+from submissions.models import Flag, Version
+
+register = template.Library()
+
+
+class Queue(NamedTuple):
+    label: str
+    size: int
+    url: str
+
+
+@register.simple_tag
+def queues(user: User) -> list[Queue]:
+    waiting = [
+        ("Open appeals", Appeal.objects.all(), Appeal.Status.OPEN),
+        ("Flags to review", Flag.objects.all(), Flag.Status.OPEN),
+        ("Failed audits", Audit.objects.all(), Audit.Status.FAILED),
+        ("Paused runs", Run.objects.all(), Run.Status.PAUSED),
+        ("Uploads in the queue", Version.objects.all(), Version.Status.QUEUED),
+    ]
+    return [
+        Queue(label, rows.filter(status=status).count(), f"{_list(rows)}?status__exact={status}")
+        for label, rows, status in waiting
+        if user.has_perm(f"{rows.model._meta.app_label}.view_{rows.model._meta.model_name}")
+    ]
+
+
+@register.simple_tag
+def seasons_without_tape() -> QuerySet[Season]:
+    return Season.objects.exclude(feed=Feed.LIVE).filter(tapes=None, closes__gt=timezone.now())
+
+
+def _list(rows: QuerySet) -> str:
+    return reverse(f"admin:{rows.model._meta.app_label}_{rows.model._meta.model_name}_changelist")
