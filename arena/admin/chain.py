@@ -1,0 +1,109 @@
+"""The chain ledger is evidence. A maintainer reads it, and settles its mismatches."""
+
+from fractions import Fraction
+from typing import cast
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from arena.admin.evidence import Evidence, amount, moment
+from arena.algorand.reconciling import adopt
+from arena.models import (
+    AwardToken,
+    Holding,
+    Ledger,
+    Mismatch,
+    Pool,
+    Price,
+    TransactionGroup,
+    Wallet,
+)
+
+WALLET_SEARCH = ("wallet__entry__bot__name", "wallet__entry__address")
+
+
+@admin.register(Ledger)
+class LedgerAdmin(Evidence):
+    list_display = ("season", "round", moment("ts"), "advanced_at", "finished", "problem")
+    list_filter = ("finished",)
+    exclude = ("reserves",)
+
+
+class HoldingInline(admin.TabularInline):
+    model = Holding
+
+
+@admin.register(Wallet)
+class WalletAdmin(Evidence):
+    list_display = ("entry", "__str__", "opening_round", "reconciled_at")
+    list_filter = ("entry__season",)
+    list_select_related = ("entry__bot", "entry__season")
+    search_fields = ("entry__bot__name", "entry__address")
+    readonly_fields = ("signed_text",)
+    exclude = ("challenge",)
+    inlines = (HoldingInline,)
+
+    def signed_text(self, wallet: Wallet) -> str:
+        return wallet.challenge.message
+
+
+@admin.register(Mismatch)
+class MismatchAdmin(Evidence):
+    list_display = ("wallet__entry", "round", "chain_less_ledger", "found_at", "outcome")
+    list_filter = (("closed_at", admin.EmptyFieldListFilter), "wallet__entry__season")
+    list_select_related = ("wallet__entry__bot", "wallet__entry__season", "adopted_by")
+    search_fields = WALLET_SEARCH
+    ordering = ("-pk",)
+    actions = ("adopt_balances",)
+
+    def chain_less_ledger(self, mismatch: Mismatch) -> str:
+        differences = mismatch.difference.items()
+        return ", ".join(f"{int(amount):+,} of asset {asset}" for asset, amount in differences)
+
+    def outcome(self, mismatch: Mismatch) -> str:
+        if mismatch.corrected_ts:
+            return f"Corrected for {mismatch.adopted_by}"
+        if mismatch.closed_at:
+            return "No longer seen"
+        return "To be corrected at the next mark" if mismatch.adopted_by else "Open"
+
+    @admin.action(description="Adopt the chain's balances, as a flow", permissions=["operate"])
+    def adopt_balances(self, request: HttpRequest, mismatches: QuerySet[Mismatch]) -> None:
+        by = cast(User, request.user)
+        self.act(request, mismatches, lambda rows: adopt(rows, by), "Adopted the balances of")
+
+
+@admin.register(TransactionGroup)
+class TransactionGroupAdmin(Evidence):
+    list_display = ("key", "wallet__entry", "round", moment("ts"), "kind")
+    list_filter = ("wallet__entry__season",)
+    list_select_related = ("wallet__entry__bot", "wallet__entry__season")
+    search_fields = ("=key", *WALLET_SEARCH)
+    ordering = ("-pk",)
+
+
+@admin.register(Price)
+class PriceAdmin(Evidence):
+    list_display = ("asset_id", moment("from_ts"), "in_algo", amount("depth"), "source", "jumped")
+    list_filter = ("season", "jumped", "latest")
+    search_fields = ("=asset_id",)
+    ordering = ("-pk",)
+
+    @admin.display(description="In ALGO")
+    def in_algo(self, price: Price) -> str:
+        return f"{float(Fraction(price.mid)):.6g}" if price.mid else "Unpriced"
+
+
+@admin.register(Pool)
+class PoolAdmin(Evidence):
+    list_display = ("address", "network", "dex", "app", "asset_a", "asset_b", "token")
+    list_filter = ("network", "dex")
+    search_fields = ("address", "=asset_a", "=asset_b", "=token")
+
+
+@admin.register(AwardToken)
+class AwardTokenAdmin(Evidence):
+    list_display = ("award", "network", "asset_id", "holder")
+    exclude = ("creation",)

@@ -1,5 +1,7 @@
 """What a chain season stores. Asset amounts are unsigned 64-bit, so they are kept as text."""
 
+from datetime import datetime
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -26,6 +28,8 @@ __all__ = [
 class Challenge(models.Model):
     """The text that a builder signs to prove an address."""
 
+    TRIES = 5  # each one asks the indexer
+
     nonce = models.CharField(max_length=32, unique=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     season = models.ForeignKey(Season, models.CASCADE, related_name="+")
@@ -38,6 +42,9 @@ class Challenge(models.Model):
 
     def __str__(self) -> str:
         return self.address
+
+    def is_usable(self, now: datetime) -> bool:
+        return self.used_at is None and now < self.expires_at and self.tries < self.TRIES
 
 
 class Ledger(Leased):

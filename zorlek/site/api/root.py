@@ -12,6 +12,7 @@ ROUTERS = (
     "zorlek.site.api.tapes.router",
     "zorlek.site.api.submitting.router",
     "zorlek.site.api.chat.router",
+    "zorlek.site.api.chain.router",
     "zorlek.site.api.appeals.router",
     "zorlek.site.api.closing.router",
 )

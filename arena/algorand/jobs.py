@@ -1,0 +1,109 @@
+"""The job that keeps every chain season's ledger up with its network."""
+
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.conf import settings
+from django.utils import timezone
+
+from arena.algorand import budget
+from arena.algorand.catalog import Catalog
+from arena.algorand.indexer import Block, Indexer
+from arena.algorand.ledger import advance
+from arena.algorand.reconciling import reconcile
+from arena.algorand.storing import Outdated
+from arena.algorand.stretch import TooBusy
+from arena.algorand.vestige import FRESH_S, Quotes, Vestige
+from arena.models import Ledger
+from submissions.notices import notify_maintainers
+from zorlek.errors import PlatformError
+from zorlek.leases import Lease, LeaseLost, claim
+
+TERM = timedelta(minutes=5)
+WORK_S = 40  # no new stretch starts after this
+LONGEST_STRETCH = 2000  # rounds: about an hour and a half
+STUCK = timedelta(minutes=15)
+
+logger = logging.getLogger(__name__)
+
+
+def follow_chains(now: datetime | None = None) -> None:
+    following = Ledger.objects.filter(finished=False)
+    started, now = time.monotonic(), now or timezone.now()
+    for pk in list(following.order_by("ts").values_list("pk", flat=True)):
+        if lease := claim(following, pk, now, TERM):
+            with suppress(LeaseLost):
+                try:
+                    _follow(following.select_related("season").get(pk=pk), lease, now, started)
+                finally:
+                    lease.release()
+
+
+def _follow(ledger: Ledger, lease: Lease, now: datetime, started: float) -> None:
+    try:
+        with budget.indexer_for(ledger.season.rules.network, now) as indexer:
+            if not budget.affords_more(indexer, now):
+                raise PlatformError("It is waiting, to stay inside the indexer's daily quota.")
+            if _catch_up(ledger, lease, indexer, now, started):
+                reconcile(ledger, lease, indexer, now)
+    except PlatformError as error:
+        logger.warning("%s stopped at round %s: %s", ledger, ledger.round, error)
+        lease.write(problem=str(error))
+    behind = timedelta(seconds=int(now.timestamp()) - ledger.ts)
+    if behind > STUCK and not ledger.finished:
+        _report_lag(ledger, behind, now)
+
+
+def _catch_up(
+    ledger: Ledger, lease: Lease, indexer: Indexer, now: datetime, started: float
+) -> bool:
+    """Whether it reached the newest round of a season that goes on."""
+    network, span = ledger.season.rules.network, LONGEST_STRETCH
+    catalog, head = Catalog(indexer, network, now), indexer.latest_round()
+    while ledger.round < head and not ledger.finished:
+        to = indexer.block(min(head, ledger.round + span), network)
+        try:
+            advance(
+                ledger,
+                lease,
+                to,
+                indexer,
+                catalog,
+                partial(_quotes, network, to, now, started),
+                now,
+            )
+        except TooBusy:
+            span = max((to.round - ledger.round) // 8, 1)
+            continue
+        except Outdated:
+            continue
+        ledger.refresh_from_db(fields=["round", "ts", "reserves", "finished"])
+        if time.monotonic() - started > WORK_S or not budget.affords_more(indexer, now):
+            return False
+    return not ledger.finished
+
+
+def _quotes(
+    network: str, to: Block, now: datetime, started: float, assets: Iterable[int]
+) -> Quotes:
+    read_at = int(now.timestamp() + time.monotonic() - started)
+    network_id = settings.VESTIGE_NETWORK_IDS[network]
+    if not settings.VESTIGE_URL or network_id is None or read_at - to.ts > FRESH_S:
+        return Quotes()
+    with Vestige(settings.VESTIGE_URL, network_id) as vestige:
+        return vestige.quotes(assets, to.round, read_at)
+
+
+def _report_lag(ledger: Ledger, behind: timedelta, now: datetime) -> None:
+    problem = Ledger.objects.values_list("problem", flat=True).get(pk=ledger.pk)
+    notify_maintainers(
+        f"ledger-behind:{ledger.pk}:{now:%F}",
+        f"The ledger of {ledger.season} is behind",
+        f"It is {behind} behind, at round {ledger.round}, and loses nothing meanwhile. {problem}",
+        now,
+        "/admin/arena/ledger/",
+    )

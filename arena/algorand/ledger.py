@@ -1,0 +1,124 @@
+"""Moving a season's ledger on by one stretch: read, classify, price, then store all or nothing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+
+from arena.algorand import book, storing
+from arena.algorand.catalog import Catalog
+from arena.algorand.classify import classify
+from arena.algorand.dexes import pact_claims, pool_calls
+from arena.algorand.indexer import Block, Indexer
+from arena.algorand.pricing import LiveMarket
+from arena.algorand.stretch import Stretch
+from arena.algorand.transactions import ALGO, Amounts, Transaction, groups, in_order
+from arena.algorand.vestige import Quotes
+from arena.models import Holding, Ledger, Mismatch, Wallet
+from seasons.rules import micros
+from zorlek.leases import Lease
+
+
+def advance(
+    ledger: Ledger,
+    lease: Lease,
+    to: Block,
+    indexer: Indexer,
+    catalog: Catalog,
+    quote: Callable[[Iterable[int]], Quotes],
+    now: datetime,
+) -> None:
+    rows = storing.wallets_by(ledger, to.round).select_related("entry__season").order_by("pk")
+    wallets = {wallet.entry.address: wallet for wallet in rows}
+    books = _books(wallets.values(), ledger)
+    stretch = Stretch(indexer, ledger.round + 1, to.round, len(wallets) + len(ledger.reserves))
+    starts = {each.address: each.start for each in books}
+    found = {
+        address: list(_groups(wallet, stretch, catalog, starts))
+        for address, wallet in wallets.items()
+    }
+    effects = {address: [group.effect for group in own] for address, own in found.items()}
+
+    held = {asset for each in books for asset in each.holdings}
+    moved = {asset for own in effects.values() for effect in own for asset in effect.moved}
+    catalog.search_again(held)
+    quotes = quote(held | moved | _underlying(held | moved, catalog))
+    least_depth = micros(ledger.season.rules.min_pool_algo)
+    market = LiveMarket(indexer, catalog, stretch, ledger.reserves, quotes, least_depth)
+
+    # The next round may carry the same time as this one, so its second is not over yet.
+    seconds = ledger.ts, to.ts - 1
+    adopted = _adopted(wallets, books, seconds)
+    corrections = {
+        row.wallet.entry.address: {ts: amounts_of(row.difference)} for row, ts in adopted.items()
+    }
+    results = list(book.advance(books, effects, corrections, seconds, market))
+    reserves = market.reserves(to.ts)
+    progress = storing.Progress(to, wallets, books, found, results, market.used, reserves, adopted)
+    storing.store(ledger, lease, progress, now)
+
+
+def amounts_of(stored: dict[str, str]) -> Amounts:
+    return {int(asset): int(amount) for asset, amount in stored.items()}
+
+
+def _books(wallets: Iterable[Wallet], ledger: Ledger) -> list[book.Book]:
+    holdings: dict[int, Amounts] = defaultdict(dict)
+    values: dict[int, Amounts] = defaultdict(dict)
+    for row in Holding.objects.filter(wallet__entry__season=ledger.season):
+        holdings[row.wallet_id][row.asset_id] = int(row.amount)
+        if row.value is not None:
+            values[row.wallet_id][row.asset_id] = row.value
+    return [
+        book.Book(each.entry.address, each.start, each.end, holdings[each.pk], values[each.pk])
+        for each in wallets
+    ]
+
+
+def _groups(
+    wallet: Wallet, stretch: Stretch, catalog: Catalog, starts: dict[str, int]
+) -> Iterator[storing.Classified]:
+    address = wallet.entry.address
+    for own in groups(stretch.of(address)):
+        first = own[0]
+        if first.round <= wallet.opening_round or first.ts > wallet.end:
+            continue
+        pact_pools = catalog.check_pact(pact_claims(own))
+        members = _with_pools(own, stretch, catalog, pact_pools)
+        entrants = {other for other, start in starts.items() if start < first.ts}
+        effect = classify(members, address, entrants, catalog.dexes, pact_pools)
+        if effect.matters:
+            yield storing.Classified(effect, members, sorted(pact_pools))
+
+
+def _with_pools(
+    own: list[Transaction], stretch: Stretch, catalog: Catalog, pact_pools: set[int]
+) -> list[Transaction]:
+    """An account's feed leaves out what others in its group paid to the same pools."""
+    members = list(own)
+    for call in pool_calls(own, catalog.dexes, pact_pools):
+        catalog.notice(call)
+        members += [each for each in stretch.of(call.pool) if each.group == own[0].group]
+    return in_order(members)
+
+
+def _underlying(assets: set[int], catalog: Catalog) -> set[int]:
+    """What the LP tokens among them are shares of."""
+    pools = (
+        pool for asset in assets - {ALGO} for pool in catalog.pools(asset) if pool.token == asset
+    )
+    return {asset for pool in pools for asset in (pool.asset_a, pool.asset_b)}
+
+
+def _adopted(
+    wallets: dict[str, Wallet], books: list[book.Book], seconds: tuple[int, int]
+) -> dict[Mismatch, int]:
+    """The corrections that maintainers asked for, each at its wallet's last mark in the stretch."""
+    waiting = Mismatch.objects.filter(closed_at=None).exclude(adopted_by=None)
+    by_wallet = {row.wallet_id: row for row in waiting.select_related("wallet__entry")}
+    return {
+        row: marks[-1]
+        for each in books
+        if (row := by_wallet.get(wallets[each.address].pk))
+        and (marks := each.marks(*seconds))
+        and marks[-1] > each.start
+    }

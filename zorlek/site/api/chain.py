@@ -1,0 +1,74 @@
+from datetime import datetime
+
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Field, Router, Schema, Status
+
+from arena.algorand import registration
+from arena.models import Challenge
+from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.lookups import Slug, season_named
+
+router = Router(tags=["Chain"], auth=token_auth)
+
+
+class AddressIn(Schema):
+    address: str = Field(
+        max_length=200, description="The Algorand account that the bot trades from."
+    )
+
+
+class ChallengeOut(Schema):
+    nonce: str
+    address: str
+    message: str = Field(description="Sign its UTF-8 bytes with `algosdk.util.sign_bytes`.")
+    expires_at: datetime
+
+
+class RegistrationIn(Schema):
+    nonce: Slug = Field(description="The challenge's.")
+    signature: str = Field(max_length=200, description="In base64.")
+    name: str = Field(max_length=200, description="The bot's name.")
+    adult: bool = Field(description="I am 18 or over.")
+    own_work: bool = Field(
+        description="It is our own work, not a thin wrapper on a signal service."
+    )
+
+
+class RegistrationOut(Schema):
+    entry: int
+    bot: str = Field(description="Its slug.")
+    address: str
+    opening_round: int = Field(description="Its holdings were noted at the end of this round.")
+
+
+@router.post("/seasons/{slug}/challenges", response={201: ChallengeOut})
+def ask_for_a_challenge(request: HttpRequest, slug: Slug, body: AddressIn) -> Status[Challenge]:
+    """The text to sign to enter a chain season. It works once, for 15 minutes, and only for you."""
+    season = season_named(slug)
+    return Status(
+        201, registration.challenge(season, caller(request), body.address, timezone.now())
+    )
+
+
+@router.post("/seasons/{slug}/registrations", response={201: RegistrationOut})
+def register_an_address(
+    request: HttpRequest, slug: Slug, body: RegistrationIn
+) -> Status[RegistrationOut]:
+    """Enter a chain season. The signature must be by the key that signs for the account now."""
+    entry = registration.register(
+        season_named(slug),
+        caller(request),
+        body.nonce,
+        body.signature,
+        body.name,
+        timezone.now(),
+        attested=body.adult and body.own_work,
+    )
+    registered = RegistrationOut(
+        entry=entry.pk,
+        bot=entry.bot.slug,
+        address=entry.address,
+        opening_round=entry.wallet.opening_round,
+    )
+    return Status(201, registered)

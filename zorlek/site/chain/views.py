@@ -1,0 +1,76 @@
+"""Registering an address: ask for a challenge, then send its signature."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods
+
+from arena.algorand import registration
+from arena.models import Challenge
+from seasons.models import Format, Season
+from submissions.entries import entry_of
+from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.site.chain.forms import AddressForm, SignatureForm
+from zorlek.site.dashboard.access import builder
+
+logger = logging.getLogger(__name__)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def register(request: HttpRequest, slug: str) -> HttpResponse:
+    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    if season.format != Format.CHAIN:
+        return redirect("submit", slug)
+    form = AddressForm(request.POST or None)
+    if request.user.is_authenticated and form.is_valid():
+        with _errors_on(form, "address"):
+            address = form.cleaned_data["address"]
+            asked = registration.challenge(season, builder(request), address, now)
+            return redirect("chain-sign", slug, asked.nonce)
+    context = {
+        "season": season,
+        "form": form,
+        "entry": entry_of(season, request.user),
+        "is_open": season.takes_entries(now),
+        "upcoming": now < season.window_opens,
+    }
+    return render(request, "chain/register.html", context)
+
+
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def sign(request: HttpRequest, slug: str, nonce: str) -> HttpResponse:
+    user, now = builder(request), timezone.now()
+    asked = get_object_or_404(Challenge, season__slug=slug, user=user, nonce=nonce)
+    season = asked.season
+    if entry_of(season, user):
+        return redirect("chain-register", slug)
+    form = SignatureForm(request.POST or None)
+    if form.is_valid():
+        with _errors_on(form, "signature"):
+            signature, name = form.cleaned_data["signature"], form.cleaned_data["name"]
+            entry = registration.register(season, user, nonce, signature, name, now, attested=True)
+            messages.success(request, f"{entry.bot} is entered in {season}.")
+            return redirect("chain-register", slug)
+    context = {"season": season, "form": form, "challenge": asked, "usable": asked.is_usable(now)}
+    return render(request, "chain/sign.html", context)
+
+
+@contextmanager
+def _errors_on(form: forms.Form, field: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        form.add_error(field, str(error))
+    except Refused as error:
+        form.add_error(None, str(error))
+    except PlatformError as error:
+        logger.error("A registration failed: %s", error)
+        form.add_error(None, "We could not read the chain just now. Please send this again.")

@@ -1,0 +1,98 @@
+import os
+from argparse import ArgumentParser
+from collections.abc import Iterable
+from typing import Any
+
+from algosdk import error, mnemonic
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.utils import timezone
+
+from arena.algorand.addresses import read_address
+from arena.algorand.budget import indexer_for
+from arena.algorand.minting import Issuer
+from arena.algorand.node import Node
+from arena.algorand.service import Declined
+from ratings.models import Award
+from seasons.models import Season
+from seasons.rules import NETWORKS
+from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.site.chain.awards import mint, proven_address
+
+KEY_VARIABLE = "ZORLEK_AWARD_MNEMONIC"
+
+
+class Command(BaseCommand):
+    help = (
+        "Mint a season's awards as frozen one-unit Algorand assets, and send each whose winner has"
+        f" opted in. Safe to run again. The issuer's 25 words are read from {KEY_VARIABLE}."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("season", help="The season's slug.")
+        parser.add_argument("--network", choices=NETWORKS, help="By default the season's.")
+        parser.add_argument(
+            "--to",
+            action="append",
+            default=[],
+            metavar="BOT=ADDRESS",
+            help="Where a bot's awards go, if not to an address that it has proved.",
+        )
+        parser.add_argument("--dry-run", action="store_true", help="Only list who would get what.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        season = Season.objects.filter(slug=options["season"]).first()
+        if season is None:
+            raise CommandError(f"There is no season {options['season']!r}.")
+        network = options["network"] or season.rules.network
+        awards = Award.objects.filter(entry__season=season, revoked_at=None).order_by("pk")
+        if not awards:
+            raise CommandError(f"{season} has no awards. They are granted when it is final.")
+        try:
+            named = _named(options["to"], {award.entry.bot.slug for award in awards})
+            winners = {
+                award: named.get(award.entry.bot.slug) or proven_address(award, network)
+                for award in awards
+            }
+            for award in [award for award, winner in winners.items() if not winner]:
+                self.stdout.write(f"{award}: no address; give --to {award.entry.bot.slug}=ADDRESS")
+                del winners[award]
+            if options["dry_run"]:
+                for award, winner in winners.items():
+                    self.stdout.write(f"{award}: would go to {winner} on {network}")
+            else:
+                self._mint(winners, network)
+        except (InputError, PlatformError) as problem:
+            raise CommandError(str(problem)) from problem
+
+    def _mint(self, winners: dict[Award, str], network: str) -> None:
+        key, now, failed = _key(), timezone.now(), 0
+        headers = {"X-Algo-API-Token": settings.ALGORAND_TOKEN} if settings.ALGORAND_TOKEN else {}
+        node = Node(settings.ALGORAND_NODES[network], headers)
+        with node, indexer_for(network, now) as indexer:
+            issuer = Issuer(key, network, node, indexer)
+            for award, winner in winners.items():
+                try:
+                    self.stdout.write(f"{award}: {mint(award, winner, issuer, now)}")
+                except (Declined, Refused) as problem:
+                    self.stderr.write(f"{award}: {problem}")
+                    failed += 1
+        if failed:
+            raise CommandError(f"{failed} of {len(winners)} awards failed.")
+
+
+def _named(pairs: Iterable[str], winners: set[str]) -> dict[str, str]:
+    named = {}
+    for bot, _, address in (pair.partition("=") for pair in pairs):
+        if bot not in winners:
+            raise InputError(f"No bot with the slug {bot!r} won an award in this season.")
+        named[bot] = read_address(address)
+    return named
+
+
+def _key() -> str:
+    words = " ".join(os.environ.get(KEY_VARIABLE, "").lower().split())
+    try:
+        return str(mnemonic.to_private_key(words))
+    except (ValueError, error.WrongChecksumError, error.WrongMnemonicLengthError):
+        raise InputError(f"Set {KEY_VARIABLE} to the issuing account's 25 words.") from None
