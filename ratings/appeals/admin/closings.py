@@ -75,7 +75,10 @@ class ClosingAdmin(Desk):
 
     def get_urls(self) -> list[URLPattern]:
         sheet = self.admin_site.admin_view(self.sheet)
-        return [path("<int:pk>/sheet.csv", sheet, name="appeals_closing_sheet"), *super().get_urls()]
+        return [
+            path("<int:pk>/sheet.csv", sheet, name="appeals_closing_sheet"),
+            *super().get_urls(),
+        ]
 
     def sheet(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_operate_permission(request):

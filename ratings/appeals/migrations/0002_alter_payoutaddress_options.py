@@ -4,14 +4,13 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('appeals', '0001_initial'),
+        ("appeals", "0001_initial"),
     ]
 
     operations = [
         migrations.AlterModelOptions(
-            name='payoutaddress',
-            options={'ordering': ['-pk'], 'verbose_name_plural': 'payout addresses'},
+            name="payoutaddress",
+            options={"ordering": ["-pk"], "verbose_name_plural": "payout addresses"},
         ),
     ]

@@ -65,7 +65,8 @@ class CaseOut(AppealOut):
     @staticmethod
     def resolve_panel(appeal: Appeal) -> list[dict[str, Any]]:
         return [
-            place._asdict() | {name: getattr(place.vote, name, None) for name in ("uphold", "reason")}
+            place._asdict()
+            | {name: getattr(place.vote, name, None) for name in ("uphold", "reason")}
             for place in cases.panel(appeal)
         ]
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from arena.sandbox.selftest import self_test
 from arena.tape.files import open_tape
 from seasons.models import Season
-from zorlek.site.demo import arena, practice
+from zorlek.site.demo import arena, finished, practice
 
 MAINTAINER = "maintainer"
 
@@ -32,6 +32,8 @@ class Command(BaseCommand):
         practice.build(now, source)
         self._say("the arena")
         arena.build(now)
+        self._say("the finished tournament")
+        finished.build(now, maintainer)
         return f"{maintainer.username} / {password}"
 
     def _say(self, season: str) -> None:
