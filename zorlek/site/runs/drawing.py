@@ -48,7 +48,7 @@ class Drawing:
         area = {"label": "Below the peak", "values": fall.round(5).tolist(), "kind": "area"}
         return {
             "equity": self._chart("money", 260, line),
-            "drawdown": self._chart("percent", 140, area | {"colour": "loss"}),
+            "drawdown": self._chart("percent", 160, area | {"colour": "loss"}),
         }
 
     def market(self, market_id: str) -> dict[str, Chart]:
@@ -61,14 +61,15 @@ class Drawing:
         alive = ~np.isnan(marks) & (self._ends <= last + self._sketch.width)
         x = self._seconds[alive].tolist()
         prices = {"label": "YES mark", "values": (marks[alive] / ONE).tolist(), "x": x}
-        held = self._holding(market_id)[0][alive].astype(int).tolist()
+        unpaid = self._ends < self._sketch.resolved.get(market_id, np.inf)
+        held = (self._holding(market_id)[0] * unpaid)[alive].astype(int).tolist()
         position = {"label": "YES less NO shares", "values": held, "x": x, "kind": "step"}
         bought = self._points("Bought YES or sold NO", "gain", [t[:3] for t in trades])
         sold = self._points("Sold YES or bought NO", "loss", [[t[0], *t[3:5]] for t in trades])
         group = {"group": f"market {market_id}", "x": []}
         return {
             "prices": self._chart("price", 300, prices, bought, sold) | group,
-            "position": self._chart("number", 140, position | {"colour": "2"}) | group,
+            "position": self._chart("number", 190, position | {"colour": "2"}) | group,
         }
 
     def markets(self) -> list[MarketResult]:
@@ -89,6 +90,7 @@ class Drawing:
             else:
                 fills, fees, pnl = fills + count, fees + fee, pnl + received - paid - fee
         pnl += position * marks[-1][1]
+        position *= market_id not in self._sketch.resolved
         return MarketResult(market_id, self._about[market_id].question, fills, position, fees, pnl)
 
     def _marks(self, market_id: str) -> Floats:

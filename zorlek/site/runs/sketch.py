@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from arena.engine.journal import Record
-from arena.tape.block import Block, TapeSource
+from arena.tape.block import UNRESOLVED, Block, TapeSource
 from seasons.rules import DAY, HOUR, ONE
 from zorlek.site.runs.fills import COLUMNS, fills_in
 
@@ -33,6 +33,7 @@ class Sketch:
     marks: dict[str, list[list[int]]] = field(default_factory=dict)
     # Shares bought, paid for them, shares sold, received for them, fees, fills.
     trades: dict[str, list[list[int]]] = field(default_factory=dict)
+    resolved: dict[str, int] = field(default_factory=dict)  # the second of each payout
     fills: list[list[Any]] = field(default_factory=list)
 
     @classmethod
@@ -48,6 +49,7 @@ class Sketch:
         """An empty sketch of one day that this one has reached, opening with what came before."""
         first_ts = max(midnight, self.first_ts)
         day = Sketch(first_ts, min(midnight + DAY - 1, self.last_ts), first_ts - 1)
+        day.resolved = {name: ts for name, ts in self.resolved.items() if ts < first_ts}
         for market_id, marks in self.marks.items():
             if before := _before(marks, first_ts):
                 day.marks[market_id] = [[first_ts - 1, before[-1][1]]]
@@ -83,6 +85,8 @@ class Sketch:
         columns = (column[rows].tolist() for column in (block.market, ends, block.mark))
         for number, end, mark in zip(*columns, strict=True):
             _period(self.marks.setdefault(ids[number], []), end, 1)[1] = mark
+        for row in np.flatnonzero(block.payout != UNRESOLVED):
+            self.resolved[ids[block.market[row]]] = int(block.ts[row])
 
     def _add_fill(self, fill: Record, width: int) -> None:
         ts, size, yes = fill["ts"], fill["size"], fill["outcome"] == "yes"

@@ -1,0 +1,84 @@
+"""Steps a second of `zorlek backtest`, sandboxed and in-process, beside other backtesters.
+
+The tape is a seeded random walk with a row for every market in every second. `--peer COMMAND`
+names a program that runs the same workloads elsewhere: given `PEER --steps N --markets M
+--bot NAME`, it prints JSON with `steps_per_s`.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from arena.tape.files import write_tape
+from arena.tape.memory import tape_of
+
+BOTS = Path(__file__).parent / "bots"
+WORKLOADS = ("idle", "crossover", "maker")
+PEERS = {"prosperity3bt": "sandboxed", "hftbacktest": "in-process"}
+# As on the peers, no order is refused for cash and none pays a fee.
+RULES = ("--rule", "starting_cash=1000000", "--rule", "taker_fee=0")
+
+
+def write_walk(path: Path, steps: int, markets: int) -> None:
+    """Mids, in thousandths, that move by at most one a second and bounce off 20 and 980."""
+    draw = np.random.default_rng(1)
+    walk = draw.integers(200, 800, markets) + draw.integers(-1, 2, (steps, markets)).cumsum(0)
+    mids = 980 - abs((walk - 20) % 1920 - 960)
+    rows = (
+        {"ts": 1_700_000_000 + step, "market_id": f"m{number}", "bid_size": 1000, "ask_size": 1000}
+        | {"bid": (mid - 1) / 1000, "ask": (mid + 1) / 1000}
+        for (step, number), mid in np.ndenumerate(mids)
+    )
+    write_tape(tape_of(rows, simulated=True), path)
+
+
+def ours(bot: str, tape: Path, *options: str) -> float:
+    command = [sys.executable, "-m", "zorlek", "backtest", BOTS / f"{bot}.py", "--tape", tape]
+    result = json.loads(subprocess.check_output([*command, *RULES, "--json", *options]))
+    if result["lost"] or result["rejections"]:
+        raise SystemExit(f"{bot} did not do all its work: {result}")
+    return result["calls"] / result["replay_seconds"]
+
+
+def theirs(command: str, peer: str, bot: str, steps: int, markets: int) -> float:
+    options = [peer, "--steps", str(steps), "--markets", str(markets), "--bot", bot]
+    output = subprocess.check_output([*shlex.split(command), *options], stderr=subprocess.DEVNULL)
+    return json.loads(output.splitlines()[-1])["steps_per_s"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=30_000)
+    parser.add_argument("--markets", type=int, default=10)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--peer", metavar="COMMAND")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        tape = Path(folder, "walk.parquet")
+        write_walk(tape, options.steps, options.markets)
+        for bot in WORKLOADS:
+            # Interleaved, so that a busy spell on the machine falls on all of them alike.
+            rounds = []
+            for _ in range(options.repeats):
+                speeds = {
+                    "sandboxed": ours(bot, tape),
+                    "in-process": ours(bot, tape, "--in-process"),
+                }
+                for peer in PEERS if options.peer else ():
+                    speeds[peer] = theirs(options.peer, peer, bot, options.steps, options.markets)
+                rounds.append(speeds)
+            typical = {name: median(speeds[name] for speeds in rounds) for name in rounds[0]}
+            print(f"{bot}:", ", ".join(f"{name} {speed:,.0f}" for name, speed in typical.items()))
+            for peer, mode in PEERS.items() if options.peer else ():
+                print(f"  {mode} is {typical[mode] / typical[peer]:.2f} times {peer}")
+
+
+if __name__ == "__main__":
+    main()
