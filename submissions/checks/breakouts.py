@@ -6,8 +6,9 @@ The sandbox is what contains a bot. This tells a builder at upload what would ot
 import ast
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
+from submissions.checks.entry_point import EntryPoint
 from submissions.checks.imports import ImportPolicy, absolute_imports
 from submissions.checks.problems import SANDBOX_BREAKOUT, Problem
 from submissions.checks.reach import Place, Reach, reached
@@ -19,18 +20,21 @@ _SUBPROCESS = re.compile(
     r"|asyncio\.create_subprocess_(exec|shell)|multiprocessing\.Pool|pty\.(spawn|fork)"
 )
 _NETWORK = re.compile(r"socket\.create_connection|urllib\.request\.(urlopen|urlretrieve)")
+_LISTENS = re.compile(r"(^|\.)(listen|create_server|start_server|\w*(HTTP|TCP)Server)$")
 _WRITABLE = ("/tmp/", "/dev/", "/proc/self/fd/")
 
 
 def find_breakouts(
-    trees: Trees, roots: Iterable[str], policy: ImportPolicy
+    trees: Trees, entry: EntryPoint | None, policy: ImportPolicy
 ) -> tuple[list[Problem], list[Problem]]:
     """Problems for code that a run gets to, and warnings for code that it might."""
-    places = reached(trees, roots)
+    places = reached(trees, entry)
     names = {path: _imported_names(path, trees) for path in {p.file for p in places.values()}}
+    # A bot with a server of its own may be talking to itself, which is allowed.
+    serves = any(isinstance(n, ast.Call) and _LISTENS.search(dotted_name(n.func)) for n in places)
     problems, warnings = [], []
     for node, place in places.items():
-        for problem in _judge(node, place, names[place.file], policy):
+        for problem in _judge(node, place, names[place.file], policy, serves):
             if place.reach is Reach.SURELY:
                 problems.append(problem)
             else:
@@ -43,7 +47,7 @@ def find_breakouts(
 
 
 def _judge(
-    node: ast.AST, place: Place, names: dict[str, str], policy: ImportPolicy
+    node: ast.AST, place: Place, names: dict[str, str], policy: ImportPolicy, serves: bool
 ) -> Iterator[Problem]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         yield from filter(
@@ -54,14 +58,15 @@ def _judge(
         function = names.get(first, "") + dot + rest
         if function in ("importlib.import_module", "__import__"):
             yield from filter(None, [policy.judge(_text(node, 0, "name"), node.lineno, place)])
-        elif deed := _deed(function, node):
+        elif deed := _deed(function, node, serves):
             yield Problem(place.file, node.lineno, f"The bot {deed}.", SANDBOX_BREAKOUT)
 
 
-def _deed(function: str, call: ast.Call) -> str | None:
+def _deed(function: str, call: ast.Call, serves: bool) -> str | None:
     if _SUBPROCESS.fullmatch(function):
         return f"starts a subprocess with {function}"
-    if _NETWORK.fullmatch(function) and not _text(call, 0, "url").startswith(("file:", "data:")):
+    local = serves or _text(call, 0, "url").startswith(("file:", "data:"))
+    if _NETWORK.fullmatch(function) and not local:
         return f"opens a network connection with {function}"
     if function in ("open", "io.open") and set(_text(call, 1, "mode")) & set("wax+"):
         path = posixpath.normpath(_text(call, 0, "file"))

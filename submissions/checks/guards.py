@@ -5,6 +5,8 @@ import ast
 from submissions.checks.sources import dotted_name
 
 _SURROUNDINGS = ("sys.", "os.", "platform.", "environ", "getenv")
+_IMPORT_ERRORS = {"", "BaseException", "Exception", "ImportError", "ModuleNotFoundError"}
+_LEAVES = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
 def outcome(test: ast.expr) -> bool | None:
@@ -30,6 +32,16 @@ def is_switch(test: ast.expr) -> bool:
         if isinstance(node, ast.expr) and dotted_name(node).startswith(_SURROUNDINGS):
             return True
     return any(not _is_measure(part) for part in _parts(test))
+
+
+def leaves_on_a_switch(node: ast.If) -> bool:
+    """After `if not DEBUG: return`, the rest of the block is behind that switch too."""
+    return isinstance(node.body[-1], _LEAVES) and is_switch(node.test)
+
+
+def catches_imports(handler: ast.ExceptHandler) -> bool:
+    kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    return any((dotted_name(kind) if kind else "") in _IMPORT_ERRORS for kind in kinds)
 
 
 def _parts(test: ast.expr) -> list[ast.expr]:

@@ -15,8 +15,7 @@ def inspect(data: bytes) -> Package:
     reading = Reading(data)
     # A package that is named but badly pinned has its problem already, on that line.
     policy = ImportPolicy(reading.files, reading.required)
-    roots = [reading.entry.file] if reading.entry else list(reading.trees)
-    breakouts, warnings = find_breakouts(reading.trees, roots, policy)
+    breakouts, warnings = find_breakouts(reading.trees, reading.entry, policy)
     warnings += _shadowed_modules(reading) + _embedded_data(reading)
     if reading.problems or breakouts:
         raise Rejected(reading.problems + breakouts, warnings)

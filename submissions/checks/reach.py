@@ -2,25 +2,27 @@
 
 Builders leave training scripts, tests and plotting helpers beside a bot. What those import is no
 breakout, so the source only counts against a bot along paths that lead from its entry point.
+Wherever that takes a guess, the code is only perhaps reached.
 """
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from submissions.checks.guards import is_switch, outcome
+from submissions.checks.entry_point import EntryPoint
+from submissions.checks.guards import catches_imports, is_switch, leaves_on_a_switch, outcome
 from submissions.checks.sources import Trees, dotted_name, imported, locate
 
-_IMPORT_ERRORS = {"", "BaseException", "Exception", "ImportError", "ModuleNotFoundError"}
-_ENTERED = ("on_tick", "__init__", "__post_init__")
-_LEAVES = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_CALLED_FOR_THE_BOT = ("on_tick", "__init__", "__post_init__")
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Reach(IntEnum):
-    PERHAPS = 1  # behind a switch, or in an `except` block
+    PERHAPS = 1  # behind a switch, in an `except` block, or by a name that may mean something else
     SURELY = 2
 
 
@@ -34,23 +36,30 @@ class Place(NamedTuple):
         return self._replace(reach=Reach.PERHAPS)
 
 
-def reached(trees: Trees, roots: Iterable[str]) -> dict[ast.AST, Place]:
-    """Every node that importing `roots` and calling their bot may get to."""
+def reached(trees: Trees, entry: EntryPoint | None) -> dict[ast.AST, Place]:
+    """Every node that a run may get to. With no entry point, any file's top level counts."""
     walk = _Walk(trees)
-    for root in roots:
-        walk.enter(root, Place(root, Reach.SURELY))
+    start = Place("", Reach.SURELY)
+    for name in (*_CALLED_FOR_THE_BOT, *([entry.name] if entry else [])):
+        walk.use(name, start)
+    for file in [entry.file] if entry else trees:
+        walk.enter(file, start)
     return walk.run()
 
 
 class _Walk:
-    """A function is reached once reached code mentions its name."""
+    """The body of a function or class is reached once reached code uses its name."""
 
     def __init__(self, trees: Trees) -> None:
         self._trees = trees
         self._pending: list[tuple[ast.AST, Place]] = []
         self._places: dict[ast.AST, Place] = {}
-        self._mentions: dict[str, Place] = dict.fromkeys(_ENTERED, Place("", Reach.SURELY))
-        self._functions: dict[str, list[tuple[list[ast.stmt], Place]]] = defaultdict(list)
+        self._uses: dict[str, Place] = {}
+        self._defined: dict[str, list[tuple[Definition, Place]]] = defaultdict(list)
+        nodes = (node for tree in trees.values() for node in ast.walk(tree))
+        self._namesakes = Counter(node.name for node in nodes if isinstance(node, Definition))
+        # Whose attributes are certain to be the package's own functions.
+        self._owners = {"self", "cls"} | {PurePosixPath(path).stem for path in trees}
 
     def enter(self, file: str, origin: Place) -> None:
         packages = [str(folder / "__init__.py") for folder in PurePosixPath(file).parents[:-1]]
@@ -58,6 +67,12 @@ class _Walk:
             if path in self._trees:
                 place = Place(path, origin.reach, caught=origin.caught)
                 self._pending.append((self._trees[path], place))
+
+    def use(self, name: str, place: Place) -> None:
+        if name not in self._uses or self._uses[name].reach < place.reach:
+            self._uses[name] = place
+            for definition, defined in self._defined[name]:
+                self._open(definition, defined, place)
 
     def run(self) -> dict[ast.AST, Place]:
         while self._pending:
@@ -69,25 +84,24 @@ class _Walk:
 
     def _visit(self, node: ast.AST, place: Place) -> None:
         match node:
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                self._pending += [(decorator, place) for decorator in node.decorator_list]
-                self._functions[node.name].append((node.body, place))
-                if mention := self._mentions.get(node.name):
-                    self._call(node.body, place, mention)
-                elif node.decorator_list:
-                    self._call(node.body, place, place.doubted())
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                self._defined[node.name].append((node, place))
+                if node.name in self._uses:
+                    self._open(node, place, self._uses[node.name])
             case ast.If() | ast.IfExp() | ast.While():
-                self._pending.append((node.test, place))
+                self._block([node.test], place)
                 known = outcome(node.test)
-                inner = place.doubted() if _is_doubtful(node.test, place) else place
+                # The trial run settles a condition that is met on import, so that needs no guess.
+                unsure = known is None and (not place.in_function or is_switch(node.test))
                 for branch, skipped_when in ((node.body, False), (node.orelse, True)):
                     if known is not skipped_when:
-                        self._block(branch if isinstance(branch, list) else [branch], inner)
+                        nodes = branch if isinstance(branch, list) else [branch]
+                        self._block(nodes, place.doubted() if unsure else place)
             case ast.Try() | ast.TryStar():
-                caught = place.caught or any(map(_catches_imports, node.handlers))
+                caught = place.caught or any(map(catches_imports, node.handlers))
                 self._block(node.body, place._replace(caught=caught))
                 self._block(node.orelse + node.finalbody, place)
-                self._pending += [(handler, place.doubted()) for handler in node.handlers]
+                self._block(node.handlers, place.doubted())
             case ast.With(items=[ast.withitem(context_expr=ast.Call(func=manager)), *_]):
                 caught = place.caught or dotted_name(manager).endswith("suppress")
                 self._block([*node.items, *node.body], place._replace(caught=caught))
@@ -101,42 +115,35 @@ class _Walk:
             case ast.Match():
                 self._block([node.subject], place)
                 self._block(node.cases, place.doubted())
+            case ast.Lambda():
+                self._block([node.body], place.doubted())
             case _:
-                if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-                    self._mention(node.id if isinstance(node, ast.Name) else node.attr, place)
+                if isinstance(node, ast.Call):
+                    self._call(node.func, place)
+                elif isinstance(node, ast.Name | ast.Attribute):
+                    self.use(node.id if isinstance(node, ast.Name) else node.attr, place.doubted())
                 children = ast.iter_child_nodes(node)
                 self._block([c for c in children if not isinstance(c, ast.Constant)], place)
 
     def _block(self, nodes: Iterable[ast.AST], place: Place) -> None:
         for node in nodes:
             self._pending.append((node, place))
-            # After `if not DEBUG: return`, the rest is behind that switch too.
-            if isinstance(node, ast.If) and _leaves_on_a_switch(node):
+            if isinstance(node, ast.If) and leaves_on_a_switch(node):
                 place = place.doubted()
 
-    def _mention(self, name: str, place: Place) -> None:
-        if name not in self._mentions or self._mentions[name].reach < place.reach:
-            self._mentions[name] = place
-            for body, defined in self._functions[name]:
-                self._call(body, defined, place)
+    def _call(self, callee: ast.expr, place: Place) -> None:
+        owner, _, name = dotted_name(callee).rpartition(".")
+        if self._namesakes[name] == 1 and (not owner or owner in self._owners):
+            self.use(name, place)
 
-    def _call(self, body: list[ast.stmt], defined: Place, caller: Place) -> None:
-        reach = min(defined.reach, caller.reach)
-        self._block(body, Place(defined.file, reach, in_function=True, caught=caller.caught))
-
-
-def _is_doubtful(test: ast.expr, place: Place) -> bool:
-    # The trial run settles a condition that is met on import, so there is no need to guess.
-    return outcome(test) is None and (not place.in_function or is_switch(test))
-
-
-def _leaves_on_a_switch(node: ast.If) -> bool:
-    return isinstance(node.body[-1], _LEAVES) and is_switch(node.test)
-
-
-def _catches_imports(handler: ast.ExceptHandler) -> bool:
-    kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return any((dotted_name(kind) if kind else "") in _IMPORT_ERRORS for kind in kinds)
+    def _open(self, definition: Definition, defined: Place, user: Place) -> None:
+        reach = min(defined.reach, user.reach)
+        in_function = defined.in_function or not isinstance(definition, ast.ClassDef)
+        place = Place(defined.file, reach, in_function, user.caught)
+        for base in getattr(definition, "bases", []):
+            self._call(base, place)
+            self._block([base], place)
+        self._block([*definition.decorator_list, *definition.body], place)
 
 
 def _modules(node: ast.Import | ast.ImportFrom) -> Iterator[str]:
