@@ -1,0 +1,146 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import AdminForm
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet, Sum
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils import timezone
+from django.utils.html import format_html_join
+from django.utils.http import content_disposition_header
+
+from arena.admin.evidence import Evidence, moment
+from arena.models import Tape
+from arena.tapes import views
+from arena.tapes.forms import TapeUpload
+from arena.tapes.importing import detach_tape
+from arena.tapes.stored import markets_of
+from seasons.models import Feed
+from zorlek import store
+from zorlek.errors import InputError, PlatformError, Refused
+
+FIRST = moment("first_ts", "First second (UTC)")
+LAST = moment("last_ts", "Last second (UTC)")
+SEALED = moment("sealed_ts", "Sealed through (UTC)")
+
+
+@admin.register(Tape)
+class TapeAdmin(Evidence):
+    list_display = ("__str__", FIRST, LAST, SEALED, "rows", "simulated", "heard_at")
+    list_filter = ("season__feed", "phase", "simulated")
+    list_select_related = ("season",)
+    search_fields = ("season__name", "sha256")
+    ordering = ("-pk",)
+    actions = None
+    fieldsets = (
+        (None, {"fields": ("season", "phase", FIRST, LAST, "rows", "simulated", "downloads")}),
+        ("Recording", {"fields": (SEALED, "heard_at", "recorder")}),
+        ("Content", {"fields": ("markets", "content_hash", "days")}),
+    )
+    readonly_fields = (FIRST, LAST, SEALED)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Tape]:
+        return super().get_queryset(request).annotate(row_count=Sum("chunks__rows"))
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("<int:pk>/tape.parquet", guarded(self.file_view), name="arena_tape_file"),
+            path("<int:pk>/frames.jsonl.gz", guarded(self.frames_view), name="arena_tape_frames"),
+            *super().get_urls(),
+        ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("arena.add_tape")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """An upload can be taken back until a bot has run on it."""
+        unused = obj is not None and obj.season.feed != Feed.LIVE and not obj.runs.exists()
+        return unused and request.user.has_perm("arena.delete_tape")
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        return [f"The tape of {tape.season} and its markets" for tape in objs], {}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Tape) -> None:
+        detach_tape(obj, timezone.now())
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """Django's own view would hold a transaction open for as long as the file takes to read."""
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = TapeUpload(request.POST or None, request.FILES or None, initial=request.GET.dict())
+        if form.is_valid():
+            try:
+                tape = form.save()
+            except (InputError, PlatformError, Refused) as error:
+                form.add_error("file" if isinstance(error, InputError) else None, str(error))
+            else:
+                self.log_addition(request, tape, "Uploaded.")
+                self.message_user(request, f"{tape.season} has its tape.", messages.SUCCESS)
+                return redirect("admin:arena_tape_change", tape.pk)
+        context = self.admin_site.each_context(request) | {
+            "title": "Upload a tape",
+            "opts": self.opts,
+            "adminform": AdminForm(form, [(None, {"fields": list(form.fields)})], {}),
+        }
+        return TemplateResponse(request, "admin/arena/tape/upload.html", context)
+
+    def file_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        if not (tape := self._viewable(request, pk)).file:
+            raise Http404
+        return views.file_of(tape)
+
+    def frames_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        tape = self._viewable(request, pk)
+        parts: Iterator[bytes] = map(store.get, list(tape.frames.values_list("file", flat=True)))
+        name = f"{tape.season.slug}-{tape.phase}-frames.jsonl.gz"
+        headers = {"Content-Disposition": content_disposition_header(True, name)}
+        return StreamingHttpResponse(parts, content_type="application/gzip", headers=headers)
+
+    def _viewable(self, request: HttpRequest, pk: int) -> Tape:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return get_object_or_404(Tape, pk=pk)
+
+    @admin.display(ordering="row_count")
+    def rows(self, tape: Any) -> str:
+        return f"{tape.row_count or 0:,}"
+
+    @admin.display
+    def recorder(self, tape: Tape) -> str:
+        return tape.lease_owner or "None"
+
+    @admin.display
+    def content_hash(self, tape: Tape) -> str:
+        return tape.sha256 or "Not complete yet"
+
+    @admin.display
+    def markets(self, tape: Tape) -> str:
+        listed = ((market.market_id, market.question) for market in markets_of(tape))
+        return format_html_join("", "<div><code>{}</code> {}</div>", listed)
+
+    @admin.display(description="Hashes of its days")
+    def days(self, tape: Tape) -> str:
+        return format_html_join(
+            "", "<div>{} <code>{}</code></div>", sorted(tape.day_hashes.items())
+        )
+
+    @admin.display
+    def downloads(self, tape: Tape) -> str:
+        offered = [
+            ("file", "Parquet", bool(tape.file)),
+            ("frames", "Raw frames", tape.frames.exists()),
+        ]
+        links = (
+            (reverse(f"admin:arena_tape_{name}", args=[tape.pk]), label)
+            for name, label, there in offered
+            if there
+        )
+        return format_html_join(", ", '<a href="{}">{}</a>', links) or "None yet"

@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from json import dumps
 
 from websockets.exceptions import WebSocketException
@@ -26,13 +26,14 @@ class Connection:
     def __init__(self, url: str) -> None:
         self.url = url
         self.socket: ClientConnection | None = None
+        self._closer = ExitStack()
         self.failures = 0
         self.retry_at = self.opened_at = self.pinged_at = self.heard_at = 0.0
 
     def open(self, tokens: Sequence[str], now: float) -> None:
         self.opened_at = self.pinged_at = self.heard_at = now
         try:
-            self.socket = connect(
+            opening = connect(
                 self.url,
                 user_agent_header=USER_AGENT,
                 open_timeout=5,
@@ -41,6 +42,7 @@ class Connection:
                 max_size=MAX_FRAME,
                 max_queue=4096,
             )
+            self.socket = self._closer.enter_context(opening)
         except (OSError, WebSocketException) as error:
             raise Dropped(f"cannot connect: {error}") from error
         self._send(dumps({"type": "market", "assets_ids": tokens, "custom_feature_enabled": True}))
@@ -76,9 +78,8 @@ class Connection:
         self.retry_at = now + pause * random.uniform(0.5, 1)
 
     def close(self) -> None:
-        if self.socket:
-            with suppress(OSError, WebSocketException):
-                self.socket.close()
+        with suppress(OSError, WebSocketException):
+            self._closer.close()
         self.socket = None
 
     def _send(self, text: str) -> None:

@@ -99,6 +99,7 @@ class Keeper:
                     except queue.Empty:
                         continue
                     self._insist(partial(seal, self.lease, *stretch))
+                    self.renewed_at = 0  # so that the feed's age is as fresh as its tape
             finally:
                 halt.set()
         listening.result()

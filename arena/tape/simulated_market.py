@@ -15,7 +15,8 @@ from seasons.rules import DAY, HOUR
 
 MINUTES = DAY // 60
 NEWS_A_DAY = 0.6
-ABSORBED_AT_ONCE = 0.65  # the share of news that the price takes in its first minute
+OPENING_NEWS = 0.12  # its variance in log-odds: a move of about seven cents
+ABSORBED_AT_ONCE = 0.65  # the share of news that the price takes in at once
 FINALE = 6 * HOUR  # before a resolution, evidence comes thick and fast
 NORMAL, WIDE, NO_BID, NO_ASK, EMPTY = range(5)
 SPELLS_A_DAY = {WIDE: 1.0, NO_BID: 0.3, NO_ASK: 0.3, EMPTY: 0.2}
@@ -57,7 +58,7 @@ class SimulatedMarket:
     def day(self, start: int, outage: range, first: bool) -> Raw:
         """The day's rows, the last of them in its last second unless the market has resolved."""
         rng = self.rng
-        odds, excitement = self._minutes(start)
+        odds, jumps, excitement = self._minutes(start, first)
         state = self._spells(first)
         happens = rng.random(DAY) < self._activity(start, excitement).repeat(60)
         state[outage.start : outage.stop] = EMPTY
@@ -66,29 +67,36 @@ class SimulatedMarket:
         happens[[0, -1]] = True
         at = np.flatnonzero(happens)
 
-        path = np.interp(at, np.arange(0, DAY + 1, 60), odds) + rng.normal(0, 0.003, len(at))
-        rows = self._book(1 / (1 + np.exp(-path)), excitement[at // 60], state[at])
+        # News lands at once; the rest of a minute's move is spread over it.
+        minute, drift = at // 60, np.diff(odds) - jumps
+        path = odds[minute] + jumps[minute] + drift[minute] * (at % 60) / 60
+        path = (path + rng.normal(0, 0.003, len(at))).clip(-6, 6)
+        rows = self._book(1 / (1 + np.exp(-path)), excitement[minute], state[at])
         rows["ts"] = start + at
         if self.resolves_at is None or self.resolves_at >= start + DAY:
             return rows
         payout = np.array([(self.resolves_at, 0, *[np.nan] * 6, self.yes_wins)], RAW)
         return np.concatenate([rows[rows["ts"] < self.resolves_at], payout])
 
-    def _minutes(self, start: int) -> tuple[Floats, Floats]:
-        """The log-odds that the book shows as each minute turns, and how stirred up it is."""
+    def _minutes(self, start: int, first: bool) -> tuple[Floats, Floats, Floats]:
+        """The log-odds shown as each minute turns, their jumps, and how stirred up the book is."""
         rng = self.rng
         trickle = np.full(MINUTES, self.daily_variance / 2 / MINUTES)
         if self.resolves_at is not None:
             left = self.resolves_at - start - 60 * np.arange(MINUTES)
             trickle += 0.15 * np.clip(1 - left / FINALE, 0, 1) ** 3
         weight = rng.exponential(self.daily_variance / 2 / NEWS_A_DAY, MINUTES)
-        news = self._evidence(weight * (rng.random(MINUTES) < NEWS_A_DAY / MINUTES))
+        luck = rng.random(MINUTES)
+        weight *= luck < NEWS_A_DAY / MINUTES
+        if first:  # so that even a one-day tape has jumps
+            weight[luck.argmin()] = OPENING_NEWS
+        news = self._evidence(weight)
         fair = self.odds + np.cumsum(self._evidence(trickle) + news)
         shown = fair - self.unabsorbed.over(news * (1 - ABSORBED_AT_ONCE))
         shown += self.straying.over(rng.normal(0, 0.005, MINUTES))
         odds = np.concatenate([[self.shown_odds], shown])
         self.odds, self.shown_odds = fair[-1], shown[-1]
-        return odds.clip(-6, 6), self.excitement.over(10 * np.abs(news) + trickle)
+        return odds, news * ABSORBED_AT_ONCE, self.excitement.over(10 * np.abs(news) + trickle)
 
     def _evidence(self, variance: Floats) -> Floats:
         """Log-likelihood ratios of noisy looks at the outcome."""

@@ -20,6 +20,8 @@ from websockets.sync.server import serve
 
 from arena.polymarket.venue import Venue, variable
 
+ECHO = "ECHO"  # the venue does not know this message, and says so
+
 
 def gamma_record(slug, number=1, **fields):
     digest = hashlib.sha256(slug.encode()).hexdigest()
@@ -175,9 +177,9 @@ class Polymarket:
         self.connections += 1
         try:
             for text in socket:
+                self.messages.append(text)
                 with self._lock:
                     self._answer(socket, text)
-                self.messages.append(text)
         except ConnectionClosed:
             pass
         finally:
@@ -187,6 +189,8 @@ class Polymarket:
     def _answer(self, socket, text):
         if text == "PING":
             return self._send(socket, "PONG")
+        if text == ECHO:
+            return self._send(socket, "INVALID OPERATION")
         message = json.loads(text)
         tokens = self._subscribers.setdefault(socket, set())
         if message.get("operation") == "unsubscribe":
