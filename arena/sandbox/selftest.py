@@ -27,7 +27,12 @@ WRITABLE = {"/tmp", "/dev/null", "/dev/urandom"}
 
 @cache
 def self_test() -> None:
-    """Raises `PlatformError`, naming what is wrong. A pass is remembered by the process."""
+    """A pass is remembered by the process."""
+    probe()
+
+
+def probe() -> None:
+    """Raises `PlatformError`, naming what is wrong."""
     rules = Rules()
     opening = {"ts": 0, "end_ts": 0, "seed": 0, "rules": {}, "bot_id": "probe", "history": []}
     with SandboxedBot(load(zip_files({"bot.py": PROBE})), "", rules) as bot:

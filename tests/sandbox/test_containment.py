@@ -126,7 +126,7 @@ def test_a_sandbox_dies_with_its_host():
 
 
 def test_the_self_test_passes_here():
-    assert selftest.self_test.__wrapped__() is None
+    assert selftest.probe() is None
 
 
 def test_the_self_test_finds_a_jail_that_shares_the_network(monkeypatch):
@@ -138,7 +138,7 @@ def test_the_self_test_finds_a_jail_that_shares_the_network(monkeypatch):
 
     monkeypatch.setattr(jail, "command", leaky)
     with pytest.raises(PlatformError, match="shares the host's net namespace"):
-        selftest.self_test.__wrapped__()
+        selftest.probe()
 
 
 def test_a_jail_that_cannot_start_is_our_fault_and_says_why(monkeypatch, tmp_path):

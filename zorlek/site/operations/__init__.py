@@ -1,0 +1,1 @@
+"""Keeping a deployment well: its status, alerts to maintainers, and backups."""

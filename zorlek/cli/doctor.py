@@ -1,0 +1,59 @@
+import json
+import os
+from datetime import UTC, datetime
+from importlib import import_module
+from typing import Annotated, Any
+
+import django
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from zorlek.site.operations.checks import Check, span, worst
+
+app = typer.Typer()
+
+RUNS_SHOWN = 10
+_STYLES = {"ok": "green", "warning": "yellow", "fault": "bold red"}
+
+
+@app.command()
+def doctor(
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Check a deployment and this machine: feed, workers, runs, sandbox, disk and settings."""
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "zorlek.settings")
+    django.setup()
+    # It names models, so it can only be imported now.
+    checks, lags = import_module("zorlek.site.operations.doctor").examine(datetime.now(UTC))
+    runs = [
+        {"run": run.pk, "bot": run.entry.bot.name, "state": state, "lag": seconds}
+        for run, seconds, state in lags
+    ]
+    if as_json:
+        findings = [check._asdict() for check in checks]
+        print(json.dumps({"status": worst(checks), "checks": findings, "runs": runs}))
+    else:
+        _show(checks, runs)
+    raise typer.Exit(1 if worst(checks) == "fault" else 0)
+
+
+def _show(checks: list[Check], runs: list[dict[str, Any]]) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    table = Table.grid(padding=(0, 2))
+    for _ in range(3):
+        table.add_column(overflow="fold")
+    for check in checks:
+        finding = Text(check.summary)
+        if check.level != "ok" and check.detail:
+            finding.append(f"\n{check.detail}", "dim")
+        table.add_row(Text(check.level, _STYLES[check.level]), Text(check.name), finding)
+    console.print(table)
+    if runs:
+        table = Table("Run", "Bot", "State", "Behind its tape", box=None, pad_edge=False)
+        for run in runs[:RUNS_SHOWN]:
+            table.add_row(str(run["run"]), Text(run["bot"]), run["state"], span(run["lag"]))
+        console.print("", table)
+    if len(runs) > RUNS_SHOWN:
+        console.print(f"--json lists the other {len(runs) - RUNS_SHOWN:,}.")

@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import Error
+
+from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.site.operations.backups.restoring import find_snapshot, restore, verify
+
+
+class Command(BaseCommand):
+    help = "Put a backup into an empty deployment."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("backup", type=Path, help="A backup folder, or one snapshot in it.")
+        parser.add_argument("--check", action="store_true", help="Only check every file's hash.")
+
+    def handle(self, *args: Any, backup: Path, check: bool, **options: Any) -> None:
+        try:
+            snapshot = find_snapshot(backup)
+            manifest = verify(snapshot) if check else restore(snapshot)
+        except (InputError, PlatformError, Refused, OSError, Error) as error:
+            raise CommandError(error) from error
+        done = "Checked" if check else "Restored"
+        self.stdout.write(f"{done} {snapshot}, with {len(manifest.files):,} stored files.")
+        if manifest.damaged:
+            heading = "These files were already missing or damaged when it was taken:"
+            raise CommandError("\n".join([heading, *manifest.damaged]))

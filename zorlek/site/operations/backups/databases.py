@@ -1,0 +1,69 @@
+"""A database as it was at one instant, and putting that back."""
+
+import os
+import sqlite3
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.db import connection, transaction
+
+from arena.models import SpentFile
+from zorlek.errors import PlatformError
+
+# By convention, a text column with one of these names holds a name in the store.
+FILE_COLUMNS = ("file", "package")
+
+
+@contextmanager
+def frozen(target: Path) -> Iterator[tuple[set[str], Callable[[], None]]]:
+    """The stored files that the database names now, and a function that saves that same state."""
+    if connection.vendor == "sqlite":
+        connection.ensure_connection()
+        with closing(sqlite3.connect(target)) as copy:
+            connection.connection.backup(copy)
+            yield _named_files(copy.cursor()), lambda: None
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        cursor.execute("SELECT pg_export_snapshot()")
+        options = ("--format=custom", f"--snapshot={cursor.fetchone()[0]}", f"--file={target}")
+        yield _named_files(cursor), partial(_run, "pg_dump", *options)
+
+
+def load(source: Path) -> None:
+    """All of it or none, into an empty database."""
+    if connection.vendor == "sqlite":
+        connection.ensure_connection()
+        with closing(sqlite3.connect(f"{source.resolve().as_uri()}?immutable=1", uri=True)) as copy:
+            copy.backup(connection.connection)
+    else:
+        _run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(source))
+
+
+def _named_files(cursor: Any) -> set[str]:
+    names, quote = set(), connection.ops.quote_name
+    for model in set(apps.get_models()) - {SpentFile}:
+        for field in model._meta.concrete_fields:
+            if field.column in FILE_COLUMNS:
+                cursor.execute(f"SELECT {quote(field.column)} FROM {quote(model._meta.db_table)}")
+                names |= {name for (name,) in cursor.fetchall() if name}
+    return names
+
+
+def _run(program: str, *options: str) -> None:
+    """With the address and password that Django would give psql."""
+    psql, secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
+    command = [program, *psql[1:-1], f"--dbname={psql[-1]}", "--no-password", *options]
+    try:
+        done = subprocess.run(command, env=os.environ | (secrets or {}), capture_output=True)
+    except FileNotFoundError:
+        raise PlatformError(
+            f"{program} is missing: install PostgreSQL's client programs."
+        ) from None
+    if done.returncode:
+        raise PlatformError(done.stderr.decode(errors="replace").strip())

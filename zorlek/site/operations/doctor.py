@@ -1,0 +1,83 @@
+"""What `zorlek doctor` finds: the deployment's status, and how this machine is set up."""
+
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.checks import run_checks
+from django.db import Error, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from zorlek.site.operations.checks import Check, count
+from zorlek.site.operations.machines import examine_this_machine
+from zorlek.site.operations.status import Status, status
+
+
+def examine(now: datetime) -> Status:
+    """Without a usable database, it still reports on the rest."""
+    database, here = _database(), examine_this_machine()
+    local = [database, _store(), _settings(), *here]
+    if database.level != "ok":
+        return Status(local, [])
+    checks, lags = status(now)
+    # Fresh findings take the place of reported ones, unless another machine has a fault.
+    faults = {check.name for check in here if check.level == "fault"}
+    repeated = {check.name for check in here}
+    shared = [
+        check
+        for check in checks
+        if check.name not in repeated or (check.level == "fault" and check.name not in faults)
+    ]
+    return Status([*local, _alerts(), *shared], lags)
+
+
+def _database() -> Check:
+    try:
+        executor = MigrationExecutor(connection)
+        pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    except Error as error:
+        return Check("Database", "fault", "It is not answering.", " ".join(str(error).split()))
+    named = f"{connection.display_name}, {connection.settings_dict['NAME']}."
+    if not executor.loader.applied_migrations:
+        advice = "Run `zorlek serve`, or set the deployment's ZORLEK_DATA_DIR and DATABASE_URL."
+        return Check("Database", "fault", f"No deployment is in {named}", advice)
+    if pending:
+        summary = f"{count(len(pending), 'migration')} not applied."
+        return Check("Database", "fault", summary, "Run `zorlek serve --reload`.")
+    return Check("Database", "ok", named)
+
+
+def _store() -> Check:
+    folder = Path(settings.MEDIA_ROOT)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(b"probe")
+    except OSError as error:
+        return Check("Store", "fault", f"Cannot write to {folder}.", error.strerror or "")
+    return Check("Store", "ok", f"{folder} can be written.")
+
+
+def _settings() -> Check:
+    if not settings.SITE_URL.startswith("https://"):
+        advice = "For a public site, set ZORLEK_SITE_URL to its https:// address."
+        return Check("Settings", "warning", f"The site's address is {settings.SITE_URL}.", advice)
+    if settings.DEMO:
+        return Check(
+            "Settings", "fault", "This is a public site in demo mode.", "Unset ZORLEK_DEMO."
+        )
+    if found := [m for m in run_checks(include_deployment_checks=True) if not m.is_silenced()]:
+        detail = "\n".join(f"{message.id}: {message.msg}" for message in found)
+        return Check("Settings", "warning", "Django's deployment checks object.", detail)
+    return Check("Settings", "ok", "They pass Django's deployment checks.")
+
+
+def _alerts() -> Check:
+    if not settings.SENDS_MAIL:
+        return Check("Alerts", "warning", "No mail is sent.", "Set ZORLEK_EMAIL_URL.")
+    told = User.objects.filter(is_staff=True, is_active=True).exclude(email="").count()
+    if not told:
+        return Check("Alerts", "warning", "No maintainer has a mail address.")
+    return Check("Alerts", "ok", f"Faults are mailed to {count(told, 'maintainer')}.")
