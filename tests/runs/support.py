@@ -1,5 +1,6 @@
 """Seasons, uploads and checks that the tests of runs share."""
 
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -7,15 +8,19 @@ from django.contrib.auth.models import User
 from arena.engine.replay import Replay
 from arena.engine.run import Run as Engine
 from arena.models import Run, Trade
+from arena.runs.claiming import claim_with
 from arena.runs.journals import journal_of
+from arena.runs.scheduling import schedule_runs
+from arena.runs.sitting import Sitting
 from arena.runs.versions import try_version
 from arena.sandbox.player import SandboxedBot
 from arena.tape.memory import tape_of
+from arena.tapes.importing import attach_tape
 from arena.tapes.stored import StoredTape
 from submissions.checks.package import load
 from submissions.checks.packing import zip_files
 from submissions.uploads import receive
-from tests.support.rows import OPENS, make_entry
+from tests.support.rows import OPENS, make_entry, make_season
 from zorlek import store
 
 T0 = 1_800_000_000
@@ -89,6 +94,16 @@ def drifting_tape(seconds=300, first_ts=T0):
     return tape_of(rows, first_ts=first_ts, last_ts=first_ts + seconds - 1)
 
 
+def going_live(*sources, **fields):
+    """The queued runs of a live season with no shakedown, whose tape is all there to read."""
+    season = make_season(**fields)
+    attach_tape(season, drifting_tape())
+    for name, source in zip(("Ada", "Bo", "Cy"), sources, strict=False):
+        entered(season, name, source)
+    schedule_runs(season.live_starts)
+    return list(Run.objects.filter(tape__season=season).order_by("pk"))
+
+
 def send(entry, source, now=DURING_WINDOW):
     user = User.objects.get(memberships__entry=entry)
     entry.refresh_from_db()
@@ -110,6 +125,32 @@ def entered(season, name, source):
     version.save()
     entry.save()
     return entry
+
+
+@contextmanager
+def sitting_of(run):
+    """Leaving it is a crash: nothing more is stored, and the leases run out."""
+    claims = claim_with(run)
+    assert claims
+    try:
+        with Sitting(claims, StoredTape(run.tape)) as sitting:
+            yield sitting
+    finally:
+        Run.objects.update(lease_until=None)
+
+
+def advance(sitting, ts):
+    sitting.step(ts)
+    while sitting.reached_ts is not None and sitting.reached_ts < ts:
+        sitting.step(ts)
+
+
+def play(run, ts=None):
+    """Recover the run as a host would, and take it to second `ts` or its end."""
+    with sitting_of(run) as sitting:
+        advance(sitting, ts or run.tape.last_ts)
+    run.refresh_from_db()
+    return run
 
 
 def clean_journal(run):
