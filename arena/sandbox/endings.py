@@ -1,6 +1,7 @@
 """Why a bot ended, as a sentence. These are public, so the bot chooses none of their words."""
 
 import json
+import re
 from collections.abc import Mapping
 
 from arena.engine.player import Killed, Violation
@@ -24,7 +25,7 @@ def ending(kind: str, place: tuple[str, int] | None, module: str = "") -> Killed
     if kind in KILLS:
         return Killed(kind, f"{KILLS[kind]}{where}.")
     reason, words = VIOLATIONS[kind]
-    named = module.isascii() and module.isidentifier() and len(module) <= 40
+    named = re.fullmatch(r"(zorlek\.)?\w{1,40}", module, re.ASCII)
     sentence = words.format(module=module if named else "a package") + where
     return Violation(reason, sentence.removesuffix(",") + ".")
 
@@ -53,6 +54,13 @@ def from_status(status: int | None) -> Killed | Violation | PlatformError:
     if status is None:
         return garbled()
     return Killed("exit", "The bot's process crashed." if status > 128 else "The bot exited.")
+
+
+def never_started(said: str) -> PlatformError:
+    """`said` is the last line from bubblewrap or the harness. No code of the bot's has run."""
+    refused = said.startswith("bwrap:") and re.search("permitted|permission|namespace", said, re.I)
+    hint = " This system may forbid user namespaces: see the deploying guide." if refused else ""
+    return PlatformError(f"The sandbox did not start: {said or 'it gave no reason'}.{hint}")
 
 
 def garbled() -> Killed:

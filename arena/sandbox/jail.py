@@ -6,8 +6,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import zorlek.sdk
 from arena.sandbox.caps import TMP_BYTES
+from arena.sandbox.sdk_copy import sdk_folder
 from zorlek.errors import PlatformError
 from zorlek.sdk.harness.layout import FOLDER, HOSTNAME, PLATFORM, PYTHON, RUNTIME, TMP
 
@@ -39,6 +39,7 @@ def command(runtime: Path | None, info: int, requests: int, replies: int) -> lis
     """bubblewrap writes the bot's process id to `info`. The other two are the harness's pipes."""
     return [
         *_jail(_bubblewrap()),
+        *("--ro-bind", str(sdk_folder()), f"{PLATFORM}/zorlek/sdk"),
         *(("--ro-bind", str(runtime), RUNTIME) if runtime else ()),
         *("--remount-ro", "/", "--info-fd", str(info)),
         *(f"{PYTHON}/bin/python", "-S", "-P", "-B", "-m", "zorlek.sdk.harness"),
@@ -58,13 +59,11 @@ def _bubblewrap() -> str:
 @cache
 def _jail(bubblewrap: str) -> tuple[str, ...]:
     usage = subprocess.run([bubblewrap, "--help"], capture_output=True, text=True).stdout
-    sdk = Path(zorlek.sdk.__file__).parent
     return (
         *(bubblewrap, "--unshare-all", "--unshare-user", "--uid", NOBODY, "--gid", NOBODY),
         *("--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1"),
         *("--hostname", HOSTNAME),
         *_python(),
-        *("--ro-bind", str(sdk), f"{PLATFORM}/zorlek/sdk"),
         *("--ro-bind", str(Path(__file__).with_name("etc") / "hosts"), "/etc/hosts"),
         *("--ro-bind-try", "/etc/ld.so.cache", "/etc/ld.so.cache"),
         *("--ro-bind-try", "/usr/share/zoneinfo", "/usr/share/zoneinfo"),

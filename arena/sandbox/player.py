@@ -76,7 +76,7 @@ class SandboxedBot:
         if read(self._replies, PIPE_BYTES) != HELLO:
             self.close()
             said = self._log.text().strip().rpartition("\n")[2] if self._log.size > printed else ""
-            raise meter.verdict or PlatformError(f"The sandbox did not start. {said}".strip())
+            raise meter.verdict or endings.never_started(said)
         meter.process.learn_pid()
         meter.start(self._factor)
         return self.call(ts, b"", None)

@@ -35,7 +35,7 @@ def resolve(pins: Mapping[str, str]) -> str:
     if not pins:
         return ""
     wanted = "".join(f"{name}=={version}\n" for name, version in sorted(pins.items()))
-    kept = _place("locks", wanted)
+    kept = cached_at("locks", wanted)
     if kept.exists():
         return kept.read_text()
     plain = ("--no-header", "--no-annotate", "--generate-hashes")
@@ -52,7 +52,7 @@ def runtime(lock: str) -> Path | None:
     """The folder with the lock's packages, built if need be. An empty lock needs none."""
     if not lock.strip():
         return None
-    folder = _place("runtimes", lock)
+    folder = cached_at("runtimes", lock)
     with _building.setdefault(folder, threading.Lock()):
         if not folder.exists():
             _build(lock, folder)
@@ -73,7 +73,7 @@ def _build(lock: str, folder: Path) -> None:
         raise PlatformError(f"The bot's packages could not be moved to {folder}.")
 
 
-def _place(kind: str, content: str) -> Path:
+def cached_at(kind: str, content: str) -> Path:
     machine = f"{sys.implementation.cache_tag} {sysconfig.get_platform()}"
     name = hashlib.sha256(f"{machine}\n{content}".encode()).hexdigest()[:32]
     try:

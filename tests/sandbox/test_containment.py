@@ -146,7 +146,7 @@ def test_a_jail_that_cannot_start_is_our_fault_and_says_why(monkeypatch, tmp_pat
     refusing.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2\n")
     refusing.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(PlatformError, match=r"did not start.*uid map"):
+    with pytest.raises(PlatformError, match=r"did not start.*uid map.*user namespaces"):
         play(sandboxed(package_of("pass")))
     refusing.unlink()
     with pytest.raises(PlatformError, match="needs bubblewrap"):

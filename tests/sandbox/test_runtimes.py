@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from arena.sandbox import runtimes
+from arena.sandbox import runtimes, sdk_copy
 from submissions.checks.problems import Rejected
 from tests.sandbox.playing import package_of, play, sandboxed
 from zorlek.errors import PlatformError
@@ -53,6 +53,18 @@ def index(tmp_path, monkeypatch):
 
 def test_no_pins_need_no_runtime():
     assert runtimes.runtime(runtimes.resolve({})) is None
+
+
+def test_a_bot_with_no_pins_needs_no_cache(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("ZORLEK_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    assert play(sandboxed(package_of("pass"))).status == "finished"
+
+
+def test_a_host_builds_bots_from_the_sdk_that_it_started_with(monkeypatch, tmp_path):
+    monkeypatch.setenv("ZORLEK_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(sdk_copy, "INSTALLED", tmp_path / "upgraded since")
+    assert play(sandboxed(package_of("pass"))).status == "finished"
 
 
 @pytest.mark.parametrize("version", ["1.0", "2.0"])

@@ -10,6 +10,8 @@ from zorlek.sdk.harness.layout import TMP, is_library
 from zorlek.sdk.harness.notices import Notifier
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+# Other names for the bot's own output. Those that the sandbox lacks just fail.
+_OUTPUTS = ("/dev/null", "/dev/tty", "/dev/fd", "/proc/self/fd")
 # importlib's caching, and tempfile's search for a folder with room, are not the bot's doing.
 _HOUSEKEEPING = {"_write_atomic", "set_data", "_get_default_tempdir"}
 
@@ -52,4 +54,4 @@ class WriteGuard:
         if path.is_relative_to("/dev/shm"):  # it leads to /tmp only for the C library's semaphores
             return False
         real = os.path.realpath(path) if follow else Path(os.path.realpath(path.parent), path.name)
-        return Path(real).is_relative_to(TMP) or str(real) == os.devnull
+        return any(map(Path(real).is_relative_to, (TMP, *_OUTPUTS)))
