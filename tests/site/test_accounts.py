@@ -81,6 +81,7 @@ def test_a_maintainer_gets_nowhere_without_a_second_factor(client, settings):
     sign_in(client)
     assert client.get("/admin/").url == client.get("/dashboard/").url == "/accounts/2fa/"
 
+    client.post("/accounts/reauthenticate/", {"password": PASSWORD})
     secret = client.get("/accounts/2fa/totp/activate/").context["form"].secret
     counter = next(totp.yield_hotp_counters_from_time())
     code = totp.format_hotp_value(totp.hotp_value(secret, counter))

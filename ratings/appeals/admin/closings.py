@@ -25,7 +25,9 @@ class Release(Action):
     name, title = "release", "Release the payouts"
 
     def is_offered(self) -> bool:
-        return self.row.released_at is None and self.row.season.payouts.exists()
+        season = self.row.season
+        is_due = self.row.released_at is None and season.payouts.exists()
+        return is_due and not closing.holds(season, self.now)
 
     def act(self, **fields: Any) -> str:
         payouts.release(self.row.season, self.by, self.now)

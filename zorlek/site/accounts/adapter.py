@@ -37,8 +37,9 @@ class AccountAdapter(DefaultAccountAdapter):
         **kwargs: Any,
     ) -> None:
         """allauth reports a confirmation as sent whether or not it was."""
-        unsent = not settings.SENDS_MAIL or hasattr(request, "mail_failed")
-        if not (unsent and message_template == MAIL_SENT):
+        if message_template == MAIL_SENT and not settings.SENDS_MAIL:
+            messages.info(request, "This site sends no mail, so addresses stay unverified.")
+        elif message_template != MAIL_SENT or not hasattr(request, "mail_failed"):
             super().add_message(request, level, message_template, *args, **kwargs)
 
 

@@ -1,7 +1,7 @@
 """Where an entry stands: its latest upload's way to the board, and its run against the limits."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,8 @@ from ratings import standings
 from ratings.models import Board, Standing
 from seasons.models import Feed, Stage
 from submissions.models import Disqualification, Entry, Version
+
+FRESH = timedelta(minutes=10)  # its builder is probably still watching
 
 
 class Milestone(NamedTuple):
@@ -77,7 +79,7 @@ class Progress:
         waiting = next((step.name for step in self.milestones if step.state == "now"), None)
         season = self.entry.season
         if waiting in ("Queued", "Tried") or (waiting and season.feed == Feed.PRACTICE):
-            return 1
+            return 1 if self.version and self.now - self.version.received_at < FRESH else 5
         return 30 if waiting or season.window_closes <= self.now < season.closes else 0
 
     def _queued(self, version: Version) -> Milestone:
@@ -97,6 +99,10 @@ class Progress:
         if run is None or run.version_id != version.pk:
             if season.feed != Feed.PRACTICE and self.now < season.window_closes:
                 return Milestone("Running", "later", "When the window closes")
+            if not season.tapes.exists():
+                return Milestone("Running", "later", "When the season has its tape")
+            if season.revisions.exclude(locked_at=None).exists():
+                return Milestone("Running", "later", "It did not run")
             return Milestone("Running", "now", "About to start")
         if run.tape.phase == Stage.SHAKEDOWN:
             if run.status == Run.Status.DISQUALIFIED:

@@ -1,6 +1,6 @@
 """What waits for a maintainer, for the admin's front page."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django import template
 from django.contrib.auth.models import User
@@ -14,6 +14,8 @@ from seasons.models import Feed, Season
 from submissions.models import Flag, Version
 
 register = template.Library()
+
+MOST_USED = ("seasons", "submissions", "appeals", "arena", "ratings", "auth")
 
 
 class Queue(NamedTuple):
@@ -45,3 +47,9 @@ def seasons_without_tape() -> QuerySet[Season]:
 
 def _list(rows: QuerySet) -> str:
     return reverse(f"admin:{rows.model._meta.app_label}_{rows.model._meta.model_name}_changelist")
+
+
+@register.filter
+def most_used_first(apps: list[dict[str, Any]] | None) -> list[dict[str, Any]]:
+    places = {label: place for place, label in enumerate(MOST_USED)}
+    return sorted(apps or (), key=lambda app: places.get(app["app_label"], len(places)))
