@@ -21,13 +21,9 @@ def report_alive(name: str, now: datetime) -> None:
     cache.set(f"cluster:{name}", now, timeout=None)
 
 
-def waiting(name: str) -> int:
-    return int(OrmQ.objects.filter(key=name).count())
-
-
 def clusters(now: datetime) -> list[Cluster]:
     seen = {name: cache.get(f"cluster:{name}") for name in CLUSTERS}
     return [
-        Cluster(name, at is not None and now - at < SILENCE, waiting(name))
+        Cluster(name, at is not None and now - at < SILENCE, OrmQ.objects.filter(key=name).count())
         for name, at in seen.items()
     ]

@@ -1,0 +1,60 @@
+"""Handing trials, recorded runs and shakedown replays to the clusters.
+
+A task names no row: it takes whatever has waited longest. So a lost task loses no work, and a
+doubled one finds nothing to do.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+from django_q.models import OrmQ
+from django_q.tasks import async_task
+
+from arena.runs import queue, recorded, shakedown, versions
+from arena.runs.scheduling import schedule_runs
+from ratings.jobs import refresh_season
+from submissions.models import Version
+
+AT_ONCE = 8
+
+
+def version_received(version: Version) -> None:
+    """Have an upload tried now, and not at the timetable's next turn."""
+    transaction.on_commit(lambda: _enqueue(try_upload, "trials"), robust=True)
+
+
+def start_due_work(now: datetime | None = None) -> None:
+    schedule_runs(now)
+    _top_up()
+
+
+def try_upload() -> None:
+    if versions.try_next():
+        _top_up()
+
+
+def run_or_replay() -> None:
+    # Replays first: a season may be waiting on one to go live.
+    if shakedown.replay_next():
+        start_due_work()
+    elif season := recorded.run_next():
+        _top_up()
+        refresh_season(season.pk)
+
+
+def _top_up() -> None:
+    now = timezone.now()
+    long_work = queue.recorded_runs(now).count() + queue.shakedown_replays(now).count()
+    for task, cluster, due in (
+        (try_upload, "trials", queue.versions(now).count()),
+        (run_or_replay, "long", long_work),
+    ):
+        waiting = sum(row.group() == task.__name__ for row in OrmQ.objects.filter(key=cluster))
+        for _ in range(min(due, AT_ONCE) - waiting):
+            _enqueue(task, cluster)
+
+
+def _enqueue(task: Callable[[], None], cluster: str) -> None:
+    async_task(f"{__name__}.{task.__name__}", cluster=cluster, group=task.__name__)
