@@ -1,7 +1,7 @@
 """JSON over HTTP, from a service that may be slow, busy or down."""
 
-import time
 from collections.abc import Mapping
+from time import sleep
 from typing import Any, Self
 
 import httpx
@@ -53,7 +53,7 @@ class Service:
     def request(self, method: str, path: str, **options: Any) -> Any:
         problem, wait = "", 0.0
         for attempt in range(self._tries):
-            time.sleep(min(wait, LONGEST_WAIT_S))
+            sleep(min(wait, LONGEST_WAIT_S))
             wait = BACK_OFF_S * 2**attempt
             self.requests += 1
             try:

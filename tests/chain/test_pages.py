@@ -1,0 +1,110 @@
+"""Registering, profiles and the admin, as people meet them."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+import time_machine
+from algosdk import mnemonic
+from django.apps import apps
+from django.contrib import admin
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from arena.models import Challenge, Mismatch
+from ratings import standings
+from tests.support.algorand.chain import ONE, Chain, key_of
+from tests.support.algorand.season import ChainSeason
+from tests.support.browser import assert_accessible, sign_in
+from tests.support.rows import make_user
+
+ADA = key_of("Ada")
+REGISTER = "/seasons/agora/register/"
+
+
+@pytest.fixture
+def chain():
+    return Chain(int(time.time()) - 7200, network="mainnet")
+
+
+def test_a_builder_registers_with_the_script_that_the_page_shows(page, services):
+    world = ChainSeason(services)
+    world.chain.fund(ADA.address, 700 * ONE)
+    sign_in(page, make_user("ada"))
+    page.goto("/seasons/agora/")
+    page.get_by_role("link", name="Register an address").first.click()
+    page.get_by_label("Algorand address").fill(ADA.address)
+    page.get_by_role("button", name="Get a challenge").click()
+    script = [sys.executable, "-c", page.locator("#script").inner_text()]
+    assert_accessible(page)
+
+    # With no terminal of its own, the script reads the words from its input.
+    words = mnemonic.from_private_key(ADA.secret)
+    signed = subprocess.run(
+        script, input=words, capture_output=True, text=True, start_new_session=True
+    )
+    page.get_by_label("Signature").fill(signed.stdout)
+    page.get_by_label("Bot name").fill("<script>")
+    page.get_by_label("I am 18 or over.").check()
+    page.get_by_label("The bot is our own work").check()
+    page.get_by_role("button", name="Register").click()
+    expect(page.get_by_role("heading", name="<script> is entered")).to_be_visible()
+
+    world.chain.confirm(*world.pool.swap(ADA.address, 0, 100 * ONE))
+    world.chain.create(ADA.address, "<b>ART")
+    world.follow()
+    standings.refresh(world.season, world.chain.now)
+    page.get_by_role("link", name="See its holdings").click()
+    expect(page.get_by_role("region", name="Priced holdings", exact=True)).to_contain_text(
+        "Tinyman pool"
+    )
+    expect(page.get_by_role("region", name="Unpriced holdings")).to_contain_text("<b>ART #")
+    expect(page.get_by_role("region", name="DEX trades")).to_contain_text("100 ALGO")
+    expect(page.get_by_role("region", name="Flows")).to_contain_text("Deposit")
+    assert_accessible(page)
+
+
+def test_the_form_says_what_is_wrong_and_keeps_what_was_typed(world, client):
+    assert "First, an account" in client.post(REGISTER, {"address": ADA.address}).text
+    client.force_login(make_user("ada"))
+    assert "not an Algorand address" in client.post(REGISTER, {"address": "ada.algo"}).text
+    url = client.post(REGISTER, {"address": ADA.address}).url
+    form = {"signature": "A" * 86 + "==", "name": "Ada Bot", "adult": "on", "own_work": "on"}
+    assert "signature of this challenge" in client.post(url, form).text
+    world.services.interfere = lambda *_: (503, {})
+    page = client.post(url, form).text
+    assert "could not read the chain" in page
+    assert 'value="Ada Bot"' in page
+    with time_machine.travel(Challenge.objects.get().expires_at):
+        assert "can no longer be used" in client.get(url).text
+    client.force_login(make_user("mallory"))
+    assert client.get(url).status_code == 404
+
+
+def test_a_profile_shows_a_wallet_that_is_not_valued_yet(world, client):
+    world.enter("Ada")
+    page = client.get("/bots/ada/").text
+    assert "Not valued yet" in page
+    assert "1,000,000,000 base units" in page
+
+
+def test_a_maintainer_finds_a_mismatch_and_adopts_the_chains_balances(world, client):
+    ada, root = world.enter("Ada"), make_user("root", is_staff=True, is_superuser=True)
+    world.chain.fund(ada.address, ONE)
+    world.chain.balances[ada.address][0] += 5
+    world.follow(3600)
+    client.force_login(root)
+    for model in apps.get_app_config("arena").get_models():
+        if model.__module__.endswith(".chain") and admin.site.is_registered(model):
+            name = f"admin:arena_{model._meta.model_name}"
+            assert client.get(reverse(f"{name}_changelist"), {"q": "Ada"}).status_code == 200
+            for row in model.objects.all()[:1]:
+                assert client.get(reverse(f"{name}_change", args=[row.pk])).status_code == 200
+                assert client.post(reverse(f"{name}_change", args=[row.pk])).status_code == 403
+    queue, mismatch = reverse("admin:arena_mismatch_changelist"), Mismatch.objects.get()
+    assert "+5 of asset 0" in client.get(queue).text
+    client.post(queue, {"action": "adopt_balances", "_selected_action": mismatch.pk})
+    world.follow()
+    assert "Corrected for root" in client.get(queue).text
+    assert world.pnl(ada) == 0
