@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from django.contrib.auth.models import User
 
+from arena.screening import screen_season_runs
 from arena.tape.block import TapeSource
 from arena.tape.simulate import simulate
 from arena.tapes.importing import attach_tape
@@ -20,6 +21,7 @@ from seasons.presets import PRESETS
 from seasons.rules import DAY, HOUR, ONE
 from submissions.checks.packing import zip_files
 from submissions.models import Entry, Reason
+from submissions.screening import screen_season
 from submissions.starters import STARTERS
 from zorlek.site.demo.cast import enter_bot, run_season
 
@@ -79,6 +81,8 @@ def build(now: datetime, maintainer: User) -> Season:
         made_up = checksummed(hashlib.sha256(name.encode()).hexdigest())
         set_address(entry, entry.bot.owner, made_up, season.window_closes)
     run_season(season, season.window_closes)
+    screen_season(season, season.closes)
+    screen_season_runs(season, season.closes)
     closing.review(season, season.closes)
     _stage_appeals(entries, maintainer, season.closes + timedelta(days=6))
     return season
