@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from datetime import datetime
-from itertools import combinations
+from itertools import islice
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -22,6 +22,9 @@ from zorlek.errors import PlatformError
 
 logger = logging.getLogger(__name__)
 
+# One bot passed round a class would otherwise raise a flag for every pair.
+FLAGS_EACH = 3
+
 
 def screen_entries(now: datetime | None = None) -> None:
     now = now or timezone.now()
@@ -35,17 +38,20 @@ def open_to_review(now: datetime) -> QuerySet[Season]:
 
 def screen_season(season: Season, now: datetime) -> None:
     """Safe to repeat: what has been flagged, or decided, is not raised again."""
-    digests = {}
+    earlier: dict[Version, frozenset[int]] = {}
     active = Version.objects.filter(pk__in=season.entries.values("active_version"))
     for version in active.select_related("entry__bot").order_by("pk"):
         files = files_of(version)
         trees, _ = parse_sources(files)
-        digests[version] = Fingerprint.of(trees).digests
         if found := find_embedded(files, trees):
             _flag_embedded(version, found, now)
-    for (a, of_a), (b, of_b) in combinations(digests.items(), 2):
-        if similarity(of_a, of_b) >= THRESHOLD and not _already_raised(a, b):
-            _flag_copy(a, b, _first_with(a, of_b), _first_with(b, of_a), now)
+        own = Fingerprint.of(trees).digests
+        alike = (other for other in earlier if similarity(own, earlier[other]) >= THRESHOLD)
+        for other in islice(alike, FLAGS_EACH):
+            if not _already_raised(version, other):
+                firsts = _first_with(version, earlier[other]), _first_with(other, own)
+                _flag_copy(version, other, *firsts, now)
+        earlier[version] = own
 
 
 def files_of(version: Version) -> dict[str, bytes]:

@@ -32,7 +32,7 @@ class Likeness(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    keys: NDArray[np.uint64]  # a second's place in the shuffle, then a hash of one order in it
+    keys: NDArray[np.uint64]  # sorted: a second's place in the shuffle, then one order's hash
     seconds: NDArray[np.int64]
     last_place: int
     last_ts: int
@@ -51,7 +51,8 @@ class Sample:
             for order in sent
         }
         last_place = _place(chosen[-1][0]) if len(chosen) == SAMPLED_SECONDS else _WORD - 1
-        keys, seconds = np.array(list(pairs), np.uint64), np.array(list(pairs.values()), np.int64)
+        keys = np.array(sorted(pairs), np.uint64)
+        seconds = np.array([pairs[key] for key in keys.tolist()], np.int64)
         return cls(keys, seconds, last_place, last_ts, orders)
 
 
@@ -60,11 +61,14 @@ def likeness(a: Sample, b: Sample) -> Likeness:
     last_key = np.uint64(min(a.last_place, b.last_place) * _WORD + _WORD - 1)
     last_ts = min(a.last_ts, b.last_ts)
     in_a, in_b = ((sample.keys <= last_key) & (sample.seconds <= last_ts) for sample in (a, b))
-    shared = np.isin(a.keys[in_a], b.keys[in_b], assume_unique=True)
+    ours, theirs = a.keys[in_a], b.keys[in_b]
+    if not len(theirs):
+        return Likeness(0.0, [])
+    shared = theirs.take(theirs.searchsorted(ours), mode="clip") == ours
     seconds = np.unique(a.seconds[in_a][shared]).tolist()
     if len(seconds) < LEAST_SECONDS:
         return Likeness(0.0, seconds)
-    return Likeness(float(shared.sum() / (in_a.sum() + in_b.sum() - shared.sum())), seconds)
+    return Likeness(float(shared.sum() / (len(ours) + len(theirs) - shared.sum())), seconds)
 
 
 def _place(ts: int) -> int:
