@@ -137,7 +137,7 @@ def _records(
             if len(row) != width:
                 if len(row) < needed or "".join(row[len(header) :]).strip():
                     raise InputError(
-                        f"{name}, line {line} has {len(row)} cells, but the header has {width}."
+                        f"{name}, line {line}: this row has {len(row)} cells, not {width}."
                     )
                 row += [""] * (width - len(row))
             yield line, row

@@ -24,9 +24,9 @@ from seasons.models import Feed
 from zorlek import store
 from zorlek.errors import InputError, PlatformError, Refused
 
-FIRST = moment("first_ts", "First second (UTC)")
-LAST = moment("last_ts", "Last second (UTC)")
-SEALED = moment("sealed_ts", "Sealed through (UTC)")
+FIRST: Any = moment("first_ts", "First second (UTC)")
+LAST: Any = moment("last_ts", "Last second (UTC)")
+SEALED: Any = moment("sealed_ts", "Sealed through (UTC)")
 
 
 @admin.register(Tape)
@@ -45,7 +45,8 @@ class TapeAdmin(Evidence):
     readonly_fields = (FIRST, LAST, SEALED)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tape]:
-        return super().get_queryset(request).annotate(row_count=Sum("chunks__rows"))
+        tapes: QuerySet[Tape] = super().get_queryset(request)
+        return tapes.annotate(row_count=Sum("chunks__rows"))
 
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
@@ -88,7 +89,7 @@ class TapeAdmin(Evidence):
         context = self.admin_site.each_context(request) | {
             "title": "Upload a tape",
             "opts": self.opts,
-            "adminform": AdminForm(form, [(None, {"fields": list(form.fields)})], {}),
+            "adminform": AdminForm(form, [(None, {"fields": list(form.fields)})], {}),  # type: ignore[arg-type]
         }
         return TemplateResponse(request, "admin/arena/tape/upload.html", context)
 

@@ -16,8 +16,9 @@ from arena.polymarket.connection import MAX_FRAME
 from arena.polymarket.evidence import NOTE
 from arena.polymarket.listings import Listing, listings_of
 from arena.polymarket.recording import Recording
-from arena.tape import raw
+from arena.tape import parquet, raw
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, TapeSource
+from arena.tape.files import ZIP_MAGIC, magic_of
 from arena.tape.spool import temporary_tape
 from seasons.rules import DAY
 from zorlek.errors import InputError
@@ -40,7 +41,7 @@ class Survey:
 
 
 def is_capture(path: Path) -> bool:
-    if not path.is_file():
+    if not path.is_file() or magic_of(path) in (parquet.MAGIC, ZIP_MAGIC):
         return False
     return any(map(_FRAME.match, islice(_lines(path, Counter()), 30)))
 
@@ -82,12 +83,12 @@ def _survey(path: Path, known: Sequence[Listing]) -> Survey:
     survey = Survey()
     tokens: dict[str, set[str]] = {}
     for line in _lines(path, survey.skipped):
-        second = None
+        second: int | None = None
         if line.startswith(NOTE):
             survey.ours = True
             match _note(line, survey.skipped):
-                case ["second", int(second)]:
-                    pass
+                case ["second", int(noted)]:
+                    second = noted
                 case ["start", list(listed)]:
                     survey.listings |= {each[0]: _noted_listing(*each) for each in listed}
         elif (heard := events.parse(line, survey.skipped)) and not survey.listings:
@@ -107,7 +108,7 @@ def _survey(path: Path, known: Sequence[Listing]) -> Survey:
         ordered = [*sorted(seen, key=lambda token: (len(token), token)), ""]
         listing = next((by_token[token] for token in ordered if token in by_token), None)
         survey.guessed += listing is None
-        listing = listing or Listing(raw.market_id(condition), condition, *ordered[:2])
+        listing = listing or Listing(raw.market_id(condition), condition, ordered[0], ordered[1])
         survey.listings[listing.market_id] = listing
     return survey
 

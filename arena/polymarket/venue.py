@@ -13,7 +13,7 @@ class Venue(NamedTuple):
 
     @classmethod
     def from_environment(cls) -> Self:
-        defaults = cls._field_defaults.items()
+        defaults = zip(cls._fields, cls(), strict=True)
         return cls(*(os.environ.get(variable(name), url).rstrip("/") for name, url in defaults))
 
 

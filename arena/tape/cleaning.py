@@ -4,6 +4,7 @@ Every tape passes through here, whether it was read, simulated or recorded.
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,19 +48,19 @@ class Cleaner:
         # Of several rows in one second, the last is the state at its end.
         final = np.ones(len(rows), bool)
         final[:-1] = (ts[1:] != ts[:-1]) | (market[1:] != market[:-1])
-        rows, ts, market, last, size = (each[final] for each in (rows, ts, market, last, size))
+        rows, ts, market = rows[final], ts[final], market[final]
 
         paid = ~np.isnan(rows["payout"])
         payout = np.where(paid, rows["payout"] * ONE, UNRESOLVED).astype(np.int32)
         bid, ask = _sides(rows, paid)
-        columns = {
+        columns: dict[str, NDArray[Any]] = {
             "ts": ts,
             "market": market,
             "mark": np.where(paid, payout, self._marks(market, bid, ask)),
             "bid": bid,
             "ask": ask,
-            "last": last,
-            "size": size,
+            "last": last[final],
+            "size": size[final],
             "bid_size": _depth(rows["bid_size"], bid > 0),
             "ask_size": _depth(rows["ask_size"], ask < ONE),
             "payout": payout,

@@ -65,8 +65,11 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
 def detach_tape(tape: Tape, now: datetime) -> None:
     if tape.runs.exists():
         raise Refused("Bots have run on this tape, so it must stay.")
-    files = [row.file for row in (*tape.chunks.all(), *tape.frames.all(), tape) if row.file]
-    spend(files, now)
+    files = [
+        *tape.chunks.values_list("file", flat=True),
+        *tape.frames.values_list("file", flat=True),
+    ]
+    spend(filter(None, [*files, tape.file]), now)
     tape.season.markets.filter(phase=tape.phase).delete()
     if tape.simulated:
         Season.objects.filter(pk=tape.season_id).update(simulated=False)

@@ -36,8 +36,9 @@ def programs_folder():
 
 
 class Postgres:
-    def __init__(self, programs):
+    def __init__(self, programs, durable=False):
         self.programs = programs
+        self._settings = ["-k", "", "-h", "127.0.0.1", *([] if durable else ["-F"])]
         self.port = free_port()
         self._numbers = itertools.count()
         self._folder = Path(tempfile.mkdtemp(prefix="zorlek-postgres-"))
@@ -84,7 +85,7 @@ class Postgres:
     def _answers(self):
         # After a kill it refuses to start until the last of the old processes has gone.
         if self._process is None or self._process.poll() is not None:
-            server = [self.programs / "postgres", "-D", "data", "-F", "-k", "", "-h", "127.0.0.1"]
+            server = [self.programs / "postgres", "-D", "data", *self._settings]
             self._process = subprocess.Popen(
                 [*server, "-p", str(self.port)], stderr=subprocess.DEVNULL, **self._options
             )

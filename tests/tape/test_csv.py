@@ -78,8 +78,10 @@ FAULTS = {
     "line 2: bid is 40, but must be a price from 0 to 1": CLEAN.replace("0.4,", "40,"),
     "line 4: payout is 0.7": CLEAN.replace(",,1\n", ",,0.7\n"),
     "line 3: size '#DIV/0!' is not a number": CLEAN.replace(",10,", ",#DIV/0!,"),
-    "line 2 has 11 cells": CLEAN.replace("0.42,,,1234.5,2000,", "0,42,,,1234.5,2000,1"),
-    "line 4 has 3 cells": CLEAN[:-9],
+    "line 2: this row has 11 cells, not 10": CLEAN.replace(
+        "0.42,,,1234.5,2000,", "0,42,,,1234.5,2000,1"
+    ),
+    "line 4: this row has 3 cells, not 10": CLEAN[:-9],
     "line 3: market_id is empty": CLEAN.replace("wind", ""),
     "line 3: market_id has a control character": CLEAN.replace("wind", "\x1b[2J"),
     "line 3: market_id 'Rain' is also written 'rain'": CLEAN.replace("wind", "Rain"),

@@ -124,7 +124,7 @@ def record(
     venue, seconds = Venue.from_environment(), round(minutes * 60)
     listings = fetch_universe(venue, int(time.time()) + seconds, markets)
     stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(number, lambda *_: stop.set())
     tape = LiveTape(venue, listings, seconds, stop, frames)
     _say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
@@ -136,7 +136,7 @@ def record(
 def _report_skipped(skipped: Counter[str]) -> None:
     if skipped:
         _say(
-            f"Skipped {skipped.total():,} frames: {skipped['unknown']:,} of an unknown kind, "
+            f"Frames skipped: {skipped['unknown']:,} of an unknown kind, "
             f"{skipped['malformed']:,} malformed or cut short."
         )
 
