@@ -40,10 +40,10 @@ class Lease:
             raise LeaseLost(f"{self.model.__name__} {self.pk}, attempt {self.attempt}")
 
     def renew(self, now: datetime, **fields: object) -> None:
-        self.write(lease_until=now + self.term, **fields)
+        self.write(None, lease_until=now + self.term, **fields)
 
     def release(self, **fields: object) -> None:
-        self.write(lease_until=None, lease_owner="", **fields)
+        self.write(None, lease_until=None, lease_owner="", **fields)
 
 
 def claim(

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from arena.admin.evidence import Evidence, amount, moment
+from arena.admin.columns import amount, moment
 from arena.algorand.reconciling import adopt
 from arena.models import (
     AwardToken,
@@ -20,12 +20,13 @@ from arena.models import (
     TransactionGroup,
     Wallet,
 )
+from submissions.admin.read_only import ReadOnly
 
 WALLET_SEARCH = ("wallet__entry__bot__name", "wallet__entry__address")
 
 
 @admin.register(Ledger)
-class LedgerAdmin(Evidence):
+class LedgerAdmin(ReadOnly):
     list_display = ("season", "round", moment("ts"), "advanced_at", "finished", "problem")
     list_filter = ("finished",)
     exclude = ("reserves",)
@@ -36,7 +37,7 @@ class HoldingInline(admin.TabularInline):
 
 
 @admin.register(Wallet)
-class WalletAdmin(Evidence):
+class WalletAdmin(ReadOnly):
     list_display = ("entry", "__str__", "opening_round", "reconciled_at")
     list_filter = ("entry__season",)
     list_select_related = ("entry__bot", "entry__season")
@@ -50,7 +51,7 @@ class WalletAdmin(Evidence):
 
 
 @admin.register(Mismatch)
-class MismatchAdmin(Evidence):
+class MismatchAdmin(ReadOnly):
     list_display = ("wallet__entry", "round", "chain_less_ledger", "found_at", "outcome")
     list_filter = (("closed_at", admin.EmptyFieldListFilter), "wallet__entry__season")
     list_select_related = ("wallet__entry__bot", "wallet__entry__season", "adopted_by")
@@ -76,7 +77,7 @@ class MismatchAdmin(Evidence):
 
 
 @admin.register(TransactionGroup)
-class TransactionGroupAdmin(Evidence):
+class TransactionGroupAdmin(ReadOnly):
     list_display = ("key", "wallet__entry", "round", moment("ts"), "kind")
     list_filter = ("wallet__entry__season",)
     list_select_related = ("wallet__entry__bot", "wallet__entry__season")
@@ -85,7 +86,7 @@ class TransactionGroupAdmin(Evidence):
 
 
 @admin.register(Price)
-class PriceAdmin(Evidence):
+class PriceAdmin(ReadOnly):
     list_display = ("asset_id", moment("from_ts"), "in_algo", amount("depth"), "source", "jumped")
     list_filter = ("season", "jumped", "latest")
     search_fields = ("=asset_id",)
@@ -97,13 +98,13 @@ class PriceAdmin(Evidence):
 
 
 @admin.register(Pool)
-class PoolAdmin(Evidence):
+class PoolAdmin(ReadOnly):
     list_display = ("address", "network", "dex", "app", "asset_a", "asset_b", "token")
     list_filter = ("network", "dex")
     search_fields = ("address", "=asset_a", "=asset_b", "=token")
 
 
 @admin.register(AwardToken)
-class AwardTokenAdmin(Evidence):
+class AwardTokenAdmin(ReadOnly):
     list_display = ("award", "network", "asset_id", "holder")
     exclude = ("creation",)

@@ -4,12 +4,13 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from arena.admin.evidence import Evidence, amount, moment
+from arena.admin.columns import amount, moment
 from arena.models import ChatLine, Flow, Trade, Valuation
+from submissions.admin.read_only import ReadOnly
 
 
 @admin.register(Trade)
-class TradeAdmin(Evidence):
+class TradeAdmin(ReadOnly):
     list_display = (
         "source_key",
         moment("ts"),
@@ -48,7 +49,7 @@ class TradeAdmin(Evidence):
 
 
 @admin.register(ChatLine)
-class ChatLineAdmin(Evidence):
+class ChatLineAdmin(ReadOnly):
     list_display = ("text", "entry", moment("ts"), "hidden")
     list_filter = ("season", "hidden")
     list_select_related = ("entry__bot", "entry__season")
@@ -66,7 +67,7 @@ class ChatLineAdmin(Evidence):
 
 
 @admin.register(Valuation)
-class ValuationAdmin(Evidence):
+class ValuationAdmin(ReadOnly):
     list_display = (moment("ts"), "entry", amount("value"))
     list_filter = ("entry__season",)
     list_select_related = ("entry__bot", "entry__season")
@@ -75,7 +76,7 @@ class ValuationAdmin(Evidence):
 
 
 @admin.register(Flow)
-class FlowAdmin(Evidence):
+class FlowAdmin(ReadOnly):
     list_display = ("source_key", moment("ts"), "entry", "kind", amount("value"))
     list_filter = ("season", "kind")
     list_select_related = ("entry__bot", "entry__season")

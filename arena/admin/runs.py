@@ -2,9 +2,10 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from arena.admin.evidence import Evidence, amount, moment
+from arena.admin.columns import amount, moment
 from arena.models import Run, ShakedownReplay
 from arena.runs import controls, progress
+from submissions.admin.read_only import ReadOnly
 
 
 class HeldUp(admin.SimpleListFilter):
@@ -19,7 +20,7 @@ class HeldUp(admin.SimpleListFilter):
 
 
 @admin.register(Run)
-class RunAdmin(Evidence):
+class RunAdmin(ReadOnly):
     list_display = (
         *("id", "bot", "tape", "status", "counts", moment("reached_ts", "Reached (UTC)"), "lag"),
         *("lost", amount("equity"), "held_by", "failure"),
@@ -69,7 +70,7 @@ class RunAdmin(Evidence):
 
 
 @admin.register(ShakedownReplay)
-class ShakedownReplayAdmin(Evidence):
+class ShakedownReplayAdmin(ReadOnly):
     list_display = ("run", moment("last_ts", "Up to (UTC)"), "attempt", "finished_at", "problem")
     list_filter = ("run__tape__season", ("problem", admin.EmptyFieldListFilter))
     list_select_related = ("run__entry__bot", "run__entry__season")

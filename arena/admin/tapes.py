@@ -14,13 +14,14 @@ from django.utils import timezone
 from django.utils.html import format_html_join
 from django.utils.http import content_disposition_header
 
-from arena.admin.evidence import Evidence, moment
+from arena.admin.columns import moment
 from arena.models import Tape
 from arena.tapes import views
 from arena.tapes.forms import TapeUpload
 from arena.tapes.importing import detach_tape
 from arena.tapes.stored import markets_of
 from seasons.models import Feed
+from submissions.admin.read_only import ReadOnly
 from zorlek import store
 from zorlek.errors import InputError, PlatformError, Refused
 
@@ -30,7 +31,7 @@ SEALED: Any = moment("sealed_ts", "Sealed through (UTC)")
 
 
 @admin.register(Tape)
-class TapeAdmin(Evidence):
+class TapeAdmin(ReadOnly):
     list_display = ("__str__", FIRST, LAST, SEALED, "rows", "simulated", "heard_at")
     list_filter = ("season__feed", "phase", "simulated")
     list_select_related = ("season",)

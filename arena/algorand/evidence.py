@@ -32,7 +32,7 @@ def export(entry: Entry) -> Json:
 
     moments = [Moment(ts) for ts, _ in valuations] + [Moment(row.ts, row.round) for row in groups]
     corrected = wallet.mismatches.filter(corrected_ts__lte=end).order_by("corrected_ts")
-    corrections = [[row.corrected_ts, row.difference] for row in corrected]
+    corrections: list[Any] = [[row.corrected_ts, row.difference] for row in corrected]
     moments = sorted(moments + [Moment(ts) for ts, _ in corrections])
     assets = {int(asset) for held in (opening, *dict(corrections).values()) for asset in held}
     assets |= {asset for group in groups for asset in _assets_in(json.loads(group.transactions))}

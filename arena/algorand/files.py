@@ -41,7 +41,9 @@ def _unwrap(document: object) -> Iterator[Json]:
         case list(items) | {"transactions": list(items)}:
             for item in items:
                 yield from _unwrap(item)
-        case {"transaction": dict(raw)} | ({"tx-type": _} as raw):
-            yield dict(raw)
+        case {"transaction": dict(raw)}:
+            yield raw
+        case dict({"tx-type": _}):
+            yield document
         case _:
             raise InputError("Expected an indexer's page, a list of transactions or a transaction.")

@@ -46,7 +46,7 @@ class History:
         return self._states[-1]
 
     def at(self, moment: Moment) -> Reserves:
-        after = bisect_right(self._states, moment, lo=1, key=lambda state: (state.ts, state.round))
+        after = bisect_right(self._states, moment, lo=1, key=lambda at: Moment(at.ts, at.round))
         return self._states[after - 1]
 
 

@@ -27,7 +27,8 @@ class Window:
             for name, column in columns.items():
                 columns[name] = np.concatenate([getattr(previous.rows, name)[kept], column])
         columns = {name: np.ascontiguousarray(column) for name, column in columns.items()}
-        self.rows = rows = Block(block.first_ts, block.last_ts, **columns)
+        rows = Block(block.first_ts, block.last_ts, **columns)
+        self.rows: Block = rows
         self.opening = len(rows) - len(block)
         # One element of a memoryview is read several times quicker than one of an array.
         self.ts, self.market, self.mark = rows.ts.data, rows.market.data, rows.mark.data

@@ -72,5 +72,6 @@ def _go_live(season: Season, tape: Tape, now: datetime) -> None:
 
 
 def _create(entry: Entry, tape: Tape, now: datetime, **fields: object) -> None:
-    version = entry.active_version_id
-    Run.objects.create(entry=entry, version_id=version, tape=tape, created_at=now, **fields)
+    version = entry.active_version
+    assert version is not None
+    Run.objects.create(entry=entry, version=version, tape=tape, created_at=now, **fields)

@@ -32,7 +32,9 @@ def panel(appeal: Appeal) -> list[Place]:
         member = members.get(place)
         vote = votes.get(member.pk) if member else None
         shown = None if appeal.status == Appeal.Status.OPEN else vote
-        places.append(Place(place.label, member and member.username, vote is not None, shown))
+        places.append(
+            Place(place.label, member.username if member else None, vote is not None, shown)
+        )
     return places
 
 

@@ -44,7 +44,7 @@ class MatchesField(forms.CharField):
 
 
 class AppealForm(forms.Form):
-    entry = forms.ModelChoiceField(None, label="Bot", empty_label="Choose one")
+    entry: forms.Field = forms.ModelChoiceField(None, label="Bot", empty_label="Choose one")
     remedy = forms.ChoiceField(
         label="What should the panel do?",
         widget=forms.RadioSelect,

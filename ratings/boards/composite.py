@@ -13,7 +13,7 @@ from seasons.rules import micros
 def build(season: Season, field: list[Contender]) -> list[Standing]:
     rules = season.rules
     cash = micros(rules.starting_cash)
-    closes = {bot.entry: bot.run.closes if bot.run else [] for bot in field}
+    closes: dict[int, list[int]] = {bot.entry: bot.run.closes if bot.run else [] for bot in field}
 
     def row(bot: Contender) -> tuple[Order, Standing]:
         score = composite.score(cash, closes[bot.entry])

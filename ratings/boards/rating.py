@@ -18,7 +18,8 @@ RIVALRIES = 20  # kept for a profile's head-to-head table
 def build(season: Season, field: list[Contender], day: int | None) -> list[Standing]:
     rules = season.rules
     starts = resets.starting_ratings(season)
-    latest = {row.entry_id: row for row in season.rating_days.filter(day=day)}
+    days = season.rating_days.filter(day=day) if day is not None else ()
+    latest = {row.entry_id: row for row in days}
     trends = _trends(season, day) if day is not None else {}
 
     def row(bot: Contender) -> tuple[Order, Standing]:

@@ -70,8 +70,8 @@ class SeasonForm(RuleFields, forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         self._apply_rules(self.instance.settings)
         check_calendar(self)
-        cleaned: dict[str, Any] = super().clean()
-        return cleaned
+        super().clean()
+        return self.cleaned_data
 
     def _apply_rules(self, base: dict[str, Any]) -> None:
         given = {name: text for name in RULE_NAMES if (text := self.cleaned_data.get(name))}

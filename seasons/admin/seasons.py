@@ -47,14 +47,15 @@ class SeasonAdmin(admin.ModelAdmin):
     list_display = ["name", "kind", "step", "entries", "window_opens", "closes", "prize_pool"]
     list_filter = ["format", "feed", "simulated"]
     search_fields = ["name", "slug", "sponsor"]
-    ordering = Season._meta.ordering
+    ordering = tuple(Season._meta.ordering or ())
     formfield_overrides = {
         DateTimeField: {"form_class": forms.DateTimeField, "widget": InstantInput},
         URLField: {"assume_scheme": "https"},
     }
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Season]:
-        return super().get_queryset(request).annotate(entry_count=Count("entries"))
+        seasons: QuerySet[Season] = super().get_queryset(request)
+        return seasons.annotate(entry_count=Count("entries"))
 
     def get_form(
         self, request: HttpRequest, obj: Season | None = None, change: bool = False, **kwargs: Any

@@ -24,7 +24,7 @@ class BotAdmin(admin.ModelAdmin):
     """An offensive name can be changed. The slug cannot, because journals hold it."""
 
     form = RenameForm
-    fields = list_display = ["name", "slug", "owner", "created_at"]
+    fields = list_display = ("name", "slug", "owner", "created_at")
     readonly_fields = ["slug", "owner", "created_at"]
     list_select_related = ["owner"]
     search_fields = ["name", "slug", "owner__username"]

@@ -1,5 +1,7 @@
-from django.contrib import admin
-from django.db.models import Model
+from collections.abc import Callable
+
+from django.contrib import admin, messages
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -23,6 +25,20 @@ class ReadOnly(admin.ModelAdmin):
     def has_operate_permission(self, request: HttpRequest) -> bool:
         """Actions need the model's change permission, though its form is read-only."""
         return super().has_change_permission(request)
+
+    def act(
+        self, request: HttpRequest, rows: QuerySet, change: Callable[[QuerySet], int], did: str
+    ) -> None:
+        """Apply an action, say what it did, and keep that in the admin's history."""
+        chosen = list(rows)  # the change may take them out of the list's filter
+        changed = change(rows)
+        names = self.opts.verbose_name if changed == 1 else self.opts.verbose_name_plural
+        if not changed:
+            self.message_user(request, f"That applies to none of those {names}.", messages.WARNING)
+            return
+        self.message_user(request, f"{did} {changed} {names}.", messages.SUCCESS)
+        for row in chosen:
+            self.log_change(request, row, f"{did} this {self.opts.verbose_name}.")
 
 
 class ReadOnlyInline(admin.TabularInline):

@@ -28,7 +28,7 @@ class NoticeAdmin(ReadOnly):
 
 @admin.register(Token)
 class TokenAdmin(ReadOnly):
-    fields = list_display = ["name", "prefix", "user", "created_at", "used_at", "revoked_at"]
+    fields = list_display = ("name", "prefix", "user", "created_at", "used_at", "revoked_at")
     list_filter = [("revoked_at", admin.EmptyFieldListFilter)]
     list_select_related = ["user"]
     search_fields = ["^prefix", "name", "user__username"]

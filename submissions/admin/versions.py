@@ -21,7 +21,7 @@ class VersionAdmin(ReadOnly):
     list_filter = ["status", "entry__season"]
     list_select_related = ["entry__bot", "entry__season", "uploaded_by"]
     search_fields = ["^sha256", "entry__bot__name", "uploaded_by__username"]
-    fields = readonly_fields = [
+    fields = readonly_fields = (
         "entry",
         "sha256",
         "contents",
@@ -33,7 +33,7 @@ class VersionAdmin(ReadOnly):
         "tried_at",
         "lock",
         "trial_log",
-    ]
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Version]:
         return super().get_queryset(request).defer("log", "lock")

@@ -27,7 +27,7 @@ class Embedded(NamedTuple):
 
 
 def find_embedded(files: Mapping[str, bytes], trees: Trees) -> list[Embedded]:
-    found = []
+    found: list[Embedded] = []
     for path, data in files.items():
         if len(data) <= LIMIT:
             continue

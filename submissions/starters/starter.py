@@ -33,7 +33,9 @@ class Starter:
         """The bot's folder, with `attributes` in place of its class's own settings."""
         source = self.source
         for name, value in attributes.items():
-            source, count = re.subn(rf"(?m)^(    {name} = )[^#\n]*[^#\s]", rf"\g<1>{value!r}", source)
+            source, count = re.subn(
+                rf"(?m)^(    {name} = )[^#\n]*[^#\s]", rf"\g<1>{value!r}", source
+            )
             if count != 1:
                 raise ValueError(f"{self.title} has no setting {name!r}.")
         return {"bot.py": source, "requirements.txt": _REQUIREMENTS}

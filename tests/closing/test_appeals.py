@@ -64,7 +64,10 @@ def test_an_appeal_needs_an_entrant_a_rank_a_rule_and_grounds(cup):
 
 def test_a_panel_is_three_outsiders_in_the_admin_and_the_api_alike(cup):
     appeal, keeper = cup.appeal(), cup.maintainer
-    assert "First verifier: verifier-1" in act(keeper, appeal, "assign", place=1, username="Verifier-1").text
+    assert (
+        "First verifier: verifier-1"
+        in act(keeper, appeal, "assign", place=1, username="Verifier-1").text
+    )
     for place, username, refusal in [
         (2, "gold-builder", "is entered in Cup"),
         (2, "silver-builder", "is entered in Cup"),
@@ -76,7 +79,9 @@ def test_a_panel_is_three_outsiders_in_the_admin_and_the_api_alike(cup):
         assert refusal in act(keeper, appeal, "assign", place=place, username=username).text
         answer = api(keeper, "post", f"/appeals/{appeal.pk}/panel", place=place, username=username)
         assert (answer.status_code, refusal in answer.json()["detail"]) == (409, True)
-    outsider = api(cup.panel[1], "post", f"/appeals/{appeal.pk}/panel", place=2, username="verifier-2")
+    outsider = api(
+        cup.panel[1], "post", f"/appeals/{appeal.pk}/panel", place=2, username="verifier-2"
+    )
     assert outsider.status_code == 403
     assert appeal.seats.count() == 1
 
@@ -94,7 +99,10 @@ def test_a_second_vote_is_refused_everywhere_and_votes_stay_sealed(cup, client):
         *(api(user, "post", path, uphold=True, reason="Again.") for user in (verifier, keeper)),
     ]
     assert all("You have voted already" in answer.text for answer in answers)
-    assert "not on this appeal" in api(cup.builder("Gold"), "post", path, **again | {"uphold": True}).text
+    assert (
+        "not on this appeal"
+        in api(cup.builder("Gold"), "post", path, **again | {"uphold": True}).text
+    )
     assert signed_in(cup.builder("Gold")).get(f"/panel/{appeal.pk}/").status_code == 404
     assert list(appeal.votes.values_list("uphold", flat=True)) == [True, False]
 

@@ -153,7 +153,9 @@ def test_the_sheet_is_paid_and_its_receipt_checked(released, client):
     set_address(cup["Gold"], cup.builder("Gold"), OTHER, cup.now + timedelta(minutes=1))
 
     link = f"https://polygonscan.com/tx/{tx_hash}"
-    assert "Recorded as paid: Gold, Silver." in act(cup.maintainer, closing, "record", text=link).text
+    assert (
+        "Recorded as paid: Gold, Silver." in act(cup.maintainer, closing, "record", text=link).text
+    )
     assert "recorded already" in act(cup.maintainer, closing, "record", text=tx_hash).text
     assert sheet(cup) == []
     assert client.get("/seasons/cup/prizes/").text.count(link) == 2

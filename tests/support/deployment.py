@@ -12,26 +12,17 @@ from django.conf import settings
 from django.utils import timezone
 from django_q.models import Schedule
 
+from tests.support.nowhere import NOWHERE
 from tests.support.postgres import free_port
 from tests.support.waiting import wait_for
 from zorlek.site.serving import control
 
-SERVICES = (
-    *("POLYMARKET_GAMMA", "POLYMARKET_CLOB", "POLYMARKET_SOCKET", "VESTIGE", "POLYGON_RPC"),
-    *("MAINNET_INDEXER", "TESTNET_INDEXER", "MAINNET_NODE", "TESTNET_NODE"),
-)
-
 
 def environment_for(folder, **more):
     """A deployment's own settings and no others. Nothing listens where its services are."""
-    nowhere = f"127.0.0.1:{free_port()}"
     ours = ("ZORLEK_", "DJANGO_", "DATABASE_URL")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    services = {
-        f"ZORLEK_{name}_URL": f"{'ws' if 'SOCKET' in name else 'http'}://{nowhere}"
-        for name in SERVICES
-    }
-    return inherited | services | {"ZORLEK_DATA_DIR": str(folder)} | more
+    return inherited | NOWHERE | {"ZORLEK_DATA_DIR": str(folder)} | more
 
 
 class Deployment:

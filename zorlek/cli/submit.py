@@ -1,7 +1,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import typer
@@ -41,7 +41,7 @@ def submit(
         inspect(data)  # the server would say the same, later and at the cost of an upload
     except Rejected as rejected:
         found = {"problems": rejected.problems, "warnings": rejected.warnings}
-        outcome = {"status": "rejected", "reason": rejected.reason, **found}
+        outcome: dict[str, Any] = {"status": "rejected", "reason": rejected.reason, **found}
         outcome |= dict.fromkeys(["season", "sha256", "page"])
     else:
         with Client(site, token) as client:

@@ -160,7 +160,7 @@ class State:
             self._context.said.append(str(text)[:MAX_TEXT])
 
     def _open(self, offers: list[Any]) -> list[Offer]:
-        return [Offer(*o[:6], o[6] / ONE, *o[7:]) for o in offers if o[9] > self.ts]
+        return [Offer._make([*o[:6], o[6] / ONE, *o[7:]]) for o in offers if o[9] > self.ts]
 
 
 def _hashable(field: object) -> object:

@@ -48,7 +48,11 @@ def configuration(programs: Collection[str], bind: str, hosts: int) -> str:
                 "childlogdir": "%(here)s",
                 **({"user": "root"} if os.getuid() == 0 else {}),  # or it warns
             },
-            "unix_http_server": {"file": f"%(here)s/{SOCKET}", "username": LOGIN, "password": LOGIN},
+            "unix_http_server": {
+                "file": f"%(here)s/{SOCKET}",
+                "username": LOGIN,
+                "password": LOGIN,
+            },
             "rpcinterface:supervisor": {
                 "supervisor.rpcinterface_factory": "supervisor.rpcinterface:make_main_rpcinterface"
             },

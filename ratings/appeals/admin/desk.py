@@ -12,9 +12,9 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from arena.admin.evidence import Evidence
 from ratings.appeals.forms import attempt
 from ratings.appeals.views.people import signed_in
+from submissions.admin.read_only import ReadOnly
 
 
 class Action(forms.Form):
@@ -34,7 +34,7 @@ class Action(forms.Form):
         raise NotImplementedError
 
 
-class Desk(Evidence):
+class Desk(ReadOnly):
     template: ClassVar[str]
     offers: ClassVar[tuple[type[Action], ...]]
 

@@ -2,11 +2,11 @@
 
 from django.contrib import admin
 
-from arena.admin.evidence import Evidence
 from ratings.appeals.models import Decision, Payout, PayoutAddress
+from submissions.admin.read_only import ReadOnly
 
 
-class OfEntry(Evidence):
+class OfEntry(ReadOnly):
     list_filter = ("entry__season",)
     list_select_related = ("entry__bot", "entry__season")
     search_fields = ("entry__bot__name",)

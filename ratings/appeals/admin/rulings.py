@@ -51,7 +51,7 @@ class Reinstate(Ruling):
 class Void(Ruling):
     name, title = "void", "Void matches"
     matches = MatchesField(required=False, help_text="Their numbers, or links to their pages.")
-    opponent = forms.ModelChoiceField(
+    opponent: forms.Field = forms.ModelChoiceField(
         None, required=False, label="Or every match against", empty_label="Nobody"
     )
     field_order = ["matches", "opponent", "reason"]

@@ -3,6 +3,7 @@
 import _socket
 import sys
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -35,7 +36,7 @@ class NetworkGuard:
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
         self._bound: weakref.WeakSet[_socket.socket] = weakref.WeakSet()
-        self.checks = {
+        self.checks: dict[str, Callable[..., object]] = {
             "socket.bind": self._bind,
             "socket.connect": self._reach,
             "socket.sendmsg": self._reach,

@@ -75,7 +75,7 @@ def list_standings(
         raise HttpError(404, f"{season} has no {board.label} board.")
     if slice != Slice.SEASON and board != Board.PNL:
         raise HttpError(404, "Only the PnL board has slices.")
-    asked = season.revisions.filter(number=revision)
+    asked = season.revisions.filter(number=revision or 0)
     shown = found(asked, f"revision {revision}") if revision else standings.latest(season)
     if shown is None:
         return Standing.objects.none()

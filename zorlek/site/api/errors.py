@@ -1,6 +1,7 @@
 """Every failure is JSON with a sentence in `detail`."""
 
 import logging
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -14,19 +15,24 @@ from zorlek.errors import InputError, PlatformError, Refused
 
 logger = logging.getLogger(__name__)
 
+STATUSES = {MultiPartParserError: 400, Refused: 409, InputError: 422, TooManyUploads: 429}
+
 
 def failure(status: int, sentence: str, headers: dict[str, str] | None = None) -> JsonResponse:
     return JsonResponse({"detail": sentence}, status=status, headers=headers)
 
 
 def handle_errors(api: NinjaAPI) -> None:
-    for kind, status in ((MultiPartParserError, 400), (Refused, 409), (InputError, 422)):
-        api.add_exception_handler(kind, lambda _, error, status=status: failure(status, str(error)))
-    api.add_exception_handler(TooManyUploads, lambda _, error: failure(429, str(error)))
+    for kind, status in STATUSES.items():
+        api.add_exception_handler(kind, partial(_plain, status))
     api.add_exception_handler(AuthenticationError, _unsigned)
     api.add_exception_handler(ValidationError, _invalid)
     api.add_exception_handler(Throttled, _throttled)
     api.add_exception_handler(PlatformError, _our_fault)
+
+
+def _plain(status: int, request: HttpRequest, error: Any) -> HttpResponse:
+    return failure(status, str(error))
 
 
 def _unsigned(request: HttpRequest, error: Any) -> HttpResponse:

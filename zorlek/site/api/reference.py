@@ -41,7 +41,7 @@ def _operation(method: str, path: str, operation: Json, schemas: Json) -> Json:
     answer = response.get("content", {}).get("application/json", {}).get("schema", {})
     properties = _resolved(answer, schemas).get("properties", {})
     paged = {"items", "count"} <= properties.keys()
-    summary, _, details = operation.get("description", operation["summary"]).partition("\n\n")
+    summary, _, details = (operation.get("description") or operation["summary"]).partition("\n\n")
     return {
         "method": method.upper(),
         "path": path.removeprefix("/api/v1"),

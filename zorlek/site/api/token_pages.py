@@ -24,7 +24,7 @@ class TokenForm(forms.Form):
 @never_cache
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
-@reauthentication_required(allow_get=True)
+@reauthentication_required(allow_get=True)  # type: ignore[untyped-decorator]
 def token_page(request: HttpRequest) -> HttpResponse:
     user, secret = cast(User, request.user), None
     form = TokenForm(request.POST if request.method == "POST" else None)

@@ -1,4 +1,4 @@
-"""The demo's finished tournament: audited, with one appeal upheld and one awaiting its last vote."""
+"""The demo's finished tournament: audited, with one appeal upheld and one still open."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ from submissions.starters import STARTERS
 from zorlek.site.demo.cast import enter_bot, run_season
 
 DAYS = 32
-SLOW = {"tick_interval": 1800}
+SLOW: dict[str, float] = {"tick_interval": 1800}
 # Echo has Dip's settings, so the two really do send the same orders.
 CAST: dict[str, tuple[str, dict[str, float]]] = {
     "Dip": ("dip", SLOW),
@@ -63,7 +63,7 @@ def build(now: datetime, maintainer: User) -> Season:
         now - timedelta(days=23),
         slug="cup",
         name="Prize Cup",
-        description="A finished tournament. Its appeals are staged and its prizes are make-believe.",
+        description="A finished tournament, with staged appeals and make-believe prizes.",
         prize_pool=Decimal(10_000),
         sponsor="nobody: this is a demo",
         seed=0,

@@ -49,5 +49,5 @@ def remove(apps, editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("ratings", "0002_revision_stamp")]
+    dependencies = [("ratings", "0001_initial")]
     operations = [migrations.RunPython(add, remove)]

@@ -7,4 +7,5 @@ def create_cache_table(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
+    dependencies = [("site", "0001_initial")]
     operations = [migrations.RunPython(create_cache_table, migrations.RunPython.noop)]
