@@ -4,6 +4,7 @@ import os
 import socket
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import models
 from django.db.models import F, Q
@@ -39,11 +40,11 @@ class Lease:
         if not held.filter(condition or Q()).exclude(lease_until=None).update(**fields):
             raise LeaseLost(f"{self.model.__name__} {self.pk}, attempt {self.attempt}")
 
-    def renew(self, now: datetime, **fields: object) -> None:
-        self.write(None, lease_until=now + self.term, **fields)
+    def renew(self, now: datetime, **fields: Any) -> None:
+        self.write(lease_until=now + self.term, **fields)
 
-    def release(self, **fields: object) -> None:
-        self.write(None, lease_until=None, lease_owner="", **fields)
+    def release(self, **fields: Any) -> None:
+        self.write(lease_until=None, lease_owner="", **fields)
 
 
 def claim(

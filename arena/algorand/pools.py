@@ -16,8 +16,8 @@ from arena.algorand.transactions import ALGO
 TINYMAN_PROGRAM = base64.b64decode(
     "BoAYAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAgQBbNQA0ADEYEkQxGYEBEkSBAUM="
 )
-# A factory makes a pool and its LP token in one group, so the token's id follows the pool's.
-PACT_TOKEN_GAP = 16
+# An LP token is made soon after its pool: within 700 ids, for each mainnet pool of August 2025.
+PACT_TOKEN_GAP = 1_000
 NAMES = {TINYMAN: "Tinyman", TINYMAN_V1: "Tinyman v1", PACT: "Pact", PACT_STABLE: "Pact stable"}
 
 

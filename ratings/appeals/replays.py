@@ -71,11 +71,12 @@ def perform(pk: int, clock: Clock) -> Audit | None:
         return None
 
 
-def correct(audit: Audit) -> None:
-    """Store the figures that the journal gives in place of those that were wrong."""
+def correct(audit: Audit, now: datetime) -> None:
+    """Store the figures that the journal gives in place of wrong ones, and audit those afresh."""
     if not audit.figures:
         return
     Run.objects.filter(entry=audit.entry_id, counts=True).update(**audit.figures)
+    Audit.objects.create(entry=audit.entry, queued_at=now)
     if "equity" in audit.figures:
         last = audit.entry.valuations.order_by("-ts").values("pk")[:1]
         Valuation.objects.filter(pk__in=last).update(value=audit.figures["equity"])

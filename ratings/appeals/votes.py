@@ -72,6 +72,6 @@ def _grant(appeal: Appeal, sentence: str, now: datetime) -> None:
         conduct.disqualify(entry, appeal.reason, sentence, now, by=maintainer)
     elif appeal.remedy == Remedy.CORRECT:
         matches.void(appeal.matches.all(), sentence, now)
-        replays.correct(Audit.objects.get(appeal=appeal))
+        replays.correct(Audit.objects.get(appeal=appeal), now)
     elif entry.disqualifications.filter(reinstated_at=None).exists():
         conduct.reinstate(entry, sentence, now, by=maintainer)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from submissions.checks.sources import Trees, parse_sources
 from submissions.similarity.shapes import Shape, Span, shapes
-from submissions.starters import STARTERS
+from submissions.starters import EXAMPLES, STARTERS
 
 THRESHOLD = 0.6
 # A few lines can match by chance, so a smaller bot is measured as if it had this many shapes.
@@ -87,7 +87,8 @@ def _same(ours: ast.Module, theirs: ast.Module) -> bool:
 
 @cache
 def _starter_trees() -> Trees:
-    return parse_sources({f"{name}.py": bot.source.encode() for name, bot in STARTERS.items()})[0]
+    sources = {name: bot.source for name, bot in STARTERS.items()} | EXAMPLES
+    return parse_sources({f"{name}.py": source.encode() for name, source in sources.items()})[0]
 
 
 @cache

@@ -11,7 +11,7 @@ def played_arena():
     """A recorded arena that two bots have really played, long closed."""
     season = make_season("arena", format="arena", feed="recorded", rules={"min_peer_trades": 1})
     attach_tape(season, drifting_tape(seconds=100))
-    for name, margin in (("Ada", 0.02), ("<script>", -0.01)):
+    for name, margin in (("Ada", 0.06), ("<script>", -0.01)):
         activate(make_entry(season, name), negotiator(margin))
     schedule_runs(season.window_closes)
     while run_next():

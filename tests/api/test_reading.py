@@ -17,11 +17,9 @@ def test_a_stranger_can_follow_a_season_from_its_board_to_each_match(client, are
         season = read(client, "/seasons/arena")
         assert (season["phase"], season["seed"]) == ("closed", str(arena.seed))
         best, worst = read(client, "/seasons/arena/boards/rating")["items"]
-        print(best, worst)
         assert (best["bot"], best["rank"], worst["name"]) == ("ada", 1, "<script>")
-        assert (
-            read(client, f"/seasons/arena/boards/rating?division={best['division']}")["count"] == 1
-        )
+        division = read(client, f"/seasons/arena/boards/rating?division={best['division']}")
+        assert division["items"] == [best]
 
         [run] = read(client, "/seasons/arena/runs?bot=ada")["items"]
         stored = Run.objects.get(pk=run["id"])
@@ -64,7 +62,9 @@ def test_what_a_maintainer_hid_stays_hidden(client, arena):
 def test_pages_lead_through_a_list_with_as_many_queries_for_any_size(client, db):
     season = make_season()
     for number in range(7):
-        activate(make_entry(season, f"Bot {number}"), BOT)
+        entry = make_entry(season, f"Bot {number}")
+        activate(entry, BOT)
+        entry.valuations.create(ts=int(season.live_starts.timestamp()), value=number)
     standings.refresh(season, season.live_starts)
     page, seen = {"next": "/api/v1/bots?q=bot&limit=3"}, []
     while page["next"]:

@@ -1,5 +1,7 @@
 """schemathesis calls every operation in the OpenAPI document, on PostgreSQL, which is strictest."""
 
+import re
+
 import schemathesis
 from django.core.wsgi import get_wsgi_application
 from hypothesis import given
@@ -49,3 +51,17 @@ def test_no_request_causes_a_server_error(on_postgres, settings):
     for result in schema.get_all_operations():
         call_with_generated_input(result.ok())
     assert {200, 404, 409, 422} <= statuses
+
+
+def test_each_documented_operation_is_routed(client, db):
+    document = client.get("/api/v1/openapi.json").json()
+    for path, methods in document["paths"].items():
+        address = re.sub(r"\{\w+\}", "1", path)
+        for method in methods:
+            assert client.generic(method.upper(), address).status_code != 405, (method, path)
+
+
+def test_no_models_choices_hide_anothers(client, db):
+    schemas = client.get("/api/v1/openapi.json").json()["components"]["schemas"]
+    assert not {"Status", "Kind"} & schemas.keys()
+    assert schemas["RunOut"]["properties"]["status"]["enum"] == Run.Status.values

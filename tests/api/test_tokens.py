@@ -12,7 +12,7 @@ from zorlek.errors import Refused
 
 
 def test_a_token_is_shown_once_works_and_is_revoked(page, live_server):
-    sign_in(page, make_user("ada"))
+    sign_in(page, make_user("ada", password="!"))  # with none to ask for again
     page.goto("/dashboard/tokens/")
     page.get_by_label("Name").fill("<script>laptop")
     page.get_by_role("button", name="Make a token").click()

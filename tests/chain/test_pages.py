@@ -51,6 +51,7 @@ def test_a_builder_registers_with_the_script_that_the_page_shows(page, services)
     page.get_by_role("button", name="Register").click()
     expect(page.get_by_role("heading", name="<script> is entered")).to_be_visible()
 
+    world.chain.wait(7200)
     world.chain.confirm(*world.pool.swap(ADA.address, 0, 100 * ONE))
     world.chain.create(ADA.address, "<b>ART")
     world.follow()

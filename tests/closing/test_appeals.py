@@ -178,7 +178,7 @@ def test_a_maintainer_rules_from_the_admin_and_always_with_a_reason(cup):
 
 @pytest.mark.django_db
 def test_voided_matches_are_rated_again_in_a_new_revision():
-    bots = {"Sharp": negotiator(0.02), "Soft": negotiator(-0.02)}
+    bots = {"Sharp": negotiator(0.06), "Soft": negotiator(-0.02)}
     cup = Cup(bots, tape=drifting_tape(120), format="arena", prize_pool=0).lock()
     assert cup.ranks("rating") == {"Sharp": 1, "Soft": 2}
     first, second, *rest = cup.season.matches.values_list("pk", flat=True)

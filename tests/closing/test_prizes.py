@@ -73,7 +73,8 @@ def test_a_doubtful_address_is_refused(text, refusal):
         parse_address(text)
 
 
-def test_an_address_changes_only_after_signing_in_again_and_the_team_is_mailed(cup):
+def test_an_address_changes_only_after_signing_in_again_and_the_team_is_mailed(cup, settings):
+    settings.SENDS_MAIL = True
     entry, builder, mate = cup["Gold"], cup.builder("Gold"), make_user("mate")
     Member.objects.create(season=cup.season, entry=entry, user=mate, seat=2, attested_at=cup.now)
     builder.set_password("a long password")

@@ -27,9 +27,10 @@ def test_each_example_bot_passes_its_trial(name):
     assert (verdict.status, verdict.problems, verdict.warnings) == ("ok", [], [])
 
 
-def test_two_builders_who_follow_the_guide_are_not_copies():
-    [bot] = [{"bot.py": code.encode()} for name, code in EXAMPLES.items() if "first-bot" in name]
-    assert not compare(bot, bot)["flagged"]
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_two_builders_who_paste_an_example_are_not_copies(name):
+    bot = {"bot.py": EXAMPLES[name].encode()}
+    assert compare(bot, bot)["similarity"] == 0
 
 
 def test_the_first_bot_guide_can_be_followed(tmp_path):

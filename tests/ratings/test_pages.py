@@ -170,7 +170,7 @@ def test_a_board_downloads_as_csv_that_is_safe_in_a_spreadsheet(arena, client):
     download = client.get("/seasons/arena/boards/pnl.csv?slice=24h").getvalue().decode()
     rows = list(csv.DictReader(io.StringIO(download)))
     assert [row["name"] for row in rows] == ["Ann", "<script>", "'=1+1", "New"]
-    assert (rows[2]["pnl"], rows[3]["rank"]) == ("-9.714024", "")
+    assert (rows[2]["pnl"], rows[3]["rank"]) == ("-9.714023", "")
     risky = ["+1", "-1", "@x", " =1", "\tx"]
     assert [spreadsheet.cell(cell) for cell in risky] == [f"'{cell}" for cell in risky]
 

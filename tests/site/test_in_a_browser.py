@@ -6,11 +6,10 @@ from playwright.sync_api import expect
 
 from arena.runs import versions
 from submissions.checks.packing import zip_files
-from submissions.starters import STARTERS
+from submissions.starters import EXAMPLES, STARTERS
 from tests.support.browser import assert_accessible, sign_in
 from tests.support.rows import make_user
 from zorlek.site.jobs import dispatch
-from zorlek.site.pages.specimen import SPECIMEN
 
 
 def choose(page, name, data):
@@ -27,14 +26,14 @@ def enter(page, name, data):
 
 def test_a_newcomer_watches_the_home_page_bot_reach_the_board(page, practice):
     page.goto("/")
-    assert page.locator(".specimen code").inner_text() == SPECIMEN
+    assert page.locator(".specimen code").inner_text() == EXAMPLES["rebound"]
     page.get_by_role("link", name="Enter the practice season").click()
     page.get_by_role("link", name="Create an account").click()
     page.get_by_label("Username").fill("ada")
     page.get_by_label("Email").fill("ada@example.org")
     page.get_by_label("Password").fill("a long way round")
     page.keyboard.press("Enter")
-    enter(page, "bot.py", SPECIMEN.encode())
+    enter(page, "bot.py", EXAMPLES["rebound"].encode())
 
     tracker = page.locator(".tracker")
     expect(tracker).to_contain_text("Number 1 in the queue")

@@ -10,7 +10,7 @@ from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parent / "axe-core" / "axe.min.js"
-PATIENCE_MS = 60_000
+PATIENCE_MS = 45_000
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",

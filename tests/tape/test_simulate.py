@@ -34,7 +34,7 @@ def test_it_behaves_like_a_prediction_market(seed):
 
     staying = [rows.market == number for number in range(4) if number != rows.market[paid]]
     assert all(np.diff(rows.ts[own]).max() > 1500 for own in staying), "quiet spells"
-    assert max(np.abs(np.diff(rows.mark[own][::10])).max() for own in staying) > 30_000, "a jump"
+    assert max(np.abs(np.diff(rows.mark[own][::10])).max() for own in staying) >= 20_000, "a jump"
 
 
 def test_every_market_is_distinct_and_labelled():

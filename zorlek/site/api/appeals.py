@@ -12,6 +12,7 @@ from ratings.appeals import cases, filing, panels, votes
 from ratings.appeals.models import MAX_TEXT, Appeal, Audit, Decision, Remedy, Seat
 from submissions.models import Reason
 from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.choices import listed
 from zorlek.site.api.closing import maintainer
 from zorlek.site.api.lookups import Id, Slug, found, season_named
 from zorlek.site.api.paging import Pages
@@ -25,7 +26,7 @@ class AuditOut(Schema):
     id: int
     bot: str = Field(alias="entry.bot.slug")
     appeal: int | None = Field(alias="appeal_id", description="Null for an audit of the top ten.")
-    status: Audit.Status
+    status: Annotated[Audit.Status, listed(Audit.Status)]
     queued_at: datetime
     finished_at: datetime | None
     summary: str
@@ -49,7 +50,7 @@ class AppealOut(Schema):
     remedy: Remedy
     reason: str = Field(description="The rule said to be broken, in an appeal to disqualify.")
     grounds: str
-    status: Appeal.Status
+    status: Annotated[Appeal.Status, listed(Appeal.Status)]
     decided_at: datetime | None
 
 
@@ -73,7 +74,7 @@ class CaseOut(AppealOut):
 
 class DecisionOut(Schema):
     bot: str = Field(alias="entry.bot.slug")
-    kind: Decision.Kind
+    kind: Annotated[Decision.Kind, listed(Decision.Kind)]
     reason: str
     appeal: int | None = Field(alias="appeal_id")
     by: str | None = Field(None, alias="by.username", description="Null when a panel decided.")

@@ -1,5 +1,6 @@
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -10,6 +11,7 @@ from ninja.pagination import paginate
 from ratings import standings
 from ratings.divisions import DIVISIONS
 from ratings.models import Board, Revision, Slice, Standing
+from zorlek.site.api.choices import listed
 from zorlek.site.api.lookups import Id, Slug, found, season_named
 from zorlek.site.api.paging import Pages
 
@@ -23,7 +25,7 @@ class StandingOut(Schema):
 
     bot: str = Field(alias="entry.bot.slug")
     name: str = Field(alias="entry.bot.name")
-    status: Standing.Status
+    status: Annotated[Standing.Status, listed(Standing.Status)]
     rank: int | None = Field(description="Tied bots share one.")
     title: str
     reason: str = Field(description="Why it is disqualified, if it is.")
@@ -62,7 +64,7 @@ def list_standings(
     slug: Slug,
     board: Board,
     slice: Slice = Slice.SEASON,
-    status: Standing.Status | None = None,
+    status: Annotated[Standing.Status, listed(Standing.Status)] | None = None,
     division: Division | None = None,
     revision: Id | None = None,
 ) -> QuerySet[Standing]:

@@ -8,6 +8,7 @@ from ninja.pagination import paginate
 
 from ratings.models import Award
 from submissions.models import Bot, Entry
+from zorlek.site.api.choices import listed
 from zorlek.site.api.lookups import Slug, found
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.seasons import EntryOut, entries
@@ -26,7 +27,7 @@ class BotOut(Schema):
 
 class AwardOut(Schema):
     season: str = Field(alias="entry.season.slug")
-    kind: Award.Kind
+    kind: Annotated[Award.Kind, listed(Award.Kind)]
     granted_at: datetime
 
 

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Annotated
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -12,6 +13,7 @@ from arena.tapes.access import is_public
 from seasons.models import Stage
 from submissions.entries import is_member
 from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.choices import listed
 from zorlek.site.api.lookups import Id, Slug, found, season_named
 from zorlek.site.api.paging import Pages
 
@@ -25,7 +27,7 @@ class RunOut(Schema):
     version: str = Field(alias="version.sha256")
     stage: Stage = Field(alias="tape.phase")
     counts: bool = Field(description="It is the bot's result on the boards.")
-    status: Run.Status
+    status: Annotated[Run.Status, listed(Run.Status)]
     reason: str = Field(description="Why it is disqualified, if it is.")
     problems: list[str]
     created_at: datetime

@@ -4,14 +4,17 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
-from ninja import Field, Router, Schema
+from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from ratings.models import Board
 from ratings.standings import boards_of
 from seasons.models import Feed, Format, Phase, Season
 from seasons.rules import micros
+from submissions import uploads
+from submissions.entries import enter
 from submissions.models import Disqualification, Entry
+from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.lookups import Slug, season_named
 from zorlek.site.api.paging import Pages
 
@@ -81,6 +84,22 @@ class EntryOut(Schema):
         return [member.user.username for member in entry.members.all()]
 
 
+class OwnEntry(EntryOut):
+    takes_uploads: bool
+
+    @staticmethod
+    def resolve_takes_uploads(entry: Entry) -> bool:
+        return uploads.takes_uploads(entry, timezone.now())
+
+
+class EntryIn(Schema):
+    name: str = Field(max_length=200, description="A new name, or that of a bot that you own.")
+    adult: bool = Field(description="You are 18 or over.")
+    own_work: bool = Field(
+        description="It is your own work, not a thin wrapper on a signal service."
+    )
+
+
 def entries() -> QuerySet[Entry]:
     """With all that `EntryOut` reads, in a fixed number of queries."""
     out = Disqualification.objects.filter(entry=OuterRef("pk"), reinstated_at=None)
@@ -107,3 +126,11 @@ def get_season(request: HttpRequest, slug: Slug) -> Season:
 def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
     """The bots in a season, in the order that they entered."""
     return entries().filter(season=season_named(slug))
+
+
+@router.post("/seasons/{slug}/entries", response={201: OwnEntry}, auth=token_auth)
+def enter_season(request: HttpRequest, slug: Slug, entry: EntryIn) -> Status[Entry]:
+    """Enter a tournament or an arena. Both statements must be true."""
+    attested = entry.adult and entry.own_work
+    made = enter(season_named(slug), caller(request), entry.name, timezone.now(), attested=attested)
+    return Status(201, entries().get(pk=made.pk))

@@ -13,34 +13,18 @@ from ninja.pagination import paginate
 from arena.runs import queue
 from submissions import uploads
 from submissions.checks.archive import MAX_ZIP_BYTES
-from submissions.entries import enter
 from submissions.models import Entry, Version
 from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.choices import listed
 from zorlek.site.api.lookups import Slug, found, own_entry, season_named
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.seasons import EntryOut, entries
+from zorlek.site.api.seasons import OwnEntry, entries
 from zorlek.site.jobs import dispatch
 from zorlek.site.limits import TOO_LARGE
 
 router = Router(tags=["Submitting"], auth=token_auth)
 
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-
-
-class EntryIn(Schema):
-    name: str = Field(max_length=200, description="A new name, or that of a bot that you own.")
-    adult: bool = Field(description="You are 18 or over.")
-    own_work: bool = Field(
-        description="It is your own work, not a thin wrapper on a signal service."
-    )
-
-
-class OwnEntry(EntryOut):
-    takes_uploads: bool
-
-    @staticmethod
-    def resolve_takes_uploads(entry: Entry) -> bool:
-        return uploads.takes_uploads(entry, timezone.now())
 
 
 class Me(Schema):
@@ -54,7 +38,7 @@ class Me(Schema):
 
 class VersionOut(Schema):
     sha256: str
-    status: Version.Status
+    status: Annotated[Version.Status, listed(Version.Status)]
     queue_position: int | None = Field(description="1 when it is next to be tried.")
     active: bool
     reason: str = Field(description="Why it is rejected, if it is.")
@@ -86,14 +70,6 @@ class VersionDetail(VersionOut):
 def get_me(request: HttpRequest) -> User:
     """Whose token this is, and their entries."""
     return caller(request)
-
-
-@router.post("/seasons/{slug}/entries", response={201: OwnEntry})
-def enter_season(request: HttpRequest, slug: Slug, entry: EntryIn) -> Status[Entry]:
-    """Enter a tournament or an arena. Both statements must be true."""
-    attested = entry.adult and entry.own_work
-    made = enter(season_named(slug), caller(request), entry.name, timezone.now(), attested=attested)
-    return Status(201, entries().get(pk=made.pk))
 
 
 @router.post("/seasons/{slug}/versions", response={202: VersionOut})

@@ -18,13 +18,13 @@ from seasons import calendar
 from seasons.models import Feed, Format, Season
 from submissions.entries import entry_of
 from submissions.models import Disqualification
+from submissions.starters import EXAMPLES
 from zorlek.site.pages.manual import python_html
-from zorlek.site.pages.specimen import SPECIMEN
 
 PODIUM = 3
 ON_HOME = 6
 PAST_PER_PAGE = 12
-_SPECIMEN_HTML = python_html(SPECIMEN)
+_SPECIMEN_HTML = python_html(EXAMPLES["rebound"])
 
 
 @dataclass(frozen=True)
