@@ -76,7 +76,7 @@ def correct(audit: Audit, now: datetime) -> None:
     if not audit.figures:
         return
     Run.objects.filter(entry=audit.entry_id, counts=True).update(**audit.figures)
-    Audit.objects.create(entry=audit.entry, queued_at=now)
+    audit.entry.audits.get_or_create(appeal=None, finished_at=None, defaults={"queued_at": now})
     if "equity" in audit.figures:
         last = audit.entry.valuations.order_by("-ts").values("pk")[:1]
         Valuation.objects.filter(pk__in=last).update(value=audit.figures["equity"])

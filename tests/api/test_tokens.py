@@ -1,5 +1,6 @@
 import httpx
 import pytest
+from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -12,10 +13,12 @@ from zorlek.errors import Refused
 
 
 def test_a_token_is_shown_once_works_and_is_revoked(page, live_server):
-    sign_in(page, make_user("ada", password="!"))  # with none to ask for again
+    sign_in(page, make_user("ada", password=make_password("a long password")))
     page.goto("/dashboard/tokens/")
     page.get_by_label("Name").fill("<script>laptop")
     page.get_by_role("button", name="Make a token").click()
+    page.get_by_label("Password").fill("a long password")
+    page.get_by_role("button", name="Confirm").click()
     secret = page.locator("#secret").inner_text()
     assert_accessible(page)
     assert secret not in str(Token.objects.values().get())

@@ -100,3 +100,13 @@ def test_github_is_offered_only_when_its_keys_are_set(client, settings):
     settings.SOCIALACCOUNT_PROVIDERS = {"github": {"APPS": [{"client_id": "id", "secret": "s"}]}}
     assert "GitHub" in client.get("/accounts/login/").text
     assert client.post("/accounts/github/login/").url.startswith("https://github.com/login/oauth/")
+
+
+def test_an_account_with_no_password_signs_in_again_by_a_mailed_code(client, mailoutbox):
+    user = User.objects.create_user("ada", "ada@example.org")
+    user.emailaddress_set.create(email=user.email, verified=True, primary=True)
+    client.force_login(user)
+    asking = client.post("/dashboard/tokens/", {"name": "laptop"}).url
+    confirming = client.post(asking, {"email": user.email}).url
+    code = re.search(r"^[A-Z0-9-]{6,}$", mailoutbox[0].body, re.MULTILINE)[0]
+    assert "Copy your token now" in client.post(confirming, {"code": code}).text

@@ -466,8 +466,8 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="audit",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("appeal", None)),
-                fields=("entry", "journal_hash"),
+                condition=models.Q(("appeal", None), ("finished_at", None)),
+                fields=("entry",),
                 name="audit_once",
             ),
         ),

@@ -35,9 +35,9 @@ class Audit(Leased):
     class Meta:
         ordering = ["queued_at", "pk"]
         constraints = [
-            # A reinstated bot's journal grows, and is then audited again.
+            # A reinstated or corrected bot is audited again, once the audit before has ended.
             models.UniqueConstraint(
-                fields=["entry", "journal_hash"], condition=Q(appeal=None), name="audit_once"
+                fields=["entry"], condition=Q(appeal=None, finished_at=None), name="audit_once"
             ),
             models.CheckConstraint(
                 name="audit_has_a_verdict_once_finished",
