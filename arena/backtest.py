@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO
 
+import numpy as np
+
 from arena.engine.dealer import Deal
 from arena.engine.desk import Desk
 from arena.engine.player import Player
@@ -31,6 +33,8 @@ def backtest(
     on_progress: Callable[[int], None] = lambda ts: None,
 ) -> Backtest:
     """The first player is the builder's own, and only its journal is kept."""
+    # Once it has freed so large a block, glibc stops handing each window's pages back to Linux.
+    np.empty(16 << 20, np.uint8)
     at_desk = len(players) > 1
     source = SharedTape(tape) if at_desk else tape
     runs = {

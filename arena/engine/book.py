@@ -31,19 +31,18 @@ class Book:
             raise Rejected("market_closed", f"{market_id} has resolved")
         return row
 
-    def depth(self, row: int, at_ask: bool, wanted: int) -> int:
-        """How many of the shares wanted this row's ask, or bid, still has."""
+    def take(self, row: int, at_ask: bool, wanted: int, trying: bool = False) -> int:
+        """As many of the shares wanted as this row's side has left. `trying` only counts them."""
         window = self.window
         if at_ask:
-            price, shown = window.ask[row], window.ask_size[row]
+            level, shown = (window.market[row], True, window.ask[row]), window.ask_size[row]
         else:
-            price, shown = window.bid[row], window.bid_size[row]
-        left = shown - self._taken.get((window.market[row], at_ask, price), 0)
-        return wanted if left >= wanted else max(0, int(left))
-
-    def take(self, number: int, at_ask: bool, price: int, size: int) -> None:
-        level = (number, at_ask, price)
-        self._taken[level] = self._taken.get(level, 0) + size
+            level, shown = (window.market[row], False, window.bid[row]), window.bid_size[row]
+        taken = self._taken.get(level, 0)
+        size = wanted if shown - taken >= wanted else max(0, int(shown - taken))
+        if not trying:
+            self._taken[level] = taken + size
+        return size
 
     def forget(self) -> None:
         """Depth comes back each hour, except at each side's current price."""

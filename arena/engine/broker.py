@@ -1,6 +1,5 @@
 """Orders against the book: placing, resting, filling and dropping them."""
 
-from array import array
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from arena.engine import terms
 from arena.engine.account import MAX_FILLS_A_DAY, Account
 from arena.engine.book import Book
-from arena.engine.terms import MAX_SIZE, Rejected
+from arena.engine.terms import MAX_KEY, MAX_SIZE, Rejected
 from arena.engine.window import NEVER
 from arena.tape.block import GRID
 from seasons.rules import ONE, Rules, micros
@@ -34,21 +33,27 @@ class Broker:
         self._maker_fee = micros(rules.maker_fee)
         self._buffer = micros(rules.spread_buffer)
         self._unkeyed = 0
+        # What fills have left of the orders that the bot was last sent. None after other changes.
+        self._left: dict[Slot, int] | None = None
         # Per market, no order is crossed by an ask above the one, or a bid below the other.
-        self._highest_ask = array("i", [0]) * len(book.ids)
-        self._lowest_bid = array("i", [ONE]) * len(book.ids)
+        self._highest_ask = [0] * len(book.ids)
+        self._lowest_bid = [ONE] * len(book.ids)
 
     def place(self, ts: int, order: list[Any]) -> None:
         """Raises `Rejected`, having done nothing but cancel the order with the same key."""
         _, market_id, side, size, limit, outcome, key, ttl, post_only, _, _, _ = order
         account, book, orders = self._account, self._book, self.orders
+        self._left = None
         slot: Slot = (market_id, key)
-        if key.__class__ is str and market_id.__class__ is str and slot in orders:
+        keyed = key.__class__ is str
+        if keyed and market_id.__class__ is str and slot in orders:
             self._release(orders.pop(slot))
         row = book.open_row(market_id)
 
-        terms.check_words(side, outcome, key)
         buying, yes = side == "buy", outcome == "yes"
+        plain_key = len(key) <= MAX_KEY if keyed else key is None
+        if not (plain_key and (buying or side == "sell") and (yes or outcome == "no")):
+            terms.check_words(side, outcome, key)
         if size.__class__ is not int or not 0 < size <= MAX_SIZE:
             size = terms.shares(size)
         can_rest = limit is not None
@@ -71,7 +76,7 @@ class Broker:
             quote = best if yes else ONE - best
             if post_only:
                 raise Rejected("would_cross", f"the quote is {quote / ONE:.4f}")
-            taken = book.depth(row, at_ask, size)
+            taken = book.take(row, at_ask, size, trying=True)
             price = min(quote + self._buffer, limit) if buying else max(quote - self._buffer, limit)
             fee = -(-price * taken * self._taker_fee // ONE)
         if not buying:
@@ -92,7 +97,7 @@ class Broker:
 
         number = window.market[row]
         if taken:
-            book.take(number, at_ask, best, taken)
+            book.take(row, at_ask, taken)
             account.fill((ts, market_id, side, outcome, taken, price, fee, "taker", key))
         if not left:
             return
@@ -114,7 +119,11 @@ class Broker:
             at_ask,
             level,
         )
-        self._watch(number, at_ask, level)
+        if at_ask:
+            if level > self._highest_ask[number]:
+                self._highest_ask[number] = level
+        elif level < self._lowest_bid[number]:
+            self._lowest_bid[number] = level
 
     def sweep(self, start: int, stop: int, merging: bool) -> None:
         """Fill the resting orders that these rows cross, second by second."""
@@ -143,6 +152,13 @@ class Broker:
         expiries = (order[7] for order in self.orders.values() if order[7] is not None)
         self.next_expiry = min(expiries, default=NEVER)
 
+    def news(self, whole: bool) -> tuple[list[Resting] | None, dict[Slot, int]]:
+        """The open orders or, if only fills have changed them, what is left of those filled."""
+        if whole or self._left is None:
+            self._left = {}
+            return [*self.orders.values()], {}
+        return None, self._left.copy()
+
     def _suspects(self, start: int, stop: int) -> Iterable[int]:
         rows = self._book.window.rows
         market = rows.market[start:stop]
@@ -154,23 +170,31 @@ class Broker:
         """`crossing` has this second's row for each market in which an order may fill."""
         account, book, orders = self._account, self._book, self.orders
         window = book.window
+        highest_ask, lowest_bid = self._highest_ask, self._lowest_bid
         for number in crossing:
-            self._highest_ask[number], self._lowest_bid[number] = 0, ONE
-        for order in [order for order in orders.values() if order[8] in crossing]:
+            highest_ask[number], lowest_bid[number] = 0, ONE
+        for order in [*orders.values()]:
+            if order[8] not in crossing:
+                continue
             slot, market_id, side, outcome, limit, left, key, _, number, at_ask, level = order
             row = crossing[number]
             best = window.ask[row] if at_ask else window.bid[row]
             crossed = best <= level if at_ask else best >= level
-            size = book.depth(row, at_ask, left) if crossed else 0
+            size = book.take(row, at_ask, left) if crossed else 0
             if size < left:
-                self._watch(number, at_ask, level)
+                if at_ask and level > highest_ask[number]:
+                    highest_ask[number] = level
+                elif not at_ask and level < lowest_bid[number]:
+                    lowest_bid[number] = level
             if not size:
                 continue
+            if self._left is not None:
+                self._left[slot] = left - size
             if size == left:
                 del orders[slot]
             else:
                 orders[slot] = (*order[:5], left - size, *order[6:])
-            fee = -(-limit * size * self._maker_fee // ONE)
+            fee = self._maker_fee and -(-limit * size * self._maker_fee // ONE)
             if side == "sell":
                 account.reserve_shares(market_id, outcome, -size)
             elif fee:
@@ -180,28 +204,22 @@ class Broker:
                 fee = min(fee, account.cash - account.reserved - limit * size)
             else:
                 account.reserved -= limit * size
-            book.take(number, at_ask, best, size)
             account.fill((ts, market_id, side, outcome, size, limit, fee, "maker", key))
         if merging and account.paired:
             account.merge()
 
-    def _watch(self, number: int, at_ask: bool, level: int) -> None:
-        if at_ask:
-            if level > self._highest_ask[number]:
-                self._highest_ask[number] = level
-        elif level < self._lowest_bid[number]:
-            self._lowest_bid[number] = level
-
     def _drop(self, chosen: Callable[[Resting], bool]) -> None:
         for order in list(filter(chosen, self.orders.values())):
             self._release(self.orders.pop(order[0]))
-            self._account.changed = True
+            self._account.changed, self._left = True, None
 
     def _release(self, order: Resting) -> None:
-        if order[2] == "buy":
+        if order[2] == "sell":
+            self._account.reserve_shares(order[1], order[3], -order[5])
+        elif self._maker_fee:
             self._account.reserved -= self._reservation(order[4], order[5])
         else:
-            self._account.reserve_shares(order[1], order[3], -order[5])
+            self._account.reserved -= order[4] * order[5]
 
     def _reservation(self, limit: int, size: int) -> int:
         value = limit * size

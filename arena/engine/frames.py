@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.engine.window import Window
-from arena.tape.block import UNRESOLVED
 from seasons.rules import ONE
 
 # The layout of `zorlek.sdk.wire.ROW`.
@@ -19,7 +18,7 @@ Call = tuple[int, bytes, int]
 
 def most_calls(markets: int) -> int:
     """How many calls one window may span, which bounds its memory."""
-    return max(1, min(2048, 2**18 // max(markets, 1)))
+    return max(1, min(1024, 2**18 // max(markets, 1)))
 
 
 def calls_in(window: Window, first_ts: int, interval: int, previous_ts: int) -> list[Call]:
@@ -34,22 +33,25 @@ def calls_in(window: Window, first_ts: int, interval: int, previous_ts: int) -> 
     rows = window.rows
     first = window.stop_after(previous_ts)
     stops = rows.ts.searchsorted(seconds, "right")
-    # A later row of a market overwrites an earlier one, so a call gets only the latest.
-    latest = np.full((len(seconds), window.markets), -1)
-    call = np.repeat(np.arange(len(seconds)), np.diff(stops, prepend=first))
-    latest[call, rows.market[first : stops[-1]]] = np.arange(first, stops[-1])
-    changed = latest >= 0
-    packed = pack(window, latest[changed])
-    cuts = [0, *(changed.sum(axis=1).cumsum() * _ROW.itemsize).tolist()]
+    if seconds[-1] - previous_ts == len(seconds):  # called every second, so shown every row
+        packed, shown = pack(window, slice(first, stops[-1])), stops - first
+    else:
+        # A later row of a market overwrites an earlier one, so a call gets only the latest.
+        latest = np.full((len(seconds), window.markets), -1)
+        call = np.repeat(np.arange(len(seconds)), np.diff(stops, prepend=first))
+        latest[call, rows.market[first : stops[-1]]] = np.arange(first, stops[-1])
+        changed = latest >= 0
+        packed, shown = pack(window, latest[changed]), changed.sum(axis=1).cumsum()
+    cuts = [0, *(shown * _ROW.itemsize).tolist()]
     frames = [packed[start:end] for start, end in pairwise(cuts)]
     return list(zip(seconds.tolist(), frames, stops.tolist(), strict=True))
 
 
-def pack(window: Window, chosen: NDArray[np.intp]) -> bytes:
+def pack(window: Window, chosen: NDArray[np.intp] | slice) -> bytes:
     rows = window.rows
-    packed = np.empty(len(chosen), _ROW)
     payout, mid, last = rows.payout[chosen], rows.mark[chosen] / ONE, rows.last[chosen]
-    packed["paid"] = np.where(payout == UNRESOLVED, 0, 1 + payout // (ONE // 2))
+    packed = np.empty(len(mid), _ROW)
+    packed["paid"] = 1 + payout // (ONE // 2)  # UNRESOLVED is negative, and floors to place 0
     packed["mid"] = mid
     packed["bid"] = rows.bid[chosen] / ONE
     packed["ask"] = rows.ask[chosen] / ONE

@@ -47,14 +47,14 @@ def _no_constant(name: str) -> None:
     raise ValueError(name)
 
 
-_decode = json.JSONDecoder(parse_constant=_no_constant).raw_decode
+_scan = json.JSONDecoder(parse_constant=_no_constant).scan_once  # type: ignore[attr-defined]
 
 
 def _parse(reply: bytes) -> tuple[str, Any]:
     try:
         text = reply[: MAX_REPLY + 1].decode("ascii")
-        value, end = _decode(text)
-    except (ValueError, RecursionError):
+        value, end = _scan(text, 0)
+    except (StopIteration, ValueError, RecursionError):
         raise Failed(_GARBLED) from None
     # The text goes into the journal as it is, so it must be one value on one line.
     if end != len(reply) or "\n" in text or "\r" in text or value.__class__ not in (list, dict):

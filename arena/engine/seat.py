@@ -132,7 +132,7 @@ class Seat:
             rows = pack(window, latest)
         debuts = self._debuts[bisect_right(self._debuts, ts) :]
         self._plain_until = min([ts + (PAGE - place) * self.interval, *debuts[:1]]) - 1
-        return rows, self._seconds.news(extras)
+        return rows, self._seconds.news(True, extras)
 
     def _build(self, ts: int) -> str | None:
         """Returns why it failed, if it did."""

@@ -111,15 +111,15 @@ class Seconds:
         self.closes.value(ts)
         self._schedule()
 
-    def news(self, extras: dict[str, Any] | None = None) -> News:
+    def news(self, whole: bool = False, extras: dict[str, Any] | None = None) -> News:
         account = self.account
         account.changed = False
         fills, account.unseen_fills = account.unseen_fills, []
         rejections, self._unseen_rejections = self._unseen_rejections, []
         if self.dealer.changed:
             extras = self.dealer.news() | (extras or {})
-        positions, orders = account.positions.copy(), [*self.broker.orders.values()]
-        return (account.cash, account.reserved, positions, orders, fills, rejections, extras)
+        positions, (orders, left) = account.positions.copy(), self.broker.news(whole)
+        return (account.cash, account.reserved, positions, orders, left, fills, rejections, extras)
 
     def _finish(self, ts: int) -> None:
         if ts >= self.broker.next_expiry:

@@ -10,6 +10,7 @@ from seasons.rules import ONE
 
 OUTAGE = 60  # seconds without any quote, after which every order is dropped
 NEVER = 2**62
+_FEW_MARKETS = 32  # up to this, searching backwards for each beats a pass over every row
 
 
 class Window:
@@ -43,6 +44,8 @@ class Window:
 
     def latest(self, stop: int) -> NDArray[np.intp]:
         """The latest row of each market that has had one, in the markets' order."""
+        if self.opening == self.markets <= _FEW_MARKETS:
+            return np.array([self.find(chr(n), 0, stop) for n in range(self.markets)], np.intp)
         latest = np.full(self.markets, -1)
         latest[self.rows.market[:stop]] = np.arange(stop)
         return latest[latest >= 0]
@@ -55,7 +58,8 @@ class Window:
         """The seconds at which a market has its first row."""
         if self.opening == self.markets:
             return []
-        _, first = np.unique(self.rows.market, return_index=True)
+        first = np.full(self.markets, -1)
+        first[self.rows.market[::-1]] = np.arange(len(self.rows))[::-1]
         return [self.ts[row] for row in sorted(first.tolist()) if row >= self.opening]
 
     def resolutions(self) -> dict[int, list[int]]:

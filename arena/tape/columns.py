@@ -93,6 +93,6 @@ def _sound(block: Block) -> bool:
         and not ((block.last < 0) | (block.last > 1)).any()
         and 0 <= block.size.min() <= block.size.max() <= MAX_SIZE
         and all(depth.min() >= 0 for depth in depths)
-        and np.isin(block.payout[paid], (0, ONE // 2, ONE)).all()
+        and {*block.payout[paid].tolist()} <= {0, ONE // 2, ONE}
         and ((mark[paid] == block.payout[paid]) & (ask[paid] - bid[paid] == ONE)).all()
     )

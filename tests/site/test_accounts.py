@@ -107,6 +107,6 @@ def test_an_account_with_no_password_signs_in_again_by_a_mailed_code(client, mai
     user.emailaddress_set.create(email=user.email, verified=True, primary=True)
     client.force_login(user)
     asking = client.post("/dashboard/tokens/", {"name": "laptop"}).url
-    confirming = client.post(asking, {"email": user.email}).url
+    confirming = client.post(asking, {"recipient": user.email}).url
     code = re.search(r"^[A-Z0-9-]{6,}$", mailoutbox[0].body, re.MULTILINE)[0]
     assert "Copy your token now" in client.post(confirming, {"code": code}).text

@@ -32,7 +32,7 @@ class Session:
         self._ids: dict[int, str] = {}
         self._ticks: dict[str, Tick] = {}
         self._history = History(self._ids, list(opening["history"]))
-        self._news: News = (0, 0, {}, [], [], [], None)
+        self._news: News = (0, 0, {}, [], {}, [], [], None)
         self._said: list[str] = []
         self._context = Context(
             end_ts=opening["end_ts"],
@@ -72,9 +72,13 @@ class Session:
             news = self._news
         else:
             # Fills and rejections are shown once; the account stands until it changes.
-            self._news = (news[0], news[1], news[2], news[3], [], [], None)
-            if news[6] is not None:
-                self._learn(**news[6])
+            cash, reserved, positions, resting, left, fills, rejections, extras = news
+            if resting is None:
+                resting = self._news[3]
+                news = (cash, reserved, positions, resting, left, fills, rejections, None)
+            self._news = (cash, reserved, positions, resting, left, [], [], None)
+            if extras is not None:
+                self._learn(**extras)
         ticks = self._ticks
         apply_rows(ticks, rows, self._ids)
         try:

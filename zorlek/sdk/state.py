@@ -102,9 +102,11 @@ class State:
     @property
     def open_orders(self) -> list[OpenOrder]:
         """Oldest first."""
+        orders, left = self._news[3:5]
         return [
             OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
-            for _, market_id, side, outcome, limit, remaining, key, expires_at, *_ in self._news[3]
+            for slot, market_id, side, outcome, limit, size, key, expires_at, *_ in orders
+            if (remaining := left.get(slot, size))
         ]
 
     @property
@@ -112,7 +114,7 @@ class State:
         """Since the last call."""
         return [
             Fill(ts, market_id, side, outcome, size, price / ONE, fee / ONE, role, key)
-            for ts, market_id, side, outcome, size, price, fee, role, key in self._news[4]
+            for ts, market_id, side, outcome, size, price, fee, role, key in self._news[5]
         ]
 
     @property
@@ -120,7 +122,7 @@ class State:
         """Since the last call."""
         return [
             Rejection(Order._make(map(_hashable, fields)), code, message)
-            for fields, code, message in self._news[5]
+            for fields, code, message in self._news[6]
         ]
 
     def history(self, market_id: str, n: int) -> list[Tick]:

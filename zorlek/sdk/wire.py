@@ -24,9 +24,10 @@ MAX_TEXT = 280
 ROW = struct.Struct("@qii7d")
 PAYOUTS = (None, 0.0, 0.5, 1.0)
 
-# Sent when any of it has changed, in millionths: cash, reserved cash, positions, open orders,
-# fills, rejections, and a dict of what changes rarely (markets and offers) or None.
-News = tuple[int, int, dict[str, Any], list[Any], list[Any], list[Any], dict[str, Any] | None]
+# Sent when any of it has changed, in millionths: cash, reserved cash, positions, open orders (None
+# for those last sent), the shares that fills have since left of them, fills, rejections, and a dict
+# of what changes rarely (markets and offers) or None.
+News = tuple[int, int, dict[str, Any], Any, dict[Any, int], list[Any], list[Any], Any]
 # What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id" and "history".
 Opening = dict[str, Any]
 
@@ -57,9 +58,15 @@ def _plain(value: object) -> object:
     return [str(value) if isinstance(value, float) else type(value).__name__]
 
 
-encode = json.JSONEncoder(
-    separators=(",", ":"), allow_nan=False, check_circular=False, default=_plain
-).encode
+# `json.dumps` would build this again for each reply, which costs as much as a short one does.
+_encoder = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
+    None, _plain, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, False
+)
+
+
+def encode(value: object) -> str:
+    """Compact ASCII JSON, with no NaN or infinity."""
+    return "".join(_encoder(value, 0))
 
 
 def encode_orders(orders: list[Order]) -> str:
