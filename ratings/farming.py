@@ -27,10 +27,10 @@ def flag_farmers(
         summary = f"{entry.bot} has {feeder.wins} of its {bot.record.wins} wins from {other.bot}."
         evidence = {
             "wins": bot.record.wins,
-            "matches": bot.record.matches,
+            "matches_played": bot.record.matches,
             "wins_from_opponent": feeder.wins,
             "matches_with_opponent": feeder.matches,
-            "opponents": len(bot.record.rivalries),
+            "opponents": bot.record.opponents,
         }
         raise_flag(
             entry, Flag.Kind.FARMING, str(other.pk), summary, now, other=other, evidence=evidence

@@ -1,7 +1,8 @@
 """Glicko-2 for a whole field at once. Step numbers are those of Glickman's paper."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,8 +53,8 @@ class Games(NamedTuple):
     score: Floats
 
     @classmethod
-    def of(cls, games: Iterable[tuple[int, int, float]]) -> Self:
-        a, b, score = np.array(list(games), dtype=np.float64).reshape(-1, 3).T
+    def of(cls, games: Iterable[tuple[int, int, Any]]) -> Self:
+        a, b, score = np.fromiter(chain.from_iterable(games), np.float64).reshape(-1, 3).T
         return cls(a.astype(np.intp), b.astype(np.intp), score)
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import islice
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from arena.models import Trade
@@ -13,6 +13,11 @@ from seasons.models import Season
 from zorlek.errors import Refused
 
 BATCH = 10_000
+# `bulk_create` would spend several times longer on the models than the database does on the rows.
+_INSERT = (
+    "INSERT INTO ratings_match (trade_id, season_id, ts, entry_id, opponent_id, edge, score,"
+    " pending) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)"
+)
 
 
 def judge_trades(season: Season) -> None:
@@ -20,8 +25,9 @@ def judge_trades(season: Season) -> None:
     fresh = season.trades.filter(Q(run=None) | Q(run__counts=True), kind="peer", match=None)
     columns = ("pk", "ts", "entry_id", "counterparty_id", "gave_value", "got_value")
     matches = (_judge(season, *trade) for trade in fresh.values_list(*columns))
-    while batch := list(islice(matches, BATCH)):
-        Match.objects.bulk_create(batch)
+    with connection.cursor() as cursor:
+        while batch := list(islice(matches, BATCH)):
+            cursor.executemany(_INSERT, batch)
     newly_voided(season).update(score=None, pending=True)
 
 
@@ -45,15 +51,7 @@ def void(trades: QuerySet[Trade], reason: str, now: datetime) -> int:
 
 def _judge(
     season: Season, trade: int, ts: int, entry: int, opponent: int, gave: str, got: str
-) -> Match:
+) -> tuple[float | None, ...]:
     result = edge.judge(gave, got)
-    return Match(
-        trade_id=trade,
-        season_id=season.pk,
-        ts=ts,
-        entry_id=entry,
-        opponent_id=opponent,
-        edge=float(result.edge) if result else None,
-        score=result.score if result else None,
-        pending=result is not None,
-    )
+    outcome = (float(result.edge), result.score, True) if result else (None, None, False)
+    return (trade, season.pk, ts, entry, opponent, *outcome)

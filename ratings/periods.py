@@ -1,8 +1,5 @@
 """The nightly batch: each day is one Glicko-2 period, rated once and in order."""
 
-from collections.abc import Iterable
-from typing import Any
-
 import numpy as np
 from django.db.models import Max, Min
 
@@ -62,8 +59,7 @@ def _rate_days(season: Season, days: range) -> None:
         todays = season.matches.filter(
             score__isnull=False, ts__gte=day * DAY, ts__lt=(day + 1) * DAY
         ).order_by("entry_id", "opponent_id", "score")
-        rows: Iterable[Any] = todays.values_list("entry_id", "opponent_id", "score")
-        a, b, score = Games.of(rows)
+        a, b, score = Games.of(todays.values_list("entry_id", "opponent_id", "score"))
         games = Games(np.searchsorted(entries, a), np.searchsorted(entries, b), score)
         played = np.bincount(np.concatenate([games.a, games.b]), minlength=len(entries))
         entered |= played > 0

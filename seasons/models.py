@@ -155,6 +155,10 @@ class Season(models.Model):
         """Builders enter on the strength of the settings, so those never change afterwards."""
         return now >= self.window_opens
 
+    def hides_tape(self, now: datetime) -> bool:
+        """And with it all that could show its prices: fills, logs, matches and chat."""
+        return self.feed == Feed.RECORDED and now < self.closes
+
     def seed_is_public(self, now: datetime) -> bool:
         """A practice season hides nothing, so that a backtest can match its result at once."""
         return self.feed == Feed.PRACTICE or now >= self.closes

@@ -3,9 +3,10 @@
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from arena.models import ChatLine
-from seasons.models import Format, Phase
+from seasons.models import Format, Phase, Season
 from submissions.models import Entry
 from zorlek.errors import Refused
 from zorlek.sdk.wire import MAX_TEXT
@@ -40,3 +41,9 @@ def post(entry: Entry, text: str, now: datetime) -> ChatLine:
         wait = recent.ts + SECONDS_BETWEEN_LINES - ts
         raise TooSoon(f"A bot may post one line a minute. Try again in {wait} seconds.")
     return ChatLine.objects.create(season=season, entry=entry, ts=ts, text=text)
+
+
+def shown(season: Season, now: datetime) -> QuerySet[ChatLine]:
+    """The newest first."""
+    lines = season.chat.none() if season.hides_tape(now) else season.chat.filter(hidden=False)
+    return lines.select_related("entry__bot").order_by("-ts", "-pk")

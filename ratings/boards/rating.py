@@ -12,8 +12,6 @@ from ratings.glicko2 import START, Rating
 from ratings.models import Board, Standing, Title
 from seasons.models import Season
 
-RIVALRIES = 20  # kept for a profile's head-to-head table
-
 
 def build(season: Season, field: list[Contender], day: int | None) -> list[Standing]:
     rules = season.rules
@@ -61,7 +59,7 @@ def _trends(season: Season, day: int) -> dict[int, list[int]]:
 
 def _rivals(record: Record) -> dict[str, Any]:
     return {
-        "opponents": len(record.rivalries),
-        "rivalries": record.rivalries[:RIVALRIES],
+        "opponents": record.opponents,
+        "rivalries": record.rivalries,
         "most_beaten": record.most_beaten,
     }

@@ -1,16 +1,17 @@
 """Wins, draws and losses, against each opponent and in all."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from ratings.edge import DRAW, LOSS, WIN
+from ratings.glicko2 import Games
 from ratings.models import Match
 
-COLUMN = {WIN: 0, DRAW: 1, LOSS: 2}
+RIVALRIES = 20  # kept for a profile's head-to-head table
 
 
 class Rivalry(NamedTuple):
@@ -24,31 +25,35 @@ class Rivalry(NamedTuple):
         return self.wins + self.draws + self.losses
 
 
-@dataclass
-class Record:
-    rivalries: list[Rivalry] = field(default_factory=list)  # the most played first
-
-    def __post_init__(self) -> None:
-        self.wins = sum(rivalry.wins for rivalry in self.rivalries)
-        self.draws = sum(rivalry.draws for rivalry in self.rivalries)
-        self.losses = sum(rivalry.losses for rivalry in self.rivalries)
-        self.matches = self.wins + self.draws + self.losses
+class Record(NamedTuple):
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    opponents: int = 0
+    rivalries: Sequence[Rivalry] = ()  # the most played, in order
+    most_beaten: Rivalry | None = None
 
     @property
-    def most_beaten(self) -> Rivalry | None:
-        return max(self.rivalries, key=lambda rivalry: rivalry.wins) if self.wins else None
+    def matches(self) -> int:
+        return self.wins + self.draws + self.losses
 
 
 def tally(matches: QuerySet[Match]) -> dict[int, Record]:
     """Each entry's record in those of `matches` that count."""
-    groups = matches.filter(score__isnull=False).values_list("entry", "opponent", "score")
-    counts: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(lambda: [0, 0, 0]))
-    for entry, opponent, score, count in groups.annotate(count=Count("*")):
-        counts[entry][opponent][COLUMN[score]] += count
-        counts[opponent][entry][COLUMN[1 - score]] += count
-    return {entry: _record(rivals.items()) for entry, rivals in counts.items()}
+    a, b, score = Games.of(matches.exclude(score=None).values_list("entry", "opponent", "score"))
+    # Each match from both sides, as one number for the ordered pair.
+    pairs, pair = np.unique(np.concatenate([a << 32 | b, b << 32 | a]), return_inverse=True)
+    score = np.concatenate([score, 1 - score])
+    counts = [np.bincount(pair[score == each], minlength=len(pairs)) for each in (WIN, DRAW, LOSS)]
+    rivalries = np.column_stack([pairs & 0xFFFFFFFF, *counts])
+    entries, starts = np.unique(pairs >> 32, return_index=True)
+    records = map(_record, np.split(rivalries, starts[1:]))
+    return dict(zip(entries.tolist(), records, strict=False))
 
 
-def _record(rivals: Iterable[tuple[int, list[int]]]) -> Record:
-    ordered = sorted(rivals, key=lambda rival: (-sum(rival[1]), rival[0]))
-    return Record([Rivalry(opponent, *results) for opponent, results in ordered])
+def _record(rivalries: NDArray[np.intp]) -> Record:
+    rivalries = rivalries[np.argsort(-rivalries[:, 1:].sum(axis=1), kind="stable")]
+    wins, draws, losses = rivalries[:, 1:].sum(axis=0).tolist()
+    most_played = [Rivalry(*row) for row in rivalries[:RIVALRIES].tolist()]
+    most_beaten = Rivalry(*rivalries[rivalries[:, 1].argmax()].tolist()) if wins else None
+    return Record(wins, draws, losses, len(rivalries), most_played, most_beaten)

@@ -1,9 +1,11 @@
-"""Board pages. A visitor's request is one query while its table is in the process's cache."""
+"""Board pages. A visitor's request is one query while its page is in the process's cache."""
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
+from django.contrib import messages
 from django.core.cache import caches
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, QuerySet
@@ -19,7 +21,8 @@ from ratings.pages.listings import Listing
 from seasons.models import Season
 
 PER_PAGE = 50
-CACHED_SECONDS = 120  # a refresh changes the key, so this only bounds how long a rename takes
+TABLE_SECONDS = 120  # a refresh changes the key, so this only bounds how long a rename takes
+PAGE_SECONDS = 5  # the page around it tells the time
 
 
 @require_safe
@@ -44,12 +47,19 @@ def board(
         extras = {"rules": season.rules, "luck": luck, **rows}
         return render_to_string(f"ratings/boards/{listing.name}.html", context | extras, request)
 
-    if revision is None:
-        html: str | None = table()
-    else:
+    def kept(part: Callable[[], str], seconds: int) -> str | None:
+        if revision is None:
+            return part()
         address = hashlib.sha256(request.get_full_path().encode()).hexdigest()
-        html = caches["local"].get_or_set(f"{revision.stamp}:{address}", table, CACHED_SECONDS)
-    return render(request, "ratings/board.html", context | {"table": html})
+        key = f"{revision.stamp}:{newest}:{part.__name__}:{address}"
+        return caches["local"].get_or_set(key, part, seconds)
+
+    def page() -> str:
+        extras = {"table": kept(table, TABLE_SECONDS)}
+        return render_to_string("ratings/board.html", context | extras, request)
+
+    is_personal = request.user.is_authenticated or len(messages.get_messages(request))  # type: ignore[arg-type]
+    return HttpResponse(page() if is_personal else kept(page, PAGE_SECONDS))
 
 
 def find_revision(request: HttpRequest, slug: str) -> tuple[Season, Revision | None, int]:

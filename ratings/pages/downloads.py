@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from ratings import standings
 from ratings.models import Board, Standing
 from ratings.pages.boards import chosen_slice, find_revision
+from ratings.pages.matches import newest_first
 from seasons.models import Season
 from zorlek import spreadsheet
 
@@ -47,7 +48,7 @@ def board_csv(request: HttpRequest, slug: str, board: str) -> StreamingHttpRespo
 def matches_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
     """The matches that count, as `zorlek rate` reads them."""
     season = get_object_or_404(Season, slug=slug)
-    counted = season.matches.filter(score__isnull=False).order_by("ts", "pk")
+    counted = newest_first(season).filter(score__isnull=False).order_by("ts", "pk")
     columns = ("ts", "entry__bot__slug", "opponent__bot__slug", "score", "edge", "pk")
     rows = (
         (datetime.fromtimestamp(ts, UTC).date(), *rest)

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from arena.models import Trade
@@ -20,7 +21,9 @@ PER_PAGE = 50
 
 
 def newest_first(season: Season, *entries: Entry) -> QuerySet[Match]:
-    """The season's matches in which all of `entries` took part."""
+    """The season's matches in which all of `entries` took part, unless its tape is hidden."""
+    if season.hides_tape(timezone.now()):
+        return season.matches.none()
     found = season.matches.select_related("trade", "entry__bot", "opponent__bot")
     for entry in entries:
         found = found.filter(Q(entry=entry) | Q(opponent=entry))
@@ -35,6 +38,7 @@ def match_list(request: HttpRequest, slug: str) -> HttpResponse:
     entries = [get_object_or_404(entered, bot__slug=name) for name in names]
     page = Paginator(newest_first(season, *entries), PER_PAGE).get_page(request.GET.get("page"))
     context = {"season": season, "entries": entries, "page": page}
+    context["hidden"] = season.hides_tape(timezone.now())
     return render(request, "ratings/matches.html", context)
 
 
@@ -42,6 +46,8 @@ def match_list(request: HttpRequest, slug: str) -> HttpResponse:
 def match(request: HttpRequest, pk: int) -> HttpResponse:
     trades = Trade.objects.select_related("season", "entry__bot", "counterparty__bot")
     trade = get_object_or_404(trades, pk=pk, kind=Trade.Kind.PEER)
+    if trade.season.hides_tape(timezone.now()):
+        raise Http404("This match is hidden until its season closes.")
     result = edge.judge(trade.gave_value, trade.got_value)
     pair = [trade.entry, trade.counterparty]
     rated = RatingDay.objects.filter(entry__in=pair, day=trade.ts // DAY)

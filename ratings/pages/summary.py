@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.utils import timezone
+
+from arena.runs import chat
 from ratings import standings
 from ratings.models import Board, Slice, Standing
 from ratings.pages.matches import newest_first
@@ -13,12 +16,11 @@ LEADERS, MATCHES, CHAT_LINES = 5, 8, 10
 def of(season: Season) -> dict[str, Any]:
     revision = standings.latest(season)
     has_matches = Board.RATING in standings.boards_of(season)
-    chat = season.chat.filter(hidden=False).select_related("entry__bot").order_by("-ts", "-pk")
     context = {
         "season": season,
         "revision": revision,
         "matches": list(newest_first(season)[:MATCHES]) if has_matches else [],
-        "chat": list(chat[:CHAT_LINES]),
+        "chat": list(chat.shown(season, timezone.now())[:CHAT_LINES]),
     }
     if revision is None:
         return context

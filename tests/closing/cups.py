@@ -33,13 +33,13 @@ def buyer(size):
     return BUYER.replace("SIZE", str(size))
 
 
-def rising_tape(market_id="rain"):
+def rising_tape(market_id="rain", seconds=60):
     bids = {T0 + 5 * step: round(0.30 + step / 50, 2) for step in range(12)}
     rows = [
         {"ts": ts, "market_id": market_id, "bid": bid, "ask": round(bid + 0.01, 2)}
         for ts, bid in bids.items()
     ]
-    return tape_of(rows, first_ts=T0, last_ts=T0 + 59)
+    return tape_of(rows, first_ts=T0, last_ts=T0 + seconds - 1)
 
 
 class Cup:

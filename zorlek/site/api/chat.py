@@ -29,8 +29,7 @@ class LineOut(Schema):
 @paginate(Pages)
 def list_chat(request: HttpRequest, slug: Slug) -> QuerySet[ChatLine]:
     """A season's chat, the newest line first."""
-    lines = season_named(slug).chat.filter(hidden=False)
-    return lines.select_related("entry__bot").order_by("-ts", "-pk")
+    return chat.shown(season_named(slug), timezone.now())
 
 
 @router.post("/seasons/{slug}/chat", response={201: LineOut}, auth=token_auth)

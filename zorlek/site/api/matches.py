@@ -1,6 +1,8 @@
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 from ninja import Field, Router, Schema
+from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from ratings.models import Match
@@ -58,4 +60,7 @@ def list_matches(
 @router.get("/matches/{match_id}", response=MatchOut)
 def get_match(request: HttpRequest, match_id: Id) -> Match:
     """One match, with the mids that decided it."""
-    return found(Match.objects.filter(pk=match_id), f"match {match_id}")
+    match = found(Match.objects.filter(pk=match_id), f"match {match_id}")
+    if match.season.hides_tape(timezone.now()):
+        raise HttpError(403, "A match would show the hidden tape, so it waits for the close.")
+    return match
