@@ -16,6 +16,7 @@ import numpy as np
 
 from benchmarks import crowd
 from ratings import jobs
+from zorlek.site.management.commands.run_cluster import NICENESS
 
 CONNECTIONS = 32
 LISTS = ("composite/", "pnl/", "pnl/?slice=24h", "pnl/?slice=7d", "rating/", "rating/hoplite/")
@@ -88,7 +89,17 @@ def main() -> None:
         "--bind",
         f"127.0.0.1:{port}",
     ]
-    refresh = [sys.executable, "-m", "django", "shell", "-v0", "-c", REFRESH]
+    refresh = [
+        "nice",
+        f"-n{NICENESS}",
+        sys.executable,
+        "-m",
+        "django",
+        "shell",
+        "-v0",
+        "-c",
+        REFRESH,
+    ]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

@@ -34,7 +34,8 @@ def steps(season: Season) -> list[Step]:
         if starts is None or starts < ends:
             found.append(Step(phase, label, meaning, starts, ends, ending))
             starts = ends
-    return [*found, Step(Phase.FINAL, "Final", "The standings go on record.", starts, None)]
+    last = "The standings are final, once any audit or appeal has been settled."
+    return [*found, Step(Phase.FINAL, "Ended", last, starts, None)]
 
 
 def current_step(season: Season, now: datetime) -> Step:

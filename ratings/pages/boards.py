@@ -1,28 +1,24 @@
 """Board pages. A visitor's request is one query while its page is in the process's cache."""
 
-import hashlib
 from collections import Counter
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from django.contrib import messages
-from django.core.cache import caches
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
 from ratings import luck, standings
 from ratings.divisions import BY_SLUG, DIVISIONS, Division
 from ratings.models import Board, Revision, Slice, Standing
+from ratings.pages.keeping import Page, kept, kept_table, newest_stamp
 from ratings.pages.listings import Listing
 from seasons.models import Season
 
 PER_PAGE = 50
-TABLE_SECONDS = 120  # a refresh changes the key, so this only bounds how long a rename takes
-PAGE_SECONDS = 5  # the page around it tells the time
 
 
 @require_safe
@@ -31,35 +27,32 @@ def board(
 ) -> HttpResponse:
     if division is not None and division not in BY_SLUG:
         raise Http404("There is no such division.")
+    draw = partial(_page, request, slug, listing, BY_SLUG.get(division or ""))
+    is_personal = request.user.is_authenticated or "messages" in request.COOKIES
+    stamp = None if is_personal else newest_stamp(slug)
+    html, status = kept(request.get_full_path(), stamp, draw) if stamp else draw()
+    return HttpResponse(html, status=status)
+
+
+def _page(request: HttpRequest, slug: str, listing: Listing, division: Division | None) -> Page:
     season, revision, newest = find_revision(request, slug)
     context = {
         "season": season,
         "listing": listing,
         "revision": revision,
         "newest": newest,
-        "division": BY_SLUG.get(division or ""),
+        "division": division,
     }
     if listing.board not in standings.boards_of(season):
-        return render(request, "ratings/no_board.html", context, status=404)
+        return render_to_string("ratings/no_board.html", context, request), 404
 
     def table() -> str:
-        rows = _table(request, listing, revision, BY_SLUG.get(division or ""))
+        rows = _table(request, listing, revision, division)
         extras = {"rules": season.rules, "luck": luck, **rows}
         return render_to_string(f"ratings/boards/{listing.name}.html", context | extras, request)
 
-    def kept(part: Callable[[], str], seconds: int) -> str | None:
-        if revision is None:
-            return part()
-        address = hashlib.sha256(request.get_full_path().encode()).hexdigest()
-        key = f"{revision.stamp}:{newest}:{part.__name__}:{address}"
-        return caches["local"].get_or_set(key, part, seconds)
-
-    def page() -> str:
-        extras = {"table": kept(table, TABLE_SECONDS)}
-        return render_to_string("ratings/board.html", context | extras, request)
-
-    is_personal = request.user.is_authenticated or len(messages.get_messages(request))  # type: ignore[arg-type]
-    return HttpResponse(page() if is_personal else kept(page, PAGE_SECONDS))
+    html = kept_table(request.get_full_path(), revision.stamp, table) if revision else table()
+    return render_to_string("ratings/board.html", context | {"table": html}, request), 200
 
 
 def find_revision(request: HttpRequest, slug: str) -> tuple[Season, Revision | None, int]:

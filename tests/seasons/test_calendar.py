@@ -10,10 +10,10 @@ from tests.support.rows import OPENS
 @pytest.mark.parametrize(
     ("preset", "labels"),
     [
-        ("tournament", ["Submission window", "Shakedown", "Live", "Audit and appeals", "Final"]),
-        ("class", ["Submission window", "Running", "Audit and appeals", "Final"]),
-        ("chain", ["Registration", "Live", "Audit and appeals", "Final"]),
-        ("practice", ["Open", "Final"]),
+        ("tournament", ["Submission window", "Shakedown", "Live", "Audit and appeals", "Ended"]),
+        ("class", ["Submission window", "Running", "Audit and appeals", "Ended"]),
+        ("chain", ["Registration", "Live", "Audit and appeals", "Ended"]),
+        ("practice", ["Open", "Ended"]),
     ],
 )
 def test_a_season_shows_only_the_steps_that_it_has(preset, labels):

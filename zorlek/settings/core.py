@@ -52,6 +52,7 @@ STATICFILES_DIRS = [STATIC_DIR]
 
 TIME_ZONE = "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "zorlek.site.formats"
 
 LOGGING = {
     "version": 1,

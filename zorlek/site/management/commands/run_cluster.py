@@ -1,13 +1,17 @@
+import os
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
 from zorlek.site.jobs.crew import Crew
 
+NICENESS = 10  # pages, the feed and live bots come before a job that can wait
+
 
 class Command(BaseCommand):
     help = "Run the django-q2 cluster that Q_CLUSTER_NAME names: short (default), trials or long."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        os.nice(NICENESS)
         Crew()
         raise CommandError("The cluster has ended and needs starting again.")
