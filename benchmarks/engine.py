@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
@@ -57,14 +56,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--markets", type=int, default=10)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--peer", metavar="COMMAND")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         tape = Path(folder, "walk.parquet")
         write_walk(tape, options.steps, options.markets)
         for bot in WORKLOADS:
-            # Interleaved, so that a busy spell on the machine falls on all of them alike.
+            # Interleaved, and the best of each, because a neighbour's load only ever slows one.
             rounds = []
             for _ in range(options.repeats):
                 speeds = {
@@ -74,10 +73,10 @@ def main() -> None:
                 for peer in PEERS if options.peer else ():
                     speeds[peer] = theirs(options.peer, peer, bot, options.steps, options.markets)
                 rounds.append(speeds)
-            typical = {name: median(speeds[name] for speeds in rounds) for name in rounds[0]}
-            print(f"{bot}:", ", ".join(f"{name} {speed:,.0f}" for name, speed in typical.items()))
+            best = {name: max(speeds[name] for speeds in rounds) for name in rounds[0]}
+            print(f"{bot}:", ", ".join(f"{name} {speed:,.0f}" for name, speed in best.items()))
             for peer, mode in PEERS.items() if options.peer else ():
-                print(f"  {mode} is {typical[mode] / typical[peer]:.2f} times {peer}")
+                print(f"  {mode} is {best[mode] / best[peer]:.2f} times {peer}")
 
 
 if __name__ == "__main__":
