@@ -31,8 +31,8 @@ def newest_stamp(slug: str) -> object:
 def kept(address: str, stamp: object, draw: Callable[[], Page]) -> Page:
     """The page for this stamp or, while another thread is redrawing, the one before."""
     cache, key = caches["local"], _key("page", address)
-    page: Page | None
-    drawn_for, drawn_at, page = cache.get(key, (None, 0, None))
+    last: tuple[object, float, Page | None] = cache.get(key, (None, 0, None))
+    drawn_for, drawn_at, page = last
     if page and drawn_for == stamp and 0 <= time.time() - drawn_at < PAGE_SECONDS:
         return page
     turn = _redrawing.acquire(blocking=False)
