@@ -38,7 +38,7 @@ class Effect:
 
     @property
     def net(self) -> Amounts:
-        return {**self.moved, ALGO: self.moved.get(ALGO, 0) - self.fees}
+        return self.moved | ({ALGO: self.moved.get(ALGO, 0) - self.fees} if self.fees else {})
 
     @property
     def matters(self) -> bool:

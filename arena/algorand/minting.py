@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 
 from algosdk import account, encoding, transaction
+from algosdk.atomic_transaction_composer import AccountTransactionSigner
 
 from arena.algorand.indexer import Indexer, understood
 from arena.algorand.node import Node
@@ -42,7 +43,8 @@ class Medal:
 class Issuer:
     def __init__(self, key: str, network: str, node: Node, indexer: Indexer) -> None:
         self.address: str = account.address_from_private_key(key)
-        self._key, self._network, self._node, self._indexer = key, network, node, indexer
+        self._signer = AccountTransactionSigner(key)
+        self._network, self._node, self._indexer = network, node, indexer
 
     def create(self, medal: Medal) -> AwardToken:
         """The award's one asset. A new creation is signed only once the last can never confirm."""
@@ -101,7 +103,7 @@ class Issuer:
             url=url,
             note=medal.note,
         )
-        return str(encoding.msgpack_encode(creation.sign(self._key)))
+        return self._signed([creation])[0]
 
     def _delivery(self, token: AwardToken, medal: Medal, winner: str) -> list[str]:
         """Send, freeze, and give up the power to unfreeze: all or none."""
@@ -112,8 +114,11 @@ class Issuer:
             transaction.AssetFreezeTxn(me, parameters, asset, winner, True),
             transaction.AssetUpdateTxn(me, parameters, asset, note=medal.note, **roles),
         ]
-        grouped = transaction.assign_group_id(group)
-        return [encoding.msgpack_encode(member.sign(self._key)) for member in grouped]
+        return self._signed(transaction.assign_group_id(group))
+
+    def _signed(self, group: list[transaction.Transaction]) -> list[str]:
+        signed = self._signer.sign_transactions(group, list(range(len(group))))
+        return [encoding.msgpack_encode(member) for member in signed]
 
     def _send(self, signed: list[str]) -> Json:
         self._node.send(signed)

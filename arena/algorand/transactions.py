@@ -11,6 +11,14 @@ from zorlek.errors import InputError
 ALGO = 0
 NOBODY = ""  # the other end of rewards and of a new asset's supply
 
+BODIES = {
+    "pay": "payment-transaction",
+    "axfer": "asset-transfer-transaction",
+    "acfg": "asset-config-transaction",
+    "afrz": "asset-freeze-transaction",
+    "appl": "application-transaction",
+}
+
 Json = dict[str, Any]
 Amounts = dict[int, int]  # asset id to base units
 
@@ -145,6 +153,9 @@ def _read(raw: Json, senders: tuple[str, ...], into: Transaction) -> None:
             # A clear-state call succeeds whatever its arguments say.
             if raw["application-transaction"].get("on-completion") != "clear":
                 into.calls.append(call)
+        # Other types move only their fee, unless one is a known type misspelled.
+        case other if any(map(raw.get, BODIES.values())):
+            raise ValueError(f"tx-type {other!r:.40} is not one of {', '.join(BODIES)}")
     into.named.update(party for move in moves for party in (move.sender, move.receiver) if party)
     into.moves += [move for move in moves if move.amount]
 

@@ -136,6 +136,7 @@ def test_an_asset_made_and_destroyed_nets_to_nothing(tmp_path):
         (lambda text: '{"account": {}}', "Expected an indexer's page"),
         (lambda text: text.replace('"fee"', '"cost"'), "has no 'fee' field"),
         (lambda text: text.replace(str(2**64 - 1), "1.8446744073709552e19"), "not a whole number"),
+        (lambda text: text.replace('"pay"', '"Pay"'), "tx-type 'Pay' is not one of pay, axfer"),
         (lambda text: text.replace("5000", "-5000"), "not a whole number"),
     ],
 )

@@ -63,7 +63,7 @@ def _described(effect: Effect) -> dict[str, object]:
 
 
 def _keyed(amounts: Amounts) -> dict[str, int]:
-    return {str(asset): amount for asset, amount in sorted(amounts.items()) if amount}
+    return {str(asset): amount for asset, amount in sorted(amounts.items())}
 
 
 def _listed(amounts: Amounts) -> str:
