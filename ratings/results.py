@@ -36,11 +36,11 @@ class Player(NamedTuple):
 
 
 def read(path: Path) -> list[Result]:
-    """Names that differ only in letter case or spacing are one player, spelled as most often."""
+    """Names that differ only in how they were typed are one player, spelled as most often."""
     results = [result for rows in read_table(path, COLUMNS) for result in _results(rows)]
     spellings = Counter(name for result in results for name in (result.a, result.b))
-    usual = {name.casefold(): name for name, _ in reversed(spellings.most_common())}
-    return [r._replace(a=usual[r.a.casefold()], b=usual[r.b.casefold()]) for r in results]
+    usual = {_identity(name): name for name, _ in reversed(spellings.most_common())}
+    return [r._replace(a=usual[_identity(r.a)], b=usual[_identity(r.b)]) for r in results]
 
 
 def rate(results: Iterable[Result]) -> list[Player]:
@@ -76,7 +76,7 @@ def _results(rows: Rows) -> Iterator[Result]:
     names = rows.read("a", _name), rows.read("b", _name)
     columns = zip(rows.dates("date"), *names, rows.read("score_a", score), strict=True)
     for position, result in enumerate(map(Result._make, columns)):
-        if result.a.casefold() == result.b.casefold():
+        if _identity(result.a) == _identity(result.b):
             raise InputError(f"{rows.place(position)}: {result.a!r} cannot play itself.")
         yield result
 
@@ -84,4 +84,8 @@ def _results(rows: Rows) -> Iterator[Result]:
 def _name(text: str) -> str:
     if not text:
         raise ValueError("is empty")
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _identity(name: str) -> str:
+    return name.casefold().removesuffix(".")

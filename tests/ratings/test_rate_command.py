@@ -35,6 +35,14 @@ def test_a_file_as_people_save_it_rates_the_same(tmp_path):
     assert rated(tmp_path, typed) == rated(tmp_path, CLEAN)
 
 
+@pytest.mark.parametrize("spelling", ["BOB", "Bob.", "\uff22\uff4f\uff42"])
+def test_a_name_typed_another_way_is_the_same_player(tmp_path, spelling):
+    again = "2025-04-01,{},Cy,1"
+    assert rated(tmp_path, CLEAN + again.format(spelling)) == rated(
+        tmp_path, CLEAN + again.format("Bob")
+    )
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [
