@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -14,30 +14,20 @@ from ratings import matches, standings
 from ratings.edge import DRAW, LOSS, WIN
 from ratings.models import Award, CarriedRating, Match, RatingDay, Revision, Standing
 from seasons.models import Season
+from submissions.admin.read_only import ReadOnly
 from zorlek import figures
 
 RESULTS = {WIN: "Won", DRAW: "Drawn", LOSS: "Lost"}
 
 
-class ResultAdmin(admin.ModelAdmin):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
-
 @admin.register(Revision)
-class RevisionAdmin(ResultAdmin):
+class RevisionAdmin(ReadOnly):
     list_display = ["season", "number", "computed_at", "rated_through", "locked_at", "reason"]
     list_filter = ["season"]
     list_select_related = ["season"]
     actions = ["refresh"]
 
-    @admin.action(description="Refresh these standings now")
+    @admin.action(description="Refresh these standings now", permissions=["operate"])
     def refresh(self, request: HttpRequest, revisions: QuerySet[Revision]) -> None:
         for season in Season.objects.filter(revisions__in=revisions).distinct():
             if standings.refresh(season, timezone.now()).locked_at:
@@ -47,7 +37,7 @@ class RevisionAdmin(ResultAdmin):
 
 
 @admin.register(Standing)
-class StandingAdmin(ResultAdmin):
+class StandingAdmin(ReadOnly):
     list_display = ["entry__bot", "revision", "board", "slice", "status", "rank", "shown"]
     list_filter = ["revision__season", "board", "slice", "status"]
     list_select_related = ["entry__bot", "revision__season"]
@@ -64,7 +54,7 @@ class VoidForm(forms.Form):
 
 
 @admin.register(Match)
-class MatchAdmin(ResultAdmin):
+class MatchAdmin(ReadOnly):
     list_display = ["__str__", "season", "bot", "result", "against", "edge", "trade__voided_at"]
     list_filter = ["season", ("trade__voided_at", admin.EmptyFieldListFilter)]
     list_select_related = ["season", "trade", "entry__bot", "opponent__bot"]
@@ -86,10 +76,7 @@ class MatchAdmin(ResultAdmin):
     def result(self, match: Match) -> str:
         return "Not rated" if match.score is None else RESULTS[match.score]
 
-    def has_void_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("ratings.change_match")
-
-    @admin.action(description="Void these matches", permissions=["void"])
+    @admin.action(description="Void these matches", permissions=["operate"])
     def void(self, request: HttpRequest, chosen: QuerySet[Match]) -> HttpResponse | None:
         if chosen.filter(season__revisions__locked_at__isnull=False).exists():
             messages.error(request, "Those results are locked. Void matches through an appeal.")
@@ -113,7 +100,7 @@ class MatchAdmin(ResultAdmin):
 
 
 @admin.register(RatingDay)
-class RatingDayAdmin(ResultAdmin):
+class RatingDayAdmin(ReadOnly):
     list_display = ["entry", "date", "rating", "rd", "volatility", "change", "matches"]
     list_filter = ["season"]
     list_select_related = ["entry__bot", "entry__season"]
@@ -122,7 +109,7 @@ class RatingDayAdmin(ResultAdmin):
 
 
 @admin.register(CarriedRating)
-class CarriedRatingAdmin(ResultAdmin):
+class CarriedRatingAdmin(ReadOnly):
     list_display = ["entry", "source", "rating", "rd"]
     list_filter = ["entry__season"]
     list_select_related = ["entry__bot", "entry__season", "source"]
@@ -130,7 +117,7 @@ class CarriedRatingAdmin(ResultAdmin):
 
 
 @admin.register(Award)
-class AwardAdmin(ResultAdmin):
+class AwardAdmin(ReadOnly):
     list_display = ["entry", "kind", "granted_at", "revoked_at"]
     list_filter = ["entry__season", "kind"]
     list_select_related = ["entry__bot", "entry__season"]
