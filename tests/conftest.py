@@ -7,11 +7,17 @@ from hypothesis import settings as hypothesis
 pytest_plugins = ["tests.support.browser", "tests.support.postgres"]
 
 RECORDINGS = Path(__file__).resolve().parents[2] / "shared" / "data"
+SLOWEST = {"test_demo", "test_whole_season", "test_privacy", "test_serve", "test_accessibility"}
 
 hypothesis.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
 )
 hypothesis.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that no worker is left running one of them alone at the end."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
 
 
 @pytest.fixture(scope="session")

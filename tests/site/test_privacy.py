@@ -14,7 +14,7 @@ from django.urls import URLResolver, get_resolver
 from arena.tapes.publishing import publish
 from ratings import standings
 from submissions import tokens
-from submissions.models import Member, Version
+from submissions.models import Flag, Member, Version
 from submissions.screening import screen_season
 from tests.closing.cups import Cup, rising_tape
 from tests.runs.support import T0, negotiator
@@ -44,7 +44,7 @@ def routes(patterns, prefix=""):
 
 def addresses(cup):
     """Each route, with every real value of each parameter. An unknown parameter fails the test."""
-    ids = ["1", "2"]  # the database is new, and has no more of anything that holds a secret
+    ids = ["1"]  # the database is new, and Gold's rows are the first of each kind
     values = {
         "slug": ["cup", "gold"],
         "sha256": [cup["Gold"].active_version.sha256],
@@ -52,9 +52,11 @@ def addresses(cup):
         "division": ["hoplite"],
         "name": ["dip", "sdk"],
         "nonce": ["none"],
-        **dict.fromkeys(("pk", "object_id", "content_type_id", "run_id", "match_id"), ids),
+        **dict.fromkeys(("pk", "match_id"), ("1", "2")),
+        **dict.fromkeys(("object_id", "content_type_id", "run_id"), ids),
         **dict.fromkeys(("id", "appeal_id", "number"), ids),
     }
+    yield from (f"/admin/submissions/flag/{flag.pk}/change/" for flag in Flag.objects.all())
     for route in dict.fromkeys(routes(get_resolver().url_patterns)):
         # Sign-in pages are allauth's, and the regular expressions are catch-alls and images.
         if not route.startswith("/accounts/") and not set("^(") & set(route):
