@@ -1,5 +1,7 @@
 """Hosts and workers side by side, on PostgreSQL."""
 
+import os
+import signal
 import threading
 from contextlib import contextmanager
 
@@ -23,6 +25,7 @@ from tests.runs.support import (
     sly,
     trader,
 )
+from tests.support.deployment import children
 from tests.support.postgres import at_once
 from tests.support.rows import make_season
 from tests.support.waiting import wait_for
@@ -54,10 +57,16 @@ def seal_to(ts, runs):
 def test_one_slow_bot_delays_no_other(on_postgres):
     stuck = sly("__import__('time').sleep(500)", after=0)
     slow, quick = going_live(stuck, trader(), rules={"tick_timeout_s": 600})
+    others = set(children(os.getpid()))
     with hosting():
         seal_to(T0 + 299, [quick])
         assert Run.objects.get(pk=slow.pk).status == "running"
         assert Run.objects.get(pk=slow.pk).reached_ts is None
+    # The stuck bot would otherwise outlive the test.
+    [follower] = [each for each in threading.enumerate() if each.name == f"run {slow.pk}"]
+    for sandbox in set(children(os.getpid())) - others:
+        os.kill(sandbox, signal.SIGKILL)
+    follower.join()
 
 
 def test_a_desk_follows_the_tape_through_a_retry_and_a_change_of_host(on_postgres):
