@@ -26,6 +26,7 @@ def test_every_tab_of_every_kind_of_season_opens(client, opened, preset, days):
     overview = client.get(season.get_absolute_url()).text
     links = {*re.findall(rf'href="(/seasons/{preset}/[^"]*)"', overview)}
     assert len(links) >= 4
+    assert "No results yet" in overview
     for link in (*links, "/", "/seasons/", f"/seasons/{preset}/submit/"):
         response = client.get(link, follow=True)
         assert response.status_code == 200, link
