@@ -40,6 +40,7 @@ class Account:
         self.traded_today = 0
         self.fills: list[PlainFill] = []  # since the run's progress was last taken
         self.unseen_fills: list[PlainFill] = []  # since the bot's last call
+        self.moved: dict[str, Position] = {}  # since the bot's last call
         self.changed = True  # since the bot's last call
         self.paired: set[str] = set()  # markets that may have shares to merge
         self._journal = journal
@@ -55,7 +56,8 @@ class Account:
         else:
             no += gained
         spent = gained * price + fee
-        self.positions[market_id] = (yes, no, reserved_yes, reserved_no, cost + spent)
+        position = (yes, no, reserved_yes, reserved_no, cost + spent)
+        self.positions[market_id] = self.moved[market_id] = position
         if yes and no:
             self.paired.add(market_id)
         self.cash -= spent
@@ -77,7 +79,8 @@ class Account:
             reserved_yes += size
         else:
             reserved_no += size
-        self.positions[market_id] = (yes, no, reserved_yes, reserved_no, cost)
+        position = (yes, no, reserved_yes, reserved_no, cost)
+        self.positions[market_id] = self.moved[market_id] = position
         if yes and no:
             self.paired.add(market_id)
 
@@ -105,7 +108,7 @@ class Account:
             if pairs:
                 paid = pairs * ONE
                 merged = (yes - pairs, no - pairs, reserved_yes, reserved_no, cost - paid)
-                self.positions[market_id] = merged
+                self.positions[market_id] = self.moved[market_id] = merged
                 self.cash += paid
                 self.changed = True
         self.paired.clear()
@@ -114,7 +117,7 @@ class Account:
         yes, no, _, _, cost = self.positions.get(market_id, FLAT)
         if yes or no:
             paid = yes * payout + no * (ONE - payout)
-            self.positions[market_id] = (0, 0, 0, 0, cost - paid)
+            self.positions[market_id] = self.moved[market_id] = (0, 0, 0, 0, cost - paid)
             self.cash += paid
             self.changed = True
             self._journal.write(ts, "payout", market_id=market_id, yes=yes, no=no, paid=paid)

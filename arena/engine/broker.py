@@ -33,7 +33,7 @@ class Broker:
         self._maker_fee = micros(rules.maker_fee)
         self._buffer = micros(rules.spread_buffer)
         self._unkeyed = 0
-        # What fills have left of the orders that the bot was last sent. None after other changes.
+        # What fills since the bot's last call have left of its orders. None after other changes.
         self._left: dict[Slot, int] | None = None
         # Per market, no order is crossed by an ask above the one, or a bid below the other.
         self._highest_ask = [0] * len(book.ids)
@@ -46,8 +46,8 @@ class Broker:
         self._left = None
         slot: Slot = (market_id, key)
         keyed = key.__class__ is str
-        if keyed and market_id.__class__ is str and slot in orders:
-            self._release(orders.pop(slot))
+        if keyed and market_id.__class__ is str and (replaced := orders.pop(slot, None)):
+            self._release(replaced)
         row = book.open_row(market_id)
 
         buying, yes = side == "buy", outcome == "yes"
@@ -154,10 +154,10 @@ class Broker:
 
     def news(self, whole: bool) -> tuple[list[Resting] | None, dict[Slot, int]]:
         """The open orders or, if only fills have changed them, what is left of those filled."""
-        if whole or self._left is None:
-            self._left = {}
+        left, self._left = self._left, {}
+        if whole or left is None:
             return [*self.orders.values()], {}
-        return None, self._left.copy()
+        return None, left
 
     def _suspects(self, start: int, stop: int) -> Iterable[int]:
         rows = self._book.window.rows

@@ -112,13 +112,15 @@ class Seconds:
         self._schedule()
 
     def news(self, whole: bool = False, extras: dict[str, Any] | None = None) -> News:
+        """What has changed since the bot's last call or, if `whole`, the entire account too."""
         account = self.account
         account.changed = False
+        positions, account.moved = account.positions.copy() if whole else account.moved, {}
         fills, account.unseen_fills = account.unseen_fills, []
         rejections, self._unseen_rejections = self._unseen_rejections, []
         if self.dealer.changed:
             extras = self.dealer.news() | (extras or {})
-        positions, (orders, left) = account.positions.copy(), self.broker.news(whole)
+        orders, left = self.broker.news(whole)
         return (account.cash, account.reserved, positions, orders, left, fills, rejections, extras)
 
     def _finish(self, ts: int) -> None:

@@ -72,10 +72,12 @@ class Session:
             news = self._news
         else:
             # Fills and rejections are shown once; the account stands until it changes.
-            cash, reserved, positions, resting, left, fills, rejections, extras = news
+            cash, reserved, moved, resting, left, fills, rejections, extras = news
+            known = self._news
+            positions = known[2] | moved
             if resting is None:
-                resting = self._news[3]
-                news = (cash, reserved, positions, resting, left, fills, rejections, None)
+                resting, left = known[3], known[4] | left
+            news = (cash, reserved, positions, resting, left, fills, rejections, None)
             self._news = (cash, reserved, positions, resting, left, [], [], None)
             if extras is not None:
                 self._learn(**extras)

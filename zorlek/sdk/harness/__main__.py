@@ -7,6 +7,7 @@ import site
 import sys
 import time
 from functools import partial
+from marshal import loads
 from pathlib import Path
 from typing import Any
 
@@ -66,8 +67,9 @@ def _answer_calls(session: Session, requests: int, replies: int) -> None:
     unpack, header = HEADER.unpack_from, HEADER.size
     while data := read(requests, PIPE_BYTES):
         ts, rows, news = unpack(data)
-        if not news and len(data) == header + rows:
-            reply = call(ts, data[header:], None) + b"\n"
+        cut = header + rows
+        if len(data) == cut + news:
+            reply = call(ts, data[header:cut], loads(data[cut:]) if news else None) + b"\n"
         else:
             reply = call(*read_frame(requests, data)) + b"\n"
         if (sent := write(replies, reply)) < len(reply):
