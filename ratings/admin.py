@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -15,7 +16,10 @@ from ratings.edge import DRAW, LOSS, WIN
 from ratings.models import Award, CarriedRating, Match, RatingDay, Revision, Standing
 from seasons.models import Season
 from submissions.admin.read_only import ReadOnly
+from submissions.conduct import require_impartial
 from zorlek import figures
+from zorlek.errors import Refused
+from zorlek.web import signed_in
 
 RESULTS = {WIN: "Won", DRAW: "Drawn", LOSS: "Lost"}
 
@@ -53,6 +57,13 @@ class VoidForm(forms.Form):
     reason = forms.CharField(widget=forms.Textarea, help_text="Shown on each match's public page.")
 
 
+def _require_voidable(chosen: QuerySet[Match], by: User) -> None:
+    for season in Season.objects.filter(pk__in=chosen.values("season")):
+        require_impartial(by, season)
+        if season.revisions.exclude(locked_at=None).exists():
+            raise Refused("Those results are locked. Void matches through an appeal.")
+
+
 @admin.register(Match)
 class MatchAdmin(ReadOnly):
     list_display = ["__str__", "season", "bot", "result", "against", "edge", "trade__voided_at"]
@@ -78,8 +89,10 @@ class MatchAdmin(ReadOnly):
 
     @admin.action(description="Void these matches", permissions=["operate"])
     def void(self, request: HttpRequest, chosen: QuerySet[Match]) -> HttpResponse | None:
-        if chosen.filter(season__revisions__locked_at__isnull=False).exists():
-            messages.error(request, "Those results are locked. Void matches through an appeal.")
+        try:
+            _require_voidable(chosen, signed_in(request))
+        except Refused as refusal:
+            messages.error(request, str(refusal))
             return None
         form = VoidForm(request.POST if "reason" in request.POST else None)
         if form.is_valid():

@@ -106,8 +106,7 @@ def is_outdated(season: Season) -> bool:
 def _holding(season: Season, now: datetime) -> Iterator[Revision]:
     """One writer at a time, and readers see all of its work or none."""
     with transaction.atomic():
-        # A lock that spares the key lets runs go on adding trades to the season meanwhile.
-        Season.objects.select_for_update(no_key=True).values_list("pk").get(pk=season.pk)
+        season.take_turn()
         yield latest(season) or season.revisions.create(number=1, computed_at=now)
 
 

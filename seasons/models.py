@@ -1,4 +1,3 @@
-import hashlib
 import secrets
 from datetime import datetime
 
@@ -6,7 +5,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
-from seasons.rules import Rules
+from seasons.rules import Rules, seed_hash
 
 
 class Format(models.TextChoices):
@@ -100,6 +99,13 @@ class Season(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("season", args=[self.slug])
 
+    def take_turn(self) -> None:
+        """Queue behind others who change this season, until the transaction ends.
+
+        The lock spares the key, so runs go on adding rows to the season meanwhile.
+        """
+        Season.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
+
     @property
     def rules(self) -> Rules:
         return Rules.parse(self.settings)
@@ -129,7 +135,7 @@ class Season(models.Model):
 
     @property
     def seed_hash(self) -> str:
-        return hashlib.sha256(str(self.seed).encode()).hexdigest()
+        return seed_hash(self.seed)
 
     def phase(self, now: datetime) -> Phase:
         """Read from the stored instants, so that no deadline waits for a job."""

@@ -1,5 +1,6 @@
 """A season's settings: the one source for the engine, the rulebook and the methodology page."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from decimal import Decimal, InvalidOperation
@@ -58,6 +59,10 @@ class Rules:
 
 def micros(amount: Decimal) -> int:
     return int(amount * ONE)
+
+
+def seed_hash(seed: int) -> str:
+    return hashlib.sha256(str(seed).encode()).hexdigest()
 
 
 def _plain(value: Decimal | int | str) -> int | float | str:

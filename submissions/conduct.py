@@ -6,9 +6,17 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from seasons.models import Feed, Season
+from submissions.entries import is_entrant
 from submissions.models import Disqualification, Entry, Flag
 from submissions.notices import notify_team
 from zorlek.errors import Refused
+
+
+def require_impartial(maintainer: User, season: Season) -> None:
+    """Nobody rules in a season that they could win. A practice season has nothing to win."""
+    if season.feed != Feed.PRACTICE and is_entrant(maintainer, season):
+        raise Refused(f"You are entered in {season}, so another maintainer must do that.")
 
 
 def raise_flag(
@@ -36,6 +44,8 @@ def disqualify(
     by: User | None = None,
 ) -> Disqualification:
     """`by` is None for an automatic trigger. An entry already out keeps its first reason."""
+    if by:
+        require_impartial(by, entry.season)
     if not sentence.strip():
         raise Refused("A disqualification is public and needs a written reason.")
     details = {
@@ -55,9 +65,11 @@ def disqualify(
 
 @transaction.atomic
 def reinstate(entry: Entry, because: str, now: datetime, *, by: User | None) -> None:
+    if by:
+        require_impartial(by, entry.season)
     if not because.strip():
         raise Refused("A reinstatement is public and needs a written reason.")
-    record = entry.disqualifications.select_for_update().filter(reinstated_at=None).first()
+    record = entry.disqualifications.select_for_update().in_force().first()
     if record is None:
         raise Refused(f"{entry.bot} is not disqualified.")
     record.reinstated_at, record.reinstated_by, record.reinstated_because = now, by, because

@@ -6,6 +6,7 @@ from itertools import count
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils.text import slugify
 
 from seasons.models import Format, Season
@@ -26,7 +27,7 @@ def enter(
     try:
         with transaction.atomic():
             # The lock makes entrants take the last place one at a time.
-            Season.objects.select_for_update(no_key=True).get(pk=season.pk)
+            season.take_turn()
             if season.entries.count() >= season.rules.max_entries:
                 raise Refused(f"{season} is full: it takes {season.rules.max_entries} entries.")
             if address and season.entries.filter(address=address).exists():
@@ -57,6 +58,10 @@ def check_takes_entries(season: Season, now: datetime) -> None:
 
 def is_member(entry: Entry, user: User | AnonymousUser) -> bool:
     return user.is_authenticated and entry.members.filter(user=user).exists()
+
+
+def is_entrant(user: User, season: Season) -> bool:
+    return season.entries.filter(Q(members__user=user) | Q(bot__owner=user)).exists()
 
 
 def entry_of(season: Season, user: User | AnonymousUser) -> Entry | None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from submissions.conduct import disqualify
+from submissions.conduct import disqualify, require_impartial
 from submissions.entries import is_member
 from submissions.models import Entry, Flag, Reason
 from zorlek.errors import Refused
@@ -42,6 +42,7 @@ def _decide(flag: Flag, status: str, because: str, now: datetime, by: User) -> N
         raise Refused("A decision needs a written reason.")
     if any(is_member(entry, by) for entry in _concerned(flag)):
         raise Refused("This flag concerns your own entry, so another maintainer must decide it.")
+    require_impartial(by, flag.entry.season)
     still_open = Flag.objects.filter(pk=flag.pk, status=Flag.Status.OPEN)
     if not still_open.update(
         status=status, decision=because.strip(), decided_by=by, decided_at=now

@@ -1,10 +1,8 @@
 """The chain ledger is evidence. A maintainer reads it, and settles its mismatches."""
 
 from fractions import Fraction
-from typing import cast
 
 from django.contrib import admin
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -21,6 +19,7 @@ from arena.models import (
     Wallet,
 )
 from submissions.admin.read_only import ReadOnly
+from zorlek.web import signed_in
 
 WALLET_SEARCH = ("wallet__entry__bot__name", "wallet__entry__address")
 
@@ -72,7 +71,7 @@ class MismatchAdmin(ReadOnly):
 
     @admin.action(description="Adopt the chain's balances, as a flow", permissions=["operate"])
     def adopt_balances(self, request: HttpRequest, mismatches: QuerySet[Mismatch]) -> None:
-        by = cast(User, request.user)
+        by = signed_in(request)
         self.act(request, mismatches, lambda rows: adopt(rows, by), "Adopted the balances of")
 
 

@@ -12,7 +12,6 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.html import format_html_join
-from django.utils.http import content_disposition_header
 
 from arena.admin.columns import moment
 from arena.models import Tape
@@ -24,6 +23,7 @@ from seasons.models import Feed
 from submissions.admin.read_only import ReadOnly
 from zorlek import store
 from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.web import attachment
 
 FIRST: Any = moment("first_ts", "First second (UTC)")
 LAST: Any = moment("last_ts", "Last second (UTC)")
@@ -103,8 +103,7 @@ class TapeAdmin(ReadOnly):
         tape = self._viewable(request, pk)
         parts: Iterator[bytes] = map(store.get, list(tape.frames.values_list("file", flat=True)))
         name = f"{tape.season.slug}-{tape.phase}-frames.jsonl.gz"
-        headers = {"Content-Disposition": content_disposition_header(True, name)}
-        return StreamingHttpResponse(parts, content_type="application/gzip", headers=headers)
+        return StreamingHttpResponse(parts, headers=attachment(name, "application/gzip"))
 
     def _viewable(self, request: HttpRequest, pk: int) -> Tape:
         if not self.has_view_permission(request):

@@ -5,17 +5,13 @@ import json
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self
 
-from seasons.rules import Rules
+from seasons.rules import Rules, seed_hash
 
 FORMAT = 1
 MANIFEST = "bundle.json"
 JOURNAL = "journal.jsonl"
 TAPE = "tape.parquet"
 EVIDENCE = "evidence.json"
-
-
-def seed_hash(seed: int) -> str:
-    return hashlib.sha256(str(seed).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

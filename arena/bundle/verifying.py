@@ -5,13 +5,13 @@ from dataclasses import asdict
 from itertools import zip_longest
 
 from arena.bundle import checksums
-from arena.bundle.manifest import Figures, RunManifest, TapeRecord, seed_hash
+from arena.bundle.manifest import Figures, RunManifest, TapeRecord
 from arena.engine.player import Player
 from arena.engine.replay import Mismatch, Replay
 from arena.engine.results import Summary
 from arena.tape.block import TapeSource
 from arena.tape.hashing import day_hashes, hash_of_days
-from seasons.rules import DAY, Rules
+from seasons.rules import DAY, Rules, seed_hash
 
 
 class Differs(Exception):

@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 
 from seasons.models import Season, Stage
 from zorlek.leases import Leased
@@ -27,6 +28,11 @@ class Tape(Leased):
 
     def __str__(self) -> str:
         return f"{self.season} ({self.phase})"
+
+    @property
+    def download_url(self) -> str:
+        name = "tape-download" if self.phase == Stage.LIVE else "shakedown-tape-download"
+        return reverse(name, args=[self.season.slug])
 
     @property
     def folder(self) -> str:

@@ -34,7 +34,7 @@ def post(entry: Entry, text: str, now: datetime) -> ChatLine:
         raise Refused(f"A chat line has 1 to {MAX_TEXT} characters, not {len(text)}.")
     # The lock makes two lines sent together take turns.
     Entry.objects.select_for_update().get(pk=entry.pk)
-    if entry.disqualifications.filter(reinstated_at=None).exists():
+    if entry.is_disqualified():
         raise Refused(f"{entry.bot} is disqualified.")
     recent = entry.chat.filter(ts__gt=ts - SECONDS_BETWEEN_LINES).order_by("-ts").first()
     if recent:

@@ -24,7 +24,7 @@ class Direction(NamedTuple):
 
 def directions(claims: list[Claim]) -> list[Direction]:
     """One for each claim. Raises if the sitting itself must end."""
-    out = Disqualification.objects.filter(entry=OuterRef("entry"), reinstated_at=None)
+    out = Disqualification.objects.in_force().filter(entry=OuterRef("entry"))
     failed = ShakedownReplay.objects.filter(run=OuterRef("pk")).exclude(reason="")
     rows = moving_with(claims[0].run).values_list(
         "pk",

@@ -51,7 +51,7 @@ def _unfinished(season: Season) -> QuerySet[Run]:
 def _ledgers_reached(season: Season) -> list[int]:
     """An address with no valuation yet has nothing to tell from before it was entered."""
     latest = Valuation.objects.filter(entry=OuterRef("pk")).order_by("-ts").values("ts")[:1]
-    out = Disqualification.objects.filter(entry=OuterRef("pk"), reinstated_at=None)
+    out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
     entries = season.entries.exclude(address="").exclude(Exists(out))
     return [
         int(created_at.timestamp()) - 1 if ts is None else ts

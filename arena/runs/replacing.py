@@ -32,7 +32,7 @@ def activate(entry: Entry, version: Version, now: datetime) -> None:
 
 def _forgive(entry: Entry, version: Version, now: datetime) -> None:
     """In practice, a trigger is held against the version and not against the builder."""
-    automatic = entry.disqualifications.filter(reinstated_at=None, decided_by=None).first()
+    automatic = entry.disqualifications.in_force().filter(decided_by=None).first()
     if automatic is None:
         return
     if entry.runs.filter(stopped_by=automatic).update(stopped_by=None, counts=False):

@@ -30,7 +30,7 @@ def schedule_runs(now: datetime | None = None) -> None:
 @transaction.atomic
 def schedule_season(season: Season, now: datetime) -> None:
     # One scheduler at a time, so that an arena's runs appear together.
-    Season.objects.select_for_update(no_key=True).get(pk=season.pk)
+    season.take_turn()
     tapes = {tape.phase: tape for tape in season.tapes.all()}
     if Stage.SHAKEDOWN in tapes and now >= season.window_closes:
         _start_shakedown(season, tapes[Stage.SHAKEDOWN], now)

@@ -7,7 +7,6 @@ from datetime import datetime
 from django.conf import settings
 from django.core.cache import cache
 from django.core.files.storage import default_storage
-from django.urls import reverse
 
 from arena.algorand import evidence
 from arena.bundle import checksums, writing
@@ -38,19 +37,15 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
         raise Refused("A bundle is published once its run has ended and its season has closed.")
     season, tape, version = run.entry.season, run.tape, run.version
     score = composite.score(micros(season.rules.starting_cash), run.closes).total
-    is_live, holds_tape = (
-        tape.phase == Stage.LIVE,
-        default_storage.size(tape.file) <= MAX_TAPE_BYTES,
-    )
-    url = reverse("tape-download" if is_live else "shakedown-tape-download", args=[season.slug])
+    holds_tape = default_storage.size(tape.file) <= MAX_TAPE_BYTES
     manifest = replace(
         RunManifest.of(season.rules, run.seed, run, score, version.sha256, version.lock),
-        season=season.slug if is_live else f"{season.slug}/{tape.phase}",
+        season=season.slug if tape.phase == Stage.LIVE else f"{season.slug}/{tape.phase}",
         bot=run.entry.bot.slug,
         tape=TapeRecord(
             tape.sha256,
             tape.day_hashes,
-            settings.SITE_URL + url,
+            settings.SITE_URL + tape.download_url,
             _hours(tape) if holds_tape else {},
         ),
     )

@@ -8,7 +8,6 @@ from django.db.models import Max, QuerySet
 from arena.runs import progress
 from ratings import awards, standings
 from ratings.appeals import audits
-from ratings.appeals.guards import take_turn
 from ratings.appeals.models import Appeal, Closing, Decision
 from ratings.appeals.prizes import drafting
 from seasons.models import Feed, Season
@@ -20,7 +19,7 @@ def review(season: Season, now: datetime) -> None:
     """Take every step that is due. It is safe to call at any time, and any number of times."""
     if season.feed == Feed.PRACTICE or now < season.closes:
         return
-    take_turn(season)
+    season.take_turn()
     closing = Closing.objects.filter(season=season).first()
     # A reinstated bot first runs on to the close, and the standings wait for it.
     if not progress.is_complete(season):
@@ -93,7 +92,7 @@ def _explain(closing: Closing) -> str:
     )
     lines += [
         f"{record.entry.bot}: disqualified. {record.sentence}"
-        for record in others.filter(created_at__gte=since, reinstated_at=None)
+        for record in others.in_force().filter(created_at__gte=since)
     ]
     lines += [
         f"{record.entry.bot}: reinstated. {record.reinstated_because}"

@@ -10,7 +10,7 @@ from django.db.models import F
 from arena.models import Trade
 from ratings.appeals import audits, closing
 from ratings.appeals.filing import matches_of
-from ratings.appeals.guards import require_maintainer, take_turn, written
+from ratings.appeals.guards import require_maintainer, written
 from ratings.appeals.models import Audit, Decision
 from ratings.matches import void as void_matches
 from submissions import conduct
@@ -23,7 +23,7 @@ def disqualify(entry: Entry, rule: str, reason: str, by: User, now: datetime) ->
     decision = _record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
     if rule not in Reason.values:
         raise Refused("Name the rule that the bot broke.")
-    if entry.disqualifications.filter(reinstated_at=None).exists():
+    if entry.is_disqualified():
         raise Refused(f"{entry.bot} is disqualified already.")
     conduct.disqualify(entry, rule, decision.reason, now, by=by)
     closing.review(entry.season, now)
@@ -80,7 +80,7 @@ def excuse(audit: Audit, reason: str, by: User, now: datetime) -> Decision:
 
 
 def _record(entry: Entry, kind: str, reason: str, by: User, now: datetime) -> Decision:
-    take_turn(entry.season)
+    entry.season.take_turn()
     require_maintainer(by, entry.season)
     reason = written(reason, "The reason for a decision")
     return Decision.objects.create(entry=entry, kind=kind, reason=reason, by=by, decided_at=now)

@@ -9,10 +9,11 @@ from django.db.models import Q, QuerySet
 
 from arena.models import Trade
 from ratings import standings
-from ratings.appeals.guards import is_entrant, take_turn, written
+from ratings.appeals.guards import written
 from ratings.appeals.models import Appeal, Audit, Remedy
 from ratings.models import Standing
 from seasons.models import Feed, Season
+from submissions.entries import is_entrant
 from submissions.models import Disqualification, Entry, Reason
 from submissions.notices import notify_maintainers, notify_team
 from zorlek.errors import Refused
@@ -35,7 +36,7 @@ def require_standing(season: Season, user: User, now: datetime) -> None:
 def appealable(season: Season) -> QuerySet[Entry]:
     """The entries that hold a rank or are disqualified."""
     ranked = Standing.objects.filter(revision=standings.latest(season), rank__isnull=False)
-    out = Disqualification.objects.filter(entry__season=season, reinstated_at=None)
+    out = Disqualification.objects.in_force().filter(entry__season=season)
     chosen = Q(pk__in=ranked.values("entry")) | Q(pk__in=out.values("entry"))
     return season.entries.filter(chosen).select_related("bot").order_by("bot__name")
 
@@ -64,7 +65,7 @@ def file_appeal(
 ) -> Appeal:
     """`now` is when the request arrived. `reason` is the rule that a bot is said to have broken."""
     season = entry.season
-    take_turn(season)
+    season.take_turn()
     require_standing(season, user, now)
     _require_remedy(entry, remedy, reason, matches)
     if entry.appeals.filter(filed_by=user, remedy=remedy).exists():
@@ -94,7 +95,7 @@ def _require_remedy(entry: Entry, remedy: str, reason: str, matches: Collection[
         raise Refused(
             f"{entry.bot} is neither ranked nor disqualified: there is nothing to appeal."
         )
-    is_out = entry.disqualifications.filter(reinstated_at=None).exists()
+    is_out = entry.is_disqualified()
     if remedy == Remedy.REINSTATE and not is_out:
         raise Refused(f"{entry.bot} is not disqualified.")
     if remedy == Remedy.DISQUALIFY and is_out:

@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from ratings.appeals.guards import is_entrant, require_maintainer, take_turn
+from ratings.appeals.guards import require_maintainer
 from ratings.appeals.models import Appeal, Audit, Decision, Seat, Vote
+from submissions.entries import is_entrant
 from submissions.notices import notify
 from zorlek.errors import Refused
 
@@ -36,7 +37,7 @@ def replaceable_from(seat: Seat) -> datetime | None:
 def seat(appeal: Appeal, place: int, user: User, by: User, now: datetime) -> Seat:
     """Fill an empty place, or replace a member who has been silent for too long."""
     season = appeal.entry.season
-    take_turn(season)
+    season.take_turn()
     require_maintainer(by, season)
     require_open(appeal)
     _require_eligible(appeal, place, user)

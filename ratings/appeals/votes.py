@@ -7,7 +7,7 @@ from django.db import transaction
 
 from ratings import matches
 from ratings.appeals import closing, panels, replays
-from ratings.appeals.guards import take_turn, written
+from ratings.appeals.guards import written
 from ratings.appeals.models import Appeal, Audit, Decision, Remedy, Seat, Vote
 from submissions import conduct
 from submissions.notices import notify
@@ -28,7 +28,7 @@ def require_voter(appeal: Appeal, user: User) -> Seat:
 
 @transaction.atomic
 def cast(appeal: Appeal, user: User, uphold: bool, reason: str, now: datetime) -> Vote:
-    take_turn(appeal.entry.season)
+    appeal.entry.season.take_turn()
     vote = Vote.objects.create(
         appeal=appeal,
         user=user,
@@ -73,5 +73,5 @@ def _grant(appeal: Appeal, sentence: str, now: datetime) -> None:
     elif appeal.remedy == Remedy.CORRECT:
         matches.void(appeal.matches.all(), sentence, now)
         replays.correct(Audit.objects.get(appeal=appeal), now)
-    elif entry.disqualifications.filter(reinstated_at=None).exists():
+    elif entry.is_disqualified():
         conduct.reinstate(entry, sentence, now, by=maintainer)

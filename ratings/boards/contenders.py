@@ -63,7 +63,7 @@ def contenders(season: Season) -> list[Contender]:
 
 def disqualified(season: Season) -> dict[int, str]:
     """Entry to reason code."""
-    standing = Disqualification.objects.filter(entry__season=season, reinstated_at=None)
+    standing = Disqualification.objects.in_force().filter(entry__season=season)
     return dict(standing.values_list("entry", "reason"))
 
 

@@ -1,10 +1,7 @@
 """An award's art, and its owner's choice of skin."""
 
-from typing import cast
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -14,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from ratings import art, awards
 from ratings.models import Award
 from zorlek.errors import Refused
+from zorlek.web import signed_in
 
 
 @require_safe
@@ -27,7 +25,7 @@ def award_art(request: HttpRequest, pk: int) -> HttpResponse:
 def wear_skin(request: HttpRequest, pk: int) -> HttpResponse:
     award = _award(pk)
     try:
-        awards.wear(award, cast(User, request.user))
+        awards.wear(award, signed_in(request))
     except Refused as refusal:
         raise PermissionDenied(str(refusal)) from refusal
     messages.success(request, f"{award.entry.bot} now wears the {award.get_kind_display()} skin.")

@@ -13,6 +13,7 @@ from ratings.pages.boards import chosen_slice, find_revision
 from ratings.pages.matches import newest_first
 from seasons.models import Season
 from zorlek import spreadsheet
+from zorlek.web import attachment
 
 COMMON = ("rank", "bot", "name", "status", "title", "progress", "needed", "reason")
 FIGURES: dict[str, tuple[str, ...]] = {
@@ -67,8 +68,5 @@ def _cell(row: Standing, column: str) -> object:
 def _csv(
     name: str, header: Sequence[str], rows: Iterable[Iterable[object]]
 ) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        spreadsheet.lines(header, rows),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
-    )
+    headers = attachment(f"{name}.csv", "text/csv; charset=utf-8")
+    return StreamingHttpResponse(spreadsheet.lines(header, rows), headers=headers)

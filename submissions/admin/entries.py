@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
@@ -13,6 +13,7 @@ from submissions import conduct
 from submissions.admin.read_only import ReadOnly, ReadOnlyInline
 from submissions.models import Disqualification, Entry, Member, Reason, Version
 from zorlek.errors import Refused
+from zorlek.web import signed_in
 
 
 class BecauseForm(forms.Form):
@@ -56,7 +57,7 @@ class EntryAdmin(ReadOnly):
     actions = ["disqualify", "reinstate"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
-        out = Disqualification.objects.filter(entry=OuterRef("pk"), reinstated_at=None)
+        out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
         entries = Entry.objects.select_related("bot", "season", "active_version")
         entries = entries.defer("active_version__log").prefetch_related("members__user")
         return entries.annotate(is_in=~Exists(out))
@@ -71,7 +72,7 @@ class EntryAdmin(ReadOnly):
     @admin.action(description="Disqualify…", permissions=["operate"])
     def disqualify(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
         def apply(entry: Entry, by: User, reason: str, because: str) -> None:
-            if entry.disqualifications.filter(reinstated_at=None).exists():
+            if entry.is_disqualified():
                 raise Refused(f"{entry.bot} is disqualified already.")
             conduct.disqualify(entry, reason, because, timezone.now(), by=by)
 
@@ -101,7 +102,7 @@ class EntryAdmin(ReadOnly):
             return TemplateResponse(request, "admin/submissions/conduct.html", context)
         for entry in entries:
             try:
-                apply(entry, cast(User, request.user), **form.cleaned_data)
+                apply(entry, signed_in(request), **form.cleaned_data)
             except Refused as refusal:
                 self.message_user(request, str(refusal), messages.ERROR)
             else:

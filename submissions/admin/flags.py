@@ -19,6 +19,7 @@ from submissions import review
 from submissions.admin.read_only import ReadOnly
 from submissions.models import Entry, Flag
 from zorlek.errors import Refused
+from zorlek.web import signed_in
 
 DISMISS, UPHOLD, BOTH = "dismiss", "uphold", "both"
 
@@ -99,7 +100,7 @@ class FlagAdmin(ReadOnly):
         form = DecisionForm(flag, request.POST if posted else None)
         if form.is_valid():
             try:
-                form.decide(cast(User, request.user), timezone.now())
+                form.decide(signed_in(request), timezone.now())
             except Refused as refusal:
                 form.add_error(None, str(refusal))
             else:

@@ -11,6 +11,7 @@ from submissions.admin.read_only import ReadOnly, link
 from submissions.models import Version
 from submissions.screening import files_of
 from zorlek import store
+from zorlek.web import attachment
 
 SHOWN_BYTES = 100_000
 
@@ -71,8 +72,8 @@ class VersionAdmin(ReadOnly):
 
     def zip_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         version = self._visible(request, pk)
-        headers = {"Content-Disposition": f'attachment; filename="{version.sha256}.zip"'}
-        return HttpResponse(store.get(version.package), "application/zip", headers=headers)
+        headers = attachment(f"{version.sha256}.zip", "application/zip")
+        return HttpResponse(store.get(version.package), headers=headers)
 
     def _visible(self, request: HttpRequest, pk: int) -> Version:
         if not self.has_view_permission(request):

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -49,6 +51,11 @@ class Flag(models.Model):
         return f"{self.get_kind_display()}: {self.entry}"
 
 
+class Disqualifications(models.QuerySet["Disqualification"]):
+    def in_force(self) -> Self:
+        return self.filter(reinstated_at=None)
+
+
 class Disqualification(models.Model):
     """Public, and never deleted: a reinstatement is written beside it."""
 
@@ -65,6 +72,8 @@ class Disqualification(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
     reinstated_because = models.TextField(blank=True)
+
+    objects = Disqualifications.as_manager()
 
     class Meta:
         ordering = ["-created_at"]

@@ -51,6 +51,9 @@ class Entry(models.Model):
     def __str__(self) -> str:
         return f"{self.bot} in {self.season}"
 
+    def is_disqualified(self) -> bool:
+        return self.disqualifications.in_force().exists()
+
 
 class Member(models.Model):
     """A person in an entry. It has two seats, so the database itself caps a team."""

@@ -113,3 +113,27 @@ def test_every_admin_page_opens_and_only_a_bots_name_can_be_edited(client, flag,
     source = client.get(f"/admin/submissions/version/{flag.entry.active_version_id}/source/").text
     assert "&lt;script&gt;alert(1)" in source
     assert "Another bot" in client.post(page_of(flag.entry.bot), {"name": "FIRST"}).text
+
+
+def test_a_maintainer_who_is_entered_rules_on_nothing_in_that_season(client, flag, keeper):
+    own = make_entry(flag.entry.season, "Keeper", keeper)
+    disqualify(own, "lookahead", "It peeked.", NOW)
+    entries, decided = "/admin/submissions/entry/", {"because": "I say so.", "confirm": "1"}
+    for address, form in (
+        (entries, {"action": "reinstate", "_selected_action": [own.pk]}),
+        (entries, {"action": "disqualify", "_selected_action": [flag.entry_id]}),
+        (page_of(flag), {"verdict": flag.entry_id}),
+        (page_of(flag), {"verdict": "dismiss"}),
+    ):
+        answer = client.post(address, form | decided | {"reason": "copying"}, follow=True)
+        assert "another maintainer must do that" in answer.text
+    assert [record.entry for record in Disqualification.objects.in_force()] == [own]
+    assert Flag.objects.get().status == "open"
+
+
+def test_a_maintainer_who_practises_still_keeps_order_there(keeper):
+    season = make_season(feed="practice")
+    make_entry(season, "Keeper", keeper)
+    rude = make_entry(season, "Rude")
+    disqualify(rude, "copying", "A copy.", NOW, by=keeper)
+    assert rude.is_disqualified()

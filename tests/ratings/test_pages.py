@@ -16,7 +16,7 @@ from submissions.conduct import disqualify
 from submissions.models import Bot, Entry
 from tests.ratings.venues import NOW, START, finished_run, growing, trade
 from tests.support.browser import assert_accessible
-from tests.support.rows import make_season, make_user
+from tests.support.rows import make_entry, make_season, make_user
 from zorlek import spreadsheet
 
 LISTS = ["composite", "unranked", "pnl", "rating", "rating/hoplite", "provisional"]
@@ -200,6 +200,14 @@ def test_a_maintainer_voids_matches_with_a_reason_until_the_lock(arena, admin_cl
     standings.lock(arena, NOW)
     assert "locked" in void(second, reason="Staged.")
     assert list(Trade.objects.exclude(voided_at=None)) == [first]
+
+
+def test_a_maintainer_who_is_entered_voids_no_match(arena, admin_client, admin_user):
+    make_entry(arena, "Keeper", admin_user)
+    form = {"action": "void", "_selected_action": [Trade.objects.first().pk], "reason": "Staged."}
+    page = text(admin_client.post("/admin/ratings/match/", form, follow=True))
+    assert "another maintainer must do that" in page
+    assert not Trade.objects.exclude(voided_at=None).exists()
 
 
 def test_admin_shows_results_and_cannot_edit_them(arena, admin_client):

@@ -103,3 +103,13 @@ def test_a_ninety_day_run_s_page_is_small_and_is_drawn_once(client, django_asser
         page = client.get(run.get_absolute_url())
     assert "still being drawn" not in page.text
     assert len(page.content) < 350_000  # its scripts, styles and fonts are the rest of 500 KB
+
+
+def test_the_bundle_is_linked_only_once_it_can_be_downloaded(client, db):
+    run = finished_run(days=1)
+    bundle = f"/runs/{run.pk}/bundle.zip"
+    for status, ready in (("finished", True), ("running", False)):
+        Run.objects.update(status=status)
+        page = client.get(run.get_absolute_url()).text
+        assert (bundle in page) == (client.get(bundle).status_code == 200) == ready
+    assert "opens when the run has ended" in page

@@ -24,9 +24,9 @@ MAX_TEXT = 280
 ROW = struct.Struct("@qii7d")
 PAYOUTS = (None, 0.0, 0.5, 1.0)
 
-# Sent when any of it has changed, in millionths: cash, reserved cash, the positions that moved, open
-# orders (None for those last sent), the shares that new fills have left of them, fills, rejections,
-# and a dict of what changes rarely (markets and offers) or None.
+# Sent when any of it has changed, in millionths: cash, reserved cash, the positions that moved,
+# open orders (None for those last sent), the shares that new fills have left of them, fills,
+# rejections, and a dict of what changes rarely (markets and offers) or None.
 News = tuple[int, int, dict[str, Any], Any, dict[Any, int], list[Any], list[Any], Any]
 # What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id" and "history".
 Opening = dict[str, Any]

@@ -10,15 +10,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 
 from ratings.appeals import closing
 from ratings.appeals.admin.desk import Action, Desk
 from ratings.appeals.models import Closing
 from ratings.appeals.prizes import addresses, payouts
-from ratings.appeals.views.people import signed_in
 from submissions.models import Flag
 from zorlek.errors import Refused
+from zorlek.web import attachment, signed_in
 
 
 class Release(Action):
@@ -91,5 +90,4 @@ class ClosingAdmin(Desk):
         except Refused as refusal:
             self.message_user(request, str(refusal), messages.ERROR)
             return redirect("admin:appeals_closing_change", pk)
-        name = content_disposition_header(True, f"{season.slug}-payouts.csv")
-        return HttpResponse(lines, content_type="text/csv", headers={"Content-Disposition": name})
+        return HttpResponse(lines, headers=attachment(f"{season.slug}-payouts.csv", "text/csv"))

@@ -13,8 +13,8 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from ratings.appeals.forms import attempt
-from ratings.appeals.views.people import signed_in
 from submissions.admin.read_only import ReadOnly
+from zorlek.web import signed_in
 
 
 class Action(forms.Form):

@@ -22,17 +22,13 @@ class Ruling(Action):
         entry: Entry = self.row.entry
         return entry
 
-    @property
-    def is_out(self) -> bool:
-        return self.entry.disqualifications.filter(reinstated_at=None).exists()
-
 
 class Disqualify(Ruling):
     name, title = "disqualify", "Disqualify"
     rule = forms.ChoiceField(label="Rule broken", choices=[("", "Choose one"), *Reason.choices])
 
     def is_offered(self) -> bool:
-        return not self.is_out
+        return not self.entry.is_disqualified()
 
     def act(self, **fields: Any) -> str:
         return f"{decisions.disqualify(self.entry, **fields, by=self.by, now=self.now)}."
@@ -42,7 +38,7 @@ class Reinstate(Ruling):
     name, title = "reinstate", "Reinstate"
 
     def is_offered(self) -> bool:
-        return self.is_out
+        return self.entry.is_disqualified()
 
     def act(self, **fields: Any) -> str:
         return f"{decisions.reinstate(self.entry, **fields, by=self.by, now=self.now)}."

@@ -5,7 +5,6 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from ratings.appeals.guards import take_turn
 from ratings.appeals.models import PayoutAddress
 from ratings.appeals.prizes.polygon import parse_address
 from submissions.entries import is_member
@@ -21,7 +20,7 @@ def address_of(entry: Entry) -> PayoutAddress | None:
 @transaction.atomic
 def set_address(entry: Entry, user: User, text: str, now: datetime) -> PayoutAddress:
     """The caller has just had `user` sign in again. The whole team is told."""
-    take_turn(entry.season)
+    entry.season.take_turn()
     if not is_member(entry, user):
         raise Refused("Only the entry's own team may set its payout address.")
     if not entry.season.prize_pool:

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ratings.appeals import closing
-from ratings.appeals.guards import require_maintainer, take_turn
+from ratings.appeals.guards import require_maintainer
 from ratings.appeals.models import Closing, Payout
 from ratings.appeals.prizes.addresses import address_of
 from ratings.appeals.prizes.polygon import Node, Transfer, parse_hash
@@ -25,7 +25,7 @@ SAFE_COLUMNS = ("token_type", "token_address", "receiver", "amount", "id")
 
 def listed(season: Season) -> QuerySet[Payout]:
     """Each has `is_withheld`: its bot was disqualified after the release and before payment."""
-    out = Disqualification.objects.filter(entry=OuterRef("entry"), reinstated_at=None)
+    out = Disqualification.objects.in_force().filter(entry=OuterRef("entry"))
     withheld = Q(Exists(out), tx_hash="")
     return season.payouts.select_related("entry__bot").annotate(is_withheld=withheld)
 
@@ -37,7 +37,7 @@ def owed(season: Season) -> QuerySet[Payout]:
 @transaction.atomic
 def release(season: Season, by: User, now: datetime) -> None:
     """Fix the payouts for good: money may be on its way from now on."""
-    take_turn(season)
+    season.take_turn()
     require_maintainer(by, season)
     closing.review(season, now)
     _require_clear(season, now)
@@ -80,7 +80,7 @@ def record(season: Season, text: str, by: User, now: datetime) -> list[Payout]:
 def _settle(
     season: Season, tx_hash: str, transfers: list[Transfer], by: User, now: datetime
 ) -> list[Payout]:
-    take_turn(season)
+    season.take_turn()
     used = set(Payout.objects.filter(tx_hash=tx_hash).values_list("log_index", flat=True))
     paid = []
     for payout in season.payouts.filter(tx_hash=""):

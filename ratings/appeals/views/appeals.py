@@ -13,9 +13,9 @@ from django.views.decorators.http import require_safe
 from ratings.appeals import cases, closing, filing
 from ratings.appeals.forms import AppealForm, attempt
 from ratings.appeals.models import Closing, Decision
-from ratings.appeals.views.people import signed_in
 from seasons.models import Season
 from zorlek.errors import Refused
+from zorlek.web import signed_in
 
 PER_PAGE = 50
 

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from ratings.appeals import cases, votes
 from ratings.appeals.forms import VoteForm, attempt
-from ratings.appeals.views.people import signed_in
 from zorlek.errors import Refused
+from zorlek.web import signed_in
 
 
 @login_required

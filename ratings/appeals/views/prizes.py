@@ -14,10 +14,10 @@ from ratings.appeals import closing
 from ratings.appeals.forms import AddressForm, attempt
 from ratings.appeals.models import Closing
 from ratings.appeals.prizes import addresses, payouts
-from ratings.appeals.views.people import signed_in
 from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Entry
+from zorlek.web import signed_in
 
 
 @require_safe

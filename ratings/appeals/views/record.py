@@ -7,7 +7,6 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from arena.models import Run
@@ -18,6 +17,7 @@ from ratings.models import Board
 from seasons.models import Format, Season
 from submissions.models import Entry
 from zorlek.errors import Refused
+from zorlek.web import attachment
 
 PER_PAGE = 100
 
@@ -81,6 +81,5 @@ def entry_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 
 def _download(entry: Entry, pieces: Iterator[bytes]) -> StreamingHttpResponse:
-    name = content_disposition_header(True, f"{entry.season.slug}-{entry.bot.slug}.zip")
-    headers = {"Content-Disposition": name, "X-Robots-Tag": "noindex"}
-    return StreamingHttpResponse(pieces, content_type="application/zip", headers=headers)
+    headers = attachment(f"{entry.season.slug}-{entry.bot.slug}.zip", "application/zip")
+    return StreamingHttpResponse(pieces, headers=headers | {"X-Robots-Tag": "noindex"})

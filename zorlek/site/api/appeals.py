@@ -11,9 +11,8 @@ from ninja.pagination import paginate
 from ratings.appeals import cases, filing, panels, votes
 from ratings.appeals.models import MAX_TEXT, Appeal, Audit, Decision, Remedy, Seat
 from submissions.models import Reason
-from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.auth import caller, maintainer, token_auth
 from zorlek.site.api.choices import listed
-from zorlek.site.api.closing import maintainer
 from zorlek.site.api.lookups import Id, Slug, found, season_named
 from zorlek.site.api.paging import Pages
 

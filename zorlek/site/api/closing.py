@@ -1,11 +1,9 @@
 from datetime import datetime
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema
-from ninja.errors import HttpError
 
 from arena.bundle.published import Hashes
 from ratings.appeals import closing, hashes
@@ -13,7 +11,7 @@ from ratings.appeals.models import Closing
 from ratings.appeals.prizes import payouts
 from ratings.models import Revision
 from seasons.models import Season
-from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.auth import maintainer, token_auth
 from zorlek.site.api.lookups import Id, Slug, found, season_named
 
 router = Router(tags=["The close"])
@@ -42,14 +40,6 @@ class PayoutsOut(Schema):
 
 class PaymentIn(Schema):
     tx_hash: str = Field(max_length=200)
-
-
-def maintainer(request: HttpRequest, permission: str) -> User:
-    """The caller, who needs the permission that the admin would ask for."""
-    user = caller(request)
-    if not (user.is_staff and user.has_perm(permission)):
-        raise HttpError(403, "Only a maintainer may do that.")
-    return user
 
 
 def _payouts(season: Season) -> dict[str, Any]:

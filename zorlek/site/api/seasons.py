@@ -102,7 +102,7 @@ class EntryIn(Schema):
 
 def entries() -> QuerySet[Entry]:
     """With all that `EntryOut` reads, in a fixed number of queries."""
-    out = Disqualification.objects.filter(entry=OuterRef("pk"), reinstated_at=None)
+    out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
     found = Entry.objects.select_related("season", "bot", "active_version").order_by("pk")
     found = found.defer("active_version__log").prefetch_related("members__user")
     return found.annotate(disqualified=Exists(out))

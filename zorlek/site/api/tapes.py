@@ -2,7 +2,6 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils import timezone
 from ninja import Field, Router, Schema
 from ninja.pagination import paginate
@@ -16,10 +15,6 @@ from zorlek.site.api.paging import Pages
 router = Router(tags=["Tapes"])
 
 T = TypeVar("T")
-_DOWNLOADS: dict[str, str] = {
-    Stage.LIVE: "tape-download",
-    Stage.SHAKEDOWN: "shakedown-tape-download",
-}
 
 
 class MarketOut(Schema):
@@ -74,7 +69,7 @@ class TapeOut(Schema):
         if not is_downloadable(tape, timezone.now()):
             return None
         request: HttpRequest = context["request"]
-        return request.build_absolute_uri(reverse(_DOWNLOADS[tape.phase], args=[tape.season.slug]))
+        return request.build_absolute_uri(tape.download_url)
 
 
 def _unless_hidden(tape: Tape, shown: T, withheld: T) -> T:

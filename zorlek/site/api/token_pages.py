@@ -1,12 +1,9 @@
 """Where a builder makes and revokes tokens."""
 
-from typing import cast
-
 from allauth.account.decorators import reauthentication_required
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -15,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from submissions import tokens
 from zorlek.errors import Refused
+from zorlek.web import signed_in
 
 
 class TokenForm(forms.Form):
@@ -26,7 +24,7 @@ class TokenForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @reauthentication_required(allow_get=True)  # type: ignore[untyped-decorator]
 def token_page(request: HttpRequest) -> HttpResponse:
-    user, secret = cast(User, request.user), None
+    user, secret = signed_in(request), None
     form = TokenForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
@@ -47,7 +45,7 @@ def token_page(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    own = tokens.live_tokens(cast(User, request.user))
+    own = tokens.live_tokens(signed_in(request))
     if tokens.revoke(own.filter(pk=pk), timezone.now()):
         messages.success(request, "The token is revoked.")
     return redirect("api-tokens")

@@ -18,7 +18,7 @@ from seasons.models import Format, Season
 from submissions.entries import entry_of
 from zorlek.errors import InputError, PlatformError, Refused
 from zorlek.site.chain.forms import AddressForm, SignatureForm
-from zorlek.site.dashboard.access import builder
+from zorlek.web import signed_in
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
     if request.user.is_authenticated and form.is_valid():
         with _errors_on(form, "address"):
             address = form.cleaned_data["address"]
-            asked = registration.challenge(season, builder(request), address, now)
+            asked = registration.challenge(season, signed_in(request), address, now)
             return redirect("chain-sign", slug, asked.nonce)
     context = {
         "season": season,
@@ -47,7 +47,7 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def sign(request: HttpRequest, slug: str, nonce: str) -> HttpResponse:
-    user, now = builder(request), timezone.now()
+    user, now = signed_in(request), timezone.now()
     asked = get_object_or_404(Challenge, season__slug=slug, user=user, nonce=nonce)
     season = asked.season
     if entry_of(season, user):

@@ -1,24 +1,17 @@
 """An entry's pages are its team's alone. To anyone else they do not exist."""
 
-from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from submissions.models import Entry, Version
-
-
-def builder(request: HttpRequest) -> User:
-    if not isinstance(request.user, User):
-        raise PermissionDenied
-    return request.user
+from zorlek.web import signed_in
 
 
 def own_entry(request: HttpRequest, pk: int) -> Entry:
     entries = Entry.objects.select_related("season", "bot")
-    return get_object_or_404(entries, pk=pk, members__user=builder(request))
+    return get_object_or_404(entries, pk=pk, members__user=signed_in(request))
 
 
 def own_version(request: HttpRequest, pk: int) -> Version:
     versions = Version.objects.select_related("entry__season", "entry__bot")
-    return get_object_or_404(versions, pk=pk, entry__members__user=builder(request))
+    return get_object_or_404(versions, pk=pk, entry__members__user=signed_in(request))

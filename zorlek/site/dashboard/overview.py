@@ -13,9 +13,10 @@ from submissions import notices as told
 from submissions import uploads
 from submissions.forms import AttestationForm
 from submissions.models import Entry
-from zorlek.site.dashboard.access import builder, own_entry
+from zorlek.site.dashboard.access import own_entry
 from zorlek.site.dashboard.forms import UploadForm
 from zorlek.site.dashboard.progress import Progress
+from zorlek.web import signed_in
 
 LATEST_NOTICES = 6
 PER_PAGE = 20
@@ -25,7 +26,7 @@ PER_PAGE = 20
 @require_safe
 @never_cache
 def dashboard(request: HttpRequest) -> HttpResponse:
-    user, now = builder(request), timezone.now()
+    user, now = signed_in(request), timezone.now()
     own = Entry.objects.filter(members__user=user).select_related("season", "bot", "active_version")
     others = Season.objects.filter(closes__gt=now).exclude(entries__members__user=user)
     invitations = user.invitations.select_related("entry__season", "entry__bot__owner")
@@ -73,12 +74,12 @@ def entry(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @never_cache
 def notices(request: HttpRequest) -> HttpResponse:
-    page = Paginator(builder(request).notices.all(), PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(signed_in(request).notices.all(), PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "dashboard/notices.html", {"page": page})
 
 
 @login_required
 @require_POST
 def read_notices(request: HttpRequest) -> HttpResponse:
-    told.mark_read(builder(request), timezone.now())
+    told.mark_read(signed_in(request), timezone.now())
     return redirect("dashboard")

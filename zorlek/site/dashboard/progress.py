@@ -43,7 +43,7 @@ class Progress:
 
     @cached_property
     def disqualification(self) -> Disqualification | None:
-        return self.entry.disqualifications.filter(reinstated_at=None).first()
+        return self.entry.disqualifications.in_force().first()
 
     @property
     def share_run(self) -> float:

@@ -14,10 +14,9 @@ from submissions import entries, uploads
 from submissions.models import Entry, Version
 from submissions.starters import STARTERS
 from zorlek.errors import PlatformError, Refused
-from zorlek.site.dashboard.access import builder
 from zorlek.site.dashboard.forms import FirstUploadForm, UploadForm
-from zorlek.site.dashboard.versions import zip_download
 from zorlek.site.jobs import dispatch
+from zorlek.web import attachment, signed_in
 
 STORE_FAILED = "We could not store the file, which is our fault. Please send it again."
 
@@ -34,7 +33,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     now = timezone.now()  # after the last byte has arrived
     if form.is_valid():
         try:
-            version = _receive(season, entry, builder(request), form, now)
+            version = _receive(season, entry, signed_in(request), form, now)
         except Refused as refusal:
             form.add_error(None, str(refusal))
         except PlatformError:
@@ -67,4 +66,5 @@ def _receive(
 def starter(request: HttpRequest, name: str) -> HttpResponse:
     if name not in STARTERS:
         raise Http404
-    return zip_download(STARTERS[name].package(), name)
+    headers = attachment(f"{name}.zip", "application/zip")
+    return HttpResponse(STARTERS[name].package(), headers=headers)

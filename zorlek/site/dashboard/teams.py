@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST
 from submissions import teams
 from submissions.forms import AttestationForm, InvitationForm
 from zorlek.errors import Refused
-from zorlek.site.dashboard.access import builder, own_entry
+from zorlek.site.dashboard.access import own_entry
+from zorlek.web import signed_in
 
 
 @login_required
@@ -21,7 +22,7 @@ def invite(request: HttpRequest, pk: int) -> HttpResponse:
     with _reported(request, "Invited. They will find it on their dashboard."):
         if not form.is_valid():
             raise Refused("Give the username of the builder to invite.")
-        teams.invite(entry, builder(request), form.cleaned_data["username"], timezone.now())
+        teams.invite(entry, signed_in(request), form.cleaned_data["username"], timezone.now())
     return redirect("entry", pk)
 
 
@@ -29,7 +30,7 @@ def invite(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     with _reported(request, "The invitation is withdrawn."):
-        teams.withdraw_invitation(own_entry(request, pk), builder(request))
+        teams.withdraw_invitation(own_entry(request, pk), signed_in(request))
     return redirect("entry", pk)
 
 
@@ -38,14 +39,14 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
 def leave(request: HttpRequest, pk: int) -> HttpResponse:
     entry = own_entry(request, pk)
     with _reported(request, f"You have left {entry.bot}."):
-        teams.leave(entry, builder(request), timezone.now())
+        teams.leave(entry, signed_in(request), timezone.now())
     return redirect("dashboard")
 
 
 @login_required
 @require_POST
 def accept(request: HttpRequest, pk: int) -> HttpResponse:
-    invitation = get_object_or_404(builder(request).invitations.all(), pk=pk)
+    invitation = get_object_or_404(signed_in(request).invitations.all(), pk=pk)
     with _reported(request, f"You have joined {invitation.entry.bot}."):
         teams.accept(invitation, timezone.now(), attested=AttestationForm(request.POST).is_valid())
     return redirect("dashboard")
@@ -54,7 +55,7 @@ def accept(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def decline(request: HttpRequest, pk: int) -> HttpResponse:
-    invitation = get_object_or_404(builder(request).invitations.all(), pk=pk)
+    invitation = get_object_or_404(signed_in(request).invitations.all(), pk=pk)
     with _reported(request, "The invitation is declined."):
         teams.decline(invitation, timezone.now())
     return redirect("dashboard")

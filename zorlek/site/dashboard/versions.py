@@ -5,15 +5,15 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from submissions import uploads
 from zorlek import store
 from zorlek.errors import Refused
-from zorlek.site.dashboard.access import builder, own_version
+from zorlek.site.dashboard.access import own_version
 from zorlek.site.jobs import dispatch
+from zorlek.web import attachment, signed_in
 
 
 @login_required
@@ -35,7 +35,8 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     version = own_version(request, pk)
-    return zip_download(store.get(version.package), f"{version.entry.bot.slug}-{version}")
+    headers = attachment(f"{version.entry.bot.slug}-{version}.zip", "application/zip")
+    return HttpResponse(store.get(version.package), headers=headers)
 
 
 @login_required
@@ -44,14 +45,9 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
     version = own_version(request, pk)
     data = store.get(version.package)
     try:
-        version = uploads.receive(version.entry, builder(request), data, timezone.now())
+        version = uploads.receive(version.entry, signed_in(request), data, timezone.now())
     except Refused as refusal:
         messages.error(request, str(refusal))
     else:
         dispatch.version_received(version)
     return redirect("entry", version.entry_id)
-
-
-def zip_download(data: bytes, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.zip")}
-    return HttpResponse(data, content_type="application/zip", headers=headers)

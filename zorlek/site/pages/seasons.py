@@ -59,7 +59,7 @@ def seasons(request: HttpRequest) -> HttpResponse:
 @require_safe
 def season(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_object_or_404(_counted(), slug=slug)
-    out = Disqualification.objects.filter(entry__season=season, reinstated_at=None)
+    out = Disqualification.objects.in_force().filter(entry__season=season)
     context = {
         "season": season,
         "steps": calendar.steps(season)[1:],

@@ -6,13 +6,13 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from arena.models import Run
 from arena.runs.journals import journal_of
 from arena.tapes.access import is_public
 from arena.tapes.stored import StoredTape
+from ratings.appeals import bundles
 from ratings.composite import score
 from seasons.models import Feed
 from seasons.rules import DAY, micros
@@ -20,6 +20,7 @@ from submissions.entries import is_member
 from zorlek.site.runs.drawing import Drawing
 from zorlek.site.runs.fills import fills_csv
 from zorlek.site.runs.sketching import sketch_of
+from zorlek.web import attachment
 
 LOG_SHOWN = 20_000  # characters; the download has the rest
 FILLS_A_PAGE = 15
@@ -30,7 +31,7 @@ MARKETS_A_PAGE = 12
 def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     run, now = _run(pk), timezone.now()
     season, public = run.tape.season, is_public(run.tape, now)
-    cash, started = micros(season.rules.starting_cash), run.reached_ts is not None
+    cash = micros(season.rules.starting_cash)
     is_own = is_member(run.entry, request.user)
     context = {
         "run": run,
@@ -42,7 +43,8 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "is_own": is_own,
         "log": run.log[-LOG_SHOWN:] if is_own and public else "",
         "tape_is_public": public,
-        "bundle_is_public": started and public and season.seed_is_public(now),
+        "bundle_is_public": bundles.is_public(run, now),
+        "seed_is_public": season.seed_is_public(now),
         # A live run never ends soon, and refreshing it would undo the visitor's zoom.
         "waiting": run.status in Run.ACTIVE and season.feed != Feed.LIVE,
     }
@@ -54,7 +56,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def run_fills(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     run = _public_run(pk)
-    headers = _attachment(f"run-{pk}-fills.csv", "text/csv")
+    headers = attachment(f"run-{pk}-fills.csv", "text/csv; charset=utf-8")
     return StreamingHttpResponse(fills_csv(journal_of(run)), headers=headers)
 
 
@@ -63,7 +65,7 @@ def run_log(request: HttpRequest, pk: int) -> HttpResponse:
     run = _public_run(pk)  # a bot can print the prices that it sees
     if not is_member(run.entry, request.user):
         raise PermissionDenied("Only a bot's team may read its log.")
-    return HttpResponse(run.log, headers=_attachment(f"run-{pk}.log", "text/plain"))
+    return HttpResponse(run.log, headers=attachment(f"run-{pk}.log", "text/plain; charset=utf-8"))
 
 
 def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> dict[str, Any]:
@@ -104,8 +106,3 @@ def _public_run(pk: int) -> Run:
 
 def _date(ts: int) -> date:
     return datetime.fromtimestamp(ts, UTC).date()
-
-
-def _attachment(name: str, kind: str) -> dict[str, str]:
-    disposition = content_disposition_header(True, name) or ""
-    return {"Content-Type": f"{kind}; charset=utf-8", "Content-Disposition": disposition}
