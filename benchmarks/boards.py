@@ -79,27 +79,9 @@ def main() -> None:
     jobs.rate_seasons()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    serve = [
-        sys.executable,
-        "-m",
-        "zorlek",
-        "serve",
-        "--only",
-        "web",
-        "--bind",
-        f"127.0.0.1:{port}",
-    ]
-    refresh = [
-        "nice",
-        f"-n{NICENESS}",
-        sys.executable,
-        "-m",
-        "django",
-        "shell",
-        "-v0",
-        "-c",
-        REFRESH,
-    ]
+    python = [sys.executable, "-m"]
+    serve = [*python, "zorlek", "serve", "--only", "web", "--bind", f"127.0.0.1:{port}"]
+    refresh = ["nice", f"-n{NICENESS}", *python, "django", "shell", "-v0", "-c", REFRESH]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

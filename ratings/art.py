@@ -8,13 +8,14 @@ from django.template.loader import render_to_string
 
 from ratings.emblems import EMBLEMS
 from ratings.models import Award
+from zorlek.text import printable
 
 STEPS = 240
 
 
 def award_svg(award: Award) -> str:
     """It holds no script, link or outside font, so it shows the same in a wallet."""
-    bot, season = _printable(award.entry.bot.name), _printable(award.entry.season.name)
+    bot, season = printable(award.entry.bot.name, ""), printable(award.entry.season.name, "")
     return render_to_string(
         "ratings/award.svg",
         engraving(award)
@@ -46,8 +47,3 @@ def engraving(award: Award) -> dict[str, Any]:
         "ring": " ".join(points),
         "turns": [f"{360 / lobes * cut / cuts:.2f}" for cut in range(cuts)],
     }
-
-
-def _printable(text: str) -> str:
-    """XML has no way to write a control character."""
-    return "".join(filter(str.isprintable, text))

@@ -4,7 +4,7 @@ import numpy as np
 from django.db.models import Max, Min
 
 from ratings import glicko2, resets
-from ratings.glicko2 import START, Field, Games, Rating
+from ratings.glicko2 import START, Field, Games
 from ratings.models import RatingDay
 from seasons.models import Season
 from seasons.rules import DAY
@@ -47,10 +47,7 @@ def restart(season: Season, entries: set[int]) -> None:
 
 def _rate_days(season: Season, days: range) -> None:
     entries = np.array(season.entries.order_by("pk").values_list("pk", flat=True), dtype=np.intp)
-    before = {
-        row.entry_id: Rating(row.rating, row.rd, row.volatility)
-        for row in season.rating_days.filter(day=days.start - 1)
-    }
+    before = {row.entry_id: row.glicko for row in season.rating_days.filter(day=days.start - 1)}
     known = resets.starting_ratings(season) | before
     field = Field.of(known.get(entry, START) for entry in entries.tolist())
     entered = np.isin(entries, list(before))

@@ -29,8 +29,3 @@ def at(points: Sequence[Point], ts: int) -> int:
 def between(points: Sequence[Point], start: int, end: int) -> int:
     """PnL after second `start`, up to and including second `end`."""
     return at(points, end) - at(points, start)
-
-
-def total(valuations: Iterable[Point], flows: Iterable[Point] = ()) -> int:
-    points = curve(valuations, flows)
-    return points[-1][1] if points else 0

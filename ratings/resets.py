@@ -8,7 +8,7 @@ from seasons.models import Season
 def starting_ratings(season: Season) -> dict[int, Rating]:
     """By entry. One that is missing starts as a newcomer."""
     rows = CarriedRating.objects.filter(entry__season=season)
-    return {row.entry_id: Rating(row.rating, row.rd, row.volatility) for row in rows}
+    return {row.entry_id: row.glicko for row in rows}
 
 
 def carry_over(season: Season) -> set[int]:

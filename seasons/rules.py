@@ -9,6 +9,7 @@ from typing import Any, Self
 from zorlek.errors import InputError
 
 ONE = 1_000_000  # cash, prices and values are whole millionths of the season's unit
+MINUTE = 60
 HOUR = 3_600
 DAY = 86_400
 NETWORKS = ("testnet", "mainnet")

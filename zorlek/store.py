@@ -30,11 +30,7 @@ class WholeFileStorage(FileSystemStorage):
                 os.link(part.name, target)
             except FileExistsError:
                 return name
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        flush(target.parent)
         return name
 
 
@@ -60,3 +56,12 @@ def get(name: str) -> bytes:
     if not PurePosixPath(name).name.startswith(hashlib.sha256(data).hexdigest()):
         raise PlatformError(f"The stored file {name} does not match its hash.")
     return data
+
+
+def flush(path: Path) -> None:
+    """Have a file, or a folder's list of names, reach the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -8,9 +8,7 @@ from arena.algorand.classify import PEER, Effect, carry
 from arena.algorand.prices import Market, Moment
 from arena.algorand.results import Flowed, Result, Traded, Valued, legs, trade, worth
 from arena.algorand.transactions import ALGO, Amounts, negated, total
-from seasons.rules import ONE
-
-MINUTE = 60
+from seasons.rules import MINUTE, ONE
 
 
 def mark_after(ts: int) -> int:

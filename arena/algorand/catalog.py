@@ -14,6 +14,7 @@ from arena.algorand.pools import Finder, Pool
 from arena.algorand.prices import NATIVE, Asset
 from arena.algorand.transactions import ALGO
 from zorlek.errors import PlatformError
+from zorlek.text import printable
 
 SEARCH_EVERY = timedelta(hours=1)
 SEARCHES_A_RUN = 3
@@ -77,7 +78,7 @@ class Catalog:
             with understood():
                 params = answer["asset"]["params"]
                 about = {
-                    "unit": "".join(filter(str.isprintable, params.get("unit-name", "")))[:8],
+                    "unit": printable(params.get("unit-name", ""), "")[:8],
                     "decimals": range(20)[params["decimals"]],
                     "creator": params["creator"],
                     "reserve": params.get("reserve", ""),

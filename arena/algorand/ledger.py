@@ -11,7 +11,7 @@ from arena.algorand.dexes import pact_claims, pool_calls
 from arena.algorand.indexer import Block, Indexer
 from arena.algorand.pricing import LiveMarket
 from arena.algorand.stretch import Stretch
-from arena.algorand.transactions import ALGO, Amounts, Transaction, groups, in_order
+from arena.algorand.transactions import ALGO, Amounts, Transaction, amounts_of, groups, in_order
 from arena.algorand.vestige import Quotes
 from arena.models import Holding, Ledger, Mismatch, Wallet
 from seasons.rules import micros
@@ -55,10 +55,6 @@ def advance(
     reserves = market.reserves(to.ts)
     progress = storing.Progress(to, wallets, books, found, results, market.used, reserves, adopted)
     storing.store(ledger, lease, progress, now)
-
-
-def amounts_of(stored: dict[str, str]) -> Amounts:
-    return {int(asset): int(amount) for asset, amount in stored.items()}
 
 
 def _books(wallets: Iterable[Wallet], ledger: Ledger) -> list[book.Book]:

@@ -11,7 +11,7 @@ from arena.algorand.classify import PEER, Effect, classify
 from arena.algorand.dexes import NETWORKS
 from arena.algorand.prices import LAST_ROUND, Asset, Moment, Price, RecordedMarket
 from arena.algorand.results import Flowed, Result, Traded, Valued
-from arena.algorand.transactions import Amounts, Json, in_order, parse, whole
+from arena.algorand.transactions import Json, amounts_of, in_order, parse, whole
 from seasons.rules import DAY
 from zorlek.errors import InputError
 
@@ -48,8 +48,8 @@ def _recompute(evidence: Json) -> Recomputed:
     if not start <= end <= start + LONGEST_SEASON:
         raise ValueError("its first and last seconds are not those of a season")
     effects = [_effect(group, evidence) for group in evidence["groups"]]
-    corrections = {whole(ts): _amounts(change) for ts, change in evidence["corrections"]}
-    book = Book(address, start, end, _amounts(evidence["opening"]["holdings"]))
+    corrections = {whole(ts): amounts_of(change) for ts, change in evidence["corrections"]}
+    book = Book(address, start, end, amounts_of(evidence["opening"]["holdings"]))
     results = list(
         advance([book], {address: effects}, {address: corrections}, (start, end), _market(evidence))
     )
@@ -93,10 +93,6 @@ def _market(evidence: Json) -> RecordedMarket:
     for changes in prices.values():
         changes.sort(key=lambda change: change[0])
     return RecordedMarket(assets, prices)
-
-
-def _amounts(amounts: Json) -> Amounts:
-    return {int(asset): int(amount) for asset, amount in amounts.items()}
 
 
 def _differences(

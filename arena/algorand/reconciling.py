@@ -10,7 +10,7 @@ from arena.algorand.classify import carry, classify
 from arena.algorand.dexes import NETWORKS
 from arena.algorand.indexer import Indexer
 from arena.algorand.storing import wallets_by
-from arena.algorand.transactions import Amounts, groups, negated, total
+from arena.algorand.transactions import Amounts, amounts_as_text, groups, negated, total
 from arena.models import Ledger, Mismatch, Wallet
 from submissions.notices import notify_maintainers
 from zorlek.leases import Lease
@@ -45,7 +45,7 @@ def adopt(mismatches: QuerySet[Mismatch], by: User) -> int:
 
 
 def _record(wallet: Wallet, round_: int, difference: Amounts, now: datetime) -> None:
-    stored = {str(asset): str(amount) for asset, amount in difference.items()}
+    stored = amounts_as_text(difference)
     still_open = wallet.mismatches.filter(closed_at=None)
     still_open.exclude(difference=stored).update(closed_at=now)
     if not stored or still_open.exists():

@@ -13,6 +13,7 @@ from django.db.models import F
 from arena.algorand.addresses import read_address
 from arena.algorand.budget import indexer_for
 from arena.algorand.indexer import Account, Block
+from arena.algorand.transactions import amounts_as_text
 from arena.models import Challenge, Holding, Ledger, Wallet
 from seasons.models import Format, Season
 from submissions.entries import check_may_join, enter
@@ -113,12 +114,11 @@ def _open_wallet(
     if ledger.round > block.round:
         # The rounds between would never be read for this wallet.
         raise PlatformError("The indexer was a moment behind. Send the same signature again.")
-    holdings = {str(asset): str(amount) for asset, amount in account.holdings.items()}
     wallet = Wallet.objects.create(
         entry=entry,
         opening_round=block.round,
         opening_ts=block.ts,
-        opening_holdings=holdings,
+        opening_holdings=amounts_as_text(account.holdings),
         challenge=asked,
         signer=account.signer,
         signature=signature,

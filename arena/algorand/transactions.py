@@ -115,6 +115,15 @@ def negated(amounts: Amounts) -> Amounts:
     return {asset: -amount for asset, amount in amounts.items()}
 
 
+def amounts_as_text(amounts: Amounts) -> dict[str, str]:
+    """As they are stored, since JSON's numbers cannot be trusted with 64 bits."""
+    return {str(asset): str(amount) for asset, amount in amounts.items()}
+
+
+def amounts_of(stored: Json) -> Amounts:
+    return {int(asset): int(amount) for asset, amount in stored.items()}
+
+
 def whole(value: object) -> int:
     """Amounts are unsigned 64-bit, so one that passed through a float is already wrong."""
     if type(value) is not int or not 0 <= value < 2**64:

@@ -32,7 +32,10 @@ class Figures:
     @classmethod
     def of(cls, run: object) -> Self:
         """From the engine's summary or a stored run, which use the same names."""
-        return cls(**{each.name: getattr(run, each.name) for each in fields(cls)})
+        return cls(**{name: getattr(run, name) for name in FIGURES})
+
+
+FIGURES = tuple(each.name for each in fields(Figures))
 
 
 @dataclass(frozen=True)

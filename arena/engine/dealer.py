@@ -11,6 +11,7 @@ from arena.engine.terms import Rejected
 from arena.engine.window import NEVER
 from seasons.rules import ONE
 from zorlek.sdk.wire import MAX_TEXT
+from zorlek.text import printable
 
 MAX_OFFERS = 10
 MAX_TTL = 3_600
@@ -79,7 +80,7 @@ class Dealer:
         if side == "buy":
             self._account.require_cash(size * price)
         self._made += 1
-        name, text = f"{bot_id}:{self._made}", terms.printable(message)
+        name, text = f"{bot_id}:{self._made}", printable(message).strip()
         offer = Offer(name, bot_id, market_id, side, outcome, size, price, text, to, expires_at)
         self.offers[name], self._keys[name] = offer, key
         self._reserve(offer, size)
@@ -97,7 +98,7 @@ class Dealer:
 
     def say(self, ts: int, text: str) -> None:
         if self.bot_id is not None and ts >= self._said_at + CHAT_EVERY:
-            line = terms.printable(text[:MAX_TEXT])
+            line = printable(text[:MAX_TEXT]).strip()
             if line:
                 self._said_at = ts
                 self.chat.append((ts, line))

@@ -16,10 +16,11 @@ from arena.engine.player import Player
 from arena.engine.recording import Divergence, Recording
 from arena.engine.results import Progress
 from arena.engine.run import Run
-from arena.engine.terms import Rejected, printable
+from arena.engine.terms import Rejected
 from arena.tape.block import TapeSource
 from seasons.rules import HOUR, Rules
 from zorlek.errors import InputError
+from zorlek.text import printable
 
 _DESK = ("dealt", "refused", "shown")
 _STRIDE = 600  # calls between two reports of progress

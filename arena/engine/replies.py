@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from arena.engine.terms import printable
 from zorlek.sdk.orders import Order
 from zorlek.sdk.session import MAX_INTERVAL
 from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, MAX_TEXT, encode
+from zorlek.text import printable
 
 _FIELDS = len(Order._fields)
 _GARBLED = "The bot's answer could not be read."
@@ -60,8 +60,8 @@ def _parse(reply: bytes) -> tuple[str, Any]:
     if end != len(reply) or "\n" in text or "\r" in text or value.__class__ not in (list, dict):
         raise Failed(_GARBLED)
     if value.__class__ is dict and "error" in value:
-        sentence = value["error"]
-        raise Failed(printable(sentence[:MAX_TEXT]) if isinstance(sentence, str) else _GARBLED)
+        sentence = value["error"] if isinstance(value["error"], str) else _GARBLED
+        raise Failed(printable(sentence[:MAX_TEXT]).strip())
     return text, value
 
 

@@ -3,12 +3,10 @@
 import math
 from typing import Any
 
-from arena.tape.block import GRID
-from seasons.rules import ONE
+from arena.tape.block import GRID, STEPS
 
 MAX_SIZE = 10**9
 MAX_KEY = 64
-STEPS = ONE // GRID
 
 
 class Rejected(Exception):
@@ -58,8 +56,3 @@ def check_words(side: Any, outcome: Any, key: Any) -> None:
         raise invalid("outcome", '"yes" or "no"', outcome)
     if key is not None and (key.__class__ is not str or len(key) > MAX_KEY):
         raise invalid("key", f"a string of at most {MAX_KEY} characters", key)
-
-
-def printable(text: str) -> str:
-    """Public text, without the control characters that terminals and databases act on."""
-    return "".join(char if char.isprintable() else " " for char in text).strip()

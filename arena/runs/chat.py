@@ -5,27 +5,22 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 
+from arena.engine.dealer import CHAT_EVERY
 from arena.models import ChatLine
 from seasons.models import Format, Phase, Season
 from submissions.models import Entry
 from zorlek.errors import Refused
 from zorlek.sdk.wire import MAX_TEXT
-
-SECONDS_BETWEEN_LINES = 60
+from zorlek.text import printable
 
 
 class TooSoon(Refused):
     """The bot has had its line for this minute."""
 
 
-def printable(text: str) -> str:
-    """One line that any database stores and any terminal shows as it is."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
 @transaction.atomic
 def post(entry: Entry, text: str, now: datetime) -> ChatLine:
-    season, text, ts = entry.season, printable(text), int(now.timestamp())
+    season, text, ts = entry.season, " ".join(printable(text).split()), int(now.timestamp())
     if season.format != Format.CHAIN:
         raise Refused("An uploaded bot chats with state.say(), so that its lines are journalled.")
     if season.phase(now) != Phase.LIVE:
@@ -36,9 +31,9 @@ def post(entry: Entry, text: str, now: datetime) -> ChatLine:
     Entry.objects.select_for_update().get(pk=entry.pk)
     if entry.is_disqualified():
         raise Refused(f"{entry.bot} is disqualified.")
-    recent = entry.chat.filter(ts__gt=ts - SECONDS_BETWEEN_LINES).order_by("-ts").first()
+    recent = entry.chat.filter(ts__gt=ts - CHAT_EVERY).order_by("-ts").first()
     if recent:
-        wait = recent.ts + SECONDS_BETWEEN_LINES - ts
+        wait = recent.ts + CHAT_EVERY - ts
         raise TooSoon(f"A bot may post one line a minute. Try again in {wait} seconds.")
     return ChatLine.objects.create(season=season, entry=entry, ts=ts, text=text)
 

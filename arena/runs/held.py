@@ -5,8 +5,10 @@ from typing import Any
 
 from django.conf import settings
 
+from arena.bundle.manifest import FIGURES
 from arena.engine.replay import Mismatch, Replay
 from arena.engine.run import Run as Engine
+from arena.engine.window import NEVER
 from arena.models import Run
 from arena.runs.backlog import Backlog
 from arena.runs.claiming import Claim
@@ -18,11 +20,12 @@ from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import cpu_name
 from arena.tape.block import TapeSource
 from seasons.models import Feed
-from seasons.rules import DAY, HOUR
+from seasons.rules import DAY, HOUR, MINUTE
 from zorlek.errors import PlatformError
 
-NEVER = 2**62
 FULL_LOG_EVERY_S = 600
+# What a row and the engine's summary call by the same name.
+_COPIED = (*FIGURES, "status", "built_ts", "tick_interval", "lost_allowed", "rejections")
 
 
 class Held:
@@ -34,7 +37,7 @@ class Held:
         self._bot, self._cpu = bot, cpu_name()
         run, season = self.run, self.run.entry.season
         by_minute = season.feed == Feed.LIVE or tape.last_ts - tape.first_ts < 2 * DAY
-        self._sample_every = 60 if by_minute else HOUR
+        self._sample_every = MINUTE if by_minute else HOUR
         if run.journal_size:
             self.engine = self._recover(tape, ask)
         else:
@@ -68,17 +71,7 @@ class Held:
     def changes(self) -> dict[str, Any]:
         """The row's fields, as they will be once the backlog is committed."""
         summary, run = self.engine.summary(), self.run
-        same = (
-            "status",
-            "reached_ts",
-            "built_ts",
-            "journal_hash",
-            "tick_interval",
-            "calls",
-            "lost",
-        )
-        results = ("lost_allowed", "fills", "rejections", "cash", "equity", "fees", "closes")
-        fields = {name: getattr(summary, name) for name in (*same, *results, "trading_days")}
+        fields = {name: getattr(summary, name) for name in _COPIED}
         stop = self.backlog.stop
         losses = [f"{why} ({count:,} lost)" for why, count in summary.losses.items()]
         fields |= {

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from arena.bundle.manifest import FIGURES
 from arena.engine.recording import Divergence
 from arena.engine.replay import Mismatch, Replay
 from arena.engine.results import Summary
@@ -14,7 +15,6 @@ from arena.sandbox.selftest import cpu_name
 from arena.tapes.stored import StoredTape
 
 FOLLOW_EVERY_S = 5
-RESULTS = ("calls", "lost", "fills", "cash", "equity", "fees", "closes", "trading_days")
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ class Replayed:
         """The run's stored results that the replay does not give."""
         if self.summary is None:
             return []
-        names = ("journal_hash", "reached_ts", *RESULTS)
-        return [name for name in names if getattr(self.run, name) != getattr(self.summary, name)]
+        return [name for name in FIGURES if getattr(self.run, name) != getattr(self.summary, name)]
 
 
 def replay(

@@ -7,7 +7,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from seasons.rules import ONE
+
 GRID = 100  # prices are whole millionths on a grid of 0.0001
+STEPS = ONE // GRID
 MAX_SPREAD = 100_000  # the widest book that still has a midpoint
 UNRESOLVED = -1
 MAX_MARKETS = 10_000

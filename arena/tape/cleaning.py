@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.tape.block import GRID, MAX_SPREAD, UNRESOLVED, Block
+from arena.tape.block import GRID, MAX_SPREAD, STEPS, UNRESOLVED, Block
 from arena.tape.raw import RAW, Raw
 from seasons.rules import ONE
 
-STEPS = ONE // GRID
 UNMARKED = -1
 
 Prices = NDArray[np.int32]

@@ -16,6 +16,7 @@ from arena.tape.columns import SCHEMA, to_block, to_table
 from arena.tape.cutting import cut, gather
 from seasons.rules import DAY
 from zorlek.errors import InputError
+from zorlek.text import printable
 
 VERSION = 1
 FOOTER_KEY = b"zorlek.tape"
@@ -134,7 +135,7 @@ def has_footer(file: pq.ParquetFile) -> bool:
 
 
 def damaged(name: str, error: Exception) -> InputError:
-    detail = "".join(letter for letter in str(error)[:120] if letter.isprintable())
+    detail = printable(str(error)[:120], "")
     return InputError(f"{name} is a damaged or incomplete tape ({detail.rstrip('.')}).")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from arena.tape.block import UNRESOLVED, Block, TapeSource
 from arena.tape.hashing import day_hashes, hash_of_days
 from seasons.rules import ONE
+from zorlek.text import printable
 
 
 def summarise(source: TapeSource) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def describe(summary: dict[str, Any]) -> str:
     width = max((len(market["id"]) for market in summary["markets"]), default=0)
     for market in summary["markets"]:
         paid = "" if market["payout"] is None else f"paid {market['payout']:g}"
-        question = "".join(letter for letter in market["question"] if letter.isprintable())
+        question = printable(market["question"], "")
         line = f"{market['id']:{width}}  {market['rows']:>10,} rows  {paid:8}  {question}"
         lines.append(line.rstrip())
     return "\n".join(lines)

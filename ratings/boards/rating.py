@@ -8,7 +8,7 @@ from ratings.boards.contenders import Contender, Order, rank
 from ratings.boards.records import Record
 from ratings.boards.sparks import POINTS
 from ratings.divisions import division_of
-from ratings.glicko2 import START, Rating
+from ratings.glicko2 import START
 from ratings.models import Board, Standing, Title
 from seasons.models import Season
 
@@ -22,9 +22,7 @@ def build(season: Season, field: list[Contender], day: int | None) -> list[Stand
 
     def row(bot: Contender) -> tuple[Order, Standing]:
         last = latest.get(bot.entry)
-        now = (
-            Rating(last.rating, last.rd, last.volatility) if last else starts.get(bot.entry, START)
-        )
+        now = last.glicko if last else starts.get(bot.entry, START)
         return (-round(now.rating, 9),), bot.standing(
             Board.RATING,
             season,

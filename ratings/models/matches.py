@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from arena.models import Trade
+from ratings.glicko2 import Rating
 from seasons.models import Season
 from submissions.models import Entry
 
@@ -61,6 +62,10 @@ class Rated(models.Model):
 
     class Meta:
         abstract = True
+
+    @property
+    def glicko(self) -> Rating:
+        return Rating(self.rating, self.rd, self.volatility)
 
 
 class CarriedRating(Rated):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from zorlek.text import escaped
+
 INVALID_PACKAGE = "invalid_package"
 SANDBOX_BREAKOUT = "sandbox_breakout"
 MAX_LISTED = 100
@@ -21,7 +23,7 @@ class Problem(NamedTuple):
         place = f"{self.file[-200:]}, line {self.line}" if self.line else self.file[-200:]
         sentence = f"{place}: {self.text}" if place else self.text
         # Names come from the upload, and the sentence goes to terminals and mail.
-        return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in sentence[:MAX_SENTENCE])
+        return escaped(sentence[:MAX_SENTENCE])
 
 
 class Rejected(Exception):

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from submissions.checks.sources import Trees, parse_sources
 from submissions.similarity.shapes import Shape, Span, shapes
 from submissions.starters import EXAMPLES, STARTERS
+from zorlek.text import printable
 
 THRESHOLD = 0.6
 # A few lines can match by chance, so a smaller bot is measured as if it had this many shapes.
@@ -69,7 +70,7 @@ def lines_of(span: Span, files: Mapping[str, bytes]) -> list[str]:
     """The span's text, safe to show in a terminal."""
     lines = files[span.file].splitlines()[span.first - 1 : span.last]
     texts = (line[:200].decode("utf-8-sig", errors="replace").expandtabs(4) for line in lines)
-    return ["".join(c if c.isprintable() else "·" for c in text) for text in texts]
+    return [printable(text, "·") for text in texts]
 
 
 def is_starter(trees: Trees) -> bool:

@@ -21,7 +21,7 @@ def test_flows_never_move_pnl(steps):
     for second, (earned, deposited) in enumerate(steps, 1):
         valuations.append((second, valuations[-1][1] + earned + deposited))
         flows.append((second, deposited))
-    assert pnl.total(valuations, flows) == sum(earned for earned, _ in steps)
+    assert pnl.curve(valuations, flows)[-1][1] == sum(earned for earned, _ in steps)
 
 
 @pytest.mark.django_db

@@ -21,6 +21,7 @@ from ratings.composite import score
 from seasons.rules import Rules, micros
 from submissions.checks.problems import Rejected
 from zorlek.cli.backtesting import field, printing, result
+from zorlek.cli.options import AsJson, Bot
 from zorlek.errors import InputError
 from zorlek.site.runs.fills import fills_csv
 from zorlek.site.runs.report import write_report
@@ -37,7 +38,7 @@ def _output(metavar: str, meaning: str) -> object:
 
 @app.command()
 def backtest(
-    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A zip, a folder or a .py file.")],
+    bot: Bot,
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     tape: Annotated[
         Path | None,
@@ -47,7 +48,7 @@ def backtest(
         list[str] | None,
         typer.Option(metavar="OTHER...", help="Bots, or starters by name, to meet at the desk."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
     fills: Annotated[Path | None, _output("F.csv", "Write every fill.")] = None,
     log: Annotated[Path | None, _output("F", "Write what the bot printed.")] = None,
     report: Annotated[Path | None, _output("F.html", "Write the charts as one page.")] = None,

@@ -10,6 +10,7 @@ from arena.algorand.addresses import read_address
 from arena.algorand.classify import Effect
 from arena.algorand.files import effects_on, read_transactions
 from arena.algorand.transactions import ALGO, Amounts
+from zorlek.cli.options import AsJson
 
 app = typer.Typer(help="Read Algorand transactions as a chain season does.")
 
@@ -22,7 +23,7 @@ def flows(
         list[str] | None,
         typer.Option(help="Another entered bot; repeat it. By default any account may be one."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """An account's net change in each asset, fees included, and each group's kind."""
     address, entrants = read_address(address), set(map(read_address, peer or ()))

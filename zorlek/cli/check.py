@@ -11,6 +11,7 @@ from arena.trial import Verdict, try_package
 from arena.trial_tape import trial_tape
 from submissions.checks.packing import pack
 from submissions.checks.problems import Rejected
+from zorlek.cli.options import AsJson, Bot
 
 app = typer.Typer()
 
@@ -24,8 +25,8 @@ _HEADLINES = {
 
 @app.command()
 def check(
-    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A zip, a folder or a .py file.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    bot: Bot,
+    as_json: AsJson = False,
     log: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write what the bot printed.")
     ] = None,

@@ -9,6 +9,7 @@ from typing import Any, Self
 import httpx
 
 from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.text import printable
 
 Json = dict[str, Any]
 
@@ -63,13 +64,10 @@ class Client:
         except (ValueError, TypeError):
             moved = response.headers.get("Location")
             said = f"redirects to {moved}" if moved else f"answered {response.status_code}"
-            raise PlatformError(plain(f"{self._site} {said}, not as Zorlek's API does.")) from None
+            raise PlatformError(
+                printable(f"{self._site} {said}, not as Zorlek's API does.")
+            ) from None
         if response.is_success:
             return answer
         passing = response.status_code == httpx.codes.TOO_MANY_REQUESTS or response.is_server_error
-        raise (PlatformError if passing else Refused)(plain(str(answer.get("detail", answer))))
-
-
-def plain(text: str) -> str:
-    """Text from the server, without anything that a terminal would act on."""
-    return "".join(c if c.isprintable() else " " for c in text)
+        raise (PlatformError if passing else Refused)(printable(str(answer.get("detail", answer))))

@@ -1,6 +1,6 @@
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from rich.console import Console
@@ -13,18 +13,17 @@ from submissions.checks.problems import Rejected
 from submissions.checks.sources import parse_sources
 from submissions.similarity import report
 from submissions.similarity.source import THRESHOLD
+from zorlek.cli.options import AsJson, Bot
 from zorlek.errors import InputError
 
 app = typer.Typer()
-
-Bot = Annotated[Path, typer.Argument(metavar="BOT", help="A zip, a folder or a .py file.")]
 
 
 @app.command()
 def compare(
     a: Bot,
     b: Bot,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Measure how alike two bots' source is, as the screening for copies does."""
     result = report.compare(_files(a), _files(b))

@@ -2,7 +2,7 @@ import json
 import os
 from datetime import UTC, datetime
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Any
 
 import django
 import typer
@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from zorlek.cli.options import AsJson
 from zorlek.site.operations.checks import Check, span, worst
 
 app = typer.Typer()
@@ -20,7 +21,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "fault": "bold red"}
 
 @app.command()
 def doctor(
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Check a deployment and this machine: feed, workers, runs, sandbox, disk and settings."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "zorlek.settings")

@@ -10,6 +10,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ratings import results
+from zorlek.cli.options import AsJson
+from zorlek.text import escaped
 
 app = typer.Typer()
 
@@ -17,7 +19,7 @@ app = typer.Typer()
 @app.command()
 def rate(
     matches: Annotated[Path, typer.Argument(help="A CSV with the columns date,a,b,score_a.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Rate a file of matches with Glicko-2, one period a day, as a season does."""
     players = results.rate(results.read(matches))
@@ -39,10 +41,9 @@ def _table(players: list[results.Player]) -> Table:
         box=box.SIMPLE_HEAD,
     )
     for place, player in enumerate(players, 1):
-        name = "".join(c if c.isprintable() else repr(c)[1:-1] for c in player.player)
         table.add_row(
             str(place),
-            Text(name),
+            Text(escaped(player.player)),
             str(math.floor(player.rating)),
             f"{player.rd:.0f}",
             f"{player.volatility:.4f}",

@@ -1,6 +1,5 @@
 import json
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -8,8 +7,10 @@ import typer
 
 from submissions.checks.inspection import Rejected, inspect
 from submissions.checks.packing import pack
-from zorlek.cli.client import Client, Json, plain
+from zorlek.cli.client import UNDECIDED, Client, Json
+from zorlek.cli.options import AsJson, Bot
 from zorlek.errors import InputError
+from zorlek.text import printable
 
 app = typer.Typer()
 
@@ -18,7 +19,7 @@ ATTESTATION = "I am 18 or over, and this bot is my own work, not a thin wrapper 
 
 @app.command()
 def submit(
-    bot: Annotated[Path, typer.Argument(metavar="BOT", help="A zip, a folder or a .py file.")],
+    bot: Bot,
     season: Annotated[
         str, typer.Option(metavar="SLUG", help="Needed if several seasons are open.")
     ] = "",
@@ -33,7 +34,7 @@ def submit(
     wait: Annotated[
         int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the verdict.")
     ] = 900,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Pack a bot, upload it, wait for its trial run and print the verdict."""
     try:
@@ -62,12 +63,12 @@ def _enter(client: Client, slug: str, name: str, attested: bool) -> str:
     slug = slug or _only_open_season(client, entries)
     if slug in entries:
         if name and name.casefold() != entries[slug]["name"].casefold():
-            entered = plain(entries[slug]["name"])
+            entered = printable(entries[slug]["name"])
             raise InputError(f"You are in {slug} as {entered}. Leave out --name to upload for it.")
         return slug
     season = client.get(f"/seasons/{quote(slug, safe='')}")
     if sys.stdin.isatty():
-        name = name or typer.prompt(f"Your bot's name in {plain(season['name'])}", err=True)
+        name = name or typer.prompt(f"Your bot's name in {printable(season['name'])}", err=True)
         attested = attested or typer.confirm(ATTESTATION, err=True)
     if not (name and attested):
         raise InputError(
@@ -85,16 +86,14 @@ def _only_open_season(client: Client, entries: dict[str, Json]) -> str:
     if not slugs:
         raise InputError("No season is taking uploads now.")
     if len(slugs) > 1:
-        raise InputError(plain(f"Choose a season with --season: {', '.join(sorted(slugs))}."))
+        raise InputError(printable(f"Choose a season with --season: {', '.join(sorted(slugs))}."))
     return str(slugs.pop())
 
 
 def _outcome(slug: str, version: Json) -> Json:
     status = "ok" if version["status"] == "accepted" else version["status"]
-    decided = status in (
-        "ok",
-        "rejected",
-    )  # one that is sent again keeps its old findings until then
+    # One that is sent again keeps its old findings until it is decided.
+    decided = status not in UNDECIDED
     return {
         "status": status,
         "reason": (version["reason"] or None) if decided else None,
@@ -112,8 +111,8 @@ def _in_words(outcome: Json) -> str:
     lines += [f"  {problem}" for problem in outcome["problems"]]
     lines += [f"  Warning: {warning}" for warning in outcome["warnings"]]
     lines.append(f"Your entry: {outcome['page']}" if outcome["page"] else "Nothing was uploaded.")
-    return "\n".join(map(plain, lines))
+    return "\n".join(map(printable, lines))
 
 
 def _note(text: str) -> None:
-    print(plain(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)

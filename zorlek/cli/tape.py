@@ -21,6 +21,8 @@ from arena.tape.csvfile import write_csv
 from arena.tape.described import Described
 from arena.tape.files import open_tape, write_tape
 from arena.tape.summary import describe, span_of, summarise
+from seasons.rules import DAY
+from zorlek.cli.options import AsJson
 from zorlek.errors import InputError
 
 app = typer.Typer(help="Import, export, simulate and record tapes.")
@@ -77,9 +79,7 @@ def export(tape: Tape) -> None:
 
 
 @app.command()
-def info(
-    tape: Tape, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
-) -> None:
+def info(tape: Tape, as_json: AsJson = False) -> None:
     """Show a tape's span, markets and content hash."""
     summary = summarise(open_tape(tape))
     print(json.dumps(summary) if as_json else describe(summary))
@@ -114,7 +114,7 @@ def record(
     ] = None,
 ) -> None:
     """Record a tape from Polymarket's live feed."""
-    if not 1 <= minutes * 60 <= 366 * 86_400:
+    if not 1 <= minutes * 60 <= 366 * DAY:
         raise InputError("--minutes must be from a second to a year.")
     for path in (out, frames):
         if path and path.exists():

@@ -15,14 +15,15 @@ from arena.bundle.manifest import MANIFEST, ChainManifest, RunManifest
 from arena.bundle.published import Hashes
 from arena.bundle.reading import Bundle, open_bundle, read_json, shaped
 from arena.bundle.verifying import Differs
-from arena.engine.terms import printable
 from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
 from ratings.verifying import verify_chain, verify_run
 from submissions.checks.package import load
 from submissions.checks.packing import pack
 from submissions.checks.problems import Rejected
+from zorlek.cli.options import AsJson
 from zorlek.errors import InputError
+from zorlek.text import printable
 
 app = typer.Typer()
 
@@ -41,7 +42,7 @@ def verify(
     hashes: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The season's published hashes.json.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Recompute a result from its bundle, offline, and name the first second that differs."""
     with open_bundle(path) as bundle:

@@ -5,7 +5,7 @@ from django.core.cache import cache
 from django.http import HttpRequest
 from ninja.throttling import BaseThrottle
 
-MINUTE = 60
+from seasons.rules import MINUTE
 
 
 class PerMinute(BaseThrottle):

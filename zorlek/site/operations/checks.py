@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from seasons.rules import DAY, HOUR, MINUTE
+
 Level = Literal["ok", "warning", "fault"]
 LEVELS: tuple[Level, ...] = ("ok", "warning", "fault")
 
@@ -21,7 +23,7 @@ def worst(checks: list[Check]) -> Level:
 
 def span(seconds: float) -> str:
     seconds = max(0, int(seconds))
-    for unit, name in ((86_400, "d"), (3_600, "h"), (60, "min")):
+    for unit, name in ((DAY, "d"), (HOUR, "h"), (MINUTE, "min")):
         if seconds >= 2 * unit:
             return f"{seconds // unit} {name}"
     return f"{seconds} s"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.tape.block import MarketInfo
-from seasons.rules import ONE
+from seasons.rules import DAY, HOUR, MINUTE, ONE
 from zorlek.site.runs.fills import COLUMNS
 from zorlek.site.runs.sketch import Sketch
 
@@ -118,4 +118,4 @@ class Drawing:
         return {"x": x, "series": series, "format": form, "height": height, "group": "account"}
 
 
-_UNITS = ((86_400, "day"), (3_600, "hour"), (60, "minute"), (1, "second"))
+_UNITS = ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute"), (1, "second"))

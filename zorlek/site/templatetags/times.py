@@ -6,6 +6,7 @@ from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 
+from seasons.rules import DAY, HOUR, MINUTE
 from zorlek.figures import MISSING
 
 register = template.Library()
@@ -55,7 +56,7 @@ def deadline(time: Time) -> str:
 def relative(at: datetime, now: datetime) -> str:
     """The same wording as static/js/times.js, so that the page does not jump when it takes over."""
     seconds = int(abs((at - now).total_seconds()))
-    days, hours, minutes = seconds // 86_400, seconds // 3_600 % 24, seconds // 60 % 60
+    days, hours, minutes = seconds // DAY, seconds // HOUR % 24, seconds // MINUTE % 60
     if at <= now:
         past = f"{days} d" if days else f"{hours} h" if hours else f"{minutes} min"
         return f"{past} ago" if seconds >= 60 else f"{seconds} s ago"

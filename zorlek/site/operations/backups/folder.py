@@ -7,7 +7,6 @@ snapshots/20260105T140000Z/{manifest.json, database, secret-key}
 import fcntl
 import hashlib
 import json
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from zorlek.errors import InputError, Refused
+from zorlek.store import flush
 
 FORMAT = 1
 STORE, SNAPSHOTS = "store", "snapshots"
@@ -87,11 +87,3 @@ def copy_stored(name: str, source: Path, target: Path) -> bool:
         flush(part)
         part.replace(target / name)
     return True
-
-
-def flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -16,11 +16,11 @@ from zorlek.site.operations.backups.folder import (
     STORE,
     Manifest,
     copy_stored,
-    flush,
     locked,
     sha256_of,
     snapshots,
 )
+from zorlek.store import flush
 
 ATTEMPTS = 5
 
