@@ -1,6 +1,6 @@
 """When a bot is called within a window, and the packed rows that each call shows it."""
 
-from itertools import pairwise
+from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +42,7 @@ def calls_in(window: Window, first_ts: int, interval: int, previous_ts: int) -> 
         latest[call, rows.market[first : stops[-1]]] = np.arange(first, stops[-1])
         changed = latest >= 0
         packed, shown = pack(window, latest[changed]), changed.sum(axis=1).cumsum()
-    cuts = [0, *(shown * _ROW.itemsize).tolist()]
-    frames = [packed[start:end] for start, end in pairwise(cuts)]
+    frames = map(BytesIO(packed).read, (np.diff(shown, prepend=0) * _ROW.itemsize).tolist())
     return list(zip(seconds.tolist(), frames, stops.tolist(), strict=True))
 
 
