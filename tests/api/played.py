@@ -2,9 +2,9 @@ from arena.runs.recorded import run_next
 from arena.runs.scheduling import schedule_runs
 from arena.tapes.importing import attach_tape
 from ratings import standings
-from tests.packages.rows import activate
 from tests.runs.support import drifting_tape, negotiator
 from tests.support.rows import make_entry, make_season
+from tests.support.versions import activate
 
 
 def played_arena():

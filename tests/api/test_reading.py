@@ -8,8 +8,8 @@ from arena.models import ChatLine, Run, Trade
 from ratings import standings
 from tests.api.calling import read, signed
 from tests.packages.bots import BOT
-from tests.packages.rows import activate
 from tests.support.rows import make_entry, make_season
+from tests.support.versions import activate
 
 
 def test_a_stranger_can_follow_a_season_from_its_board_to_each_match(client, arena):

@@ -10,11 +10,11 @@ from arena.models import Trade
 from arena.runs.progress import is_complete
 from ratings import standings
 from ratings.models import Match, RatingDay
+from seasons.rules import DAY
 from submissions.conduct import disqualify
 from tests.support.algorand.chain import FAUCET, FEE, ONE, key_of, send, transaction
 from tests.support.algorand.pools import Pact, Tinyman
 
-DAY = 86_400
 FRIEND = key_of("friend").address
 
 

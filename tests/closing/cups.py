@@ -12,7 +12,7 @@ from arena.tapes.importing import attach_tape
 from ratings import standings
 from ratings.appeals import closing, filing, panels, replays, votes
 from ratings.appeals.models import Appeal, Audit
-from submissions import tokens
+from tests.api.calling import signed
 from tests.runs.support import T0, entered
 from tests.support.rows import make_season, make_user
 
@@ -116,9 +116,8 @@ def signed_in(user):
 
 
 def api(user, method, path, **body):
-    headers = {"Authorization": f"Bearer {tokens.issue(user, 'test', timezone.now())[1]}"}
     send = getattr(Client(), method)
-    return send(f"/api/v1{path}", body, content_type="application/json", headers=headers)
+    return send(f"/api/v1{path}", body, content_type="application/json", headers=signed(user))
 
 
 def act(user, row, action, **fields):

@@ -10,9 +10,9 @@ from submissions.conduct import disqualify, raise_flag
 from submissions.models import Bot, Disqualification, Flag
 from submissions.screening import screen_entries
 from tests.packages.bots import DISGUISED, ORIGINAL
-from tests.packages.rows import NOW, activate
 from tests.support.browser import sign_in
 from tests.support.rows import make_entry, make_season, make_user
+from tests.support.versions import NOW, activate
 from zorlek.errors import Refused
 
 

@@ -12,9 +12,9 @@ from submissions.models import Flag
 from submissions.screening import screen_entries
 from submissions.starters import STARTERS
 from tests.packages.bots import BOT, DISGUISED, ORIGINAL, UNRELATED
-from tests.packages.rows import NOW, activate
 from tests.runs.support import drifting_tape
 from tests.support.rows import make_entry, make_season, make_user
+from tests.support.versions import NOW, activate
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ from seasons.rules import Rules
 from submissions.checks.inspection import inspect
 from submissions.checks.packing import pack
 from submissions.starters import DEFAULT, STARTERS
-from tests.packages.rows import activate
 from tests.support.command import zorlek
 from tests.support.rows import make_entry, make_season
+from tests.support.versions import activate
 
 TRADERS = [name for name, starter in STARTERS.items() if not starter.desk]
 NEGOTIATORS = [name for name, starter in STARTERS.items() if starter.desk]

@@ -21,6 +21,7 @@ from submissions.checks.package import load
 from submissions.checks.packing import zip_files
 from submissions.uploads import receive
 from tests.support.rows import OPENS, make_entry, make_season
+from tests.support.versions import activate
 from zorlek import store
 
 T0 = 1_800_000_000
@@ -118,12 +119,8 @@ def upload(entry, source, now=DURING_WINDOW):
 
 
 def entered(season, name, source):
-    """An entry whose version is accepted without the seconds that a trial takes."""
     entry = make_entry(season, name)
-    version = send(entry, source, season.window_opens)
-    version.status, entry.active_version = "accepted", version
-    version.save()
-    entry.save()
+    activate(entry, source, season.window_opens)
     return entry
 
 

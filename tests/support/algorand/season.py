@@ -57,9 +57,9 @@ class ChainSeason:
         held = {row.asset_id: int(row.amount) for row in entry.wallet.holdings.all()}
         if not self.ledger.finished:
             assert held == {a: n for a, n in self.chain.balances[entry.address].items() if n}
-        stored = pnl.total(
+        _, stored = pnl.curve(
             entry.valuations.values_list("ts", "value"), entry.flows.values_list("ts", "value")
-        )
+        )[-1]
         recomputed = recompute(evidence.export(entry))
         assert (recomputed.difference, recomputed.pnl) == (None, stored)
         return stored

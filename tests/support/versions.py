@@ -1,3 +1,5 @@
+"""An accepted version, without the seconds that a trial takes."""
+
 from datetime import timedelta
 
 from submissions.checks.packing import zip_files
@@ -8,7 +10,7 @@ NOW = OPENS + timedelta(days=1)
 
 
 def activate(entry, files, now=NOW):
-    """Make `files`, or one source, the entry's active version without the seconds of a trial."""
+    """Make `files`, or one source, the entry's active version."""
     data = zip_files(files if isinstance(files, dict) else {"bot.py": files})
     version = receive(entry, entry.members.first().user, data, now)
     version.status, entry.active_version = "accepted", version
