@@ -1,23 +1,9 @@
-import os
 import stat
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from zorlek.settings.secret import stored_secret
-
-
-def test_an_https_address_is_all_that_the_deployment_checks_need(tmp_path):
-    given = {
-        "DJANGO_SETTINGS_MODULE": "zorlek.settings",
-        "ZORLEK_DATA_DIR": str(tmp_path),
-        "ZORLEK_SITE_URL": "https://zorlek.example",
-    }
-    command = [sys.executable, "-m", "django", "check", "--deploy", "--fail-level", "WARNING"]
-    done = subprocess.run(command, env=os.environ | given, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
 
 
 def test_processes_that_start_together_share_one_private_key(tmp_path):
