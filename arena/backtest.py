@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
 
 from arena.engine.dealer import Deal
 from arena.engine.desk import Desk
@@ -35,6 +36,8 @@ def backtest(
     """The first player is the builder's own, and only its journal is kept."""
     # Once it has freed so large a block, glibc stops handing each window's pages back to Linux.
     np.empty(16 << 20, np.uint8)
+    # Arrow's own allocator would first claim and zero tens of megabytes more.
+    pa.set_memory_pool(pa.system_memory_pool())
     at_desk = len(players) > 1
     source = SharedTape(tape) if at_desk else tape
     runs = {

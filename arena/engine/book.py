@@ -23,7 +23,7 @@ class Book:
 
     def open_row(self, market_id: Any) -> int:
         """The latest row of a market that can be traded."""
-        letter = self._letters.get(market_id) if market_id.__class__ is str else None
+        letter = self._letters.get(market_id) if type(market_id) is str else None
         row = self.window.find(letter, 0, self.stop) if letter else -1
         if row < 0:
             raise Rejected("unknown_market", f"there is no market {market_id!r:.80}")

@@ -1,6 +1,7 @@
 """Orders against the book: placing, resting, filling and dropping them."""
 
-from collections.abc import Callable, Iterable
+from array import array
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,12 @@ from seasons.rules import ONE, Rules, micros
 MAX_OPEN = 100
 _FEW_ROWS = 64  # below this, a plain loop beats numpy's start-up
 
-# An order with a key is filed under its market and key, and one without under a number.
+# An order with a key is filed under its market and key, and one without under its serial number.
 Slot = tuple[str, str] | int
-# Slot, market id, side, outcome, limit, remaining, key, expiry, market number, whether it takes
-# the ask, and its limit as a YES price. A plain tuple: quick to build, and safe for a bot to keep.
-Resting = tuple[Slot, str, str, str, int, int, str | None, int | None, int, bool, int]
+# What the bot is shown: a serial number, market id, side, outcome, limit, remaining, key and
+# expiry. Then its slot, market number, whether it takes the ask, and its limit as a YES price.
+Resting = tuple[int, str, str, str, int, int, str | None, int | None, Slot, int, bool, int]
+_SHOWN = 8
 
 
 class Broker:
@@ -32,21 +34,21 @@ class Broker:
         self._taker_fee = micros(rules.taker_fee)
         self._maker_fee = micros(rules.maker_fee)
         self._buffer = micros(rules.spread_buffer)
-        self._unkeyed = 0
+        self._serial = 0
         # What fills since the bot's last call have left of its orders. None after other changes.
-        self._left: dict[Slot, int] | None = None
+        self._left: dict[int, int] | None = None
         # Per market, no order is crossed by an ask above the one, or a bid below the other.
-        self._highest_ask = [0] * len(book.ids)
-        self._lowest_bid = [ONE] * len(book.ids)
+        self._highest_ask = array("q", [0]) * len(book.ids)
+        self._lowest_bid = array("q", [ONE]) * len(book.ids)
 
     def place(self, ts: int, order: list[Any]) -> None:
         """Raises `Rejected`, having done nothing but cancel the order with the same key."""
-        _, market_id, side, size, limit, outcome, key, ttl, post_only, _, _, _ = order
+        _, market_id, side, any_size, any_limit, outcome, key, ttl, post_only, _, _, _ = order
         account, book, orders = self._account, self._book, self.orders
         self._left = None
         slot: Slot = (market_id, key)
-        keyed = key.__class__ is str
-        if keyed and market_id.__class__ is str and (replaced := orders.pop(slot, None)):
+        keyed = type(key) is str
+        if keyed and type(market_id) is str and (replaced := orders.pop(slot, None)):
             self._release(replaced)
         row = book.open_row(market_id)
 
@@ -54,11 +56,11 @@ class Broker:
         plain_key = len(key) <= MAX_KEY if keyed else key is None
         if not (plain_key and (buying or side == "sell") and (yes or outcome == "no")):
             terms.check_words(side, outcome, key)
-        if size.__class__ is not int or not 0 < size <= MAX_SIZE:
-            size = terms.shares(size)
-        can_rest = limit is not None
+        plain_size = type(any_size) is int and 0 < any_size <= MAX_SIZE
+        size = any_size if plain_size else terms.shares(any_size)
+        can_rest = any_limit is not None
         # Any quote crosses the worst price on the grid, and no fill may be worse.
-        limit = terms.on_grid(limit, buying) if can_rest else ONE - GRID if buying else GRID
+        limit = terms.on_grid(any_limit, buying) if can_rest else ONE - GRID if buying else GRID
         if ttl is not None:
             ttl = terms.lifetime(ttl)
             can_rest = can_rest and ttl > 0
@@ -101,13 +103,14 @@ class Broker:
             account.fill((ts, market_id, side, outcome, taken, price, fee, "taker", key))
         if not left:
             return
+        serial = self._serial = self._serial + 1
         if key is None:
-            slot = self._unkeyed = self._unkeyed + 1
+            slot = serial
         ends = None if ttl is None else ts + ttl
         if ends is not None and ends < self.next_expiry:
             self.next_expiry = ends
         orders[slot] = (
-            slot,
+            serial,
             market_id,
             side,
             outcome,
@@ -115,6 +118,7 @@ class Broker:
             left,
             key,
             ends,
+            slot,
             number,
             at_ask,
             level,
@@ -130,10 +134,11 @@ class Broker:
         window = self._book.window
         market, ask, bid = window.market, window.ask, window.bid
         highest_ask, lowest_bid = self._highest_ask, self._lowest_bid
-        rows = range(start, stop) if stop - start < _FEW_ROWS else self._suspects(start, stop)
+        suspects = None if stop - start < _FEW_ROWS else self._suspects(start, stop)
         crossing: dict[int, int] = {}
         ts = 0
-        for row in rows:
+        for place in range(stop - start if suspects is None else len(suspects)):
+            row = start + place if suspects is None else suspects[place]
             number = market[row]
             if ask[row] <= highest_ask[number] or bid[row] >= lowest_bid[number]:
                 if crossing and window.ts[row] != ts:
@@ -152,14 +157,14 @@ class Broker:
         expiries = (order[7] for order in self.orders.values() if order[7] is not None)
         self.next_expiry = min(expiries, default=NEVER)
 
-    def news(self, whole: bool) -> tuple[list[Resting] | None, dict[Slot, int]]:
+    def news(self, whole: bool) -> tuple[list[Any] | None, dict[int, int]]:
         """The open orders or, if only fills have changed them, what is left of those filled."""
         left, self._left = self._left, {}
         if whole or left is None:
-            return [*self.orders.values()], {}
+            return [order[:_SHOWN] for order in self.orders.values()], {}
         return None, left
 
-    def _suspects(self, start: int, stop: int) -> Iterable[int]:
+    def _suspects(self, start: int, stop: int) -> memoryview:
         rows = self._book.window.rows
         market = rows.market[start:stop]
         crossed = rows.ask[start:stop] <= np.asarray(self._highest_ask).take(market)
@@ -173,10 +178,9 @@ class Broker:
         highest_ask, lowest_bid = self._highest_ask, self._lowest_bid
         for number in crossing:
             highest_ask[number], lowest_bid[number] = 0, ONE
-        for order in [*orders.values()]:
-            if order[8] not in crossing:
-                continue
-            slot, market_id, side, outcome, limit, left, key, _, number, at_ask, level = order
+        for order in [order for order in orders.values() if order[9] in crossing]:
+            serial, market_id, side, outcome, limit, left, key, _, slot, _, at_ask, level = order
+            number = order[9]
             row = crossing[number]
             best = window.ask[row] if at_ask else window.bid[row]
             crossed = best <= level if at_ask else best >= level
@@ -189,7 +193,7 @@ class Broker:
             if not size:
                 continue
             if self._left is not None:
-                self._left[slot] = left - size
+                self._left[serial] = left - size
             if size == left:
                 del orders[slot]
             else:
@@ -210,7 +214,7 @@ class Broker:
 
     def _drop(self, chosen: Callable[[Resting], bool]) -> None:
         for order in list(filter(chosen, self.orders.values())):
-            self._release(self.orders.pop(order[0]))
+            self._release(self.orders.pop(order[8]))
             self._account.changed, self._left = True, None
 
     def _release(self, order: Resting) -> None:

@@ -81,7 +81,7 @@ class Replay:
             self._recording.cue(ts, second)
             try:
                 self._enact(ts, second)
-            except (KeyError, TypeError, ValueError, Rejected):
+            except (KeyError, TypeError, ValueError, OverflowError, Rejected):
                 raise Mismatch(ts, f"Second {ts} has an event that cannot have happened.") from None
             self._check(second)
             if len(self._checked) >= _STRIDE:

@@ -22,7 +22,7 @@ class Failed(Exception):
 def read_answer(reply: bytes) -> Answer:
     text, value = _parse(reply)
     said = None
-    if value.__class__ is dict:
+    if type(value) is dict:
         said, value = value.get("say"), value.get("orders")
         if not isinstance(said, str) or not _are_orders(value, flat=False):
             raise Failed(_GARBLED)
@@ -57,9 +57,9 @@ def _parse(reply: bytes) -> tuple[str, Any]:
     except (StopIteration, ValueError, RecursionError):
         raise Failed(_GARBLED) from None
     # The text goes into the journal as it is, so it must be one value on one line.
-    if end != len(reply) or "\n" in text or "\r" in text or value.__class__ not in (list, dict):
+    if end != len(reply) or "\n" in text or "\r" in text or type(value) not in (list, dict):
         raise Failed(_GARBLED)
-    if value.__class__ is dict and "error" in value:
+    if type(value) is dict and "error" in value:
         sentence = value["error"] if isinstance(value["error"], str) else _GARBLED
         raise Failed(printable(sentence[:MAX_TEXT]).strip())
     return text, value
@@ -67,10 +67,10 @@ def _parse(reply: bytes) -> tuple[str, Any]:
 
 def _are_orders(value: Any, flat: bool) -> bool:
     """`flat` says that no field can be a list or an object, which spares looking at each."""
-    if value.__class__ is not list or len(value) > MAX_ITEMS + 1:
+    if type(value) is not list or len(value) > MAX_ITEMS + 1:
         return False
     for order in value:
-        if order.__class__ is not list or len(order) != _FIELDS:
+        if type(order) is not list or len(order) != _FIELDS:
             return False
     return flat or all(_is_field(field) for order in value for field in order)
 

@@ -80,11 +80,11 @@ class Seat:
     def play(self, calls: list[Call]) -> None:
         """The loop that every run spends its time in."""
         seconds, call = self._seconds, self.player.call
-        account, resting, reach = seconds.account, seconds.broker.orders, seconds.reach
+        account, resting = seconds.account, seconds.broker.orders
         write, remember = self._journal.unlinked.append, self._history.calls.append
         for ts, rows, stop in calls:
             if resting or ts >= seconds.due:
-                reach(ts, stop)
+                seconds.reach(ts, stop)
             self.calls += 1
             try:
                 if ts <= self._plain_until:
@@ -130,8 +130,8 @@ class Seat:
             self._history = self._history.turned()
         if extras or not place:
             rows = pack(window, latest)
-        debuts = self._debuts[bisect_right(self._debuts, ts) :]
-        self._plain_until = min([ts + (PAGE - place) * self.interval, *debuts[:1]]) - 1
+        next_debut = min(self._debuts[bisect_right(self._debuts, ts) :], default=NEVER)
+        self._plain_until = min(ts + (PAGE - place) * self.interval, next_debut) - 1
         return rows, self._seconds.news(True, extras)
 
     def _build(self, ts: int) -> str | None:

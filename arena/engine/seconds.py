@@ -155,14 +155,13 @@ class Seconds:
     def _apply(self, ts: int) -> None:
         orders, self._orders, self.orders_at = self._orders, [], NEVER
         self.account.changed = True
-        place = self.broker.place
         rejected = []
         for index, order in enumerate(orders):
             try:
                 if index == MAX_ITEMS:
                     raise Rejected("too_many_orders", f"all after the first {index} were dropped")
                 if order[0] == "book":
-                    place(ts, order)
+                    self.broker.place(ts, order)
                 else:
                     self._apply_other(ts, order)
             except Rejected as why:

@@ -22,7 +22,7 @@ def invalid(field: str, wanted: str, given: object) -> Rejected:
 
 
 def shares(size: Any) -> int:
-    if size.__class__ in (int, float) and 0 < size < MAX_SIZE + 1:
+    if type(size) in (int, float) and 0 < size < MAX_SIZE + 1:
         whole: int = math.floor(round(size, 6))
         if 1 <= whole <= MAX_SIZE:
             return whole
@@ -31,7 +31,7 @@ def shares(size: Any) -> int:
 
 def on_grid(price: Any, buying: bool, field: str = "limit") -> int:
     """In millionths, rounded in the bot's favour."""
-    if price.__class__ is float and 0 < price < 1:
+    if type(price) is float and 0 < price < 1:
         exact = price * STEPS
         steps = int(exact + 0.5)
         # Rounding to decimals is slow, and cannot matter this near a step.
@@ -43,7 +43,7 @@ def on_grid(price: Any, buying: bool, field: str = "limit") -> int:
 
 
 def lifetime(ttl: Any, longest: float = math.inf) -> int:
-    if ttl.__class__ in (int, float) and 0 <= ttl <= longest and ttl % 1 == 0:
+    if type(ttl) in (int, float) and 0 <= ttl <= longest and ttl % 1 == 0:
         return int(ttl)
     span = "0 or more" if longest == math.inf else f"from 0 to {longest:,}"
     raise invalid("ttl", f"a whole number of seconds, {span}", ttl)
@@ -54,5 +54,5 @@ def check_words(side: Any, outcome: Any, key: Any) -> None:
         raise invalid("side", '"buy" or "sell"', side)
     if outcome != "yes" and outcome != "no":
         raise invalid("outcome", '"yes" or "no"', outcome)
-    if key is not None and (key.__class__ is not str or len(key) > MAX_KEY):
+    if key is not None and (type(key) is not str or len(key) > MAX_KEY):
         raise invalid("key", f"a string of at most {MAX_KEY} characters", key)

@@ -2,8 +2,7 @@
 
 import threading
 from contextlib import suppress
-from marshal import dumps
-from os import read, write
+from os import read
 from typing import Any, NoReturn, Self
 
 from arena.engine.player import Killed, Violation
@@ -17,11 +16,11 @@ from arena.sandbox.watcher import watcher
 from seasons.rules import Rules
 from submissions.checks.package import Package
 from zorlek.errors import PlatformError
-from zorlek.sdk.harness.frames import HEADER, HELLO, NOTICE, PIPE_BYTES, frame, write_all
+from zorlek.sdk.harness.frames import HELLO, NOTICE, PIPE_BYTES, frame, write_all
+from zorlek.sdk.harness.lockstep import ask
 from zorlek.sdk.wire import MAX_REPLY, News, Opening
 
 SECONDS_TO_EXIT = 10
-_pack = HEADER.pack
 
 
 class SandboxedBot:
@@ -85,20 +84,13 @@ class SandboxedBot:
         meter = self._meter
         if meter is None:
             raise PlatformError("The bot was called before it was built.")
-        if news is None:
-            request = _pack(ts, len(rows), 0) + rows
-        else:
-            packed = dumps(news)
-            request = _pack(ts, len(rows), len(packed)) + rows + packed
         meter.ts = ts
         meter.calls += 1
         meter.waiting = True
         try:
-            if (sent := write(self._requests, request)) < len(request):
-                write_all(self._requests, request[sent:])
+            data = ask(self._requests, self._replies, ts, rows, news)
         except BrokenPipeError:
             self._end(meter, b"", broken=True)
-        data = read(self._replies, PIPE_BYTES)
         if data == b"\n":
             reply = b""
         else:

@@ -14,9 +14,15 @@ from py_compile import PycInvalidationMode
 import zorlek.sdk
 from arena.sandbox.runtimes import cached_at
 from zorlek.errors import PlatformError
+from zorlek.sdk import compiled
 
 INSTALLED = Path(zorlek.sdk.__file__).parent
-_SOURCES = {path.relative_to(INSTALLED): path.read_bytes() for path in INSTALLED.rglob("*.py")}
+_KINDS = (".py", ".pxd", ".pyx", ".so") if compiled.wanted() else (".py",)
+_SOURCES = {
+    path.relative_to(INSTALLED): path.read_bytes()
+    for path in INSTALLED.rglob("*")
+    if path.suffix in _KINDS
+}
 
 
 def sdk_folder() -> Path:

@@ -1,5 +1,9 @@
 """What bots import. Standard library only: this is all of the project that enters the sandbox."""
 
+from zorlek.sdk.compiled import prefer_compiled
+
+prefer_compiled(__path__)
+
 from zorlek.sdk.orders import Order
 from zorlek.sdk.records import (
     Fill,

@@ -1,7 +1,7 @@
 """The ticks shown in recent calls, kept packed until a bot asks for them."""
 
+from zorlek.sdk.packing import apply_rows
 from zorlek.sdk.records import Tick
-from zorlek.sdk.wire import apply_rows
 
 DEPTH = 3_600
 # Every PAGE-th call carries all markets and not only the changed ones, so older calls can go.

@@ -11,9 +11,10 @@ from typing import Any
 from zorlek.sdk.hashing import SteadyRandom
 from zorlek.sdk.history import PAGE, History
 from zorlek.sdk.orders import Order
+from zorlek.sdk.packing import apply_rows, json_of
 from zorlek.sdk.records import Market, Rules, Tick
 from zorlek.sdk.state import Context, State
-from zorlek.sdk.wire import News, Opening, apply_rows, encode, encode_orders
+from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, News, Opening, encode, plain
 
 MAX_INTERVAL = 10**9
 
@@ -85,7 +86,7 @@ class Session:
         apply_rows(ticks, rows, self._ids)
         try:
             orders = self._on_tick(State(ts, ticks.copy(), news, self._context, history))
-            if self._said or orders.__class__ is not list or orders:
+            if self._said or type(orders) is not list or orders:
                 return self._reply(orders)
         except (MemoryError, SystemExit, KeyboardInterrupt):
             raise
@@ -113,8 +114,8 @@ class Session:
             if not isinstance(order, Order):
                 return _failed(f"on_tick returned a list with {type(order).__name__} in it.")
         if said is not None:
-            return f'{{"orders":{encode_orders(orders)},"say":{encode(said)}}}'.encode()
-        return encode_orders(orders).encode() if orders else b""
+            return f'{{"orders":{_encode_orders(orders)},"say":{encode(said)}}}'.encode()
+        return _encode_orders(orders).encode() if orders else b""
 
     def _raised(self, error: BaseException) -> bytes:
         """The builder's log gets the traceback; the sentence is public, so it has no message."""
@@ -130,6 +131,18 @@ class Session:
             file = Path(own[-1].filename).relative_to(self._folder).as_posix()
             sentence += f" at {file}, line {own[-1].lineno}"
         return encode({"error": f"{sentence}."}).encode()
+
+
+def _encode_orders(orders: list[Order]) -> str:
+    """One item past the limit is kept, so that the engine can report the rest as dropped."""
+    orders = orders[: MAX_ITEMS + 1]
+    try:
+        text = json_of(orders)
+        if len(text) < MAX_REPLY // 2 and "{" not in text and text.count("[") == len(orders) + 1:
+            return text
+    except (TypeError, ValueError, RecursionError):
+        pass
+    return encode([[plain(field) for field in order] for order in orders])
 
 
 def _failed(sentence: str) -> bytes:

@@ -105,8 +105,8 @@ class State:
         orders, left = self._news[3:5]
         return [
             OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
-            for slot, market_id, side, outcome, limit, size, key, expires_at, *_ in orders
-            if (remaining := left.get(slot, size))
+            for serial, market_id, side, outcome, limit, size, key, expires_at in orders
+            if (remaining := left.get(serial, size))
         ]
 
     @property

@@ -12,9 +12,6 @@ import struct
 from decimal import Decimal
 from typing import Any
 
-from zorlek.sdk.orders import Order
-from zorlek.sdk.records import Tick
-
 ONE = 1_000_000
 MAX_ITEMS = 100
 MAX_REPLY = 128 * 1024
@@ -27,30 +24,19 @@ PAYOUTS = (None, 0.0, 0.5, 1.0)
 # Sent when any of it has changed, in millionths: cash, reserved cash, the positions that moved,
 # open orders (None for those last sent), the shares that new fills have left of them, fills,
 # rejections, and a dict of what changes rarely (markets and offers) or None.
-News = tuple[int, int, dict[str, Any], Any, dict[Any, int], list[Any], list[Any], Any]
+News = tuple[int, int, dict[str, Any], Any, dict[int, int], list[Any], list[Any], Any]
 # What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id" and "history".
 Opening = dict[str, Any]
 
-_new = tuple.__new__
-_unpack = ROW.iter_unpack
 
-
-def apply_rows(ticks: dict[str, Tick], rows: bytes, ids: dict[int, str]) -> None:
-    for ts, number, paid, mid, bid, ask, last, size, bid_size, ask_size in _unpack(rows):
-        name = ids[number]
-        ticks[name] = _new(
-            Tick, (ts, name, mid, bid, ask, last, size, bid_size, ask_size, PAYOUTS[paid])
-        )
-
-
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """A field as JSON can carry it. What is no number or text becomes a value that is rejected."""
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
         return value[: MAX_TEXT + 1]
     if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
-        return _plain(value.item())  # type: ignore[attr-defined]
+        return plain(value.item())  # type: ignore[attr-defined]
     if isinstance(value, numbers.Integral):
         return max(-(10**18), min(int(value), 10**18))
     if isinstance(value, numbers.Real | Decimal) and math.isfinite(value):
@@ -60,22 +46,10 @@ def _plain(value: object) -> object:
 
 # `json.dumps` would build this again for each reply, which costs as much as a short one does.
 _encoder = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
-    None, _plain, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, False
+    None, plain, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, False
 )
 
 
 def encode(value: object) -> str:
     """Compact ASCII JSON, with no NaN or infinity."""
     return "".join(_encoder(value, 0))
-
-
-def encode_orders(orders: list[Order]) -> str:
-    """One item past the limit is kept, so that the engine can report the rest as dropped."""
-    orders = orders[: MAX_ITEMS + 1]
-    try:
-        text = encode(orders)
-        if len(text) < MAX_REPLY // 2 and "{" not in text and text.count("[") == len(orders) + 1:
-            return text
-    except (TypeError, ValueError, RecursionError):
-        pass
-    return encode([[_plain(field) for field in order] for order in orders])

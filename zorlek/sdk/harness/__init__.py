@@ -3,3 +3,7 @@
 It shares a process with the bot, so nothing here is trusted once the bot's code has run: the
 kernel does the containing, and the harness names what was tried and where.
 """
+
+from zorlek.sdk.compiled import prefer_compiled
+
+prefer_compiled(__path__)

@@ -7,15 +7,15 @@ import site
 import sys
 import time
 from functools import partial
-from marshal import loads
 from pathlib import Path
 from typing import Any
 
 from zorlek.sdk.harness.confinement import confine
-from zorlek.sdk.harness.frames import HEADER, HELLO, PIPE_BYTES, read_frame, write_all
+from zorlek.sdk.harness.frames import HELLO, read_frame, write_all
 from zorlek.sdk.harness.guard import install_guard
 from zorlek.sdk.harness.layout import FOLDER, RUNTIME
 from zorlek.sdk.harness.loading import build_bot, search_paths
+from zorlek.sdk.harness.lockstep import answer_calls
 from zorlek.sdk.harness.notices import Notifier
 from zorlek.sdk.harness.repeatable import TapeClock, seed_generators
 from zorlek.sdk.session import Session
@@ -34,7 +34,8 @@ def main(requests: int, replies: int) -> None:
     read_frame(requests)
     try:
         write_all(replies, session.start(partial(build_bot, FOLDER, *setup["entry"])) + b"\n")
-        _answer_calls(session, requests, replies)
+        answer_calls(requests, replies, session.call)
+        os._exit(0)
     except BaseException as error:
         notifier.ended(error)
 
@@ -60,21 +61,6 @@ def _prepare_interpreter(setup: dict[str, Any], session: Session) -> None:
     seed_generators(session.seed)
     clock = TapeClock(session)
     time.time, time.time_ns = clock.time, clock.time_ns
-
-
-def _answer_calls(session: Session, requests: int, replies: int) -> None:
-    read, write, call = os.read, os.write, session.call
-    unpack, header = HEADER.unpack_from, HEADER.size
-    while data := read(requests, PIPE_BYTES):
-        ts, rows, news = unpack(data)
-        cut = header + rows
-        if len(data) == cut + news:
-            reply = call(ts, data[header:cut], loads(data[cut:]) if news else None) + b"\n"
-        else:
-            reply = call(*read_frame(requests, data)) + b"\n"
-        if (sent := write(replies, reply)) < len(reply):
-            write_all(replies, reply[sent:])
-    os._exit(0)
 
 
 main(*map(int, sys.argv[1:]))

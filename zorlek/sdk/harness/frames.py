@@ -11,12 +11,13 @@ from typing import Any
 
 HEADER = struct.Struct("@qII")  # the second, then the lengths of the rows and of the value
 PIPE_BYTES = 65_536
+MARSHAL_VERSION = 2  # later ones keep a table of shared values, which costs more than it saves
 NOTICE = b"!"
 HELLO = NOTICE + b"hello\n"
 
 
 def frame(ts: int, rows: bytes = b"", value: Any = None) -> bytes:
-    packed = b"" if value is None else marshal.dumps(value)
+    packed = b"" if value is None else marshal.dumps(value, MARSHAL_VERSION)
     return HEADER.pack(ts, len(rows), len(packed)) + rows + packed
 
 
@@ -30,12 +31,13 @@ def read_frame(pipe: int, start: bytes = b"") -> tuple[int, bytes, Any]:
 
 
 def write_all(pipe: int, data: bytes) -> None:
-    rest = memoryview(data)
-    while rest:
-        rest = rest[os.write(pipe, rest) :]
+    while data:
+        data = data[os.write(pipe, data) :]
 
 
 def _fill(pipe: int, data: bytes, size: int) -> bytes:
+    if len(data) >= size:
+        return data
     parts, missing = [data], size - len(data)
     while missing > 0:
         parts.append(os.read(pipe, min(missing, PIPE_BYTES)))

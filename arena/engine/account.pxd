@@ -1,0 +1,22 @@
+# Cash and holdings have no bound, so they stay Python's integers.
+
+cimport cython
+from libc.stdint cimport int64_t
+
+
+@cython.final
+cdef class Account:
+    cdef public object cash, reserved, fees, traded_today
+    cdef public int64_t fills_today
+    cdef public list fills, unseen_fills
+    cdef public dict positions, moved
+    cdef public bint changed
+    cdef set paired
+    cdef object _journal, _write
+    cdef dict _quoted
+
+    @cython.locals(ts=int64_t, size=int64_t, price=int64_t, gained=int64_t)
+    cpdef fill(self, tuple fill)
+    cpdef reserve_shares(self, market_id, outcome, size)
+    cpdef require_shares(self, market_id, outcome, size)
+    cpdef merge(self)

@@ -1,0 +1,8 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+cdef int64_t GRID, STEPS
+
+
+@cython.locals(exact=double, steps=int64_t)
+cpdef int64_t on_grid(price, bint buying, field=*)

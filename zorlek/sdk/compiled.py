@@ -1,0 +1,31 @@
+"""Finds the compiled copies of the busiest modules, which `scripts/compile.py` makes.
+
+A module is compiled if it has a `.pxd` file, which gives its Python source C types, or a `.pyx`
+file, which does the same job in C. The Python source alone gives the same results, more slowly.
+"""
+
+import os
+from importlib.util import source_hash
+from pathlib import Path
+
+FOLDER = "_compiled"
+
+
+def wanted() -> bool:
+    return not os.environ.get("ZORLEK_PURE_PYTHON")
+
+
+def companions(package: Path) -> list[Path]:
+    return sorted([*package.glob("*.pxd"), *package.glob("*.pyx")])
+
+
+def folder_for(package: Path) -> Path:
+    """Named after the sources, so that an edited module is never hidden by an old copy."""
+    sources = [path for each in companions(package) for path in (each, each.with_suffix(".py"))]
+    return package / FOLDER / source_hash(b"".join(map(Path.read_bytes, sources))).hex()
+
+
+def prefer_compiled(search_path: list[str]) -> None:
+    """A package calls this with its `__path__`, before any of its compiled modules is imported."""
+    if wanted() and (folder := folder_for(Path(search_path[0]))).is_dir():
+        search_path.insert(0, str(folder))

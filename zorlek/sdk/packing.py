@@ -1,0 +1,20 @@
+"""Ticks from packed rows, and orders to JSON. `packing.pyx` must do the same."""
+
+from zorlek.sdk.orders import Order
+from zorlek.sdk.records import Tick
+from zorlek.sdk.wire import PAYOUTS, ROW, encode
+
+_new = tuple.__new__
+_unpack = ROW.iter_unpack
+
+
+def apply_rows(ticks: dict[str, Tick], rows: bytes, ids: dict[int, str]) -> None:
+    for ts, number, paid, mid, bid, ask, last, size, bid_size, ask_size in _unpack(rows):
+        name = ids[number]
+        ticks[name] = _new(
+            Tick, (ts, name, mid, bid, ask, last, size, bid_size, ask_size, PAYOUTS[paid])
+        )
+
+
+def json_of(orders: list[Order]) -> str:
+    return encode(orders)
