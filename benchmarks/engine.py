@@ -11,7 +11,9 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from operator import truediv
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -20,7 +22,8 @@ from arena.tape.memory import tape_of
 
 BOTS = Path(__file__).parent / "bots"
 WORKLOADS = ("idle", "crossover", "maker")
-PEERS = {"prosperity3bt": "sandboxed", "hftbacktest": "in-process"}
+# Each mode's options, and the peer that it is held against.
+MODES = {"sandboxed": ((), "prosperity3bt"), "in-process": (("--in-process",), "hftbacktest")}
 # As on the peers, no order is refused for cash and none pays a fee.
 RULES = ("--rule", "starting_cash=1000000", "--rule", "taker_fee=0")
 
@@ -52,31 +55,34 @@ def theirs(command: str, peer: str, bot: str, steps: int, markets: int) -> float
     return json.loads(output.splitlines()[-1])["steps_per_s"]
 
 
+def compare(bot: str, mode: str, tape: Path, options: argparse.Namespace) -> None:
+    """A shared machine's speed swings within seconds, so each ratio is of two adjacent runs."""
+    flags, peer = MODES[mode]
+    own, other = [], []
+    for _ in range(options.repeats):
+        if options.peer:
+            other.append(theirs(options.peer, peer, bot, options.steps, options.markets))
+        own.append(ours(bot, tape, *flags))
+    print(f"{bot}, {mode}: median {median(own):,.0f}, best {max(own):,.0f}")
+    if other:
+        ratios = sorted(map(truediv, own, other))
+        print(f"  {peer}: median {median(other):,.0f}, best {max(other):,.0f}")
+        print(f"  ratio: median {median(ratios):.2f}, from {ratios[0]:.2f} to {ratios[-1]:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--markets", type=int, default=10)
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--peer", metavar="COMMAND")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         tape = Path(folder, "walk.parquet")
         write_walk(tape, options.steps, options.markets)
         for bot in WORKLOADS:
-            # Interleaved, and the best of each, because a neighbour's load only ever slows one.
-            rounds = []
-            for _ in range(options.repeats):
-                speeds = {
-                    "sandboxed": ours(bot, tape),
-                    "in-process": ours(bot, tape, "--in-process"),
-                }
-                for peer in PEERS if options.peer else ():
-                    speeds[peer] = theirs(options.peer, peer, bot, options.steps, options.markets)
-                rounds.append(speeds)
-            best = {name: max(speeds[name] for speeds in rounds) for name in rounds[0]}
-            print(f"{bot}:", ", ".join(f"{name} {speed:,.0f}" for name, speed in best.items()))
-            for peer, mode in PEERS.items() if options.peer else ():
-                print(f"  {mode} is {best[mode] / best[peer]:.2f} times {peer}")
+            for mode in MODES:
+                compare(bot, mode, tape, options)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ("arena.engine", "zorlek.sdk", "zorlek.sdk.harness")
+# The smallest first, so that a missing compiler shows at once.
+PACKAGES = ("zorlek.sdk.harness", "zorlek.sdk", "arena.sandbox", "arena.engine")
 # Typed memoryviews need much support code, which this module holds once for its package.
 SHARED = {"arena.engine": "arena.engine._cython"}
 # Annotations are for mypy, and only the .pxd files give C types. An overflow raises.

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from decimal import Decimal
 
 import pytest
@@ -44,16 +45,20 @@ def tape(tmp_path_factory):
     return path
 
 
-def result_of(*arguments, status=0):
-    done = zorlek("backtest", *arguments, "--json")
+def result_of(*arguments, status=0, **options):
+    done = zorlek("backtest", *arguments, "--json", **options)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("name", ["hockey-20min", "bitcoin-8h", "bitcoin-depth-9min"])
-def test_a_recording_gives_one_journal_sandboxed_and_in_process(recordings, bot, name):
+def test_a_recording_gives_one_journal_sandboxed_or_not_compiled_or_not(recordings, bot, name):
     tape = recordings / "tapes" / f"{name}.csv"
-    results = [result_of(bot, "--tape", tape, *mode) for mode in ([], ["--in-process"]) * 2]
+    results = [
+        result_of(bot, "--tape", tape, *mode, env=os.environ | build)
+        for mode in ([], ["--in-process"])
+        for build in ({}, {"ZORLEK_PURE_PYTHON": "1"})
+    ]
     assert len({result["journal_hash"] for result in results}) == 1
     assert (results[0]["status"], results[0]["lost"]) == ("ok", 0)
     assert results[0]["fills"] > 10
@@ -126,8 +131,9 @@ def test_bad_usage_is_one_plain_line_and_loses_nothing(bot, tmp_path, arguments,
 
 
 def test_a_bot_practises_against_others_at_a_local_desk(tmp_path):
+    write_tape(simulate(1), tmp_path / "day.parquet")
     zorlek("new", tmp_path / "dealer", "--starter", "dealer")
-    rivals = ("--against", "tourist", tmp_path / "dealer")
+    rivals = ("--tape", tmp_path / "day.parquet", "--against", "tourist", tmp_path / "dealer")
     result = result_of(tmp_path / "dealer", *rivals, "--bundle", tmp_path / "run.zip")
     dealer, tourist, twin = result["desk"]
 

@@ -1,14 +1,16 @@
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 from tests.support.deployment import environment_for
+from zorlek.sdk import compiled
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = """
-import django, zorlek
+import arena.engine.broker, django
 from django.core.management import call_command
 from django.test import Client
 
@@ -16,15 +18,31 @@ django.setup()
 call_command("prepare")
 for path in ("/", "/docs/sdk/", "/static/css/theme.css"):
     print(Client(headers={"host": "127.0.0.1"}).get(path).status_code)
-print(zorlek.__file__)
+print(arena.engine.broker.__file__)
 """
 
 
+def install(checkout, folder, **environment):
+    """Build a wheel and unpack it in `folder`. Returns its name and its compiled files."""
+    build = [sys.executable, "-m", "uv", "build", "-q", "--wheel", "--out-dir", folder, checkout]
+    subprocess.run(build, check=True, env=os.environ | environment)
+    (path,) = folder.glob("*.whl")
+    with zipfile.ZipFile(path) as wheel:
+        wheel.extractall(folder)
+    return path.name, list(folder.rglob("*.so"))
+
+
+def test_without_a_compiler_the_wheel_is_plain_python(tmp_path):
+    generated = shutil.ignore_patterns(".*", "tests", "var", compiled.FOLDER)
+    checkout = shutil.copytree(ROOT, tmp_path / "checkout", ignore=generated)
+    name, binaries = install(checkout, tmp_path / "installed", CC="false")
+    assert (name.endswith("-py3-none-any.whl"), binaries) == (True, [])
+    assert (tmp_path / "installed/arena/engine/broker.py").exists()
+
+
 def test_the_wheel_works_outside_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "uv", "build", "-q", "--wheel", "--out-dir", tmp_path, ROOT]
-    subprocess.run(build, check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "installed")
+    name, binaries = install(ROOT, tmp_path / "installed")
+    assert bool(binaries) == ("-cp311-linux_" in name) == compiled.wanted()
     environment = environment_for(
         tmp_path / "data",
         PYTHONPATH=str(tmp_path / "installed"),
@@ -41,3 +59,4 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     *statuses, place = python("-c", PAGES).splitlines()
     assert statuses == ["200"] * 3
     assert place.startswith(f"{tmp_path}{os.sep}")
+    assert place.endswith(".so") == compiled.wanted()

@@ -61,6 +61,7 @@ def test_what_a_bot_is_given_hashes_the_same_in_every_process():
 
 
 def test_the_sdk_imports_only_the_standard_library():
-    program = "import sys, zorlek.sdk.session; print(*{name.split('.')[0] for name in sys.modules})"
+    names = "(name.split('.')[0] for name, m in sys.modules.items() if hasattr(m, '__file__'))"
+    program = f"import sys, zorlek.sdk.session; print(*{names})"
     loaded = subprocess.check_output([sys.executable, "-S", "-c", program], text=True).split()
-    assert set(loaded) - set(sys.stdlib_module_names) == {"zorlek", "__main__"}
+    assert set(loaded) - set(sys.stdlib_module_names) == {"zorlek"}
