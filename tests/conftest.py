@@ -1,10 +1,11 @@
+import gc
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
-pytest_plugins = ["tests.support.browser", "tests.support.postgres"]
+pytest_plugins = ["tests.support.browser", "tests.support.postgres", "tests.support.sqlite"]
 
 RECORDINGS = Path(__file__).resolve().parents[2] / "shared" / "data"
 SLOWEST = {"test_demo", "test_whole_season", "test_privacy", "test_serve", "test_accessibility"}
@@ -18,6 +19,12 @@ hypothesis.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The slowest files first, so that no worker is left running one of them alone at the end."""
     items.sort(key=lambda item: item.path.stem not in SLOWEST)
+
+
+def pytest_collection_finish():
+    """All that is imported by now lives to the end, so the collector need not keep walking it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from typing import Any, Self
 import httpx
 
 from zorlek.errors import PlatformError
+from zorlek.outbound import http_client
 
 BACK_OFF_S = 0.5
 LONGEST_WAIT_S = 10.0
@@ -39,7 +40,7 @@ class Service:
         self.requests = 0
         self.bytes = 0
         self._tries = tries
-        self._client = httpx.Client(base_url=url, headers=headers, timeout=timeout)
+        self._client = http_client(base_url=url, headers=headers, timeout=timeout)
 
     def __enter__(self) -> Self:
         return self

@@ -13,6 +13,7 @@ from arena.polymarket.events import MALFORMED, Snapshot, snapshot
 from arena.polymarket.listings import UNIVERSE_SIZE, Listing, choose_universe, listings_of
 from arena.polymarket.venue import USER_AGENT, Venue
 from zorlek.errors import PlatformError
+from zorlek.outbound import http_client
 
 PAGE = 100
 PAGE_PAUSES = (0.5, 2.0)  # a listing has many pages, and one hiccup should not lose them all
@@ -25,7 +26,7 @@ class Rejected(PlatformError):
 class Rest:
     def __init__(self, venue: Venue) -> None:
         self.venue = venue
-        self.client = httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=10)
+        self.client = http_client(headers={"User-Agent": USER_AGENT}, timeout=10)
 
     def close(self) -> None:
         self.client.close()

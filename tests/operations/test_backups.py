@@ -27,14 +27,6 @@ from zorlek.site.operations.backups.writing import back_up
 NOW = OPENS + timedelta(hours=1)
 
 
-@pytest.fixture(scope="module")
-def migrated_sqlite(tmp_path_factory, django_db_blocker):
-    path = tmp_path_factory.mktemp("migrated") / "db"
-    with django_db_blocker.unblock(), connected_to(f"sqlite:///{path}"):
-        call_command("migrate", verbosity=0)
-    return path
-
-
 @pytest.fixture
 def on_sqlite(migrated_sqlite, tmp_path, django_db_blocker):
     shutil.copy(migrated_sqlite, tmp_path / "db")

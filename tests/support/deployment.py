@@ -7,7 +7,6 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 from django.conf import settings
 from django.utils import timezone
 from django_q.models import Schedule
@@ -15,6 +14,7 @@ from django_q.models import Schedule
 from tests.support.nowhere import NOWHERE
 from tests.support.postgres import free_port
 from tests.support.waiting import wait_for
+from zorlek.outbound import http_client
 from zorlek.site.serving import control
 
 
@@ -43,7 +43,8 @@ class Deployment:
         return self._output.read_text()
 
     def get(self, path):
-        return httpx.get(f"http://{self.address}{path}", timeout=60, trust_env=False)
+        with http_client(timeout=60, trust_env=False) as client:
+            return client.get(f"http://{self.address}{path}")
 
     def pids(self):
         """By program: web, short, trials, long, recorder, host-1 and so on. 0 while it is down."""

@@ -20,6 +20,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connections
 
+from tests.support.once import made_once
 from tests.support.waiting import wait_for
 
 
@@ -130,15 +131,21 @@ def at_once(*calls):
 
 
 @pytest.fixture(scope="session")
-def postgres(django_db_blocker):
+def postgres(django_db_blocker, tmp_path_factory):
     programs = programs_folder()
     if programs is None:
         pytest.skip("PostgreSQL's server is not installed")
     server = Postgres(programs)
-    try:
-        server.execute("CREATE DATABASE migrated")
-        with django_db_blocker.unblock(), connected_to(server.url("migrated")):
+
+    def migrate(path):
+        with django_db_blocker.unblock(), connected_to(url := server.new_database()):
             call_command("migrate", verbosity=0)
+        subprocess.run([programs / "pg_dump", "-Fc", "-f", path, url], check=True)
+
+    try:
+        dump = made_once(tmp_path_factory, "migrated-postgres", migrate)
+        server.execute("CREATE DATABASE migrated")
+        subprocess.run([programs / "pg_restore", "-d", server.url("migrated"), dump], check=True)
         yield server
     finally:
         server.remove()

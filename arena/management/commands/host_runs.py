@@ -13,6 +13,7 @@ from arena.runs.host import Host
 
 class Command(BaseCommand):
     help = "Hold live bots in their sandboxes, and keep them up with the sealed tape."
+    requires_system_checks = []  # they import the whole site, which a host does not need
 
     def handle(self, *args: Any, **options: Any) -> None:
         connection_created.connect(_limit_idle_transactions)

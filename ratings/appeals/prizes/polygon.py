@@ -8,6 +8,7 @@ import httpx
 from Cryptodome.Hash import keccak
 
 from zorlek.errors import PlatformError, Refused
+from zorlek.outbound import http_client
 
 
 def _keccak(text: str) -> str:
@@ -69,7 +70,7 @@ class Node:
     def transfers(self, tx_hash: str) -> list[Transfer]:
         """The token's transfers in a transaction that succeeded on this chain and is final."""
         try:
-            with httpx.Client(timeout=15) as client:
+            with http_client(timeout=15) as client:
                 return self._transfers(client, tx_hash)
         # The error's own text may quote the node's address, which often holds a key.
         except (httpx.HTTPError, ValueError, LookupError, TypeError) as error:

@@ -1,4 +1,7 @@
+from typing import Any
+
 from ninja import NinjaAPI
+from ninja.openapi.schema import OpenAPISchema
 
 from zorlek.site.api.errors import handle_errors
 from zorlek.site.api.throttle import PerMinute
@@ -17,7 +20,17 @@ ROUTERS = (
     "zorlek.site.api.closing.router",
 )
 
-api = NinjaAPI(
+
+class Api(NinjaAPI):
+    _document: OpenAPISchema | None = None
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        """Kept, because anyone may ask for it and it takes half a second to draw up."""
+        self._document = self._document or super().get_openapi_schema(**options)
+        return self._document
+
+
+api = Api(
     title="Zorlek API",
     version="1",
     description="Seasons, boards, bots, runs, matches and tapes; uploads and chat with a token.",
