@@ -2,7 +2,7 @@ cimport cython
 
 
 cdef class Journal:
-    cdef readonly list unlinked
+    cdef public list unlinked
     cdef list _lines
     cdef str _head
 
