@@ -46,11 +46,11 @@ class Book:
 
     def forget(self) -> None:
         """Depth comes back each hour, except at each side's current price."""
-        self._taken = {
-            (number, at_ask, price): size
-            for (number, at_ask, price), size in self._taken.items()
-            if (self.window.ask if at_ask else self.window.bid)[self.row(self.ids[number])] == price
-        }
+        window, current = self.window, []
+        for number in {level[0] for level in self._taken}:
+            row = self.row(self.ids[number])
+            current += [(number, True, window.ask[row]), (number, False, window.bid[row])]
+        self._taken = {level: self._taken[level] for level in current if level in self._taken}
 
     def worth(self, market_id: str, yes: int, no: int) -> int:
         mark = self.window.mark[self.row(market_id)]

@@ -16,6 +16,7 @@ from arena.sandbox.meter import Meter
 
 BUSY_CALLS_A_SECOND = 500
 SECONDS_BETWEEN_MOVES = 0.5
+SECONDS_TO_LET_GO = 0.25  # longer than a busy caller pauses to read the tape
 
 
 @dataclass
@@ -23,6 +24,7 @@ class _Pinned:
     core: int
     allowed: set[int]
     bots: set[int] = field(default_factory=set)
+    slow_for: float = 0.0
 
 
 class Cores:
@@ -43,8 +45,10 @@ class Cores:
                 calls[meter.caller] += made
                 bots[meter.caller].add(meter.process.pid)
         busy = {caller for caller, count in calls.items() if count > BUSY_CALLS_A_SECOND * elapsed}
-        for caller in self._pinned.keys() - busy:
-            self.release(caller, bots[caller])
+        for caller, pinned in [*self._pinned.items()]:
+            pinned.slow_for = 0.0 if caller in busy else pinned.slow_for + elapsed
+            if pinned.slow_for > SECONDS_TO_LET_GO:
+                self.release(caller, bots[caller])
         for caller in busy:
             with suppress(OSError):
                 self._pin(caller, bots[caller])
