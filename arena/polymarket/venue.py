@@ -10,6 +10,7 @@ class Venue(NamedTuple):
     gamma_url: str = "https://gamma-api.polymarket.com"
     clob_url: str = "https://clob.polymarket.com"
     socket_url: str = "wss://ws-subscriptions-clob.polymarket.com/ws/market"
+    data_url: str = "https://data-api.polymarket.com"
 
     @classmethod
     def from_environment(cls) -> Self:

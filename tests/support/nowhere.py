@@ -1,7 +1,8 @@
 """Nothing can listen on port 0, so with these no test or process of one reaches a real service."""
 
 _SERVICES = (
-    *("POLYMARKET_GAMMA", "POLYMARKET_CLOB", "POLYMARKET_SOCKET", "VESTIGE", "POLYGON_RPC"),
+    *("POLYMARKET_GAMMA", "POLYMARKET_CLOB", "POLYMARKET_SOCKET", "POLYMARKET_DATA"),
+    *("VESTIGE", "POLYGON_RPC"),
     *("MAINNET_INDEXER", "TESTNET_INDEXER", "MAINNET_NODE", "TESTNET_NODE"),
 )
 NOWHERE = {

@@ -22,10 +22,12 @@ from arena.tape.described import Described
 from arena.tape.files import open_tape, write_tape
 from arena.tape.summary import describe, span_of, summarise
 from seasons.rules import DAY
+from zorlek.cli import fetch
 from zorlek.cli.options import AsJson
 from zorlek.errors import InputError
 
-app = typer.Typer(help="Import, export, simulate and record tapes.")
+app = typer.Typer(help="Fetch, import, export, simulate and record tapes.")
+app.add_typer(fetch.app)
 
 LONG_SILENCE = 60
 Out = Annotated[Path, typer.Option(help="The tape to write: Parquet, or CSV if it ends in .csv.")]
