@@ -64,6 +64,9 @@ class Season(models.Model):
     simulated = models.BooleanField(
         default=False, help_text="Its data is made up, and every page says so."
     )
+    assumed_spread = models.FloatField(
+        null=True, editable=False, help_text="Its tape's, if that has no real bids and asks."
+    )
 
     class Meta:
         ordering = ["-window_opens", "slug"]
@@ -184,6 +187,9 @@ class Market(models.Model):
     question = models.TextField(blank=True)
     outcomes = models.JSONField(default=list)
     end_ts = models.BigIntegerField(null=True)
+    event = models.TextField(null=True)  # noqa: DJ001  # bots are shown None where it is unknown
+    exclusive = models.BooleanField(null=True, help_text="At most one market of its event pays.")
+    tick_size = models.FloatField(null=True)
     gamma_id = models.CharField(max_length=40, blank=True)
     condition_id = models.CharField(max_length=80, blank=True)
     yes_token = models.CharField(max_length=100, blank=True)

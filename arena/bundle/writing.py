@@ -56,7 +56,7 @@ def _json(value: object) -> bytes:
 
 def _parquet(tape: TapeSource) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as file:
-        parquet.write(file, tape.blocks(), tape.markets, tape.simulated)
+        parquet.write(file, tape.blocks(), tape.markets, tape.origin)
         file.seek(0)
         yield from iter(lambda: file.read(PIECE), b"")
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.engine.window import Window
+from arena.tape.block import UNRESOLVED
 from seasons.rules import ONE
 
 # The layout of `zorlek.sdk.wire.ROW`.
@@ -50,7 +51,7 @@ def pack(window: Window, chosen: NDArray[np.intp] | slice) -> bytes:
     rows = window.rows
     payout, mid, last = rows.payout[chosen], rows.mark[chosen] / ONE, rows.last[chosen]
     packed = np.empty(len(mid), _ROW)
-    packed["paid"] = 1 + payout // (ONE // 2)  # UNRESOLVED is negative, and floors to place 0
+    packed["paid"] = payout != UNRESOLVED
     packed["mid"] = mid
     packed["bid"] = rows.bid[chosen] / ONE
     packed["ask"] = rows.ask[chosen] / ONE

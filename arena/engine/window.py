@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.tape.block import COLUMNS, MAX_SPREAD, UNRESOLVED, Block
+from arena.tape.coverage import OUTAGE, is_quoted, quote_changes
 from seasons.rules import ONE
 
-OUTAGE = 60  # seconds without any quote, after which every order is dropped
 NEVER = 2**62
 _FEW_MARKETS = 32  # up to this, searching backwards for each beats a pass over every row
 
@@ -82,28 +82,18 @@ class Window:
     def _dark(self, since: int | None) -> list[tuple[int, int]]:
         """The first and last second of each spell in which no market has a quote."""
         rows = self.rows
-        quoted = (rows.bid > 0) | (rows.ask < ONE)
+        quoted = is_quoted(rows)
         steady = np.zeros(self.markets, bool)
         steady[rows.market[: self.opening]] = True
         steady[rows.market[~quoted]] = False
         if steady.any():
             return []
+        before = np.zeros(self.markets, bool)
+        before[rows.market[: self.opening]] = quoted[: self.opening]
+        own_rows = rows.between(self.first_ts, self.last_ts)
         spells = []
-        for ts, lit in self._turns(quoted, lit=since is None):
+        for ts, lit in quote_changes(own_rows, before, since is None):
             if lit and since is not None:
                 spells.append((since, ts - 1))
             since = None if lit else ts
         return spells if since is None else [*spells, (since, NEVER)]
-
-    def _turns(self, quoted: NDArray[np.bool_], lit: bool) -> list[tuple[int, bool]]:
-        """The seconds at which the last quote goes or the first comes back."""
-        rows = self.rows
-        order = rows.market.argsort(kind="stable")
-        was_quoted = np.zeros(len(rows), bool)
-        was_quoted[order[1:]] = quoted[order[:-1]] & (np.diff(rows.market[order]) == 0)
-        any_quote = (np.cumsum(quoted) > np.cumsum(was_quoted))[self.opening :]
-        ts = rows.ts[self.opening :]
-        ends = np.diff(ts, append=NEVER) > 0
-        ts, any_quote = ts[ends], any_quote[ends]
-        turned = np.diff(any_quote, prepend=lit)
-        return list(zip(ts[turned].tolist(), any_quote[turned].tolist(), strict=True))

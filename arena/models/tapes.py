@@ -1,6 +1,8 @@
 from django.db import models
 from django.urls import reverse
 
+from arena.tape.coverage import Coverage
+from arena.tape.origin import Origin
 from seasons.models import Season, Stage
 from zorlek.leases import Leased
 
@@ -19,6 +21,12 @@ class Tape(Leased):
     day_hashes = models.JSONField(default=dict, blank=True)
     file = models.CharField(max_length=120, blank=True, help_text="The download, once complete.")
     simulated = models.BooleanField(default=False)
+    source = models.TextField(blank=True, help_text="Where its prices came from, and their credit.")
+    filled_in = models.JSONField(default=list, blank=True, help_text="What was assumed.")
+    spread = models.FloatField(null=True, blank=True, help_text="The assumed spread, in dollars.")
+    coverage = models.JSONField(
+        null=True, blank=True, help_text="Its outages, and whether it has depth and trades."
+    )
     heard_at = models.DateTimeField(
         null=True, blank=True, help_text="When the feed was last alive."
     )
@@ -28,6 +36,19 @@ class Tape(Leased):
 
     def __str__(self) -> str:
         return f"{self.season} ({self.phase})"
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.simulated, self.source, tuple(self.filled_in), self.spread)
+
+    @property
+    def notes(self) -> list[str]:
+        """Where its prices came from and what they lack, as sentences."""
+        return self.origin.notes + (Coverage(**self.coverage).notes if self.coverage else [])
+
+    @property
+    def outages(self) -> list[list[int]]:
+        return Coverage(**self.coverage).outages if self.coverage else []
 
     @property
     def download_url(self) -> str:

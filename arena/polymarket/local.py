@@ -12,6 +12,7 @@ from arena.polymarket.recorder import Recorder
 from arena.polymarket.venue import Venue
 from arena.tape.block import Block
 from arena.tape.cutting import cut
+from arena.tape.origin import Origin
 from zorlek.errors import Refused
 
 FLUSH_SECONDS = 10
@@ -20,7 +21,7 @@ FLUSH_SECONDS = 10
 class LiveTape:
     """A tape that is recorded as it is read, so it can be read once. Setting `stop` ends it."""
 
-    simulated = False
+    origin = Origin(source="Recorded from Polymarket's live feed.")
 
     def __init__(
         self,

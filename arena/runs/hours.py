@@ -44,7 +44,7 @@ class HostedTape:
     def __init__(self, hours: Hours, ask: Ask) -> None:
         tape = hours.tape
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
-        self.markets, self.simulated = tape.markets, tape.simulated
+        self.markets, self.origin = tape.markets, tape.origin
         self._hours, self._ask = hours, ask
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:

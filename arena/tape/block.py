@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.tape.origin import Origin
 from seasons.rules import ONE
 
 GRID = 100  # prices are whole millionths on a grid of 0.0001
@@ -24,6 +25,9 @@ class MarketInfo(NamedTuple):
     question: str = ""
     outcomes: tuple[str, ...] = ()
     end_ts: int | None = None
+    event: str | None = None  # the id that the markets of one event share
+    exclusive: bool | None = None  # at most one market of that event pays
+    tick_size: float | None = None  # the venue's price step, in dollars
 
 
 @dataclass(frozen=True)
@@ -72,8 +76,7 @@ class TapeSource(Protocol):
         """Every market of the whole tape, sorted by id."""
 
     @property
-    def simulated(self) -> bool:
-        """Its prices are made up, and whatever shows them must say so."""
+    def origin(self) -> Origin: ...
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         """Gapless blocks from second `since` to the last sealed second.

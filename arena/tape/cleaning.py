@@ -50,7 +50,7 @@ class Cleaner:
         rows, ts, market = rows[final], ts[final], market[final]
 
         paid = ~np.isnan(rows["payout"])
-        payout = np.where(paid, rows["payout"] * ONE, UNRESOLVED).astype(np.int32)
+        payout = np.where(paid, np.rint(rows["payout"] * STEPS) * GRID, UNRESOLVED).astype(np.int32)
         bid, ask = _sides(rows, paid)
         columns: dict[str, NDArray[Any]] = {
             "ts": ts,

@@ -93,6 +93,6 @@ def _sound(block: Block) -> bool:
         and not ((block.last < 0) | (block.last > 1)).any()
         and 0 <= block.size.min() <= block.size.max() <= MAX_SIZE
         and all(depth.min() >= 0 for depth in depths)
-        and {*block.payout[paid].tolist()} <= {0, ONE // 2, ONE}
+        and not (block.payout[paid] % GRID).any()
         and ((mark[paid] == block.payout[paid]) & (ask[paid] - bid[paid] == ONE)).all()
     )

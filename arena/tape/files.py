@@ -12,12 +12,18 @@ from arena.tape.dataframes import read_dataframe
 from zorlek.errors import InputError
 
 ZIP_MAGIC = b"PK\x03\x04"
+SAMPLE = Path(__file__).with_name("sample.parquet")
 
 
 def open_tape(path: Path | str, name: str | None = None) -> TapeSource:
-    """A Parquet or CSV file, whatever it is called. Messages call it `name`, if that is given."""
+    """A Parquet or CSV file, whatever it is called. Messages call it `name`, if that is given.
+
+    The word `sample` is the real tape that ships with Zorlek, unless a file here has that name.
+    """
     path = Path(path)
     name = name or path.name
+    if path == Path("sample") and not path.is_file():
+        path = SAMPLE
     magic = magic_of(path)
     if magic == ZIP_MAGIC:
         raise InputError(f"{name} is a zip or a workbook. A tape is a CSV or Parquet file.")
@@ -42,7 +48,7 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
             with part.open("w", encoding="utf-8", newline="") as text:
                 return write_csv(source, text)
         with part.open("wb") as file:
-            return parquet.write(file, source.blocks(), source.markets, source.simulated)
+            return parquet.write(file, source.blocks(), source.markets, source.origin)
 
 
 def magic_of(path: Path) -> bytes:

@@ -11,7 +11,7 @@ from itertools import groupby
 
 import numpy as np
 
-from arena.tape.block import COLUMNS, Block, TapeSource
+from arena.tape.block import COLUMNS, Block, MarketInfo, TapeSource
 from arena.tape.cutting import cut
 
 VERSION = "zorlek-tape-hash-1"
@@ -25,7 +25,7 @@ def tape_hash(source: TapeSource) -> str:
 
 def hash_of_days(source: TapeSource, days: Mapping[str, str]) -> str:
     """The whole tape's hash, from the hashes of all its days. It covers what bots can see."""
-    markets = [[name, *info] for name, info in source.markets.items()]
+    markets = [[name, *_facts(info)] for name, info in source.markets.items()]
     parts = [VERSION, source.first_ts, source.last_ts, markets, sorted(days.items())]
     return hashlib.sha256(_canonical(parts)).hexdigest()
 
@@ -44,6 +44,13 @@ def day_hashes(source: TapeSource, blocks: Iterable[Block] | None = None) -> dic
 
 def day_of(ts: int) -> str:
     return datetime.fromtimestamp(ts, UTC).date().isoformat()
+
+
+def _facts(info: MarketInfo) -> tuple[object, ...]:
+    """A market with no event, exclusivity or tick size hashes as it does in tape format 1."""
+    if info.event is None and info.exclusive is None and info.tick_size is None:
+        return info.question, info.outcomes, info.end_ts
+    return info
 
 
 def _canonical(value: object) -> bytes:

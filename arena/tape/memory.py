@@ -10,13 +10,14 @@ from arena.tape import raw
 from arena.tape.block import Block, MarketInfo
 from arena.tape.cleaning import Cleaner
 from arena.tape.cutting import cut
+from arena.tape.origin import Origin
 
 
 @dataclass(frozen=True)
 class MemoryTape:
     block: Block
     markets: Mapping[str, MarketInfo]
-    simulated: bool = False
+    origin: Origin = Origin()
 
     @property
     def first_ts(self) -> int:
@@ -52,7 +53,7 @@ def tape_of(
     table = table[np.argsort(table["ts"], kind="stable")]
     seconds = [int(ts) for ts in (first_ts, last_ts, *table["ts"]) if ts is not None]
     block = Cleaner(len(known)).block(table, min(seconds), max(seconds))
-    return MemoryTape(block, dict(sorted(known.items())), simulated)
+    return MemoryTape(block, dict(sorted(known.items())), Origin(simulated))
 
 
 def _values(row: Mapping[str, Any]) -> list[float]:

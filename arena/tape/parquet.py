@@ -2,9 +2,9 @@
 
 import base64
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import IO, Any, Self
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import IO, Any, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,18 +14,21 @@ from arena.tape import raw
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, UNRESOLVED, Block, MarketInfo
 from arena.tape.columns import SCHEMA, to_block, to_table
 from arena.tape.cutting import cut, gather
+from arena.tape.origin import Origin
 from seasons.rules import DAY
 from zorlek.errors import InputError
 from zorlek.text import printable
 
-VERSION = 1
+VERSION = 2
 FOOTER_KEY = b"zorlek.tape"
 MAGIC = b"PAR1"
 DAMAGE = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError)
 
+T = TypeVar("T")
+
 
 def write(
-    file: IO[bytes], blocks: Iterable[Block], markets: Mapping[str, MarketInfo], simulated: bool
+    file: IO[bytes], blocks: Iterable[Block], markets: Mapping[str, MarketInfo], origin: Origin
 ) -> int:
     """Write one or more consecutive blocks, and return how many rows they had."""
     spans, rows = [], 0
@@ -46,7 +49,7 @@ def write(
             "version": VERSION,
             "first_ts": spans[0][0],
             "group_ends": [last for _, last in spans],
-            "simulated": simulated,
+            **asdict(origin),
             "markets": [{"id": name, **info._asdict()} for name, info in markets.items()],
         }
         writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})
@@ -62,7 +65,7 @@ class ParquetTape:
     first_ts: int
     group_ends: list[int]
     markets: Mapping[str, MarketInfo]
-    simulated: bool
+    origin: Origin
 
     @classmethod
     def of(cls, file: pq.ParquetFile, name: str) -> Self:
@@ -72,7 +75,7 @@ class ParquetTape:
                 raise InputError(f"{name} is in a newer tape format. Upgrade Zorlek to read it.")
             markets = {raw.market_id(each["id"]): _info(each) for each in footer["markets"]}
             first_ts, ends = int(footer["first_ts"]), [int(ts) for ts in footer["group_ends"]]
-            tape = cls(file, name, first_ts, ends, markets, bool(footer["simulated"]))
+            tape = cls(file, name, first_ts, ends, markets, _origin(footer))
             if not tape._matches_footer():
                 raise ValueError("its footer does not describe it")
         except DAMAGE as error:
@@ -140,5 +143,29 @@ def damaged(name: str, error: Exception) -> InputError:
 
 
 def _info(market: dict[str, Any]) -> MarketInfo:
-    end_ts = None if market["end_ts"] is None else int(market["end_ts"])
-    return MarketInfo(str(market["question"]), tuple(map(str, market["outcomes"])), end_ts)
+    """Format 1 has no event, exclusivity or tick size."""
+    tick_size = _optional(float, market.get("tick_size"))
+    if tick_size is not None and not 0 < tick_size < 1:
+        raise ValueError("a tick size is not between 0 and 1")
+    return MarketInfo(
+        str(market["question"]),
+        tuple(map(str, market["outcomes"])),
+        _optional(int, market["end_ts"]),
+        _optional(str, market.get("event")),
+        _optional(bool, market.get("exclusive")),
+        tick_size,
+    )
+
+
+def _origin(footer: dict[str, Any]) -> Origin:
+    """Format 1 says only whether the tape is simulated."""
+    return Origin(
+        bool(footer["simulated"]),
+        printable(str(footer.get("source", ""))),
+        tuple(printable(str(name)) for name in footer.get("filled_in", ())),
+        _optional(float, footer.get("spread")),
+    )
+
+
+def _optional(kind: Callable[[Any], T], value: object) -> T | None:
+    return None if value is None else kind(value)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.tape.block import MAX_MARKET_ID
+from arena.tape.block import MAX_MARKET_ID, STEPS
 from zorlek.errors import InputError
 
 VALUES = ("bid", "ask", "last", "size", "bid_size", "ask_size", "payout")
@@ -15,6 +15,7 @@ MAX_SIZE = 1e15
 MAX_TS = 10**11  # the year 5138; a larger number is in another unit
 
 Raw = NDArray[np.void]
+Floats = NDArray[np.float64]
 
 
 def check(rows: Raw, place: Callable[[int], str]) -> None:
@@ -23,7 +24,7 @@ def check(rows: Raw, place: Callable[[int], str]) -> None:
     tests = [
         ("ts", ~((ts >= 0) & (ts < MAX_TS)), "a time in Unix seconds"),
         ("size", (size < 0) | (size > MAX_SIZE), "from 0 to 10^15"),
-        ("payout", ~(np.isnan(payout) | np.isin(payout, (0, 0.5, 1))), "1, 0 or 0.5"),
+        ("payout", (payout < 0) | (payout > 1) | _off_grid(payout), "from 0 to 1, to 4 decimals"),
     ]
     for name in ("bid", "ask", "last"):
         tests.append((name, (rows[name] < 0) | (rows[name] > 1), "a price from 0 to 1"))
@@ -34,6 +35,18 @@ def check(rows: Raw, place: Callable[[int], str]) -> None:
     if faults:
         row, name, wanted = min(faults, key=lambda fault: fault[0])
         raise InputError(f"{place(row)}: {name} is {rows[name][row]:.15g}, but must be {wanted}.")
+
+
+def quotes_around(price: Floats, spread: float) -> tuple[Floats, Floats]:
+    """A bid and an ask for a source that has one price. A side that would reach 0 or 1 is empty."""
+    bid, ask = np.round(price - spread / 2, 8), np.round(price + spread / 2, 8)
+    return np.where(bid > 0, bid, np.nan), np.where(ask < 1, ask, np.nan)
+
+
+def _off_grid(prices: Floats) -> NDArray[np.bool_]:
+    # A thousandth of a step is float noise, even from a 32-bit float.
+    steps = prices.clip(0, 1) * STEPS
+    return np.abs(steps - np.rint(steps)) > 1e-3
 
 
 def market_id(text: str) -> str:

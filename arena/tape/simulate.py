@@ -9,6 +9,7 @@ from arena.tape import questions
 from arena.tape.block import MAX_DAYS, Block, MarketInfo
 from arena.tape.cleaning import Cleaner
 from arena.tape.cutting import cut
+from arena.tape.origin import SIMULATED, Origin
 from arena.tape.simulated_market import SimulatedMarket
 from seasons.rules import DAY
 from zorlek.errors import InputError
@@ -25,7 +26,7 @@ class SimulatedTape:
     markets: Mapping[str, MarketInfo]
     seed: int
     pace: float
-    simulated: bool = True
+    origin: Origin = SIMULATED
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         return cut(self._days(), since)

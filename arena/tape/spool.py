@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from arena.tape import parquet, raw
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, MarketInfo
 from arena.tape.cleaning import clean
+from arena.tape.origin import Origin
 from seasons.rules import DAY
 from zorlek.errors import InputError
 
@@ -43,7 +44,7 @@ def temporary_tape(
     """The blocks in a file that goes when the tape does."""
     with ExitStack() as cleanup:
         file = cleanup.enter_context(tempfile.TemporaryFile())
-        parquet.write(file, blocks, markets, simulated=False)
+        parquet.write(file, blocks, markets, Origin())
         tape = parquet.ParquetTape.of(parquet.open_parquet(file, name), name)
         weakref.finalize(tape.file, cleanup.pop_all().close)
     return tape

@@ -1,12 +1,14 @@
 """What a tape holds, in a few lines."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
 from arena.tape.block import UNRESOLVED, Block, TapeSource
+from arena.tape.coverage import coverage
 from arena.tape.hashing import day_hashes, hash_of_days
 from seasons.rules import ONE
 from zorlek.text import printable
@@ -28,7 +30,7 @@ def summarise(source: TapeSource) -> dict[str, Any]:
         "first_ts": source.first_ts,
         "last_ts": source.last_ts,
         "rows": int(rows.sum()),
-        "simulated": source.simulated,
+        **provenance(source),
         "sha256": hash_of_days(source, days),
         "day_hashes": days,
         "markets": [
@@ -38,10 +40,22 @@ def summarise(source: TapeSource) -> dict[str, Any]:
     }
 
 
+def provenance(source: TapeSource) -> dict[str, Any]:
+    """Where the prices came from and what they lack, as JSON. `notes` says it in sentences."""
+    covered = coverage(source)
+    return asdict(source.origin) | {
+        "outage_seconds": covered.outage_seconds,
+        "has_depth": covered.has_depth,
+        "has_trades": covered.has_trades,
+        "notes": source.origin.notes + covered.notes,
+    }
+
+
 def describe(summary: dict[str, Any]) -> str:
     kind = "simulated rows" if summary["simulated"] else "rows"
     lines = [
         f"{summary['rows']:,} {kind}, {_span(summary['first_ts'], summary['last_ts'])}",
+        *summary["notes"],
         f"Content hash {summary['sha256']}",
         "",
     ]

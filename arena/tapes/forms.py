@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from arena.models import Tape
 from arena.tape.described import Described
 from arena.tape.files import open_tape
+from arena.tape.origin import SIMULATED
 from arena.tapes.importing import attach_tape
 from seasons.models import Feed, Season
 
@@ -39,5 +40,5 @@ class TapeUpload(forms.Form):
             copy.writelines(upload.chunks())
             copy.flush()
             source = open_tape(Path(copy.name), upload.name)
-            labelled = Described(source, {}, self.cleaned_data["simulated"])
+            labelled = Described(source, {}, SIMULATED if self.cleaned_data["simulated"] else None)
             return attach_tape(self.cleaned_data["season"], labelled)

@@ -1,12 +1,14 @@
 """Giving a season a finished tape, and taking away one that no bot has run on."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import datetime
 
 from django.db import IntegrityError, transaction
 
 from arena.models import Chunk, Tape
 from arena.tape.block import Block, TapeSource
+from arena.tape.coverage import coverage
 from arena.tape.cutting import gather
 from arena.tape.hashing import day_hashes, hash_of_days
 from arena.tapes.publishing import store_download
@@ -28,7 +30,8 @@ def _store(season: Season, source: TapeSource, phase: str) -> tuple[Tape, list[C
     if season.tapes.filter(phase=phase).exists():
         raise _already_attached(season)
     span = {"first_ts": source.first_ts, "last_ts": source.last_ts, "sealed_ts": source.last_ts}
-    tape = Tape(season=season, phase=phase, simulated=source.simulated, **span)
+    tape = Tape(season=season, phase=phase, **asdict(source.origin), **span)
+    tape.coverage = asdict(coverage(source))
     chunks = []
 
     def stored() -> Iterator[Block]:
@@ -55,9 +58,8 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
         Market(season=season, phase=tape.phase, market_id=name, **info._asdict())
         for name, info in source.markets.items()
     )
-    if tape.simulated:
-        season.simulated = True
-        Season.objects.filter(pk=season.pk).update(simulated=True)
+    season.simulated, season.assumed_spread = season.simulated or tape.simulated, tape.spread
+    season.save(update_fields=["simulated", "assumed_spread"])
     return tape
 
 
@@ -71,8 +73,9 @@ def detach_tape(tape: Tape, now: datetime) -> None:
     ]
     spend(filter(None, [*files, tape.file]), now)
     tape.season.markets.filter(phase=tape.phase).delete()
-    if tape.simulated:
-        Season.objects.filter(pk=tape.season_id).update(simulated=False)
+    season = tape.season
+    season.simulated, season.assumed_spread = season.simulated and not tape.simulated, None
+    season.save(update_fields=["simulated", "assumed_spread"])
     tape.delete()
 
 

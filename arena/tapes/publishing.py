@@ -1,7 +1,8 @@
-"""A tape's hashes as its days end, and its download once it is complete."""
+"""A tape's outages as it grows, its hashes as its days end, and its download once it is whole."""
 
 import hashlib
 import tempfile
+from dataclasses import asdict
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -9,6 +10,7 @@ from django.core.files.storage import default_storage
 from arena.models import Tape
 from arena.tape import parquet
 from arena.tape.block import TapeSource
+from arena.tape.coverage import Coverage, coverage
 from arena.tape.cutting import until
 from arena.tape.hashing import day_hashes, hash_of_days
 from arena.tapes.stored import StoredTape
@@ -32,11 +34,20 @@ def publish(tape: Tape) -> None:
     tape.refresh_from_db(fields=["day_hashes", "sha256", "file"])
 
 
+def update_coverage() -> None:
+    """Find the outages in the seconds that each tape has sealed since the last time."""
+    for tape in Tape.objects.all():
+        so_far = Coverage(**tape.coverage) if tape.coverage else None
+        if so_far is None or so_far.through_ts < tape.sealed_ts:
+            covered = coverage(StoredTape(tape), so_far)
+            Tape.objects.filter(pk=tape.pk).update(coverage=asdict(covered))
+
+
 def store_download(tape: Tape, source: TapeSource) -> str:
     """The whole tape as one file in the store, never held in memory."""
     try:
         with tempfile.TemporaryFile() as file:
-            parquet.write(file, source.blocks(), source.markets, source.simulated)
+            parquet.write(file, source.blocks(), source.markets, source.origin)
             file.seek(0)
             digest = hashlib.file_digest(file, "sha256").hexdigest()
             return default_storage.save(f"{tape.folder}/{digest[:2]}/{digest}.parquet", File(file))

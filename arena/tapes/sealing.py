@@ -33,7 +33,7 @@ def seal(lease: Lease, block: Block, frames: bytes = b"") -> None:
 def store_chunk(tape: Tape, block: Block, ids: Iterable[str]) -> Chunk:
     """The block's file in the store, and its row, not yet saved."""
     data = io.BytesIO()
-    parquet.write(data, [block], dict.fromkeys(ids, MarketInfo()), tape.simulated)
+    parquet.write(data, [block], dict.fromkeys(ids, MarketInfo()), tape.origin)
     name = store.put(tape.folder, data.getvalue(), ".parquet")
     span = {"first_ts": block.first_ts, "last_ts": block.last_ts}
     return Chunk(tape=tape, rows=len(block), file=name, **span)

@@ -22,10 +22,17 @@ class StoredTape:
         self.pk = tape.pk
         self.first_ts = tape.first_ts
         self.last_ts = tape.last_ts
-        self.simulated = tape.simulated
+        self.origin = tape.origin
         # Sorted here, because databases disagree about the order of text.
         self.markets = {
-            market.market_id: MarketInfo(market.question, tuple(market.outcomes), market.end_ts)
+            market.market_id: MarketInfo(
+                market.question,
+                tuple(market.outcomes),
+                market.end_ts,
+                market.event,
+                market.exclusive,
+                market.tick_size,
+            )
             for market in sorted(markets_of(tape), key=lambda market: market.market_id)
         }
 

@@ -87,7 +87,7 @@ def test_a_changed_tick_is_named_though_no_order_met_it(bundle):
     rows = join(list(tape.blocks()))
     depth = rows.bid_size.copy()
     depth[2] = 77
-    changed = MemoryTape(replace(rows, bid_size=depth), tape.markets, tape.simulated)
+    changed = MemoryTape(replace(rows, bid_size=depth), tape.markets, tape.origin)
     (bundle / "tape.parquet").unlink()
     write_tape(changed, bundle / "tape.parquet")
     assert verify(bundle)["problems"] == [f"The tape was changed at second {T0 + 10}."]

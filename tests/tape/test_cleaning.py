@@ -68,7 +68,7 @@ def test_the_latest_trade_stands():
 
 
 @pytest.mark.parametrize(
-    "bad", [{"bid": 1.01}, {"ask": -0.1}, {"last": 41}, {"payout": 0.3}, {"bid_size": -1}]
+    "bad", [{"bid": 1.01}, {"ask": -0.1}, {"last": 41}, {"payout": 0.33333}, {"bid_size": -1}]
 )
 def test_an_impossible_value_is_refused_with_its_row(bad):
     with pytest.raises(InputError, match=f"Row 2: {next(iter(bad))} is"):

@@ -49,7 +49,7 @@ def test_blocks_are_gapless_bounded_and_within_a_day_from_any_second(tmp_path):
     source = simulate(1.2, 3, pace=2)
     write_tape(source, tmp_path / "dense.parquet")
     tape, whole = open_tape(tmp_path / "dense.parquet"), join(list(source.blocks()))
-    assert tape.simulated
+    assert tape.origin.simulated
     assert len(tape.group_ends) > 1
     for since in (tape.first_ts, tape.group_ends[0], tape.group_ends[0] + 1, tape.last_ts):
         blocks = list(tape.blocks(since))
@@ -115,7 +115,7 @@ def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
 
 def test_a_failed_write_leaves_the_old_file(path):
     class Failing:
-        markets, simulated = SMALL.markets, False
+        markets, origin = SMALL.markets, SMALL.origin
 
         def blocks(self):
             yield SMALL.block

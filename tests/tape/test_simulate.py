@@ -39,7 +39,7 @@ def test_it_behaves_like_a_prediction_market(seed):
 
 def test_every_market_is_distinct_and_labelled():
     tape = simulate(1, COUNT)
-    assert tape.simulated
+    assert tape.origin.simulated
     assert len({info.question for info in tape.markets.values()}) == COUNT
     assert all(info.question.endswith("(simulated)") for info in tape.markets.values())
 

@@ -2,7 +2,7 @@
 
 from zorlek.sdk.orders import Order
 from zorlek.sdk.records import Tick
-from zorlek.sdk.wire import PAYOUTS, ROW, encode
+from zorlek.sdk.wire import ROW, encode
 
 _new = tuple.__new__
 _unpack = ROW.iter_unpack
@@ -12,7 +12,7 @@ def apply_rows(ticks: dict[str, Tick], rows: bytes, ids: dict[int, str]) -> None
     for ts, number, paid, mid, bid, ask, last, size, bid_size, ask_size in _unpack(rows):
         name = ids[number]
         ticks[name] = _new(
-            Tick, (ts, name, mid, bid, ask, last, size, bid_size, ask_size, PAYOUTS[paid])
+            Tick, (ts, name, mid, bid, ask, last, size, bid_size, ask_size, mid if paid else None)
         )
 
 

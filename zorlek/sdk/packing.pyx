@@ -11,7 +11,6 @@ cdef extern from "Python.h":
     object PyType_GenericAlloc(PyTypeObject*, Py_ssize_t)
 
 cdef type Order = orders.Order, Tick = records.Tick
-cdef tuple PAYOUTS = wire.PAYOUTS
 
 cdef enum:
     FLOATS = 7
@@ -45,7 +44,7 @@ def apply_rows(dict ticks, bytes rows, dict ids):
         put(tick, 1, name)
         for place in range(FLOATS):
             put(tick, 2 + place, packed[row].floats[place])
-        put(tick, 2 + FLOATS, PAYOUTS[packed[row].paid])
+        put(tick, 2 + FLOATS, packed[row].floats[0] if packed[row].paid else None)
         ticks[name] = tick
 
 

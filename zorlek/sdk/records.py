@@ -1,7 +1,7 @@
 """The immutable things that a bot is shown. Prices and cash are in dollars."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from zorlek.sdk.hashing import steady_hash
 from zorlek.sdk.orders import Order
@@ -28,12 +28,34 @@ class Tick(NamedTuple):
         return steady_hash(self)
 
 
-class Market(NamedTuple):
-    """What is known of a market: an unknown field is empty or None."""
-
+class _MarketItems(NamedTuple):
     question: str
     outcomes: tuple[str, ...]
     end_ts: int | None
+
+
+class Market(_MarketItems):
+    """What is known of a market: an unknown field is empty or None.
+
+    It unpacks as `question, outcomes, end_ts`. The rest are attributes only.
+    """
+
+    event: str | None = None
+    exclusive: bool | None = None  # at most one market of that event pays
+    tick_size: float | None = None
+
+    def __new__(
+        cls,
+        question: str,
+        outcomes: tuple[str, ...],
+        end_ts: int | None,
+        event: str | None = None,
+        exclusive: bool | None = None,
+        tick_size: float | None = None,
+    ) -> Self:
+        market = super().__new__(cls, question, outcomes, end_ts)
+        market.event, market.exclusive, market.tick_size = event, exclusive, tick_size
+        return market
 
     def __hash__(self) -> int:
         return steady_hash(self)

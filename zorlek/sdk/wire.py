@@ -17,9 +17,8 @@ MAX_ITEMS = 100
 MAX_REPLY = 128 * 1024
 MAX_TEXT = 280
 
-# ts, market number, place in PAYOUTS, mid, bid, ask, last, size, bid size, ask size
+# ts, market number, whether `mid` is a payout, mid, bid, ask, last, size, bid size, ask size
 ROW = struct.Struct("@qii7d")
-PAYOUTS = (None, 0.0, 0.5, 1.0)
 
 # Sent when any of it has changed, in millionths: cash, reserved cash, the positions that moved,
 # open orders (None for those last sent), the shares that new fills have left of them, fills,

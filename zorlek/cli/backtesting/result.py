@@ -7,6 +7,7 @@ from typing import Any
 from arena.backtest import Backtest
 from arena.engine.dealer import Deal
 from arena.tape.block import TapeSource
+from arena.tape.summary import provenance
 from ratings.composite import score
 from ratings.edge import judge
 from seasons.rules import ONE, Rules, micros
@@ -57,7 +58,7 @@ def of_run(done: Backtest, own: Entrant, tape: TapeSource, rules: Rules, seed: i
             "first_ts": tape.first_ts,
             "last_ts": tape.last_ts,
             "markets": len(tape.markets),
-            "simulated": tape.simulated,
+            **provenance(tape),
         },
         "desk": _desk(done) if len(done.summaries) > 1 else None,
     }

@@ -27,6 +27,7 @@ TIMETABLE = (
     Job("close seasons", "ratings.appeals.jobs.close_seasons"),
     Job("watch for faults", "zorlek.site.operations.alerts.watch"),
     Job("send mail", "submissions.mail.send_mail"),
+    Job("find outages", "arena.tapes.publishing.update_coverage"),
     Job("compact journals", "arena.runs.compaction.compact_journals", 5),
     Job("thin valuations", "arena.runs.thinning.thin_valuations", HOURLY),
     Job("sketch runs", "zorlek.site.runs.sketching.sketch_runs", HOURLY, "long"),
