@@ -11,9 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from arena.polymarket import events
 from arena.polymarket.connection import MAX_FRAME
-from arena.polymarket.evidence import NOTE
+from arena.polymarket.evidence import FORMAT, NOTE, NOTED
 from arena.polymarket.listings import Listing, listings_of
 from arena.polymarket.recording import Recording
 from arena.tape import parquet, raw
@@ -25,6 +27,7 @@ from zorlek.errors import InputError
 from zorlek.tables import is_gzip, open_text
 
 _FRAME = re.compile(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*\]?\s*$|' + NOTE)
+_LISTING = TypeAdapter(Listing)
 
 
 @dataclass
@@ -90,7 +93,7 @@ def _survey(path: Path, known: Sequence[Listing]) -> Survey:
                 case ["second", int(noted)]:
                     second = noted
                 case ["start", list(listed)]:
-                    survey.listings |= {each[0]: _noted_listing(*each) for each in listed}
+                    survey.listings |= {each[0]: _noted_listing(each) for each in listed}
         elif (heard := events.parse(line, survey.skipped)) and not survey.listings:
             second = None if survey.ours else _second(heard)
             for event in heard:
@@ -144,7 +147,7 @@ def _follow(note: list[Any], recording: Recording) -> None:
             recording.restart()
         case ["blank", market_id]:
             recording.blank(market_id)
-        case ["pay", market_id, 0 | 0.5 | 1 as payout]:
+        case ["pay", market_id, int() | float() as payout] if 0 <= payout <= 1:
             recording.pay(market_id, payout)
 
 
@@ -163,16 +166,19 @@ def _second(heard: list[events.Event]) -> int | None:
 
 
 def _note(line: str, skipped: Counter[str]) -> list[Any]:
+    version, _, words = line.removeprefix(NOTE).partition(" ")
+    if version.isdecimal() and int(version) > FORMAT:
+        raise InputError("This capture is in a newer format. Upgrade Zorlek to read it.")
     try:
-        return list(json.loads(line.removeprefix(NOTE)))
+        return list(json.loads(words))
     except events.MALFORMED:
         skipped["malformed"] += 1
         return []
 
 
-def _noted_listing(market_id: str, *fields: Any) -> Listing:
-    listing = Listing(raw.market_id(market_id), *fields)
-    return listing._replace(outcomes=tuple(listing.outcomes))
+def _noted_listing(fields: list[Any]) -> Listing:
+    listing = _LISTING.validate_python(dict(zip(NOTED, fields, strict=False)))
+    return listing._replace(market_id=raw.market_id(listing.market_id))
 
 
 def _lines(path: Path, skipped: Counter[str]) -> Iterator[str]:

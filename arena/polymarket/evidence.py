@@ -12,7 +12,13 @@ from arena.polymarket.listings import Listing
 from arena.polymarket.recording import Recording
 from arena.tape.block import Block
 
-NOTE = "#zorlek-1 "
+FORMAT = 2  # each note carries it, because a tape can be recorded across an upgrade
+NOTE = "#zorlek-"
+# What a start note says of each market. Format 1 has the first eight.
+NOTED = (
+    *("market_id", "condition_id", "yes_token", "no_token", "gamma_id"),
+    *("question", "outcomes", "end_ts", "event", "exclusive", "tick_size"),
+)
 
 
 class Stretch(NamedTuple):
@@ -25,7 +31,7 @@ class WitnessedRecording(Recording):
         super().__init__(listings, first_ts)
         self._open_lines: list[str] = []
         self._closed_lines: list[str] = []
-        listed = [[*market.listing[:8]] for market in self.markets.values()]
+        listed = [[getattr(m.listing, name) for name in NOTED] for m in self.markets.values()]
         self._open_lines.append(_note("start", listed))
 
     def witness(self, frame: str) -> None:
@@ -55,4 +61,4 @@ class WitnessedRecording(Recording):
 
 
 def _note(*words: object) -> str:
-    return NOTE + json.dumps(words, separators=(",", ":"))
+    return f"{NOTE}{FORMAT} " + json.dumps(words, separators=(",", ":"))

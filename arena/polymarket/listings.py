@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from arena.tape import raw
-from arena.tape.block import MarketInfo
+from arena.tape.block import STEPS, MarketInfo
 
 UNIVERSE_SIZE = 10
 UNDECIDED = ("requested", "proposed", "disputed")
+RESOLVED = ("resolved", "settled")
 
 
 class Listing(NamedTuple):
@@ -27,6 +28,9 @@ class Listing(NamedTuple):
     volume_7d: float | None = None
     tradable: bool = False
     payout: float | None = None
+    event: str | None = None
+    exclusive: bool | None = None
+    tick_size: float | None = None
 
     @property
     def tokens(self) -> tuple[str, str]:
@@ -34,7 +38,9 @@ class Listing(NamedTuple):
 
     @property
     def info(self) -> MarketInfo:
-        return MarketInfo(self.question, self.outcomes, self.end_ts)
+        return MarketInfo(
+            self.question, self.outcomes, self.end_ts, self.event, self.exclusive, self.tick_size
+        )
 
 
 def listings_of(records: Iterable[object]) -> list[Listing]:
@@ -61,8 +67,9 @@ def choose_universe(
 
 
 def _listing(record: Mapping[str, Any]) -> Listing:
+    v2 = record.get("version") == "v2"
     # Both fields can be filled, so only the version says which one the feed uses.
-    tokens = _array(record["positionIds" if record.get("version") == "v2" else "clobTokenIds"])
+    tokens = _array(record["positionIds" if v2 else "clobTokenIds"])
     outcomes = _array(record.get("outcomes"))
     prices = [_number(price) for price in _array(record.get("outcomePrices"))]
     if [outcome.lower() for outcome in outcomes] == ["no", "yes"]:
@@ -71,6 +78,10 @@ def _listing(record: Mapping[str, Any]) -> Listing:
     condition_id = record.get("conditionId") or ""
     flags = (record.get(flag) for flag in ("active", "acceptingOrders", "enableOrderBook"))
     closed, status = bool(record.get("closed")), record.get("umaResolutionStatus") or ""
+    resolved = record.get("resolutionStatus") == "resolved" if v2 else status in RESOLVED
+    # A v1 market can show its winner and never get a status. A v2 market always gets one.
+    winner_stands = not v2 and status not in UNDECIDED and prices in ([1, 0], [0, 1])
+    exclusive, tick_size = record.get("negRisk"), _number(record.get("orderPriceMinTickSize"))
     return Listing(
         market_id=raw.market_id(record.get("slug") or condition_id),
         condition_id=condition_id,
@@ -81,16 +92,33 @@ def _listing(record: Mapping[str, Any]) -> Listing:
         outcomes=tuple(outcomes),
         end_ts=_instant(record.get("endDate")),
         volume_7d=_number(record.get("volume1wk")),
-        tradable=all(flags) and not closed and not status,
-        payout=_payout(prices, status) if closed else None,
+        tradable=all(flags) and not (closed or status or resolved),
+        payout=_payout(prices) if closed and (resolved or winner_stands) else None,
+        event=_event(record),
+        exclusive=exclusive if isinstance(exclusive, bool) else None,
+        tick_size=tick_size if tick_size and tick_size < 1 and _is_price(tick_size) else None,
     )
 
 
-def _payout(prices: list[float | None], status: str) -> float | None:
-    if prices in ([1, 0], [0, 1]) and status not in UNDECIDED:
-        return prices[0]
-    # Half each is also what a market with no trades shows, so it needs the status too.
-    return 0.5 if prices == [0.5, 0.5] and status in ("resolved", "settled") else None
+def _payout(prices: list[float | None]) -> float | None:
+    """Very old markets show two zeros, or their last prices as long fractions. Neither pays."""
+    match prices:
+        case [float(yes), float(no)] if _is_price(yes) and math.isclose(yes + no, 1):
+            return yes
+    return None
+
+
+def _is_price(value: float) -> bool:
+    return 0 <= value <= 1 and round(value * STEPS) / STEPS == value
+
+
+def _event(record: Mapping[str, Any]) -> str | None:
+    """Named as a market is: by its slug, or else its id."""
+    try:
+        event = record["events"][0]
+        return raw.market_id(str(event.get("slug") or event["id"]))
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return None
 
 
 def _array(value: Any) -> list[str]:
