@@ -6,6 +6,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 
 from seasons.rules import Rules, seed_hash
+from zorlek.leases import Leased
 
 
 class Format(models.TextChoices):
@@ -178,6 +179,21 @@ class Stage(models.TextChoices):
 
     SHAKEDOWN = "shakedown"
     LIVE = "live"
+
+
+class UniverseChoice(Leased):
+    """The lease on choosing a stage's markets, which comes before the stage has a tape."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="+")
+    phase = models.CharField(max_length=12, choices=Stage)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["season", "phase"], name="universe_choice_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.season}, {self.phase}"
 
 
 class Market(models.Model):
