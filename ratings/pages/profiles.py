@@ -5,8 +5,11 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.models import Tape
+from arena.tapes.access import public_tape
 from ratings import art, awards
 from ratings.boards.records import Rivalry
 from ratings.models import Board, Revision, Slice, Standing
@@ -59,7 +62,9 @@ def _season(entry: Entry, rows: dict[str, Standing]) -> dict[str, Any]:
         "disqualifications": entry.disqualifications.all(),
     }
     if Board.PNL in rows:
-        context["pnl_chart"] = _pnl_chart(rows[Board.PNL])
+        context["pnl_chart"] = _pnl_chart(
+            rows[Board.PNL], public_tape(entry.season, timezone.now())
+        )
     if Board.RATING in rows:
         context["rating_chart"] = _rating_chart(entry)
         context["matches"] = list(newest_first(entry.season, entry)[:MATCHES])
@@ -67,12 +72,13 @@ def _season(entry: Entry, rows: dict[str, Standing]) -> dict[str, Any]:
     return context
 
 
-def _pnl_chart(row: Standing) -> dict[str, Any] | None:
+def _pnl_chart(row: Standing, tape: Tape | None) -> dict[str, Any] | None:
     history = row.detail["history"]
     if len(history) < 2:
         return None
     series = {"label": "PnL", "kind": "area", "values": [made / ONE for _, made in history]}
-    return {"x": [ts for ts, _ in history], "series": [series], "format": "money", "height": 220}
+    chart = {"x": [ts for ts, _ in history], "series": [series], "format": "money", "height": 220}
+    return chart | {"gaps": tape.outages if tape else []}
 
 
 def _rating_chart(entry: Entry) -> dict[str, Any] | None:

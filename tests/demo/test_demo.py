@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from playwright.sync_api import expect
 
 from submissions.starters import STARTERS
+from tests.support.command import zorlek
 from tests.support.deployment import descendants, environment_for, is_running
 from tests.support.postgres import free_port
 
@@ -64,13 +65,20 @@ def test_an_upload_is_ranked_on_the_default_demo(browser, tmp_path):
         )
         page.get_by_role("link", name="Open the run").click()
         expect(page.locator(".chart canvas")).to_have_count(4)
+        expect(page.get_by_text("Gaps are outages").first).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download the bundle").click()
+        assert zorlek("verify", download.value.path()).returncode == 0
 
+        page.goto("/seasons/practice/")
+        expect(page.get_by_text("16 of its 35 days are outages")).to_contain_text("CC BY 4.0")
         page.goto("/seasons/practice/composite/")
-        expect(page.get_by_text("Simulated data").first).to_be_visible()
+        expect(page.get_by_text("Simulated data")).to_have_count(0)
         for name in ("Newcomer", "Dip", "Trend", "Maker", "Favourite"):
             expect(page.get_by_role("link", name=name, exact=True)).to_be_visible()
 
         page.goto("/seasons/arena/rating/")
+        expect(page.get_by_text("Simulated data").first).to_be_visible()
         board = page.locator("tbody").first.inner_text()
         assert sum(name in board for name in ("Initiate", "Auxiliary", "Hoplite", "Centurion")) >= 3
         page.goto("/seasons/arena/provisional/")

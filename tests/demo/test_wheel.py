@@ -54,7 +54,9 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
     python("-m", "zorlek", "new", "mine")
-    assert "Win rate" in python("-m", "zorlek", "backtest", "mine", "--report", "report.html")
+    printed = python("-m", "zorlek", "backtest", "mine", "--tape=sample", "--report=report.html")
+    assert "Win rate" in printed
+    assert "Dinesh Gopalakrishnan" in printed
     assert "uPlot" in (tmp_path / "report.html").read_text()
     *statuses, place = python("-c", PAGES).splitlines()
     assert statuses == ["200"] * 3

@@ -1,8 +1,14 @@
 import math
+import pickle
 import subprocess
 import sys
 
+from arena.engine.run import Run
+from arena.tape.block import MarketInfo
+from arena.tape.memory import tape_of
+from seasons.rules import Rules
 from tests.engine.playing import play, row
+from tests.support.players import Scripted, Seated
 from zorlek.sdk import Order, Position, Tick
 
 
@@ -22,6 +28,23 @@ def test_a_market_is_not_revealed_before_its_first_row():
     states = play([row(0), row(5, market_id="a")]).states
     assert (list(states[4].markets), list(states[5].markets)) == (["m"], ["a", "m"])
     assert list(states[5].ticks) == ["a", "m"]
+
+
+def test_a_market_has_its_facts_as_attributes_and_still_unpacks_in_three():
+    info = MarketInfo("Rain?", ("Yes", "No"), 9, "weather", True, 0.001)
+    bot = Scripted()
+    tape = tape_of([row(0)], markets={"m": info})
+    Run(tape, Rules(), 0, Seated(lambda: bot)).advance(0)
+    market = pickle.loads(pickle.dumps(bot.states[0].markets["m"]))
+    assert tuple(market) == ("Rain?", ("Yes", "No"), 9)
+    assert (market.event, market.exclusive, market.tick_size) == ("weather", True, 0.001)
+
+
+def test_a_payout_may_be_any_price():
+    rows = [row(0), row(0, market_id="other"), row(3, payout=0.37)]
+    played = play(rows, {0: [Order.buy("m", 100)]}, rules={"taker_fee": 0, "spread_buffer": 0})
+    assert played.states[3].ticks["m"].payout == 0.37
+    assert played.states[3].cash == 10_000 - 50 + 37
 
 
 def test_history_is_what_the_last_calls_showed():

@@ -1,12 +1,18 @@
+import json
+import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from arena.models import Run
+from arena.models import Run, Tape
+from arena.tape.memory import tape_of
+from arena.tape.origin import Origin
 from arena.tape.simulate import simulate
 from arena.tapes.importing import attach_tape
+from arena.tapes.publishing import update_coverage
 from seasons.presets import PRESETS
 from submissions.checks.packing import zip_files
 from tests.support.browser import assert_accessible, sign_in
@@ -113,3 +119,26 @@ def test_the_bundle_is_linked_only_once_it_can_be_downloaded(client, db):
         page = client.get(run.get_absolute_url()).text
         assert (bundle in page) == (client.get(bundle).status_code == 200) == ready
     assert "opens when the run has ended" in page
+
+
+def test_outages_are_gaps_and_an_assumed_spread_is_labelled(db, client):
+    start, opens = 1_767_225_600, timezone.now() - timedelta(hours=1)
+    bids = {0: 0.4, 3_600: None, 7_200: 0.41, 9_000: 0.4}
+    rows = [{"ts": start + ts, "market_id": "rain", "bid": bid} for ts, bid in bids.items()]
+    season = PRESETS["practice"].season(opens, slug="s", name="S")
+    season.save()
+    attach_tape(season, replace(tape_of(rows), origin=Origin(False, "Mine.", ("spread",), 0.02)))
+    enter_bot(season, "Busy", zip_files({"bot.py": BUSY}), opens)
+    run_season(season, timezone.now())
+    run = Run.objects.get()
+    Tape.objects.update(coverage=None)  # as a live tape's is at first
+    update_coverage()
+
+    page = client.get(f"/runs/{run.pk}/").text
+    equity = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    points = zip(equity["x"], equity["series"][0]["values"], strict=True)
+    missing = [ts - start for ts, value in points if value is None]
+    assert missing == list(range(3_604, 7_200, 5))
+    for path in (f"/runs/{run.pk}/", "/seasons/s/", "/seasons/s/methodology/"):
+        assert "The spread of 0.02 is assumed" in client.get(path).text
+    assert "Assumed spread of 0.02" in client.get("/seasons/s/composite/").text

@@ -42,7 +42,11 @@ def backtest(
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     tape: Annotated[
         Path | None,
-        typer.Option("--tape", metavar="TAPE", help="A tape or a CSV. Default: a simulated week."),
+        typer.Option(
+            "--tape",
+            metavar="TAPE",
+            help="A tape, a CSV or `sample`. Default: a simulated week.",
+        ),
     ] = None,
     against: Annotated[
         list[str] | None,
@@ -68,7 +72,7 @@ def backtest(
         _fix_string_hashing()
     _check_outputs([fills, log, report, bundle], [bot, tape])
     rules = Rules.parse(dict(map(_setting, rule or ())))
-    source = open_tape(tape.resolve(), str(tape)) if tape else simulate(SIMULATED_DAYS)
+    source = open_tape(tape, str(tape)) if tape else simulate(SIMULATED_DAYS)
     with ExitStack() as stack:
         try:
             entrants = field.enter(bot, [*(against or ()), *(more or ())], rules, in_process, stack)

@@ -21,10 +21,9 @@ _NOT_INHERITED = (
 
 @app.command()
 def demo(
-    tape: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The practice season's tape. Default: simulated."),
-    ] = None,
+    tape: Annotated[Path, typer.Option(metavar="FILE", help="The practice season's tape.")] = Path(
+        "sample"
+    ),
     bind: Annotated[str, typer.Option(help="The site's address and port.")] = "127.0.0.1:8000",
 ) -> None:
     """Start a throwaway site with seasons to look at and one to enter."""

@@ -40,7 +40,11 @@ def _heading(result: Result) -> Text:
     kind = "simulated market" if tape["simulated"] else "market"
     markets = f"{tape['markets']} {kind}{'' if tape['markets'] == 1 else 's'}"
     span = f"{first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC"
-    return Text.assemble((result["bot"], "bold"), f" on {markets}, {span}\n")
+    notes = tape["notes"]
+    if tape["simulated"]:
+        notes = ["These prices are made up. For 35 days of real ones, add --tape sample."]
+    about = "".join(f"{note}\n" for note in notes)
+    return Text.assemble((result["bot"], "bold"), f" on {markets}, {span}\n", (about, "dim"))
 
 
 def _figures(result: Result) -> Table:

@@ -22,6 +22,9 @@ class MarketOut(Schema):
     question: str
     outcomes: list[str]
     end_ts: int | None
+    event: str | None
+    exclusive: bool | None
+    tick_size: float | None
 
 
 class TapeOut(Schema):
@@ -30,6 +33,8 @@ class TapeOut(Schema):
     season: str = Field(alias="season.slug")
     stage: Stage = Field(alias="phase")
     simulated: bool
+    source: str = Field(description="Where its prices came from, and their credit.")
+    filled_in: list[str] = Field(description="What the source lacked and was assumed.")
     hidden: bool
     sha256: str = Field(description="Of its content. Empty until it is complete.")
     first_ts: int | None
@@ -42,6 +47,10 @@ class TapeOut(Schema):
     @staticmethod
     def resolve_hidden(tape: Tape) -> bool:
         return not is_public(tape, timezone.now())
+
+    @staticmethod
+    def resolve_source(tape: Tape) -> str:
+        return _unless_hidden(tape, tape.source, "")
 
     @staticmethod
     def resolve_first_ts(tape: Tape) -> int | None:

@@ -3,18 +3,14 @@
 from datetime import datetime, timedelta
 
 from arena.tape.block import TapeSource
-from arena.tape.simulate import simulate
 from arena.tapes.importing import attach_tape
 from seasons.models import Season
 from seasons.presets import PRESETS
-from seasons.rules import DAY
 from submissions.starters import STARTERS
 from zorlek.site.demo.cast import enter_bot, run_season
 
-DAYS = 35
 
-
-def build(now: datetime, tape: TapeSource | None) -> Season:
+def build(now: datetime, tape: TapeSource) -> Season:
     season = PRESETS["practice"].season(
         now - timedelta(hours=1),
         slug="practice",
@@ -23,7 +19,7 @@ def build(now: datetime, tape: TapeSource | None) -> Season:
         seed=0,  # the default of `zorlek backtest`, which then gives the same journal
     )
     season.save()
-    attach_tape(season, tape or simulate(DAYS, start=(int(now.timestamp()) // DAY - DAYS) * DAY))
+    attach_tape(season, tape)
     for starter in STARTERS.values():
         if not starter.desk:
             enter_bot(season, starter.title, starter.package(), now)

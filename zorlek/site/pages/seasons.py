@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.tapes.access import public_tape
 from ratings.divisions import DIVISIONS
 from ratings.models import Board, Revision, Slice, Standing
 from seasons import calendar
@@ -62,6 +63,7 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
     out = Disqualification.objects.in_force().filter(entry__season=season)
     context = {
         "season": season,
+        "tape": public_tape(season, timezone.now()),
         "steps": calendar.steps(season)[1:],
         "entry": entry_of(season, request.user),
         "disqualifications": out.select_related("entry__bot"),

@@ -1,6 +1,6 @@
 """A sketch as the charts and tables of the run page and the report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +25,15 @@ class MarketResult(NamedTuple):
 
 
 class Drawing:
-    def __init__(self, sketch: Sketch, starting_cash: int, about: Mapping[str, MarketInfo]) -> None:
+    def __init__(
+        self,
+        sketch: Sketch,
+        starting_cash: int,
+        about: Mapping[str, MarketInfo],
+        outages: Sequence[Sequence[int]] = (),
+    ) -> None:
         self._sketch, self._starting_cash, self._about = sketch, starting_cash, about
+        self._outages = outages
         first, width = sketch.first_ts, sketch.width
         ends = np.arange(first + (-1 - first) % width, sketch.through_ts + width, width)
         self._ends = np.array([first - 1, *ends])
@@ -115,7 +122,8 @@ class Drawing:
 
     def _chart(self, form: str, height: int, *series: Chart) -> Chart:
         x = self._seconds.tolist()
-        return {"x": x, "series": series, "format": form, "height": height, "group": "account"}
+        chart = {"x": x, "series": series, "format": form, "height": height, "group": "account"}
+        return chart | {"gaps": self._outages}
 
 
 _UNITS = ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute"), (1, "second"))

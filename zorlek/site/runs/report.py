@@ -11,6 +11,7 @@ from django.template import Context, Engine
 
 from arena.engine.results import Summary
 from arena.tape.block import TapeSource
+from arena.tape.coverage import coverage
 from ratings.composite import score
 from seasons.rules import Rules, micros
 from zorlek.resources import STATIC_DIR, TEMPLATES_DIR
@@ -38,11 +39,14 @@ def write_report(
     sketch, cash = Sketch.of(tape), micros(rules.starting_cash)
     for _ in sketch.grow(tape, journal, summary.reached_ts):
         pass
-    drawing = Drawing(sketch, cash, tape.markets)
+    covered = coverage(tape)
+    drawing = Drawing(sketch, cash, tape.markets, covered.outages)
     markets = drawing.markets()
     context = {
         "name": name,
         "tape": tape,
+        "labels": {"simulated": tape.origin.simulated, "assumed_spread": tape.origin.spread},
+        "notes": tape.origin.notes + covered.notes,
         "rules": rules,
         "seed": seed,
         "run": summary,

@@ -73,7 +73,8 @@ def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> d
     days = {_date(ts): ts for ts in range(tape.first_ts // DAY * DAY, reached_ts + 1, DAY)}
     day = next((day for day in days if day.isoformat() == request.GET.get("day")), None)
     sketch = sketch_of(run, tape, days[day] if day else None, now)
-    drawing = Drawing(sketch, micros(run.tape.season.rules.starting_cash), tape.markets)
+    cash = micros(run.tape.season.rules.starting_cash)
+    drawing = Drawing(sketch, cash, tape.markets, run.tape.outages)
     markets = drawing.markets()
     chosen = [market for market in markets if market.market_id == request.GET.get("market")]
     market = next(iter(chosen + markets), None)

@@ -1,6 +1,8 @@
 """Charts are drawn twice: as plain SVG here, and by uPlot where JavaScript runs."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
 from django import template
@@ -40,10 +42,16 @@ def sparkline(values: Sequence[float | None] | None) -> str:
 
 @register.inclusion_tag("parts/chart.html")
 def chart(spec: dict[str, Any], label: str) -> dict[str, Any]:
+    """`spec` may list `gaps`, the first and last second of each, in which no line is drawn."""
+    shared_x, gaps = spec.get("x", []), spec.get("gaps", [])
+    drawn = [_with_gaps(series, shared_x, gaps) for series in spec["series"]]
+    has_gaps = drawn != list(spec["series"])
+    spec = {name: value for name, value in spec.items() if name != "gaps"} | {"series": drawn}
     lines = [
         (series.get("colour", str(index % 6 + 1)), points)
-        for index, series in enumerate(spec["series"])
-        if series.get("kind") != "points" and (points := _points(series, spec.get("x", [])))
+        for index, series in enumerate(drawn)
+        if series.get("kind") != "points"
+        for points in _unbroken_lines(series, shared_x)
     ]
     if not lines:
         return {"label": label}
@@ -59,6 +67,7 @@ def chart(spec: dict[str, Any], label: str) -> dict[str, Any]:
     return {
         "label": label,
         "spec": spec,
+        "has_gaps": has_gaps,
         "lines": [(colour, " ".join(place(*p) for p in _thin(points))) for colour, points in lines],
         "first": first,
         "last": last,
@@ -67,9 +76,22 @@ def chart(spec: dict[str, Any], label: str) -> dict[str, Any]:
     }
 
 
-def _points(series: dict[str, Any], shared_x: Sequence[float]) -> list[tuple[float, float]]:
+def _with_gaps(
+    series: dict[str, Any], shared_x: Sequence[float], gaps: Sequence[Sequence[int]]
+) -> dict[str, Any]:
+    if not gaps or series.get("kind") == "points":
+        return series
+    edges = [edge for first, last in gaps for edge in (first, last + 1)]
     pairs = zip(series.get("x", shared_x), series["values"], strict=False)
-    return [(x, y) for x, y in pairs if y is not None]
+    return series | {"values": [None if bisect_right(edges, x) % 2 else y for x, y in pairs]}
+
+
+def _unbroken_lines(
+    series: dict[str, Any], shared_x: Sequence[float]
+) -> list[list[tuple[float, float]]]:
+    pairs = zip(series.get("x", shared_x), series["values"], strict=False)
+    parts = groupby(pairs, key=lambda point: point[1] is not None)
+    return [list(points) for known, points in parts if known]
 
 
 def _thin(points: list[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -19,12 +19,12 @@ class Command(BaseCommand):
     help = "Fill an empty demo with seasons, and print a new password. `zorlek demo` does this."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--tape", type=Path)
+        parser.add_argument("--tape", type=Path, default=Path("sample"))
 
-    def handle(self, *args: Any, tape: Path | None = None, **options: Any) -> str:
+    def handle(self, *args: Any, tape: Path, **options: Any) -> str:
         if not settings.DEMO or Season.objects.exists():
             raise CommandError("Only an empty demo can be filled.")
-        source = open_tape(tape) if tape else None
+        source = open_tape(tape)
         self_test()
         password, now = secrets.token_urlsafe(12), timezone.now()
         maintainer = User.objects.create_superuser(MAINTAINER, password=password)
