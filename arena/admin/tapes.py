@@ -1,28 +1,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.contrib import admin, messages
-from django.contrib.admin.helpers import AdminForm
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet, Sum
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
+from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.html import format_html_join
 
+from arena.admin import pending_tapes
 from arena.admin.columns import moment
 from arena.models import Tape
 from arena.tapes import views
-from arena.tapes.forms import TapeUpload
 from arena.tapes.importing import detach_tape
 from arena.tapes.stored import markets_of
 from seasons.models import Feed
 from submissions.admin.read_only import ReadOnly
 from zorlek import store
-from zorlek.errors import InputError, PlatformError, Refused
 from zorlek.web import attachment
 
 FIRST: Any = moment("first_ts", "First second (UTC)")
@@ -40,6 +37,7 @@ class TapeAdmin(ReadOnly):
     actions = None
     fieldsets = (
         (None, {"fields": ("season", "phase", FIRST, LAST, "rows", "simulated", "downloads")}),
+        ("Origin", {"fields": ("about",)}),
         ("Recording", {"fields": (SEALED, "heard_at", "recorder")}),
         ("Content", {"fields": ("markets", "content_hash", "days")}),
     )
@@ -54,6 +52,7 @@ class TapeAdmin(ReadOnly):
         return [
             path("<int:pk>/tape.parquet", guarded(self.file_view), name="arena_tape_file"),
             path("<int:pk>/frames.jsonl.gz", guarded(self.frames_view), name="arena_tape_frames"),
+            path("pending/<int:pk>/", guarded(self.pending_view), name="arena_tape_pending"),
             *super().get_urls(),
         ]
 
@@ -61,7 +60,7 @@ class TapeAdmin(ReadOnly):
         return request.user.has_perm("arena.add_tape")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """An upload can be taken back until a bot has run on it."""
+        """A tape can be taken back until a bot has run on it."""
         unused = obj is not None and obj.season.feed != Feed.LIVE and not obj.runs.exists()
         return unused and request.user.has_perm("arena.delete_tape")
 
@@ -75,24 +74,10 @@ class TapeAdmin(ReadOnly):
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         """Django's own view would hold a transaction open for as long as the file takes to read."""
-        if not self.has_add_permission(request):
-            raise PermissionDenied
-        form = TapeUpload(request.POST or None, request.FILES or None, initial=request.GET.dict())
-        if form.is_valid():
-            try:
-                tape = form.save()
-            except (InputError, PlatformError, Refused) as error:
-                form.add_error("file" if isinstance(error, InputError) else None, str(error))
-            else:
-                self.log_addition(request, tape, "Uploaded.")
-                self.message_user(request, f"{tape.season} has its tape.", messages.SUCCESS)
-                return redirect("admin:arena_tape_change", tape.pk)
-        context = self.admin_site.each_context(request) | {
-            "title": "Upload a tape",
-            "opts": self.opts,
-            "adminform": AdminForm(form, [(None, {"fields": list(form.fields)})], {}),  # type: ignore[arg-type]
-        }
-        return TemplateResponse(request, "admin/arena/tape/upload.html", context)
+        return pending_tapes.choose(self, request)
+
+    def pending_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        return pending_tapes.review(self, request, pk)
 
     def file_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         if not (tape := self._viewable(request, pk)).file:
@@ -113,6 +98,10 @@ class TapeAdmin(ReadOnly):
     @admin.display(ordering="row_count")
     def rows(self, tape: Any) -> str:
         return f"{tape.row_count or 0:,}"
+
+    @admin.display(description="Notes")
+    def about(self, tape: Tape) -> str:
+        return " ".join(tape.notes) or "None"
 
     @admin.display
     def recorder(self, tape: Tape) -> str:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from arena.models import Tape
+from arena.models import PendingTape, Tape
 from arena.tape import parquet
 from arena.tape.block import TapeSource
 from arena.tape.coverage import Coverage, coverage
@@ -43,7 +43,7 @@ def update_coverage() -> None:
             Tape.objects.filter(pk=tape.pk).update(coverage=asdict(covered))
 
 
-def store_download(tape: Tape, source: TapeSource) -> str:
+def store_download(tape: Tape | PendingTape, source: TapeSource) -> str:
     """The whole tape as one file in the store, never held in memory."""
     try:
         with tempfile.TemporaryFile() as file:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.core.files.storage import default_storage
 from django.db.models import Q
 
-from arena.models import Chunk, Frames, SpentFile, Tape
+from arena.models import Chunk, Frames, PendingTape, SpentFile, Tape
 
 GRACE = timedelta(days=1)
 PAGE = 500
@@ -21,7 +21,8 @@ def sweep(now: datetime) -> None:
     while page := dict(due.values_list("pk", "file")[:PAGE]):
         # A file is named by its content, so a tape that is attached again brings it back into use.
         named = Q(file__in=page.values())
-        used = {row.file for rows in (Chunk, Frames, Tape) for row in rows.objects.filter(named)}
+        holders = (Chunk, Frames, Tape, PendingTape)
+        used = {row.file for rows in holders for row in rows.objects.filter(named)}
         for name in set(page.values()) - used:
             default_storage.delete(name)
         SpentFile.objects.filter(pk__in=page).delete()

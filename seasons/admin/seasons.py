@@ -119,7 +119,7 @@ class SeasonAdmin(admin.ModelAdmin):
             url = reverse("admin:arena_tape_change", args=[tape.pk])
             return format_html('<a href="{}">{}</a>', url, tape.sha256 or tape)
         return format_html(
-            'None, so no bot can run. <a href="{}">Upload one.</a>', _tape_upload(season)
+            'None, so no bot can run. <a href="{}">Choose one.</a>', _tape_upload(season)
         )
 
     @admin.display(description="Values")

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -76,7 +77,7 @@ def test_where_a_width_expires_the_next_takes_over_with_no_gap_or_leak(venue):
     tape = fetch_tape(venue.addresses, request, NOW).tape
     (true_price,), found = venue.prices.values(), rows(tape, "rain")[1:]
     assert all(price == pytest.approx(true_price(ts - 1)) for ts, price in found)
-    steps = [later[0] - row[0] for row, later in zip(found, found[1:], strict=False)]
+    steps = [later[0] - row[0] for row, later in pairwise(found)]
     assert (steps[0], steps[-1], max(steps)) == (300, 60, 300)
 
 

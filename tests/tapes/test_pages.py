@@ -5,7 +5,7 @@ import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from arena.models import Tape
+from arena.models import PendingTape, Tape
 from arena.tape.files import load_tape
 from arena.tape.hashing import tape_hash
 from arena.tape.memory import tape_of
@@ -25,7 +25,12 @@ def upload(client, season, content, **fields):
 
 def test_a_maintainer_uploads_a_tape_and_can_take_it_back(admin_client):
     season = make_season(feed="practice")
-    page = upload(admin_client, season, CSV, simulated="on").text
+    preview = upload(admin_client, season, CSV, simulated="on")
+    assert "<script>" not in preview.text
+    assert "Its prices are simulated." in preview.text
+    assert "No bot can be ranked on it" in preview.text
+    assert not Tape.objects.exists()
+    page = admin_client.post(preview.request["PATH_INFO"], {"action": "confirm"}, follow=True).text
     tape = season.tapes.get()
     assert (tape.first_ts, tape.last_ts, tape.simulated) == (100, 160, True)
     assert tape.sha256 in page
@@ -42,6 +47,7 @@ def test_a_bad_tape_gets_a_plain_message_and_changes_nothing(admin_client):
     assert "game.csv, line 3: ask is 52, but must be a price from 0 to 1." in page
     assert not Tape.objects.exists()
     assert not season.markets.exists()
+    assert not PendingTape.objects.exists()
 
 
 def test_a_live_recording_cannot_be_deleted(admin_client):
@@ -54,7 +60,7 @@ def test_staff_need_the_permission_to_upload_or_fetch_a_hidden_tape(client):
     tape = attach_tape(make_season(feed="recorded"), SOURCE)
     client.force_login(make_user("clerk", is_staff=True))
     assert upload(client, make_season("other", feed="practice"), CSV).status_code == 403
-    for name in ("file", "frames"):
+    for name in ("file", "frames", "pending"):
         assert client.get(reverse(f"admin:arena_tape_{name}", args=[tape.pk])).status_code == 403
 
 

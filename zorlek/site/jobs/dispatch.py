@@ -1,4 +1,4 @@
-"""Handing trials, recorded runs and shakedown replays to the clusters.
+"""Handing trials, recorded runs, shakedown replays and tape fetches to the clusters.
 
 A task names no row: it takes whatever has waited longest. So a lost task loses no work, and a
 doubled one finds nothing to do.
@@ -14,6 +14,7 @@ from django_q.tasks import async_task
 
 from arena.runs import queue, recorded, shakedown, versions
 from arena.runs.scheduling import schedule_runs
+from arena.tapes.fetch_job import due_fetches, fetch_next
 from ratings.jobs import refresh_season
 from submissions.models import Version
 
@@ -50,6 +51,7 @@ def _top_up() -> None:
     for task, cluster, due in (
         (try_upload, "trials", queue.versions(now).count()),
         (run_or_replay, "long", long_work),
+        (fetch_next, "long", due_fetches(now).count()),
     ):
         waiting = sum(row.group() == task.__name__ for row in OrmQ.objects.filter(key=cluster))
         for _ in range(min(due, AT_ONCE) - waiting):
@@ -57,4 +59,4 @@ def _top_up() -> None:
 
 
 def _enqueue(task: Callable[[], None], cluster: str) -> None:
-    async_task(f"{__name__}.{task.__name__}", cluster=cluster, group=task.__name__)
+    async_task(f"{task.__module__}.{task.__name__}", cluster=cluster, group=task.__name__)

@@ -1,0 +1,55 @@
+"""What a maintainer sees of a tape before confirming it, as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.tape.block import TapeSource
+from arena.tape.coverage import coverage, is_quoted
+from arena.tape.summary import summarise
+from seasons.rules import DAY, ONE
+
+LISTED_MARKETS = 100
+LISTED_OUTAGES = 10
+CHART_MARKETS = 6
+CHART_POINTS = 400
+
+
+def preview_of(source: TapeSource, remarks: Sequence[str] = ()) -> dict[str, Any]:
+    summary, covered = summarise(source), coverage(source)
+    markets = sorted(summary["markets"], key=lambda market: -market["rows"])
+    longest = sorted(covered.outages, key=lambda outage: outage[0] - outage[1])[:LISTED_OUTAGES]
+    return {
+        "first_ts": source.first_ts,
+        "last_ts": source.last_ts,
+        "days": covered.seconds / DAY,
+        "dates": source.last_ts // DAY - source.first_ts // DAY + 1,
+        "rows": summary["rows"],
+        "sha256": summary["sha256"],
+        "simulated": source.origin.simulated,
+        "notes": [*source.origin.notes, *covered.notes, *remarks],
+        "market_count": len(markets),
+        "markets": markets[:LISTED_MARKETS],
+        "outage_count": len(covered.outages),
+        "outages": sorted(longest),
+        "chart": _chart(source, [market["id"] for market in markets[:CHART_MARKETS]]),
+    }
+
+
+def _chart(source: TapeSource, names: list[str]) -> dict[str, Any]:
+    """Each market's mark at evenly spaced seconds, with no value where it has no quote."""
+    seconds = np.unique(np.linspace(source.first_ts, source.last_ts, CHART_POINTS).astype(int))
+    numbers = [list(source.markets).index(name) for name in names]
+    marks = np.full((len(names), len(seconds)), np.nan)
+    for block in source.blocks():
+        quoted_marks = np.where(is_quoted(block), block.mark / ONE, np.nan)
+        for line, number in zip(marks, numbers, strict=True):
+            rows = np.flatnonzero(block.market == number)
+            latest = block.ts[rows].searchsorted(seconds, "right") - 1
+            line[latest >= 0] = quoted_marks[rows[latest[latest >= 0]]]
+    series = [
+        {"label": name, "values": [None if np.isnan(mark) else mark for mark in line.tolist()]}
+        for name, line in zip(names, marks, strict=True)
+    ]
+    return {"x": seconds.tolist(), "series": series, "format": "price", "height": 200}
