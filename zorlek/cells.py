@@ -16,6 +16,15 @@ _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?|[+-]?inf(inity)?", 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*")
 _FRACTION = re.compile(r"[+-]?\d*([.,])\d+")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}\b")
+_WHOLE = re.compile(r"(\d{5,17})([.,]\d*)?", re.ASCII)
+_YEAR_FIRST = re.compile(r"(19|20)\d{6}(\d{4}|\d{6}|\d{9})?")
+_MONTH, _DAY, _HOUR = "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])", r"([01]\d|2[0-3])"
+_MAYBE_DATE = re.compile(
+    rf"20\d\d{_MONTH}({_DAY}{_HOUR})?"  # YYYYMM, YYYYMMDDHH
+    rf"|[23]\d{_MONTH}{_DAY}({_HOUR}[0-5]\d[0-5]\d)?"  # YYMMDD, YYMMDDHHMMSS
+    rf"|(({_DAY}|[1-9]){_MONTH}|({_MONTH}|[1-9]){_DAY})(20)?[23]\d"  # DDMMYYYY, MMDDYY
+)
+_SPREADSHEET_DAYS = range(43_831, 49_310)  # the years 2020 to 2034
 # Two defaults that share nothing show which parts of a date were not written.
 _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
 
@@ -26,6 +35,7 @@ class Style:
 
     decimal_mark: str | None = None
     day_first: bool | None = None
+    unix_times: bool = False  # so a time whose digits happen to spell a date is not one
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Self:
@@ -43,6 +53,8 @@ class Style:
 
     def instant(self, text: str) -> float:
         """Unix seconds. Milliseconds and finer units are told from seconds by their size."""
+        if not self.unix_times and could_be_date(text):
+            return _digits_date(text)
         if len(text) < 12 and text.isascii() and text.isdigit():
             return float(text)
         try:
@@ -105,6 +117,35 @@ class Style:
         if _FRACTION.fullmatch(text):
             raise ValueError(f"does not use the decimal mark {mark!r} like the rest of the file")
         raise ValueError("is not a number")
+
+
+def could_be_date(text: str) -> bool:
+    """Whether a number may be a date with no separators, or a spreadsheet's count of days."""
+    if not (number := _WHOLE.fullmatch(text)):
+        return False
+    digits = number[1]
+    spelled = _YEAR_FIRST.fullmatch(digits) or _MAYBE_DATE.fullmatch(digits)
+    return bool(spelled) or int(digits) in _SPREADSHEET_DAYS
+
+
+def are_unix_times(cells: Iterable[str]) -> bool:
+    """Among Unix times a few spell a date by chance. Among dates nearly all do."""
+    numbers = [cell for cell in set(cells) if _PLAIN.fullmatch(cell)]
+    return 2 * sum(map(could_be_date, numbers)) < len(numbers)
+
+
+def _digits_date(text: str) -> float:
+    digits, _, fraction = text.replace(",", ".").partition(".")
+    if int(digits) in _SPREADSHEET_DAYS:
+        raise ValueError("looks like a spreadsheet's day number. Format it as a date and time")
+    if not _YEAR_FIRST.fullmatch(digits) or (fraction.strip("0") and len(digits) != 14):
+        raise ValueError("could be a date or a Unix time. Write it as YYYY-MM-DD HH:MM:SS")
+    time = digits[8:].ljust(6, "0")
+    try:
+        moment = datetime.fromisoformat(f"{digits[:8]}T{time[:6]}.{time[6:]}{fraction}0Z")
+    except ValueError as error:
+        raise ValueError("is not a date. Write it as YYYY-MM-DD, with any time in UTC") from error
+    return moment.timestamp()
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

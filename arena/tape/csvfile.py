@@ -2,27 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from pathlib import Path
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 
-from arena.tape import raw
 from arena.tape.block import TapeSource
 from arena.tape.columns import SCHEMA, to_table
-from arena.tape.spool import Batch, tape_from
-from zorlek.tables import read_table
 
-REQUIRED = ("ts", "market_id", "bid", "ask")
-OPTIONAL = tuple(name for name in raw.VALUES if name not in REQUIRED)
 # An apostrophe keeps a spreadsheet from running an id as a formula. Reading takes it off again.
 _FORMULA = re.compile(r"'*[=+\-@]")
-
-
-def read_csv(path: Path, name: str) -> TapeSource:
-    return tape_from(_batches(path, name), name)
 
 
 def write_csv(source: TapeSource, file: IO[str]) -> int:
@@ -40,14 +29,7 @@ def write_csv(source: TapeSource, file: IO[str]) -> int:
     return rows
 
 
-def _batches(path: Path, name: str) -> Iterator[Batch]:
-    for rows in read_table(path, REQUIRED, OPTIONAL, name):
-        columns = {"ts": rows.instants("ts")}
-        columns |= {each: rows.numbers(each) for each in raw.VALUES if each in rows.columns}
-        yield Batch(rows.read("market_id", _unescaped), columns, rows.place)
-
-
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     return text.removeprefix("'") if _FORMULA.match(text) else text
 
 

@@ -1,8 +1,10 @@
 """Cutting and joining blocks. Where a tape is cut never changes what it says."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.tape.block import COLUMNS, MAX_ROWS, Block
 from seasons.rules import DAY
@@ -14,6 +16,11 @@ def join(blocks: Sequence[Block]) -> Block:
         return blocks[0]
     columns = {name: np.concatenate([getattr(b, name) for b in blocks]) for name in COLUMNS}
     return Block(blocks[0].first_ts, blocks[-1].last_ts, **columns)
+
+
+def take(block: Block, rows: NDArray[np.bool_] | NDArray[np.intp]) -> Block:
+    """The same seconds with only these rows, in this order."""
+    return replace(block, **{name: getattr(block, name)[rows] for name in COLUMNS})
 
 
 def cut(blocks: Iterable[Block], since: int | None = None) -> Iterator[Block]:

@@ -1,46 +1,87 @@
-"""Parquet that another program wrote, such as a tape edited in pandas. It is read like a CSV."""
+"""Parquet that another program wrote, as a table of text that is then read like a CSV."""
 
-from collections.abc import Iterator
-from functools import partial
+import json
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
-from arena.tape import raw
-from arena.tape.block import MAX_ROWS, TapeSource
-from arena.tape.csvfile import REQUIRED
-from arena.tape.parquet import DAMAGE, damaged
-from arena.tape.spool import Batch, tape_from
+from arena.tape.parquet import DAMAGE, damaged, open_parquet
+from zorlek import cells
 from zorlek.errors import InputError
+from zorlek.tables import BATCH, BATCH_TEXT, Choose, Rows
+
+BUFFER = 1 << 20
 
 
-def read_dataframe(file: pq.ParquetFile, name: str) -> TapeSource:
-    if missing := [column for column in REQUIRED if column not in file.schema_arrow.names]:
-        raise InputError(f"{name} has no column called {' or '.join(missing)}.")
-    return tape_from(_batches(file, name), name)
-
-
-def _batches(file: pq.ParquetFile, name: str) -> Iterator[Batch]:
-    values = [column for column in raw.VALUES if column in file.schema_arrow.names]
-    done = 0
+def read_dataframe(source: str | bytes, choose: Choose, name: str) -> Iterator[Rows]:
+    header = open_parquet(source, name).schema_arrow.names
+    chosen = choose(header)
+    if twice := [theirs for theirs in chosen.values() if header.count(theirs) > 1]:
+        raise InputError(f"{name}: two columns are called {twice[0]}.")
+    done, style = 0, None
     try:
-        for rows in file.iter_batches(MAX_ROWS, columns=["ts", "market_id", *values]):
-            ids = [market or "" for market in rows["market_id"].cast(pa.string()).to_pylist()]
-            columns = {column: _floats(rows[column]) for column in ("ts", *values)}
-            yield Batch(ids, columns, partial(_place, name, done))
-            done += len(ids)
+        for batch in record_batches(source, list(dict.fromkeys(chosen.values())), name):
+            columns = {ours: texts(batch[theirs]) for ours, theirs in chosen.items()}
+            style = style or cells.Style.of(chain.from_iterable(columns.values()))
+            places = range(done + 1, done + 1 + len(batch))
+            yield Rows(name, places, columns, style, chosen, "row")
+            done += len(batch)
     except DAMAGE as error:
         raise damaged(name, error) from error
 
 
-def _floats(column: pa.Array) -> NDArray[np.float64]:
-    if pa.types.is_timestamp(column.type):
-        column = column.cast(pa.timestamp("s", column.type.tz), safe=False).cast(pa.int64())
-    values: NDArray[np.float64] = column.cast(pa.float64(), safe=False).to_numpy(False)
-    return values
+def record_batches(
+    source: str | bytes, columns: Sequence[str], name: str, groups: Sequence[int] | None = None
+) -> Iterator[pa.RecordBatch]:
+    """These columns of these row groups, in batches that stay small however long the cells are."""
+    metadata = open_parquet(source, name).metadata
+    for number in range(metadata.num_row_groups) if groups is None else groups:
+        group = metadata.row_group(number)
+        chunks = [
+            chunk
+            for chunk in map(group.column, range(group.num_columns))
+            if chunk.path_in_schema in columns or chunk.path_in_schema.split(".")[0] in columns
+        ]
+        # A text that is stored once for many rows is also read once.
+        shared = [
+            chunk.path_in_schema
+            for chunk in chunks
+            if chunk.has_dictionary_page
+            and chunk.path_in_schema in columns
+            and not any(encoding.startswith("DELTA") for encoding in chunk.encodings)
+        ]
+        size = sum(chunk.total_uncompressed_size for chunk in chunks)
+        rows = max(1, min(BATCH, group.num_rows * BATCH_TEXT // (size + 1)))
+        with pq.ParquetFile(
+            pa.BufferReader(source) if isinstance(source, bytes) else source,
+            metadata=metadata,
+            read_dictionary=shared,
+            buffer_size=BUFFER,
+            pre_buffer=False,
+            page_checksum_verification=True,
+        ) as file:
+            yield from filter(len, file.iter_batches(rows, [number], columns, use_threads=False))
 
 
-def _place(name: str, done: int, position: int) -> str:
-    return f"{name}, row {done + position + 1}"
+def texts(column: pa.Array) -> list[str]:
+    """Each cell as a CSV would hold it, with every digit of a number."""
+    if pa.types.is_nested(column.type):
+        values = column.to_pylist()
+        return ["" if each is None else json.dumps(each, default=str) for each in values]
+    if pa.types.is_null(column.type):
+        return [""] * len(column)
+    encoded = column.dictionary_encode()
+    distinct = [*_distinct_texts(encoded.dictionary), ""]
+    places = encoded.indices.cast(pa.int64()).fill_null(len(distinct) - 1)
+    return [distinct[place] for place in places.to_pylist()]
+
+
+def _distinct_texts(values: pa.Array) -> list[str]:
+    if pa.types.is_floating(values.type) or pa.types.is_boolean(values.type):
+        numbers = values.cast(pa.float64()).to_pylist()
+        return [f"{each:.0f}" if each.is_integer() else repr(each) for each in numbers]
+    if pa.types.is_timestamp(values.type):
+        values = values.cast(pa.timestamp("us"), safe=False)  # stored in UTC, whatever its zone
+    return [each or "" for each in values.cast(pa.string()).to_pylist()]

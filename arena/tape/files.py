@@ -7,11 +7,13 @@ from pathlib import Path
 
 from arena.tape import parquet
 from arena.tape.block import TapeSource
-from arena.tape.csvfile import read_csv, write_csv
-from arena.tape.dataframes import read_dataframe
+from arena.tape.csvfile import write_csv
+from arena.tape.spool import tape_from
+from arena.tape.tabular import Tables
 from zorlek.errors import InputError
+from zorlek.tables import ZIP_MAGIC as ZIP_MAGIC
+from zorlek.tables import magic_of as magic_of
 
-ZIP_MAGIC = b"PK\x03\x04"
 SAMPLE = Path(__file__).with_name("sample.parquet")
 
 
@@ -22,19 +24,26 @@ def open_tape(path: Path | str, name: str | None = None) -> TapeSource:
     """
     path = Path(path)
     name = name or path.name
-    if path == Path("sample") and not path.is_file():
-        path = SAMPLE
-    magic = magic_of(path)
-    if magic == ZIP_MAGIC:
-        raise InputError(f"{name} is a zip or a workbook. A tape is a CSV or Parquet file.")
-    if magic != parquet.MAGIC:
-        return read_csv(path, name)
-    return _from_parquet(str(path), name)
+    if is_tape_file(path, name):
+        file = parquet.open_parquet(str(SAMPLE if _is_sample(path) else path), name)
+        return parquet.ParquetTape.of(file, name)
+    return tape_from(Tables([(path, name)]).batches(), name)
+
+
+def is_tape_file(path: Path, name: str | None = None) -> bool:
+    """Whether Zorlek wrote it, so that it is ready to be read as it is."""
+    return _is_sample(path) or (
+        magic_of(path) == parquet.MAGIC
+        and parquet.has_footer(parquet.open_parquet(str(path), name or path.name))
+    )
 
 
 def load_tape(data: bytes, name: str) -> TapeSource:
     """A Parquet file's bytes."""
-    return _from_parquet(data, name)
+    file = parquet.open_parquet(data, name)
+    if parquet.has_footer(file):
+        return parquet.ParquetTape.of(file, name)
+    return tape_from(Tables([(data, name)]).batches(), name)
 
 
 def write_tape(source: TapeSource, path: Path | str) -> int:
@@ -51,22 +60,8 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
             return parquet.write(file, source.blocks(), source.markets, source.origin)
 
 
-def magic_of(path: Path) -> bytes:
-    """The file's first four bytes. A pipe has none to spare."""
-    try:
-        if path.is_fifo():
-            return b""
-        with path.open("rb") as file:
-            return file.read(4)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _from_parquet(source: str | bytes, name: str) -> TapeSource:
-    file = parquet.open_parquet(source, name)
-    if parquet.has_footer(file):
-        return parquet.ParquetTape.of(file, name)
-    return read_dataframe(file, name)
+def _is_sample(path: Path) -> bool:
+    return path == Path("sample") and not path.is_file()
 
 
 @contextmanager

@@ -25,16 +25,33 @@ class Batch(NamedTuple):
     columns: Mapping[str, ArrayLike]
     place: Callable[[int], str]
 
+    def rows(self) -> raw.Raw:
+        """With no market numbers yet."""
+        rows = np.empty(len(self.ids), raw.RAW)
+        for column in ("ts", *raw.VALUES):
+            rows[column] = self.columns.get(column, np.nan)
+        return rows
 
-def tape_from(batches: Iterable[Batch], name: str) -> parquet.ParquetTape:
+    def where(self, wanted: ArrayLike) -> "Batch":
+        kept = np.flatnonzero(wanted)
+        columns = {name: np.asarray(values)[kept] for name, values in self.columns.items()}
+        return Batch([self.ids[at] for at in kept], columns, lambda at: self.place(int(kept[at])))
+
+
+def tape_from(
+    batches: Iterable[Batch], name: str, cover: Sequence[int] = ()
+) -> parquet.ParquetTape:
+    """It runs from the first row to the last, or further so as to `cover` those seconds."""
     with tempfile.TemporaryFile() as file:
         spool = _Spool(file)
         for batch in batches:
-            spool.add(batch)
+            if batch.ids:
+                spool.add(batch)
         if not spool.numbers:
             raise InputError(f"{name} has no rows.")
         markets = dict.fromkeys(sorted(spool.numbers), MarketInfo())
-        blocks = clean(spool.in_time_order(), len(markets), int(spool.first), int(spool.last))
+        ends = [int(spool.first), int(spool.last), *cover]
+        blocks = clean(spool.in_time_order(), len(markets), min(ends), max(ends))
         return temporary_tape(blocks, markets, name)
 
 
@@ -59,9 +76,7 @@ class _Spool:
         self.ordered = True
 
     def add(self, batch: Batch) -> None:
-        rows = np.empty(len(batch.ids), raw.RAW)
-        for column in ("ts", *raw.VALUES):
-            rows[column] = batch.columns.get(column, np.nan)
+        rows = batch.rows()
         raw.check(rows, batch.place)
         for market in dict.fromkeys(batch.ids):
             if market not in self.numbers:

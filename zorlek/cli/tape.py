@@ -5,74 +5,68 @@ import os
 import signal
 import sys
 import time
-from collections import Counter
 from pathlib import Path
+from random import SystemRandom
 from threading import Event
 from typing import Annotated
 
 import typer
 
-from arena.polymarket import captures
 from arena.polymarket.local import LiveTape
 from arena.polymarket.rest import fetch_universe
 from arena.polymarket.venue import Venue
 from arena.tape import simulate as simulation
 from arena.tape.csvfile import write_csv
-from arena.tape.described import Described
+from arena.tape.disguise import Disguised
 from arena.tape.files import open_tape, write_tape
+from arena.tape.parts import cut_tape, parse_moment
 from arena.tape.summary import describe, span_of, summarise
 from seasons.rules import DAY
-from zorlek.cli import fetch
+from zorlek.cli import fetch, tape_import
 from zorlek.cli.options import AsJson
+from zorlek.cli.tape_output import Out, keep_inputs, report_skipped, save, say, warn_of_csv
 from zorlek.errors import InputError
 
-app = typer.Typer(help="Fetch, import, export, simulate and record tapes.")
+app = typer.Typer(help="Fetch, import, cut, export, simulate and record tapes.")
 app.add_typer(fetch.app)
+app.add_typer(tape_import.app)
 
-LONG_SILENCE = 60
-Out = Annotated[Path, typer.Option(help="The tape to write: Parquet, or CSV if it ends in .csv.")]
-Tape = Annotated[Path, typer.Argument(help="A Parquet or CSV tape.")]
+Tape = Annotated[Path, typer.Argument(help="A Parquet or CSV tape, or the word sample.")]
 
 
-@app.command("import")
-def import_(
-    file: Annotated[Path, typer.Argument(help="A CSV, or websocket frames one a line.")],
+@app.command()
+def cut(
+    tape: Tape,
     out: Out,
-    markets: Annotated[
-        Path | None, typer.Option(help="A saved Gamma reply that names the markets.")
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="TIME", help="A date or a time, in UTC.")
     ] = None,
-    outage_after: Annotated[
-        int | None,
-        typer.Option(min=1, help="Take a capture's silence of over these seconds for an outage."),
+    stop: Annotated[
+        str | None, typer.Option("--to", metavar="TIME", help="The part ends just before this.")
     ] = None,
+    market: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Keep only this market. Repeat for more.")
+    ] = None,
+    disguise: Annotated[
+        bool, typer.Option("--disguise", help="Hide which markets and dates these are.")
+    ] = False,
 ) -> None:
-    """Make a tape from a CSV or a capture of Polymarket's feed. Either may be gzipped."""
-    for source in (file, markets):
-        if source and source.exists() and out.exists() and out.samefile(source):
-            raise InputError(f"--out would overwrite {source}. Choose another name.")
-    known = captures.read_listings(markets) if markets else []
-    if captures.is_capture(file):
-        tape, survey = captures.read_capture(file, known, outage_after)
-        _report_skipped(survey.skipped)
-        if survey.guessed:
-            _say(
-                f"Nothing names the YES token of {survey.guessed} of the markets, so the smaller "
-                "token id was taken. Give --markets to be sure."
-            )
-        if survey.longest_silence > LONG_SILENCE and not (survey.ours or outage_after):
-            _say(
-                f"Quotes stand through a silence of {survey.longest_silence:,} seconds. "
-                "If the capture missed those seconds, give --outage-after."
-            )
-    else:
-        tape = Described(open_tape(file), {each.market_id: each.info for each in known})
-    _say(f"Wrote {out}: {write_tape(tape, out):,} rows, {span_of(tape)}.")
+    """Write a part of a tape. Each market's standing quote opens it."""
+    keep_inputs(out, tape)
+    times = parse_moment(start, "--from"), parse_moment(stop, "--to")
+    part = cut_tape(open_tape(tape), *times, market or ())
+    save(Disguised(part, SystemRandom()) if disguise else part, out)
+    if disguise:
+        say("A price path can still be recognised by someone who has the real prices.")
+        if part.origin.source:
+            say("The source's credit is not on this tape. Give it if you publish the tape.")
 
 
 @app.command()
 def export(tape: Tape) -> None:
     """Print a tape as CSV. A missing side is an empty cell."""
     source = open_tape(tape)
+    warn_of_csv(source)
     try:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
             write_csv(source, out)
@@ -99,7 +93,7 @@ def simulate(
 ) -> None:
     """Make up a tape that behaves like a prediction market."""
     tape = simulation.simulate(days, markets, seed, pace=pace)
-    _say(f"Wrote {out}: {write_tape(tape, out):,} simulated rows, {span_of(tape)}.")
+    say(f"Wrote {out}: {write_tape(tape, out):,} simulated rows, {span_of(tape)}.")
 
 
 @app.command()
@@ -129,19 +123,7 @@ def record(
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(number, lambda *_: stop.set())
     tape = LiveTape(venue, listings, seconds, stop, frames)
-    _say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
+    say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
     rows = write_tape(tape, out)
-    _report_skipped(tape.skipped)
-    _say(f"Wrote {out}: {rows:,} rows, {span_of(tape)}.")
-
-
-def _report_skipped(skipped: Counter[str]) -> None:
-    if skipped:
-        _say(
-            f"Frames skipped: {skipped['unknown']:,} of an unknown kind, "
-            f"{skipped['malformed']:,} malformed or cut short."
-        )
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    report_skipped(tape.skipped)
+    say(f"Wrote {out}: {rows:,} rows, {span_of(tape)}.")
