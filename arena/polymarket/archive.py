@@ -24,7 +24,7 @@ from arena.tape.dataframes import record_batches, texts
 from zorlek.errors import InputError
 from zorlek.tables import magic_of
 
-SOURCE = "Polymarket's market channel, from the PMXT archive (pmxt.dev), CC BY 4.0."
+SOURCE = "Polymarket's market channel, from the PMXT archive (pmxt.dev)."
 RECEIVED = "timestamp_received"
 FIELDS = ("market", "event_type", "asset_id", "price", "size", "side", "best_bid", "best_ask")
 COLUMNS = (RECEIVED, *FIELDS, "bids", "asks")

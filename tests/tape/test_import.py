@@ -223,7 +223,7 @@ def test_the_archive_is_filtered_put_in_time_order_and_carried_across_hours(run,
         (5, "rain", 0.4, 5, 0.42),
         (3600, "rain", 0.3, 8, 0.42),
     ]
-    assert "CC BY 4.0" in tape.origin.source
+    assert "PMXT" in tape.origin.source
     assert list(run(f"a b --market {OTHER}").markets) == [OTHER]
     with pytest.raises(InputError, match="a slug needs --markets"):
         run("a --market rain")

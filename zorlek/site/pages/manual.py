@@ -16,7 +16,17 @@ from pygments.lexers.python import PythonLexer
 from zorlek.resources import DOCS_DIR
 
 CHAPTERS = {
-    "Build a bot": ["first-bot", "sdk", "trading", "packages", "tapes", "chain", "api"],
+    "Build a bot": [
+        "first-bot",
+        "sdk",
+        "trading",
+        "packages",
+        "tapes",
+        "importing",
+        "history",
+        "chain",
+        "api",
+    ],
     "Check a rank": ["scoring", "verifying", "appeals", "trust"],
     "Run a season": ["seasons", "deploying", "feed", "runs"],
 }
