@@ -5,12 +5,16 @@ import os
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from arena.polymarket.history.fetch import Request, fetch_tape
 from arena.polymarket.history.markets import Market, read_name
-from arena.polymarket.history.payouts import read_payouts
-from arena.polymarket.history.prices import read_clob, read_page
+from arena.polymarket.history.payouts import Payout, read_payouts
+from arena.polymarket.history.prices import POINT, read_clob, read_page
+from arena.polymarket.history.rows import market_rows
 from arena.polymarket.listings import Listing
 from arena.tape.block import UNRESOLVED
 from arena.tape.hashing import tape_hash
@@ -112,6 +116,22 @@ def test_a_price_with_no_successor_is_withdrawn_and_markets_with_none_are_left_o
     assert "Left out, with no prices in that time: later." in remarks
     with pytest.raises(InputError, match="no prices for those markets"):
         fetch(venue, "later", ago=20)
+
+
+SECONDS = st.integers(1, 40).map(lambda n: n * 600)
+
+
+@given(st.dictionaries(SECONDS, st.sampled_from([0.2, 0.7])), SECONDS, SECONDS, SECONDS)
+def test_a_second_depends_on_nothing_later_nor_on_where_the_tape_starts(prices, closed, paid, at):
+    def standing(known_by, span):
+        points = np.array(
+            [(ts, p, 300) for ts, p in sorted(prices.items()) if ts <= known_by], POINT
+        )
+        payout = Payout(paid, 1) if paid <= known_by else None
+        found = market_rows(points, closed if closed <= known_by else None, payout, span, 0.02)
+        return [0, *np.nan_to_num(found["bid"][found["ts"] <= at])][-1]
+
+    assert standing(at, range(at, at + 1)) == standing(DAY, range(DAY))
 
 
 def test_the_busiest_markets_are_taken_and_the_tape_says_what_it_assumes(venue):

@@ -41,7 +41,7 @@ def fetch(
             metavar="SLUG", help="A market or event, by slug or address. Repeat for more."
         ),
     ] = None,
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="SLUG")] = None,
     spread: Annotated[
         float, typer.Option(help="Ask minus bid, in dollars. History has one price and no quotes.")
     ] = history.SPREAD,

@@ -91,7 +91,7 @@ def fetch_tape(
     request: Request,
     now: int,
     cache: Path | None = None,
-    report: Callable[[Progress], object] = lambda _: None,
+    report: Callable[[Progress], None] = lambda _: None,
     retries: RetryPolicy = RETRIES,
 ) -> Fetched:
     """`report` is called before each window and each pause, and may raise to end the fetch."""
@@ -104,7 +104,7 @@ def fetch_tape(
 
     report(progress)
     with closing(Client(venue, replace(retries, sleep=pause))) as client:
-        markets = _markets(client, request, now)
+        markets = _markets(client, request, now, lambda: report(Progress()))
         payouts = fetch_payouts(client, markets)
         prices, span = Prices(client, cache, now), request.span
         total = sum(len(_windows(market, payouts, span)) for market in markets)
@@ -129,11 +129,13 @@ def fetch_tape(
     return Fetched(tape, _remarks(tape, markets, payouts, seconds_at, prices.clob_fault))
 
 
-def _markets(client: Client, request: Request, now: int) -> list[Market]:
+def _markets(
+    client: Client, request: Request, now: int, on_page: Callable[[], None]
+) -> list[Market]:
     if request.names:
         markets = named_markets(client, request.names)
     else:
-        markets = busiest_markets(client, request.busiest, now)
+        markets = busiest_markets(client, request.busiest, now, on_page)
     request.check_size(len(markets))
     return sorted(markets, key=lambda market: market.listing.market_id)
 

@@ -1,7 +1,7 @@
 """Finding a fetch's markets on Gamma: the busiest, or those that slugs and addresses name."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -55,11 +55,13 @@ def named_markets(client: Client, names: Iterable[str]) -> list[Market]:
     return list({market.listing.market_id: market for market in found}.values())
 
 
-def busiest_markets(client: Client, count: int, now: int) -> list[Market]:
+def busiest_markets(
+    client: Client, count: int, now: int, on_page: Callable[[], None]
+) -> list[Market]:
     url = f"{client.venue.gamma_url}/markets"
     return [
         market
-        for listing in fetch_universe(client.venue, now, count)
+        for listing in fetch_universe(client.venue, now, count, on_page)
         for market in client.get(f"{url}/{listing.gamma_id}", _from_market)
     ]
 
