@@ -13,7 +13,8 @@ from zorlek.tables import Choose, Rows, column_key, in_batches, reading
 
 MAX_DOCUMENT = 1 << 24  # characters that are parsed at once
 MAX_DEPTH = 4
-_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[\]])')
+# JSON under a comment is still JSON, and its refusal should say so.
+_OPENING = re.compile(r'\s*(?:(?:#|//|```).*\n\s*)?(\{\s*["}]|\[\s*[{\[\]])')
 # Numbers stay as they were written, so they are read just as a CSV's are.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 

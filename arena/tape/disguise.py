@@ -57,7 +57,7 @@ class Disguised:
                 bid=np.where(flipped, ONE - real.ask, real.bid),
                 ask=np.where(flipped, ONE - real.bid, real.ask),
                 # Unrounded, float noise would show which markets were flipped.
-                last=np.round(np.where(flipped, 1 - real.last, real.last), 10),
+                last=np.where(flipped, 1 - real.last, real.last).round(10),
                 bid_size=np.where(flipped, real.ask_size, real.bid_size),
                 ask_size=np.where(flipped, real.bid_size, real.ask_size),
                 payout=np.where(flipped & paid, ONE - real.payout, real.payout),

@@ -147,6 +147,16 @@ def has_own_names(header: Iterable[str]) -> bool:
     return set(map(column_key, header)) >= set(map(column_key, REQUIRED))
 
 
+def usual_columns(header: Iterable[str], usual: Mapping[str, str]) -> dict[str, str]:
+    """For each of ours, the first of its usual names that the header has."""
+    columns = {column_key(column): column for column in header}
+    found = {}
+    for ours, names in usual.items():
+        if present := [key for key in map(column_key, names.split()) if key in columns]:
+            found[ours] = columns[present[0]]
+    return found
+
+
 def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
     """`--map` options, each `COLUMN=THEIRS`."""
     ours_by_key = {column_key(ours): ours for ours in USUAL}

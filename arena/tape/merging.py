@@ -14,6 +14,7 @@ from arena.tape import raw
 from arena.tape.block import MarketInfo, TapeSource
 from arena.tape.columns import to_table
 from arena.tape.csvfile import unescaped
+from arena.tape.layout import usual_columns
 from arena.tape.origin import Origin
 from arena.tape.outcomes import NO_WORDS, YES_WORDS, Alias, market_named
 from arena.tape.spool import Batch, tape_from
@@ -21,7 +22,7 @@ from arena.tape.tabular import read_rows
 from seasons.rules import DAY
 from zorlek import cells
 from zorlek.errors import InputError
-from zorlek.tables import MissingColumns, column_key
+from zorlek.tables import MissingColumns
 from zorlek.text import escaped
 
 RESOLUTION_COLUMNS = {
@@ -84,7 +85,8 @@ def read_resolutions(
         times = [math.nan] * len(rows.lines)
         if "ts" in rows.columns:
             times = rows.read("ts", partial(_resolved_at, rows.style))
-        columns = zip(rows.read("market_id", unescaped), rows.texts("payout"), times, strict=True)
+        ids = rows.read("market_id", lambda text: raw.market_id(unescaped(text)))
+        columns = zip(ids, rows.texts("payout"), times, strict=True)
         for position, (name, result, ts) in enumerate(columns):
             market_id, place = market_named(name, aliases), rows.place(position)
             try:
@@ -145,13 +147,9 @@ def _outages(tapes: Sequence[TapeSource], outage_after: int | None) -> Iterator[
 
 
 def _resolution_columns(name: str, header: Sequence[str]) -> dict[str, str]:
-    columns = {column_key(column): column for column in header if column}
-    found = {}
-    for ours, names in RESOLUTION_COLUMNS.items():
-        if present := [key for key in map(column_key, names.split()) if key in columns]:
-            found[ours] = columns[present[0]]
+    found = usual_columns(header, RESOLUTION_COLUMNS)
     if missing := [ours for ours in ("market_id", "payout") if ours not in found]:
-        listed = escaped(", ".join(columns.values())[:400])
+        listed = escaped(", ".join(header)[:400])
         raise MissingColumns(
             f"{name} has no column called {' or '.join(missing)}. Its columns are {listed}. "
             "A resolutions file has market_id, payout and, if it is known, ts."

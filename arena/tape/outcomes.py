@@ -7,8 +7,8 @@ from typing import NamedTuple
 from arena.tape.block import MAX_MARKETS, MarketInfo
 from zorlek.errors import InputError
 
-YES_WORDS = ("yes", "up", "over", "true")
-NO_WORDS = ("no", "down", "under", "false")
+YES_WORDS = ("yes", "y", "up", "over", "true")
+NO_WORDS = ("no", "n", "down", "under", "false")
 TRADE_SIDES = ("buy", "sell", "bid", "ask")
 
 
@@ -29,10 +29,6 @@ class Alias(NamedTuple):
 
 def market_named(name: str, aliases: Mapping[str, Alias]) -> str:
     return aliases[name].market_id if name in aliases else name
-
-
-def outcome_of(text: str) -> str:
-    return "" if text.casefold() in TRADE_SIDES else text.casefold()
 
 
 def find_no_sides(
@@ -58,7 +54,9 @@ def find_no_sides(
                 raise InputError(f"A tape has at most {MAX_MARKETS:,} markets. Give --market.")
     no_sides, guessed = set(), []
     for market_id, seen in markets.items():
-        named = [each.casefold() for each in known.get(market_id, MarketInfo()).outcomes]
+        named = [
+            each.casefold().rstrip(".") for each in known.get(market_id, MarketInfo()).outcomes
+        ]
         yes = {_side(each) for each in seen if each.outcome in (named[:1] or YES_WORDS)}
         no = {_side(each) for each in seen if each.outcome in (named[1:] or NO_WORDS)}
         sides = set(map(_side, seen))

@@ -33,9 +33,9 @@ class Batch(NamedTuple):
         return rows
 
     def where(self, wanted: ArrayLike) -> "Batch":
-        kept = np.flatnonzero(wanted)
+        kept: list[int] = np.flatnonzero(wanted).tolist()
         columns = {name: np.asarray(values)[kept] for name, values in self.columns.items()}
-        return Batch([self.ids[at] for at in kept], columns, lambda at: self.place(int(kept[at])))
+        return Batch([self.ids[at] for at in kept], columns, lambda at: self.place(kept[at]))
 
 
 def tape_from(

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from arena.tape import parquet, raw
-from arena.tape.block import MarketInfo
+from arena.tape.block import MAX_MARKET_ID, MarketInfo
 from arena.tape.cleaning import Flags
 from arena.tape.csvfile import unescaped
 from arena.tape.dataframes import read_dataframe
-from arena.tape.layout import REQUIRED, USUAL, Layout, has_own_names
-from arena.tape.outcomes import Alias, Subject, find_no_sides, market_named, outcome_of
+from arena.tape.layout import REQUIRED, USUAL, Layout, has_own_names, usual_columns
+from arena.tape.outcomes import TRADE_SIDES, Alias, Subject, find_no_sides, market_named
 from arena.tape.spool import Batch
 from zorlek import cells
 from zorlek.errors import InputError
@@ -30,7 +30,7 @@ Columns = dict[str, raw.Floats]
 
 @dataclass
 class Tables:
-    """Some files of prices. The last three fields say what reading them had to assume."""
+    """Some files of prices. The fields after `only` say what reading them had to assume."""
 
     files: Sequence[tuple[Source, str]]  # each with the name that messages call it
     layout: Layout = field(default_factory=Layout)
@@ -40,6 +40,7 @@ class Tables:
     used_spread: bool = False
     guessed: list[str] = field(default_factory=list)  # markets whose YES nothing names
     no_sides: set[Subject] | None = None
+    unread: dict[str, str] = field(default_factory=dict)  # columns that may tell outcomes apart
 
     def batches(self) -> Iterator[Batch]:
         for rows in self._rows():
@@ -58,7 +59,15 @@ class Tables:
 
     def _rows(self) -> Iterator[Rows]:
         for source, name in self.files:
-            yield from read_rows(source, partial(self.layout.choose, name), OPTIONAL, name)
+            yield from read_rows(source, partial(self._choose, name), OPTIONAL, name)
+
+    def _choose(self, name: str, header: Sequence[str]) -> dict[str, str]:
+        chosen = self.layout.choose(name, header)
+        if not self.layout.mapping and has_own_names(header):
+            self.unread |= usual_columns(
+                header, {ours: USUAL[ours] for ours in ("token", "outcome")}
+            )
+        return chosen
 
     def _subjects(self, rows: Rows) -> list[Subject]:
         empty = [""] * len(rows.lines)
@@ -69,8 +78,10 @@ class Tables:
             ids = rows.columns["market_id"]
         else:
             ids = rows.read("market_id", unescaped)
-        tokens = rows.texts("token") if "token" in rows.columns else empty
-        outcomes = rows.read("outcome", outcome_of) if "outcome" in rows.columns else empty
+        tokens = rows.read("token", _short) if "token" in rows.columns else empty
+        outcomes = rows.read("outcome", _outcome) if "outcome" in rows.columns else empty
+        # One character too many is enough for an id to be refused, and the rest need not be held.
+        ids = [each[: MAX_MARKET_ID + 1] for each in ids]
         return list(map(Subject, ids, tokens, outcomes))
 
     def _markets(self, rows: Rows) -> tuple[list[str], Flags]:
@@ -171,6 +182,14 @@ def _best_level(end: int, text: str) -> tuple[float, float]:
         raise ValueError("is not a list of prices from 0 to 1, each with its size") from error
     levels = [level for level in levels if level[1]]
     return levels[end] if levels else (math.nan, math.nan)
+
+
+def _short(text: str) -> str:
+    return text and raw.market_id(text)
+
+
+def _outcome(text: str) -> str:
+    return "" if text.casefold() in TRADE_SIDES else _short(text).casefold().rstrip(".")
 
 
 def _price(value: float) -> float:

@@ -85,12 +85,14 @@ def import_(
     if len(parts) == 1 and not (tables.files or only or settlement):
         tape = parts[0]
     else:
-        name = files[0].name if len(files) == 1 else "The files"
+        name = files[0].name if len(files) == 1 else "The import"
         name += " with that --market" * bool(only)
         tape = merge(parts, tables.batches(), name, only, settlement, outage_after)
     if absent := sorted(only - tape.markets.keys()):
         raise InputError(f"No file has a market called {absent[0]!r}.")
 
+    if outage_after and tables.files:
+        say("--outage-after does not apply to tables. There a row with no quotes starts an outage.")
     origins = [each.origin for each in parts] + _assumed(tables, settlement, tape)
     facts = {name: i for each in parts for name, i in each.markets.items() if i != MarketInfo()}
     save(Described(tape, known | facts, merged_origin(origins)), out)
@@ -119,7 +121,7 @@ def _has_frames(file: Path) -> bool:
 
 
 def _aliases(listings: Sequence[Listing]) -> dict[str, Alias]:
-    aliases = {}
+    aliases: dict[str, Alias] = {}
     for each in listings:
         sides = {each.condition_id: None, each.yes_token: False, each.no_token: True}
         aliases |= {name: Alias(each.market_id, is_no) for name, is_no in sides.items() if name}
@@ -169,6 +171,8 @@ def _assumed(tables: Tables, settlement: Settlement | None, tape: TapeSource) ->
         assumed = Origin(filled_in=("spread",), spread=tables.layout.spread)
     elif tables.layout.spread:
         say("--spread was not used, since the files have real quotes.")
+    for ours, theirs in tables.unread.items():
+        say(f"The column {theirs} was not read. If some rows are NO's, give --map {ours}={theirs}.")
     if tables.no_sides:
         say("Rows for the NO outcome were turned into YES prices.")
     if tables.guessed:
