@@ -44,6 +44,8 @@ def main() -> None:
         status = app(arguments, prog_name="zorlek", standalone_mode=False)
     except (InputError, PlatformError, Refused, OSError) as error:
         status = _fail(str(error))
+    except MemoryError:
+        status = _fail("There is not enough memory for this. Try a smaller file.")
     except typer.Abort:
         status = 130
     except typer.TyperException as error:
