@@ -13,7 +13,8 @@ from typing import Any
 from zorlek.sdk.wire import encode
 
 FORMAT = 1
-# Raise this with any change that can alter a journal, and keep the old behaviour for replays.
+# The newest engine. Raise it with any change that can alter a journal, and keep the old behaviour
+# wherever `Run.engine` is lower: every version from 1 must go on replaying.
 ENGINE = 1
 LINK = ',"link":"'
 

@@ -52,7 +52,10 @@ class Replay:
         start = next(records, None)
         if start is None or start["is"] != "start":
             raise Mismatch(tape.first_ts, "The journal does not begin with its start record.")
-        if (start.get("format"), start.get("engine")) != (FORMAT, ENGINE):
+        engine = start.get("engine")
+        if type(engine) is not int or engine < 1:
+            raise Mismatch(tape.first_ts, "The journal's start record names no engine version.")
+        if start.get("format") != FORMAT or engine > ENGINE:
             raise InputError("This journal was written by a newer release of Zorlek.")
         self._records = chain([start], records)
         self._bot = bot
@@ -66,6 +69,7 @@ class Replay:
             desk_id=desk_id if isinstance(desk_id, str) else None,
             sample_every=sample_every,
             max_lost=max_lost,
+            engine=engine,
         )
         self._checked: list[str] = []
 

@@ -18,6 +18,11 @@ from seasons.rules import DAY, HOUR, Rules
 from zorlek.errors import PlatformError
 
 LONE_BOT_ID = "bot"
+_ENGINE_1_RULES = (
+    *("starting_cash", "taker_fee", "maker_fee", "spread_buffer", "tick_timeout_s"),
+    *("desk_interval_s", "min_trading_days", "min_peer_trades", "max_entries"),
+    *("min_pool_algo", "network"),
+)
 
 
 class Run:
@@ -36,21 +41,23 @@ class Run:
         desk_id: str | None = None,
         sample_every: int = HOUR,
         max_lost: Fraction = MAX_LOST,
+        engine: int = ENGINE,
     ) -> None:
-        self.rules, self.seed, self.desk_id = rules, seed, desk_id
+        """`engine` is the version whose behaviour it follows, from its first line to its last."""
+        self.rules, self.seed, self.desk_id, self.engine = rules, seed, desk_id, engine
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
         self.ts = self.first_ts - 1  # the latest second that is complete
         self.status: Status = "running"
         self.journal = Journal()
         self.journal.write(
-            self.ts, "start", format=FORMAT, engine=ENGINE, last_ts=self.last_ts, desk_id=desk_id
+            self.ts, "start", format=FORMAT, engine=engine, last_ts=self.last_ts, desk_id=desk_id
         )
         self.seconds = Seconds(tape, rules, desk_id, self.journal, sample_every)
         self._losses = Losses(max_lost)
         opening = {
             "end_ts": self.last_ts,
             "seed": seed,
-            "rules": rules.to_json(),
+            "rules": _shown_rules(rules, engine),
             "bot_id": desk_id or LONE_BOT_ID,
         }
         self.seat = Seat(player, tape, opening, self.seconds, self.journal, self._losses)
@@ -201,3 +208,16 @@ class Run:
     def _end(self) -> None:
         self.journal.write(self.ts, "end", calls=self.seat.calls, lost=self._losses.count)
         self.status = "finished"
+
+
+def _shown_rules(rules: Rules, engine: int) -> dict[str, int | float | str]:
+    """A bot can count or hash `state.rules`, so a rerun must list what its first run listed.
+
+    Engine 1 therefore leaves out a later setting for as long as that has its default.
+    """
+    defaults = Rules().to_json()
+    return {
+        name: value
+        for name, value in rules.to_json().items()
+        if engine > 1 or name in _ENGINE_1_RULES or value != defaults[name]
+    }
