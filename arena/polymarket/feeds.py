@@ -15,7 +15,7 @@ from seasons.models import Feed, Format, Market, Season, Stage
 
 # The universe is chosen this long ahead, so that a stage has quotes in its first second.
 LEAD = timedelta(minutes=5)
-_FIELDS = tuple(name for name in Listing._fields if name not in ("tradable", "payout"))
+_FIELDS = tuple(name for name in Listing._fields if name not in ("tradable", "payout", "volume"))
 
 
 def stages_without_tape(now: datetime) -> list[tuple[Season, Stage]]:

@@ -14,11 +14,12 @@ from arena.polymarket.rest import fetch_universe
 from arena.tapes.publishing import publish
 from arena.tapes.sealing import seal
 from arena.tapes.stored import StoredTape
-from seasons.models import Season, Stage
+from seasons.models import Season, Stage, UniverseChoice
 from zorlek.errors import PlatformError
 from zorlek.leases import LeaseLost, claim
 
 ABANDONED_AFTER = 60  # seconds past a tape's end
+CHOICE_LEASE = timedelta(minutes=1)  # renewed at each page, which with its retries takes less
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +36,21 @@ def prepare_feeds(now: datetime | None = None) -> None:
 
 
 def _open(season: Season, stage: Stage) -> None:
-    universe = fetch_universe(settings.POLYMARKET, int(season.closes.timestamp()))
-    feeds.open_feed(season, stage, universe)
+    """Under a lease, so that a slow Gamma holds one worker and not one more each minute."""
+    choice, _ = UniverseChoice.objects.get_or_create(season=season, phase=stage)
+    lease = claim(UniverseChoice.objects.all(), choice.pk, timezone.now(), CHOICE_LEASE)
+    if lease is None:
+        return
+    with suppress(LeaseLost):
+        try:
+            universe = fetch_universe(
+                settings.POLYMARKET,
+                int(season.closes.timestamp()),
+                on_page=lambda: lease.renew(timezone.now()),
+            )
+            feeds.open_feed(season, stage, universe)
+        finally:
+            lease.release()
 
 
 def _end_with_outage(tape: Tape, now: datetime) -> None:

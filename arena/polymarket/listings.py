@@ -31,6 +31,7 @@ class Listing(NamedTuple):
     event: str | None = None
     exclusive: bool | None = None
     tick_size: float | None = None
+    volume: float | None = None  # over its whole life
 
     @property
     def tokens(self) -> tuple[str, str]:
@@ -94,6 +95,7 @@ def _listing(record: Mapping[str, Any]) -> Listing:
         volume_7d=_number(record.get("volume1wk")),
         tradable=all(flags) and not (closed or status or resolved),
         payout=_payout(prices) if closed and (resolved or winner_stands) else None,
+        volume=_number(record.get("volumeNum")),
         event=_event(record),
         exclusive=exclusive if isinstance(exclusive, bool) else None,
         tick_size=tick_size if tick_size and tick_size < 1 and _is_price(tick_size) else None,

@@ -1,7 +1,7 @@
 """What we ask Polymarket over HTTP: Gamma for markets and results, and the CLOB for books."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from itertools import takewhile
@@ -17,6 +17,8 @@ from zorlek.outbound import http_client
 
 PAGE = 100
 PAGE_PAUSES = (0.5, 2.0)  # a listing has many pages, and one hiccup should not lose them all
+# Least lifetime volumes to ask for, in dollars, until the busiest markets are certain.
+VOLUME_FLOORS = (10**7, 10**6, 10**5, 10**4, 10**3, 0)
 
 
 class Rejected(PlatformError):
@@ -24,17 +26,19 @@ class Rejected(PlatformError):
 
 
 class Rest:
-    def __init__(self, venue: Venue) -> None:
-        self.venue = venue
+    def __init__(self, venue: Venue, on_page: Callable[[], None] = lambda: None) -> None:
+        self.venue, self.on_page = venue, on_page
         self.client = http_client(headers={"User-Agent": USER_AGENT}, timeout=10)
 
     def close(self) -> None:
         self.client.close()
 
-    def open_markets(self, ends_after: int) -> Iterator[Listing]:
+    def open_markets(self, ends_after: int, min_volume: int) -> Iterator[Listing]:
         """In no order. Gamma ignores filters that it does not know, so the caller checks too."""
         earliest = datetime.fromtimestamp(ends_after, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         query = {"closed": "false", "end_date_min": earliest}
+        if min_volume:
+            query["volume_num_min"] = str(min_volume)
         for page in self._pages(query):
             yield from listings_of(page)
         # Protocol V2 markets may be listed only on request. Any other kind in the reply shows
@@ -67,6 +71,7 @@ class Rest:
         seen = set()
         while True:
             page, cursor = self._page_with_retries(query)
+            self.on_page()
             yield page
             if not cursor:
                 return
@@ -104,9 +109,27 @@ class Rest:
             raise PlatformError(f"{url} gave no usable answer: {error}") from error
 
 
-def fetch_universe(venue: Venue, ends_after: int, size: int = UNIVERSE_SIZE) -> list[Listing]:
-    with closing(Rest(venue)) as rest:
-        universe = choose_universe(rest.open_markets(ends_after), ends_after, size)
+def fetch_universe(
+    venue: Venue,
+    ends_after: int,
+    size: int = UNIVERSE_SIZE,
+    on_page: Callable[[], None] = lambda: None,
+) -> list[Listing]:
+    """The markets that reading every open one would give, from a few pages of them.
+
+    Gamma filters by lifetime volume, which is never less than a week's. So once the last market
+    chosen traded `floor` in a week, none that the filter left out can beat it.
+    """
+    to_beat = 0
+    with closing(Rest(venue, on_page)) as rest:
+        for step in VOLUME_FLOORS:
+            floor = max(step, to_beat)
+            listings = list(rest.open_markets(ends_after, floor))
+            universe = choose_universe(listings, ends_after, size)
+            to_beat = int(universe[-1].volume_7d or 0) if len(universe) == size else 0
+            # A market far below the floor shows that the filter was ignored, and nothing left out.
+            if to_beat >= floor or any((each.volume or 0) < floor / 2 for each in listings):
+                break
     if not universe:
         raise PlatformError("Polymarket lists no tradable market that stays open long enough.")
     return universe

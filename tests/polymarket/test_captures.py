@@ -91,6 +91,37 @@ def test_files_with_nothing_usable_are_refused(capture):
         read_listings(capture('{"markets": [{"id": "1"}]}'))
 
 
+def test_a_capture_keeps_the_facts_and_a_v2_markets_fractional_payout(venue, record, tmp_path):
+    facts = {"events": [{"slug": "weather"}], "negRisk": True, "orderPriceMinTickSize": 0.01}
+    venue.add("rain", bid=0.40, ask=0.42, version="v2", positionIds=["1", "2"], **facts)
+    rig = record()
+    rig.wait(1)
+    venue.resolve("rain", 0.3125)
+    rig.wait(20)
+    rows = rig.rows()
+    (tmp_path / "frames.gz").write_bytes(rig.stretches[0].frames)
+    tape, _ = read_capture(tmp_path / "frames.gz")
+    assert (rows_of(tape), rows[-1].payout) == (rows, 0.3125)
+    assert tape.markets["rain"][3:] == ("weather", True, 0.01)
+
+
+def test_a_capture_may_change_format_at_an_upgrade_but_not_to_a_newer_one(capture):
+    market = ["rain", "0xc0", "10", "9", "1", "Rain?", ["Yes", "No"], None]
+    lines = [
+        '#zorlek-1 ["second",1]',
+        f"#zorlek-1 {json.dumps(['start', [market]])}",
+        best(1, "0.4", "0.42"),
+        '#zorlek-2 ["second",2]',
+        f"#zorlek-2 {json.dumps(['start', [[*market, None, None, None]]])}",
+        best(2, "0.5", "0.52"),
+    ]
+    assert [row.bid for row in rows_of(read_capture(capture(*lines))[0])] == [0.4, 0.5]
+    with pytest.raises(InputError, match="newer format"):
+        read_capture(capture(*lines, '#zorlek-3 ["second",3]'))
+    with pytest.raises(InputError, match="damaged recorder's note"):
+        read_capture(capture(*lines, f"#zorlek-2 {json.dumps(['start', [[*market, [], 7, 'x']]])}"))
+
+
 def test_recording_stops_on_ctrl_c_and_keeps_the_tape_and_its_frames(venue, tmp_path):
     venue.add("rain", bid=0.40, ask=0.42)
     venue.add("quiet", bid=0.70, ask=0.71, volume1wk=1)

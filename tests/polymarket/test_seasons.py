@@ -1,5 +1,6 @@
 """A live season's feed, from choosing its universe to its finished tape."""
 
+import random
 from contextlib import contextmanager
 from datetime import timedelta
 from threading import Event, Thread
@@ -19,6 +20,7 @@ from arena.tape.memory import tape_of
 from arena.tapes.compaction import compact_tapes
 from arena.tapes.sealing import seal
 from arena.tapes.stored import StoredTape
+from seasons.models import UniverseChoice
 from tests.support.rows import make_season
 from tests.support.tapes import rows_of
 from tests.support.waiting import wait_for
@@ -51,6 +53,56 @@ def test_the_universe_is_chosen_for_each_stage_and_then_fixed(db, venue):
         int(at.timestamp()) for at in (season.window_closes, season.live_starts, season.closes)
     ]
     assert list(spans) == [(edges[0], edges[1] - 1), (edges[1], edges[2] - 1)]
+
+
+def test_the_live_tape_and_a_resumed_recorder_have_each_markets_facts(db, venue):
+    season = make_season()
+    venue.add("rain", events=[{"slug": "weather"}], negRisk=True, orderPriceMinTickSize=0.001)
+    prepare_feeds(season.live_starts)
+    tape = season.tapes.get()
+    info = StoredTape(tape).markets["rain"]
+    assert (info.event, info.exclusive, info.tick_size) == ("weather", True, 0.001)
+    assert feeds.resumed(tape, []).markets["rain"].listing.info[3:] == info[3:]
+
+
+def test_one_worker_chooses_among_46000_markets_on_a_slow_gamma(on_postgres, venue):
+    season, rng = make_season(), random.Random(0)
+    for rank in rng.sample(range(1, 46_001), 46_000):
+        volume = 10**9 / rank  # a thousand markets have traded over a million
+        venue.add(f"m{rank}", volumeNum=volume, volume1wk=volume * rng.random() / 20)
+    asked, answer = Event(), Event()
+    venue.before_page = lambda: (asked.set(), answer.wait(60))
+
+    def first_turn():
+        prepare_feeds(season.live_starts)
+        connection.close()
+
+    worker = Thread(target=first_turn)
+    worker.start()
+    try:
+        assert asked.wait(60)
+        venue.before_page = lambda: None
+        for minute in (1, 2):
+            prepare_feeds(season.live_starts + 60 * minute * SECOND)
+        assert not venue.requests, "later turns leave it to the worker that is waiting"
+    finally:
+        answer.set()
+        worker.join()
+    busiest = sorted(venue.records.values(), key=lambda record: -record["volume1wk"])[:10]
+    assert set(universe(season, "live")) == {record["slug"] for record in busiest}
+    assert len(venue.requests) <= 10, "every market would be 460 pages"
+
+
+def test_the_choice_passes_to_another_worker_when_its_lease_runs_out(db, venue):
+    season = make_season()
+    venue.add("rain")
+    choice = UniverseChoice.objects.create(season=season, phase="live")
+    lease = claim(UniverseChoice.objects.all(), choice.pk, timezone.now(), 60 * SECOND)
+    prepare_feeds(season.live_starts)
+    assert not Tape.objects.exists()
+    lease.renew(timezone.now() - 60 * SECOND)
+    prepare_feeds(season.live_starts)
+    assert universe(season, "live") == ["rain"]
 
 
 def test_other_seasons_ask_polymarket_nothing(db, venue):

@@ -35,6 +35,7 @@ def gamma_record(slug, number=1, **fields):
         "clobTokenIds": json.dumps([str(int(digest, 16) + each) for each in (0, 1)]),
         "endDate": "2100-01-01T00:00:00Z",
         "volume1wk": 1000,
+        "volumeNum": float(fields.get("volume1wk") or 1000),
         "active": True,
         "closed": False,
         "acceptingOrders": True,
@@ -54,6 +55,8 @@ class Polymarket:
         self.opening = None  # a frame to send in place of the opening books
         self.failing = {}  # path to the status that it answers with
         self.hides_v2 = False  # Protocol V2 markets are listed only on request
+        self.ignored = set()  # parameters that Gamma does not know
+        self.before_page = lambda: None  # where a test makes Gamma slow
         self._subscribers = {}
         self._lock = threading.RLock()
 
@@ -113,11 +116,12 @@ class Polymarket:
         self.quote(slug, None, None)
         del self.books[slug]
         prices = json.dumps([f"{payout:g}", f"{1 - payout:g}"])
-        closed = {"closed": True, "umaResolutionStatus": "resolved", "outcomePrices": prices}
-        self.records[slug] |= closed
+        v2 = self.records[slug].get("version") == "v2"
+        status = "resolutionStatus" if v2 else "umaResolutionStatus"
+        self.records[slug] |= {"closed": True, status: "resolved", "outcomePrices": prices}
         if announce:
             tokens = self.tokens(slug)
-            winner = {"winning_asset_id": tokens[payout == 0]} if payout != 0.5 else {}
+            winner = {"winning_asset_id": tokens[payout == 0]} if payout in (0, 1) else {}
             self._announce(slug, "market_resolved", assets_ids=tokens, **winner)
 
     def send(self, frame):
@@ -145,11 +149,15 @@ class Polymarket:
         return None
 
     def keyset(self, query):
+        self.before_page()
+        query = {name: values for name, values in query.items() if name not in self.ignored}
+        floor = float(query.get("volume_num_min", [0])[0])
         closed, v2 = query.get("closed") == ["true"], query.get("version") == ["v2"]
         records = [
             record
             for record in self.records.values()
-            if bool(record.get("closed")) == closed
+            if record.get("volumeNum", 0) >= floor
+            and bool(record.get("closed")) == closed
             and record["id"] in query.get("id", [record["id"]])
             and (not self.hides_v2 or (record.get("version") == "v2") == v2)
         ]
