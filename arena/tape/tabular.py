@@ -69,7 +69,8 @@ class Tables:
             )
         return chosen
 
-    def _subjects(self, rows: Rows) -> list[Subject]:
+    def _subjects(self, rows: Rows) -> list[tuple[str, str, str]]:
+        """Each row's Subject, as a plain tuple since there are so many."""
         empty = [""] * len(rows.lines)
         ids: Sequence[str]
         if self.layout.by_file_name:
@@ -82,12 +83,12 @@ class Tables:
         outcomes = rows.read("outcome", _outcome) if "outcome" in rows.columns else empty
         # One character too many is enough for an id to be refused, and the rest need not be held.
         ids = [each[: MAX_MARKET_ID + 1] for each in ids]
-        return list(map(Subject, ids, tokens, outcomes))
+        return list(zip(ids, tokens, outcomes, strict=True))
 
     def _markets(self, rows: Rows) -> tuple[list[str], Flags]:
         """Each row's market, and whether its prices are the NO side's."""
         subjects = self._subjects(rows)
-        found = {subject: self._market(subject, rows) for subject in set(subjects)}
+        found = {each: self._market(Subject(*each), rows) for each in set(subjects)}
         ids, is_no = zip(*(found[subject] for subject in subjects), strict=True)
         return list(ids), np.array(is_no)
 
@@ -114,7 +115,7 @@ class Tables:
             if isinstance(source, Path) and not source.is_file():
                 raise InputError(f"{name} has both outcomes, so it is read twice. Save it first.")
         renamed = (
-            self._renamed(subject, rows)[0]
+            self._renamed(Subject(*subject), rows)[0]
             for rows in self._rows()
             for subject in dict.fromkeys(self._subjects(rows))
         )

@@ -61,7 +61,7 @@ def import_(
         typer.Option(min=1, help="Take a capture's silence of over these seconds for an outage."),
     ] = None,
 ) -> None:
-    """Make one tape from tables of prices, saved books, captures or the PMXT archive."""
+    """Make one tape from recordings that you have."""
     keep_inputs(out, *files, markets, resolutions)
     if spread is not None and not 0.0001 <= spread < 1:
         raise InputError("--spread is in dollars, from 0.0001 to under 1. Two cents is 0.02.")
