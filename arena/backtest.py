@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from arena.engine.dealer import Deal
 from arena.engine.desk import Desk
+from arena.engine.desk_account import Deal
 from arena.engine.player import Player
 from arena.engine.results import Progress, Summary
 from arena.engine.run import Run

@@ -9,9 +9,9 @@ from itertools import combinations
 from pathlib import Path
 
 from submissions.checks.archive import unpack
-from submissions.checks.packing import zip_files
 from submissions.checks.sources import parse_sources
-from submissions.similarity import behaviour, report, source
+from submissions.checks.zips import zip_files
+from submissions.similarity import behaviour, source
 from zorlek.sdk import Order
 
 MARKETS = 10
@@ -48,7 +48,7 @@ def compare_sources(packages: list[bytes]) -> tuple[int, float]:
     for a, b in combinations(range(len(files)), 2):
         likeness = source.similarity(digests[a], digests[b])
         if likeness >= source.THRESHOLD:
-            flagged += report.compare(files[a], files[b])["flagged"]
+            flagged += source.compare(files[a], files[b])["flagged"]
         else:
             highest = max(highest, likeness)
     return flagged, highest

@@ -22,7 +22,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 
 from arena.models import Run, Tape, Trade, Valuation
-from ratings.glicko2 import Games
+from ratings.scoring.glicko2 import Games
 from seasons.models import Season
 from seasons.rules import DAY, ONE
 from submissions.models import Bot, Entry, Version

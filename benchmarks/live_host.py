@@ -25,19 +25,19 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from arena.models import Run, Tape
-from arena.runs.scheduling import schedule_runs
-from arena.tape.cutting import join
-from arena.tape.simulate import simulate
-from arena.tapes.sealing import seal
+from arena.runs.schedule import schedule_runs
+from arena.tape.simulator import simulate
+from arena.tape.slices import join
+from arena.tape_store.chunks import seal
 from seasons.models import Market
 from seasons.rules import DAY
-from submissions.checks.packing import zip_files
+from submissions.checks.zips import zip_files
 from submissions.models import Entry
 from tests.support.deployment import descendants, environment_for
 from tests.support.postgres import Postgres, connected_to, programs_folder
 from tests.support.rows import make_entry, make_season
-from zorlek import store
-from zorlek.leases import claim
+from zorlek.lib import store
+from zorlek.lib.leases import claim
 
 CHUNK = 10
 WORKLOADS = sorted(Path(__file__).with_name("bots").glob("*.py"))

@@ -12,8 +12,9 @@ from collections.abc import Callable
 import numpy as np
 
 from benchmarks import crowd
-from ratings import glicko2, jobs
-from ratings.glicko2 import START, Field, Games
+from ratings import jobs
+from ratings.scoring import glicko2
+from ratings.scoring.glicko2 import START, Field, Games
 
 PEER = "glicko2@1.2.2"
 REPEATS = 9

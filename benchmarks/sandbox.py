@@ -10,7 +10,7 @@ from arena.sandbox.inprocess import InProcessBot
 from arena.sandbox.player import SandboxedBot
 from seasons.rules import Rules
 from submissions.checks.package import load
-from submissions.checks.packing import zip_files
+from submissions.checks.zips import zip_files
 
 IDLE = "class Idle:\n    def on_tick(self, state):\n        return []\n"
 OPENING = {"ts": 0, "end_ts": 0, "seed": 0, "rules": {}, "bot_id": "idle", "history": []}

@@ -9,10 +9,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from arena.polymarket.captures import read_capture
+from arena.feeds.polymarket.captures import read_capture
 from arena.tape.files import open_tape, write_tape
-from arena.tape.hashing import tape_hash
-from arena.tape.simulate import simulate
+from arena.tape.hashes import tape_hash
+from arena.tape.simulator import simulate
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

@@ -12,14 +12,14 @@ from django.utils import timezone
 
 from arena.models import Trade
 from ratings import matches, standings
-from ratings.edge import DRAW, LOSS, WIN
 from ratings.models import Award, CarriedRating, Match, RatingDay, Revision, Standing
+from ratings.scoring.edge import DRAW, LOSS, WIN
 from seasons.models import Season
-from submissions.admin.read_only import ReadOnly
 from submissions.conduct import require_impartial
-from zorlek import figures
-from zorlek.errors import Refused
-from zorlek.web import signed_in
+from zorlek.lib import figures
+from zorlek.lib.admin import ReadOnly
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import signed_in
 
 RESULTS = {WIN: "Won", DRAW: "Drawn", LOSS: "Lost"}
 

@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ratings import standings
-from seasons.models import Format, Season
+from seasons.formats import WITH_MATCHES
+from seasons.models import Season
 
 
 def refresh_standings(now: datetime | None = None) -> None:
@@ -18,7 +19,7 @@ def refresh_standings(now: datetime | None = None) -> None:
 
 def rate_seasons(now: datetime | None = None) -> None:
     """The nightly batch. It waits for the venues to pass midnight, so it is tried each minute."""
-    _for_each(_unlocked(now).exclude(format=Format.TOURNAMENT), standings.rate_days, now)
+    _for_each(_unlocked(now).filter(format__in=WITH_MATCHES), standings.rate_days, now)
 
 
 def refresh_season(season_id: int, now: datetime | None = None) -> None:

@@ -1,4 +1,7 @@
-"""Peer trades become matches. A maintainer may void them."""
+"""Peer trades become matches. A maintainer may void them.
+
+One feeder account can lift a rating by hundreds of points, so a person looks at the pattern.
+"""
 
 from datetime import datetime
 from itertools import islice
@@ -7,10 +10,13 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from arena.models import Trade
-from ratings import edge
-from ratings.models import Match
+from ratings.boards.contenders import Contender
+from ratings.models import Board, Match, Standing
+from ratings.scoring import edge
 from seasons.models import Season
-from zorlek.errors import Refused
+from submissions.conduct import raise_flag
+from submissions.models import Flag
+from zorlek.lib.errors import Refused
 
 BATCH = 10_000
 # `bulk_create` would spend several times longer on the models than the database does on the rows.
@@ -55,3 +61,31 @@ def _judge(
     result = edge.judge(gave, got)
     outcome = (float(result.edge), result.score, True) if result else (None, None, False)
     return (trade, season.pk, ts, entry, opponent, *outcome)
+
+
+def flag_farmers(
+    season: Season, field: list[Contender], standings: list[Standing], now: datetime
+) -> None:
+    """Flag each ranked bot that has most of its wins from one opponent, once for each opponent."""
+    ranked = {row.entry_id for row in standings if row.board == Board.RATING and row.rank}
+    flags = Flag.objects.filter(entry__season=season, kind=Flag.Kind.FARMING)
+    raised = set(flags.values_list("entry", "other"))
+    for bot in field:
+        feeder = bot.record.most_beaten
+        if bot.entry not in ranked or not feeder or 2 * feeder.wins <= bot.record.wins:
+            continue
+        if (bot.entry, feeder.opponent) in raised:
+            continue
+        pair = season.entries.select_related("bot").in_bulk([bot.entry, feeder.opponent])
+        entry, other = pair[bot.entry], pair[feeder.opponent]
+        summary = f"{entry.bot} has {feeder.wins} of its {bot.record.wins} wins from {other.bot}."
+        evidence = {
+            "wins": bot.record.wins,
+            "matches_played": bot.record.matches,
+            "wins_from_opponent": feeder.wins,
+            "matches_with_opponent": feeder.matches,
+            "opponents": bot.record.opponents,
+        }
+        raise_flag(
+            entry, Flag.Kind.FARMING, str(other.pk), summary, now, other=other, evidence=evidence
+        )

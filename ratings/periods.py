@@ -1,11 +1,14 @@
-"""The nightly batch: each day is one Glicko-2 period, rated once and in order."""
+"""The nightly batch: each day is one Glicko-2 period, rated once and in order.
+
+The soft reset, by which a bot's rating follows it into its next season.
+"""
 
 import numpy as np
 from django.db.models import Max, Min
 
-from ratings import glicko2, resets
-from ratings.glicko2 import START, Field, Games
-from ratings.models import RatingDay
+from ratings.models import Board, CarriedRating, RatingDay, Revision, Standing
+from ratings.scoring import glicko2
+from ratings.scoring.glicko2 import START, Field, Games, Rating, soft_reset
 from seasons.models import Season
 from seasons.rules import DAY
 
@@ -48,7 +51,7 @@ def restart(season: Season, entries: set[int]) -> None:
 def _rate_days(season: Season, days: range) -> None:
     entries = np.array(season.entries.order_by("pk").values_list("pk", flat=True), dtype=np.intp)
     before = {row.entry_id: row.glicko for row in season.rating_days.filter(day=days.start - 1)}
-    known = resets.starting_ratings(season) | before
+    known = starting_ratings(season) | before
     field = Field.of(known.get(entry, START) for entry in entries.tolist())
     entered = np.isin(entries, list(before))
     for day in days:
@@ -73,3 +76,46 @@ def _rate_days(season: Season, days: range) -> None:
             for index, rating in enumerate(field.players())
             if entered[index]
         )
+
+
+def starting_ratings(season: Season) -> dict[int, Rating]:
+    """By entry. One that is missing starts as a newcomer."""
+    rows = CarriedRating.objects.filter(entry__season=season)
+    return {row.entry_id: row.glicko for row in rows}
+
+
+def carry_over(season: Season) -> set[int]:
+    """Start each entry from its bot's last season, and return the entries whose start changed.
+
+    That season may still be under appeal, so this follows its latest revision. A simulated season
+    never leads into a real one.
+    """
+    entries = dict(season.entries.values_list("bot_id", "pk"))
+    earlier = Revision.objects.current().filter(
+        season__format=season.format,
+        season__simulated=season.simulated,
+        season__closes__lte=season.live_starts,
+        season__window_opens__lt=season.window_opens,
+    )
+    finals = Standing.objects.filter(
+        revision__in=earlier, board=Board.RATING, entry__bot__entries__season=season
+    ).order_by("revision__season__closes", "revision__season")
+    columns = ("entry__bot", "revision__season", "rating", "rd", "volatility")
+    last = {
+        entries[bot]: (source, soft_reset(Rating(*rating)))
+        for bot, source, *rating in finals.values_list(*columns)
+        if bot in entries
+    }
+    stored = starting_ratings(season)
+    changed = [
+        CarriedRating(entry_id=entry, source_id=source, **start._asdict())
+        for entry, (source, start) in last.items()
+        if stored.get(entry) != start
+    ]
+    CarriedRating.objects.bulk_create(
+        changed,
+        update_conflicts=True,
+        unique_fields=["entry"],
+        update_fields=["source", *Rating._fields],
+    )
+    return {row.entry_id for row in changed}

@@ -1,32 +1,30 @@
-"""A season's standings: kept fresh while it runs, locked at its close, revised on appeal."""
+"""A season's standings: kept fresh while it runs, locked at its close, revised on appeal.
+
+What one revision of the standings changed.
+"""
 
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from arena.runs import progress
-from ratings import changes, farming, matches, periods, resets
+from ratings import matches, periods
 from ratings.boards import composite, highlights, pnl, rating
 from ratings.boards.contenders import contenders, disqualified
 from ratings.models import Board, Highlight, Revision, Slice, Standing
-from seasons.models import Format, Season
+from seasons.models import Season
 from seasons.rules import DAY
 from submissions.models import Entry
-from zorlek.errors import Refused
-
-BOARDS: dict[str, list[Board]] = {
-    Format.TOURNAMENT: [Board.COMPOSITE, Board.PNL],
-    Format.ARENA: [Board.COMPOSITE, Board.PNL, Board.RATING],
-    Format.CHAIN: [Board.PNL, Board.RATING],
-}
+from zorlek.lib.errors import Refused
 
 
 def boards_of(season: Season) -> list[Board]:
-    return BOARDS[season.format]
+    return [Board(name) for name in season.traits.boards]
 
 
 def latest(season: Season) -> Revision | None:
@@ -111,7 +109,7 @@ def _holding(season: Season, now: datetime) -> Iterator[Revision]:
 
 
 def _carry_over(season: Season) -> bool:
-    changed = resets.carry_over(season) if Board.RATING in boards_of(season) else set()
+    changed = periods.carry_over(season) if Board.RATING in boards_of(season) else set()
     periods.restart(season, changed)
     return bool(changed)
 
@@ -135,7 +133,7 @@ def _close(revision: Revision, now: datetime, before: Revision | None = None) ->
     if last_match is not None:
         periods.rate_through(season, max(last_match, pnl.last_second(season) or 0) // DAY)
     _write(revision, now)
-    revision.changes = changes.between(before, revision) if before else []
+    revision.changes = between(before, revision) if before else []
     revision.locked_at = now
     revision.save()
 
@@ -153,7 +151,7 @@ def _write(revision: Revision, now: datetime) -> None:
         standings += composite.build(season, field)
     if Board.RATING in boards_of(season):
         standings += rating.build(season, field, revision.rated_day)
-        farming.flag_farmers(season, field, standings, now)
+        matches.flag_farmers(season, field, standings, now)
     best = list(highlights.build(season, standings, end))
 
     for standing in standings:
@@ -165,3 +163,26 @@ def _write(revision: Revision, now: datetime) -> None:
     Standing.objects.bulk_create(standings, batch_size=1_000)
     Highlight.objects.bulk_create(best)
     revision.save()
+
+
+def between(before: Revision, after: Revision) -> list[dict[str, Any]]:
+    """Each entry whose status, rank or figure differs on a board, in the new order."""
+    old, new = _rows(before), _rows(after)
+    changes = []
+    for key, row in (new | {key: row for key, row in old.items() if key not in new}).items():
+        was, now = _side(old.get(key)), _side(new.get(key))
+        if was != now:
+            bot = row.entry.bot
+            changes.append(
+                {"board": row.board, "bot": bot.slug, "name": bot.name, "before": was, "after": now}
+            )
+    return changes
+
+
+def _rows(revision: Revision) -> dict[tuple[str, int], Standing]:
+    rows = revision.standings.filter(slice=Slice.SEASON).order_by("board", "position")
+    return {(row.board, row.entry_id): row for row in rows.select_related("entry__bot")}
+
+
+def _side(row: Standing | None) -> dict[str, Any] | None:
+    return {"status": row.status, "rank": row.rank, "figure": row.figure} if row else None

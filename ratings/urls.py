@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ratings.pages import awards, boards, downloads, listings, matches, profiles
+from ratings.views import awards, boards, downloads, listings, matches, profiles
 
 season_patterns = [
     path("composite/", boards.board, {"listing": listings.COMPOSITE}, "composite"),

@@ -1,9 +1,18 @@
-"""A season's calendar as its entrants see it: only the steps that this kind of season has."""
+"""A season's calendar as its entrants see it: only the steps that this kind of season has.
+
+What a maintainer may no longer change about a season.
+"""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from seasons.models import Feed, Format, Phase, Season
+from seasons.models import Feed, Phase, Season
+from seasons.presets import CALENDAR
+
+# Builders enter on the strength of these.
+TERMS = ("slug", "format", "feed", "settings", "prize_pool", "prize_split", "sponsor")
+# A live season's tapes are laid out from its dates, shortly before the first of them starts.
+FEED_NOTICE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ def _contest(season: Season) -> list[tuple[Phase, str, str, datetime, str]]:
     if season.feed == Feed.PRACTICE:
         meaning = "Each accepted upload runs at once and lands on the board."
         return [(Phase.WINDOW, "Open", meaning, season.closes, "Closes")]
-    if season.format == Format.CHAIN:
+    if season.traits.on_chain:
         early, late = "Register your bot's address.", "Trades count. Late entries are welcome."
         return [
             (Phase.WINDOW, "Registration", early, season.live_starts, "Goes live"),
@@ -63,3 +72,12 @@ def _contest(season: Season) -> list[tuple[Phase, str, str, datetime, str]]:
         (Phase.SHAKEDOWN, "Shakedown", rehearsal, season.live_starts, "Goes live"),
         (Phase.LIVE, "Live", "Every second counts, and code is frozen.", season.closes, "Closes"),
     ]
+
+
+def frozen_fields(season: Season, now: datetime) -> set[str]:
+    if not season.is_frozen(now):
+        return set()
+    passed = {name for name in CALENDAR if getattr(season, name) <= now}
+    if season.feed == Feed.LIVE and now >= season.window_closes - FEED_NOTICE:
+        passed |= {"window_closes", "live_starts", "closes"}
+    return {*TERMS, *passed}

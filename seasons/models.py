@@ -5,14 +5,9 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
+from seasons.formats import TRAITS, Format, Traits
 from seasons.rules import Rules, seed_hash
-from zorlek.leases import Leased
-
-
-class Format(models.TextChoices):
-    TOURNAMENT = "tournament"
-    ARENA = "arena"
-    CHAIN = "chain"
+from zorlek.lib.leases import Leased
 
 
 class Feed(models.TextChoices):
@@ -115,19 +110,21 @@ class Season(models.Model):
         return Rules.parse(self.settings)
 
     @property
+    def traits(self) -> Traits:
+        return TRAITS[self.format]
+
+    @property
     def rule_names(self) -> list[str]:
         """The settings that have an effect in this format."""
-        book = ["starting_cash", "taker_fee", "maker_fee", "spread_buffer", "tick_timeout_s"]
-        own: dict[str, list[str]] = {
-            Format.TOURNAMENT: [*book, "min_trading_days"],
-            Format.ARENA: [*book, "desk_interval_s", "min_trading_days", "min_peer_trades"],
-            Format.CHAIN: ["min_peer_trades", "min_pool_algo", "network"],
-        }
-        return [*own[self.format], "max_entries"]
+        return [
+            name
+            for name, setting in Rules.settings().items()
+            if setting.needs is None or getattr(self.traits, setting.needs)
+        ]
 
     @property
     def kind(self) -> str:
-        if self.format == Format.CHAIN:
+        if self.traits.on_chain:
             return "Chain season"
         if self.feed == Feed.PRACTICE:
             return "Practice season"
@@ -135,7 +132,7 @@ class Season(models.Model):
 
     @property
     def unit(self) -> str:
-        return "ALGO" if self.format == Format.CHAIN else "USDC"
+        return self.traits.unit
 
     @property
     def seed_hash(self) -> str:
@@ -155,7 +152,7 @@ class Season(models.Model):
     @property
     def entries_close(self) -> datetime:
         """Practice and chain seasons can be joined for as long as they run."""
-        stays_open = self.feed == Feed.PRACTICE or self.format == Format.CHAIN
+        stays_open = self.feed == Feed.PRACTICE or self.traits.on_chain
         return self.closes if stays_open else self.window_closes
 
     def takes_entries(self, now: datetime) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import accumulate
 
-from seasons.models import Feed, Format, Season
+from seasons.formats import Format
+from seasons.models import Feed, Season
 from seasons.rules import Rules
 
 CALENDAR = ("window_opens", "window_closes", "live_starts", "closes", "appeals_close")

@@ -1,4 +1,9 @@
-"""A season's settings: the one source for the engine, the rulebook and the methodology page."""
+"""A season's settings.
+
+One line in `Rules` gives a setting its default, its check, its field in admin, its row on the
+methodology page and its `--rule`. A default never changes, since a stored season, run or bundle
+that does not name a setting has its default.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -6,19 +11,66 @@ from dataclasses import asdict, dataclass, field, fields
 from decimal import Decimal, InvalidOperation
 from typing import Any, Self
 
-from zorlek.errors import InputError
+from zorlek.lib.errors import InputError
 
 ONE = 1_000_000  # cash, prices and values are whole millionths of the season's unit
 MINUTE = 60
 HOUR = 3_600
 DAY = 86_400
+
 NETWORKS = ("testnet", "mainnet")
 
 
-def _number(default: str, low: str, high: str, meaning: str, places: int = 6) -> Any:
-    limits = {"low": Decimal(low), "high": Decimal(high), "places": places}
-    value = Decimal(default) if places else int(default)
-    return field(default=value, metadata={"meaning": meaning, **limits})
+@dataclass(frozen=True)
+class Setting:
+    """What a setting may be: one of `choices`, or else a number from `low` to `high`."""
+
+    meaning: str
+    needs: str | None  # the trait of `seasons.formats` without which it has no effect
+    choices: tuple[str | bool, ...] = ()
+    low: Decimal = Decimal(0)
+    high: Decimal = Decimal(0)
+    places: int = 0
+
+    @property
+    def spellings(self) -> dict[str, str | bool]:
+        return {str(choice).lower(): choice for choice in self.choices}
+
+    def parse(self, name: str, given: object) -> Decimal | int | str:
+        if not self.choices:
+            return self._number(name, given)
+        if str(given).lower() not in self.spellings:
+            raise InputError(f"{name} must be {' or '.join(self.spellings)}, not {given!r}.")
+        return self.spellings[str(given).lower()]
+
+    def _number(self, name: str, given: object) -> Decimal | int:
+        low, high, places = self.low, self.high, self.places
+        try:
+            value = Decimal(str(given))
+            valid = low <= value <= high and value == round(value, places)
+        except InvalidOperation:
+            valid = False
+        if not valid:
+            kind = f"a number with at most {places} decimals" if places else "a whole number"
+            raise InputError(f"{name} must be {kind} from {low} to {high}, not {given!r}.")
+        return value if places else int(value)
+
+
+def _number(
+    default: str,
+    low: str,
+    high: str,
+    meaning: str,
+    places: int = 6,
+    needs: str | None = "runs_bots",
+) -> Any:
+    setting = Setting(meaning, needs, low=Decimal(low), high=Decimal(high), places=places)
+    return field(default=setting.parse("The default", default), metadata={"setting": setting})
+
+
+def _choice(choices: tuple[str | bool, ...], meaning: str, needs: str | None = "runs_bots") -> Any:
+    """The first choice is the default."""
+    return field(default=choices[0], metadata={"setting": Setting(meaning, needs, choices)})
 
 
 @dataclass(frozen=True)
@@ -30,27 +82,32 @@ class Rules:
     tick_timeout_s: Decimal = _number(
         "30", "0.01", "600", "Longest wall time of a call, in seconds"
     )
-    desk_interval_s: int = _number("10", "1", "3600", "Seconds between desk clearings", 0)
+    desk_interval_s: int = _number(
+        "10", "1", "3600", "Seconds between desk clearings", 0, needs="has_desk"
+    )
     min_trading_days: int = _number("30", "0", "3650", "Live trading days needed for a rank", 0)
-    min_peer_trades: int = _number("20", "0", "1000000", "Matches needed for a rank", 0)
-    max_entries: int = _number("200", "1", "100000", "Most entries in the season", 0)
-    min_pool_algo: Decimal = _number("1000", "0", "1000000000", "Least ALGO in a pool that prices")
-    network: str = field(default="testnet", metadata={"meaning": "A chain season's network"})
+    min_peer_trades: int = _number(
+        "20", "0", "1000000", "Matches needed for a rank", 0, needs="has_matches"
+    )
+    max_entries: int = _number("200", "1", "100000", "Most entries in the season", 0, needs=None)
+    min_pool_algo: Decimal = _number(
+        "1000", "0", "1000000000", "Least ALGO in a pool that prices", needs="on_chain"
+    )
+    network: str = _choice(NETWORKS, "A chain season's network", needs="on_chain")
 
     @classmethod
-    def parse(cls, settings: Mapping[str, object]) -> Self:
-        """The defaults with `settings` applied, given as numbers or as text."""
-        known = {rule.name: rule.metadata for rule in fields(cls)}
+    def settings(cls) -> dict[str, Setting]:
+        return {rule.name: rule.metadata["setting"] for rule in fields(cls)}
+
+    @classmethod
+    def parse(cls, given: Mapping[str, object]) -> Self:
+        """The defaults with `given` applied, as numbers or as text."""
+        known = cls.settings()
         values: dict[str, Any] = {}
-        for name, given in settings.items():
+        for name, value in given.items():
             if name not in known:
                 raise InputError(f"There is no rule {name!r}. The rules are {', '.join(known)}.")
-            if name != "network":
-                values[name] = _parse_number(name, given, known[name])
-            elif given in NETWORKS:
-                values[name] = given
-            else:
-                raise InputError(f"network must be testnet or mainnet, not {given!r}.")
+            values[name] = known[name].parse(name, value)
         return cls(**values)
 
     def to_json(self) -> dict[str, int | float | str]:
@@ -70,16 +127,3 @@ def _plain(value: Decimal | int | str) -> int | float | str:
     if isinstance(value, Decimal):
         return int(value) if value == int(value) else float(value)
     return value
-
-
-def _parse_number(name: str, given: object, limits: Mapping[str, Any]) -> Decimal | int:
-    low, high, places = limits["low"], limits["high"], limits["places"]
-    try:
-        value = Decimal(str(given))
-        valid = low <= value <= high and value == round(value, places)
-    except InvalidOperation:
-        valid = False
-    if not valid:
-        kind = f"a number with at most {places} decimals" if places else "a whole number"
-        raise InputError(f"{name} must be {kind} from {low} to {high}, not {given!r}.")
-    return value if places else int(value)

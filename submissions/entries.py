@@ -9,9 +9,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils.text import slugify
 
-from seasons.models import Format, Season
+from seasons.models import Season
 from submissions.models import Bot, Entry, Invitation, Member
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 NAME_LENGTH = 40
 
@@ -21,7 +21,7 @@ def enter(
 ) -> Entry:
     """Enter the bot called `name`: the user's own if they have one, otherwise a new one."""
     check_may_join(season, user, now, attested=attested)
-    if bool(address) != (season.format == Format.CHAIN):
+    if bool(address) != season.traits.on_chain:
         raise Refused("A chain season is entered with an address, any other with an upload.")
     name = clean_name(name)
     try:

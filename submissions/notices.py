@@ -1,11 +1,27 @@
-"""Telling builders and maintainers what happened. Each `key` is told once."""
+"""Telling builders and maintainers what happened. Each `key` is told once.
 
+Mailing notices. They wait in the database, so an outage only delays them.
+"""
+
+import logging
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.mail import EmailMessage, get_connection
+from django.core.mail.backends.base import BaseEmailBackend
+from django.db.models import Q
+from django.utils import timezone
 
 from submissions.models import Entry, Notice
+
+log = logging.getLogger(__name__)
+
+BATCH = 200
+RETRY_AFTER = timedelta(minutes=10)
+STALE_AFTER = timedelta(days=3)  # older news is on the dashboard and not worth a mail
 
 
 def notify(
@@ -33,3 +49,37 @@ def notify_maintainers(key: str, subject: str, body: str, now: datetime, link: s
 
 def mark_read(user: User, now: datetime) -> None:
     user.notices.filter(read_at=None).update(read_at=now)
+
+
+def send_mail(now: datetime | None = None) -> int:
+    """Mail the waiting notices and return how many went out."""
+    now = now or timezone.now()
+    waiting = Notice.objects.filter(
+        Q(mail_tried_at=None) | Q(mail_tried_at__lte=now - RETRY_AFTER),
+        mailed_at=None,
+        created_at__gt=now - STALE_AFTER,
+    )
+    due = waiting.filter(user__is_active=True).exclude(user__email="").select_related("user")
+    if not settings.SENDS_MAIL or not due.exists():
+        return 0
+    sent = 0
+    try:
+        with get_connection() as connection:
+            for notice in due.order_by("pk")[:BATCH]:
+                # The claim keeps a second worker off it, and lapses if this one dies.
+                if waiting.filter(pk=notice.pk).update(mail_tried_at=now):
+                    sent += _send(notice, connection, now)
+    except OSError as error:
+        log.warning("The mail server failed, so notices wait: %s", error)
+    return sent
+
+
+def _send(notice: Notice, connection: BaseEmailBackend, now: datetime) -> int:
+    body = f"{notice.body}\n\n{settings.SITE_URL}{notice.link or '/dashboard/'}\n"
+    subject = f"[Zorlek] {notice.subject}"
+    try:
+        EmailMessage(subject, body, to=[notice.user.email], connection=connection).send()
+    except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:
+        log.warning("Notice %s was not mailed: %s", notice.pk, error)
+        return 0
+    return Notice.objects.filter(pk=notice.pk).update(mailed_at=now)

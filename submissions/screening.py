@@ -15,10 +15,10 @@ from submissions.checks.problems import Rejected
 from submissions.checks.sources import parse_sources
 from submissions.conduct import raise_flag
 from submissions.models import Entry, Flag, Version
-from submissions.similarity import report
+from submissions.similarity import source
 from submissions.similarity.source import THRESHOLD, Fingerprint, similarity
-from zorlek import store
-from zorlek.errors import PlatformError
+from zorlek.lib import store
+from zorlek.lib.errors import PlatformError
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ def _flag_copy(a: Version, b: Version, first_a: Version, first_b: Version, now: 
     key = _key(a, b)
     if first_a.pk < first_b.pk:
         a, b, first_a, first_b = b, a, first_b, first_a
-    evidence = report.compare(files_of(a), files_of(b)) | {
+    evidence = source.compare(files_of(a), files_of(b)) | {
         "version": provenance(a),
         "other_version": provenance(b),
         "since": provenance(first_a),

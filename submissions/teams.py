@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from submissions.entries import check_may_join, check_takes_entries, entry_of, is_member
 from submissions.models import Entry, Invitation, Member
 from submissions.notices import notify, notify_team
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 
 @transaction.atomic

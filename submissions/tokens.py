@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from submissions.models import Token
 from submissions.notices import notify
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 PREFIX = "zlk_"
 MAX_TOKENS = 10

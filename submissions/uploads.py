@@ -7,12 +7,11 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from seasons.models import Format
 from submissions.checks.archive import MAX_ZIP_BYTES
 from submissions.entries import is_member
 from submissions.models import Entry, Version
-from zorlek import store
-from zorlek.errors import Refused
+from zorlek.lib import store
+from zorlek.lib.errors import Refused
 
 
 class TooManyUploads(Refused):
@@ -26,7 +25,7 @@ def uploads_close(entry: Entry) -> datetime:
 
 def takes_uploads(entry: Entry, now: datetime) -> bool:
     season = entry.season
-    return season.format != Format.CHAIN and season.window_opens <= now < uploads_close(entry)
+    return not season.traits.on_chain and season.window_opens <= now < uploads_close(entry)
 
 
 @transaction.atomic
@@ -64,7 +63,7 @@ def _check(entry: Entry, user: User, data: bytes, now: datetime) -> None:
     season = entry.season
     if not is_member(entry, user):
         raise Refused(f"Only {entry.bot}'s team may upload for it.")
-    if season.format == Format.CHAIN:
+    if season.traits.on_chain:
         raise Refused(
             "A chain bot runs on its builder's own machine, so there is nothing to upload."
         )

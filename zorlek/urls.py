@@ -9,11 +9,7 @@ admin.site.index_title = "Overview"
 
 urlpatterns = [
     path("", include("zorlek.site.urls")),
-    path("", include("zorlek.site.chain.urls")),
-    path("", include("zorlek.site.operations.urls")),
-    path("", include("zorlek.site.runs.urls")),
     path("", include("zorlek.site.api.urls")),
-    path("", include("arena.tapes.urls")),
     path("", include("ratings.urls")),
     path("", include("ratings.appeals.urls")),
     path("accounts/", include("allauth.urls")),

@@ -1,1 +1,1 @@
-from arena.admin import chain, results, runs, tapes  # noqa: F401
+from arena.admin import chain, runs, tapes  # noqa: F401

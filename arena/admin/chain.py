@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from arena.admin.columns import amount, moment
-from arena.algorand.reconciling import adopt
+from arena.algorand.ledger.reconciliation import adopt
 from arena.models import (
     AwardToken,
     Holding,
@@ -18,8 +18,8 @@ from arena.models import (
     TransactionGroup,
     Wallet,
 )
-from submissions.admin.read_only import ReadOnly
-from zorlek.web import signed_in
+from zorlek.lib.admin import ReadOnly
+from zorlek.lib.web import signed_in
 
 WALLET_SEARCH = ("wallet__entry__bot__name", "wallet__entry__address")
 

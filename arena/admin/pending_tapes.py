@@ -12,10 +12,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from arena.models import PendingTape
-from arena.tapes.fetch_job import start_fetching
-from arena.tapes.forms import SOURCES, TapeUpload
-from arena.tapes.pending import confirm_tape, discard_tape, retry_fetch
-from zorlek.errors import InputError, PlatformError, Refused
+from arena.pending_tapes.changes import confirm_tape, discard_tape, retry_fetch
+from arena.pending_tapes.forms import SOURCES, TapeUpload
+from arena.pending_tapes.jobs import start_fetching
+from zorlek.lib.errors import InputError, PlatformError, Refused
 
 
 def choose(tapes: admin.ModelAdmin, request: HttpRequest) -> HttpResponse:

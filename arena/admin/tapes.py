@@ -14,13 +14,13 @@ from django.utils.html import format_html_join
 from arena.admin import pending_tapes
 from arena.admin.columns import moment
 from arena.models import Tape
-from arena.tapes import views
-from arena.tapes.importing import detach_tape
-from arena.tapes.stored import markets_of
+from arena.tape_store import views
+from arena.tape_store.attachment import detach_tape
+from arena.tape_store.chunks import markets_of
 from seasons.models import Feed
-from submissions.admin.read_only import ReadOnly
-from zorlek import store
-from zorlek.web import attachment
+from zorlek.lib import store
+from zorlek.lib.admin import ReadOnly
+from zorlek.lib.web import attachment
 
 FIRST: Any = moment("first_ts", "First second (UTC)")
 LAST: Any = moment("last_ts", "Last second (UTC)")

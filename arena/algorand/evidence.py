@@ -8,14 +8,14 @@ from typing import Any
 from django.db.models import Q
 
 from arena import models
-from arena.algorand.book import mark_after
-from arena.algorand.prices import LAST_ROUND, Moment
+from arena.algorand.ledger.results import Flowed, Traded
+from arena.algorand.ledger.wallet_account import mark_after
+from arena.algorand.pricing.prices import LAST_ROUND, Moment
 from arena.algorand.recompute import FORMAT, claim
-from arena.algorand.results import Flowed, Traded
 from arena.algorand.transactions import Json, parse
 from seasons.rules import MINUTE
 from submissions.models import Entry
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 PRICE_FIELDS = ("from_ts", "from_round", "mid", "depth", "source", "round", "ts")
 

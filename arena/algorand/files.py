@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.algorand.classify import Effect, classify
 from arena.algorand.dexes import NETWORKS, pact_claims, pool_calls
+from arena.algorand.ledger.classify import Effect, classify
 from arena.algorand.transactions import Json, Transaction, groups, parse
-from zorlek.errors import InputError
+from zorlek.lib.errors import InputError
 
 
 def read_transactions(path: Path) -> list[Transaction]:

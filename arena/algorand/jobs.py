@@ -10,18 +10,18 @@ from functools import partial
 from django.conf import settings
 from django.utils import timezone
 
-from arena.algorand import budget
-from arena.algorand.catalog import Catalog
-from arena.algorand.indexer import Block, Indexer
-from arena.algorand.ledger import advance
-from arena.algorand.reconciling import reconcile
-from arena.algorand.storing import Outdated
-from arena.algorand.stretch import TooBusy
-from arena.algorand.vestige import FRESH_S, Quotes, Vestige
+from arena.algorand.clients import budget
+from arena.algorand.clients.indexer import Block, Indexer
+from arena.algorand.clients.vestige import FRESH_S, Quotes, Vestige
+from arena.algorand.ledger.advance import advance
+from arena.algorand.ledger.reconciliation import reconcile
+from arena.algorand.ledger.rounds import TooBusy
+from arena.algorand.ledger.storage import Outdated
+from arena.algorand.pricing.catalog import Catalog
 from arena.models import Ledger
 from submissions.notices import notify_maintainers
-from zorlek.errors import PlatformError
-from zorlek.leases import Lease, LeaseLost, claim
+from zorlek.lib.errors import PlatformError
+from zorlek.lib.leases import Lease, LeaseLost, claim
 
 TERM = timedelta(minutes=5)
 WORK_S = 40  # no new stretch starts after this

@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Any
 
-from arena.algorand.book import Book, advance
-from arena.algorand.classify import PEER, Effect, classify
 from arena.algorand.dexes import NETWORKS
-from arena.algorand.prices import LAST_ROUND, Asset, Moment, Price, RecordedMarket
-from arena.algorand.results import Flowed, Result, Traded, Valued
+from arena.algorand.ledger.classify import PEER, Effect, classify
+from arena.algorand.ledger.results import Flowed, Result, Traded, Valued
+from arena.algorand.ledger.wallet_account import WalletAccount, advance
+from arena.algorand.pricing.prices import LAST_ROUND, Asset, Moment, Price, RecordedMarket
 from arena.algorand.transactions import Json, amounts_of, in_order, parse, whole
 from seasons.rules import DAY
-from zorlek.errors import InputError
+from zorlek.lib.errors import InputError
 
 FORMAT = 1
 LONGEST_SEASON = 5 * 366 * DAY
@@ -49,7 +49,7 @@ def _recompute(evidence: Json) -> Recomputed:
         raise ValueError("its first and last seconds are not those of a season")
     effects = [_effect(group, evidence) for group in evidence["groups"]]
     corrections = {whole(ts): amounts_of(change) for ts, change in evidence["corrections"]}
-    book = Book(address, start, end, amounts_of(evidence["opening"]["holdings"]))
+    book = WalletAccount(address, start, end, amounts_of(evidence["opening"]["holdings"]))
     results = list(
         advance([book], {address: effects}, {address: corrections}, (start, end), _market(evidence))
     )

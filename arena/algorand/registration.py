@@ -10,15 +10,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 
-from arena.algorand.addresses import read_address
-from arena.algorand.budget import indexer_for
-from arena.algorand.indexer import Account, Block
-from arena.algorand.transactions import amounts_as_text
+from arena.algorand.clients.budget import indexer_for
+from arena.algorand.clients.indexer import Account, Block
+from arena.algorand.transactions import amounts_as_text, read_address
 from arena.models import Challenge, Holding, Ledger, Wallet
-from seasons.models import Format, Season
+from seasons.models import Season
 from submissions.entries import check_may_join, enter
 from submissions.models import Entry
-from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.lib.errors import InputError, PlatformError, Refused
 
 LIFETIME = timedelta(minutes=15)
 CHALLENGES_AN_HOUR = 10
@@ -97,7 +96,7 @@ def _clean_signature(signature: str) -> str:
 
 
 def _check_open(season: Season, user: User, address: str, now: datetime) -> None:
-    if season.format != Format.CHAIN:
+    if not season.traits.on_chain:
         raise Refused(f"{season} is not a chain season: its bots are uploaded.")
     check_may_join(season, user, now, attested=True)
     if season.entries.filter(address=address).exists():

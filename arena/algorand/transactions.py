@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from zorlek.errors import InputError
+from algosdk import encoding, error
+
+from zorlek.lib.errors import InputError
 
 ALGO = 0
 NOBODY = ""  # the other end of rewards and of a new asset's supply
@@ -220,3 +222,14 @@ def _text(value: object) -> str:
 def _name(raw: object) -> str:
     known = isinstance(raw, dict) and raw.get("id")
     return f"Transaction {known!r:.60}" if known else "A transaction"
+
+
+def read_address(typed: str) -> str:
+    """Its one true spelling: the last letter has spare bits, so several decode to one key."""
+    try:
+        key = encoding.decode_address(typed.strip().upper())
+    except (ValueError, error.WrongChecksumError, error.WrongKeyLengthError):
+        key = None
+    if not key:
+        raise InputError("That is not an Algorand address: check all 58 letters and digits.")
+    return str(encoding.encode_address(key))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from arena.engine.journal import Journal
-from arena.engine.terms import Rejected
+from arena.engine.validation import Rejected
 from seasons.rules import ONE
 from zorlek.sdk.wire import encode
 

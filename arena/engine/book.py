@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from arena.engine.terms import Rejected
+from arena.engine.validation import Rejected
 from arena.engine.window import Window
 from arena.tape.block import UNRESOLVED
 from seasons.rules import ONE

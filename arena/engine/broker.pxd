@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-cimport arena.engine.terms as terms
+cimport arena.engine.validation as terms
 from arena.engine.account cimport Account
 from arena.engine.book cimport Book
 from arena.engine.window cimport Window

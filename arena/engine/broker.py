@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from arena.engine import terms
+from arena.engine import validation
 from arena.engine.account import MAX_FILLS_A_DAY, Account
 from arena.engine.book import Book
-from arena.engine.terms import MAX_KEY, MAX_SIZE, Rejected
+from arena.engine.validation import MAX_KEY, MAX_SIZE, Rejected
 from arena.engine.window import NEVER
 from arena.tape.block import GRID
 from seasons.rules import ONE, Rules, micros
@@ -55,17 +55,19 @@ class Broker:
         buying, yes = side == "buy", outcome == "yes"
         plain_key = len(key) <= MAX_KEY if keyed else key is None
         if not (plain_key and (buying or side == "sell") and (yes or outcome == "no")):
-            terms.check_words(side, outcome, key)
+            validation.check_words(side, outcome, key)
         plain_size = type(any_size) is int and 0 < any_size <= MAX_SIZE
-        size = any_size if plain_size else terms.shares(any_size)
+        size = any_size if plain_size else validation.shares(any_size)
         can_rest = any_limit is not None
         # Any quote crosses the worst price on the grid, and no fill may be worse.
-        limit = terms.on_grid(any_limit, buying) if can_rest else ONE - GRID if buying else GRID
+        limit = (
+            validation.on_grid(any_limit, buying) if can_rest else ONE - GRID if buying else GRID
+        )
         if ttl is not None:
-            ttl = terms.lifetime(ttl)
+            ttl = validation.lifetime(ttl)
             can_rest = can_rest and ttl > 0
         if post_only is not False and post_only not in (0, 1):
-            raise terms.invalid("post_only", "True or False", post_only)
+            raise validation.invalid("post_only", "True or False", post_only)
         if account.fills_today >= MAX_FILLS_A_DAY:
             account.require_rate()
 

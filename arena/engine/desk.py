@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 
-from arena.engine.dealer import GONE, Dealer, Offer
+from arena.engine.desk_account import GONE, DeskAccount, Offer
 from arena.engine.run import Run
-from arena.engine.terms import Rejected
+from arena.engine.validation import Rejected
 
 Each = Callable[[Callable[[Run], None], Iterable[Run]], Iterator[None]]
 
@@ -39,41 +39,48 @@ class Desk:
 
     def _next_clearing(self, after: int) -> int:
         """Clearings at which no bot can have done anything new are skipped."""
-        acts = [run.seconds.dealer.acted_at for run in self._runs]
+        acts = [run.simulator.desk_account.acted_at for run in self._runs]
         for run in self.running:
-            acts += [run.seconds.orders_at, run.seat.next_call(run.ts) + 1]
+            acts += [run.simulator.orders_at, run.driver.next_call(run.ts) + 1]
         clearings = (ts + (self._first_ts - ts) % self._interval for ts in acts)
         return min(ts for ts in clearings if ts > after)
 
     def _settle(self, ts: int) -> None:
         runs = {run.desk_id: run for run in self.running}
-        wanted = [(o, run) for run in runs.values() for o in run.seconds.dealer.accepting.values()]
+        wanted = [
+            (o, run) for run in runs.values() for o in run.simulator.desk_account.accepting.values()
+        ]
         for offer, run in sorted(wanted, key=lambda pair: self._draw(pair[0], pair[1].desk_id)):
-            owner, taker = runs.get(offer.from_bot), run.seconds.dealer
-            if owner is None or offer.id not in owner.seconds.dealer.offers:
-                run.seconds.refuse(ts, offer.id, GONE)
+            owner, taker = runs.get(offer.from_bot), run.simulator.desk_account
+            if owner is None or offer.id not in owner.simulator.desk_account.offers:
+                run.simulator.refuse(ts, offer.id, GONE)
                 continue
             try:
                 taker.require_means(offer)
             except Rejected as why:
-                run.seconds.refuse(ts, offer.id, why)
+                run.simulator.refuse(ts, offer.id, why)
                 continue
-            owner.seconds.dealer.deal(ts, offer.id, str(run.desk_id))
+            owner.simulator.desk_account.deal(ts, offer.id, str(run.desk_id))
             taker.deal(ts, offer.id, str(run.desk_id))
 
     def _show(self, ts: int) -> None:
-        dealers: list[Dealer] = [run.seconds.dealer for run in self.running]
-        offers = [o for dealer in dealers for o in dealer.offers.values() if o.expires_at > ts]
+        desk_accounts: list[DeskAccount] = [run.simulator.desk_account for run in self.running]
+        offers = [
+            o
+            for desk_account in desk_accounts
+            for o in desk_account.offers.values()
+            if o.expires_at > ts
+        ]
         offers.sort(key=self._draw)
         alive = {offer.id for offer in offers}
-        for dealer in dealers:
-            me, shown = dealer.bot_id, dealer.shown
+        for desk_account in desk_accounts:
+            me, shown = desk_account.bot_id, desk_account.shown
             added = [
                 o for o in offers if o.id not in shown and o.from_bot != me and o.to in (None, me)
             ]
             removed = [o.id for o in shown.values() if o.id not in alive and o.expires_at > ts]
             if added or removed:
-                dealer.show(ts, added, removed)
+                desk_account.show(ts, added, removed)
 
     def _draw(self, offer: Offer, bot_id: str | None = "") -> bytes:
         """An order that no bot can foresee or buy with speed or a name."""

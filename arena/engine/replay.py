@@ -9,18 +9,18 @@ from fractions import Fraction
 from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 
-from arena.engine.dealer import Offer
+from arena.engine.desk_account import Offer
 from arena.engine.journal import ENGINE, FORMAT, LINK, Record
 from arena.engine.losses import MAX_LOST
 from arena.engine.player import Player
-from arena.engine.recording import Divergence, Recording
+from arena.engine.replay_player import Divergence, ReplayPlayer
 from arena.engine.results import Progress
 from arena.engine.run import Run
-from arena.engine.terms import Rejected
+from arena.engine.validation import Rejected
 from arena.tape.block import TapeSource
 from seasons.rules import HOUR, Rules
-from zorlek.errors import InputError
-from zorlek.text import printable
+from zorlek.lib.errors import InputError
+from zorlek.lib.text import printable
 
 _DESK = ("dealt", "refused", "shown")
 _STRIDE = 600  # calls between two reports of progress
@@ -59,13 +59,13 @@ class Replay:
             raise InputError("This journal was written by a newer release of Zorlek.")
         self._records = chain([start], records)
         self._bot = bot
-        self._recording = Recording(bot, bot_from)
+        self._player = ReplayPlayer(bot, bot_from)
         desk_id = start.get("desk_id")
         self.run = Run(
             tape,
             rules,
             seed,
-            self._recording,
+            self._player,
             desk_id=desk_id if isinstance(desk_id, str) else None,
             sample_every=sample_every,
             max_lost=max_lost,
@@ -75,14 +75,14 @@ class Replay:
 
     @property
     def divergence(self) -> Divergence | None:
-        return self._recording.divergence
+        return self._player.divergence
 
     def play(self, until: int | None = None) -> Iterator[Progress]:
         """Replay every line, then the seconds up to `until`, which must add none."""
         for ts, group in groupby(self._records, key=itemgetter("ts")):
             second = list(group)
             yield from self._idle(ts - 1)
-            self._recording.cue(ts, second)
+            self._player.cue(ts, second)
             try:
                 self._enact(ts, second)
             except (KeyError, TypeError, ValueError, OverflowError, Rejected):
@@ -92,7 +92,7 @@ class Replay:
                 yield self._progress()
         if until is not None and until > self.run.ts:
             yield from self._idle(until)
-            self._recording.cue(until, [])
+            self._player.cue(until, [])
             self._advance(until)
             self._check([])
         yield self._progress()
@@ -106,20 +106,16 @@ class Replay:
         if self._bot is None:
             raise ValueError("A replay without a bot has none to go on with.")
         run = self.run
-        run.seat.player = self._bot
-        if (
-            run.status == "running"
-            and run.seat.built_ts is not None
-            and not self._recording.in_step
-        ):
+        run.driver.player = self._bot
+        if run.status == "running" and run.driver.built_ts is not None and not self._player.in_step:
             run.rebuild()
         return run
 
     def _idle(self, until: int) -> Iterator[Progress]:
         """Cross a long stretch without lines in steps, so that the caller can keep its lease."""
         run = self.run
-        while run.seat.interval and run.status == "running":
-            ts = run.ts + _STRIDE * run.seat.interval
+        while run.driver.interval and run.status == "running":
+            ts = run.ts + _STRIDE * run.driver.interval
             if ts >= until:
                 return
             self._advance(ts)
@@ -140,7 +136,7 @@ class Replay:
             kind = record["is"]
             if ts < run.first_ts and kind in ("built", "unbuilt", "stopped"):
                 # Before the first second, one bot may be built, stopped and reinstated often.
-                self._recording.cue(ts, [record])
+                self._player.cue(ts, [record])
                 run.advance(ts)
             elif kind == "rebuild":
                 run.rebuild()
@@ -155,13 +151,15 @@ class Replay:
             raise Mismatch(self.run.ts + 1, f"The tape stops at second {self.run.ts}.")
 
     def _at_desk(self, ts: int, record: Record) -> None:
-        seconds = self.run.seconds
+        simulator = self.run.simulator
         if record["is"] == "dealt":
-            seconds.dealer.deal(ts, record["offer_id"], record["taker"])
+            simulator.desk_account.deal(ts, record["offer_id"], record["taker"])
         elif record["is"] == "refused":
-            seconds.refuse(ts, record["offer_id"], Rejected(record["code"], record["message"]))
+            simulator.refuse(ts, record["offer_id"], Rejected(record["code"], record["message"]))
         else:
-            seconds.dealer.show(ts, list(map(Offer._make, record["added"])), record["removed"])
+            simulator.desk_account.show(
+                ts, list(map(Offer._make, record["added"])), record["removed"]
+            )
 
     def _check(self, second: list[Record]) -> None:
         written = self.run.journal.take()
@@ -171,7 +169,7 @@ class Replay:
         self._checked += written
 
     def _progress(self) -> Progress:
-        if self._bot and self._recording.in_step:
+        if self._bot and self._player.in_step:
             self._bot.rest()
         rest, journal = self.run.take(), "".join(self._checked).encode()
         self._checked = []

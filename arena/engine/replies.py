@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
+from zorlek.lib.text import printable
 from zorlek.sdk.orders import Order
 from zorlek.sdk.session import MAX_INTERVAL
 from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, MAX_TEXT, encode
-from zorlek.text import printable
 
 _FIELDS = len(Order._fields)
 _GARBLED = "The bot's answer could not be read."

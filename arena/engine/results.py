@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.engine.account import Fill, PlainFill
-from arena.engine.dealer import Deal
+from arena.engine.desk_account import Deal
 
 Status = Literal["running", "finished", "disqualified"]
 

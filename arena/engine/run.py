@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from fractions import Fraction
 from operator import itemgetter
 
-from arena.engine import frames
+from arena.engine import call_schedule
+from arena.engine.driver import BotDriver, Stopped
 from arena.engine.journal import ENGINE, FORMAT, Journal
 from arena.engine.losses import MAX_LOST, Losses
 from arena.engine.player import Player
 from arena.engine.results import Progress, Status, Summary
-from arena.engine.seat import Seat, Stopped
-from arena.engine.seconds import Seconds
+from arena.engine.simulator import Simulator
 from arena.engine.window import Window
 from arena.tape.block import Block, TapeSource
 from seasons.rules import DAY, HOUR, Rules
-from zorlek.errors import PlatformError
+from zorlek.lib.errors import PlatformError
 
 LONE_BOT_ID = "bot"
 _ENGINE_1_RULES = (
@@ -52,7 +52,7 @@ class Run:
         self.journal.write(
             self.ts, "start", format=FORMAT, engine=engine, last_ts=self.last_ts, desk_id=desk_id
         )
-        self.seconds = Seconds(tape, rules, desk_id, self.journal, sample_every)
+        self.simulator = Simulator(tape, rules, desk_id, self.journal, sample_every)
         self._losses = Losses(max_lost)
         opening = {
             "end_ts": self.last_ts,
@@ -60,12 +60,12 @@ class Run:
             "rules": _shown_rules(rules, engine),
             "bot_id": desk_id or LONE_BOT_ID,
         }
-        self.seat = Seat(player, tape, opening, self.seconds, self.journal, self._losses)
+        self.driver = BotDriver(player, tape, opening, self.simulator, self.journal, self._losses)
         self._tape = tape
         self._blocks: Iterator[Block] = iter(())
         self._block: Block | None = None
         self._window: Window | None = None
-        self._calls: list[frames.Call] = []
+        self._calls: list[call_schedule.Call] = []
         self._played = 0
         self._latest_call = self.ts
         self._fills = 0
@@ -73,19 +73,19 @@ class Run:
 
     def advance(self, until: int) -> None:
         """Complete every second up to `until`, or as many as the tape has sealed."""
-        calls = self.seat.calls, self.seat.interval
+        calls = self.driver.calls, self.driver.interval
         try:
             self._advance(min(until, self.last_ts))
         except Stopped as stop:
             self._stop(stop.ts, stop.reason, stop.sentence)
-        if calls != (self.seat.calls, self.seat.interval):
-            self.seat.player.rest()
+        if calls != (self.driver.calls, self.driver.interval):
+            self.driver.player.rest()
 
     def play(self) -> Iterator[Progress]:
         """Run to the end of a finished tape, in steps that keep memory flat."""
         while self.status == "running":
             before = self.ts
-            self.advance(before + min(DAY, HOUR * self.seat.interval))
+            self.advance(before + min(DAY, HOUR * self.driver.interval))
             if (
                 self.ts == before
                 and self.status == "running"
@@ -101,12 +101,12 @@ class Run:
             window = self._window_at(ts)
             if window is None:
                 raise PlatformError(f"The desk cannot clear second {ts}, which is not sealed.")
-            self.seconds.open(ts, window.stop_after(ts))
+            self.simulator.open(ts, window.stop_after(ts))
 
     def rebuild(self) -> None:
         """Build the bot afresh for its next call, which it does not lose."""
         self.journal.write(self.ts, "rebuild")
-        self.seat.discard()
+        self.driver.discard()
 
     def disqualify(self, reason: str) -> None:
         """A maintainer's decision. The journal of a run that is not running stays as it is."""
@@ -123,28 +123,34 @@ class Run:
                 self._end()
 
     def take(self) -> Progress:
-        account, dealer, closes = self.seconds.account, self.seconds.dealer, self.seconds.closes
+        account, desk_account, closes = (
+            self.simulator.account,
+            self.simulator.desk_account,
+            self.simulator.closes,
+        )
         journal = "".join(self.journal.take()).encode()
-        progress = Progress(journal, account.fills, dealer.deals, dealer.chat, closes.valuations)
+        progress = Progress(
+            journal, account.fills, desk_account.deals, desk_account.chat, closes.valuations
+        )
         self._fills += len(account.fills)
-        account.fills, dealer.deals, dealer.chat, closes.valuations = [], [], [], []
+        account.fills, desk_account.deals, desk_account.chat, closes.valuations = [], [], [], []
         return progress
 
     def summary(self) -> Summary:
-        account, closes, seat = self.seconds.account, self.seconds.closes, self.seat
+        account, closes, driver = self.simulator.account, self.simulator.closes, self.driver
         return Summary(
             status=self.status,
             reason=self._verdict[0],
             sentence=self._verdict[1],
             reached_ts=self.ts,
-            built_ts=seat.built_ts,
-            tick_interval=seat.interval or None,
-            calls=seat.calls,
+            built_ts=driver.built_ts,
+            tick_interval=driver.interval or None,
+            calls=driver.calls,
             lost=self._losses.count,
-            lost_allowed=self._losses.allowed(seat.most_calls(self.ts)),
+            lost_allowed=self._losses.allowed(driver.most_calls(self.ts)),
             losses=dict(self._losses.sentences),
             fills=self._fills + len(account.fills),
-            rejections=dict(sorted(self.seconds.rejections.items())),
+            rejections=dict(sorted(self.simulator.rejections.items())),
             cash=account.cash,
             equity=closes.equity(),
             fees=account.fees,
@@ -154,8 +160,8 @@ class Run:
         )
 
     def _advance(self, until: int) -> None:
-        if self.status == "running" and not self.seat.interval:
-            self.seat.start()
+        if self.status == "running" and not self.driver.interval:
+            self.driver.start()
         while self.status == "running" and self.ts < until:
             window = self._window_at(self.ts + 1)
             if window is None:
@@ -163,11 +169,11 @@ class Run:
             ts = min(until, window.last_ts)
             start, self._played = self._played, self._calls_to(ts)
             if start < self._played:
-                self.seat.play(self._calls[start : self._played])
-            self.seconds.reach(ts, window.stop_after(ts))
+                self.driver.play(self._calls[start : self._played])
+            self.simulator.reach(ts, window.stop_after(ts))
             self.ts = ts
             if ts == self.last_ts:
-                if verdict := self._losses.verdict(self.seat.calls):
+                if verdict := self._losses.verdict(self.driver.calls):
                     raise Stopped(ts, "runtime_failure", verdict)
                 self._end()
 
@@ -185,28 +191,28 @@ class Run:
                 self._block = next(self._blocks, None)
             if self._block is None:
                 return None
-        markets, interval = len(self.seconds.book.ids), self.seat.interval
-        last_ts = min(self._block.last_ts, ts + frames.most_calls(markets) * interval - 1)
+        markets, interval = len(self.simulator.book.ids), self.driver.interval
+        last_ts = min(self._block.last_ts, ts + call_schedule.most_calls(markets) * interval - 1)
         window = self._window = Window(self._block.between(ts, last_ts), markets, self._window)
         if self._calls:
             self._latest_call = self._calls[-1][0]
-        self._calls = frames.calls_in(window, self.first_ts, interval, self._latest_call)
+        self._calls = call_schedule.calls_in(window, self.first_ts, interval, self._latest_call)
         self._played = 0
-        self.seconds.enter(window)
-        self.seat.enter(window)
+        self.simulator.enter(window)
+        self.driver.enter(window)
         return window
 
     def _stop(self, ts: int, reason: str, sentence: str, by: str = "rules") -> None:
         if self._window:
-            self.seconds.reach(ts, self._window.stop_after(ts))
+            self.simulator.reach(ts, self._window.stop_after(ts))
         self.ts, self._played = ts, self._calls_to(ts)
-        self.seconds.withdraw(ts)
-        self.seat.discard()
+        self.simulator.withdraw(ts)
+        self.driver.discard()
         self.journal.write(ts, "disqualified", reason=reason, by=by)
         self.status, self._verdict = "disqualified", (reason, sentence)
 
     def _end(self) -> None:
-        self.journal.write(self.ts, "end", calls=self.seat.calls, lost=self._losses.count)
+        self.journal.write(self.ts, "end", calls=self.driver.calls, lost=self._losses.count)
         self.status = "finished"
 
 

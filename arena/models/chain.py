@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from seasons.models import Season
 from submissions.models import Entry
-from zorlek.leases import Leased
+from zorlek.lib.leases import Leased
 
 __all__ = [
     "Asset",

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from arena.models.tapes import Tape
 from submissions.models import Disqualification, Entry, Version
-from zorlek.leases import Leased
+from zorlek.lib.leases import Leased
 
 __all__ = ["Run", "Segment", "ShakedownReplay"]
 

@@ -1,12 +1,13 @@
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 
+from arena.tape.block import Origin
 from arena.tape.coverage import Coverage
-from arena.tape.origin import Origin
 from seasons.models import Season, Stage
-from zorlek.leases import Leased
+from zorlek.lib.leases import Leased
 
-__all__ = ["Chunk", "Frames", "SpentFile", "Tape"]
+__all__ = ["Chunk", "Frames", "PendingTape", "SpentFile", "Tape"]
 
 
 class Tape(Leased):
@@ -102,3 +103,39 @@ class SpentFile(models.Model):
 
     def __str__(self) -> str:
         return self.file
+
+
+class PendingTape(Leased):
+    """A season's tape until a maintainer confirms it. The job that fetches it holds the lease."""
+
+    class Status(models.TextChoices):
+        FETCHING = "fetching"
+        FAILED = "failed"
+        READY = "ready"
+
+    season = models.OneToOneField(Season, models.PROTECT, related_name="pending_tape")
+    status = models.CharField(max_length=10, choices=Status)
+    description = models.CharField(max_length=300, help_text="Where it comes from.")
+    request = models.JSONField(null=True, help_text="What to fetch, if it is fetched.")
+    starts = models.PositiveSmallIntegerField(default=0, help_text="Since the last retry.")
+    windows_done = models.PositiveIntegerField(default=0)
+    windows = models.PositiveIntegerField(default=0)
+    message = models.TextField(blank=True, help_text="What the fetch is doing, or why it failed.")
+    file = models.CharField(max_length=120, blank=True)
+    preview = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(status="ready", preview__isnull=False) & ~Q(file="")
+                | Q(file="", request__isnull=False) & ~Q(status="ready"),
+                name="pending_tape_is_stored_or_requested",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Unconfirmed tape of {self.season}"
+
+    @property
+    def folder(self) -> str:
+        return f"tapes/{self.season_id}-pending"

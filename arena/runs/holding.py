@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import Error, connections
 from django.utils import timezone
 
-from zorlek.leases import Lease, LeaseLost
+from zorlek.lib.leases import Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 

@@ -1,12 +1,16 @@
-"""How far a season's results are complete."""
+"""How far a season's results are complete.
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+Which entries get a run that counts, and which must be waited for.
+"""
 
-from arena.models import Run, Valuation
-from arena.runs.admission import admission
+from typing import NamedTuple
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+
+from arena.models import Run, ShakedownReplay, Valuation
 from arena.runs.queue import UNTRIED
-from seasons.models import Format, Season, Stage
-from submissions.models import Disqualification, Version
+from seasons.models import Season, Stage
+from submissions.models import Disqualification, Entry, Version
 
 # A reinstated bot owes the rest of the tape from the moment of the decision.
 REINSTATED = Q(status=Run.Status.DISQUALIFIED, stopped_by__reinstated_at__isnull=False)
@@ -14,7 +18,7 @@ REINSTATED = Q(status=Run.Status.DISQUALIFIED, stopped_by__reinstated_at__isnull
 
 def settled_through(season: Season) -> int | None:
     """The last second for which every trade and valuation is stored, or None before the first."""
-    if season.format == Format.CHAIN:
+    if season.traits.on_chain:
         return min(_ledgers_reached(season), default=None)
     tape = season.tapes.filter(phase=Stage.LIVE).first()
     if tape is None or not tape.runs.filter(counts=True).exists():
@@ -27,7 +31,7 @@ def settled_through(season: Season) -> int | None:
 
 def is_complete(season: Season) -> bool:
     """Nothing that was received is still to be tried or run. The caller checks the calendar."""
-    if season.format == Format.CHAIN:
+    if season.traits.on_chain:
         last_ts = int(season.closes.timestamp()) - 1
         return all(ts >= last_ts for ts in _ledgers_reached(season))
     untried = Version.objects.filter(entry__season=season, status__in=UNTRIED)
@@ -57,3 +61,47 @@ def _ledgers_reached(season: Season) -> list[int]:
         int(created_at.timestamp()) - 1 if ts is None else ts
         for created_at, ts in entries.annotate(ts=Subquery(latest)).values_list("created_at", "ts")
     ]
+
+
+class Admission(NamedTuple):
+    ready: list[Entry]
+    undecided: list[Entry]
+
+
+def without_run(season: Season, stage: str) -> QuerySet[Entry]:
+    """Entries whose active version has no run at this stage, each with whether it is `untried`."""
+    runs = Run.objects.filter(version=OuterRef("active_version"), tape__phase=stage)
+    untried = Version.objects.filter(entry=OuterRef("pk"), status__in=UNTRIED)
+    return season.entries.exclude(Exists(runs)).annotate(untried=Exists(untried)).order_by("pk")
+
+
+def admission(season: Season) -> Admission:
+    """Of the entries with no live run. One that is in neither list does not go live.
+
+    An upload received in time is waited for, however long we take to try it and shake it down.
+    The run then starts from the tape's first second, so the wait costs its builder nothing.
+    """
+    has_shakedown = season.tapes.filter(phase=Stage.SHAKEDOWN).exists()
+    passed, failed = _shakedown_verdicts(season) if has_shakedown else (set(), set())
+    result = Admission([], [])
+    for entry in without_run(season, Stage.LIVE):
+        version = entry.active_version_id
+        if entry.untried:  # type: ignore[attr-defined]
+            result.undecided.append(entry)
+        elif version is not None and version not in failed:
+            cleared = not has_shakedown or version in passed
+            (result.ready if cleared else result.undecided).append(entry)
+    return result
+
+
+def _shakedown_verdicts(season: Season) -> tuple[set[int], set[int]]:
+    runs = Run.objects.filter(tape__season=season, tape__phase=Stage.SHAKEDOWN)
+    replays = ShakedownReplay.objects.filter(run__in=runs, finished_at__isnull=False)
+    whole = replays.filter(run__status=Run.Status.FINISHED, last_ts=F("run__tape__last_ts"))
+    stopped = runs.filter(status=Run.Status.DISQUALIFIED, stopped_by__reinstated_at=None)
+    passed = {*whole.values_list("run__version", flat=True)}
+    failed = {
+        *stopped.values_list("version", flat=True),
+        *replays.exclude(reason="").values_list("run__version", flat=True),
+    }
+    return passed - failed, failed

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from arena.models import Run, ShakedownReplay
 from seasons.models import Feed
 from submissions.models import Version
-from zorlek.leases import unleased
+from zorlek.lib.leases import unleased
 
 UNTRIED = (Version.Status.QUEUED, Version.Status.TRYING)
 

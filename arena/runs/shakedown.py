@@ -10,13 +10,13 @@ from django.utils import timezone
 
 from arena.engine.player import KILLS
 from arena.models import Run, ShakedownReplay
-from arena.runs import queue, telling, verdicts
+from arena.runs import notifications, queue, verdicts
 from arena.runs.holding import kept
-from arena.runs.replaying import Replayed, replay
+from arena.runs.replays import Replayed, replay
 from seasons.models import Stage
 from submissions.models import Reason
-from zorlek.errors import PlatformError
-from zorlek.leases import Lease, LeaseLost, claim
+from zorlek.lib.errors import PlatformError
+from zorlek.lib.leases import Lease, LeaseLost, claim
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ def _perform(check: ShakedownReplay, lease: Lease, now: datetime | None) -> None
     except Exception as error:
         logger.exception("%s failed, and will be tried again.", check)
         lease.write(lease_until=timezone.now() + RETRY_AFTER)
-        telling.replay_failed(check.run, error, now or timezone.now())
+        notifications.replay_failed(check.run, error, now or timezone.now())
 
 
 @transaction.atomic

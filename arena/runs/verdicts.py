@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from arena.engine.recording import Divergence
+from arena.engine.replay_player import Divergence
 from arena.models import Run, Valuation
-from arena.runs import telling
+from arena.runs import notifications
 from seasons.models import Stage
 from submissions import conduct
 from submissions.models import Disqualification, Entry, Flag
@@ -33,7 +33,7 @@ def stop(
 def fail_shakedown(run: Run, sentence: str, now: datetime) -> None:
     """It counts for nothing and is not public, but it lets the builder upload again."""
     Entry.objects.filter(pk=run.entry_id, failed_shakedown_at=None).update(failed_shakedown_at=now)
-    telling.failed_shakedown(run, sentence, now)
+    notifications.failed_shakedown(run, sentence, now)
 
 
 def doubt(run: Run, divergence: Divergence, now: datetime) -> None:

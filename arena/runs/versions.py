@@ -1,25 +1,33 @@
-"""Trying an upload, and making it its entry's active version."""
+"""Trying an upload, and making it its entry's active version.
+
+What a new active version does to the runs of the one before it.
+"""
 
 import logging
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
-from arena.runs import queue, replacing, telling
+from arena.models import Run
+from arena.runs import notifications, queue
 from arena.runs.holding import kept
-from arena.runs.scheduling import schedule_season
+from arena.runs.schedule import schedule_season
 from arena.trial import Verdict, try_package
 from seasons.models import Feed
+from submissions import conduct
 from submissions.models import Entry, Version
-from zorlek import store
-from zorlek.leases import Lease, LeaseLost, claim
+from zorlek.lib import store
+from zorlek.lib.leases import Lease, LeaseLost, claim
 
 logger = logging.getLogger(__name__)
 
 RETRY_AFTER = timedelta(minutes=1)
+
+# All that a run keeps when it starts over.
+IDENTITY = {"id", "entry", "version", "tape", "desk", "seed", "attempt", "created_at"}
 
 
 def try_next(now: datetime | None = None) -> Version | None:
@@ -47,7 +55,7 @@ def try_version(version: Version, now: datetime | None = None) -> bool:
     except Exception as error:
         logger.exception("Version %s could not be tried.", version)
         lease.write(status=Version.Status.QUEUED, lease_until=timezone.now() + RETRY_AFTER)
-        telling.trial_failed(version, error, now or timezone.now())
+        notifications.trial_failed(version, error, now or timezone.now())
     version.refresh_from_db()
     return True
 
@@ -70,8 +78,8 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
     )
     version.refresh_from_db()
     if accepted and _supersedes(version, entry):
-        replacing.activate(entry, version, now)
-    telling.version_tried(version, entry, now)
+        activate(entry, version, now)
+    notifications.version_tried(version, entry, now)
     if entry.season.feed == Feed.PRACTICE:
         schedule_season(entry.season, now)
 
@@ -82,3 +90,42 @@ def _supersedes(version: Version, entry: Entry) -> bool:
         return False
     accepted = entry.versions.filter(status=Version.Status.ACCEPTED)
     return accepted.order_by("received_at", "pk").last() == version
+
+
+def activate(entry: Entry, version: Version, now: datetime) -> None:
+    """Call it in a transaction that has locked `entry`."""
+    if entry.active_version_id == version.pk:
+        return
+    entry.active_version = version
+    entry.save(update_fields=["active_version"])
+    others = entry.runs.exclude(version=version)
+    others.filter(status__in=Run.UNFINISHED).update(status=Run.Status.REPLACED)
+    earlier = entry.runs.filter(version=version, counts=False)
+    if entry.season.feed == Feed.PRACTICE:
+        _forgive(entry, version, now)
+    else:
+        earlier = earlier.filter(status=Run.Status.REPLACED)  # a failed shakedown stays failed
+    for run in earlier:
+        _start_over(run, now)
+
+
+def _forgive(entry: Entry, version: Version, now: datetime) -> None:
+    """In practice, a trigger is held against the version and not against the builder."""
+    automatic = entry.disqualifications.in_force().filter(decided_by=None).first()
+    if automatic is None:
+        return
+    if entry.runs.filter(stopped_by=automatic).update(stopped_by=None, counts=False):
+        entry.valuations.all().delete()
+    conduct.reinstate(
+        entry, f"Version {version} replaces the one that broke the rule.", now, by=None
+    )
+
+
+def _start_over(run: Run, now: datetime) -> None:
+    """A builder has gone back to an earlier version, whose run counts for nothing any more."""
+    progress = [field for field in Run._meta.concrete_fields if field.name not in IDENTITY]
+    fields = {field.name: field.get_default() for field in progress}
+    Run.objects.filter(pk=run.pk).update(attempt=F("attempt") + 1, created_at=now, **fields)
+    run.segments.all().delete()
+    run.trades.all().delete()
+    run.shakedown_replays.all().delete()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from arena.engine.player import Killed, Violation
-from zorlek.errors import PlatformError
+from zorlek.lib.errors import PlatformError
 
 BREAKOUT = "sandbox_breakout"
 VIOLATIONS = {

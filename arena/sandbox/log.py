@@ -3,7 +3,7 @@
 import re
 import threading
 
-from arena.sandbox.caps import LOG_BYTES
+from arena.sandbox.limits import LOG_BYTES
 
 CUT = "[Earlier output was dropped.]\n"
 # Neither a database nor a terminal should be handed these.

@@ -4,10 +4,10 @@ import threading
 from contextlib import suppress
 
 from arena.engine.player import Killed
-from arena.sandbox import caps, usage
-from arena.sandbox.budget import Budget
+from arena.sandbox import limits, usage
+from arena.sandbox.limits import Budget
 from arena.sandbox.process import JailedProcess
-from zorlek.errors import PlatformError
+from zorlek.lib.errors import PlatformError
 
 LAUNCH_SECONDS = 300
 LONGEST_PERIOD = 0.025
@@ -30,7 +30,7 @@ class Meter:
         self.attention = True  # the caller has something to do when this call returns
         self.verdict: Killed | PlatformError | None = None
         self.cpu_seconds = 0.0
-        self._timeout, self._memory = timeout, caps.MEMORY_BYTES
+        self._timeout, self._memory = timeout, limits.MEMORY_BYTES
         self._budget: Budget | None = None
         self._launching = self._weighed_at = 0.0
         self._call_seen: int | None = None
@@ -40,7 +40,7 @@ class Meter:
     def start(self, factor: int) -> None:
         """Charge from now on, with a full budget and `factor` times the caps."""
         with self._lock, suppress(OSError):
-            self._memory = caps.MEMORY_BYTES * factor
+            self._memory = limits.MEMORY_BYTES * factor
             self._budget = Budget(self._timeout, factor, self.ts)
             self.cpu_seconds = usage.cpu_seconds(self._pid)
             # A peak under the doubled caps of a replay must not end the run that follows it.
@@ -101,11 +101,11 @@ class Meter:
         self._weighed_at = cpu_seconds
         used = usage.footprint(self._pid)
         if (used.peak_bytes if self._peak_counts else used.resident_bytes) > self._memory:
-            excess = f"{self._memory // caps.MB} MB of memory"
-        elif used.threads > caps.THREADS:
-            excess = f"{caps.THREADS} threads"
-        elif used.tmp_bytes > caps.TMP_BYTES or used.tmp_files > caps.TMP_FILES:
-            excess = f"{caps.TMP_BYTES // caps.MB} MB or {caps.TMP_FILES:,} files in /tmp"
+            excess = f"{self._memory // limits.MB} MB of memory"
+        elif used.threads > limits.THREADS:
+            excess = f"{limits.THREADS} threads"
+        elif used.tmp_bytes > limits.TMP_BYTES or used.tmp_files > limits.TMP_FILES:
+            excess = f"{limits.TMP_BYTES // limits.MB} MB or {limits.TMP_FILES:,} files in /tmp"
         else:
             return
         self._condemn("memory", f"The bot used more than {excess}.")

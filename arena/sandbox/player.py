@@ -7,7 +7,7 @@ from typing import Any, NoReturn, Self
 
 from arena.engine.player import Killed, Violation
 from arena.sandbox import endings, runtimes
-from arena.sandbox.caps import REPLAY_FACTOR
+from arena.sandbox.limits import REPLAY_FACTOR
 from arena.sandbox.log import Log
 from arena.sandbox.meter import Meter
 from arena.sandbox.ownership import entry_point, importable_names, shadowing_names
@@ -15,9 +15,9 @@ from arena.sandbox.seccomp import seccomp_filter
 from arena.sandbox.watcher import watcher
 from seasons.rules import Rules
 from submissions.checks.package import Package
-from zorlek.errors import PlatformError
-from zorlek.sdk.harness.frames import HELLO, NOTICE, PIPE_BYTES, frame, write_all
+from zorlek.lib.errors import PlatformError
 from zorlek.sdk.harness.lockstep import ask
+from zorlek.sdk.harness.pipes import HELLO, NOTICE, PIPE_BYTES, frame, write_all
 from zorlek.sdk.wire import MAX_REPLY, News, Opening
 
 SECONDS_TO_EXIT = 10

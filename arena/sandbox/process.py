@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.sandbox import jail
 from arena.sandbox.log import Log
-from zorlek.sdk.harness.frames import PIPE_BYTES
+from zorlek.sdk.harness.pipes import PIPE_BYTES
 
 _KILL = 9  # signal.SIGKILL, which Windows lacks even as a name
 

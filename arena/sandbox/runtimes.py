@@ -15,7 +15,7 @@ from uv import find_uv_bin
 
 from submissions.checks.problems import Problem, Rejected
 from submissions.checks.requirements import FILE
-from zorlek.errors import PlatformError
+from zorlek.lib.errors import PlatformError
 
 UV_SECONDS = 1_200
 _WHEELS_ONLY = ("--only-binary", ":all:", "--python", sys.executable, "--color", "never", "--quiet")

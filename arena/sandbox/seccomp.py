@@ -5,7 +5,7 @@ import tempfile
 from functools import cache
 from importlib import import_module
 
-from zorlek.errors import PlatformError
+from zorlek.lib.errors import PlatformError
 
 ALLOWED = """
     brk madvise mprotect mremap msync munmap membarrier

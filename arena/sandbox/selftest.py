@@ -10,8 +10,8 @@ from arena.sandbox import usage
 from arena.sandbox.player import SandboxedBot
 from seasons.rules import Rules
 from submissions.checks.package import load
-from submissions.checks.packing import zip_files
-from zorlek.errors import PlatformError
+from submissions.checks.zips import zip_files
+from zorlek.lib.errors import PlatformError
 
 # It forks through the C library, so that the seccomp filter must stop it and not the audit hook.
 PROBE = """

@@ -1,4 +1,9 @@
-"""A tape in memory: consecutive blocks of rows, already cleaned and marked."""
+"""Where a tape's prices came from. Whatever shows the prices must show this too.
+
+A tape in memory: consecutive blocks of rows, already cleaned and marked.
+
+A tape with what is known of it from elsewhere, since a CSV holds only rows.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,7 +12,6 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.tape.origin import Origin
 from seasons.rules import ONE
 
 GRID = 100  # prices are whole millionths on a grid of 0.0001
@@ -19,6 +23,30 @@ MAX_MARKET_ID = 200
 MAX_DAYS = 3_650
 MAX_ROWS = 65_536  # in one block
 COLUMNS = ("ts", "market", "mark", "bid", "ask", "last", "size", "bid_size", "ask_size", "payout")
+
+
+@dataclass(frozen=True)
+class Origin:
+    simulated: bool = False
+    source: str = ""  # where real prices came from, with their credit
+    filled_in: tuple[str, ...] = ()  # what the source lacked and was assumed, such as "spread"
+    spread: float | None = None  # the assumed spread, in dollars
+
+    @property
+    def notes(self) -> list[str]:
+        """The source and each assumption, as sentences."""
+        return [*filter(None, [self.source]), *map(self._assumption, self.filled_in)]
+
+    def _assumption(self, name: str) -> str:
+        if name == "spread" and self.spread is not None:
+            return (
+                f"The spread of {self.spread:g} is assumed: the source has one price, "
+                "and no bid or ask."
+            )
+        return f"Assumed, since the source lacks it: {name}."
+
+
+SIMULATED = Origin(simulated=True)
 
 
 class MarketInfo(NamedTuple):
@@ -83,3 +111,13 @@ class TapeSource(Protocol):
 
         Each has at most MAX_ROWS rows and lies within one UTC day.
         """
+
+
+class Described:
+    def __init__(
+        self, source: TapeSource, known: Mapping[str, MarketInfo], origin: Origin | None = None
+    ) -> None:
+        self.first_ts, self.last_ts = source.first_ts, source.last_ts
+        self.markets = {name: known.get(name, info) for name, info in source.markets.items()}
+        self.origin = origin or source.origin
+        self.blocks = source.blocks

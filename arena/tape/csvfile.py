@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from arena.tape.block import TapeSource
-from arena.tape.columns import SCHEMA, to_table
+from arena.tape.parquet import SCHEMA, to_table
 
 # An apostrophe keeps a spreadsheet from running an id as a formula. Reading takes it off again.
 _FORMULA = re.compile(r"'*[=+\-@]")

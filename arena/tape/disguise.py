@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from arena.tape.block import UNRESOLVED, Block, MarketInfo, TapeSource
-from arena.tape.cutting import take
+from arena.tape.slices import take
 from seasons.rules import DAY, ONE
 
 WEEK = 7 * DAY

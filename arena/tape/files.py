@@ -8,11 +8,11 @@ from pathlib import Path
 from arena.tape import parquet
 from arena.tape.block import TapeSource
 from arena.tape.csvfile import write_csv
-from arena.tape.spool import tape_from
-from arena.tape.tabular import Tables
-from zorlek.errors import InputError
-from zorlek.tables import ZIP_MAGIC as ZIP_MAGIC
-from zorlek.tables import magic_of as magic_of
+from arena.tape.importer.spool import tape_from
+from arena.tape.importer.tabular import Tables
+from zorlek.lib.errors import InputError
+from zorlek.lib.tables import ZIP_MAGIC as ZIP_MAGIC
+from zorlek.lib.tables import magic_of as magic_of
 
 SAMPLE = Path(__file__).with_name("sample.parquet")
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from arena.tape import raw
-from arena.tape.block import Block, MarketInfo
-from arena.tape.cleaning import Cleaner
-from arena.tape.cutting import cut
-from arena.tape.origin import Origin
+from arena.tape.block import Block, MarketInfo, Origin
+from arena.tape.cleaner import Cleaner
+from arena.tape.slices import cut
 
 
 @dataclass(frozen=True)

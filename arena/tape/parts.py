@@ -9,11 +9,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.tape.block import UNRESOLVED, Block, MarketInfo, TapeSource
-from arena.tape.cutting import cut, join, take, until
-from arena.tape.origin import Origin
-from zorlek.cells import Style
-from zorlek.errors import InputError
+from arena.tape.block import UNRESOLVED, Block, MarketInfo, Origin, TapeSource
+from arena.tape.slices import cut, join, take, until
+from zorlek.lib.cells import Style
+from zorlek.lib.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.tape.block import MAX_MARKET_ID, STEPS
-from zorlek.errors import InputError
+from zorlek.lib.errors import InputError
 
 VALUES = ("bid", "ask", "last", "size", "bid_size", "ask_size", "payout")
 RAW = np.dtype([("ts", "f8"), ("market", "u2"), *((name, "f8") for name in VALUES)])
@@ -46,7 +46,7 @@ def quotes_around(price: Floats, spread: float) -> tuple[Floats, Floats]:
 def _off_grid(prices: Floats) -> NDArray[np.bool_]:
     # A thousandth of a step is float noise, even from a 32-bit float.
     steps = prices.clip(0, 1) * STEPS
-    return np.abs(steps - np.rint(steps)) > 1e-3
+    return ~np.isclose(steps, np.rint(steps), rtol=0, atol=1e-3, equal_nan=True)
 
 
 def market_id(text: str) -> str:

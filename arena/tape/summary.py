@@ -9,9 +9,9 @@ import numpy as np
 
 from arena.tape.block import UNRESOLVED, Block, TapeSource
 from arena.tape.coverage import coverage
-from arena.tape.hashing import day_hashes, hash_of_days
+from arena.tape.hashes import day_hashes, hash_of_days
 from seasons.rules import ONE
-from zorlek.text import printable
+from zorlek.lib.text import printable
 
 
 def summarise(source: TapeSource) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""The public bundle of a stored run, or of a chain entry."""
+"""The public bundle of a stored run, or of a chain entry.
+
+What a season commits to as it goes, so that nothing can be swapped afterwards.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,18 +12,20 @@ from django.core.cache import cache
 from django.core.files.storage import default_storage
 
 from arena.algorand import evidence
-from arena.bundle import checksums, writing
+from arena.bundle import checksums, writer
 from arena.bundle.manifest import RunManifest, TapeRecord
+from arena.bundle.verification import EntryHashes, Hashes
 from arena.models import Run, Tape
 from arena.runs.journals import journal_of
-from arena.tapes.access import is_downloadable
-from arena.tapes.stored import StoredTape
-from ratings import composite
-from seasons.models import Stage
+from arena.tape_store import access
+from arena.tape_store.access import is_downloadable
+from arena.tape_store.chunks import StoredTape
+from ratings.scoring import composite
+from seasons.models import Feed, Season, Stage
 from seasons.rules import micros
 from submissions.models import Entry
-from zorlek import store
-from zorlek.errors import Refused
+from zorlek.lib import store
+from zorlek.lib.errors import Refused
 
 # A larger tape is downloaded once from its own address, and not again with every bundle.
 MAX_TAPE_BYTES = 32 << 20
@@ -50,14 +55,42 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
         ),
     )
     tape_file = [store.get(tape.file)] if holds_tape else None
-    return writing.run_bundle(manifest, journal_of(run), tape_file)
+    return writer.run_bundle(manifest, journal_of(run), tape_file)
 
 
 def of_chain_entry(entry: Entry) -> Iterator[bytes]:
     """The chain is public already, so this one waits for nothing."""
-    return writing.chain_bundle(entry.season.slug, entry.bot.slug, evidence.export(entry))
+    return writer.chain_bundle(entry.season.slug, entry.bot.slug, evidence.export(entry))
 
 
 def _hours(tape: Tape) -> dict[int, str]:
     key = f"tape-hours:{tape.sha256}"
     return cache.get_or_set(key, lambda: checksums.hourly(StoredTape(tape).blocks()), None) or {}
+
+
+def published_hashes(season: Season, now: datetime) -> Hashes:
+    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    return Hashes(
+        season=season.slug,
+        rules=season.rules.to_json(),
+        seed_sha256=season.seed_hash,
+        seed=str(season.seed) if season.seed_is_public(now) else None,
+        tape_sha256=tape.sha256 if tape and tape.sha256 else None,
+        # The dates alone would tell where a hidden tape was recorded.
+        tape_days=dict(sorted(tape.day_hashes.items()))
+        if tape and access.is_public(tape, now)
+        else {},
+        entries=_entries(season, now),
+    )
+
+
+def _entries(season: Season, now: datetime) -> list[EntryHashes]:
+    """A package is listed once it can no longer be replaced, and a journal once it has ended."""
+    if season.feed != Feed.PRACTICE and now < season.live_starts:
+        return []
+    runs = Run.objects.filter(entry__season=season, counts=True).order_by("entry__bot__slug")
+    rows = runs.values_list("entry__bot__slug", "version__sha256", "journal_hash", "status")
+    return [
+        EntryHashes(bot, package, None if status in Run.UNFINISHED else journal)
+        for bot, package, journal, status in rows
+    ]

@@ -9,7 +9,6 @@ from django.urls import reverse
 from ratings import standings
 from ratings.appeals import bundles, panels
 from ratings.appeals.models import Appeal, Seat, Vote
-from seasons.models import Format
 from submissions.models import Entry
 
 
@@ -41,7 +40,7 @@ def panel(appeal: Appeal) -> list[Place]:
 def evidence(entry: Entry, now: datetime) -> dict[str, Any]:
     run = entry.runs.filter(counts=True).defer("log").first()
     bundle_url = ""
-    if entry.season.format == Format.CHAIN:
+    if entry.season.traits.on_chain:
         bundle_url = reverse("entry-bundle", args=[entry.pk])
     elif run and bundles.is_public(run, now):
         bundle_url = reverse("run-bundle", args=[run.pk])

@@ -6,10 +6,11 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from arena.runs import progress
-from ratings import awards, standings
+from ratings import standings
 from ratings.appeals import audits
 from ratings.appeals.models import Appeal, Closing, Decision
-from ratings.appeals.prizes import drafting
+from ratings.appeals.prizes import split
+from ratings.awards import grants
 from seasons.models import Feed, Season
 from submissions.models import Disqualification
 
@@ -30,7 +31,7 @@ def review(season: Season, now: datetime) -> None:
         _revise(closing, now)
     audits.queue(season, now)
     if closing.finalised_at is None and not holds(season, now):
-        awards.grant(season, now)
+        grants.grant(season, now)
         closing.finalised_at = now
     closing.save()
 
@@ -58,7 +59,7 @@ def is_outdated(closing: Closing) -> bool:
 
 
 def _lock(season: Season, now: datetime) -> Closing:
-    drafting.draft(standings.lock(season, now))
+    split.draft(standings.lock(season, now))
     return Closing.objects.create(season=season, locked_at=now, last_decision=_latest(season))
 
 
@@ -67,9 +68,9 @@ def _revise(closing: Closing, now: datetime) -> None:
     revision = standings.revise(season, _explain(closing), now)
     closing.last_decision = _latest(season)
     if closing.released_at is None:
-        drafting.draft(revision)
+        split.draft(revision)
     if closing.finalised_at:
-        awards.grant(season, now)
+        grants.grant(season, now)
 
 
 def _latest(season: Season) -> int:

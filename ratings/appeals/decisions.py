@@ -15,7 +15,7 @@ from ratings.appeals.models import Audit, Decision
 from ratings.matches import void as void_matches
 from submissions import conduct
 from submissions.models import Entry, Reason
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 
 @transaction.atomic

@@ -16,7 +16,7 @@ from seasons.models import Feed, Season
 from submissions.entries import is_entrant
 from submissions.models import Disqualification, Entry, Reason
 from submissions.notices import notify_maintainers, notify_team
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 MAX_MATCHES = 1_000
 

@@ -8,9 +8,9 @@ from django import forms
 
 from ratings.appeals import filing
 from ratings.appeals.models import MAX_TEXT, Remedy
-from seasons.models import Format, Season
+from seasons.models import Season
 from submissions.models import Reason
-from zorlek.errors import PlatformError, Refused
+from zorlek.lib.errors import PlatformError, Refused
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ class AppealForm(forms.Form):
         entry: Any = self.fields["entry"]
         entry.queryset = filing.appealable(season)
         entry.label_from_instance = lambda entry: entry.bot.name
-        if season.format == Format.TOURNAMENT:
+        if not season.traits.has_matches:
             del self.fields["matches"]
 
 

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from ratings.appeals.models import MAX_TEXT
 from seasons.models import Season
 from submissions.conduct import require_impartial
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 
 def require_maintainer(user: User, season: Season) -> None:

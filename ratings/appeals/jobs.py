@@ -10,7 +10,7 @@ from django_q.tasks import async_task
 from ratings.appeals import audits, closing, replays
 from ratings.appeals.models import Audit, Closing
 from seasons.models import Feed, Season
-from zorlek.leases import unleased
+from zorlek.lib.leases import unleased
 
 log = logging.getLogger(__name__)
 

@@ -11,20 +11,19 @@ from django.db import transaction
 from arena.algorand import evidence
 from arena.algorand.recompute import recompute
 from arena.bundle.manifest import Figures
-from arena.bundle.verifying import differences
+from arena.bundle.verification import differences
 from arena.models import Run, Tape, Valuation
-from arena.runs import replaying
-from arena.tape.hashing import tape_hash
-from arena.tapes.stored import StoredTape
-from ratings import composite
+from arena.runs import replays
+from arena.tape.hashes import tape_hash
+from arena.tape_store.chunks import StoredTape
 from ratings.appeals import panels
 from ratings.appeals.models import Audit
-from seasons.models import Format
+from ratings.scoring import composite
 from seasons.rules import micros
 from submissions.models import Entry
 from submissions.notices import notify, notify_maintainers
-from zorlek import figures
-from zorlek.leases import Lease, LeaseLost, claim
+from zorlek.lib import figures
+from zorlek.lib.leases import Lease, LeaseLost, claim
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +55,7 @@ def perform(pk: int, clock: Clock) -> Audit | None:
     entry = Entry.objects.select_related("season", "bot").get(audits=pk)
     try:
         try:
-            if entry.season.format == Format.CHAIN:
+            if entry.season.traits.on_chain:
                 findings = _recompute(entry)
             else:
                 findings = _replay(entry, _renewing(lease, clock))
@@ -98,7 +97,7 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
     run = entry.runs.filter(counts=True).first()
     if run is None:
         return Findings([f"{entry.bot} has no run in this season, so there is nothing to replay."])
-    replayed = replaying.replay(run, on_progress)
+    replayed = replays.replay(run, on_progress)
     run, summary = replayed.run, replayed.summary
     tape = Tape.objects.get(pk=run.tape_id)
     findings = Findings(journal_hash=run.journal_hash)

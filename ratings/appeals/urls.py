@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ratings.appeals.views import appeals, panel, prizes, record
+from ratings.appeals.views import appeals, prizes, record
 
 of_season = [
     path("appeals/", appeals.appeals, name="appeals"),
@@ -19,6 +19,6 @@ urlpatterns = [
     path("runs/<int:pk>/bundle.zip", record.run_bundle, name="run-bundle"),
     path("entries/<int:pk>/bundle.zip", record.entry_bundle, name="entry-bundle"),
     path("dashboard/entries/<int:pk>/payout/", prizes.payout_address, name="payout-address"),
-    path("panel/", panel.panel, name="panel"),
-    path("panel/<int:pk>/", panel.vote, name="panel-vote"),
+    path("panel/", appeals.panel, name="panel"),
+    path("panel/<int:pk>/", appeals.vote, name="panel-vote"),
 ]

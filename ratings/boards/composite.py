@@ -2,10 +2,9 @@
 
 from dataclasses import asdict
 
-from ratings import composite, luck
-from ratings.boards.contenders import Contender, Order, rank
-from ratings.boards.sparks import thin
+from ratings.boards.contenders import Contender, Order, rank, thin
 from ratings.models import Board, Standing
+from ratings.scoring import composite, luck
 from seasons.models import Season
 from seasons.rules import micros
 

@@ -1,20 +1,27 @@
-"""Who is on a season's boards, and in what order."""
+"""Who is on a season's boards, and in what order.
 
-from collections.abc import Iterable
+The few points behind a board's sparkline.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db.models import Exists, OuterRef
 
 from arena.models import Run, Valuation
 from ratings.boards.records import Record, tally
 from ratings.models import Board, Standing
-from seasons.models import Format, Season
+from seasons.models import Season
 from seasons.rules import Rules
 from submissions.models import Disqualification
 
 Status = Standing.Status
 Order = tuple[float, ...]
+
+POINTS = 24
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Contender:
 
     def standing(self, board: Board, season: Season, rules: Rules, **figures: Any) -> Standing:
         """Its row, with the status that the board's threshold gives it but no rank yet."""
-        if board == Board.COMPOSITE or season.format == Format.TOURNAMENT:
+        if board == Board.COMPOSITE or not season.traits.has_matches:
             progress = self.run.trading_days if self.run else 0
             needed, short = rules.min_trading_days, Status.UNRANKED
         else:
@@ -81,3 +88,10 @@ def rank(rows: Iterable[tuple[Order, Standing]]) -> list[Standing]:
         if standing.status == Status.RANKED:
             standing.rank = first_with.setdefault(order, position)
     return [standing for _, standing in ordered]
+
+
+def thin(values: Sequence[Value]) -> list[Value]:
+    """Evenly spaced values, the first and last among them."""
+    if len(values) <= POINTS:
+        return list(values)
+    return [values[round(step * (len(values) - 1) / (POINTS - 1))] for step in range(POINTS)]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Abs
 
-from ratings.edge import LOSS, WIN
 from ratings.models import Board, Highlight, Match, Slice, Standing
+from ratings.scoring.edge import LOSS, WIN
 from seasons.models import Season
 from seasons.rules import DAY
 

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
 
 from arena.models import Valuation
-from ratings import pnl
-from ratings.boards.contenders import Contender, Order, rank
-from ratings.boards.sparks import thin
+from ratings.boards.contenders import Contender, Order, rank, thin
 from ratings.models import Board, Revision, Slice, Standing, Title
-from ratings.pnl import Point
-from seasons.models import Feed, Format, Season
+from ratings.scoring import pnl
+from ratings.scoring.pnl import Point
+from seasons.models import Feed, Season
 from seasons.rules import DAY
 
 # A season holds millions of valuations, so each slice reads this many instants of them.
@@ -103,7 +102,7 @@ def _same_unit(season: Season) -> Iterator[Season]:
     """Test ALGO is not ALGO, and nothing made on a simulated or public tape joins the real sum."""
 
     def unit(of: Season) -> tuple[str, str, bool, bool]:
-        network = of.rules.network if of.format == Format.CHAIN else ""
+        network = of.rules.network if of.traits.on_chain else ""
         return of.unit, network, of.simulated, of.feed == Feed.PRACTICE
 
     others = Season.objects.filter(live_starts__lt=season.closes).exclude(pk=season.pk)

@@ -3,19 +3,18 @@
 from collections import defaultdict
 from typing import Any
 
-from ratings import resets
-from ratings.boards.contenders import Contender, Order, rank
+from ratings import periods
+from ratings.boards.contenders import POINTS, Contender, Order, rank
 from ratings.boards.records import Record
-from ratings.boards.sparks import POINTS
-from ratings.divisions import division_of
-from ratings.glicko2 import START
 from ratings.models import Board, Standing, Title
+from ratings.scoring.divisions import division_of
+from ratings.scoring.glicko2 import START
 from seasons.models import Season
 
 
 def build(season: Season, field: list[Contender], day: int | None) -> list[Standing]:
     rules = season.rules
-    starts = resets.starting_ratings(season)
+    starts = periods.starting_ratings(season)
     days = season.rating_days.filter(day=day) if day is not None else ()
     latest = {row.entry_id: row for row in days}
     trends = _trends(season, day) if day is not None else {}

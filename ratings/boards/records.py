@@ -7,9 +7,9 @@ import numpy as np
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
-from ratings.edge import DRAW, LOSS, WIN
-from ratings.glicko2 import Games
 from ratings.models import Match
+from ratings.scoring.edge import DRAW, LOSS, WIN
+from ratings.scoring.glicko2 import Games
 
 RIVALRIES = 20  # kept for a profile's head-to-head table
 

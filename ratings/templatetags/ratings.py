@@ -7,11 +7,11 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
-from ratings.emblems import EMBLEMS
-from ratings.pages import summary
+from ratings.awards.art import EMBLEMS
+from ratings.views import summary
 from seasons.models import Season
 from submissions.models import Reason
-from zorlek.figures import MISSING, percent
+from zorlek.lib.figures import MISSING, percent
 
 register = template.Library()
 

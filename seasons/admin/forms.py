@@ -1,7 +1,6 @@
 """A season's settings as one field each, checked by the same parser that the engine uses."""
 
 import re
-from dataclasses import fields
 from decimal import Decimal
 from typing import Any
 
@@ -10,10 +9,10 @@ from django.utils import timezone
 
 from seasons.models import Feed, Season, default_split
 from seasons.presets import CALENDAR, PRESETS
-from seasons.rules import NETWORKS, Rules
-from zorlek.errors import InputError
+from seasons.rules import Rules, Setting
+from zorlek.lib.errors import InputError
 
-RULE_NAMES = [rule.name for rule in fields(Rules)]
+RULE_NAMES = list(Rules.settings())
 LAST_YEAR = 9000  # leaves room for the rest of the calendar
 
 
@@ -43,17 +42,18 @@ def split_text(split: list[int]) -> str:
     return ", ".join(f"{points / 100:g}" for points in split)
 
 
-def _rule_field(name: str, meaning: str) -> forms.Field:
-    options: dict[str, Any] = {"label": name, "help_text": f"{meaning}.", "required": False}
-    if name == "network":
-        return forms.ChoiceField(choices=[(network, network) for network in NETWORKS], **options)
+def _rule_field(name: str, setting: Setting) -> forms.Field:
+    options: dict[str, Any] = {"label": name, "help_text": f"{setting.meaning}.", "required": False}
+    if setting.choices:
+        choices = [(str(choice), text) for text, choice in setting.spellings.items()]
+        return forms.ChoiceField(choices=choices, **options)
     return forms.CharField(max_length=30, **options)
 
 
 RuleFields: Any = type(
     "RuleFields",
     (forms.Form,),
-    {rule.name: _rule_field(rule.name, rule.metadata["meaning"]) for rule in fields(Rules)},
+    {name: _rule_field(name, setting) for name, setting in Rules.settings().items()},
 )
 
 

@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 
 from seasons import calendar
 from seasons.admin.forms import RULE_NAMES, FrozenSeasonForm, NewSeasonForm, SeasonForm, split_text
-from seasons.freezing import frozen_fields
+from seasons.calendar import frozen_fields
 from seasons.models import Feed, Market, Season
 from seasons.presets import CALENDAR
 

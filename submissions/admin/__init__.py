@@ -1,3 +1,1 @@
-from submissions.admin import bots, entries, flags, records, versions
-
-__all__ = ["bots", "entries", "flags", "records", "versions"]
+from submissions.admin import entries, flags, versions  # noqa: F401

@@ -1,19 +1,22 @@
+"""Disqualifications, notices and tokens: lists to look things up in."""
+
 from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from submissions import conduct
-from submissions.admin.read_only import ReadOnly, ReadOnlyInline
-from submissions.models import Disqualification, Entry, Member, Reason, Version
-from zorlek.errors import Refused
-from zorlek.web import signed_in
+from submissions import conduct, tokens
+from submissions.entries import clean_name
+from submissions.models import Bot, Disqualification, Entry, Member, Notice, Reason, Token, Version
+from zorlek.lib.admin import ReadOnly, ReadOnlyInline
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import signed_in
 
 
 class BecauseForm(forms.Form):
@@ -109,3 +112,61 @@ class EntryAdmin(ReadOnly):
                 self.log_change(request, entry, f"{done}: {form.cleaned_data['because']}")
                 self.message_user(request, f"{done} {entry}.", messages.SUCCESS)
         return None
+
+
+class RenameForm(forms.ModelForm):
+    def clean_name(self) -> str:
+        try:
+            name = clean_name(self.cleaned_data["name"])
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        if Bot.objects.filter(name__iexact=name).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError("Another bot has this name.")
+        return name
+
+
+@admin.register(Bot)
+class BotAdmin(admin.ModelAdmin):
+    """An offensive name can be changed. The slug cannot, because journals hold it."""
+
+    form = RenameForm
+    fields = list_display = ("name", "slug", "owner", "created_at")
+    readonly_fields = ["slug", "owner", "created_at"]
+    list_select_related = ["owner"]
+    search_fields = ["name", "slug", "owner__username"]
+    ordering = ["name"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+
+@admin.register(Disqualification)
+class DisqualificationAdmin(ReadOnly):
+    list_display = ["entry", "reason", "sentence", "created_at", "decided_by", "reinstated_at"]
+    list_filter = ["reason", ("reinstated_at", admin.EmptyFieldListFilter), "entry__season"]
+    list_select_related = ["entry__bot", "entry__season", "decided_by"]
+    search_fields = ["entry__bot__name", "sentence"]
+
+
+@admin.register(Notice)
+class NoticeAdmin(ReadOnly):
+    list_display = ["subject", "user", "created_at", "mailed_at", "read_at"]
+    list_filter = [("mailed_at", admin.EmptyFieldListFilter)]
+    list_select_related = ["user"]
+    search_fields = ["subject", "user__username", "user__email"]
+
+
+@admin.register(Token)
+class TokenAdmin(ReadOnly):
+    fields = list_display = ("name", "prefix", "user", "created_at", "used_at", "revoked_at")
+    list_filter = [("revoked_at", admin.EmptyFieldListFilter)]
+    list_select_related = ["user"]
+    search_fields = ["^prefix", "name", "user__username"]
+    actions = ["revoke"]
+
+    @admin.action(description="Revoke", permissions=["operate"])
+    def revoke(self, request: HttpRequest, chosen: QuerySet[Token]) -> None:
+        self.message_user(request, f"Tokens revoked: {tokens.revoke(chosen, timezone.now())}.")

@@ -15,11 +15,11 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from submissions import review
-from submissions.admin.read_only import ReadOnly
+from submissions import conduct
 from submissions.models import Entry, Flag
-from zorlek.errors import Refused
-from zorlek.web import signed_in
+from zorlek.lib.admin import ReadOnly
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import signed_in
 
 DISMISS, UPHOLD, BOTH = "dismiss", "uphold", "both"
 
@@ -53,7 +53,7 @@ class DecisionForm(forms.Form):
 
     def __init__(self, flag: Flag, data: Any) -> None:
         super().__init__(data)
-        self.flag, entries = flag, review.at_stake(flag)
+        self.flag, entries = flag, conduct.at_stake(flag)
         self.targets: dict[str, list[Entry]] = {str(entry.pk): [entry] for entry in entries}
         choices = [(str(entry.pk), f"Uphold, and disqualify {entry.bot}") for entry in entries]
         if len(entries) > 1:
@@ -65,9 +65,9 @@ class DecisionForm(forms.Form):
     def decide(self, by: User, now: datetime) -> None:
         verdict, because = self.cleaned_data["verdict"], self.cleaned_data["because"]
         if verdict == DISMISS:
-            review.dismiss(self.flag, because, now, by=by)
+            conduct.dismiss(self.flag, because, now, by=by)
         else:
-            review.uphold(self.flag, self.targets.get(verdict, []), because, now, by=by)
+            conduct.uphold(self.flag, self.targets.get(verdict, []), because, now, by=by)
 
 
 @admin.register(Flag)

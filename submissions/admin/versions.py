@@ -7,11 +7,11 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html, format_html_join
 
-from submissions.admin.read_only import ReadOnly, link
 from submissions.models import Version
 from submissions.screening import files_of
-from zorlek import store
-from zorlek.web import attachment
+from zorlek.lib import store
+from zorlek.lib.admin import ReadOnly, link
+from zorlek.lib.web import attachment
 
 SHOWN_BYTES = 100_000
 

@@ -1,15 +1,18 @@
-"""Opens an uploaded zip in memory, within the limits."""
+"""Opens an uploaded zip in memory, within the limits.
+
+What editors, archivers and Python itself leave in a folder. It is no part of a package.
+
+The folder that most archivers put around a package.
+"""
 
 import io
 import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from submissions.checks.litter import without_litter
 from submissions.checks.problems import Problem, Rejected
-from submissions.checks.wrapper import unwrapped
 
 MAX_ZIP_BYTES = 1024 * 1024
 MAX_UNPACKED_BYTES = 10 * 1024 * 1024
@@ -23,6 +26,29 @@ _ENCRYPTED = 0x1
 # The other methods cannot be unpacked a bounded piece at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
+
+VENV_MARKER = "pyvenv.cfg"
+NAMES = frozenset(
+    {
+        ".ds_store",
+        ".git",
+        ".hg",
+        ".hypothesis",
+        ".idea",
+        ".ipynb_checkpoints",
+        ".mypy_cache",
+        ".pytest_cache",
+        ".ruff_cache",
+        ".svn",
+        ".venv",
+        ".vscode",
+        "__macosx",
+        "__pycache__",
+        "desktop.ini",
+        "icon\r",
+        "thumbs.db",
+    }
+)
 
 
 def unpack(data: bytes) -> tuple[dict[str, bytes], list[Problem]]:
@@ -109,3 +135,36 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 def _rejected(text: str) -> Rejected:
     return Rejected([Problem("", 0, text)])
+
+
+def is_litter(name: str) -> bool:
+    """Judges one file or folder by its own name."""
+    return name.lower() in NAMES or name.startswith("._")
+
+
+def without_litter(paths: Iterable[str]) -> list[str]:
+    kept = [path for path in paths if not any(map(is_litter, path.split("/")))]
+    venvs = tuple(p.removesuffix(VENV_MARKER) for p in kept if p.endswith(f"/{VENV_MARKER}"))
+    return [path for path in kept if not path.startswith(venvs)]
+
+
+def unwrapped(files: dict[str, bytes]) -> dict[str, bytes]:
+    while len(tops := {path.partition("/")[0] for path in files}) == 1:
+        inside = {path.partition("/")[2]: data for path, data in files.items()}
+        if "" in inside or imports_itself(tops.pop(), inside):
+            break
+        files = inside
+    return files
+
+
+def imports_itself(folder: str, files: Mapping[str, bytes]) -> bool:
+    """Whether the code inside needs `folder` around it, as a Python package does."""
+    shadowed = any(path == f"{folder}.py" or path.startswith(f"{folder}/") for path in files)
+    by_name = re.compile(rb"^(from|import) +%s[ .\r\n]" % re.escape(folder.encode()), re.MULTILINE)
+    relative = re.compile(rb"^from +\.", re.MULTILINE)
+    return any(
+        ("/" not in path and relative.search(data))
+        or (not shadowed and "__init__.py" in files and by_name.search(data))
+        for path, data in files.items()
+        if path.endswith(".py")
+    )

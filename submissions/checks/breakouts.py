@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from submissions.checks.entry_point import EntryPoint
 from submissions.checks.imports import ImportPolicy, absolute_imports
 from submissions.checks.problems import SANDBOX_BREAKOUT, Problem
-from submissions.checks.reach import Place, Reach, reached
+from submissions.checks.reachability import Place, Reach, reached
 from submissions.checks.sources import Trees, dotted_name, imported, locate
 
 _SUBPROCESS = re.compile(

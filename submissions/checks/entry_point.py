@@ -1,18 +1,155 @@
-"""The one class that the platform builds and calls."""
+"""A package's module-level classes, and which of them inherit from which.
+
+The one class that the platform builds and calls.
+"""
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from submissions.checks.classes import Class, find_classes
+from submissions.checks.conditions import outcome
 from submissions.checks.problems import Problem
-from submissions.checks.sources import Trees, dotted_name
+from submissions.checks.sources import Trees, dotted_name, imported, locate
+
+# A chain of imports or aliases longer than this is a cycle.
+MAX_HOPS = 30
 
 PREFERRED_FILE = "bot.py"
 MAX_CLASSES = 2_000
 _TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
+
+
+@dataclass(eq=False)
+class Class:
+    file: str
+    node: ast.ClassDef
+    bases: list["Class"] = field(default_factory=list)
+
+    def lineage(self) -> list["Class"]:
+        """Itself, then its ancestors within the package, nearest first."""
+        found = [self]
+        for member in found:
+            found += [base for base in member.bases if base not in found]
+        return found
+
+    def member(self, name: str) -> ast.stmt | None:
+        """The statement that defines an attribute, its own or inherited."""
+        for ancestor in self.lineage():
+            for statement in reversed(list(_statements(ancestor.node.body))):
+                if name in _defined(statement):
+                    return statement
+        return None
+
+
+def find_classes(trees: Trees) -> list[Class]:
+    """Those that can be imported by name: of two with one name, the later."""
+    scopes = _Scopes(trees)
+    for path, bindings in scopes.bindings.items():
+        for position, (_, value) in enumerate(bindings):
+            if isinstance(value, Class):
+                names = [dotted_name(_unsubscripted(base)) for base in value.node.bases]
+                found = [scopes.resolve(path, name, position) for name in names if name]
+                value.bases = [base for base in found if base]
+    latest = {
+        (path, name): value
+        for path, bindings in scopes.bindings.items()
+        for name, value in bindings
+        if isinstance(value, Class)
+    }
+    return list(latest.values())
+
+
+@dataclass(frozen=True)
+class _Import:
+    dotted: str
+
+
+class _Scopes:
+    """What each module binds, in order: a class, an import, or another name (an alias)."""
+
+    def __init__(self, trees: Trees) -> None:
+        self.bindings = {path: list(_bindings(path, tree)) for path, tree in trees.items()}
+        self._places: dict[tuple[str, str], list[int]] = {}
+        for path, bindings in self.bindings.items():
+            for position, (name, _) in enumerate(bindings):
+                self._places.setdefault((path, name), []).append(position)
+
+    def resolve(self, path: str, dotted: str, before: int) -> Class | None:
+        pending: list[tuple[str, str, int | None]] = [(path, dotted, before)]
+        for file, wanted, limit in pending:
+            name, dot, rest = wanted.partition(".")
+            places = self._places.get((file, name), []) + self._places.get((file, "*"), [])
+            for place in sorted(places[-MAX_HOPS:], reverse=True):
+                if (limit is not None and place >= limit) or len(pending) > MAX_HOPS:
+                    continue
+                bound, value = self.bindings[file][place]
+                if isinstance(value, Class):
+                    return None if rest else value
+                if isinstance(value, str):
+                    pending.append((file, value + dot + rest, place))
+                elif bound == "*":
+                    pending += self._inside(file, value.dotted.removesuffix("*") + wanted)
+                else:
+                    pending += self._inside(file, value.dotted + dot + rest)
+        return None
+
+    def _inside(self, importer: str, dotted: str) -> list[tuple[str, str, None]]:
+        """Splits a dotted name into the package's file and the name within it."""
+        dots = dotted[: len(dotted) - len(dotted.lstrip("."))]
+        parts = dotted.lstrip(".").split(".")
+        for cut in reversed(range(0 if dots else 1, len(parts))):
+            if file := locate(dots + ".".join(parts[:cut]), importer, self.bindings):
+                return [(file, ".".join(parts[cut:]), None)]
+        return []
+
+
+def _bindings(path: str, tree: ast.Module) -> Iterator[tuple[str, Class | _Import | str]]:
+    for statement in _statements(tree.body):
+        match statement:
+            case ast.ClassDef(name=name):
+                yield name, Class(path, statement)
+            case ast.Import() | ast.ImportFrom():
+                yield from ((name, _Import(dotted)) for name, dotted in imported(statement))
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                if alias := dotted_name(_unsubscripted(value)):
+                    yield name, alias
+
+
+def _statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """A scope's own statements, with those inside its `if`, `try` and `with` blocks."""
+    pending = body[::-1]
+    while pending:
+        match statement := pending.pop():
+            case ast.If(test=test, body=then, orelse=otherwise):
+                inner = {True: then, False: otherwise, None: then + otherwise}[outcome(test)]
+            case ast.Try(body=tried, handlers=handlers, orelse=otherwise):
+                inner = [s for handler in handlers for s in handler.body] + tried + otherwise
+            case ast.With(body=inner):
+                pass
+            case _:
+                inner = []
+                yield statement
+        pending += reversed(inner)
+
+
+def _defined(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
+            return [name]
+        case ast.Assign(targets=targets):
+            return [dotted_name(target) for target in targets]
+        case ast.AnnAssign(target=target, value=ast.expr()):
+            return [dotted_name(target)]
+        case ast.ImportFrom():
+            return [name for name, _ in imported(statement)]
+    return []
+
+
+def _unsubscripted(node: ast.expr) -> ast.expr:
+    return node.value if isinstance(node, ast.Subscript) else node
 
 
 class EntryPoint(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from submissions.checks.problems import SANDBOX_BREAKOUT, Problem
-from submissions.checks.reach import Place
+from submissions.checks.reachability import Place
 from submissions.checks.requirements import ALLOWED, importable
 
 _DISTRIBUTIONS = {module: distribution for distribution, module in ALLOWED.items()}

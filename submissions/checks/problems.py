@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from zorlek.text import escaped
+from zorlek.lib.text import escaped
 
 INVALID_PACKAGE = "invalid_package"
 SANDBOX_BREAKOUT = "sandbox_breakout"

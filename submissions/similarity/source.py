@@ -1,22 +1,28 @@
-"""Likeness of source: the share of the smaller bot's own shapes that the other also has."""
+"""Likeness of source: the share of the smaller bot's own shapes that the other also has.
+
+Two packages compared, as the JSON that `zorlek compare` prints and a flag keeps.
+"""
 
 import ast
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from submissions.checks.sources import Trees, parse_sources
 from submissions.similarity.shapes import Shape, Span, shapes
 from submissions.starters import EXAMPLES, STARTERS
-from zorlek.text import printable
+from zorlek.lib.text import printable
 
 THRESHOLD = 0.6
 # A few lines can match by chance, so a smaller bot is measured as if it had this many shapes.
 LEAST_SHAPES = 50
 MAX_PASSAGES = 50
 _PLACES_TRIED = 20
+
+Files = Mapping[str, bytes]
+MAX_LINES = 200
 
 
 @dataclass(frozen=True)
@@ -107,3 +113,15 @@ def _joined(span: Span, later: Span) -> Span:
 
 def _within(span: Span, outer: Span) -> bool:
     return span.file == outer.file and outer.first <= span.first and span.last <= outer.last
+
+
+def compare(a: Files, b: Files) -> dict[str, Any]:
+    first, second = (Fingerprint.of(parse_sources(files)[0]) for files in (a, b))
+    likeness = similarity(first.digests, second.digests)
+    matches = [{"a": _side(p.a, a), "b": _side(p.b, b)} for p in passages(first, second)]
+    return {"similarity": likeness, "flagged": likeness >= THRESHOLD, "matches": matches}
+
+
+def _side(span: Span, files: Files) -> dict[str, Any]:
+    lines = lines_of(span, files)[:MAX_LINES]
+    return {"file": span.file, "first_line": span.first, "last_line": span.last, "lines": lines}

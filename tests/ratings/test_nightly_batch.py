@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 
 from arena.models import Trade
-from ratings import jobs, matches, results, standings
+from ratings import jobs, matches, standings
 from ratings.models import RatingDay, Standing
+from ratings.scoring import results_file
 from seasons.rules import DAY
 from submissions.conduct import disqualify
 from submissions.models import Flag
@@ -21,7 +22,7 @@ from tests.ratings.venues import (
 )
 from tests.support.postgres import at_once
 from tests.support.rows import OPENS
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 
 @pytest.fixture
@@ -101,7 +102,7 @@ def test_the_public_match_file_gives_the_seasons_ratings(season, client, tmp_pat
     reach(season, 31 * DAY - 1)
     stored = {name.lower(): (row.rating, row.rd) for name, row in board(season, "rating").items()}
     (tmp_path / "m.csv").write_bytes(client.get("/seasons/chain/matches.csv").getvalue())
-    recomputed = results.rate(results.read(tmp_path / "m.csv"))
+    recomputed = results_file.rate(results_file.read(tmp_path / "m.csv"))
     assert {p.player: pytest.approx((p.rating, p.rd)) for p in recomputed} == stored
 
 

@@ -9,7 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
 from arena.models import ChatLine, Run, Trade, Valuation
-from ratings import awards, matches, standings
+from ratings import matches, standings
+from ratings.awards import grants
 from ratings.models import Award
 from seasons.rules import DAY, ONE
 from submissions.conduct import disqualify
@@ -17,7 +18,7 @@ from submissions.models import Bot, Entry
 from tests.ratings.venues import NOW, START, finished_run, growing, trade
 from tests.support.browser import assert_accessible
 from tests.support.rows import make_entry, make_season, make_user
-from zorlek import spreadsheet
+from zorlek.lib import spreadsheet
 
 LISTS = ["composite", "unranked", "pnl", "rating", "rating/hoplite", "provisional"]
 
@@ -177,7 +178,7 @@ def test_a_board_downloads_as_csv_that_is_safe_in_a_spreadsheet(arena, client):
 
 def test_only_the_owner_chooses_a_skin(arena, client):
     standings.lock(arena, NOW)
-    awards.grant(arena, NOW)
+    grants.grant(arena, NOW)
     award = Award.objects.get(kind="archon")
     assert "Composite champion · Arena" in text(client.get("/bots/ann/"))
     client.force_login(make_user("rival"))

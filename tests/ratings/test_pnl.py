@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings import pnl, standings
+from ratings import standings
+from ratings.scoring import pnl
 from seasons.rules import DAY, ONE
 from submissions.conduct import disqualify
 from tests.ratings.venues import NOW, board, chain_season, finished_run, flow, value, wallets

@@ -4,13 +4,14 @@ import pytest
 from django.db import IntegrityError, transaction
 
 from arena.models import Trade
-from ratings import art, awards, jobs, matches, standings
+from ratings import jobs, matches, standings
+from ratings.awards import art, grants
 from ratings.models import Award, Standing
 from submissions.conduct import disqualify, reinstate
 from submissions.models import Entry
 from tests.ratings.venues import NOW, board, chain_season, finished_run, growing, trade, wallets
 from tests.support.rows import make_entry, make_season
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def entry(name):
 
 
 def held(season):
-    return sorted((award.entry.bot.name, award.kind) for award in awards.grant(season, NOW))
+    return sorted((award.entry.bot.name, award.kind) for award in grants.grant(season, NOW))
 
 
 def test_equal_bots_share_a_rank_and_the_next_is_skipped(season):
@@ -134,7 +135,7 @@ def test_postgresql_refuses_an_edit_to_locked_results(on_postgres):
 
 def test_awards_follow_the_latest_revision(season):
     with pytest.raises(Refused, match="not locked"):
-        awards.grant(season, NOW)
+        grants.grant(season, NOW)
     standings.lock(season, NOW)
     first = [
         ("Ann", "apex-trader"),
@@ -148,7 +149,7 @@ def test_awards_follow_the_latest_revision(season):
     disqualify(entry("Cy"), "copying", "Copied.", NOW)
     standings.revise(season, "Cy copied.", NOW)
     assert held(season) == [*first[:3], ("Di", "composite-3")]
-    assert awards.of_bot(entry("Cy").bot) == []
+    assert grants.of_bot(entry("Cy").bot) == []
     reinstate(entry("Cy"), "It was first.", NOW, by=None)
     standings.revise(season, "Cy was first.", NOW)
     assert held(season) == first

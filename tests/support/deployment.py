@@ -14,8 +14,8 @@ from django_q.models import Schedule
 from tests.support.nowhere import NOWHERE
 from tests.support.postgres import free_port
 from tests.support.waiting import wait_for
-from zorlek.outbound import http_client
-from zorlek.site.serving import control
+from zorlek.lib.http import http_client
+from zorlek.site.supervisor import control
 
 
 def environment_for(folder, **more):

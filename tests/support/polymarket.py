@@ -18,7 +18,7 @@ from urllib.parse import parse_qs, urlsplit
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from arena.polymarket.venue import Venue, variable
+from arena.feeds.polymarket.addresses import Addresses, variable
 
 ECHO = "ECHO"  # the venue does not know this message, and says so
 
@@ -67,7 +67,7 @@ class Polymarket:
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
         threading.Thread(target=self._sockets.serve_forever, daemon=True).start()
         http = f"http://127.0.0.1:{self._http.server_port}"
-        self.addresses = Venue(
+        self.addresses = Addresses(
             http, http, f"ws://127.0.0.1:{self._sockets.socket.getsockname()[1]}"
         )
         self.environment = {variable(name): url for name, url in self.addresses._asdict().items()}

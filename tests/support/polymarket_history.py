@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from arena.polymarket.venue import Venue, variable
+from arena.feeds.polymarket.addresses import Addresses, variable
 from seasons.rules import DAY
 from tests.support.polymarket import gamma_record
 
@@ -57,7 +57,7 @@ class History:
         self._http.venue = self
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
         http = f"http://127.0.0.1:{self._http.server_port}"
-        self.addresses = Venue(http, http, "ws://127.0.0.1:0", http)
+        self.addresses = Addresses(http, http, "ws://127.0.0.1:0", http)
         self.environment = {variable(name): url for name, url in self.addresses._asdict().items()}
         return self
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from submissions.checks.packing import zip_files
+from submissions.checks.zips import zip_files
 from submissions.uploads import receive
 from tests.support.rows import OPENS
 

@@ -14,15 +14,16 @@ from rich.progress import Progress
 
 from arena import backtest as engine
 from arena.bundle.manifest import RunManifest
-from arena.bundle.writing import write_bundle
+from arena.bundle.writer import write_bundle
 from arena.tape.files import open_tape
-from arena.tape.simulate import simulate
-from ratings.composite import score
+from arena.tape.simulator import simulate
+from ratings.scoring.composite import score
 from seasons.rules import Rules, micros
 from submissions.checks.problems import Rejected
-from zorlek.cli.backtesting import field, printing, result
+from zorlek.cli import backtest_output
 from zorlek.cli.options import AsJson, Bot
-from zorlek.errors import InputError
+from zorlek.lib.errors import InputError
+from zorlek.research import entrants, result
 from zorlek.site.runs.fills import fills_csv
 from zorlek.site.runs.report import write_report
 
@@ -75,14 +76,14 @@ def backtest(
     source = open_tape(tape, str(tape)) if tape else simulate(SIMULATED_DAYS)
     with ExitStack() as stack:
         try:
-            entrants = field.enter(bot, [*(against or ()), *(more or ())], rules, in_process, stack)
+            bots = entrants.enter(bot, [*(against or ()), *(more or ())], rules, in_process, stack)
         except Rejected as refusal:
             _finish(result.of_refusal(refusal), as_json)
-        own = entrants[0]
+        own = bots[0]
         journal = stack.enter_context(tempfile.TemporaryFile())
         with _progress_bar(hidden=own.debugged) as bar:
             task = bar.add_task("Running", total=source.last_ts - source.first_ts)
-            players = {entrant.name: entrant.player for entrant in entrants}
+            players = {entrant.name: entrant.player for entrant in bots}
             done = engine.backtest(
                 source,
                 rules,
@@ -91,7 +92,7 @@ def backtest(
                 journal,
                 lambda ts: bar.update(task, completed=ts - source.first_ts),
             )
-        for entrant in entrants:
+        for entrant in bots:
             entrant.player.close()
         summary = done.summaries[own.name]
         scored = score(micros(rules.starting_cash), summary.closes)
@@ -112,7 +113,7 @@ def _finish(document: result.Result, as_json: bool, log: str = "") -> NoReturn:
     if as_json:
         print(json.dumps(document))
     else:
-        printing.show(document, log)
+        backtest_output.show(document, log)
     raise typer.Exit(0 if document["status"] == "ok" else 1)
 
 

@@ -6,10 +6,9 @@ from typing import Annotated
 
 import typer
 
-from arena.algorand.addresses import read_address
-from arena.algorand.classify import Effect
 from arena.algorand.files import effects_on, read_transactions
-from arena.algorand.transactions import ALGO, Amounts
+from arena.algorand.ledger.classify import Effect
+from arena.algorand.transactions import ALGO, Amounts, read_address
 from zorlek.cli.options import AsJson
 
 app = typer.Typer(help="Read Algorand transactions as a chain season does.")

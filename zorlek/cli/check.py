@@ -7,10 +7,9 @@ from rich.console import Console
 from rich.text import Text
 
 from arena.tape.files import write_tape
-from arena.trial import Verdict, try_package
-from arena.trial_tape import trial_tape
-from submissions.checks.packing import pack
+from arena.trial import Verdict, trial_tape, try_package
 from submissions.checks.problems import Rejected
+from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson, Bot
 
 app = typer.Typer()

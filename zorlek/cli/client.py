@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import httpx
 
-from zorlek.errors import InputError, PlatformError, Refused
-from zorlek.text import printable
+from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.text import printable
 
 Json = dict[str, Any]
 

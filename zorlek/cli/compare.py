@@ -8,13 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from submissions.checks.archive import unpack
-from submissions.checks.packing import pack
 from submissions.checks.problems import Rejected
 from submissions.checks.sources import parse_sources
-from submissions.similarity import report
+from submissions.checks.zips import pack
+from submissions.similarity import source
 from submissions.similarity.source import THRESHOLD
 from zorlek.cli.options import AsJson, Bot
-from zorlek.errors import InputError
+from zorlek.lib.errors import InputError
 
 app = typer.Typer()
 
@@ -26,7 +26,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Measure how alike two bots' source is, as the screening for copies does."""
-    result = report.compare(_files(a), _files(b))
+    result = source.compare(_files(a), _files(b))
     if as_json:
         print(json.dumps(result))
         return
@@ -43,7 +43,7 @@ def compare(
     print(f"A pair is flagged from {THRESHOLD}. Code from the starter bots does not count.")
 
 
-def _files(path: Path) -> report.Files:
+def _files(path: Path) -> source.Files:
     try:
         files, _ = unpack(pack(path))
     except Rejected as rejected:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from django.core.management import call_command
 
-from zorlek.site import serving
+from zorlek.site import supervisor
 
 app = typer.Typer()
 
@@ -27,19 +27,19 @@ def demo(
     bind: Annotated[str, typer.Option(help="The site's address and port.")] = "127.0.0.1:8000",
 ) -> None:
     """Start a throwaway site with seasons to look at and one to enter."""
-    serving.require_free(bind)
+    supervisor.require_free(bind)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="zorlek-demo-") as folder:
         for name in _NOT_INHERITED:
             os.environ.pop(name, None)
         os.environ.update(ZORLEK_DEMO="1", ZORLEK_DATA_DIR=folder, ZORLEK_SITE_URL=f"http://{bind}")
-        serving.prepare()
+        supervisor.prepare()
         login = call_command("seed_demo", tape=tape, stdout=io.StringIO())
         ready = (
             f"\nZorlek is running at http://{bind}/\n"
             f"Maintainer login at http://{bind}/admin/: {login}\n"
             "Ctrl-C stops the demo and deletes its data."
         )
-        status = serving.serve(bind, on_ready=lambda: print(ready, flush=True))
+        status = supervisor.serve(bind, on_ready=lambda: print(ready, flush=True))
     raise typer.Exit(status)

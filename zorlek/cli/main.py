@@ -5,7 +5,7 @@ from importlib import import_module
 
 import typer
 
-from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.lib.errors import InputError, PlatformError, Refused
 
 COMMANDS = (
     "new",

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from submissions.starters import DEFAULT, STARTERS
-from zorlek.errors import InputError
+from zorlek.lib.errors import InputError
 
 app = typer.Typer()
 

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from ratings import results
+from ratings.scoring import results_file
 from zorlek.cli.options import AsJson
-from zorlek.text import escaped
+from zorlek.lib.text import escaped
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ def rate(
     as_json: AsJson = False,
 ) -> None:
     """Rate a file of matches with Glicko-2, one period a day, as a season does."""
-    players = results.rate(results.read(matches))
+    players = results_file.rate(results_file.read(matches))
     if as_json:
         print(json.dumps([player._asdict() for player in players], indent=2))
     elif not players:
@@ -31,7 +31,7 @@ def rate(
         Console().print(_table(players))
 
 
-def _table(players: list[results.Player]) -> Table:
+def _table(players: list[results_file.Player]) -> Table:
     figures = (Column(name, justify="right") for name in ("Rating", "RD", "Volatility", "Games"))
     table = Table(
         Column("#", justify="right"),

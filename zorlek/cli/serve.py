@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 from django.conf import settings
 
-from zorlek.errors import InputError
-from zorlek.site import serving
-from zorlek.site.programs import PROGRAMS
+from zorlek.lib.errors import InputError
+from zorlek.site import supervisor
+from zorlek.site.supervisor import PROGRAMS
 
 app = typer.Typer()
 
@@ -30,11 +30,13 @@ def serve(
     names = list(dict.fromkeys(only.lower().replace(",", " ").split()))
     if not names or set(names) - set(PROGRAMS):
         raise InputError(f"--only takes some of {', '.join(PROGRAMS)}, not {only!r}.")
-    serving.prepare()
+    supervisor.prepare()
     if reload:
-        print(f"Restarted {', '.join(serving.reload())}.")
+        print(f"Restarted {', '.join(supervisor.reload())}.")
         return
     where = f" at http://{bind}/" if "web" in names else ""
     ready = f"Zorlek is running{where} ({', '.join(names)}), with its data in {settings.DATA_DIR}."
-    status = serving.serve(bind, only=names, hosts=hosts, on_ready=lambda: print(ready, flush=True))
+    status = supervisor.serve(
+        bind, only=names, hosts=hosts, on_ready=lambda: print(ready, flush=True)
+    )
     raise typer.Exit(status)

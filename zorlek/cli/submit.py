@@ -6,11 +6,11 @@ from urllib.parse import quote
 import typer
 
 from submissions.checks.inspection import Rejected, inspect
-from submissions.checks.packing import pack
+from submissions.checks.zips import pack
 from zorlek.cli.client import UNDECIDED, Client, Json
 from zorlek.cli.options import AsJson, Bot
-from zorlek.errors import InputError
-from zorlek.text import printable
+from zorlek.lib.errors import InputError
+from zorlek.lib.text import printable
 
 app = typer.Typer()
 

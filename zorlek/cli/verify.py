@@ -12,18 +12,17 @@ from rich.console import Console
 from rich.progress import Progress
 
 from arena.bundle.manifest import MANIFEST, ChainManifest, RunManifest
-from arena.bundle.published import Hashes
-from arena.bundle.reading import Bundle, open_bundle, read_json, shaped
-from arena.bundle.verifying import Differs
+from arena.bundle.reader import Bundle, open_bundle, read_json, shaped
+from arena.bundle.verification import Differs, Hashes
 from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
-from ratings.verifying import verify_chain, verify_run
+from ratings.verification import verify_chain, verify_run
 from submissions.checks.package import load
-from submissions.checks.packing import pack
 from submissions.checks.problems import Rejected
+from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson
-from zorlek.errors import InputError
-from zorlek.text import printable
+from zorlek.lib.errors import InputError
+from zorlek.lib.text import printable
 
 app = typer.Typer()
 
@@ -83,7 +82,7 @@ def _run(
             try:
                 package = load(pack(bot))
                 # Only the sandbox needs Linux, so everything else verifies on any system.
-                player = import_module("arena.bundle.rerunning").sandboxed(package, manifest)
+                player = import_module("arena.bundle.rerun").sandboxed(package, manifest)
             except Rejected as rejected:
                 raise InputError(f"{bot}: {rejected.problems[0]}") from None
             stack.enter_context(player)

@@ -1,10 +1,7 @@
 """Django settings. Everything that differs between deployments is an environment variable."""
 
 from zorlek.settings.accounts import *  # noqa: F403
-from zorlek.settings.api import *  # noqa: F403
-from zorlek.settings.chain import *  # noqa: F403
 from zorlek.settings.core import *  # noqa: F403
-from zorlek.settings.feed import *  # noqa: F403
 from zorlek.settings.jobs import *  # noqa: F403
-from zorlek.settings.prizes import *  # noqa: F403
+from zorlek.settings.services import *  # noqa: F403
 from zorlek.settings.web import *  # noqa: F403

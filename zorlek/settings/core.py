@@ -1,6 +1,6 @@
 """Apps, database and store."""
 
-from zorlek.resources import STATIC_DIR
+from zorlek.lib.resources import STATIC_DIR
 from zorlek.settings.environment import DATA_DIR as DATA_DIR
 from zorlek.settings.environment import DEMO as DEMO
 from zorlek.settings.environment import SITE_URL as SITE_URL
@@ -44,7 +44,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = env.str("ZORLEK_STORE_DIR", str(DATA_DIR / "store"))
 STORAGES = {
-    "default": {"BACKEND": "zorlek.store.WholeFileStorage"},
+    "default": {"BACKEND": "zorlek.lib.store.WholeFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"

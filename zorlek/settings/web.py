@@ -1,10 +1,12 @@
-"""Pages, their security headers, and mail."""
+"""Pages, their security headers, and mail.
+
+The API.
+"""
 
 from urllib.parse import urlsplit
 
-from zorlek.resources import TEMPLATES_DIR
-from zorlek.settings.environment import DATA_DIR, SITE_URL, env
-from zorlek.settings.secret import stored_secret
+from zorlek.lib.resources import TEMPLATES_DIR
+from zorlek.settings.environment import DATA_DIR, SITE_URL, env, stored_secret
 
 _site = urlsplit(SITE_URL)
 _https = _site.scheme == "https"
@@ -65,8 +67,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "zorlek.site.limits.limit_request_size",
-    "zorlek.site.accounts.maintainers.require_second_factor",
+    "zorlek.site.middleware.limit_request_size",
+    "zorlek.site.middleware.require_second_factor",
 ]
 TEMPLATES = [
     {
@@ -98,3 +100,5 @@ EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
 EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("ZORLEK_EMAIL_FROM", f"Zorlek <zorlek@{_site.hostname}>")
+
+API_REQUESTS_PER_MINUTE = env.int("ZORLEK_API_REQUESTS_PER_MINUTE", 300)

@@ -1,15 +1,34 @@
 from django.urls import path, re_path
 
-from zorlek.site.dashboard import overview, submitting, teams, versions
+from arena.tape_store import views as tapes
+from seasons.models import Stage
+from zorlek.site.chain import views as chain
+from zorlek.site.dashboard import overview, teams, uploads
+from zorlek.site.operations import views as operations
 from zorlek.site.pages import docs, rules, seasons
+from zorlek.site.runs import views as runs
 
 urlpatterns = [
     path("", seasons.home, name="home"),
     path("seasons/", seasons.seasons, name="seasons"),
     path("seasons/<slug:slug>/", seasons.season, name="season"),
     path("seasons/<slug:slug>/methodology/", rules.methodology, name="methodology"),
-    path("seasons/<slug:slug>/submit/", submitting.submit, name="submit"),
-    path("starters/<slug:name>.zip", submitting.starter, name="starter"),
+    path("seasons/<slug:slug>/submit/", uploads.submit, name="submit"),
+    path("seasons/<slug:slug>/register/", chain.register, name="chain-register"),
+    path("seasons/<slug:slug>/register/<slug:nonce>/", chain.sign, name="chain-sign"),
+    path("seasons/<slug:slug>/tape.parquet", tapes.download, name="tape-download"),
+    path(
+        "seasons/<slug:slug>/shakedown-tape.parquet",
+        tapes.download,
+        {"phase": Stage.SHAKEDOWN},
+        name="shakedown-tape-download",
+    ),
+    path("runs/<int:pk>/", runs.run_page, name="run"),
+    path("runs/<int:pk>/fills.csv", runs.run_fills, name="run-fills"),
+    path("runs/<int:pk>/log.txt", runs.run_log, name="run-log"),
+    path("status/", operations.status_page, name="status"),
+    path("healthz", operations.healthz, name="healthz"),
+    path("starters/<slug:name>.zip", uploads.starter, name="starter"),
     path("rulebook/", rules.rulebook, name="rulebook"),
     path("docs/", docs.index, name="docs"),
     path("docs/<slug:name>/", docs.doc, name="doc"),
@@ -23,7 +42,7 @@ urlpatterns = [
     path("dashboard/entries/<int:pk>/leave/", teams.leave, name="team-leave"),
     path("dashboard/invitations/<int:pk>/accept/", teams.accept, name="invitation-accept"),
     path("dashboard/invitations/<int:pk>/decline/", teams.decline, name="invitation-decline"),
-    path("dashboard/versions/<int:pk>/", versions.version, name="version"),
-    path("dashboard/versions/<int:pk>/download/", versions.download, name="version-download"),
-    path("dashboard/versions/<int:pk>/restore/", versions.restore, name="version-restore"),
+    path("dashboard/versions/<int:pk>/", uploads.version, name="version"),
+    path("dashboard/versions/<int:pk>/download/", uploads.download, name="version-download"),
+    path("dashboard/versions/<int:pk>/restore/", uploads.restore, name="version-restore"),
 ]

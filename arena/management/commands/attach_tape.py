@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from arena.tape.files import open_tape
-from arena.tapes.importing import attach_tape
+from arena.tape_store.attachment import attach_tape
 from seasons.models import Feed, Season
-from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.lib.errors import InputError, PlatformError, Refused
 
 
 class Command(BaseCommand):

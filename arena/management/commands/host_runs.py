@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 
-from arena.runs.host import Host
+from arena.runs.host.service import Host
 
 
 class Command(BaseCommand):

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from arena.polymarket.service import record_feeds
+from arena.feeds.service import record_feeds
 
 
 class Command(BaseCommand):

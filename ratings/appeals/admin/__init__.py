@@ -1,3 +1,1 @@
-from ratings.appeals.admin import appeals, audits, closings, records
-
-__all__ = ["appeals", "audits", "closings", "records"]
+from ratings.appeals.admin import appeals, closings  # noqa: F401

@@ -1,3 +1,5 @@
+"""The append-only record, to look things up in."""
+
 from datetime import datetime
 from typing import Any
 
@@ -7,12 +9,13 @@ from django.contrib.auth.models import User
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.http import HttpRequest
 
-from ratings.appeals import cases, panels, votes
-from ratings.appeals.admin.desk import Action, Desk
+from ratings.appeals import cases, panels
+from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from ratings.appeals.admin.rulings import RULINGS, private_evidence
 from ratings.appeals.forms import VoteForm
-from ratings.appeals.models import Appeal, Seat
-from zorlek.errors import Refused
+from ratings.appeals.models import Appeal, Audit, Decision, Payout, PayoutAddress, Seat
+from zorlek.lib.admin import ReadOnly
+from zorlek.lib.errors import Refused
 
 
 class Assign(Action):
@@ -41,18 +44,18 @@ class Vote(Action, VoteForm):
 
     def is_offered(self) -> bool:
         try:
-            votes.require_voter(self.row, self.by)
+            panels.require_voter(self.row, self.by)
         except Refused:
             return False
         return True
 
     def act(self, **fields: Any) -> str:
-        votes.cast(self.row, self.by, **fields, now=self.now)
+        panels.cast(self.row, self.by, **fields, now=self.now)
         return f"Your vote is recorded. The appeal is {self.row.status}."
 
 
 @admin.register(Appeal)
-class AppealAdmin(Desk):
+class AppealAdmin(ActionPageAdmin):
     template = "admin/appeals/case.html"
     offers = (Assign, Vote, *RULINGS)
     list_display = ("__str__", "season", "filed_by", "filed_at", "waits_for", "status")
@@ -84,3 +87,38 @@ class AppealAdmin(Desk):
         if appeal.seated < size:
             return f"A panel ({appeal.seated} of {size})"
         return f"Votes ({appeal.voted} of {size})" if appeal.replay.finished_at else "The replay"
+
+
+@admin.register(Audit)
+class AuditAdmin(ActionPageAdmin):
+    template = "admin/appeals/case.html"
+    offers = RULINGS
+    list_display = ("__str__", "status", "appeal", "queued_at", "finished_at", "failure")
+    list_filter = ("status", "entry__season")
+    list_select_related = ("entry__bot", "entry__season", "appeal__entry__bot")
+    search_fields = ("entry__bot__name",)
+    ordering = ("-pk",)
+
+    def describe(self, row: Audit, now: datetime) -> dict[str, Any]:
+        return cases.evidence(row.entry, now) | private_evidence(row.entry) | {"audit": row}
+
+
+class OfEntry(ReadOnly):
+    list_filter = ("entry__season",)
+    list_select_related = ("entry__bot", "entry__season")
+    search_fields = ("entry__bot__name",)
+
+
+@admin.register(Decision)
+class DecisionAdmin(OfEntry):
+    list_display = ("decided_at", "entry", "kind", "by", "reason")
+
+
+@admin.register(Payout)
+class PayoutAdmin(OfEntry):
+    list_display = ("entry", "rank", "usdc", "paid_to", "tx_hash", "recorded_at")
+
+
+@admin.register(PayoutAddress)
+class PayoutAddressAdmin(OfEntry):
+    list_display = ("entry", "address", "set_by", "set_at")

@@ -12,12 +12,12 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 
 from ratings.appeals import closing
-from ratings.appeals.admin.desk import Action, Desk
+from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from ratings.appeals.models import Closing
-from ratings.appeals.prizes import addresses, payouts
+from ratings.appeals.prizes import payouts
 from submissions.models import Flag
-from zorlek.errors import Refused
-from zorlek.web import attachment, signed_in
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import attachment, signed_in
 
 
 class Release(Action):
@@ -51,7 +51,7 @@ class Record(Action):
 
 
 @admin.register(Closing)
-class ClosingAdmin(Desk):
+class ClosingAdmin(ActionPageAdmin):
     template = "admin/appeals/closing.html"
     offers = (Release, Record)
     list_display = ("season", "locked_at", "finalised_at", "released_at", "prizes_owed")
@@ -71,7 +71,7 @@ class ClosingAdmin(Desk):
             "holds": closing.holds(season, now),
             "due": season.closes + payouts.DUE_AFTER,
             "flags": flags.defer("evidence"),
-            "payouts": [(p, addresses.address_of(p.entry)) for p in payouts.listed(season)],
+            "payouts": [(p, payouts.address_of(p.entry)) for p in payouts.listed(season)],
         }
 
     def get_urls(self) -> list[URLPattern]:

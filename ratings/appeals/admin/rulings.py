@@ -6,10 +6,9 @@ from django import forms
 from django.db.models import Q
 
 from ratings.appeals import decisions
-from ratings.appeals.admin.desk import Action
+from ratings.appeals.admin.action_page import Action
 from ratings.appeals.forms import MatchesField, writing
 from ratings.appeals.models import Audit
-from seasons.models import Format
 from submissions.models import Entry, Flag, Reason
 
 
@@ -60,7 +59,7 @@ class Void(Ruling):
         opponent.label_from_instance = lambda entry: entry.bot.name
 
     def is_offered(self) -> bool:
-        return self.entry.season.format != Format.TOURNAMENT
+        return self.entry.season.traits.has_matches
 
     def act(self, **fields: Any) -> str:
         return f"{decisions.void(self.entry, **fields, by=self.by, now=self.now)}."

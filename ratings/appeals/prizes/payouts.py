@@ -1,4 +1,7 @@
-"""Releasing payouts and recording them. A maintainer pays from a Safe; the server only checks."""
+"""Releasing payouts and recording them. A maintainer pays from a Safe; the server only checks.
+
+Where an entry's prize is sent.
+"""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -10,14 +13,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ratings.appeals import closing
 from ratings.appeals.guards import require_maintainer
-from ratings.appeals.models import Closing, Payout
-from ratings.appeals.prizes.addresses import address_of
-from ratings.appeals.prizes.polygon import Node, Transfer, parse_hash
+from ratings.appeals.models import Closing, Payout, PayoutAddress
+from ratings.appeals.prizes.polygon import Node, Transfer, parse_address, parse_hash
 from seasons.models import Season
-from submissions.models import Disqualification
+from submissions.entries import is_member
+from submissions.models import Disqualification, Entry
 from submissions.notices import notify_team
-from zorlek import spreadsheet
-from zorlek.errors import Refused
+from zorlek.lib import spreadsheet
+from zorlek.lib.errors import Refused
 
 DUE_AFTER = timedelta(days=14)
 SAFE_COLUMNS = ("token_type", "token_address", "receiver", "amount", "id")
@@ -128,3 +131,30 @@ def _require_released(season: Season, by: User, now: datetime) -> None:
     if not Closing.objects.filter(season=season, released_at__isnull=False).exists():
         _require_clear(season, now)
         raise Refused("Release the payouts first.")
+
+
+def address_of(entry: Entry) -> PayoutAddress | None:
+    return entry.payout_addresses.first()
+
+
+@transaction.atomic
+def set_address(entry: Entry, user: User, text: str, now: datetime) -> PayoutAddress:
+    """The caller has just had `user` sign in again. The whole team is told."""
+    entry.season.take_turn()
+    if not is_member(entry, user):
+        raise Refused("Only the entry's own team may set its payout address.")
+    if not entry.season.prize_pool:
+        raise Refused(f"{entry.season} has no cash prizes.")
+    if entry.payouts.exclude(tx_hash="").exists():
+        raise Refused("The prize has been paid, so the address can no longer change.")
+    address, old = parse_address(text), address_of(entry)
+    if old and old.address == address:
+        return old
+    new = PayoutAddress.objects.create(entry=entry, address=address, set_by=user, set_at=now)
+    body = (
+        f"{user} set the Polygon address for {entry} to {address}"
+        f"{f', in place of {old}' if old else ''}. "
+        "If your team did not agree to this, change it back and tell a maintainer at once."
+    )
+    notify_team(entry, f"payout-address:{new.pk}", f"New payout address for {entry.bot}", body, now)
+    return new

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import httpx
 from Cryptodome.Hash import keccak
 
-from zorlek.errors import PlatformError, Refused
-from zorlek.outbound import http_client
+from zorlek.lib.errors import PlatformError, Refused
+from zorlek.lib.http import http_client
 
 
 def _keccak(text: str) -> str:

@@ -1,7 +1,16 @@
-"""Dividing a pool, in whole millionths, so that nothing is lost to rounding."""
+"""Dividing a pool, in whole millionths, so that nothing is lost to rounding.
+
+Who would be paid what, by a revision of the composite board.
+"""
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
+
+from ratings import standings
+from ratings.appeals.models import Payout
+from ratings.models import Board, Revision
+from seasons.rules import micros
 
 BASIS_POINTS = 10_000
 
@@ -26,3 +35,17 @@ def shares(pool: int, split: Sequence[int], ranks: Sequence[int]) -> list[int]:
         each, spare = divmod(sum(prizes[len(won) : len(won) + size]), size)
         won += [each + (index < spare) for index in range(size)]
     return won
+
+
+def draft(revision: Revision) -> None:
+    season = revision.season
+    board: list[tuple[int, Any]] = list(
+        standings.ranked(revision, Board.COMPOSITE).values_list("entry_id", "rank")
+    )
+    amounts = shares(micros(season.prize_pool), season.prize_split, [rank for _, rank in board])
+    season.payouts.all().delete()
+    Payout.objects.bulk_create(
+        Payout(season=season, entry_id=entry_id, rank=rank, amount=amount)
+        for (entry_id, rank), amount in zip(board, amounts, strict=True)
+        if amount
+    )

@@ -1,4 +1,7 @@
-"""A season's appeals and decisions, one appeal, and filing one."""
+"""A season's appeals and decisions, one appeal, and filing one.
+
+Where verifiers, who are not staff, find their appeals and vote.
+"""
 
 from functools import partial
 
@@ -10,12 +13,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from ratings.appeals import cases, closing, filing
-from ratings.appeals.forms import AppealForm, attempt
+from ratings.appeals import cases, closing, filing, panels
+from ratings.appeals.forms import AppealForm, VoteForm, attempt
 from ratings.appeals.models import Closing, Decision
 from seasons.models import Season
-from zorlek.errors import Refused
-from zorlek.web import signed_in
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import signed_in
 
 PER_PAGE = 50
 
@@ -62,3 +65,30 @@ def file(request: HttpRequest, slug: str) -> HttpResponse:
         messages.success(request, "Your appeal is filed, and the replay is queued.")
         return redirect(filed)
     return render(request, "appeals/file.html", {"season": season, "form": form})
+
+
+@login_required
+def panel(request: HttpRequest) -> HttpResponse:
+    seats = signed_in(request).seats.filter(replaced_at=None)
+    seats = seats.select_related(
+        "appeal__entry__bot", "appeal__entry__season", "appeal__replay", "vote"
+    )
+    return render(request, "appeals/panel.html", {"seats": seats.order_by("-appeal")})
+
+
+@login_required
+def vote(request: HttpRequest, pk: int) -> HttpResponse:
+    now, user = timezone.now(), signed_in(request)
+    judged = cases.appeals().filter(seats__user=user, seats__replaced_at=None)
+    appeal = get_object_or_404(judged, pk=pk)
+    form = VoteForm(request.POST if request.method == "POST" else None)
+    context = cases.case(appeal, now)
+    try:
+        panels.require_voter(appeal, user)
+    except Refused as refusal:
+        status = 409 if form.is_bound else 200
+        return render(request, "appeals/vote.html", context | {"refusal": refusal}, status=status)
+    if attempt(form, partial(panels.cast, appeal, user, now=now)):
+        messages.success(request, "Your vote is recorded.")
+        return redirect(appeal)
+    return render(request, "appeals/vote.html", context | {"form": form})

@@ -13,11 +13,11 @@ from django.views.decorators.http import require_safe
 from ratings.appeals import closing
 from ratings.appeals.forms import AddressForm, attempt
 from ratings.appeals.models import Closing
-from ratings.appeals.prizes import addresses, payouts
+from ratings.appeals.prizes import payouts
 from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Entry
-from zorlek.web import signed_in
+from zorlek.lib.web import signed_in
 
 
 @require_safe
@@ -40,7 +40,7 @@ def payout_address(request: HttpRequest, pk: int) -> HttpResponse:
     user = signed_in(request)
     entry = get_object_or_404(Entry, pk=pk, members__user=user, season__prize_pool__gt=0)
     form = AddressForm(request.POST if request.method == "POST" else None)
-    if attempt(form, partial(addresses.set_address, entry, user, now=timezone.now())):
+    if attempt(form, partial(payouts.set_address, entry, user, now=timezone.now())):
         messages.success(request, "The payout address is saved, and your team has been told.")
         return redirect("payout-address", entry.pk)
     history = entry.payout_addresses.select_related("set_by")

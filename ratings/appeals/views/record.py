@@ -11,13 +11,14 @@ from django.views.decorators.http import require_safe
 
 from arena.models import Run
 from ratings import standings
-from ratings.appeals import bundles, cases, hashes
+from ratings.appeals import bundles, cases
 from ratings.appeals.models import Audit
 from ratings.models import Board
-from seasons.models import Format, Season
+from seasons.formats import ON_CHAIN
+from seasons.models import Season
 from submissions.models import Entry
-from zorlek.errors import Refused
-from zorlek.web import attachment
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import attachment
 
 PER_PAGE = 100
 
@@ -52,13 +53,13 @@ def revisions(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def season_hashes(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_object_or_404(Season, slug=slug)
-    context = {"season": season, "hashes": hashes.published(season, timezone.now())}
+    context = {"season": season, "hashes": bundles.published_hashes(season, timezone.now())}
     return render(request, "appeals/hashes.html", context)
 
 
 @require_safe
 def season_hashes_json(request: HttpRequest, slug: str) -> JsonResponse:
-    published = hashes.published(get_object_or_404(Season, slug=slug), timezone.now())
+    published = bundles.published_hashes(get_object_or_404(Season, slug=slug), timezone.now())
     return JsonResponse(asdict(published), json_dumps_params={"indent": 1})
 
 
@@ -73,7 +74,7 @@ def run_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 @require_safe
 def entry_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    entry = get_object_or_404(Entry, pk=pk, season__format=Format.CHAIN)
+    entry = get_object_or_404(Entry, pk=pk, season__format__in=ON_CHAIN)
     try:
         return _download(entry, bundles.of_chain_entry(entry))
     except Refused as refusal:

@@ -4,7 +4,7 @@ import math
 import struct
 
 from arena.algorand.dexes import NETWORKS, app_address
-from arena.algorand.pools import tinyman_address
+from arena.algorand.pricing.pools import tinyman_address
 from tests.support.algorand.chain import FAUCET, FEE, ONE, call, delta, send
 
 

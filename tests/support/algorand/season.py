@@ -8,7 +8,7 @@ from arena.algorand import evidence, registration
 from arena.algorand.jobs import follow_chains
 from arena.algorand.recompute import recompute
 from arena.models import Ledger
-from ratings import pnl
+from ratings.scoring import pnl
 from tests.support.algorand.chain import FAUCET, ONE, key_of
 from tests.support.algorand.pools import Tinyman
 from tests.support.rows import make_season, make_user

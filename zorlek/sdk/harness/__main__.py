@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from zorlek.sdk.harness.confinement import confine
-from zorlek.sdk.harness.frames import HELLO, read_frame, write_all
-from zorlek.sdk.harness.guard import install_guard
+from zorlek.sdk.harness.determinism import TapeClock, seed_generators
+from zorlek.sdk.harness.guards import install_guard
 from zorlek.sdk.harness.layout import FOLDER, RUNTIME
-from zorlek.sdk.harness.loading import build_bot, search_paths
+from zorlek.sdk.harness.loader import build_bot, search_paths
 from zorlek.sdk.harness.lockstep import answer_calls
 from zorlek.sdk.harness.notices import Notifier
-from zorlek.sdk.harness.repeatable import TapeClock, seed_generators
+from zorlek.sdk.harness.pipes import HELLO, read_frame, write_all
 from zorlek.sdk.session import Session
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from zorlek.sdk.harness.frames import PIPE_BYTES, frame, read_frame, write_all
+from zorlek.sdk.harness.pipes import PIPE_BYTES, frame, read_frame, write_all
 from zorlek.sdk.wire import News
 
 Call = Callable[[int, bytes, News | None], bytes]

@@ -8,15 +8,15 @@ from posix.unistd cimport read, write
 import os
 from marshal import dumps, loads
 
-from zorlek.sdk.harness import frames
+from zorlek.sdk.harness import pipes
 
-cdef object MARSHAL_VERSION = frames.MARSHAL_VERSION
+cdef object MARSHAL_VERSION = pipes.MARSHAL_VERSION
 
 cdef enum:
     PIPE_BYTES = 65_536
     HEADER_BYTES = 16
 
-# The layout of `frames.frame`.
+# The layout of `pipes.frame`.
 cdef struct Frame:
     int64_t ts
     uint32_t rows
@@ -30,7 +30,7 @@ def ask(int requests, int replies, int64_t ts, bytes rows, news):
     cdef bytes packed = b"" if news is None else dumps(news, MARSHAL_VERSION)
     cdef Py_ssize_t size = HEADER_BYTES + len(rows) + len(packed)
     if size > PIPE_BYTES:
-        frames.write_all(requests, frames.frame(ts, rows, news))
+        pipes.write_all(requests, pipes.frame(ts, rows, news))
         return os.read(replies, PIPE_BYTES)
     frame.ts, frame.rows, frame.news = ts, len(rows), len(packed)
     memcpy(frame.body, <const char*>rows, frame.rows)
@@ -48,7 +48,7 @@ def answer_calls(int requests, int replies, call):
             news = loads(frame.body[frame.rows : size - HEADER_BYTES]) if frame.news else None
             line = call(frame.ts, frame.body[: frame.rows], news)
         else:
-            line = call(*frames.read_frame(requests, buffer[:size]))
+            line = call(*pipes.read_frame(requests, buffer[:size]))
         line += b"\n"
 
 
@@ -63,7 +63,7 @@ cdef Py_ssize_t exchange(int sink, const char* data, Py_ssize_t size, int source
     if got >= 0:
         return got
     PyErr_CheckSignals()
-    frames.write_all(sink, data[max(sent, 0) : size])
+    pipes.write_all(sink, data[max(sent, 0) : size])
     late = os.read(source, PIPE_BYTES)
     memcpy(buffer, <const char*>late, len(late))
     return len(late)

@@ -1,16 +1,23 @@
-"""Tells the host why the bot is ending, and ends it where no `except` can interfere."""
+"""Tells the host why the bot is ending, and ends it where no `except` can interfere.
+
+Finds the bot's own line behind something that happened.
+"""
 
 import os
 import sys
 import threading
 import traceback
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
+from types import FrameType
 from typing import NoReturn
 
-from zorlek.sdk.harness.blame import Place, callers, place_in_stack, place_of_error
-from zorlek.sdk.harness.frames import NOTICE
 from zorlek.sdk.harness.layout import FOLDER, PLATFORM
+from zorlek.sdk.harness.pipes import NOTICE
 from zorlek.sdk.wire import encode
+
+Place = tuple[str, int]  # a file of the package, and a line in it
 
 
 class Notifier:
@@ -45,3 +52,26 @@ class Notifier:
             os.write(self._pipe, NOTICE + encode([kind, place, module]).encode() + b"\n")
         finally:
             os._exit(1)
+
+
+def callers(frame: FrameType | None) -> Iterator[FrameType]:
+    """`frame` and all that called it, innermost first."""
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
+
+
+def place_in_stack(frame: FrameType | None, folder: str) -> Place | None:
+    return _first_own(((each, each.f_lineno) for each in callers(frame)), folder)
+
+
+def place_of_error(error: BaseException, folder: str) -> Place | None:
+    return _first_own(reversed([*traceback.walk_tb(error.__traceback__)]), folder)
+
+
+def _first_own(lines: Iterable[tuple[FrameType, int]], folder: str) -> Place | None:
+    for frame, line in lines:
+        file = Path(frame.f_code.co_filename)
+        if file.is_relative_to(folder):
+            return file.relative_to(folder).as_posix(), line
+    return None

@@ -8,13 +8,12 @@ from django.utils import timezone
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
-from ratings.appeals import cases, filing, panels, votes
+from ratings.appeals import cases, filing, panels
 from ratings.appeals.models import MAX_TEXT, Appeal, Audit, Decision, Remedy, Seat
 from submissions.models import Reason
 from zorlek.site.api.auth import caller, maintainer, token_auth
-from zorlek.site.api.choices import listed
-from zorlek.site.api.lookups import Id, Slug, found, season_named
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Id, Slug, found, listed, season_named
 
 router = Router(tags=["Appeals"])
 
@@ -160,5 +159,5 @@ def assign_place(request: HttpRequest, appeal_id: Id, body: SeatIn) -> Appeal:
 def cast_vote(request: HttpRequest, appeal_id: Id, body: VoteIn) -> Status[Appeal]:
     """For the panel, once each. The third vote decides the appeal."""
     appeal = _appeal(appeal_id)
-    votes.cast(appeal, caller(request), body.uphold, body.reason, timezone.now())
+    panels.cast(appeal, caller(request), body.uphold, body.reason, timezone.now())
     return Status(201, appeal)

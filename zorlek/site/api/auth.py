@@ -1,13 +1,18 @@
 """Only a token signs a request. Cookies do not, so another site cannot forge one."""
 
+import time
 from typing import cast
 
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
+from ninja.throttling import BaseThrottle
 
+from seasons.rules import MINUTE
 from submissions import tokens
 
 
@@ -30,3 +35,23 @@ def maintainer(request: HttpRequest, permission: str) -> User:
     if not (user.is_staff and user.has_perm(permission)):
         raise HttpError(403, "Only a maintainer may do that.")
     return user
+
+
+class PerMinute(BaseThrottle):
+    """Counts by user where a token is given, else by address.
+
+    ninja's own throttles keep each request's state on an object that all threads share.
+    """
+
+    def allow_request(self, request: HttpRequest) -> bool:
+        user = getattr(request, "auth", None)
+        who = f"user-{user.pk}" if user else self.get_ident(request)
+        key = f"api:{int(time.time()) // MINUTE}:{who}"
+        count: int = cache.get(key, 0)
+        if count >= settings.API_REQUESTS_PER_MINUTE:
+            return False
+        cache.set(key, count + 1, MINUTE)
+        return True
+
+    def wait(self) -> float:
+        return MINUTE - int(time.time()) % MINUTE

@@ -9,11 +9,10 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from ratings import standings
-from ratings.divisions import DIVISIONS
 from ratings.models import Board, Revision, Slice, Standing
-from zorlek.site.api.choices import listed
-from zorlek.site.api.lookups import Id, Slug, found, season_named
+from ratings.scoring.divisions import DIVISIONS
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Id, Slug, found, listed, season_named
 
 router = Router(tags=["Boards"])
 

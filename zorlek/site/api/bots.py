@@ -8,9 +8,8 @@ from ninja.pagination import paginate
 
 from ratings.models import Award
 from submissions.models import Bot, Entry
-from zorlek.site.api.choices import listed
-from zorlek.site.api.lookups import Slug, found
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Slug, found, listed
 from zorlek.site.api.seasons import EntryOut, entries
 
 router = Router(tags=["Bots"])

@@ -7,7 +7,7 @@ from ninja import Field, Router, Schema, Status
 from arena.algorand import registration
 from arena.models import Challenge
 from zorlek.site.api.auth import caller, token_auth
-from zorlek.site.api.lookups import Slug, season_named
+from zorlek.site.api.params import Slug, season_named
 
 router = Router(tags=["Chain"], auth=token_auth)
 

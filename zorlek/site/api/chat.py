@@ -5,12 +5,12 @@ from ninja import Field, Router, Schema, Status
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
+from arena import chat
 from arena.models import ChatLine
-from arena.runs import chat
 from zorlek.sdk.wire import MAX_TEXT
 from zorlek.site.api.auth import caller, token_auth
-from zorlek.site.api.lookups import Slug, own_entry, season_named
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Slug, own_entry, season_named
 
 router = Router(tags=["Chat"])
 

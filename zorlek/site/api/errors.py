@@ -11,7 +11,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, Throttled, ValidationError
 
 from submissions.uploads import TooManyUploads
-from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.lib.errors import InputError, PlatformError, Refused
 
 logger = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from ratings.models import Match
-from ratings.pages.matches import newest_first
-from zorlek.site.api.lookups import Id, Slug, found, season_named
+from ratings.views.matches import newest_first
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Id, Slug, found, season_named
 
 router = Router(tags=["Matches"])
 

@@ -3,8 +3,8 @@ from typing import Any
 from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
 
+from zorlek.site.api.auth import PerMinute
 from zorlek.site.api.errors import handle_errors
-from zorlek.site.api.throttle import PerMinute
 
 ROUTERS = (
     "zorlek.site.api.seasons.router",
@@ -13,11 +13,11 @@ ROUTERS = (
     "zorlek.site.api.runs.router",
     "zorlek.site.api.matches.router",
     "zorlek.site.api.tapes.router",
-    "zorlek.site.api.submitting.router",
+    "zorlek.site.api.uploads.router",
     "zorlek.site.api.chat.router",
     "zorlek.site.api.chain.router",
     "zorlek.site.api.appeals.router",
-    "zorlek.site.api.closing.router",
+    "zorlek.site.api.closings.router",
 )
 
 

@@ -9,13 +9,12 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from arena.models import Run, Trade
-from arena.tapes.access import is_public
+from arena.tape_store.access import is_public
 from seasons.models import Stage
 from submissions.entries import is_member
 from zorlek.site.api.auth import caller, token_auth
-from zorlek.site.api.choices import listed
-from zorlek.site.api.lookups import Id, Slug, found, season_named
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Id, Slug, found, listed, season_named
 
 router = Router(tags=["Runs"])
 

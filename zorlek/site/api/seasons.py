@@ -9,14 +9,15 @@ from ninja.pagination import paginate
 
 from ratings.models import Board
 from ratings.standings import boards_of
-from seasons.models import Feed, Format, Phase, Season
+from seasons.formats import Format
+from seasons.models import Feed, Phase, Season
 from seasons.rules import micros
 from submissions import uploads
 from submissions.entries import enter
 from submissions.models import Disqualification, Entry
 from zorlek.site.api.auth import caller, token_auth
-from zorlek.site.api.lookups import Slug, season_named
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Slug, season_named
 
 router = Router(tags=["Seasons"])
 

@@ -7,10 +7,10 @@ from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
 from arena.models import Tape
-from arena.tapes.access import is_downloadable, is_public
+from arena.tape_store.access import is_downloadable, is_public
 from seasons.models import Market, Stage
-from zorlek.site.api.lookups import Slug, season_named
 from zorlek.site.api.paging import Pages
+from zorlek.site.api.params import Slug, season_named
 
 router = Router(tags=["Tapes"])
 

@@ -1,12 +1,13 @@
 from django.urls import path, re_path
 
-from zorlek.site.api import errors, token_pages
+from zorlek.site.api import errors
 from zorlek.site.api.reference import reference
 from zorlek.site.api.root import api
+from zorlek.site.dashboard import tokens
 
 urlpatterns = [
-    path("dashboard/tokens/", token_pages.token_page, name="api-tokens"),
-    path("dashboard/tokens/<int:pk>/revoke/", token_pages.revoke_token, name="api-token-revoke"),
+    path("dashboard/tokens/", tokens.token_page, name="api-tokens"),
+    path("dashboard/tokens/<int:pk>/revoke/", tokens.revoke_token, name="api-token-revoke"),
     path("api/v1/", reference),
     path("api/v1/docs", reference, name="api-docs"),
     path("api/v1/", api.urls),

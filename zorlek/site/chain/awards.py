@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.conf import settings
 
-from arena.algorand.minting import Issuer, Medal
+from arena.algorand.issuer import Issuer, Medal
 from ratings.models import Award
 from submissions.notices import notify_team
 

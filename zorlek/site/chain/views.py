@@ -14,19 +14,21 @@ from django.views.decorators.http import require_http_methods
 
 from arena.algorand import registration
 from arena.models import Challenge
-from seasons.models import Format, Season
+from seasons.models import Season
 from submissions.entries import entry_of
-from zorlek.errors import InputError, PlatformError, Refused
-from zorlek.site.chain.forms import AddressForm, SignatureForm
-from zorlek.web import signed_in
+from submissions.forms import EntryForm
+from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.web import signed_in
 
 logger = logging.getLogger(__name__)
+
+VERBATIM = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def register(request: HttpRequest, slug: str) -> HttpResponse:
     season, now = get_object_or_404(Season, slug=slug), timezone.now()
-    if season.format != Format.CHAIN:
+    if not season.traits.on_chain:
         return redirect("submit", slug)
     form = AddressForm(request.POST or None)
     if request.user.is_authenticated and form.is_valid():
@@ -74,3 +76,22 @@ def _errors_on(form: forms.Form, field: str) -> Iterator[None]:
     except PlatformError as error:
         logger.error("A registration failed: %s", error)
         form.add_error(None, "We could not read the chain just now. Please send this again.")
+
+
+class AddressForm(forms.Form):
+    address = forms.CharField(
+        label="Algorand address",
+        max_length=200,
+        help_text="The account that your bot trades from. It is shown on its profile.",
+        widget=forms.TextInput(VERBATIM),
+    )
+
+
+class SignatureForm(EntryForm):
+    signature = forms.CharField(
+        max_length=200,
+        help_text="The line that the script prints. Never paste your 25 words here.",
+        widget=forms.TextInput(VERBATIM),
+    )
+
+    field_order = ["signature", "name"]

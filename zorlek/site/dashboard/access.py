@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from submissions.models import Entry, Version
-from zorlek.web import signed_in
+from zorlek.lib.web import signed_in
 
 
 def own_entry(request: HttpRequest, pk: int) -> Entry:

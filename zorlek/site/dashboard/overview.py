@@ -13,10 +13,10 @@ from submissions import notices as told
 from submissions import uploads
 from submissions.forms import AttestationForm
 from submissions.models import Entry
+from zorlek.lib.web import signed_in
 from zorlek.site.dashboard.access import own_entry
-from zorlek.site.dashboard.forms import UploadForm
 from zorlek.site.dashboard.progress import Progress
-from zorlek.web import signed_in
+from zorlek.site.dashboard.uploads import UploadForm
 
 LATEST_NOTICES = 6
 PER_PAGE = 20

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_POST
 
 from submissions import teams
 from submissions.forms import AttestationForm, InvitationForm
-from zorlek.errors import Refused
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import signed_in
 from zorlek.site.dashboard.access import own_entry
-from zorlek.web import signed_in
 
 
 @login_required

@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from arena.tape.simulate import simulate
-from arena.tapes.importing import attach_tape
+from arena.tape.simulator import simulate
+from arena.tape_store.attachment import attach_tape
 from seasons.models import Season
 from seasons.presets import PRESETS
 from seasons.rules import DAY
 from submissions.starters import STARTERS
-from zorlek.site.demo.cast import enter_bot, run_season
+from zorlek.site.demo.entrants import enter_bot, run_season
 
 DAYS = 31
 PACE = {"tick_interval": 1800, "pause": 6 * 3600}

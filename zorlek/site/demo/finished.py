@@ -7,23 +7,23 @@ from decimal import Decimal
 
 from django.contrib.auth.models import User
 
-from arena.screening import screen_season_runs
+from arena.runs.screening import screen_season_runs
 from arena.tape.block import TapeSource
-from arena.tape.simulate import simulate
-from arena.tapes.importing import attach_tape
-from arena.tapes.stored import StoredTape
-from ratings.appeals import closing, filing, panels, replays, votes
+from arena.tape.simulator import simulate
+from arena.tape_store.attachment import attach_tape
+from arena.tape_store.chunks import StoredTape
+from ratings.appeals import closing, filing, panels, replays
 from ratings.appeals.models import Appeal, Audit, Remedy, Seat
-from ratings.appeals.prizes.addresses import set_address
+from ratings.appeals.prizes.payouts import set_address
 from ratings.appeals.prizes.polygon import checksummed
 from seasons.models import Season
 from seasons.presets import PRESETS
 from seasons.rules import DAY, HOUR, ONE
-from submissions.checks.packing import zip_files
+from submissions.checks.zips import zip_files
 from submissions.models import Entry, Reason
 from submissions.screening import screen_season
 from submissions.starters import STARTERS
-from zorlek.site.demo.cast import enter_bot, run_season
+from zorlek.site.demo.entrants import enter_bot, run_season
 
 DAYS = 32
 SLOW: dict[str, float] = {"tick_interval": 1800}
@@ -133,4 +133,4 @@ def _stage_appeals(entries: dict[str, Entry], maintainer: User, now: datetime) -
         (twins, first, True, "The same order stream as another entry is copying, by the rules."),
         (twins, second, False, "Both are a starter bot, and anyone may copy those."),
     ):
-        votes.cast(case, member, uphold, reason, now + timedelta(hours=3))
+        panels.cast(case, member, uphold, reason, now + timedelta(hours=3))

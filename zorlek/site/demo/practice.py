@@ -3,11 +3,11 @@
 from datetime import datetime, timedelta
 
 from arena.tape.block import TapeSource
-from arena.tapes.importing import attach_tape
+from arena.tape_store.attachment import attach_tape
 from seasons.models import Season
 from seasons.presets import PRESETS
 from submissions.starters import STARTERS
-from zorlek.site.demo.cast import enter_bot, run_season
+from zorlek.site.demo.entrants import enter_bot, run_season
 
 
 def build(now: datetime, tape: TapeSource) -> Season:

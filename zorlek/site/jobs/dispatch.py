@@ -12,9 +12,10 @@ from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
-from arena.runs import queue, recorded, shakedown, versions
-from arena.runs.scheduling import schedule_runs
-from arena.tapes.fetch_job import due_fetches, fetch_next
+from arena.pending_tapes.jobs import due_fetches, fetch_next
+from arena.runs import queue, shakedown, versions
+from arena.runs.execution import recorded
+from arena.runs.schedule import schedule_runs
 from ratings.jobs import refresh_season
 from submissions.models import Version
 

@@ -1,14 +1,18 @@
 """Every recurring job. Each finds its own unfinished work, so a missed turn loses nothing."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from django.core.management import call_command
 from django.db import transaction
-from django_q.models import Schedule
+from django.utils import timezone
+from django_q.models import Failure, Schedule
 
 HOURLY = 60
 DAILY = 24 * 60
 PREFIX = "Zorlek: "
+
+KEEP_FAILURES = timedelta(days=14)
 
 
 class Job(NamedTuple):
@@ -19,22 +23,22 @@ class Job(NamedTuple):
 
 
 TIMETABLE = (
-    Job("prepare feeds", "arena.polymarket.jobs.prepare_feeds"),
+    Job("prepare feeds", "arena.feeds.jobs.prepare_feeds"),
     Job("start due work", "zorlek.site.jobs.dispatch.start_due_work"),
     Job("follow chains", "arena.algorand.jobs.follow_chains"),
     Job("refresh standings", "ratings.jobs.refresh_standings"),
     Job("rate seasons", "ratings.jobs.rate_seasons"),
     Job("close seasons", "ratings.appeals.jobs.close_seasons"),
     Job("watch for faults", "zorlek.site.operations.alerts.watch"),
-    Job("send mail", "submissions.mail.send_mail"),
-    Job("find outages", "arena.tapes.publishing.update_coverage"),
-    Job("compact journals", "arena.runs.compaction.compact_journals", 5),
-    Job("thin valuations", "arena.runs.thinning.thin_valuations", HOURLY),
-    Job("sketch runs", "zorlek.site.runs.sketching.sketch_runs", HOURLY, "long"),
+    Job("send mail", "submissions.notices.send_mail"),
+    Job("find outages", "arena.tape_store.hashes.update_coverage"),
+    Job("compact journals", "arena.runs.journals.compact_journals", 5),
+    Job("thin valuations", "arena.runs.valuations.thin_valuations", HOURLY),
+    Job("sketch runs", "zorlek.site.runs.chart_cache.sketch_runs", HOURLY, "long"),
     Job("screen entries", "submissions.screening.screen_entries", HOURLY, "long"),
-    Job("compact tapes", "arena.tapes.compaction.compact_tapes", HOURLY, "long"),
-    Job("screen runs", "arena.screening.screen_runs", DAILY, "long"),
-    Job("tidy up", "zorlek.site.jobs.tidying.tidy_up", DAILY),
+    Job("compact tapes", "arena.tape_store.compaction.compact_tapes", HOURLY, "long"),
+    Job("screen runs", "arena.runs.screening.screen_runs", DAILY, "long"),
+    Job("tidy up", "zorlek.site.jobs.timetable.tidy_up", DAILY),
 )
 
 
@@ -53,3 +57,9 @@ def install(now: datetime) -> None:
         Schedule.objects.update_or_create(
             name=name, defaults=fields, create_defaults=fields | {"next_run": now}
         )
+
+
+def tidy_up(now: datetime | None = None) -> None:
+    """Drop what would otherwise grow for ever: expired sessions and old reports of failed jobs."""
+    call_command("clearsessions")
+    Failure.objects.filter(stopped__lt=(now or timezone.now()) - KEEP_FAILURES).delete()

@@ -14,7 +14,7 @@ from django.core.cache import cache
 
 from arena.sandbox.runtimes import cache_dir
 from arena.sandbox.selftest import probe
-from zorlek.errors import PlatformError
+from zorlek.lib.errors import PlatformError
 from zorlek.site.operations.checks import LEVELS, Check, span
 
 GB = 10**9

@@ -1,6 +1,5 @@
 """The rulebook and the methodology, from the settings and constants that the engine reads."""
 
-from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -9,9 +8,9 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.tapes.access import is_downloadable, is_public
-from ratings import composite, edge, glicko2
-from ratings.divisions import DIVISIONS
+from arena.tape_store.access import is_downloadable, is_public
+from ratings.scoring import composite, edge, glicko2
+from ratings.scoring.divisions import DIVISIONS
 from seasons.models import Feed, Market, Season, Stage
 from seasons.rules import Rules
 from submissions.checks import archive, requirements
@@ -63,13 +62,8 @@ def _universe(season: Season) -> list[Market]:
 def _settings(rules: Rules) -> list[dict[str, Any]]:
     values, defaults = rules.to_json(), Rules().to_json()
     return [
-        {
-            "name": rule.name,
-            "meaning": rule.metadata["meaning"],
-            "value": values[rule.name],
-            "default": defaults[rule.name],
-        }
-        for rule in fields(Rules)
+        {"name": name, "meaning": setting.meaning, "value": values[name], "default": defaults[name]}
+        for name, setting in Rules.settings().items()
     ]
 
 

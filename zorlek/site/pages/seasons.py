@@ -12,15 +12,16 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.tapes.access import public_tape
-from ratings.divisions import DIVISIONS
+from arena.tape_store.access import public_tape
 from ratings.models import Board, Revision, Slice, Standing
+from ratings.scoring.divisions import DIVISIONS
 from seasons import calendar
-from seasons.models import Feed, Format, Season
+from seasons.formats import WITH_MATCHES
+from seasons.models import Feed, Season
 from submissions.entries import entry_of
 from submissions.models import Disqualification
 from submissions.starters import EXAMPLES
-from zorlek.site.pages.manual import python_html
+from zorlek.site.pages.docs import python_html
 
 PODIUM = 3
 ON_HOME = 6
@@ -88,9 +89,9 @@ def _past(now: datetime) -> QuerySet[Season]:
 
 
 def _cards(seasons: Sequence[Season]) -> list[Card]:
-    tournament = Q(revision__season__format=Format.TOURNAMENT)
+    rated = Q(revision__season__format__in=WITH_MATCHES)
     top = Standing.objects.filter(
-        tournament & Q(board=Board.COMPOSITE) | ~tournament & Q(board=Board.RATING),
+        ~rated & Q(board=Board.COMPOSITE) | rated & Q(board=Board.RATING),
         revision__in=Revision.objects.current().filter(season__in=seasons),
         slice=Slice.SEASON,
         status=Standing.Status.RANKED,

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from arena.engine.journal import Record, records
-from zorlek import spreadsheet
-from zorlek.spreadsheet import units
+from zorlek.lib import spreadsheet
+from zorlek.lib.spreadsheet import units
 
 COLUMNS = ("ts", "market_id", "side", "outcome", "size", "price", "fee", "role")
 

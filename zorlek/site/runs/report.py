@@ -12,11 +12,11 @@ from django.template import Context, Engine
 from arena.engine.results import Summary
 from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage
-from ratings.composite import score
+from ratings.scoring.composite import score
 from seasons.rules import Rules, micros
-from zorlek.resources import STATIC_DIR, TEMPLATES_DIR
-from zorlek.site.runs.drawing import Drawing
-from zorlek.site.runs.sketch import Sketch
+from zorlek.lib.resources import STATIC_DIR, TEMPLATES_DIR
+from zorlek.site.runs.chart_data import ChartData
+from zorlek.site.runs.charts import RunCharts
 
 MOST_MARKETS = 40
 _STYLES = (
@@ -36,11 +36,11 @@ def write_report(
     summary: Summary,
     journal: Iterable[bytes],
 ) -> None:
-    sketch, cash = Sketch.of(tape), micros(rules.starting_cash)
+    sketch, cash = ChartData.of(tape), micros(rules.starting_cash)
     for _ in sketch.grow(tape, journal, summary.reached_ts):
         pass
     covered = coverage(tape)
-    drawing = Drawing(sketch, cash, tape.markets, covered.outages)
+    drawing = RunCharts(sketch, cash, tape.markets, covered.outages)
     markets = drawing.markets()
     context = {
         "name": name,

@@ -10,17 +10,17 @@ from django.views.decorators.http import require_safe
 
 from arena.models import Run
 from arena.runs.journals import journal_of
-from arena.tapes.access import is_public
-from arena.tapes.stored import StoredTape
+from arena.tape_store.access import is_public
+from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
-from ratings.composite import score
+from ratings.scoring.composite import score
 from seasons.models import Feed
 from seasons.rules import DAY, micros
 from submissions.entries import is_member
-from zorlek.site.runs.drawing import Drawing
+from zorlek.lib.web import attachment
+from zorlek.site.runs.chart_cache import sketch_of
+from zorlek.site.runs.charts import RunCharts
 from zorlek.site.runs.fills import fills_csv
-from zorlek.site.runs.sketching import sketch_of
-from zorlek.web import attachment
 
 LOG_SHOWN = 20_000  # characters; the download has the rest
 FILLS_A_PAGE = 15
@@ -74,7 +74,7 @@ def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> d
     day = next((day for day in days if day.isoformat() == request.GET.get("day")), None)
     sketch = sketch_of(run, tape, days[day] if day else None, now)
     cash = micros(run.tape.season.rules.starting_cash)
-    drawing = Drawing(sketch, cash, tape.markets, run.tape.outages)
+    drawing = RunCharts(sketch, cash, tape.markets, run.tape.outages)
     markets = drawing.markets()
     chosen = [market for market in markets if market.market_id == request.GET.get("market")]
     market = next(iter(chosen + markets), None)

@@ -8,7 +8,7 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
-from zorlek import figures
+from zorlek.lib import figures
 
 register = template.Library()
 

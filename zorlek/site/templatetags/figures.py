@@ -1,6 +1,6 @@
 from django import template
 
-from zorlek import figures
+from zorlek.lib import figures
 
 register = template.Library()
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.template import Context
 from django.urls import reverse
@@ -10,7 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from seasons import calendar
-from seasons.models import Feed, Format, Season
+from seasons.models import Feed, Season
 
 register = template.Library()
 
@@ -34,13 +35,13 @@ def current_step(season: Season) -> calendar.Step:
 
 @register.simple_tag(takes_context=True)
 def season_tabs(context: Context, season: Season) -> list[dict[str, Any]]:
-    chain = season.format == Format.CHAIN
+    chain = season.traits.on_chain
     # Each tab: its label, its page, the other pages that sit under it, and whether it applies.
     tabs = [
         ("Composite", "composite/", ("unranked/",), not chain),
         ("PnL", "pnl/", (), True),
-        ("Rating", "rating/", ("provisional/",), season.format != Format.TOURNAMENT),
-        ("Matches", "matches/", (), season.format != Format.TOURNAMENT),
+        ("Rating", "rating/", ("provisional/",), season.traits.has_matches),
+        ("Matches", "matches/", (), season.traits.has_matches),
         ("Methodology", "methodology/", ("hashes/",), True),
         ("Prizes", "prizes/", (), season.prize_pool > 0),
         ("Appeals", "appeals/", ("revisions/",), season.feed != Feed.PRACTICE),
@@ -59,11 +60,14 @@ def entry_url(season: Season) -> str:
     """Where to enter, or nothing once the season takes no more entries."""
     if not season.takes_entries(timezone.now()):
         return ""
-    return reverse(
-        "chain-register" if season.format == Format.CHAIN else "submit", args=[season.slug]
-    )
+    return reverse("chain-register" if season.traits.on_chain else "submit", args=[season.slug])
 
 
 def _path(context: Context) -> str:
     request = getattr(context, "request", None)  # the page for a server error has none
     return str(request.path) if request else ""
+
+
+@register.simple_tag
+def sends_mail() -> bool:
+    return settings.SENDS_MAIL

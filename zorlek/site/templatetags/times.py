@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from seasons.rules import DAY, HOUR, MINUTE
-from zorlek.figures import MISSING
+from zorlek.lib.figures import MISSING
 
 register = template.Library()
 

@@ -6,8 +6,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import Error
 from django.utils import timezone
 
-from zorlek.errors import InputError, PlatformError, Refused
-from zorlek.site.operations.backups.writing import back_up
+from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.site.operations.backups.backup import back_up
 
 
 class Command(BaseCommand):

@@ -8,15 +8,14 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.utils import timezone
 
-from arena.algorand.addresses import read_address
-from arena.algorand.budget import indexer_for
-from arena.algorand.minting import Issuer
-from arena.algorand.node import Node
-from arena.algorand.service import Declined
+from arena.algorand.clients.budget import indexer_for
+from arena.algorand.clients.service import Declined, Node
+from arena.algorand.issuer import Issuer
+from arena.algorand.transactions import read_address
 from ratings.models import Award
 from seasons.models import Season
 from seasons.rules import NETWORKS
-from zorlek.errors import InputError, PlatformError, Refused
+from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.site.chain.awards import mint, proven_address
 
 KEY_VARIABLE = "ZORLEK_AWARD_MNEMONIC"

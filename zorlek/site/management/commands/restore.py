@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import Error
 
-from zorlek.errors import InputError, PlatformError, Refused
-from zorlek.site.operations.backups.restoring import find_snapshot, restore, verify
+from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.site.operations.backups.restore import find_snapshot, restore, verify
 
 
 class Command(BaseCommand):

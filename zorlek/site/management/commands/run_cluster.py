@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from zorlek.site.jobs.crew import Crew
+from zorlek.site.jobs.cluster import ClusterGuard
 
 NICENESS = 10  # pages, the feed and live bots come before a job that can wait
 
@@ -13,5 +13,5 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         os.nice(NICENESS)
-        Crew()
+        ClusterGuard()
         raise CommandError("The cluster has ended and needs starting again.")

@@ -13,7 +13,7 @@ from django.apps import apps
 from django.db import connection, transaction
 
 from arena.models import SpentFile
-from zorlek.errors import PlatformError
+from zorlek.lib.errors import PlatformError
 
 # By convention, a text column with one of these names holds a name in the store.
 FILE_COLUMNS = ("file", "package")

@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from zorlek.errors import InputError, Refused
-from zorlek.store import flush
+from zorlek.lib.errors import InputError, Refused
+from zorlek.lib.store import flush
 
 FORMAT = 1
 STORE, SNAPSHOTS = "store", "snapshots"

@@ -1,0 +1,111 @@
+"""JSON over HTTP, from a service that may be slow, busy or down.
+
+An Algorand node, which only minting needs.
+"""
+
+import base64
+from collections.abc import Iterable, Mapping
+from time import sleep
+from typing import Any, Self
+
+import httpx
+from algosdk.transaction import SuggestedParams
+
+from zorlek.lib.errors import PlatformError
+from zorlek.lib.http import http_client
+
+BACK_OFF_S = 0.5
+LONGEST_WAIT_S = 10.0
+TIMEOUT_S = 20.0
+
+VALID_ROUNDS = 100
+
+
+class QuotaSpent(PlatformError):
+    """Asking again today would only get us banned."""
+
+
+class Declined(PlatformError):
+    """The service understood the request and will not do it."""
+
+
+class NotFound(Declined):
+    pass
+
+
+class Service:
+    name = "The service"
+
+    def __init__(
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        *,
+        tries: int = 5,
+        timeout: float = TIMEOUT_S,
+    ) -> None:
+        self.requests = 0
+        self.bytes = 0
+        self._tries = tries
+        self._client = http_client(base_url=url, headers=headers, timeout=timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._client.close()
+
+    def get(self, path: str, query: Mapping[str, Any] | None = None) -> Any:
+        return self.request("GET", path, params=query)
+
+    def request(self, method: str, path: str, **options: Any) -> Any:
+        problem, wait = "", 0.0
+        for attempt in range(self._tries):
+            sleep(min(wait, LONGEST_WAIT_S))
+            wait = BACK_OFF_S * 2**attempt
+            self.requests += 1
+            try:
+                response = self._client.request(method, path, **options)
+                self.bytes += response.num_bytes_downloaded
+                if response.is_success:
+                    return response.json()
+            except (httpx.HTTPError, ValueError) as error:
+                problem = type(error).__name__
+                continue
+            status, problem = response.status_code, f"status {response.status_code}"
+            if status == httpx.codes.FORBIDDEN:
+                raise QuotaSpent(f"{self.name} answered 403: its daily quota is spent.")
+            if status != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
+                kind = NotFound if status == httpx.codes.NOT_FOUND else Declined
+                raise kind(f"{self.name} answered {status}: {response.text[:300]!r}")
+            if (asked := response.headers.get("Retry-After", "")).isdecimal():
+                wait = max(wait, int(asked))
+        raise PlatformError(f"{self.name} did not answer {path} ({problem}).")
+
+
+class Node(Service):
+    name = "The node"
+
+    def parameters(self, network: str) -> SuggestedParams:
+        answer = self.get("/v2/transactions/params")
+        if not answer["genesis-id"].startswith(network):
+            raise PlatformError(f"The {network} node follows {answer['genesis-id']!r}.")
+        first = answer["last-round"]
+        return SuggestedParams(
+            answer["min-fee"],
+            first,
+            first + VALID_ROUNDS,
+            answer["genesis-hash"],
+            answer["genesis-id"],
+            flat_fee=True,
+        )
+
+    def send(self, signed: Iterable[str]) -> None:
+        """Send one group, as base64. The chain takes the same bytes only once."""
+        body = b"".join(map(base64.b64decode, signed))
+        headers = {"Content-Type": "application/x-binary"}
+        try:
+            self.request("POST", "/v2/transactions", content=body, headers=headers)
+        except Declined as error:
+            if "already in ledger" not in str(error):
+                raise

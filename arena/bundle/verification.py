@@ -1,0 +1,122 @@
+"""Recomputing a run from its orders and its tape, and saying where it first differs.
+
+Holding a bundle to the hashes that its season published, which a forger cannot rewrite.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from itertools import zip_longest
+
+from arena.bundle import checksums
+from arena.bundle.manifest import Figures, RunManifest, TapeRecord
+from arena.engine.player import Player
+from arena.engine.replay import Mismatch, Replay
+from arena.engine.results import Summary
+from arena.tape.block import TapeSource
+from arena.tape.hashes import day_hashes, hash_of_days
+from seasons.rules import DAY, Rules, seed_hash
+
+
+class Differs(Exception):
+    """What is claimed is not what the evidence gives. `ts` is the first second, if one is known."""
+
+    def __init__(self, sentence: str, ts: int | None = None) -> None:
+        super().__init__(sentence)
+        self.ts = ts
+
+
+def check_tape(tape: TapeSource, record: TapeRecord) -> None:
+    days = day_hashes(tape)
+    if hash_of_days(tape, days) == record.sha256 and days == record.days:
+        return
+    changed = sorted(day for day in {*days, *record.days} if days.get(day) != record.days.get(day))
+    if changed and record.hours:
+        span = checksums.first_change(record.hours, checksums.hourly(tape.blocks()))
+        if span and span[0] == span[1]:
+            raise Differs(f"The tape was changed at second {span[0]}.", span[0])
+        if span:
+            raise Differs(f"The tape was changed within the hour from second {span[0]}.", span[0])
+    if changed:
+        raise Differs(f"The tape is not the recorded one: it first differs on {changed[0]}.")
+    raise Differs("The tape's rows are the recorded ones, but its hash, span or markets are not.")
+
+
+def check_run(
+    manifest: RunManifest,
+    tape: TapeSource,
+    journal: Iterable[bytes],
+    bot: Player | None = None,
+    on_progress: Callable[[int], object] = lambda ts: None,
+) -> Summary:
+    """Put the journal's orders through the broker again, and `bot` through the same calls."""
+    if seed_hash(manifest.seed) != manifest.seed_sha256:
+        raise Differs("The seed is not the one whose hash is recorded.")
+    try:
+        replay = Replay(tape, Rules.parse(manifest.rules), manifest.seed, journal, bot=bot)
+        for _ in replay.play(manifest.figures.reached_ts):
+            on_progress(replay.run.ts)
+            if replay.divergence:
+                break
+    except Mismatch as mismatch:
+        raise Differs(str(mismatch), mismatch.ts) from None
+    if divergence := replay.divergence:
+        raise Differs(divergence.sentence, divergence.ts)
+    summary = replay.run.summary()
+    for difference in differences(manifest.figures, Figures.of(summary), tape.first_ts):
+        raise difference
+    return summary
+
+
+def differences(claimed: Figures, found: Figures, first_ts: int) -> Iterator[Differs]:
+    """The earliest first."""
+    for day, (given, due) in enumerate(zip_longest(claimed.closes, found.closes)):
+        if given != due:
+            ts = min((first_ts // DAY + day + 1) * DAY - 1, found.reached_ts)
+            yield Differs(f"Close {day + 1} is given as {given}, but the replay gives {due}.", ts)
+            break
+    for name, given in asdict(claimed).items():
+        if name != "closes" and given != (due := getattr(found, name)):
+            yield Differs(f"{name} is given as {given!r}, but the replay gives {due!r}.")
+
+
+@dataclass(frozen=True)
+class EntryHashes:
+    bot: str
+    package_sha256: str | None = None
+    journal_hash: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hashes:
+    """What a season has committed to so far. Later copies only add to it."""
+
+    format: int = 1
+    season: str
+    rules: dict[str, int | float | str]
+    seed_sha256: str
+    seed: str | None = None  # text, because JavaScript would round it
+    tape_sha256: str | None = None
+    tape_days: dict[str, str] = field(default_factory=dict)
+    entries: list[EntryHashes] = field(default_factory=list)
+
+
+def check_published(manifest: RunManifest, hashes: Hashes) -> list[str]:
+    """Returns the names of what was compared: a copy saved early has fewer."""
+    own = next((entry for entry in hashes.entries if entry.bot == manifest.bot), EntryHashes(""))
+    if hashes.entries and not own.bot:
+        raise Differs(f"The published hashes have no bot {manifest.bot!r}.")
+    tape = manifest.tape
+    days = {day: tape.days.get(day) for day in hashes.tape_days} if tape else {}
+    pairs = {
+        "season": (manifest.season, hashes.season),
+        "rules": (Rules.parse(manifest.rules), Rules.parse(hashes.rules)),
+        "seed": (manifest.seed_sha256, hashes.seed_sha256),
+        "tape days": (days, hashes.tape_days),
+        "tape": (tape and tape.sha256, hashes.tape_sha256),
+        "package": (manifest.package_sha256, own.package_sha256),
+        "journal": (manifest.figures.journal_hash, own.journal_hash),
+    }
+    for name, (bundled, published) in pairs.items():
+        if published and bundled != published:
+            raise Differs(f"The bundle and the published hashes disagree on the {name}.")
+    return [name for name, (_, published) in pairs.items() if published]

@@ -1,0 +1,18 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from arena.engine.account cimport Account
+from arena.engine.simulator cimport Simulator
+
+
+cdef class BotDriver:
+    cdef public object player
+    cdef readonly object interval, built_ts
+    cdef readonly int64_t calls
+    cdef object _first_ts, _last_ts, _markets, _opening, _journal, _losses, _history
+    cdef object _markets_shown, _debuts, _down_until
+    cdef Simulator _simulator
+    cdef int64_t _plain_until
+
+    @cython.locals(simulator=Simulator, account=Account, resting=dict, ts=int64_t)
+    cpdef play(self, list calls)

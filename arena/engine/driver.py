@@ -1,0 +1,164 @@
+"""Calling the bot: what it is shown, what it answers, and building it again when it dies."""
+
+from bisect import bisect_right
+from typing import Any
+
+from arena.engine.call_schedule import Call, pack
+from arena.engine.journal import Journal
+from arena.engine.losses import Losses
+from arena.engine.player import Killed, Player, Violation
+from arena.engine.replies import Failed, read_answer, read_interval
+from arena.engine.simulator import Simulator
+from arena.engine.window import NEVER, Window
+from arena.tape.block import TapeSource
+from zorlek.sdk.history import PAGE, History
+from zorlek.sdk.wire import News, Opening
+
+DOWNTIME = 30  # seconds of tape after a kill in which calls are lost
+
+
+class Stopped(Exception):
+    """An automatic disqualification at second `ts`."""
+
+    def __init__(self, ts: int, reason: str, sentence: str) -> None:
+        self.ts, self.reason, self.sentence = ts, reason, sentence
+
+
+class BotDriver:
+    def __init__(
+        self,
+        player: Player,
+        tape: TapeSource,
+        opening: Opening,
+        simulator: Simulator,
+        journal: Journal,
+        losses: Losses,
+    ) -> None:
+        self.player = player
+        self.interval = 0  # read once, from the first build
+        self.calls = 0
+        self.built_ts: int | None = None  # None while there is no bot
+        self._first_ts, self._last_ts = tape.first_ts, tape.last_ts
+        self._markets = list(tape.markets.items())
+        self._opening, self._simulator = opening, simulator
+        self._journal, self._losses = journal, losses
+        # The bot's own history, for the next build of it.
+        self._history = History({}, [])
+        self._markets_shown = 0
+        self._debuts: list[int] = []
+        self._down_until = -NEVER
+        self._plain_until = -NEVER  # until then, a call needs only its changed rows
+
+    def start(self) -> None:
+        """Calls have no schedule until a build has given the interval, so none can be lost."""
+        try:
+            failure = self._build(self._first_ts)
+        except Violation as violation:
+            raise Stopped(self._first_ts - 1, violation.reason, violation.sentence) from None
+        if failure:
+            raise Stopped(
+                self._first_ts - 1, "runtime_failure", f"The bot never started. {failure}"
+            )
+
+    def enter(self, window: Window) -> None:
+        self._debuts = window.debuts()
+        self._plain_until = -NEVER
+
+    def discard(self) -> None:
+        """The next call builds the bot afresh."""
+        self.built_ts = None
+        self._plain_until = -NEVER
+
+    def next_call(self, ts: int) -> int:
+        """The first second after `ts` at which a call may be due."""
+        return ts + 1 + (self._first_ts - ts - 1) % (self.interval or 1)
+
+    def most_calls(self, ts: int) -> int:
+        """How many calls the whole run has if every one after second `ts` falls due."""
+        return self.calls + len(range(self.next_call(ts), self._last_ts + 1, self.interval or 1))
+
+    def play(self, calls: list[Call]) -> None:
+        """The loop that every run spends its time in."""
+        simulator, call = self._simulator, self.player.call
+        account, resting = simulator.account, simulator.broker.orders
+        write, remember = self._journal.unlinked.append, self._history.calls.append
+        for ts, rows, stop in calls:
+            if resting or ts >= simulator.due:
+                simulator.reach(ts, stop)
+            self.calls += 1
+            try:
+                if ts <= self._plain_until:
+                    news = simulator.news() if account.changed else None
+                elif shown := self._prepare(ts, rows, stop):
+                    rows, news = shown
+                    remember = self._history.calls.append
+                else:
+                    continue
+                remember((ts, rows))
+                if reply := call(ts, rows, news):
+                    orders, text, said = read_answer(reply)
+                    if orders:
+                        write(f'{{"ts":{ts},"is":"orders","orders":{text}')
+                        simulator.submit(ts, orders)
+                    if said:
+                        simulator.desk_account.say(ts, said)
+            except Failed as failure:
+                self._lose(ts, "error", str(failure))
+            except Killed as kill:
+                self._go_down(ts)
+                self._lose(ts, kill.cause, kill.sentence)
+            except Violation as violation:
+                raise Stopped(ts, violation.reason, violation.sentence) from None
+
+    def _prepare(self, ts: int, rows: bytes, stop: int) -> tuple[bytes, News] | None:
+        """A call that may need a build, every market's row or new markets. None if it is lost."""
+        if self.built_ts is None:
+            failure = self._build(ts) if ts > self._down_until else None
+            if self.built_ts is None:
+                self._lose(ts, "down", failure)
+                return None
+        window = self._simulator.book.window
+        latest = window.latest(stop)
+        extras: dict[str, Any] | None = None
+        if len(latest) != self._markets_shown:
+            self._markets_shown = len(latest)
+            numbers = window.rows.market[latest].tolist()
+            markets = [(n, self._markets[n][0], *self._markets[n][1]) for n in numbers]
+            extras = {"markets": markets, **self._simulator.desk_account.news()}
+        place = len(self._history.calls) % PAGE
+        if not place:
+            self._history = self._history.turned()
+        if extras or not place:
+            rows = pack(window, latest)
+        next_debut = min(self._debuts[bisect_right(self._debuts, ts) :], default=NEVER)
+        self._plain_until = min(ts + (PAGE - place) * self.interval, next_debut) - 1
+        return rows, self._simulator.news(True, extras)
+
+    def _build(self, ts: int) -> str | None:
+        """Returns why it failed, if it did."""
+        opening = {**self._opening, "ts": ts, "history": self._history.calls}
+        try:
+            interval = read_interval(self.player.build(ts, opening))
+        except (Failed, Killed) as failure:
+            cause = failure.cause if isinstance(failure, Killed) else "error"
+            self._journal.write(self._logged(ts), "unbuilt", cause=cause)
+            self._go_down(ts)
+            return str(failure)
+        self._journal.write(self._logged(ts), "built", tick_interval=self.interval or interval)
+        self.interval = self.interval or interval
+        self.built_ts, self._markets_shown = ts, 0
+        return None
+
+    def _logged(self, ts: int) -> int:
+        # The first build comes before the first second.
+        return ts if self.interval else ts - 1
+
+    def _go_down(self, ts: int) -> None:
+        self.discard()
+        self._down_until = ts + DOWNTIME
+
+    def _lose(self, ts: int, cause: str, sentence: str | None) -> None:
+        self._losses.add(sentence)
+        self._journal.write(ts, "lost", cause=cause)
+        if verdict := self._losses.verdict(self.most_calls(ts)):
+            raise Stopped(ts, "runtime_failure", verdict)

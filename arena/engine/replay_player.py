@@ -1,0 +1,131 @@
+"""A player that answers as a journal says, while the real bot, if given, is checked against it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from arena.engine.journal import Record
+from arena.engine.player import KILLS, Killed, Player, Violation
+from arena.engine.replies import Failed, read_answer, read_interval
+from zorlek.sdk.wire import News, Opening, encode
+
+VIOLATIONS = ("lookahead", "sandbox_breakout")
+_ERROR = b'{"error":"The bot raised an error or returned no list of orders."}'
+_KILLED = {
+    "timeout": "The bot overspent its time.",
+    "memory": "The bot ran out of memory.",
+    "exit": "The bot exited.",
+}
+
+
+class Divergence(NamedTuple):
+    """Where the bot first did not do what the journal says.
+
+    `kind` is "orders" (the bot does not repeat), one of the kills, or a violation's reason.
+    """
+
+    ts: int
+    kind: str
+    sentence: str
+
+
+class ReplayPlayer:
+    def __init__(self, bot: Player | None, bot_from: int) -> None:
+        self.divergence: Divergence | None = None
+        self.in_step = False  # the real bot is built and has made the same calls
+        self._bot, self._bot_from = bot, bot_from
+        self._ts = 0
+        self._second: dict[str, Record] = {}
+
+    def cue(self, ts: int, second: list[Record]) -> None:
+        """The journal's records for the next second that has any."""
+        self._ts, self._second = ts, {record["is"]: record for record in second}
+
+    def build(self, ts: int, opening: Opening) -> bytes:
+        bot, second = self._bot, self._second
+        self.in_step = bot is not None and ts >= self._bot_from and not self.divergence
+        reply: bytes | Violation
+        if "built" in second:
+            reply = encode({"ready": second["built"]["tick_interval"]}).encode()
+        else:
+            reply = self._failure(second.get("unbuilt"))
+        if bot and self.in_step:
+            reply = self._compare(ts, reply, lambda: bot.build(ts, opening), _built)
+        return self._answer(reply)
+
+    def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
+        bot = self._bot
+        reply = self._journalled() if ts == self._ts else b""
+        if bot and self.in_step:
+            reply = self._compare(ts, reply, lambda: bot.call(ts, rows, news), _orders)
+        return self._answer(reply)
+
+    def rest(self) -> None:
+        """The replay rests the real bot itself, since it stops at nearly every second."""
+
+    def _journalled(self) -> bytes | Violation:
+        second = self._second
+        orders: str = second["orders"]["text"] if "orders" in second else ""
+        if "say" in second:
+            return f'{{"orders":{orders or "[]"},"say":{encode(second["say"]["text"])}}}'.encode()
+        if orders:
+            return orders.encode()
+        return self._failure(second.get("lost"))
+
+    def _failure(self, lost: Record | None) -> bytes | Violation:
+        if lost and lost["cause"] in KILLS:
+            self.in_step = False
+            raise Killed(lost["cause"], _KILLED[lost["cause"]])
+        if lost:
+            return _ERROR
+        out = self._second.get("stopped")
+        if out and out["reason"] in VIOLATIONS:
+            return Violation(out["reason"], f"The journal records {out['reason']}.")
+        return b""
+
+    def _compare(
+        self,
+        ts: int,
+        expected: bytes | Violation,
+        ask: Callable[[], bytes],
+        meaning: Callable[[bytes], object],
+    ) -> bytes | Violation:
+        """Returns what the journal says, in the bot's own words where it failed the same way."""
+        try:
+            reply = ask()
+        except Killed as kill:
+            return self._diverge(Divergence(ts, kill.cause, kill.sentence), expected)
+        except Violation as violation:
+            self.in_step = False
+            if isinstance(expected, Violation) and expected.reason == violation.reason:
+                return violation
+            return self._diverge(Divergence(ts, violation.reason, violation.sentence), expected)
+        if reply == expected:
+            return reply
+        if isinstance(expected, bytes) and meaning(reply) == meaning(expected):
+            return reply if expected == _ERROR else expected
+        sentence = f"At second {ts} the bot gave a different answer than in its first run."
+        return self._diverge(Divergence(ts, "orders", sentence), expected)
+
+    def _diverge(self, divergence: Divergence, expected: bytes | Violation) -> bytes | Violation:
+        self.divergence, self.in_step = divergence, False
+        return expected
+
+    def _answer(self, reply: bytes | Violation) -> bytes:
+        if isinstance(reply, Violation):
+            raise reply
+        return reply
+
+
+def _built(reply: bytes) -> bool:
+    """Only the first build's interval counts, and it shows in which calls are answered."""
+    try:
+        return bool(read_interval(reply))
+    except Failed:
+        return False
+
+
+def _orders(reply: bytes) -> str | None:
+    try:
+        return read_answer(reply)[1] if reply else ""
+    except Failed:
+        return None

@@ -1,0 +1,34 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from arena.engine.account cimport Account
+from arena.engine.book cimport Book
+from arena.engine.broker cimport Broker
+
+cdef int64_t NEVER, MAX_ITEMS
+
+
+@cython.final
+cdef class Simulator:
+    cdef readonly Account account
+    cdef readonly Book book
+    cdef readonly Broker broker
+    cdef readonly object desk_account, closes, rejections
+    cdef readonly int64_t due, orders_at
+    cdef object _journal, _last_ts
+    cdef list _orders, _unseen_rejections, _fixed
+    cdef int64_t _opened
+    cdef dict _resolutions
+    cdef set _outages
+
+    cdef submit(self, int64_t ts, list orders)
+    @cython.locals(book=Book)
+    cpdef reach(self, int64_t ts, Py_ssize_t stop)
+    @cython.locals(book=Book, broker=Broker, fixed=bint)
+    cpdef open(self, int64_t ts, Py_ssize_t stop)
+    @cython.locals(account=Account)
+    cpdef tuple news(self, bint whole=*, extras=*)
+    cdef _finish(self, ts)
+    cdef _schedule(self)
+    @cython.locals(orders=list, index=Py_ssize_t, order=list, rejected=list)
+    cdef _apply(self, ts)

@@ -1,0 +1,188 @@
+"""The order of steps within a second, up to the bot's call.
+
+A second gets every step only when something is due in it. In the seconds between, nothing can
+happen but that a row crosses a resting order, so the broker sweeps them all at once.
+"""
+
+from collections import Counter
+from typing import Any
+
+from arena.engine.account import Account
+from arena.engine.book import Book
+from arena.engine.broker import Broker
+from arena.engine.desk_account import DeskAccount
+from arena.engine.journal import Journal
+from arena.engine.validation import Rejected, invalid
+from arena.engine.valuations import Valuations
+from arena.engine.window import NEVER, Window
+from arena.tape.block import TapeSource
+from seasons.rules import DAY, HOUR, Rules, micros
+from zorlek.sdk.orders import Order
+from zorlek.sdk.wire import MAX_ITEMS, News
+
+
+class Simulator:
+    def __init__(
+        self,
+        tape: TapeSource,
+        rules: Rules,
+        desk_id: str | None,
+        journal: Journal,
+        sample_every: int,
+    ) -> None:
+        self.account = Account(micros(rules.starting_cash), tape.markets, journal)
+        self.book = Book(tape.markets)
+        self.broker = Broker(rules, self.account, self.book)
+        self.desk_account = DeskAccount(desk_id, self.account, self.book, journal)
+        self.closes = Valuations(self.account, self.book, journal, tape.first_ts, sample_every)
+        self.rejections: Counter[str] = Counter()
+        self.due = NEVER  # the next second that needs every step
+        self.orders_at = NEVER  # when the bot's latest orders arrive
+        self._journal = journal
+        self._last_ts = tape.last_ts
+        self._orders: list[list[Any]] = []
+        self._unseen_rejections: list[tuple[Any, str, str]] = []
+        self._opened = -NEVER
+        self._fixed = [NEVER]  # the window's own due seconds, latest first
+        self._resolutions: dict[int, list[int]] = {}
+        self._outages: set[int] = set()
+
+    def enter(self, window: Window) -> None:
+        self.book.window, self.book.stop = window, window.opening
+        self._resolutions, self._outages = window.resolutions(), window.outages()
+        first, after, every = window.first_ts, window.last_ts + 1, self.closes.sample_every
+        hours = range(first + -first % HOUR, after, HOUR)
+        samples = range(first + (-1 - first) % every, after, every)
+        fixed = {*hours, *samples, *self._resolutions, *self._outages, self._last_ts, NEVER}
+        self._fixed = sorted(fixed, reverse=True)
+        self._schedule()
+
+    def submit(self, ts: int, orders: list[list[Any]]) -> None:
+        """What the bot returned at `ts` meets the next second's book."""
+        self._orders = orders
+        self.due = self.orders_at = ts + 1
+
+    def reach(self, ts: int, stop: int) -> None:
+        """Complete every second up to and including `ts`, whose rows end at `stop`."""
+        book = self.book
+        while self.due <= ts:
+            if self._opened != self.due:
+                self.open(self.due, stop if self.due == ts else book.window.stop_after(self.due))
+            self._finish(self.due)
+        if book.stop < stop:
+            if self.broker.orders:
+                self.broker.sweep(book.stop, stop, True)
+            book.stop = stop
+
+    def open(self, ts: int, stop: int) -> None:
+        """The steps before the desk clears. Nothing may be due earlier."""
+        book, broker = self.book, self.broker
+        fixed = ts == self._fixed[-1]
+        if fixed or (broker.orders and book.stop < stop and book.window.ts[book.stop] < ts):
+            start = book.window.stop_after(ts - 1)
+            if broker.orders:
+                broker.sweep(book.stop, start, True)
+            book.stop = start
+        if fixed:
+            if ts % HOUR == 0:
+                book.forget()
+            for row in self._resolutions.get(ts, ()):
+                self._resolve(ts, book.ids[book.window.market[row]], book.window.payout[row])
+        if broker.orders:
+            broker.sweep(book.stop, stop, False)
+        book.stop = stop
+        if ts == self.orders_at:
+            self._apply(ts)
+        self.due = self._opened = ts
+
+    def refuse(self, ts: int, offer_id: str, why: Rejected) -> None:
+        """The desk could not settle an acceptance."""
+        del self.desk_account.accepting[offer_id]
+        self._journal.write(ts, "refused", offer_id=offer_id, code=why.code, message=why.message)
+        self._report(tuple(Order.accept(offer_id)), why)
+
+    def withdraw(self, ts: int) -> None:
+        """Cancel all that a bot which stops after second `ts` has open or on its way."""
+        self._orders, self.orders_at = [], NEVER
+        self.broker.cancel()
+        self.desk_account.cancel(ts + 1)
+        self.desk_account.accepting.clear()
+        self.account.merge()
+        self.closes.value(ts)
+        self._schedule()
+
+    def news(self, whole: bool = False, extras: dict[str, Any] | None = None) -> News:
+        """What has changed since the bot's last call or, if `whole`, the entire account too."""
+        account = self.account
+        account.changed = False
+        positions, account.moved = account.positions.copy() if whole else account.moved, {}
+        fills, account.unseen_fills = account.unseen_fills, []
+        rejections, self._unseen_rejections = self._unseen_rejections, []
+        if self.desk_account.changed:
+            extras = self.desk_account.news() | (extras or {})
+        orders, left = self.broker.news(whole)
+        return (account.cash, account.reserved, positions, orders, left, fills, rejections, extras)
+
+    def _finish(self, ts: int) -> None:
+        if ts >= self.broker.next_expiry:
+            self.broker.expire(ts)
+        if ts >= self.desk_account.next_expiry:
+            self.desk_account.expire(ts)
+        if ts in self._outages:
+            self.broker.cancel()
+            self.desk_account.lapse()
+        if self.account.paired:
+            self.account.merge()
+        if ts == self._fixed[-1]:
+            self._fixed.pop()
+            last = ts == self._last_ts
+            if last or (ts + 1) % self.closes.sample_every == 0:
+                self.closes.value(ts)
+            if last or (ts + 1) % DAY == 0:
+                self.closes.close(ts)
+        self._schedule()
+
+    def _schedule(self) -> None:
+        self.due = min(
+            self._fixed[-1], self.orders_at, self.broker.next_expiry, self.desk_account.next_expiry
+        )
+
+    def _resolve(self, ts: int, market_id: str, payout: int) -> None:
+        self.broker.cancel(market_id)
+        self.desk_account.lapse(market_id)
+        self.account.pay_out(ts, market_id, payout)
+
+    def _apply(self, ts: int) -> None:
+        orders, self._orders, self.orders_at = self._orders, [], NEVER
+        self.account.changed = True
+        rejected = []
+        for index, order in enumerate(orders):
+            try:
+                if index == MAX_ITEMS:
+                    raise Rejected("too_many_orders", f"all after the first {index} were dropped")
+                if order[0] == "book":
+                    self.broker.place(ts, order)
+                else:
+                    self._apply_other(ts, order)
+            except Rejected as why:
+                rejected.append((index, why.code))
+                self._report(order, why)
+        if rejected:
+            self._journal.write(ts, "rejected", items=rejected)
+
+    def _apply_other(self, ts: int, order: list[Any]) -> None:
+        kind, market_id, key, offer_id = order[0], order[1], order[6], order[11]
+        if kind == "cancel":
+            self.broker.cancel(market_id, key)
+            self.desk_account.cancel(ts, market_id, key)
+        elif kind == "offer":
+            self.desk_account.offer(ts, order)
+        elif kind == "accept":
+            self.desk_account.accept(ts, offer_id)
+        else:
+            raise invalid("an order", "built by one of Order's methods", kind)
+
+    def _report(self, order: Any, why: Rejected) -> None:
+        self.rejections[why.code] += 1
+        self._unseen_rejections.append((order, why.code, why.message))
+        self.account.changed = True

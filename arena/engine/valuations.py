@@ -1,0 +1,43 @@
+"""What an account was worth along the way: its valuations, daily closes and trading days."""
+
+from arena.engine.account import Account
+from arena.engine.book import Book
+from arena.engine.journal import Journal
+from seasons.rules import DAY
+
+TRADING_DAY_SHARE = 100  # a day counts from one part in this many of starting cash
+
+
+class Valuations:
+    def __init__(
+        self, account: Account, book: Book, journal: Journal, first_ts: int, sample_every: int
+    ) -> None:
+        if DAY % sample_every:
+            raise ValueError("Valuations must fall on every close.")
+        self.sample_every = sample_every
+        self.closes: list[int] = []
+        self.trading_days = 0
+        self.valuations = [(first_ts - 1, account.cash)]
+        self._account, self._book, self._journal = account, book, journal
+        self._starting_cash = account.cash
+        self._valued_at = first_ts - 1
+
+    def shares_worth(self) -> int:
+        held = self._account.positions.items()
+        return sum(self._book.worth(name, yes, no) for name, (yes, no, *_) in held if yes or no)
+
+    def equity(self) -> int:
+        return self._account.cash + self.shares_worth()
+
+    def value(self, ts: int) -> None:
+        if ts > self._valued_at:
+            self._valued_at = ts
+            self.valuations.append((ts, self.equity()))
+
+    def close(self, ts: int) -> None:
+        account, shares = self._account, self.shares_worth()
+        traded = max(account.traded_today, shares) * TRADING_DAY_SHARE >= self._starting_cash
+        self.closes.append(account.cash + shares)
+        self.trading_days += traded
+        account.fills_today = account.traded_today = 0
+        self._journal.write(ts, "close", equity=self.closes[-1], trading_day=traded)

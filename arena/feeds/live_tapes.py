@@ -1,0 +1,64 @@
+"""A live season's feed: fixing its universe, and picking its recording up where it stopped."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from arena.feeds.polymarket.capture_writer import CapturingRowBuilder
+from arena.feeds.polymarket.listings import Listing
+from arena.models import Tape
+from arena.tape.block import Block
+from arena.tape_store.chunks import markets_of
+from seasons.formats import ON_CHAIN
+from seasons.models import Feed, Market, Season, Stage
+
+# The universe is chosen this long ahead, so that a stage has quotes in its first second.
+LEAD = timedelta(minutes=5)
+_FIELDS = tuple(name for name in Listing._fields if name not in ("tradable", "payout", "volume"))
+
+
+def stages_without_tape(now: datetime) -> list[tuple[Season, Stage]]:
+    seasons = Season.objects.filter(feed=Feed.LIVE, window_closes__lte=now + LEAD, closes__gt=now)
+    due = []
+    for season in seasons.exclude(format__in=ON_CHAIN):
+        for stage in Stage:
+            starts, ends = span(season, stage)
+            if starts - LEAD <= now < ends and int(starts.timestamp()) < int(ends.timestamp()):
+                due.append((season, stage))
+    return [(season, stage) for season, stage in due if not season.tapes.filter(phase=stage)]
+
+
+def span(season: Season, stage: Stage) -> tuple[datetime, datetime]:
+    if stage == Stage.SHAKEDOWN:
+        return season.window_closes, season.live_starts
+    return season.live_starts, season.closes
+
+
+@transaction.atomic
+def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> Tape:
+    """Fix the stage's universe and give it an empty tape. The first universe stands."""
+    first_ts, end_ts = (int(moment.timestamp()) for moment in span(season, stage))
+    seconds = {"first_ts": first_ts, "last_ts": end_ts - 1, "sealed_ts": first_ts - 1}
+    tape, created = Tape.objects.get_or_create(season=season, phase=stage, defaults=seconds)
+    if created:
+        season.markets.filter(phase=stage).delete()
+        Market.objects.bulk_create(
+            Market(season=season, phase=stage, **{name: getattr(each, name) for name in _FIELDS})
+            for each in universe
+        )
+    return tape
+
+
+def unfinished_tapes() -> QuerySet[Tape]:
+    return Tape.objects.filter(sealed_ts__lt=F("last_ts"))
+
+
+def resumed(tape: Tape, so_far: Iterable[Block]) -> CapturingRowBuilder:
+    listings = (
+        Listing(**{name: getattr(market, name) for name in _FIELDS}) for market in markets_of(tape)
+    )
+    recording = CapturingRowBuilder(listings, tape.sealed_ts + 1)
+    recording.resume(so_far)
+    return recording

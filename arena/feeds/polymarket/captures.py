@@ -1,0 +1,194 @@
+"""A capture of websocket frames, one a line, into a tape."""
+
+import gzip
+import json
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from arena.feeds.polymarket import events
+from arena.feeds.polymarket.capture_writer import FORMAT, NOTE, NOTED
+from arena.feeds.polymarket.connection import MAX_FRAME
+from arena.feeds.polymarket.listings import Listing, listings_of
+from arena.feeds.polymarket.row_builder import RowBuilder
+from arena.tape import parquet, raw
+from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, TapeSource
+from arena.tape.files import ZIP_MAGIC, magic_of
+from arena.tape.importer.spool import temporary_tape
+from seasons.rules import DAY
+from zorlek.lib.errors import InputError
+from zorlek.lib.tables import is_gzip, open_text
+
+_FRAME = re.compile(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*\]?\s*$|' + NOTE)
+_LISTING = TypeAdapter(Listing)
+
+
+@dataclass
+class Survey:
+    """What a first reading finds."""
+
+    listings: dict[str, Listing] = field(default_factory=dict)
+    guessed: int = 0  # markets whose YES token nothing names
+    first_ts: int | None = None
+    last_ts: int = 0
+    longest_silence: int = 0
+    ours: bool = False  # our recorder wrote it, so its notes are the clock
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def is_capture(path: Path) -> bool:
+    if not path.is_file() or magic_of(path) in (parquet.MAGIC, ZIP_MAGIC):
+        return False
+    return any(map(_FRAME.match, islice(_lines(path, Counter()), 30)))
+
+
+def read_listings(path: Path) -> list[Listing]:
+    """A saved Gamma reply: a list of markets, a keyset page or one market."""
+    try:
+        with open_text(path) as file:
+            data = json.load(file)
+    except FileNotFoundError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, EOFError, RecursionError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path.name} is not JSON: {error}.") from error
+    records = data.get("markets", [data]) if isinstance(data, dict) else data
+    if not isinstance(records, list) or not (listings := listings_of(records)):
+        raise InputError(f"{path.name} has no Gamma market with an id and two tokens.")
+    return listings
+
+
+def read_capture(
+    path: Path, known: Sequence[Listing] = (), outage_after: int | None = None
+) -> tuple[TapeSource, Survey]:
+    """A silence of over `outage_after` seconds is taken for an outage; otherwise quotes stand."""
+    try:
+        survey = _survey(path, known)
+        if survey.first_ts is None or not survey.listings:
+            raise InputError(f"{path.name} has no book, price or trade event, one frame a line.")
+        if len(survey.listings) > MAX_MARKETS or survey.last_ts - survey.first_ts >= MAX_DAYS * DAY:
+            raise InputError(f"{path.name} has over {MAX_MARKETS:,} markets or {MAX_DAYS:,} days.")
+        recording = RowBuilder(survey.listings.values(), survey.first_ts)
+        markets = {name: market.listing.info for name, market in recording.markets.items()}
+        blocks = _blocks(path, recording, survey.ours, outage_after)
+        return temporary_tape(blocks, markets, path.name), survey
+    except events.MALFORMED as error:
+        raise InputError(f"{path.name} has a damaged recorder's note or market id.") from error
+
+
+def _survey(path: Path, known: Sequence[Listing]) -> Survey:
+    survey = Survey()
+    tokens: dict[str, set[str]] = {}
+    for line in _lines(path, survey.skipped):
+        second: int | None = None
+        if line.startswith(NOTE):
+            survey.ours = True
+            match _note(line, survey.skipped):
+                case ["second", int(noted)]:
+                    second = noted
+                case ["start", list(listed)]:
+                    survey.listings |= {each[0]: _noted_listing(each) for each in listed}
+        elif (heard := events.parse(line, survey.skipped)) and not survey.listings:
+            second = None if survey.ours else _second(heard)
+            for event in heard:
+                if not isinstance(event, events.Resolution):
+                    tokens.setdefault(event.condition or event.token, set()).add(event.token)
+        if second is not None:
+            if survey.first_ts is None:
+                survey.first_ts = survey.last_ts = second
+            survey.longest_silence = max(survey.longest_silence, second - survey.last_ts)
+            survey.last_ts = max(survey.last_ts, second)
+
+    by_token = {token: listing for listing in known for token in listing.tokens}
+    for condition, seen in tokens.items():
+        # The feed does not say which token is YES, so without Gamma it is the smaller id.
+        ordered = [*sorted(seen, key=lambda token: (len(token), token)), ""]
+        listing = next((by_token[token] for token in ordered if token in by_token), None)
+        survey.guessed += listing is None
+        listing = listing or Listing(raw.market_id(condition), condition, ordered[0], ordered[1])
+        survey.listings[listing.market_id] = listing
+    return survey
+
+
+def _blocks(
+    path: Path, recording: RowBuilder, ours: bool, outage_after: int | None
+) -> Iterator[Block]:
+    for line in _lines(path, Counter()):
+        if line.startswith(NOTE):
+            _follow(_note(line, Counter()), recording)
+            continue
+        heard = events.parse(line, Counter())
+        if not ours and (second := _second(heard)) is not None:
+            if outage_after is not None and second - recording.second > outage_after:
+                recording.advance(recording.second + 1)
+                recording.blank()
+            recording.advance(second)
+        for event in heard:
+            recording.apply(event)
+            if not ours and isinstance(event, events.Resolution):
+                _resolve(event, recording)
+        if len(recording.rows) >= MAX_ROWS:
+            yield recording.take()
+    recording.advance(recording.second + 1)
+    yield recording.take()
+
+
+def _follow(note: list[Any], recording: RowBuilder) -> None:
+    match note:
+        case ["second", int(second)]:
+            recording.advance(second)
+        case ["start", _]:
+            recording.restart()
+        case ["blank", market_id]:
+            recording.blank(market_id)
+        case ["pay", market_id, int() | float() as payout] if 0 <= payout <= 1:
+            recording.pay(market_id, payout)
+
+
+def _resolve(event: events.Resolution, recording: RowBuilder) -> None:
+    """With no Gamma to ask, the named winner pays, or else the result in the saved reply."""
+    if market := recording.market_of(event):
+        listing = market.listing
+        payout = float(event.token == listing.yes_token) if event.token else listing.payout
+        if payout is not None:
+            recording.pay(listing.market_id, payout)
+
+
+def _second(heard: list[events.Event]) -> int | None:
+    """An opening book is stamped with its last change, so a frame's newest stamp is its time."""
+    return max((event.ms // 1000 for event in heard if event.ms is not None), default=None)
+
+
+def _note(line: str, skipped: Counter[str]) -> list[Any]:
+    version, _, words = line.removeprefix(NOTE).partition(" ")
+    if version.isdecimal() and int(version) > FORMAT:
+        raise InputError("This capture is in a newer format. Upgrade Zorlek to read it.")
+    try:
+        return list(json.loads(words))
+    except events.MALFORMED:
+        skipped["malformed"] += 1
+        return []
+
+
+def _noted_listing(fields: list[Any]) -> Listing:
+    listing = _LISTING.validate_python(dict(zip(NOTED, fields, strict=False)))
+    return listing._replace(market_id=raw.market_id(listing.market_id))
+
+
+def _lines(path: Path, skipped: Counter[str]) -> Iterator[str]:
+    """A recorder that was killed leaves a gzip file with no end, and what came before counts."""
+    opener = gzip.open if is_gzip(path) else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            while line := file.readline(MAX_FRAME):
+                yield line
+    except EOFError:
+        skipped["malformed"] += 1
+    except (zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path.name} is a damaged gzip file.") from error

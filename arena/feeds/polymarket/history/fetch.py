@@ -1,0 +1,240 @@
+"""A tape from Polymarket's price history. The command and the server both call `fetch_tape`.
+
+One market's past prices and payout as a tape's rows.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.feeds.polymarket.addresses import Addresses
+from arena.feeds.polymarket.history.client import Client
+from arena.feeds.polymarket.history.markets import Market, busiest_markets, named_markets, read_name
+from arena.feeds.polymarket.history.payouts import Payout, fetch_payouts
+from arena.feeds.polymarket.history.prices import POINT, WIDTHS, Points, Prices, windows
+from arena.feeds.polymarket.listings import UNIVERSE_SIZE
+from arena.tape import raw
+from arena.tape.block import MAX_SPREAD, Origin, TapeSource
+from arena.tape.cleaner import Cleaner
+from arena.tape.memory import MemoryTape
+from arena.tape.raw import Raw
+from seasons.rules import DAY, ONE
+from zorlek.lib.errors import InputError
+from zorlek.lib.http import RetryPolicy
+
+HISTORY_BEGINS = 1_668_729_600  # 2022-11-18
+SPREAD = 0.02
+NARROWEST_SPREAD, WIDEST_SPREAD = 0.001, MAX_SPREAD / ONE
+MAX_BUSIEST = 100
+MAX_MARKET_DAYS = 10_000  # the rows are held in memory
+RETRIES = RetryPolicy()
+
+SOURCE = "Prices are from Polymarket's price history."
+HINDSIGHT = "The markets were chosen with hindsight, by their volume on the day of the fetch."
+
+# A price with no successor is withdrawn after an hour, or after two buckets if that is longer.
+STALE_SECONDS = 3_600
+STALE_BUCKETS = 2
+# How long before a tape's start its opening price can have been stamped.
+LOOK_BACK = (STALE_BUCKETS + 1) * WIDTHS[-1]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The `days` before second `until`, of the markets and events in `names` or the busiest."""
+
+    days: float
+    until: int
+    names: Sequence[str] = ()
+    busiest: int = UNIVERSE_SIZE
+    spread: float = SPREAD
+
+    @property
+    def span(self) -> range:
+        return range(self.until - round(self.days * DAY), self.until)
+
+    def check(self, now: int) -> None:
+        """Refuse what can be refused without asking the venue."""
+        if self.until > now:
+            raise InputError("The tape cannot end in the future.")
+        if not self.days * DAY >= WIDTHS[0]:
+            raise InputError("The number of days must come to a minute or more.")
+        if self.until - self.days * DAY < HISTORY_BEGINS:
+            raise InputError("Polymarket's price history begins on 2022-11-18.")
+        if not NARROWEST_SPREAD <= self.spread <= WIDEST_SPREAD:
+            raise InputError(
+                f"The spread is in dollars, from {NARROWEST_SPREAD} to {WIDEST_SPREAD}. "
+                "Two cents is 0.02."
+            )
+        if not 1 <= self.busiest <= MAX_BUSIEST:
+            raise InputError(f"The number of markets must be from 1 to {MAX_BUSIEST}.")
+        self.check_size(len({read_name(name) for name in self.names}) or self.busiest)
+
+    def check_size(self, markets: int) -> None:
+        if markets * max(self.days, 1) > MAX_MARKET_DAYS:
+            raise InputError(
+                f"{markets:,} markets for {self.days:g} days is too much for one fetch: "
+                f"markets times days may be at most {MAX_MARKET_DAYS:,}."
+            )
+
+
+class Progress(NamedTuple):
+    done: int = 0  # windows
+    total: int = 0  # 0 until the markets are known
+    doing: str = "Finding the markets"
+
+
+class Fetched(NamedTuple):
+    tape: TapeSource
+    remarks: list[str]  # for whoever asked. What every user of the tape must know is its origin.
+
+
+def fetch_tape(
+    venue: Addresses,
+    request: Request,
+    now: int,
+    cache: Path | None = None,
+    report: Callable[[Progress], None] = lambda _: None,
+    retries: RetryPolicy = RETRIES,
+) -> Fetched:
+    """`report` is called before each window and each pause, and may raise to end the fetch."""
+    request.check(now)
+    progress = Progress()
+
+    def pause(seconds: float) -> None:
+        report(progress._replace(doing=f"Waiting {seconds:g} s to ask Polymarket again"))
+        retries.sleep(seconds)
+
+    report(progress)
+    with closing(Client(venue, replace(retries, sleep=pause))) as client:
+        markets = _markets(client, request, now, lambda: report(Progress()))
+        payouts = fetch_payouts(client, markets)
+        prices, span = Prices(client, cache, now), request.span
+        total = sum(len(_windows(market, payouts, span)) for market in markets)
+        rows: dict[str, Raw] = {}
+        seconds_at: Counter[int] = Counter()
+        done = 0
+        for market in markets:
+            name, parts = market.listing.market_id, [np.empty(0, POINT)]
+            for start, end in _windows(market, payouts, span):
+                report(progress := Progress(done, total, name))
+                parts.append(prices.window(market.listing.yes_token, start, end))
+                done += 1
+            points = np.concatenate(parts)
+            points = points[np.argsort(points["ts"], kind="stable")]
+            used = points["width"][(points["ts"] >= span.start) & (points["ts"] < span.stop)]
+            seconds_at += {width: width * n for width, n in Counter(used.tolist()).items()}
+            rows[name] = market_rows(
+                points, market.closed_ts, payouts.get(name), span, request.spread
+            )
+    report(Progress(total, total, "Making the tape"))
+    tape = _tape(request, markets, rows)
+    return Fetched(tape, _remarks(tape, markets, payouts, seconds_at, prices.clob_fault))
+
+
+def _markets(
+    client: Client, request: Request, now: int, on_page: Callable[[], None]
+) -> list[Market]:
+    if request.names:
+        markets = named_markets(client, request.names)
+    else:
+        markets = busiest_markets(client, request.busiest, now, on_page)
+    request.check_size(len(markets))
+    return sorted(markets, key=lambda market: market.listing.market_id)
+
+
+def _windows(market: Market, payouts: dict[str, Payout], span: range) -> list[tuple[int, int]]:
+    """Those in which the market was alive."""
+    payout = payouts.get(market.listing.market_id)
+    born = market.created_ts or 0
+    ended = market.closed_ts or (payout.ts if payout else span.stop)
+    spanned = windows(span.start - LOOK_BACK, span.stop)
+    return [(start, end) for start, end in spanned if born < end and start < ended]
+
+
+def _tape(request: Request, markets: list[Market], rows: dict[str, Raw]) -> TapeSource:
+    infos = {m.listing.market_id: m.listing.info for m in markets if len(rows[m.listing.market_id])}
+    if not infos:
+        raise InputError(
+            "Polymarket has no prices for those markets in that time. "
+            "Choose days on which they were open, or other markets."
+        )
+    for number, name in enumerate(infos):
+        rows[name]["market"] = number
+    table = np.concatenate([rows[name] for name in infos])
+    table = table[np.argsort(table["ts"], kind="stable")]
+    block = Cleaner(len(infos)).block(table, request.span[0], request.span[-1])
+    source = SOURCE if request.names else f"{SOURCE} {HINDSIGHT}"
+    origin = Origin(simulated=False, source=source, filled_in=("spread",), spread=request.spread)
+    return MemoryTape(block, infos, origin)
+
+
+def _remarks(
+    tape: TapeSource,
+    markets: list[Market],
+    payouts: dict[str, Payout],
+    seconds_at: Counter[int],
+    clob_fault: str,
+) -> list[str]:
+    remarks = []
+    if seconds_at:
+        shares = (
+            f"{width // 60}-minute for {seconds / seconds_at.total():.0%}"
+            for width, seconds in sorted(seconds_at.items())
+        )
+        remarks.append(f"Buckets, by share of the time: {', '.join(shares)}.")
+    if clob_fault and max(seconds_at, default=0) > WIDTHS[1]:
+        remarks.append(f"Finer prices could not be had from the CLOB: {clob_fault}")
+    closed_at = {market.listing.market_id: market.closed_ts for market in markets}
+    if empty := [name for name in closed_at if name not in tape.markets]:
+        remarks.append(f"Left out, with no prices in that time: {', '.join(empty)}.")
+    if unpaid := [name for name in tape.markets if closed_at[name] and name not in payouts]:
+        remarks.append(f"Closed with no published result, so never paid: {', '.join(unpaid)}.")
+    return remarks
+
+
+def market_rows(
+    points: Points, closed_ts: int | None, payout: Payout | None, span: range, spread: float
+) -> raw.Raw:
+    """The rows of the seconds in `span`, in time order. There may be none."""
+    ts, price = points["ts"], points["price"]
+    stale_at = ts + np.maximum(STALE_SECONDS, STALE_BUCKETS * points["width"])
+    stale_at = stale_at[stale_at < np.append(ts[1:], span.stop)[: len(ts)]]
+    ts, price = np.append(ts, stale_at), np.append(price, np.full(len(stale_at), np.nan))
+
+    # Nothing trades once the market has closed, though the payout may come later.
+    ends = [at for at in (closed_ts, payout and payout.ts) if at]
+    if ends:
+        trading = ts < min(ends)
+        ts, price = np.append(ts[trading], min(ends)), np.append(price[trading], np.nan)
+    order = np.argsort(ts, kind="stable")
+    ts, price = ts[order], price[order]
+
+    standing = max(0, int(ts.searchsorted(span.start, "right")) - 1)
+    inside = slice(standing, int(ts.searchsorted(span.stop)))
+    ts, price = np.maximum(ts[inside], span.start), price[inside]
+
+    # A row stands until the next, so only changes are kept. The book starts empty.
+    changed = np.diff(np.nan_to_num(price, nan=-1), prepend=-1) != 0
+    ts, price = ts[changed], price[changed]
+    rows = _empty_rows(len(ts))
+    rows["ts"] = ts
+    quoted = ~np.isnan(price)
+    rows["bid"][quoted], rows["ask"][quoted] = raw.quotes_around(price[quoted], spread)
+    if payout is None or payout.ts not in span:
+        return rows
+    paid = _empty_rows(1)
+    paid["ts"], paid["payout"] = payout
+    return np.concatenate([rows, paid])
+
+
+def _empty_rows(count: int) -> raw.Raw:
+    rows = np.zeros(count, raw.RAW)
+    for name in raw.VALUES:
+        rows[name] = np.nan
+    return rows

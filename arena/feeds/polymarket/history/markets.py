@@ -1,0 +1,106 @@
+"""Finding a fetch's markets on Gamma: the busiest, or those that slugs and addresses name."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from arena.feeds.polymarket.history.client import Client
+from arena.feeds.polymarket.listings import Listing, listings_of
+from arena.feeds.polymarket.rest import fetch_universe
+from zorlek.lib.errors import InputError
+from zorlek.lib.http import Rejected
+
+SLUG = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
+HOSTS = ("polymarket.com", "www.polymarket.com")
+
+
+class Market(NamedTuple):
+    listing: Listing
+    yes_index: int  # where YES stands among the venue's outcomes, which is the order of payouts
+    created_ts: int | None
+    closed_ts: int | None
+
+
+class Name(NamedTuple):
+    slug: str
+    routes: tuple[str, ...]  # where on Gamma to look for it, in order
+
+
+def read_name(text: str) -> Name:
+    """A slug, or an address such as polymarket.com/event/EVENT or /event/EVENT/MARKET."""
+    slug, routes = text.strip().lower(), ("markets", "events")
+    if "/" in slug:
+        try:
+            address = urlsplit(slug if "//" in slug else f"//{slug}")
+        except ValueError:
+            address = urlsplit("")
+        if address.hostname not in HOSTS:
+            raise InputError(f"{text!r} is not an address on polymarket.com.")
+        *before, slug = address.path.rstrip("/").split("/")
+        # A game's event has the same slug as its main market, and its page shows the event.
+        if before[-1:] != ["market"] and before[-2:-1] != ["event"]:
+            routes = ("events", "markets")
+    if not SLUG.fullmatch(slug):
+        raise InputError(
+            f"{text!r} names no market. Give a slug, such as will-it-rain, or paste the address "
+            "of a market or an event."
+        )
+    return Name(slug, routes)
+
+
+def named_markets(client: Client, names: Iterable[str]) -> list[Market]:
+    found = (market for name in names for market in _look_up(client, read_name(name)))
+    return list({market.listing.market_id: market for market in found}.values())
+
+
+def busiest_markets(
+    client: Client, count: int, now: int, on_page: Callable[[], None]
+) -> list[Market]:
+    url = f"{client.venue.gamma_url}/markets"
+    return [
+        market
+        for listing in fetch_universe(client.venue, now, count, on_page)
+        for market in client.get(f"{url}/{listing.gamma_id}", _from_market)
+    ]
+
+
+def instant(value: object) -> int | None:
+    """Unix seconds, from ISO text or from seconds, which the venue uses side by side."""
+    if str(value).isdecimal():
+        return int(str(value))
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        return None
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def _look_up(client: Client, name: Name) -> list[Market]:
+    for route in name.routes:
+        read = _from_event if route == "events" else _from_market
+        try:
+            markets = client.get(f"{client.venue.gamma_url}/{route}/slug/{name.slug}", read)
+        except Rejected as error:
+            if error.status == 404:
+                continue
+            raise
+        if not markets:
+            raise InputError(f"{name.slug} has no two-outcome market with an order book.")
+        return markets
+    raise InputError(f"Polymarket has no market or event called {name.slug}.")
+
+
+def _from_event(event: Mapping[str, Any]) -> list[Market]:
+    """Markets inside an event do not name it themselves."""
+    records = ({"events": [event]} | record for record in event.get("markets") or ())
+    return [market for record in records for market in _from_market(record)]
+
+
+def _from_market(record: Mapping[str, Any]) -> list[Market]:
+    """The record's market, or none if it is a placeholder."""
+    created = instant(record.get("createdAt"))
+    closed = instant(record.get("closedTime")) if record.get("closed") else None
+    no_first = re.findall(r"\w+", str(record.get("outcomes")).lower()) == ["no", "yes"]
+    return [Market(listing, int(no_first), created, closed) for listing in listings_of([record])]

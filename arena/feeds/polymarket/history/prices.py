@@ -1,0 +1,158 @@
+"""One token's past prices, window by window, each at the second by which it was known."""
+
+import hashlib
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.feeds.polymarket.history.client import Client
+from arena.sandbox.runtimes import cache_dir
+from seasons.rules import DAY
+from zorlek.lib.errors import PlatformError
+
+WIDTHS = (60, 300, 1_800, 10_800, 43_200)  # the buckets that the Data API stores, in seconds
+CLOB_WIDTH = 60
+# The CLOB's route is superseded, so it is asked only where five-minute buckets have expired.
+ROUTES = (
+    *(("data", width) for width in WIDTHS[:2]),
+    ("clob", CLOB_WIDTH),
+    *(("data", width) for width in WIDTHS[2:]),
+)
+# Under the venue's cap of 15 days, and short enough for the newest to have one-minute buckets.
+WINDOW = 5 * DAY
+FINISHED_AFTER = 3_600  # seconds past a window's end, by when the venue has stored all of it
+
+# `ts` is the bucket's end: the venue stamps its start, though the price comes from inside it.
+POINT = np.dtype([("ts", "i8"), ("price", "f8"), ("width", "i4")])
+Points = NDArray[np.void]
+
+
+def cache_folder() -> Path:
+    return cache_dir() / "history"
+
+
+def windows(start: int, end: int) -> list[tuple[int, int]]:
+    """They lie on a fixed grid, so that a later fetch finds them in the cache."""
+    return [(at, min(at + WINDOW, end)) for at in range(start - start % WINDOW, end, WINDOW)]
+
+
+class Prices:
+    def __init__(self, client: Client, cache: Path | None, now: int) -> None:
+        self.client, self.cache, self.now = client, cache, now
+        self.clob_fault = ""
+
+    def window(self, token: str, start: int, end: int) -> Points:
+        """The buckets that begin from `start` and before `end`, oldest first."""
+        if self.cache is None or end > self.now - FINISHED_AFTER:
+            return self._finest(token, start, end)
+        key = f"{self.client.venue.data_url} {token} {start} {end}"
+        path = self.cache / f"{hashlib.sha256(key.encode()).hexdigest()}.npy"
+        with suppress(OSError, ValueError, EOFError):
+            cached: Points = np.load(path)
+            return cached
+        points = self._finest(token, start, end)
+        # An empty answer may be the venue's fault, and costs little to ask for again.
+        if len(points):
+            _keep(points, path)
+        return points
+
+    def _finest(self, token: str, start: int, end: int) -> Points:
+        """An expired width gives no points and no error, so wider ones fill what is left."""
+        points = np.empty(0, POINT)
+        for route, width in ROUTES:
+            if len(points) and end - start < max(width, WIDTHS[1]):
+                break
+            if route == "clob":
+                older = self._clob(token, start, end)
+            else:
+                older = self._buckets(token, start, end, width)
+            if len(points):
+                older = older[older["ts"] < points["ts"][0]]
+            if len(older):
+                points = np.concatenate([older, points])
+                end = int(older["ts"][0] - older["width"][0])
+        return points
+
+    def _buckets(self, token: str, start: int, end: int, width: int) -> Points:
+        url = f"{self.client.venue.data_url}/v2/prices-history"
+        query: dict[str, Any] = {"token_id": token, "start": start, "end": end}
+        pages, cursors = [], set()
+        while True:
+            page, cursor = self.client.get(url, read_page, bucket_seconds=width, **query)
+            pages.append(page)
+            if not cursor:
+                break
+            if cursor in cursors:
+                raise PlatformError(f"The pages of {url} go round in a circle.")
+            cursors.add(cursor)
+            query["cursor"] = cursor
+        points = np.concatenate(pages)
+        # A point with no width is the latest tick or the payout, neither at its real time.
+        points = _within(points[points["width"] > 0], start, end)
+        points["width"] = np.maximum(points["width"], _spacing(points["ts"]))
+        return _stamped_at_end(points)
+
+    def _clob(self, token: str, start: int, end: int) -> Points:
+        url = f"{self.client.venue.clob_url}/prices-history"
+        if not self.clob_fault:
+            try:
+                points = self.client.get(
+                    url, read_clob, market=token, startTs=start, endTs=end, fidelity=1
+                )
+                return _stamped_at_end(_within(points, start, end))
+            except PlatformError as error:
+                self.clob_fault = str(error)
+        return np.empty(0, POINT)
+
+
+def read_page(reply: Mapping[str, Any]) -> tuple[Points, str]:
+    """Points as the venue stamps them, and the next page's cursor."""
+    rows = [(p["timestamp"], p["price"], p["resolution_seconds"]) for p in reply["data"] or ()]
+    return _points(rows), str(reply["pagination"].get("next_cursor") or "")
+
+
+def read_clob(reply: Mapping[str, Any]) -> Points:
+    return _points([(point["t"], point["p"], CLOB_WIDTH) for point in reply["history"]])
+
+
+def _points(rows: list[tuple[Any, Any, Any]]) -> Points:
+    points = np.array([row for row in rows if row[1] is not None], POINT)
+    if not ((points["price"] >= 0) & (points["price"] <= 1)).all():
+        raise ValueError("a price is not from 0 to 1")
+    return points
+
+
+def _within(points: Points, start: int, end: int) -> Points:
+    inside: Points = points[(points["ts"] >= start) & (points["ts"] < end)]
+    return inside
+
+
+def _spacing(stamps: NDArray[np.int64]) -> int:
+    """The widest stored bucket that fits the stamps.
+
+    The venue can label 12-hour buckets with the 3 hours that were asked for.
+    """
+    steps = np.diff(stamps) if len(stamps) > 1 else stamps
+    return max((width for width in WIDTHS if not (steps % width).any()), default=0)
+
+
+def _stamped_at_end(points: Points) -> Points:
+    points["ts"] += points["width"]
+    return points[np.argsort(points["ts"], kind="stable")]
+
+
+def _keep(points: Points, path: Path) -> None:
+    """The file appears whole or not at all. A cache that cannot be written stops no fetch."""
+    part = path.with_name(f".{secrets.token_hex(8)}.npy")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            np.save(part, points)
+            part.replace(path)
+        finally:
+            part.unlink(missing_ok=True)

@@ -1,0 +1,126 @@
+"""The recorder's process: it takes unfinished tapes under leases and records each in a thread."""
+
+import logging
+import queue
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from threading import Event, Thread
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.utils import timezone
+
+from arena.feeds import live_tapes
+from arena.feeds.polymarket.capture_writer import CapturedBlock
+from arena.feeds.polymarket.recorder import Recorder
+from arena.models import Tape
+from arena.tape.block import Block
+from arena.tape_store.chunks import StoredTape, seal
+from arena.tape_store.hashes import publish
+from zorlek.lib.errors import PlatformError
+from zorlek.lib.leases import Lease, LeaseLost, claim
+
+PAUSE = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+def record_feeds(stop: Event) -> None:
+    term = timedelta(seconds=settings.FEED_LEASE_SECONDS)
+    threads: dict[int, Thread] = {}
+    while not stop.is_set():
+        threads = {pk: thread for pk, thread in threads.items() if thread.is_alive()}
+        try:
+            free = live_tapes.unfinished_tapes().exclude(pk__in=threads)
+            for pk in free.values_list("pk", flat=True):
+                if lease := claim(free, pk, timezone.now(), term):
+                    threads[pk] = Thread(target=RecorderService(lease, stop).run, name=f"tape-{pk}")
+                    threads[pk].start()
+        except DatabaseError as error:
+            logger.warning("The recorder cannot reach the database: %s", error)
+            connection.close()
+        stop.wait(PAUSE)
+    for thread in threads.values():
+        thread.join()
+
+
+class RecorderService:
+    """Holds one tape's lease and seals what its recorder hands over.
+
+    The recorder has a thread of its own, so a failing database or store delays the tape and
+    loses none of it.
+    """
+
+    def __init__(self, lease: Lease, stop: Event) -> None:
+        self.lease, self.stop = lease, stop
+        self.renewed_at = 0.0
+
+    def run(self) -> None:
+        try:
+            try:
+                tape = Tape.objects.get(pk=self.lease.pk)
+                self._record(tape)
+            finally:
+                self.lease.release()
+            tape.refresh_from_db()
+            publish(tape)
+        except LeaseLost:
+            logger.warning("Tape %s has gone to another recorder.", self.lease.pk)
+        except (DatabaseError, PlatformError) as error:
+            logger.error("Tape %s is not being recorded: %s", self.lease.pk, error)
+        finally:
+            connection.close()
+
+    def _record(self, tape: Tape) -> None:
+        recorder = Recorder(
+            settings.POLYMARKET, live_tapes.resumed(tape, self._read(tape)), tape.last_ts
+        )
+        stretches: queue.SimpleQueue[CapturedBlock] = queue.SimpleQueue()
+        halt = Event()
+
+        def listen() -> None:
+            for stretch in recorder.run(halt, settings.FEED_SEAL_SECONDS):
+                stretches.put(stretch)
+
+        with ThreadPoolExecutor(1, f"feed-{tape.pk}") as executor:
+            listening = executor.submit(listen)
+            try:
+                while not (listening.done() and stretches.empty()):
+                    if self.stop.is_set():
+                        halt.set()
+                    self._insist(partial(self._renew, recorder.alive_at))
+                    try:
+                        stretch = stretches.get(timeout=PAUSE / 4)
+                    except queue.Empty:
+                        continue
+                    self._insist(partial(seal, self.lease, *stretch))
+                    self.renewed_at = 0  # so that the feed's age is as fresh as its tape
+            finally:
+                halt.set()
+        listening.result()
+
+    def _read(self, tape: Tape) -> Iterator[Block]:
+        for block in StoredTape(tape).blocks():
+            self._renew(None)
+            yield block
+
+    def _renew(self, alive_at: float | None) -> None:
+        if time.monotonic() - self.renewed_at >= min(self.lease.term.total_seconds() / 4, 5):
+            heard = {"heard_at": datetime.fromtimestamp(alive_at, UTC)} if alive_at else {}
+            self.lease.renew(timezone.now(), **heard)
+            self.renewed_at = time.monotonic()
+
+    def _insist(self, write: Callable[[], None]) -> None:
+        """Try until it works. If the lease runs out meanwhile, a healthier recorder may take it."""
+        while True:
+            try:
+                return write()
+            except (DatabaseError, PlatformError) as error:
+                logger.warning("Tape %s cannot be written yet: %s", self.lease.pk, error)
+                connection.close()
+                if self.stop.wait(PAUSE):
+                    raise

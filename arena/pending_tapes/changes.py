@@ -1,0 +1,83 @@
+"""A season's tape from being chosen to being confirmed or discarded."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+
+from arena.feeds.polymarket.history.fetch import Request
+from arena.models import PendingTape, Tape
+from arena.pending_tapes.preview import preview_of
+from arena.tape.block import TapeSource
+from arena.tape.files import open_tape
+from arena.tape_store.attachment import attach_tape
+from arena.tape_store.compaction import spend
+from arena.tape_store.hashes import store_download
+from seasons.models import Season
+from zorlek.lib.errors import PlatformError, Refused
+
+Status = PendingTape.Status
+
+
+def propose_tape(season: Season, source: TapeSource, description: str) -> PendingTape:
+    fields = store_with_preview(PendingTape(season=season), source)
+    return _create(season, description=description, **fields)
+
+
+def request_fetch(season: Season, request: Request) -> PendingTape:
+    """The request names its last second, so every retry fetches the same days."""
+    which = ", ".join(request.names) or f"the {request.busiest} busiest markets"
+    description = f"Polymarket's price history: {request.days:g} days of {which}"
+    return _create(
+        season, description=description[:300], status=Status.FETCHING, request=asdict(request)
+    )
+
+
+def store_with_preview(
+    pending: PendingTape, source: TapeSource, remarks: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Put the tape in the store, and return the fields that make `pending` ready."""
+    preview = preview_of(source, remarks)
+    return {"status": Status.READY, "preview": preview, "file": store_download(pending, source)}
+
+
+def retry_fetch(pending: PendingTape) -> None:
+    failed = PendingTape.objects.filter(pk=pending.pk, status=Status.FAILED)
+    if not failed.update(status=Status.FETCHING, starts=0, message=""):
+        raise Refused("Only a fetch that has failed can be tried again.")
+
+
+def confirm_tape(pending: PendingTape, now: datetime) -> Tape:
+    if pending.status != Status.READY:
+        raise Refused("This tape is not ready.")
+    with tempfile.NamedTemporaryFile() as copy:
+        try:
+            with default_storage.open(pending.file) as stored:
+                shutil.copyfileobj(stored, copy.file)
+            copy.flush()
+        except OSError as error:
+            raise PlatformError(f"The store could not read {pending.file}: {error}") from error
+        tape = attach_tape(pending.season, open_tape(copy.name, "The stored tape"))
+    discard_tape(pending, now)
+    return tape
+
+
+@transaction.atomic
+def discard_tape(pending: PendingTape, now: datetime) -> None:
+    """A fetch under way finds its lease gone, and stops."""
+    row = PendingTape.objects.select_for_update().filter(pk=pending.pk)
+    spend(filter(None, row.values_list("file", flat=True)), now)
+    row.delete()
+
+
+def _create(season: Season, **fields: Any) -> PendingTape:
+    try:
+        with transaction.atomic():
+            return PendingTape.objects.create(season=season, **fields)
+    except IntegrityError as error:
+        raise Refused(f"{season} already has a tape to confirm or discard.") from error

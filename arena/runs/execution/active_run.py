@@ -1,0 +1,194 @@
+"""One run in the hands of a worker or host: its row, its bot and its engine.
+
+What a run has done since its last commit.
+
+A stored version, in the sandbox.
+"""
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.conf import settings
+
+from arena.bundle.manifest import FIGURES
+from arena.engine.account import PlainFill
+from arena.engine.desk_account import Deal
+from arena.engine.replay import Mismatch, Replay
+from arena.engine.replay_player import Divergence
+from arena.engine.results import Progress
+from arena.engine.run import Run as Engine
+from arena.engine.window import NEVER
+from arena.models import Run
+from arena.runs.claims import Claim
+from arena.runs.database import Ask
+from arena.runs.execution.commands import Command, Stop
+from arena.runs.journals import lines_between
+from arena.sandbox.limits import LOG_BYTES
+from arena.sandbox.player import SandboxedBot
+from arena.sandbox.selftest import cpu_name, self_test
+from arena.tape.block import TapeSource
+from seasons.models import Feed
+from seasons.rules import DAY, HOUR, MINUTE
+from submissions.checks import package
+from zorlek.lib import store
+from zorlek.lib.errors import PlatformError
+
+FULL_LOG_EVERY_S = 600
+# What a row and the engine's summary call by the same name.
+_COPIED = (*FIGURES, "status", "built_ts", "tick_interval", "lost_allowed", "rejections")
+
+FILLS_KEPT = 1_000  # as rows; the journal has them all
+
+
+class ActiveRun:
+    """`run` is the row as last committed. It is only changed by `committed`."""
+
+    def __init__(self, claim: Claim, bot: SandboxedBot, tape: TapeSource, ask: Ask) -> None:
+        self.run, self.lease, self.next_segment = claim
+        self.backlog = Backlog(fill_count=self.run.fills)
+        self._bot, self._cpu = bot, cpu_name()
+        run, season = self.run, self.run.entry.season
+        by_minute = season.feed == Feed.LIVE or tape.last_ts - tape.first_ts < 2 * DAY
+        self._sample_every = MINUTE if by_minute else HOUR
+        if run.journal_size:
+            self.engine = self._recover(tape, ask)
+        else:
+            desk_id = None if run.desk is None else run.entry.bot.slug
+            self.engine = Engine(
+                tape, season.rules, run.seed, bot, desk_id=desk_id, sample_every=self._sample_every
+            )
+        bot.end_replay()
+        # What the replay printed and spent, the row has already.
+        self._printed, self._log_stored_at = bot.log_size, 0.0
+        self._counted = (self.engine.driver.built_ts, bot.cpu_seconds)
+
+    @property
+    def is_landing(self) -> bool:
+        """A practice run takes its entry's place on the boards when it ends, and not before."""
+        return self.run.entry.season.feed == Feed.PRACTICE and not self.run.counts
+
+    def follow(self, command: Command) -> None:
+        if command.reinstated:
+            self.engine.reinstate()
+        if command.stop and self.engine.status == "running":
+            self.engine.disqualify(command.stop.reason)
+            self.backlog.stop = command.stop
+
+    def collect(self) -> None:
+        self.backlog.add(self.engine.take())
+
+    def has_news(self) -> bool:
+        return bool(self.backlog.journal) or self.engine.ts != self.run.reached_ts
+
+    def changes(self) -> dict[str, Any]:
+        """The row's fields, as they will be once the backlog is committed."""
+        summary, run = self.engine.summary(), self.run
+        fields = {name: getattr(summary, name) for name in _COPIED}
+        stop = self.backlog.stop
+        losses = [f"{why} ({count:,} lost)" for why, count in summary.losses.items()]
+        fields |= {
+            "journal_size": run.journal_size + len(self.backlog.journal),
+            "reason": summary.reason or "",
+            "problems": [stop.sentence if stop else summary.sentence] if summary.reason else losses,
+            "failure": "",
+            "cpu": self._cpu,
+        }
+        return fields | self._cpu_changes() | self._log_changes()
+
+    def committed(self, fields: dict[str, Any]) -> None:
+        backlog = self.backlog
+        self.next_segment += bool(backlog.journal)
+        self.backlog = Backlog(fill_count=backlog.fill_count)
+        for name, value in fields.items():
+            setattr(self.run, name, value)
+        if self.is_landing:
+            self.backlog.valuations = backlog.valuations
+        if self.engine.status != "running":
+            self._bot.close()
+
+    def _recover(self, tape: TapeSource, ask: Ask) -> Engine:
+        """Replay the journal, with the bot beside it from its last build if that is affordable."""
+        run = self.run
+        affordable = run.build_cpu_seconds <= settings.RECOVERY_CPU_S
+        try:
+            replay = Replay(
+                tape,
+                run.entry.season.rules,
+                run.seed,
+                lines_between(run.pk, 0, run.journal_size, ask),
+                bot=self._bot,
+                bot_from=run.built_ts if affordable and run.built_ts is not None else NEVER,
+                sample_every=self._sample_every,
+            )
+            for progress in replay.play(run.reached_ts):
+                if self.is_landing:
+                    self.backlog.valuations += progress.valuations
+        except Mismatch as mismatch:
+            raise PlatformError(f"Run {run.pk} cannot be recovered. {mismatch}") from mismatch
+        if replay.run.journal.head != run.journal_hash:
+            raise PlatformError(f"The stored journal of run {run.pk} does not end in its hash.")
+        engine = replay.resume()
+        if run.status == Run.Status.RUNNING and run.built_ts is not None:
+            self.backlog.divergence = replay.divergence
+            if replay.divergence:
+                why = f"Its replay did not match its first run. {replay.divergence.sentence}"
+                self.backlog.built_afresh = (engine.ts, why)
+            elif not affordable:
+                self.backlog.built_afresh = (engine.ts, "Replaying it would have taken too long.")
+        return engine
+
+    def _cpu_changes(self) -> dict[str, float]:
+        built_ts, used = self.engine.driver.built_ts, self._bot.cpu_seconds
+        counted_build, counted = self._counted
+        if built_ts is not None and built_ts != counted_build:
+            counted = 0
+        self._counted = (built_ts, used)
+        return {
+            "cpu_seconds": self.run.cpu_seconds + max(0, used - counted),
+            "build_cpu_seconds": used,
+        }
+
+    def _log_changes(self) -> dict[str, str]:
+        """The longer the log, the less often it is stored while the bot runs."""
+        size, now = self._bot.log_size, time.monotonic()
+        wait = FULL_LOG_EVERY_S * len(self.run.log) / LOG_BYTES
+        if size == self._printed or (
+            self.engine.status == "running" and now < self._log_stored_at + wait
+        ):
+            return {}
+        new = self._bot.log.encode()[self._printed - size :]
+        self._printed, self._log_stored_at = size, now
+        return {"log": (self.run.log.encode() + new)[-LOG_BYTES:].decode(errors="ignore")}
+
+
+@dataclass
+class Backlog:
+    journal: bytearray = field(default_factory=bytearray)
+    book_fills: deque[tuple[int, PlainFill]] = field(
+        default_factory=lambda: deque(maxlen=FILLS_KEPT)
+    )
+    fill_count: int = 0  # of the whole run, which numbers them
+    deals: list[Deal] = field(default_factory=list)
+    chat: list[tuple[int, str]] = field(default_factory=list)
+    valuations: list[tuple[int, int]] = field(default_factory=list)
+    stop: Stop | None = None
+    built_afresh: tuple[int, str] | None = None  # after which second, and why
+    divergence: Divergence | None = None
+
+    def add(self, progress: Progress) -> None:
+        self.journal += progress.journal
+        numbered = enumerate(progress.plain_fills, self.fill_count + 1)
+        self.book_fills.extend(pair for pair in numbered if pair[1][7] != "peer")
+        self.fill_count += len(progress.plain_fills)
+        self.deals += progress.deals
+        self.chat += progress.chat
+        self.valuations += progress.valuations
+
+
+def bot_of(run: Run, *, replay: bool) -> SandboxedBot:
+    self_test()  # no process runs a bot before it has seen the sandbox hold
+    version = run.version
+    loaded = package.load(store.get(version.package))
+    return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay=replay)

@@ -1,0 +1,43 @@
+"""Practice and recorded runs: finite work on a finished tape, for a worker."""
+
+import logging
+from datetime import datetime
+
+from django.utils import timezone
+
+from arena.engine.shared_tape import SharedTape
+from arena.runs import queue
+from arena.runs.claims import Claim, claim_with, describe, give_up
+from arena.runs.database import Dismissed
+from arena.runs.execution.group import RunGroup
+from arena.runs.holding import kept
+from arena.tape_store.chunks import StoredTape
+from seasons.models import Season
+from zorlek.lib.leases import LeaseLost
+
+logger = logging.getLogger(__name__)
+
+
+def run_next(now: datetime | None = None) -> Season | None:
+    """Take the run, or the arena, that has waited longest to its end. None if none is waiting."""
+    for run in queue.recorded_runs(timezone.now()).defer("log"):
+        if claims := claim_with(run):
+            give_up(claims, _run(claims, now))
+            return claims[0].run.entry.season
+    return None
+
+
+def _run(claims: list[Claim], now: datetime | None) -> str:
+    """Returns our own failure, if there was one."""
+    try:
+        tape = SharedTape(StoredTape(claims[0].run.tape))
+        with kept(*(claim.lease for claim in claims)), RunGroup(claims, tape) as group:
+            group.step(tape.last_ts, now)
+            while group.reached_ts is not None:
+                group.step(tape.last_ts, now)
+    except (Dismissed, LeaseLost) as why:
+        logger.info("Run %s was left: %s", claims[0].run.pk, why)
+    except Exception as error:
+        logger.exception("Run %s failed, and will be recovered.", claims[0].run.pk)
+        return describe(error)
+    return ""

@@ -1,0 +1,57 @@
+"""A live tape as a host's runs read it: each hour decoded once, however many runs want it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from arena.runs.database import Ask
+from arena.tape.block import Block, TapeSource
+from arena.tape.slices import join, until
+from seasons.rules import HOUR
+
+# The hours that may still be in small chunks, which are slow to read, and a few more.
+HOURS_KEPT = 56
+
+
+class TapeCache:
+    """The cache. Only the clerk's thread changes it."""
+
+    def __init__(self, tape: TapeSource) -> None:
+        self.tape = tape
+        self._hours: dict[int, Block] = {}
+
+    def cached(self, ts: int) -> Block | None:
+        block = self._hours.get(ts // HOUR)
+        return block if block is not None and ts <= block.last_ts else None
+
+    def load(self, ts: int) -> Block | None:
+        """The hour with second `ts`, as far as it is sealed. None if that second is not."""
+        if (block := self.cached(ts)) is not None:
+            return block
+        hour = ts // HOUR
+        blocks = [self._hours[hour]] if hour in self._hours else []
+        since = blocks[0].last_ts + 1 if blocks else hour * HOUR
+        blocks += until(self.tape.blocks(since), (hour + 1) * HOUR - 1)
+        if blocks:
+            if hour not in self._hours and len(self._hours) >= HOURS_KEPT:
+                del self._hours[min(self._hours)]
+            self._hours[hour] = join(blocks)
+        return self.cached(ts)
+
+
+class HostedTape:
+    """One group's way to the cache."""
+
+    def __init__(self, hours: TapeCache, ask: Ask) -> None:
+        tape = hours.tape
+        self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
+        self.markets, self.origin = tape.markets, tape.origin
+        self._hours, self._ask = hours, ask
+
+    def blocks(self, since: int | None = None) -> Iterator[Block]:
+        ts = self.first_ts if since is None else max(since, self.first_ts)
+        while ts <= self.last_ts:
+            block = self._hours.cached(ts)
+            if block is None and (block := self._ask(partial(self._hours.load, ts))) is None:
+                return
+            yield block.between(ts, block.last_ts)
+            ts = block.last_ts + 1

@@ -1,0 +1,77 @@
+"""Creating the runs that the calendar calls for. Hosts and workers find them in the database."""
+
+import hashlib
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import F, Max
+from django.utils import timezone
+
+from arena.models import Run, Tape
+from arena.runs import shakedown
+from arena.runs.progress import REINSTATED, admission, without_run
+from seasons.formats import ON_CHAIN
+from seasons.models import Feed, Season, Stage
+from submissions.models import Entry
+
+SEASON_DESK = 1
+
+
+def schedule_runs(now: datetime | None = None) -> None:
+    now = now or timezone.now()
+    Run.objects.filter(REINSTATED, version=F("entry__active_version")).update(
+        status=Run.Status.QUEUED
+    )
+    shakedown.schedule_replays()
+    for season in Season.objects.exclude(format__in=ON_CHAIN):
+        schedule_season(season, now)
+
+
+@transaction.atomic
+def schedule_season(season: Season, now: datetime) -> None:
+    # One scheduler at a time, so that an arena's runs appear together.
+    season.take_turn()
+    tapes = {tape.phase: tape for tape in season.tapes.all()}
+    if Stage.SHAKEDOWN in tapes and now >= season.window_closes:
+        _start_shakedown(season, tapes[Stage.SHAKEDOWN], now)
+    tape = tapes.get(Stage.LIVE)
+    if tape is None or (season.feed != Feed.LIVE and tape.sealed_ts < tape.last_ts):
+        return
+    if season.feed == Feed.PRACTICE:
+        for entry in without_run(season, Stage.LIVE).exclude(active_version=None):
+            _create(entry, tape, now, seed=season.seed)
+    elif now >= (season.live_starts if season.feed == Feed.LIVE else season.window_closes):
+        _go_live(season, tape, now)
+
+
+def _start_shakedown(season: Season, tape: Tape, now: datetime) -> None:
+    entries = without_run(season, Stage.SHAKEDOWN).exclude(runs__counts=True)
+    has_desk = season.traits.has_desk
+    first_tries = entries.filter(failed_shakedown_at=None)
+    if has_desk and first_tries.filter(untried=True).exists():  # type: ignore[misc]
+        return
+    # Not the season's seed, which stays secret until the close.
+    seed = int.from_bytes(hashlib.sha256(f"shakedown:{season.slug}".encode()).digest()[:7])
+    for entry in entries.filter(untried=False).exclude(active_version=None):  # type: ignore[misc]
+        desk = SEASON_DESK if has_desk else None
+        if has_desk and entry.failed_shakedown_at:
+            # The others are far ahead, so a replacement sits at a desk of its own.
+            desk = (tape.runs.aggregate(last=Max("desk"))["last"] or SEASON_DESK) + 1
+        _create(entry, tape, now, seed=seed, desk=desk)
+
+
+def _go_live(season: Season, tape: Tape, now: datetime) -> None:
+    ready, undecided = admission(season)
+    has_desk = season.traits.has_desk
+    if has_desk and undecided:
+        return
+    for entry in ready:
+        _create(
+            entry, tape, now, seed=season.seed, counts=True, desk=SEASON_DESK if has_desk else None
+        )
+
+
+def _create(entry: Entry, tape: Tape, now: datetime, **fields: object) -> None:
+    version = entry.active_version
+    assert version is not None
+    Run.objects.create(entry=entry, version=version, tape=tape, created_at=now, **fields)

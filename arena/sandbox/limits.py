@@ -1,0 +1,40 @@
+"""What a bot may use. The time limit is a season's setting, `tick_timeout_s`.
+
+The one budget that enforces both half a CPU and the longest call.
+"""
+
+MB = 1024 * 1024
+
+MEMORY_BYTES = 512 * MB
+TMP_BYTES = 64 * MB
+CPU_SHARE = 0.5
+LOG_BYTES = MB
+# Both cost the kernel memory that no other figure counts.
+TMP_FILES = 20_000
+THREADS = 256
+# A replay multiplies time and memory by this. /tmp stays as it is, because a bot can see it fill.
+REPLAY_FACTOR = 2
+
+
+class Budget:
+    """Seconds of CPU. Waiting costs half as much, and time queued for a CPU is never seen."""
+
+    def __init__(self, timeout: float, factor: int, ts: int) -> None:
+        self._rate = CPU_SHARE * factor
+        self._most = self.left = timeout * self._rate
+        self._ts = ts
+        self._cpu = self._asleep = 0.0  # of the call in progress
+
+    def next_call(self) -> None:
+        self._cpu = self._asleep = 0.0
+
+    def spend(self, ts: int, cpu: float, asleep: float = 0.0) -> None:
+        """Earn the tape's seconds up to `ts`, and pay for the time used since the last spend."""
+        paid = self._cost()
+        self._cpu += cpu
+        self._asleep += asleep
+        earned, self._ts = (ts - self._ts) * self._rate, ts
+        self.left = min(self._most, self.left + earned - (self._cost() - paid))
+
+    def _cost(self) -> float:
+        return max(self._cpu, (self._cpu + self._asleep) / 2)

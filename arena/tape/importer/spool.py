@@ -1,0 +1,127 @@
+"""Rows in any order into a tape, by way of temporary files so that memory stays small."""
+
+import tempfile
+import unicodedata
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from typing import IO, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.tape import parquet, raw
+from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, MarketInfo, Origin
+from arena.tape.cleaner import clean
+from seasons.rules import DAY
+from zorlek.lib.errors import InputError
+
+
+class Batch(NamedTuple):
+    """Some rows of a file: `columns` has `ts` and any of the values, and `place` names a row."""
+
+    ids: Sequence[str]
+    columns: Mapping[str, ArrayLike]
+    place: Callable[[int], str]
+
+    def rows(self) -> raw.Raw:
+        """With no market numbers yet."""
+        rows = np.empty(len(self.ids), raw.RAW)
+        for column in ("ts", *raw.VALUES):
+            rows[column] = self.columns.get(column, np.nan)
+        return rows
+
+    def where(self, wanted: ArrayLike) -> "Batch":
+        kept: list[int] = np.flatnonzero(wanted).tolist()
+        columns = {name: np.asarray(values)[kept] for name, values in self.columns.items()}
+        return Batch([self.ids[at] for at in kept], columns, lambda at: self.place(kept[at]))
+
+
+def tape_from(
+    batches: Iterable[Batch], name: str, cover: Sequence[int] = ()
+) -> parquet.ParquetTape:
+    """It runs from the first row to the last, or further so as to `cover` those seconds."""
+    with tempfile.TemporaryFile() as file:
+        spool = _Spool(file)
+        for batch in batches:
+            if batch.ids:
+                spool.add(batch)
+        if not spool.numbers:
+            raise InputError(f"{name} has no rows.")
+        markets = dict.fromkeys(sorted(spool.numbers), MarketInfo())
+        ends = [int(spool.first), int(spool.last), *cover]
+        blocks = clean(spool.in_time_order(), len(markets), min(ends), max(ends))
+        return temporary_tape(blocks, markets, name)
+
+
+def temporary_tape(
+    blocks: Iterable[Block], markets: Mapping[str, MarketInfo], name: str
+) -> parquet.ParquetTape:
+    """The blocks in a file that goes when the tape does."""
+    with ExitStack() as cleanup:
+        file = cleanup.enter_context(tempfile.TemporaryFile())
+        parquet.write(file, blocks, markets, Origin())
+        tape = parquet.ParquetTape.of(parquet.open_parquet(file, name), name)
+        weakref.finalize(tape.file, cleanup.pop_all().close)
+    return tape
+
+
+class _Spool:
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.numbers: dict[str, int] = {}
+        self.spellings: dict[str, str] = {}
+        self.first, self.last = np.inf, -np.inf
+        self.ordered = True
+
+    def add(self, batch: Batch) -> None:
+        rows = batch.rows()
+        raw.check(rows, batch.place)
+        for market in dict.fromkeys(batch.ids):
+            if market not in self.numbers:
+                self._admit(market, batch)
+        rows["market"] = [self.numbers[market] for market in batch.ids]
+
+        ts = rows["ts"]
+        self.ordered &= bool(ts[0] >= self.last and (ts[1:] >= ts[:-1]).all())
+        firsts = np.minimum.accumulate(np.minimum(ts, self.first))
+        lasts = np.maximum.accumulate(np.maximum(ts, self.last))
+        if (far := lasts.astype(int) - firsts.astype(int) >= MAX_DAYS * DAY).any():
+            raise InputError(
+                f"{batch.place(int(far.argmax()))}: ts is too far from the rows above it. "
+                f"A tape covers at most {MAX_DAYS:,} days."
+            )
+        self.first, self.last = firsts[-1], lasts[-1]
+        self.file.write(rows.tobytes())
+
+    def _admit(self, market: str, batch: Batch) -> None:
+        folded = unicodedata.normalize("NFKC", market).casefold()
+        try:
+            raw.market_id(market)
+            if self.spellings.setdefault(folded, market) != market:
+                raise ValueError(f"{market!r} is also written {self.spellings[folded]!r}")
+            if len(self.numbers) == MAX_MARKETS:
+                raise ValueError(f"is one too many: a tape has at most {MAX_MARKETS:,} markets")
+        except ValueError as error:
+            place = batch.place(batch.ids.index(market))
+            raise InputError(f"{place}: market_id {error}.") from error
+        self.numbers[market] = len(self.numbers)
+
+    def in_time_order(self) -> Iterator[raw.Raw]:
+        """The rows, with their markets numbered in the order of their ids."""
+        by_id = np.argsort([self.numbers[market] for market in sorted(self.numbers)])
+        self.file.flush()
+        for rows in self._as_written() if self.ordered else self._sorted():
+            rows["market"] = by_id[rows["market"]]
+            yield rows
+
+    def _as_written(self) -> Iterator[raw.Raw]:
+        self.file.seek(0)
+        while data := self.file.read(MAX_ROWS * raw.RAW.itemsize):
+            yield np.frombuffer(data, raw.RAW).copy()
+
+    def _sorted(self) -> Iterator[raw.Raw]:
+        rows = np.memmap(self.file, raw.RAW, "r")
+        order = np.argsort(rows["ts"], kind="stable")
+        for start in range(0, len(order), MAX_ROWS):
+            yield np.array(rows[order[start : start + MAX_ROWS]])

@@ -1,0 +1,55 @@
+"""A tape's outages as it grows, its hashes as its days end, and its download once it is whole."""
+
+import hashlib
+import tempfile
+from dataclasses import asdict
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from arena.models import PendingTape, Tape
+from arena.tape import parquet
+from arena.tape.block import TapeSource
+from arena.tape.coverage import Coverage, coverage
+from arena.tape.hashes import day_hashes, hash_of_days
+from arena.tape.slices import until
+from arena.tape_store.chunks import StoredTape
+from seasons.rules import DAY
+from zorlek.lib.errors import PlatformError
+
+
+def publish(tape: Tape) -> None:
+    """Do whatever is due. Running twice, even at once, writes the same values."""
+    complete = tape.sealed_ts == tape.last_ts
+    source = StoredTape(tape)
+    unpublished = Tape.objects.filter(pk=tape.pk)
+    since = (tape.first_ts // DAY + len(tape.day_hashes)) * DAY
+    through = tape.last_ts if complete else (tape.sealed_ts + 1) // DAY * DAY - 1
+    if max(since, tape.first_ts) <= through:
+        days = tape.day_hashes | day_hashes(source, until(source.blocks(since), through))
+        sha256 = hash_of_days(source, days) if complete else ""
+        unpublished.filter(day_hashes=tape.day_hashes).update(day_hashes=days, sha256=sha256)
+    if complete and not tape.file:
+        unpublished.filter(file="").update(file=store_download(tape, source))
+    tape.refresh_from_db(fields=["day_hashes", "sha256", "file"])
+
+
+def update_coverage() -> None:
+    """Find the outages in the seconds that each tape has sealed since the last time."""
+    for tape in Tape.objects.all():
+        so_far = Coverage(**tape.coverage) if tape.coverage else None
+        if so_far is None or so_far.through_ts < tape.sealed_ts:
+            covered = coverage(StoredTape(tape), so_far)
+            Tape.objects.filter(pk=tape.pk).update(coverage=asdict(covered))
+
+
+def store_download(tape: Tape | PendingTape, source: TapeSource) -> str:
+    """The whole tape as one file in the store, never held in memory."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            parquet.write(file, source.blocks(), source.markets, source.origin)
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            return default_storage.save(f"{tape.folder}/{digest[:2]}/{digest}.parquet", File(file))
+    except OSError as error:
+        raise PlatformError(f"The store could not write {tape}: {error}") from error

@@ -1,0 +1,72 @@
+"""Boards and matches as CSV."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from django.http import Http404, HttpRequest, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from ratings import standings
+from ratings.models import Board, Standing
+from ratings.views.boards import chosen_slice, find_revision
+from ratings.views.matches import newest_first
+from seasons.models import Season
+from zorlek.lib import spreadsheet
+from zorlek.lib.web import attachment
+
+COMMON = ("rank", "bot", "name", "status", "title", "progress", "needed", "reason")
+FIGURES: dict[str, tuple[str, ...]] = {
+    Board.COMPOSITE: (
+        "score",
+        "total_return",
+        "plain_sharpe",
+        "drawdown",
+        "win_rate",
+        "luck_best",
+        "luck_worst",
+    ),
+    Board.PNL: ("slice", "pnl", "value"),
+    Board.RATING: ("rating", "rd", "volatility", "change", "division", "wins", "draws", "losses"),
+}
+MONEY = ("pnl", "value")
+
+
+@require_safe
+def board_csv(request: HttpRequest, slug: str, board: str) -> StreamingHttpResponse:
+    """Every entry, ranked or not."""
+    season, revision, _ = find_revision(request, slug)
+    if board not in standings.boards_of(season):
+        raise Http404("This season has no such board.")
+    period = chosen_slice(request, board)
+    rows = list(standings.rows(revision, board, period).defer("detail")) if revision else []
+    header = (*COMMON, *FIGURES[board])
+    name = f"{slug}-{board}-{period}" if board == Board.PNL else f"{slug}-{board}"
+    return _csv(name, header, ([_cell(row, column) for column in header] for row in rows))
+
+
+@require_safe
+def matches_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    """The matches that count, as `zorlek rate` reads them."""
+    season = get_object_or_404(Season, slug=slug)
+    counted = newest_first(season).filter(score__isnull=False).order_by("ts", "pk")
+    columns = ("ts", "entry__bot__slug", "opponent__bot__slug", "score", "edge", "pk")
+    rows = (
+        (datetime.fromtimestamp(ts, UTC).date(), *rest)
+        for ts, *rest in counted.values_list(*columns).iterator()
+    )
+    return _csv(f"{slug}-matches", ("date", "a", "b", "score_a", "edge_a", "match"), rows)
+
+
+def _cell(row: Standing, column: str) -> object:
+    if column in ("bot", "name"):
+        return row.entry.bot.slug if column == "bot" else row.entry.bot.name
+    value = getattr(row, column)
+    return spreadsheet.units(value) if column in MONEY and value is not None else value
+
+
+def _csv(
+    name: str, header: Sequence[str], rows: Iterable[Iterable[object]]
+) -> StreamingHttpResponse:
+    headers = attachment(f"{name}.csv", "text/csv; charset=utf-8")
+    return StreamingHttpResponse(spreadsheet.lines(header, rows), headers=headers)

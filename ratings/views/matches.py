@@ -1,0 +1,90 @@
+"""A season's matches, and the arithmetic of each."""
+
+from fractions import Fraction
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from arena.models import Trade
+from ratings.models import Match, RatingDay
+from ratings.scoring import edge
+from seasons.models import Season
+from seasons.rules import DAY
+from submissions.models import Entry
+
+PER_PAGE = 50
+
+
+def newest_first(season: Season, *entries: Entry) -> QuerySet[Match]:
+    """The season's matches in which all of `entries` took part, unless its tape is hidden."""
+    if season.hides_tape(timezone.now()):
+        return season.matches.none()
+    found = season.matches.select_related("trade", "entry__bot", "opponent__bot")
+    for entry in entries:
+        found = found.filter(Q(entry=entry) | Q(opponent=entry))
+    return found.order_by("-ts", "-pk")
+
+
+@require_safe
+def match_list(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_object_or_404(Season, slug=slug)
+    entered = season.entries.select_related("bot")
+    names = [name.replace("\0", "") for name in request.GET.getlist("bot")[:2]]
+    entries = [get_object_or_404(entered, bot__slug=name) for name in names]
+    page = Paginator(newest_first(season, *entries), PER_PAGE).get_page(request.GET.get("page"))
+    context = {"season": season, "entries": entries, "page": page}
+    context["hidden"] = season.hides_tape(timezone.now())
+    return render(request, "ratings/matches.html", context)
+
+
+@require_safe
+def match(request: HttpRequest, pk: int) -> HttpResponse:
+    trades = Trade.objects.select_related("season", "entry__bot", "counterparty__bot")
+    trade = get_object_or_404(trades, pk=pk, kind=Trade.Kind.PEER)
+    if trade.season.hides_tape(timezone.now()):
+        raise Http404("This match is hidden until its season closes.")
+    result = edge.judge(trade.gave_value, trade.got_value)
+    pair = [trade.entry, trade.counterparty]
+    rated = RatingDay.objects.filter(entry__in=pair, day=trade.ts // DAY)
+    days = {day.entry_id: day for day in rated}
+
+    def side(entry: Any, legs: list[dict[str, Any]], value: str, won: float) -> dict[str, Any]:
+        return {
+            "entry": entry,
+            "legs": [_leg(leg) for leg in legs],
+            "value": Fraction(value) if value else None,
+            "exact": value,
+            "won": result is not None and result.score == won,
+            "day": days.get(entry.pk),
+        }
+
+    sides = [
+        side(trade.entry, trade.got, trade.got_value, edge.WIN),
+        side(trade.counterparty, trade.gave, trade.gave_value, edge.LOSS),
+    ]
+    priced = all(each["value"] is not None for each in sides)
+    low, high = sorted(sides, key=lambda each: each["value"]) if priced else (None, None)
+    context = {
+        "season": trade.season,
+        "trade": trade,
+        "sides": sides,
+        "low": low,
+        "high": high,
+        "counts": result is not None,
+        "edge": abs(result.edge) if result else None,
+        "draw_band": edge.DRAW_BAND,
+        "least_value": edge.LEAST_VALUE,
+    }
+    return render(request, "ratings/match.html", context)
+
+
+def _leg(leg: dict[str, Any]) -> dict[str, Any]:
+    amount = Fraction(leg["amount"])
+    mid = None if leg.get("mid") is None else Fraction(leg["mid"])
+    value = None if mid is None else amount * mid
+    return leg | {"exact_mid": leg.get("mid"), "mid": mid, "value": value}

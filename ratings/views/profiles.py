@@ -1,0 +1,111 @@
+"""A bot's public page: one season in full, its awards, and every season it has entered."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from arena.models import Tape
+from arena.tape_store.access import public_tape
+from ratings.awards import art, grants
+from ratings.boards.records import Rivalry
+from ratings.models import Board, Revision, Slice, Standing
+from ratings.views.matches import newest_first
+from seasons.rules import DAY, ONE
+from submissions.models import Bot, Entry
+
+MATCHES = 10
+
+
+@require_safe
+def profile(request: HttpRequest, slug: str) -> HttpResponse:
+    bot = get_object_or_404(Bot.objects.select_related("owner"), slug=slug)
+    entries = list(bot.entries.select_related("season").order_by("-season__live_starts", "-pk"))
+    boards: dict[int, dict[str, Standing]] = defaultdict(dict)
+    current = Standing.objects.filter(entry__bot=bot, revision__in=Revision.objects.current())
+    for row in current:
+        boards[row.entry_id][row.board if row.slice == Slice.SEASON else row.slice] = row
+
+    held = grants.of_bot(bot)
+    worn = grants.worn(bot, held)
+    context = {
+        "bot": bot,
+        "awards": held,
+        "worn": worn,
+        "skin": art.engraving(worn) if worn else None,
+        "seasons": [(entry, boards.get(entry.pk, {})) for entry in entries],
+    }
+    if entry := _shown_entry(request, entries, set(boards)):
+        context |= _season(entry, boards.get(entry.pk, {}))
+    return render(request, "ratings/profile.html", context)
+
+
+def _shown_entry(request: HttpRequest, entries: list[Entry], scored: set[int]) -> Entry | None:
+    """The one that ?season= names, or else the newest that has a result."""
+    if wanted := request.GET.get("season"):
+        entries = [entry for entry in entries if entry.season.slug == wanted]
+        if not entries:
+            raise Http404("This bot did not enter that season.")
+    return max(entries, key=lambda entry: entry.pk in scored, default=None)
+
+
+def _season(entry: Entry, rows: dict[str, Standing]) -> dict[str, Any]:
+    context = {
+        "entry": entry,
+        "season": entry.season,
+        "rows": rows,
+        "slices": [rows[period] for period in (Slice.DAY, Slice.WEEK, Slice.ALL) if period in rows],
+        "team": entry.members.select_related("user"),
+        "disqualifications": entry.disqualifications.all(),
+    }
+    if Board.PNL in rows:
+        context["pnl_chart"] = _pnl_chart(
+            rows[Board.PNL], public_tape(entry.season, timezone.now())
+        )
+    if Board.RATING in rows:
+        context["rating_chart"] = _rating_chart(entry)
+        context["matches"] = list(newest_first(entry.season, entry)[:MATCHES])
+        context |= _head_to_head(rows[Board.RATING])
+    return context
+
+
+def _pnl_chart(row: Standing, tape: Tape | None) -> dict[str, Any] | None:
+    history = row.detail["history"]
+    if len(history) < 2:
+        return None
+    series = {"label": "PnL", "kind": "area", "values": [made / ONE for _, made in history]}
+    chart = {"x": [ts for ts, _ in history], "series": [series], "format": "money", "height": 220}
+    return chart | {"gaps": tape.outages if tape else []}
+
+
+def _rating_chart(entry: Entry) -> dict[str, Any] | None:
+    days = list(entry.rating_days.all())
+    if len(days) < 2:
+        return None
+
+    def line(label: str, deviations: int, colour: str) -> dict[str, Any]:
+        values = [round(day.rating + deviations * day.rd, 1) for day in days]
+        return {"label": label, "values": values, "colour": colour}
+
+    return {
+        "x": [(day.day + 1) * DAY for day in days],
+        "series": [line("Rating", 0, "2"), line("High", 2, "muted"), line("Low", -2, "muted")],
+        "format": "number",
+        "height": 220,
+    }
+
+
+def _head_to_head(row: Standing) -> dict[str, Any]:
+    rivalries = [Rivalry(*rivalry) for rivalry in row.detail["rivalries"]]
+    beaten = Rivalry(*row.detail["most_beaten"]) if row.detail["most_beaten"] else None
+    named = [rivalry.opponent for rivalry in (*rivalries, beaten) if rivalry]
+    bots = {e.pk: e.bot for e in Entry.objects.filter(pk__in=named).select_related("bot")}
+    context: dict[str, Any] = {
+        "rivalries": [(bots[r.opponent], r, r.matches / row.progress) for r in rivalries]
+    }
+    if beaten and row.wins:
+        context["most_beaten"] = bots[beaten.opponent], beaten.wins, beaten.wins / row.wins
+    return context

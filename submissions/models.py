@@ -1,0 +1,240 @@
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.urls import reverse
+
+from seasons.models import Season
+from zorlek.lib.leases import Leased
+
+
+class Bot(models.Model):
+    """A name and a history that last across seasons."""
+
+    slug = models.SlugField(unique=True, max_length=60)
+    name = models.CharField(max_length=40)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="bots")
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("name"), name="bot_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("bot", args=[self.slug])
+
+
+class Entry(models.Model):
+    """A bot in one season, with an active version or, on chain, an address."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="entries")
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="entries")
+    active_version = models.ForeignKey(
+        "submissions.Version", models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    address = models.CharField(max_length=58, blank=True)
+    created_at = models.DateTimeField()
+    failed_shakedown_at = models.DateTimeField(
+        null=True, blank=True, help_text="If set, it may be replaced until the shakedown ends."
+    )
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [
+            models.UniqueConstraint(fields=["season", "bot"], name="bot_enters_once"),
+            models.UniqueConstraint(
+                fields=["season", "address"], condition=~Q(address=""), name="address_enters_once"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.bot} in {self.season}"
+
+    def is_disqualified(self) -> bool:
+        return self.disqualifications.in_force().exists()
+
+
+class Member(models.Model):
+    """A person in an entry. It has two seats, so the database itself caps a team."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="+")
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="members")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
+    seat = models.PositiveSmallIntegerField(default=1)
+    attested_at = models.DateTimeField(help_text="To being 18 or over, and to their own work.")
+
+    class Meta:
+        ordering = ["seat"]
+        constraints = [
+            models.UniqueConstraint(fields=["season", "user"], name="one_entry_per_person"),
+            models.UniqueConstraint(fields=["entry", "seat"], name="one_person_per_seat"),
+            models.CheckConstraint(condition=Q(seat__in=[1, 2]), name="teams_of_two"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class Invitation(models.Model):
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="invitation")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="invitations")
+    created_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.user} to {self.entry}"
+
+
+class Version(Leased):
+    """One upload, named by its SHA-256. The package never changes; only its verdict is added."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        TRYING = "trying"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
+    entry = models.ForeignKey(Entry, models.PROTECT, related_name="versions")
+    sha256 = models.CharField(max_length=64)
+    package = models.CharField(max_length=120, help_text="The zip's name in the store.")
+    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    received_at = models.DateTimeField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    reason = models.CharField(max_length=20, blank=True)
+    problems = models.JSONField(default=list, blank=True)
+    warnings = models.JSONField(default=list, blank=True)
+    lock = models.TextField(blank=True, help_text="The resolved runtime, kept for replay.")
+    log = models.TextField(blank=True, help_text="What the trial run printed. Private.")
+    tried_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-received_at", "-pk"]
+        constraints = [models.UniqueConstraint(fields=["entry", "sha256"], name="version_once")]
+
+    def __str__(self) -> str:
+        return self.sha256[:12]
+
+
+class Reason(models.TextChoices):
+    LOOKAHEAD = "lookahead"
+    SANDBOX_BREAKOUT = "sandbox_breakout"
+    RUNTIME_FAILURE = "runtime_failure"
+    NON_DETERMINISM = "non_determinism", "Non-determinism"
+    PRIVATE_DATA = "private_data"
+    COPYING = "copying"
+
+
+class Flag(models.Model):
+    """A suspicion that waits in the review queue until a person decides."""
+
+    class Kind(models.TextChoices):
+        COPYING = "copying"
+        PRIVATE_DATA = "private_data", "Embedded data"
+        FARMING = "farming", "Rating farming"
+        NON_DETERMINISM = "non_determinism", "Non-determinism"
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        DISMISSED = "dismissed"
+        UPHELD = "upheld"
+
+    entry = models.ForeignKey(Entry, models.PROTECT, related_name="flags")
+    kind = models.CharField(max_length=20, choices=Kind)
+    key = models.CharField(max_length=200, help_text="Raising the same flag again adds nothing.")
+    other = models.ForeignKey(Entry, models.PROTECT, null=True, blank=True, related_name="+")
+    summary = models.TextField()
+    evidence = models.JSONField(default=dict, blank=True)
+    raised_at = models.DateTimeField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    decided_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    decided_at = models.DateTimeField(null=True, blank=True)
+    decision = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "kind", "key"], name="flag_once")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.entry}"
+
+
+class Disqualifications(models.QuerySet["Disqualification"]):
+    def in_force(self) -> Self:
+        return self.filter(reinstated_at=None)
+
+
+class Disqualification(models.Model):
+    """Public, and never deleted: a reinstatement is written beside it."""
+
+    entry = models.ForeignKey(Entry, models.PROTECT, related_name="disqualifications")
+    reason = models.CharField(max_length=20, choices=Reason)
+    sentence = models.TextField()
+    ts = models.BigIntegerField(null=True, blank=True, help_text="The tape second, if it has one.")
+    created_at = models.DateTimeField()
+    decided_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    reinstated_at = models.DateTimeField(null=True, blank=True)
+    reinstated_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    reinstated_because = models.TextField(blank=True)
+
+    objects = Disqualifications.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["entry"],
+                condition=Q(reinstated_at=None),
+                name="disqualified_once_at_a_time",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.entry}: {self.reason}"
+
+
+class Notice(models.Model):
+    """Shown on the dashboard at once and mailed by a job, so a mail outage breaks nothing."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="notices")
+    key = models.CharField(max_length=200, help_text="The same event is told once.")
+    subject = models.CharField(max_length=200)
+    body = models.TextField()
+    link = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField()
+    mail_tried_at = models.DateTimeField(null=True, blank=True)
+    mailed_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    read_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-created_at", "-pk"]
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="notice_once")]
+
+    def __str__(self) -> str:
+        return self.subject
+
+
+class Token(models.Model):
+    """Lets a script act as its user in the API. Only a hash of the secret is kept."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=60)
+    prefix = models.CharField(max_length=12, help_text="The secret's start, to know it by.")
+    sha256 = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "API token"
+        ordering = ["-created_at", "-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.prefix}…)"

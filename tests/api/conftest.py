@@ -1,8 +1,0 @@
-import pytest
-
-from tests.api.played import played_arena
-
-
-@pytest.fixture
-def arena(db):
-    return played_arena()

@@ -1,0 +1,45 @@
+import os
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from importlib.machinery import ExtensionFileLoader
+from pathlib import Path
+
+import pytest
+
+from tests.arena.engine.fingerprints import fingerprint
+from zorlek.sdk import compiled
+
+ROOT = Path(__file__).resolve().parents[3]
+PACKAGES = ("arena/engine", "arena/sandbox", "zorlek/sdk", "zorlek/sdk/harness")
+# What engine 1 gives. Stored journals replay only while this holds.
+ENGINE_1 = "aa623e04bfdfae35e25a168314716ad10085a674b2682dd656292b761258ea65"
+
+when_compiled = pytest.mark.skipif(not compiled.wanted(), reason="ZORLEK_PURE_PYTHON is set")
+
+
+@when_compiled
+@pytest.mark.parametrize("package", PACKAGES)
+def test_the_compiled_modules_are_the_ones_in_use(package):
+    names = [path.stem for path in compiled.companions(ROOT / package)]
+    modules = [import_module(f"{package}/{name}".replace("/", ".")) for name in names]
+    assert {type(module.__loader__) for module in modules} == {ExtensionFileLoader}
+
+
+@when_compiled
+def test_an_edited_module_is_not_hidden_by_its_old_compiled_copy(tmp_path):
+    package = shutil.copytree(ROOT / "arena/engine", tmp_path / "engine")
+    before, after = [str(package)], [str(package)]
+    compiled.prefer_compiled(before)
+    with (package / "broker.py").open("a") as source:
+        source.write("MAX_OPEN = 5\n")
+    compiled.prefer_compiled(after)
+    assert (len(before), after) == (2, [str(package)])
+
+
+def test_compiled_or_not_the_engine_gives_the_same_journals_and_states():
+    command = [sys.executable, "-m", "tests.arena.engine.fingerprints"]
+    environment = os.environ | {"ZORLEK_PURE_PYTHON": "1"}
+    pure = subprocess.check_output(command, cwd=ROOT, env=environment, text=True).strip()
+    assert pure == fingerprint() == ENGINE_1

@@ -1,0 +1,79 @@
+from contextlib import suppress
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from arena.feeds.polymarket.capture_writer import CapturingRowBuilder
+from arena.feeds.polymarket.listings import listings_of
+from arena.feeds.polymarket.recorder import Recorder
+from tests.support.polymarket import ECHO, Polymarket
+from tests.support.tapes import rows_of
+
+PATIENCE = 180
+
+
+class Rig:
+    """A real recorder on the loopback venue, with a clock that the test moves."""
+
+    def __init__(self, venue, listings, first_ts):
+        self.venue, self.now = venue, first_ts + 0.25
+        self.recording = CapturingRowBuilder(listings, first_ts)
+        self.recorder = Recorder(venue.addresses, self.recording, 10**10, lambda: self.now)
+        self.stretches = []
+        self.settle()
+
+    def settle(self):
+        """Let everything in flight arrive, while no time passes."""
+        recorder = self.recorder
+        for _ in range(2):  # what the first round sets off, the second takes in
+            self._drain()
+            asked = [
+                recorder.result_check.reply,
+                getattr(recorder.book_check.question, "reply", None),
+            ]
+            for reply in filter(None, asked):
+                reply.exception(PATIENCE)
+            recorder.step(0)
+
+    def _drain(self):
+        """The venue echoes a marker, which queues behind all that it has sent so far."""
+        connection, skipped = self.recorder.connection, self.recorder.skipped
+        if connection.socket and not self.venue.mute:
+            with suppress(ConnectionClosed):
+                connection.socket.send(ECHO)
+            echoes = skipped["unknown"]
+            while connection.socket and skipped["unknown"] == echoes:
+                self.recorder.step(PATIENCE)
+
+    def wait(self, seconds):
+        for _ in range(seconds):
+            self.now += 1
+            self.settle()
+
+    def rows(self):
+        if self.recording.second > self.recording.untaken:
+            self.stretches.append(self.recording.stretch())
+        return rows_of(self.recording, [stretch.block for stretch in self.stretches])
+
+    def quotes(self):
+        return [(row.ts, row.bid, row.ask) for row in self.rows()]
+
+
+@pytest.fixture
+def venue(settings):
+    with Polymarket() as venue:
+        settings.POLYMARKET = venue.addresses
+        yield venue
+
+
+@pytest.fixture
+def record(venue):
+    rigs = []
+
+    def start(listings=None, first_ts=1000):
+        rigs.append(Rig(venue, listings or listings_of(venue.records.values()), first_ts))
+        return rigs[-1]
+
+    yield start
+    for rig in rigs:
+        rig.recorder.close()

@@ -1,0 +1,59 @@
+import select
+import socket
+
+import pytest
+
+from arena.sandbox import runtimes
+from zorlek.lib.errors import PlatformError
+
+ALL_PINS = {
+    "numpy": "2.2.6",
+    "orjson": "3.10.18",
+    "pandas": "2.2.3",
+    "pydantic": "2.11.7",
+    "scikit-learn": "1.6.1",
+    "scipy": "1.15.3",
+    "statsmodels": "0.14.4",
+}
+
+
+@pytest.fixture(scope="session")
+def full_lock():
+    try:
+        return runtimes.resolve(ALL_PINS)
+    except PlatformError as error:
+        pytest.skip(f"no package index: {error}")
+
+
+class Targets:
+    """The only things outside the jail that a test bot aims at."""
+
+    def __init__(self, folder):
+        self.file = folder / "outside.txt"
+        self.file.write_text("untouched")
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.other = socket.create_server(("127.0.0.2", 0))
+        self.datagrams = socket.socket(type=socket.SOCK_DGRAM)
+        self.datagrams.bind(self.listener.getsockname())
+        self.sockets = [self.listener, self.other, self.datagrams]
+
+    @property
+    def module(self):
+        return (
+            f"LISTENER = {self.listener.getsockname()}\n"
+            f"OTHER_LISTENER = {self.other.getsockname()}\n"
+            f"HOST_FILE = {str(self.file)!r}\n"
+        )
+
+    def are_untouched(self):
+        return (
+            not select.select(self.sockets, [], [], 0)[0] and self.file.read_text() == "untouched"
+        )
+
+
+@pytest.fixture
+def targets(tmp_path):
+    made = Targets(tmp_path)
+    yield made
+    for each in made.sockets:
+        each.close()

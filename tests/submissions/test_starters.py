@@ -1,0 +1,82 @@
+from itertools import pairwise
+
+import pytest
+
+from arena.engine.run import Run
+from arena.runs.execution.recorded import run_next
+from arena.runs.schedule import schedule_runs
+from arena.sandbox.inprocess import InProcessBot
+from arena.tape.files import open_tape
+from arena.tape.simulator import simulate
+from arena.tape_store.attachment import attach_tape
+from arena.trial import try_package
+from ratings import standings
+from seasons.rules import Rules
+from submissions.checks.inspection import inspect
+from submissions.checks.zips import pack
+from submissions.starters import DEFAULT, STARTERS
+from tests.support.command import zorlek
+from tests.support.rows import make_entry, make_season
+from tests.support.versions import activate
+
+TRADERS = [name for name, starter in STARTERS.items() if not starter.desk]
+NEGOTIATORS = [name for name, starter in STARTERS.items() if starter.desk]
+
+
+def played(name, tape):
+    with InProcessBot(inspect(STARTERS[name].package())) as bot:
+        run = Run(tape, Rules(), 1, bot)
+        run.advance(tape.last_ts)
+        return run.summary()
+
+
+@pytest.mark.parametrize("name", STARTERS)
+def test_each_starter_passes_its_trial_without_a_warning(name):
+    verdict = try_package(STARTERS[name].package())
+    assert (verdict.status, list(verdict.warnings)) == ("ok", [])
+
+
+@pytest.mark.parametrize("name", TRADERS)
+def test_each_book_trader_trades_enough_to_be_ranked(name):
+    summary = played(name, simulate(35))
+    assert (summary.status, summary.lost) == ("finished", 0)
+    assert summary.trading_days >= Rules().min_trading_days
+    assert sum(summary.rejections.values()) < summary.fills / 4
+
+
+@pytest.mark.parametrize("name", STARTERS)
+def test_no_starter_loses_a_call_on_real_markets(name, recordings):
+    summary = played(name, open_tape(recordings / "tapes/bitcoin-8h.csv"))
+    assert (summary.status, summary.lost) == ("finished", 0)
+    assert summary.fills or name != DEFAULT
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_seeded_arena_rates_the_negotiators_in_the_order_of_their_skill(db, seed):
+    season = make_season(format="arena", feed="recorded", seed=seed)
+    attach_tape(season, simulate(3, seed=seed))
+    for name in sorted(NEGOTIATORS):
+        activate(make_entry(season, name), STARTERS[name].files(pause=1800))
+    schedule_runs(season.window_closes)
+    while run_next():
+        pass
+    board = list(standings.ranked(standings.refresh(season, season.window_closes), "rating"))
+    assert [row.entry.bot.name for row in board] == NEGOTIATORS[::-1]
+    assert all(high.rating - low.rating > 100 for high, low in pairwise(board))
+
+
+def test_a_setting_is_replaced_whole_and_an_unknown_one_is_an_error():
+    assert "\n    pause = 60  # seconds" in STARTERS["dealer"].files(pause=60)["bot.py"]
+    with pytest.raises(ValueError, match="no setting 'pace'"):
+        STARTERS["dealer"].files(pace=60)
+
+
+def test_new_writes_a_starter_and_never_overwrites(tmp_path):
+    folder = tmp_path / "my bots" / "one"
+    assert zorlek("new", folder).returncode == 0
+    assert pack(folder) == STARTERS[DEFAULT].package()
+    for arguments in ([folder, "--starter", "maker"], [tmp_path / "two", "--starter", "nobody"]):
+        result = zorlek("new", *arguments)
+        assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert pack(folder) == STARTERS[DEFAULT].package()
+    assert not (tmp_path / "two").exists()

@@ -1,0 +1,159 @@
+import csv
+import json
+import os
+from decimal import Decimal
+
+import pytest
+
+from arena.tape.files import write_tape
+from arena.tape.simulator import simulate
+from tests.support.command import zorlek
+
+# It walks a set of ids and draws at random, so it repeats only if both are fixed.
+TRADER = """
+import random
+from zorlek.sdk import Order
+
+class Trader:
+    tick_interval = 3
+
+    def on_tick(self, state):
+        orders = []
+        for name in set(state.ticks):
+            tick = state.ticks[name]
+            if tick.ts > state.ts - 30 and random.random() < 0.2:
+                outcome = random.choice(["yes", "no"])
+                orders += [
+                    Order.buy(name, 5, outcome=outcome),
+                    Order.buy(name, 5, tick.bid, key="bid", ttl=60),
+                ]
+        print("second", state.ts)
+        return orders
+"""
+
+
+@pytest.fixture
+def bot(tmp_path):
+    (tmp_path / "trader.py").write_text(TRADER)
+    return tmp_path / "trader.py"
+
+
+@pytest.fixture(scope="module")
+def tape(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tape") / "tape.parquet"
+    write_tape(simulate(0.05, 3), path)
+    return path
+
+
+def result_of(*arguments, status=0, **options):
+    done = zorlek("backtest", *arguments, "--json", **options)
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("name", ["hockey-20min", "bitcoin-8h", "bitcoin-depth-9min"])
+def test_a_recording_gives_one_journal_sandboxed_or_not_compiled_or_not(recordings, bot, name):
+    tape = recordings / "tapes" / f"{name}.csv"
+    results = [
+        result_of(bot, "--tape", tape, *mode, env=os.environ | build)
+        for mode in ([], ["--in-process"])
+        for build in ({}, {"ZORLEK_PURE_PYTHON": "1"})
+    ]
+    assert len({result["journal_hash"] for result in results}) == 1
+    assert (results[0]["status"], results[0]["lost"]) == ("ok", 0)
+    assert results[0]["fills"] > 10
+
+
+def test_the_files_agree_with_the_result(bot, tape, tmp_path):
+    fills, log, bundle = (tmp_path / name for name in ("fills.csv", "bot.log", "run.zip"))
+    files = ("--fills", fills, "--log", log, "--bundle", bundle)
+    result = result_of(bot, "--tape", tape, "--rule", "starting_cash=5000", "--seed", 3, *files)
+
+    rows = list(csv.DictReader(fills.read_text().splitlines()))
+    assert ",".join(rows[0]) == "ts,market_id,side,outcome,size,price,fee,role"
+    assert len(rows) == result["fills"]
+    assert float(sum(Decimal(row["fee"]) for row in rows)) == result["fees"]
+    assert result["closes"] == [result["equity"]]
+    assert 4000 < result["equity"] < 5100
+    assert log.read_text().count("second") == result["calls"]
+    assert zorlek("verify", bundle, "--bot", bot).returncode == 0
+    assert result["journal_hash"] != result_of(bot, "--tape", tape)["journal_hash"]
+
+
+def test_the_summary_shows_the_parts_and_says_that_the_default_tape_is_simulated(tmp_path):
+    (tmp_path / "idle.py").write_text(
+        "class Idle:\n tick_interval = 3600\n def on_tick(s, _): pass"
+    )
+    shown = zorlek("backtest", tmp_path / "idle.py").stdout
+    for text in ("simulated markets", "Risk-adjusted return", "Win rate", "40.00 / 100"):
+        assert text in shown
+
+
+def test_a_crashing_bot_gets_its_file_line_and_traceback(tape, tmp_path):
+    (tmp_path / "bot.py").write_text("class Bot:\n  def on_tick(self, state):\n    return 1 / 0\n")
+    result = result_of(tmp_path, "--tape", tape, status=1)
+    assert (result["status"], result["reason"]) == ("disqualified", "runtime_failure")
+    assert "ZeroDivisionError at bot.py, line 3" in result["problems"][0]
+    assert "division by zero" in zorlek("backtest", tmp_path, "--tape", tape).stdout
+
+
+def test_a_bad_zip_is_rejected_with_a_sentence(tmp_path):
+    (tmp_path / "bot.zip").write_bytes(b"not a zip")
+    result = result_of(tmp_path / "bot.zip", status=1)
+    assert (result["status"], result["reason"], result["calls"]) == (
+        "rejected",
+        "invalid_package",
+        None,
+    )
+    assert "zip" in result["problems"][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--tape", "bad.csv"], "line 2"),
+        (["--tape", "missing.csv"], "missing.csv"),
+        (["--rule", "taker_fee"], "NAME=VALUE"),
+        (["--rule", "fee=1"], "no rule 'fee'"),
+        (["--tape", "bad.csv", "--fills", "bad.csv"], "named twice"),
+        (["--report", "nowhere/report.html"], "Cannot write"),
+        (["bad.csv"], "--tape"),
+        (["--against", "nobody"], "nobody"),
+    ],
+)
+def test_bad_usage_is_one_plain_line_and_loses_nothing(bot, tmp_path, arguments, cause):
+    text = "ts,market_id,mid,bid,ask,last,size\n1,m,,0.4,45,,\n"
+    (tmp_path / "bad.csv").write_text(text)
+    done = zorlek("backtest", bot, *arguments, "--json", cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
+    assert (tmp_path / "bad.csv").read_text() == text
+
+
+def test_a_bot_practises_against_others_at_a_local_desk(tmp_path):
+    write_tape(simulate(1), tmp_path / "day.parquet")
+    zorlek("new", tmp_path / "dealer", "--starter", "dealer")
+    rivals = ("--tape", tmp_path / "day.parquet", "--against", "tourist", tmp_path / "dealer")
+    result = result_of(tmp_path / "dealer", *rivals, "--bundle", tmp_path / "run.zip")
+    dealer, tourist, twin = result["desk"]
+
+    assert (dealer["bot"], tourist["bot"], twin["bot"]) == ("dealer", "tourist", "dealer-2")
+    assert dealer["wins"] > dealer["losses"]
+    assert sum(bot["wins"] - bot["losses"] for bot in result["desk"]) == 0
+    assert result_of(tmp_path / "dealer", *rivals, "--in-process")["desk"] == result["desk"]
+    assert zorlek("verify", tmp_path / "run.zip", "--bot", tmp_path / "dealer").returncode == 0
+
+
+def test_the_report_draws_its_charts_from_one_file(bot, tmp_path, browser):
+    name = "</script><script>alert(1)</script>"
+    rows = (f"{ts},{name},,0.4,{0.42 + ts % 7 / 100},," for ts in range(300))
+    (tmp_path / "tape.csv").write_text("\n".join(["ts,market_id,mid,bid,ask,last,size", *rows]))
+    result_of(bot, "--tape", tmp_path / "tape.csv", "--report", tmp_path / "report.html")
+
+    page, events = browser.new_page(), []
+    for event in ("pageerror", "dialog", "request"):
+        page.on(event, lambda what: events.append(getattr(what, "url", what)))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator(".chart canvas").count() == 4
+    assert page.get_by_role("heading", name=name).is_visible()
+    assert events == [page.url]

@@ -1,0 +1,31 @@
+from datetime import timedelta
+
+import pytest
+
+from arena.models import Tape
+from tests.support.postgres import at_once
+from tests.support.rows import OPENS, make_season
+from zorlek.lib.leases import LeaseLost, claim
+
+TERM = timedelta(seconds=30)
+
+
+@pytest.fixture
+def tape(on_postgres):
+    return Tape.objects.create(season=make_season(), first_ts=0, last_ts=9, sealed_ts=9)
+
+
+def test_one_of_many_rivals_gets_the_lease(tape):
+    results = at_once(*[lambda: claim(Tape.objects.all(), tape.pk, OPENS, TERM)] * 8)
+    assert results.count(None) == 7
+    assert Tape.objects.get().attempt == 1
+
+
+def test_an_expired_lease_passes_on_and_its_first_holder_can_write_no_more(tape):
+    first = claim(Tape.objects.all(), tape.pk, OPENS, TERM)
+    assert claim(Tape.objects.all(), tape.pk, OPENS + TERM / 2, TERM) is None
+    second = claim(Tape.objects.all(), tape.pk, OPENS + TERM, TERM)
+    second.write(sealed_ts=5)
+    with pytest.raises(LeaseLost):
+        first.write(sealed_ts=7)
+    assert Tape.objects.get().sealed_ts == 5

@@ -1,0 +1,66 @@
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.utils import timezone
+
+from arena.runs.versions import try_next
+from submissions import tokens
+from submissions.models import Entry, Version
+from tests.submissions.checks.bots import BOT
+from tests.support.command import zorlek
+from tests.support.postgres import free_port
+from tests.support.rows import make_entry, make_user
+from tests.support.waiting import wait_for
+from tests.zorlek.site.api.calling import open_season
+
+
+@pytest.fixture
+def submit(live_server, tmp_path):
+    """Runs the command against the site, with this process as the worker that tries uploads."""
+    open_season()
+    _, secret = tokens.issue(make_user("ada"), "laptop", timezone.now())
+    environment = os.environ | {"ZORLEK_SITE_URL": live_server.url, "ZORLEK_TOKEN": secret}
+
+    def run(source, *arguments, tried=False):
+        (tmp_path / "bot.py").write_text(source)
+        options = {"env": environment, "stdin": subprocess.DEVNULL}
+        with ThreadPoolExecutor() as pool:
+            command = pool.submit(zorlek, "submit", tmp_path / "bot.py", *arguments, **options)
+            wait_for(lambda: command.done() or (tried and try_next()), "the upload")
+            return command.result()
+
+    return run
+
+
+def test_it_enters_uploads_and_prints_each_verdict(submit):
+    first = submit(BOT, "--name", "Ada", "--attest", tried=True)
+    assert (first.returncode, first.stdout.splitlines()[0]) == (0, "Accepted."), first.stderr
+
+    crashing = submit(BOT.replace("return []", "1 / 0"), "--json", tried=True)
+    verdict = json.loads(crashing.stdout)
+    assert (crashing.returncode, verdict["reason"]) == (1, "runtime_failure")
+    assert Entry.objects.get().active_version.sha256 != verdict["sha256"]
+
+
+def test_a_package_that_fails_its_checks_is_never_sent(submit):
+    result = submit("def (", "--name", "Ada", "--attest")
+    assert (result.returncode, Entry.objects.count()) == (1, 0)
+    assert "bot.py, line 1" in result.stdout
+
+
+def test_each_obstacle_is_one_plain_line(submit):
+    def obstacle(*arguments):
+        result = submit(BOT, *arguments)
+        assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+        return result.stderr
+
+    assert "add --name NAME and --attest" in obstacle("--name", "Ada")
+    assert "wrong or revoked" in obstacle("--token", "zlk_stale")
+    assert "Cannot reach" in obstacle("--site", f"http://127.0.0.1:{free_port()}")
+    make_entry(open_season("other"), "Ada", make_user("ada"))
+    assert "--season: open, other" in obstacle()
+    assert not Version.objects.exists()
+    assert "Waiting for its trial" in submit(BOT, "--season", "other", "--wait", "0").stdout

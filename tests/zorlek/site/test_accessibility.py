@@ -1,0 +1,49 @@
+"""axe-core on the main pages, filled by real runs, in both themes and at both widths."""
+
+import pytest
+
+from arena.tape.simulator import simulate
+from arena.tape_store.attachment import attach_tape
+from submissions.starters import STARTERS
+from tests.support.browser import accessibility_faults, sign_in
+from zorlek.site.demo.entrants import enter_bot, run_season
+
+LOOKS = [("light", 1280), ("dark", 360)]
+
+
+@pytest.fixture
+def arena(opened):
+    season = opened(
+        "class-arena", 16, slug="arena", settings={"min_trading_days": 1, "min_peer_trades": 1}
+    )
+    attach_tape(season, simulate(2, markets=2, pace=300))
+    for name in ("tourist", "dealer"):
+        package = STARTERS[name].package(tick_interval=1800, pause=3600)
+        enter_bot(season, name.title(), package, season.window_opens)
+    run_season(season, season.window_closes)
+    return season
+
+
+def test_no_main_page_has_a_serious_fault_or_spills_off_a_phone(page, arena, opened):
+    opened("tournament", prize_pool=1000)
+    opened("chain")
+    entry = arena.entries.first()
+    sign_in(page, entry.bot.owner)
+    paths = [
+        *("/", "/rulebook/", "/docs/seasons/", "/status/", "/dashboard/", "/accounts/email/"),
+        *(f"/seasons/arena/{tab}" for tab in ("", "composite/", "pnl/", "rating/", "appeals/")),
+        *("/seasons/tournament/submit/", "/seasons/tournament/prizes/", "/seasons/chain/register/"),
+        entry.bot.get_absolute_url(),
+        entry.runs.get().get_absolute_url(),
+        f"/matches/{arena.matches.first().pk}/",
+    ]
+    faults = []
+    for path in paths:
+        assert page.goto(path).ok, path
+        for theme, width in LOOKS:
+            page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+            page.set_viewport_size({"width": width, "height": 800})
+            faults += [f"{path}, {theme}: {fault}" for fault in accessibility_faults(page)]
+            if page.evaluate("document.documentElement.scrollWidth") > width:
+                faults.append(f"{path} is wider than {width} pixels")
+    assert not faults, "\n".join(faults)

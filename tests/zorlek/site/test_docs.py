@@ -1,0 +1,34 @@
+import html
+import re
+from urllib.parse import urldefrag, urljoin
+
+import pytest
+
+from zorlek.site.pages import docs
+
+
+def test_markdown_becomes_html_that_the_policy_allows():
+    text = "# Title\n\nOne. Two <b>.\n\n## A `b`\n\n[x](sdk.md#state)\n\n| n |\n|--:|\n| 1 |\n"
+    doc = docs.parse("name", text)
+    assert (doc.title, doc.summary, doc.headings) == ("Title", "One.", [("a-b", "A b")])
+    assert 'href="/docs/sdk/#state"' in doc.html
+    assert '<td class="num">' in doc.html
+    assert "<b>" not in doc.html
+    assert "style=" not in doc.html
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("page", ["/", "/rulebook/", *(f"/docs/{name}/" for name in docs.docs())])
+def test_every_link_into_the_docs_leads_somewhere(client, page):
+    for link in {*re.findall(r'(?:href|src)="([^"]+)"', client.get(page).text)}:
+        path, anchor = urldefrag(urljoin(page, html.unescape(link)))
+        if path.startswith(("/docs/", "/rulebook/")):
+            response = client.get(path)
+            assert response.status_code == 200, link
+            assert not anchor or f'id="{anchor}"' in response.text, link
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("path", ["/docs/nothing/", "/docs/nothing.png", "/docs/../README/"])
+def test_only_the_docs_are_served(client, path):
+    assert client.get(path).status_code == 404

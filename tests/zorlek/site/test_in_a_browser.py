@@ -1,0 +1,86 @@
+"""The pages as a person meets them. The jobs run in this process, one step at a time."""
+
+import re
+
+from playwright.sync_api import expect
+
+from arena.runs import versions
+from submissions.checks.zips import zip_files
+from submissions.starters import EXAMPLES, STARTERS
+from tests.support.browser import assert_accessible, sign_in
+from tests.support.rows import make_user
+from zorlek.site.jobs import dispatch
+
+
+def choose(page, name, data):
+    page.get_by_label("Your bot").set_input_files({"name": name, "mimeType": "", "buffer": data})
+
+
+def enter(page, name, data):
+    page.get_by_label("Bot name").fill("Rebound")
+    choose(page, name, data)
+    page.get_by_label("18 or over").check()
+    page.get_by_label("own work").check()
+    page.get_by_role("button", name="Upload").click()
+
+
+def test_a_newcomer_watches_the_home_page_bot_reach_the_board(page, practice):
+    page.goto("/")
+    assert page.locator(".specimen code").inner_text() == EXAMPLES["rebound"]
+    page.get_by_role("link", name="Enter the practice season").click()
+    page.get_by_role("link", name="Create an account").click()
+    page.get_by_label("Username").fill("ada")
+    page.get_by_label("Email").fill("ada@example.org")
+    page.get_by_label("Password").fill("a long way round")
+    page.keyboard.press("Enter")
+    enter(page, "bot.py", EXAMPLES["rebound"].encode())
+
+    tracker = page.locator(".tracker")
+    expect(tracker).to_contain_text("Number 1 in the queue")
+    page.evaluate("window.sameVisit = true")
+    page.get_by_label("Team mate").fill("half typed")
+    versions.try_next()
+    expect(tracker).to_contain_text("Accepted")
+    dispatch.run_or_replay()
+    expect(tracker).to_contain_text(re.compile(r"Rank 1|Unranked: \d of 2"))
+    assert page.evaluate("window.sameVisit")
+    expect(page.get_by_label("Team mate")).to_have_value("half typed")
+    expect(page.locator("#live")).not_to_have_attribute("hx-trigger", re.compile("."))
+    assert_accessible(page)
+
+    choose(page, "bad.zip", zip_files({"bot.py": "def (", "requirements.txt": "requests==2.0"}))
+    page.get_by_role("button", name="Upload").click()
+    expect(tracker).to_contain_text("in the queue")
+    versions.try_next()
+    for words in ("bot.py", "allow-list", "is still active"):
+        expect(page.locator(".callout.bad")).to_contain_text(words)
+
+
+def test_entering_works_on_a_phone_without_javascript(browser, live_server, practice):
+    phone = {"viewport": {"width": 360, "height": 740}, "java_script_enabled": False}
+    with browser.new_context(base_url=live_server.url, **phone) as context:
+        page = context.new_page()
+        sign_in(page, make_user("ada"))
+        page.goto("/seasons/practice/submit/")
+        enter(page, "dip.zip", STARTERS["dip"].package())
+        expect(page.locator(".tracker")).to_contain_text("in the queue")
+        versions.try_next()
+        page.get_by_role("link", name="Refresh").click()
+        expect(page.locator(".tracker")).to_contain_text("Accepted")
+
+
+def test_a_deadline_shows_utc_local_time_and_a_countdown(browser, live_server, opened):
+    opened("tournament")
+    with browser.new_context(timezone_id="Asia/Kolkata", locale="en-US") as context:
+        page = context.new_page()
+        page.goto(f"{live_server.url}/seasons/tournament/")
+        expect(page.locator(".deadline")).to_have_text(re.compile(r"UTC \(.*\+5:30\) in 12 d 23 h"))
+
+
+def test_the_keyboard_reaches_the_content_and_the_theme_is_remembered(page):
+    page.goto("/")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
+    page.get_by_role("button", name="light and dark").press("Enter")
+    page.goto("/seasons/")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")

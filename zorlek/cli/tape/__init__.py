@@ -1,0 +1,129 @@
+"""`zorlek tape`: make tapes and look inside them."""
+
+import json
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from random import SystemRandom
+from threading import Event
+from typing import Annotated
+
+import typer
+
+from arena.feeds.polymarket.addresses import Addresses
+from arena.feeds.polymarket.local import LiveTape
+from arena.feeds.polymarket.rest import fetch_universe
+from arena.tape import simulator as simulation
+from arena.tape.csvfile import write_csv
+from arena.tape.disguise import Disguised
+from arena.tape.files import open_tape, write_tape
+from arena.tape.parts import cut_tape, parse_moment
+from arena.tape.summary import describe, span_of, summarise
+from seasons.rules import DAY
+from zorlek.cli.options import AsJson
+from zorlek.cli.tape import fetch, import_files
+from zorlek.cli.tape.output import Out, keep_inputs, report_skipped, save, say, warn_of_csv
+from zorlek.lib.errors import InputError
+
+app = typer.Typer(help="Fetch, import, cut, export, simulate and record tapes.")
+app.add_typer(fetch.app)
+app.add_typer(import_files.app)
+
+Tape = Annotated[Path, typer.Argument(help="A Parquet or CSV tape, or the word sample.")]
+
+
+@app.command()
+def cut(
+    tape: Tape,
+    out: Out,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="TIME", help="A date or a time, in UTC.")
+    ] = None,
+    stop: Annotated[
+        str | None, typer.Option("--to", metavar="TIME", help="The part ends just before this.")
+    ] = None,
+    market: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Keep only this market. Repeat for more.")
+    ] = None,
+    disguise: Annotated[
+        bool, typer.Option("--disguise", help="Hide which markets and dates these are.")
+    ] = False,
+) -> None:
+    """Write a part of a tape. Each market's standing quote opens it."""
+    keep_inputs(out, tape)
+    times = parse_moment(start, "--from"), parse_moment(stop, "--to")
+    part = cut_tape(open_tape(tape), *times, market or ())
+    save(Disguised(part, SystemRandom()) if disguise else part, out)
+    if disguise:
+        say("A price path can still be recognised by someone who has the real prices.")
+        if part.origin.source:
+            say("The source's credit is not on this tape. Give it if you publish the tape.")
+
+
+@app.command()
+def export(tape: Tape) -> None:
+    """Print a tape as CSV. A missing side is an empty cell."""
+    source = open_tape(tape)
+    warn_of_csv(source)
+    try:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
+            write_csv(source, out)
+    except BrokenPipeError:  # `| head` has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@app.command()
+def info(tape: Tape, as_json: AsJson = False) -> None:
+    """Show a tape's span, markets and content hash."""
+    summary = summarise(open_tape(tape))
+    print(json.dumps(summary) if as_json else describe(summary))
+
+
+@app.command()
+def simulate(
+    days: Annotated[float, typer.Option(help="How long the tape is.")],
+    out: Out,
+    markets: Annotated[int, typer.Option(help="How many markets it has.")] = 10,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same tape.")] = 0,
+    pace: Annotated[
+        float, typer.Option(help="The usual seconds between one market's rows.")
+    ] = simulation.PACE,
+) -> None:
+    """Make up a tape that behaves like a prediction market."""
+    tape = simulation.simulate(days, markets, seed, pace=pace)
+    say(f"Wrote {out}: {write_tape(tape, out):,} simulated rows, {span_of(tape)}.")
+
+
+@app.command()
+def record(
+    out: Annotated[Path, typer.Option(help="The tape to write.")] = Path("recorded.parquet"),
+    minutes: Annotated[
+        float, typer.Option(help="How long to record. Ctrl-C stops early and keeps the tape.")
+    ] = 60,
+    markets: Annotated[
+        int, typer.Option(min=1, max=100, help="How many of the busiest markets to record.")
+    ] = 10,
+    frames: Annotated[
+        Path | None, typer.Option(help="Also keep the raw frames in this gzip file, as they come.")
+    ] = None,
+) -> None:
+    """Record a tape from Polymarket's live feed."""
+    if not 1 <= minutes * 60 <= 366 * DAY:
+        raise InputError("--minutes must be from a second to a year.")
+    for path in (out, frames):
+        if path and path.exists():
+            raise InputError(f"{path} exists, and a recording cannot be made again. Move it first.")
+    if frames and frames.resolve() == out.resolve():
+        raise InputError("--frames and --out must be different files.")
+    venue, seconds = Addresses.from_environment(), round(minutes * 60)
+    listings = fetch_universe(venue, int(time.time()) + seconds, markets)
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        signal.signal(number, lambda *_: stop.set())
+    tape = LiveTape(venue, listings, seconds, stop, frames)
+    say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
+    rows = write_tape(tape, out)
+    report_skipped(tape.skipped)
+    say(f"Wrote {out}: {rows:,} rows, {span_of(tape)}.")

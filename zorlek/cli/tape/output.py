@@ -1,0 +1,50 @@
+"""What the commands that write a tape have in common: `--out`, and what they say of it."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.tape.block import TapeSource
+from arena.tape.files import write_tape
+from arena.tape.summary import span_of
+from zorlek.lib.errors import InputError
+from zorlek.lib.text import printable
+
+Out = Annotated[Path, typer.Option(help="The tape to write: Parquet, or CSV if it ends in .csv.")]
+
+
+def keep_inputs(out: Path, *inputs: Path | None) -> None:
+    for source in inputs:
+        if source and source.exists() and out.exists() and out.samefile(source):
+            raise InputError(f"--out would overwrite {source}. Choose another name.")
+
+
+def save(tape: TapeSource, out: Path) -> None:
+    say(f"Wrote {out}: {write_tape(tape, out):,} rows, {span_of(tape)}.")
+    for note in tape.origin.notes:
+        say(printable(note))
+    if out.suffix.lower() == ".csv":
+        warn_of_csv(tape)
+
+
+def warn_of_csv(tape: TapeSource) -> None:
+    if assumed := " and ".join(tape.origin.filled_in):
+        say(
+            f"A CSV cannot say what was assumed ({printable(assumed)}), so reports on it will "
+            "not either. A .parquet tape keeps that."
+        )
+
+
+def report_skipped(skipped: Counter[str]) -> None:
+    if skipped:
+        say(
+            f"Frames skipped: {skipped['unknown']:,} of an unknown kind, "
+            f"{skipped['malformed']:,} malformed or cut short."
+        )
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

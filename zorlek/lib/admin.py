@@ -1,0 +1,55 @@
+"""Base classes for admin pages whose rows are not edited by hand."""
+
+from collections.abc import Callable
+
+from django.contrib import admin, messages
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+
+class ReadOnly(admin.ModelAdmin):
+    """Rows that only the platform's own functions write."""
+
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_operate_permission(self, request: HttpRequest) -> bool:
+        """Actions need the model's change permission, though its form is read-only."""
+        return super().has_change_permission(request)
+
+    def act(
+        self, request: HttpRequest, rows: QuerySet, change: Callable[[QuerySet], int], did: str
+    ) -> None:
+        """Apply an action, say what it did, and keep that in the admin's history."""
+        chosen = list(rows)  # the change may take them out of the list's filter
+        changed = change(rows)
+        names = self.opts.verbose_name if changed == 1 else self.opts.verbose_name_plural
+        if not changed:
+            self.message_user(request, f"That applies to none of those {names}.", messages.WARNING)
+            return
+        self.message_user(request, f"{did} {changed} {names}.", messages.SUCCESS)
+        for row in chosen:
+            self.log_change(request, row, f"{did} this {self.opts.verbose_name}.")
+
+
+class ReadOnlyInline(admin.TabularInline):
+    extra = max_num = 0
+    can_delete = False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+
+def link(name: str, text: object, *arguments: object) -> SafeString:
+    return format_html('<a href="{}">{}</a>', reverse(name, args=arguments), text)

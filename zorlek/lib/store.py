@@ -1,0 +1,67 @@
+"""Immutable files named by their SHA-256, so that machines need only share the store."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path, PurePosixPath
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from zorlek.lib.errors import PlatformError
+
+
+class WholeFileStorage(FileSystemStorage):
+    """A file is on disk whole or not at all, whenever its writer dies."""
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: File) -> str:
+        target = Path(self.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".part-") as part:
+            part.writelines(content.chunks())
+            part.flush()
+            os.fsync(part.fileno())
+            # A link leaves the temporary name to be cleaned up, on failure too.
+            try:
+                os.link(part.name, target)
+            except FileExistsError:
+                return name
+        flush(target.parent)
+        return name
+
+
+def put(folder: str, data: bytes, suffix: str) -> str:
+    """Store `data` and return its name. Storing the same bytes again changes nothing."""
+    digest = hashlib.sha256(data).hexdigest()
+    name = f"{folder}/{digest[:2]}/{digest}{suffix}"
+    try:
+        if not default_storage.exists(name):
+            default_storage.save(name, ContentFile(data))
+    except OSError as error:
+        raise PlatformError(f"The store could not write {name}: {error}") from error
+    return name
+
+
+def get(name: str) -> bytes:
+    """The stored bytes, checked against the hash in their name."""
+    try:
+        with default_storage.open(name) as file:
+            data: bytes = file.read()
+    except OSError as error:
+        raise PlatformError(f"The store could not read {name}: {error}") from error
+    if not PurePosixPath(name).name.startswith(hashlib.sha256(data).hexdigest()):
+        raise PlatformError(f"The stored file {name} does not match its hash.")
+    return data
+
+
+def flush(path: Path) -> None:
+    """Have a file, or a folder's list of names, reach the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,39 @@
+"""Path parameters that any database can take, and the rows that they name."""
+
+from typing import Annotated, TypeVar
+
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet, TextChoices
+from ninja.errors import HttpError
+from pydantic import Field, WithJsonSchema
+
+from seasons.models import Season
+from submissions.entries import entry_of
+from submissions.models import Entry
+
+Slug = Annotated[str, Field(pattern=r"^[-a-zA-Z0-9_]+$", max_length=60)]
+Id = Annotated[int, Field(ge=1, lt=2**63)]
+M = TypeVar("M", bound=Model)
+
+
+def found(rows: QuerySet[M], what: str) -> M:
+    row = rows.first()
+    if row is None:
+        raise HttpError(404, f"There is no {what}.")
+    return row
+
+
+def season_named(slug: str) -> Season:
+    return found(Season.objects.filter(slug=slug), f"season {slug!r}")
+
+
+def own_entry(season: Season, user: User) -> Entry:
+    entry = entry_of(season, user)
+    if entry is None:
+        raise HttpError(404, f"You have no entry in {season}. Enter it first.")
+    return entry
+
+
+def listed(choices: type[TextChoices]) -> WithJsonSchema:
+    """OpenAPI files an enum under its bare name, where one model's Status would hide another's."""
+    return WithJsonSchema({"type": "string", "enum": choices.values})

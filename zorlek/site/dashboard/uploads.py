@@ -1,0 +1,137 @@
+"""Entering and uploading, in one form.
+
+One upload: its verdict, its zip, and going back to it.
+"""
+
+from datetime import datetime
+from pathlib import PurePath
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from seasons.models import Season
+from submissions import entries, uploads
+from submissions.checks.archive import MAX_ZIP_BYTES
+from submissions.checks.zips import zip_files
+from submissions.forms import EntryForm
+from submissions.models import Entry, Version
+from submissions.starters import STARTERS
+from zorlek.lib import store
+from zorlek.lib.errors import PlatformError, Refused
+from zorlek.lib.web import attachment, signed_in
+from zorlek.site.dashboard.access import own_version
+from zorlek.site.jobs import dispatch
+
+STORE_FAILED = "We could not store the file, which is our fault. Please send it again."
+
+
+class UploadForm(forms.Form):
+    package = forms.FileField(
+        label="Your bot",
+        help_text="A zip of up to 1 MB, or a single .py file.",
+        widget=forms.FileInput({"accept": ".zip,.py", "data-max-bytes": MAX_ZIP_BYTES}),
+    )
+
+    def clean_package(self) -> bytes:
+        file: UploadedFile = self.cleaned_data["package"]
+        name, data = PurePath(file.name or ""), file.read()
+        return zip_files({f"{name.stem}.py": data}) if name.suffix.lower() == ".py" else data
+
+
+class FirstUploadForm(EntryForm, UploadForm):
+    field_order = ["name", "package"]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def submit(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_object_or_404(Season, slug=slug)
+    if season.traits.on_chain:
+        return redirect("chain-register", slug)
+    entry = entries.entry_of(season, request.user)
+    kind = UploadForm if entry else FirstUploadForm
+    posted = request.method == "POST" and request.user.is_authenticated
+    form = kind(request.POST, request.FILES) if posted else kind()
+    now = timezone.now()  # after the last byte has arrived
+    if form.is_valid():
+        try:
+            version = _receive(season, entry, signed_in(request), form, now)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        except PlatformError:
+            form.add_error(None, STORE_FAILED)
+        else:
+            dispatch.version_received(version)
+            return redirect("entry", version.entry_id)
+    context = {
+        "season": season,
+        "entry": entry,
+        "form": form,
+        "is_open": uploads.takes_uploads(entry, now) if entry else season.takes_entries(now),
+        "closes": uploads.uploads_close(entry) if entry else season.entries_close,
+        "upcoming": now < season.window_opens,
+        "starters": [s for s in STARTERS.values() if season.traits.has_desk or not s.desk],
+    }
+    return render(request, "pages/submit.html", context)
+
+
+@transaction.atomic
+def _receive(
+    season: Season, entry: Entry | None, user: User, form: UploadForm, now: datetime
+) -> Version:
+    """A refused first upload leaves no empty entry behind."""
+    entry = entry or entries.enter(season, user, form.cleaned_data["name"], now, attested=True)
+    return uploads.receive(entry, user, form.cleaned_data["package"], now)
+
+
+@require_safe
+def starter(request: HttpRequest, name: str) -> HttpResponse:
+    if name not in STARTERS:
+        raise Http404
+    headers = attachment(f"{name}.zip", "application/zip")
+    return HttpResponse(STARTERS[name].package(), headers=headers)
+
+
+@login_required
+@require_safe
+@never_cache
+def version(request: HttpRequest, pk: int) -> HttpResponse:
+    version = own_version(request, pk)
+    context = {
+        "version": version,
+        "entry": version.entry,
+        "runs": version.runs.select_related("tape").defer("log").order_by("-pk"),
+        "takes_uploads": uploads.takes_uploads(version.entry, timezone.now()),
+    }
+    return render(request, "dashboard/version.html", context)
+
+
+@login_required
+@require_safe
+@never_cache
+def download(request: HttpRequest, pk: int) -> HttpResponse:
+    version = own_version(request, pk)
+    headers = attachment(f"{version.entry.bot.slug}-{version}.zip", "application/zip")
+    return HttpResponse(store.get(version.package), headers=headers)
+
+
+@login_required
+@require_POST
+def restore(request: HttpRequest, pk: int) -> HttpResponse:
+    version = own_version(request, pk)
+    data = store.get(version.package)
+    try:
+        version = uploads.receive(version.entry, signed_in(request), data, timezone.now())
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    else:
+        dispatch.version_received(version)
+    return redirect("entry", version.entry_id)

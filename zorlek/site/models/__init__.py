@@ -1,3 +1,0 @@
-from zorlek.site.models.sketches import RunSketch
-
-__all__ = ["RunSketch"]

@@ -1,0 +1,109 @@
+"""A run boiled down to what its charts need. It grows with the run, and its size is bounded.
+
+Every fill is told in YES terms: buying NO at p is selling YES at 1 - p. Merges and payouts then
+move no value, so the fills and the marks alone give the equity.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any, Self
+
+import numpy as np
+
+from arena.engine.journal import Record
+from arena.tape.block import UNRESOLVED, Block, TapeSource
+from seasons.rules import DAY, HOUR, ONE
+from zorlek.site.runs.fills import COLUMNS, fills_in
+
+MOST_POINTS = 2_200
+LATEST_FILLS = 500
+# Each divides a day, so that a day can be sketched on its own from where the whole run stood.
+WIDTHS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, HOUR, 2 * HOUR, 6 * HOUR, DAY)
+
+
+@dataclass
+class ChartData:
+    """Lists have one row for each period in which something happened, led by its last second."""
+
+    first_ts: int
+    last_ts: int
+    through_ts: int
+    marks: dict[str, list[list[int]]] = field(default_factory=dict)
+    # Shares bought, paid for them, shares sold, received for them, fees, fills.
+    trades: dict[str, list[list[int]]] = field(default_factory=dict)
+    resolved: dict[str, int] = field(default_factory=dict)  # the second of each payout
+    fills: list[list[Any]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, tape: TapeSource) -> Self:
+        return cls(tape.first_ts, tape.last_ts, tape.first_ts - 1)
+
+    @property
+    def width(self) -> int:
+        span = self.last_ts - self.first_ts
+        return next((width for width in WIDTHS if span < width * MOST_POINTS), DAY)
+
+    def day(self, midnight: int) -> "ChartData":
+        """An empty sketch of one day that this one has reached, opening with what came before."""
+        first_ts = max(midnight, self.first_ts)
+        day = ChartData(first_ts, min(midnight + DAY - 1, self.last_ts), first_ts - 1)
+        day.resolved = {name: ts for name, ts in self.resolved.items() if ts < first_ts}
+        for market_id, marks in self.marks.items():
+            if before := _before(marks, first_ts):
+                day.marks[market_id] = [[first_ts - 1, before[-1][1]]]
+        for market_id, trades in self.trades.items():
+            if before := _before(trades, first_ts):
+                totals = [sum(column) for column in zip(*before, strict=True)]
+                day.trades[market_id] = [[first_ts - 1, *totals[1:]]]
+        return day
+
+    def grow(self, tape: TapeSource, journal: Iterable[bytes], until: int) -> Iterator[None]:
+        """Go on to second `until`. The caller may stop, and keep the sketch, at any yield."""
+        until, since = min(until, self.last_ts), self.through_ts + 1
+        if since > until:
+            return
+        ids, width = list(tape.markets), self.width
+        fills = (fill for fill in fills_in(journal) if fill["ts"] >= since)
+        fill = next(fills, None)
+        for block in tape.blocks(since):
+            self.through_ts = min(block.last_ts, until)
+            self._add_marks(block.between(block.first_ts, self.through_ts), ids, width)
+            while fill and fill["ts"] <= self.through_ts:
+                self._add_fill(fill, width)
+                fill = next(fills, None)
+            del self.fills[:-LATEST_FILLS]
+            if self.through_ts == until:
+                return
+            yield
+
+    def _add_marks(self, block: Block, ids: list[str], width: int) -> None:
+        ends = block.ts + (-1 - block.ts) % width
+        _, from_the_end = np.unique((ends * len(ids) + block.market)[::-1], return_index=True)
+        rows = len(block) - 1 - from_the_end
+        columns = (column[rows].tolist() for column in (block.market, ends, block.mark))
+        for number, end, mark in zip(*columns, strict=True):
+            _period(self.marks.setdefault(ids[number], []), end, 1)[1] = mark
+        for row in np.flatnonzero(block.payout != UNRESOLVED):
+            self.resolved[ids[block.market[row]]] = int(block.ts[row])
+
+    def _add_fill(self, fill: Record, width: int) -> None:
+        ts, size, yes = fill["ts"], fill["size"], fill["outcome"] == "yes"
+        period = _period(self.trades.setdefault(fill["market_id"], []), ts + (-1 - ts) % width, 6)
+        place = 1 if (fill["side"] == "buy") == yes else 3
+        period[place] += size
+        period[place + 1] += size * (fill["price"] if yes else ONE - fill["price"])
+        period[5] += fill["fee"]
+        period[6] += 1
+        self.fills.append([fill[name] for name in COLUMNS])
+
+
+def _period(rows: list[list[int]], end: int, columns: int) -> list[int]:
+    if not rows or rows[-1][0] != end:
+        rows.append([end, *[0] * columns])
+    return rows[-1]
+
+
+def _before(rows: list[list[int]], ts: int) -> list[list[int]]:
+    return rows[: bisect_left(rows, ts, key=itemgetter(0))]

@@ -1,0 +1,209 @@
+"""Running a deployment under supervisor. This module can be imported before Django is set up."""
+
+import configparser
+import ctypes
+import io
+import os
+import re
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from xmlrpc.client import ServerProxy
+
+import django
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError
+from supervisor.xmlrpc import SupervisorTransport
+
+from zorlek.lib.errors import InputError, PlatformError, Refused
+
+# Supervisor warns of these too, though they only say that it is doing as it was told.
+ASKED_FOR = re.compile(r" WARN (received SIGTERM|stopped: \S+ \(terminated by SIGTERM\))")
+
+_PR_SET_PDEATHSIG = 1
+
+CLUSTERS = ("short", "trials", "long")
+PROGRAMS = ("web", *CLUSTERS, "recorder", "host")
+# A deploy restarts these. The others hold the feed's socket and the live bots.
+RELOADED = ("web", *CLUSTERS)
+
+GROUP = "zorlek"
+SOCKET = "control"
+LOGIN = "zorlek"  # supervisor warns without one; the socket's private folder is what guards it
+
+# -P keeps the working folder off the path, where a stray ratings.py would hide ours.
+PYTHON = (sys.executable, "-P", "-m")
+
+
+def prepare() -> None:
+    """Set Django up, migrate the database and install the timetable."""
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "zorlek.settings")
+    django.setup()
+    try:
+        call_command("prepare")
+    except OperationalError as error:
+        raise PlatformError(f"The database cannot be used: {error}") from error
+
+
+def require_free(bind: str) -> tuple[str, int]:
+    """The host and port of `bind`, which nothing else may be listening on."""
+    try:
+        address = urlsplit(f"//{bind}")
+        host, port = address.hostname, address.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise InputError(f"The address must look like 127.0.0.1:8000, not {bind!r}.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise InputError(f"Cannot listen on {bind}: {error.strerror}.") from error
+    return host, port
+
+
+def serve(
+    bind: str,
+    *,
+    only: Collection[str] = PROGRAMS,
+    hosts: int = 1,
+    on_ready: Callable[[], None] = lambda: None,
+) -> int:
+    """Run the programs until SIGINT or SIGTERM. `on_ready` is called once the site answers."""
+    address = require_free(bind) if "web" in only else None
+    # Not under the data folder, because a socket's whole path must fit in 108 bytes.
+    with tempfile.TemporaryDirectory(prefix="zorlek-serve-") as name:
+        conf_file = Path(name, "supervisor.conf")
+        conf_file.write_text(configuration(only, bind, hosts))
+        if set(only) & set(RELOADED):
+            _control_link().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _control_link().unlink(missing_ok=True)
+            _control_link().symlink_to(Path(name, SOCKET))
+        with subprocess.Popen(
+            [*PYTHON, "supervisor.supervisord", "-c", conf_file],
+            stdin=subprocess.DEVNULL,
+            # A pipe, because supervisor reopens its stdout, which a service's socket refuses.
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            start_new_session=True,
+            preexec_fn=lambda: die_with_parent(signal.SIGTERM),
+        ) as supervisor:
+            for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(stop, lambda *_: supervisor.terminate())
+            threading.Thread(target=_await_site, args=(address, on_ready), daemon=True).start()
+            for line in supervisor.stdout or ():
+                with suppress(OSError):  # a closed terminal must not block the programs
+                    if not ASKED_FOR.search(line):
+                        print(line, end="", file=sys.stderr, flush=True)
+        return supervisor.returncode
+
+
+def control(socket_path: Path) -> Any:
+    """Supervisor's own interface to a running deployment."""
+    transport = SupervisorTransport(LOGIN, LOGIN, f"unix://{socket_path}")
+    return ServerProxy("http://supervisor", transport).supervisor
+
+
+def reload() -> list[str]:
+    """Restart the site and the clusters on the installed code, and return their names."""
+    supervisor = control(_control_link().resolve())
+    try:
+        running = [process["name"] for process in supervisor.getAllProcessInfo()]
+    except OSError as error:
+        raise Refused(f"No `zorlek serve` is running for {settings.DATA_DIR}.") from error
+    names = [name for name in running if name in RELOADED]
+    for name in names:
+        supervisor.stopProcess(f"{GROUP}:{name}")
+        supervisor.startProcess(f"{GROUP}:{name}")
+    return names
+
+
+def _control_link() -> Path:
+    return Path(settings.DATA_DIR, SOCKET)
+
+
+def _await_site(address: tuple[str, int] | None, on_ready: Callable[[], None]) -> None:
+    while address:
+        try:
+            socket.create_connection(address, timeout=5).close()
+            break
+        except OSError:
+            time.sleep(0.1)
+    on_ready()
+
+
+def die_with_parent(by: signal.Signals) -> None:
+    """Have Linux signal this process when its parent ends, however that happens."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(by))
+
+
+def configuration(programs: Collection[str], bind: str, hosts: int) -> str:
+    """The control socket goes beside this file, and all that the programs print to stdout."""
+    manage = (*PYTHON, "django")
+    workers = str(min(os.cpu_count() or 2, 8))
+    gunicorn = (*PYTHON, "gunicorn", "zorlek.wsgi", "--bind", bind, "--workers", workers)
+    options = "--threads 4 --preload --graceful-timeout 5 --log-level warning --no-control-socket"
+    sections = {
+        "web": _program(*gunicorn, *options.split()),
+        **{
+            name: _program(*manage, "run_cluster") | {"environment": f"Q_CLUSTER_NAME={name}"}
+            for name in CLUSTERS
+        },
+        "recorder": _program(*manage, "record_feed"),
+        "host": _program(*manage, "host_runs")
+        | {"numprocs": str(hosts), "process_name": "host-%(process_num)d", "numprocs_start": "1"},
+    }
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read_dict(
+        {
+            "supervisord": {
+                "nodaemon": "true",
+                "loglevel": "warn",
+                "logfile": os.devnull,
+                "logfile_maxbytes": "0",
+                "pidfile": "%(here)s/supervisor.pid",
+                "childlogdir": "%(here)s",
+                **({"user": "root"} if os.getuid() == 0 else {}),  # or it warns
+            },
+            "unix_http_server": {
+                "file": f"%(here)s/{SOCKET}",
+                "username": LOGIN,
+                "password": LOGIN,
+            },
+            "rpcinterface:supervisor": {
+                "supervisor.rpcinterface_factory": "supervisor.rpcinterface:make_main_rpcinterface"
+            },
+            # One group, so that they stop together and not in turn.
+            f"group:{GROUP}": {"programs": ",".join(programs)},
+            **{f"program:{name}": sections[name] for name in programs},
+        }
+    )
+    text = io.StringIO()
+    parser.write(text)
+    return text.getvalue()
+
+
+def _program(*command: str) -> dict[str, str]:
+    return {
+        "command": shlex.join(command).replace("%", "%%"),
+        "autorestart": "true",
+        "startsecs": "0",  # so that it never gives up on a program, however long an outage lasts
+        "stopwaitsecs": "15",
+        "killasgroup": "true",
+        "redirect_stderr": "true",
+        "stdout_logfile": "/dev/stdout",
+        "stdout_logfile_maxbytes": "0",
+    }
