@@ -45,8 +45,8 @@ def quotes_around(price: Floats, spread: float) -> tuple[Floats, Floats]:
 
 def _off_grid(prices: Floats) -> NDArray[np.bool_]:
     # A thousandth of a step is float noise, even from a 32-bit float.
-    steps = prices.clip(0, 1) * STEPS
-    return ~np.isclose(steps, np.rint(steps), rtol=0, atol=1e-3, equal_nan=True)
+    steps: Floats = prices.clip(0, 1) * STEPS
+    return np.abs(steps - np.rint(steps)) > 1e-3
 
 
 def market_id(text: str) -> str:
