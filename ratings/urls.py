@@ -1,14 +1,14 @@
 from django.urls import include, path
 
-from ratings.views import awards, boards, downloads, listings, matches, profiles
+from ratings.views import awards, boards, columns, downloads, matches, profiles
 
 season_patterns = [
-    path("composite/", boards.board, {"listing": listings.COMPOSITE}, "composite"),
-    path("unranked/", boards.board, {"listing": listings.UNRANKED}, "unranked"),
-    path("pnl/", boards.board, {"listing": listings.PNL}, "pnl"),
-    path("rating/", boards.board, {"listing": listings.RATING}, "rating"),
-    path("rating/<slug:division>/", boards.board, {"listing": listings.RATING}, "rating-division"),
-    path("provisional/", boards.board, {"listing": listings.PROVISIONAL}, "provisional"),
+    path("composite/", boards.board, {"listing": columns.COMPOSITE}, "composite"),
+    path("unranked/", boards.board, {"listing": columns.UNRANKED}, "unranked"),
+    path("pnl/", boards.board, {"listing": columns.PNL}, "pnl"),
+    path("rating/", boards.board, {"listing": columns.RATING}, "rating"),
+    path("rating/<slug:division>/", boards.board, {"listing": columns.RATING}, "rating-division"),
+    path("provisional/", boards.board, {"listing": columns.PROVISIONAL}, "provisional"),
     path("boards/<slug:board>.csv", downloads.board_csv, name="board-csv"),
     path("matches/", matches.match_list, name="matches"),
     path("matches.csv", downloads.matches_csv, name="matches-csv"),

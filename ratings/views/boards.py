@@ -16,7 +16,7 @@ from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring import luck
 from ratings.scoring.divisions import BY_SLUG, DIVISIONS, Division
 from ratings.views.cache import Page, kept, kept_table, newest_stamp
-from ratings.views.listings import Listing
+from ratings.views.columns import Listing
 from seasons.models import Season
 
 PER_PAGE = 50
@@ -49,7 +49,8 @@ def _page(request: HttpRequest, slug: str, listing: Listing, division: Division 
 
     def table() -> str:
         rows = _table(request, listing, revision, division)
-        extras = {"rules": season.rules, "luck": luck, **rows}
+        headings = [(each, each.heading(season, rows["period"])) for each in listing.columns]
+        extras = {"rules": season.rules, "luck": luck, "headings": headings, **rows}
         return render_to_string(f"ratings/boards/{listing.name}.html", context | extras, request)
 
     html = kept_table(request.get_full_path(), revision.stamp, table) if revision else table()

@@ -10,26 +10,13 @@ from django.views.decorators.http import require_safe
 from ratings import standings
 from ratings.models import Board, Standing
 from ratings.views.boards import chosen_slice, find_revision
+from ratings.views.columns import Column, exported_fields
 from ratings.views.matches import newest_first
 from seasons.models import Season
 from zorlek.lib import spreadsheet
 from zorlek.lib.web import attachment
 
 COMMON = ("rank", "bot", "name", "status", "title", "progress", "needed", "reason")
-FIGURES: dict[str, tuple[str, ...]] = {
-    Board.COMPOSITE: (
-        "score",
-        "total_return",
-        "plain_sharpe",
-        "drawdown",
-        "win_rate",
-        "luck_best",
-        "luck_worst",
-    ),
-    Board.PNL: ("slice", "pnl", "value"),
-    Board.RATING: ("rating", "rd", "volatility", "change", "division", "wins", "draws", "losses"),
-}
-MONEY = ("pnl", "value")
 
 
 @require_safe
@@ -40,9 +27,12 @@ def board_csv(request: HttpRequest, slug: str, board: str) -> StreamingHttpRespo
         raise Http404("This season has no such board.")
     period = chosen_slice(request, board)
     rows = list(standings.rows(revision, board, period).defer("detail")) if revision else []
-    header = (*COMMON, *FIGURES[board])
+    columns = exported_fields(board)
+    header = (*COMMON, *(["slice"] if board == Board.PNL else []), *columns)
     name = f"{slug}-{board}-{period}" if board == Board.PNL else f"{slug}-{board}"
-    return _csv(name, header, ([_cell(row, column) for column in header] for row in rows))
+    return _csv(
+        name, header, ([_cell(row, field, columns.get(field)) for field in header] for row in rows)
+    )
 
 
 @require_safe
@@ -58,11 +48,11 @@ def matches_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
     return _csv(f"{slug}-matches", ("date", "a", "b", "score_a", "edge_a", "match"), rows)
 
 
-def _cell(row: Standing, column: str) -> object:
-    if column in ("bot", "name"):
-        return row.entry.bot.slug if column == "bot" else row.entry.bot.name
-    value = getattr(row, column)
-    return spreadsheet.units(value) if column in MONEY and value is not None else value
+def _cell(row: Standing, field: str, column: Column | None) -> object:
+    if field in ("bot", "name"):
+        return row.entry.bot.slug if field == "bot" else row.entry.bot.name
+    value = getattr(row, field)
+    return spreadsheet.units(value) if column and column.money and value is not None else value
 
 
 def _csv(

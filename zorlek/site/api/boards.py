@@ -1,16 +1,20 @@
+from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Router, Schema
 from ninja.errors import HttpError
+from ninja.orm.fields import TYPES
 from ninja.pagination import paginate
+from pydantic import create_model
 
 from ratings import standings
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
+from ratings.views.columns import exported_fields
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Id, Slug, found, listed, season_named
 
@@ -19,9 +23,7 @@ router = Router(tags=["Boards"])
 Division = StrEnum("Division", [division.slug for division in DIVISIONS])  # type: ignore[misc]
 
 
-class StandingOut(Schema):
-    """The other boards' figures are null."""
-
+class CommonFields(Schema):
     bot: str = Field(alias="entry.bot.slug")
     name: str = Field(alias="entry.bot.name")
     status: Annotated[Standing.Status, listed(Standing.Status)]
@@ -31,21 +33,24 @@ class StandingOut(Schema):
     progress: int = Field(description="Trading days or matches so far.")
     needed: int = Field(description="How many of them a rank takes.")
     run_id: int | None
-    score: float | None
-    total_return: float | None
-    plain_sharpe: float | None
-    drawdown: float | None
-    win_rate: float | None
-    pnl: int | None = Field(description="In millionths.")
-    value: int | None = Field(description="In millionths.")
-    rating: float | None
-    rd: float | None
-    volatility: float | None
-    change: float | None = Field(description="Of the rating, in the last rated day.")
-    division: str
-    wins: int | None
-    draws: int | None
-    losses: int | None
+
+
+def _column_fields() -> Iterator[tuple[str, Any]]:
+    """A schema field for each field that the boards' columns declare."""
+    for name, column in exported_fields(*Board).items():
+        if column.in_api:
+            stored = Standing._meta.get_field(name)
+            kind: Any = TYPES[stored.get_internal_type()]
+            description = column.description or ("In millionths." if column.money else None)
+            yield name, (kind | None if stored.null else kind, Field(description=description))
+
+
+StandingOut = create_model(
+    "StandingOut",
+    __base__=CommonFields,
+    __doc__="The other boards' figures are null.",
+    **dict(_column_fields()),
+)
 
 
 class RevisionOut(Schema):
@@ -56,7 +61,7 @@ class RevisionOut(Schema):
     reason: str = Field(description="Why it replaced the one before.")
 
 
-@router.get("/seasons/{slug}/boards/{board}", response=list[StandingOut])
+@router.get("/seasons/{slug}/boards/{board}", response=list[StandingOut])  # type: ignore[valid-type]
 @paginate(Pages)
 def list_standings(
     request: HttpRequest,
