@@ -7,7 +7,10 @@ from ninja.pagination import PaginationBase
 
 
 class Pages(PaginationBase):
-    """For `@paginate(Pages)`. The queryset must have a full order."""
+    """Limit and offset paging with a `next` link, which ninja's LimitOffsetPagination lacks.
+
+    The queryset's order must leave no ties.
+    """
 
     class Input(Schema):
         limit: int = Field(100, ge=1, le=500, description="Items on the page.")

@@ -1,9 +1,11 @@
 from django.urls import path, re_path
+from django.views.generic import TemplateView
 
 from zorlek.site.api import errors
-from zorlek.site.api.reference import reference
 from zorlek.site.api.root import api
 from zorlek.site.dashboard import tokens
+
+reference = TemplateView.as_view(template_name="api/reference.html")
 
 urlpatterns = [
     path("dashboard/tokens/", tokens.token_page, name="api-tokens"),
