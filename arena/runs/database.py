@@ -12,11 +12,11 @@ from typing import Protocol, TypeVar
 from django.db import InterfaceError, OperationalError, connections
 
 from zorlek.lib.errors import PlatformError
+from zorlek.lib.http import RetryPolicy
 
 T = TypeVar("T")
 
 OUTAGES = (OperationalError, InterfaceError, PlatformError)
-LONGEST_WAIT_S = 10
 
 
 class Ask(Protocol):
@@ -50,15 +50,17 @@ def patiently(
     work: Callable[[], T], dismissed: threading.Event, on_outage: Callable[[Exception], None]
 ) -> T:
     """Repeat `work` for as long as an outage lasts."""
-    wait = 0.5
-    while not dismissed.is_set():
+
+    def attempt() -> T:
+        if dismissed.is_set():
+            raise Dismissed
         try:
             return work()
         except OUTAGES as error:
             on_outage(error)
-        dismissed.wait(wait)
-        wait = min(wait * 2, LONGEST_WAIT_S)
-    raise Dismissed
+            raise
+
+    return RetryPolicy(None, longest_pause=10, sleep=dismissed.wait, retry_on=OUTAGES).call(attempt)
 
 
 def _reconnecting(work: Callable[[], T]) -> T:

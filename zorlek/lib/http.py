@@ -1,4 +1,4 @@
-"""Clients for the outside services, and the one policy for asking them again."""
+"""HTTP clients for outside services, and the retry policy that the whole project uses."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from tenacity import (
     Retrying,
     retry_if_exception,
     stop_after_attempt,
-    wait_exponential,
+    stop_never,
 )
 
 from zorlek.lib.errors import PlatformError
@@ -48,29 +48,37 @@ class RetryPolicy:
     A service that asks for more than `longest_pause` is not asked again.
     """
 
-    attempts: int = 6
+    attempts: int | None = 6  # None never gives up
     first_pause: float = 0.5
     longest_pause: float = 120
-    sleep: Callable[[float], None] = time.sleep
+    sleep: Callable[[float], Any] = time.sleep
+    retry_on: tuple[type[Exception], ...] = (Unavailable,)
 
     def call(self, ask: Callable[[], Answer]) -> Answer:
-        """Repeat `ask` while it raises Unavailable, and raise the last one when giving up."""
+        """Repeat `ask` while it raises one of `retry_on`. On giving up, raise the last error."""
         retrying = Retrying(
             retry=retry_if_exception(self._worth_waiting),
-            stop=stop_after_attempt(self.attempts),
+            stop=stop_never if self.attempts is None else stop_after_attempt(self.attempts),
             wait=self._pause,
             sleep=self.sleep,
             reraise=True,
         )
         return retrying(ask)
 
+    def backoff(self, failures: int) -> float:
+        """The pause after this many failures in a row, for a loop that cannot block in `call`."""
+        return min(self.longest_pause, self.first_pause * 2.0 ** min(failures - 1, 30))
+
     def _worth_waiting(self, error: BaseException) -> bool:
-        return isinstance(error, Unavailable) and error.retry_after <= self.longest_pause
+        return isinstance(error, self.retry_on) and _asked_pause(error) <= self.longest_pause
 
     def _pause(self, state: RetryCallState) -> float:
-        backoff = wait_exponential(self.first_pause, self.longest_pause)(state)
-        error = state.outcome.exception() if state.outcome else None
-        return max(backoff, error.retry_after if isinstance(error, Unavailable) else 0)
+        backoff = self.backoff(state.attempt_number)
+        return max(backoff, _asked_pause(state.outcome.exception() if state.outcome else None))
+
+
+def _asked_pause(error: BaseException | None) -> float:
+    return error.retry_after if isinstance(error, Unavailable) else 0
 
 
 def http_client(**options: Any) -> httpx.Client:
@@ -89,13 +97,14 @@ def ask_json(client: httpx.Client, method: str, url: str, **options: Any) -> Any
     message = f"{url} answered with status {status}"
     if status not in (408, 429) and not response.is_server_error:
         raise Rejected(f"{message}.", status)
-    wait = _retry_after(response.headers.get("Retry-After", ""))
+    wait = retry_after(response)
     asked = f", and asks for a pause of {wait:,.0f} s" if wait else ""
     raise Unavailable(f"{message}{asked}.", wait)
 
 
-def _retry_after(header: str) -> float:
-    """The header holds either seconds or a date."""
+def retry_after(response: httpx.Response) -> float:
+    """The pause in seconds that Retry-After asks for. The header holds seconds or a date."""
+    header = response.headers.get("Retry-After", "")
     with suppress(ValueError):
         return max(0, float(header))
     with suppress(ValueError):

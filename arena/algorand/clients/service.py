@@ -1,23 +1,18 @@
-"""JSON over HTTP, from a service that may be slow, busy or down.
-
-An Algorand node, which only minting needs.
-"""
+"""The JSON client that the Algorand services share, and the node client that minting uses."""
 
 import base64
 from collections.abc import Iterable, Mapping
-from time import sleep
+from dataclasses import replace
 from typing import Any, Self
 
 import httpx
 from algosdk.transaction import SuggestedParams
 
 from zorlek.lib.errors import PlatformError
-from zorlek.lib.http import http_client
+from zorlek.lib.http import RetryPolicy, Unavailable, http_client, retry_after
 
-BACK_OFF_S = 0.5
-LONGEST_WAIT_S = 10.0
+RETRIES = RetryPolicy(longest_pause=10)
 TIMEOUT_S = 20.0
-
 VALID_ROUNDS = 100
 
 
@@ -46,7 +41,7 @@ class Service:
     ) -> None:
         self.requests = 0
         self.bytes = 0
-        self._tries = tries
+        self._retries = replace(RETRIES, attempts=tries)
         self._client = http_client(base_url=url, headers=headers, timeout=timeout)
 
     def __enter__(self) -> Self:
@@ -59,28 +54,26 @@ class Service:
         return self.request("GET", path, params=query)
 
     def request(self, method: str, path: str, **options: Any) -> Any:
-        problem, wait = "", 0.0
-        for attempt in range(self._tries):
-            sleep(min(wait, LONGEST_WAIT_S))
-            wait = BACK_OFF_S * 2**attempt
-            self.requests += 1
-            try:
-                response = self._client.request(method, path, **options)
-                self.bytes += response.num_bytes_downloaded
-                if response.is_success:
-                    return response.json()
-            except (httpx.HTTPError, ValueError) as error:
-                problem = type(error).__name__
-                continue
-            status, problem = response.status_code, f"status {response.status_code}"
-            if status == httpx.codes.FORBIDDEN:
-                raise QuotaSpent(f"{self.name} answered 403: its daily quota is spent.")
-            if status != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
-                kind = NotFound if status == httpx.codes.NOT_FOUND else Declined
-                raise kind(f"{self.name} answered {status}: {response.text[:300]!r}")
-            if (asked := response.headers.get("Retry-After", "")).isdecimal():
-                wait = max(wait, int(asked))
-        raise PlatformError(f"{self.name} did not answer {path} ({problem}).")
+        return self._retries.call(lambda: self._request_once(method, path, **options))
+
+    def _request_once(self, method: str, path: str, **options: Any) -> Any:
+        no_answer = f"{self.name} did not answer {path}"
+        self.requests += 1
+        try:
+            response = self._client.request(method, path, **options)
+            self.bytes += response.num_bytes_downloaded
+            if response.is_success:
+                return response.json()
+        except (httpx.HTTPError, ValueError) as error:
+            raise Unavailable(f"{no_answer} ({type(error).__name__}).") from None
+        status = response.status_code
+        if status == httpx.codes.FORBIDDEN:
+            raise QuotaSpent(f"{self.name} answered 403: its daily quota is spent.")
+        if status != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
+            kind = NotFound if status == httpx.codes.NOT_FOUND else Declined
+            raise kind(f"{self.name} answered {status}: {response.text[:300]!r}")
+        pause = min(retry_after(response), self._retries.longest_pause)
+        raise Unavailable(f"{no_answer} (status {status}).", pause)
 
 
 class Node(Service):

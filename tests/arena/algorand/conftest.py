@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from arena.algorand import issuer
@@ -14,7 +16,7 @@ def chain():
 
 @pytest.fixture
 def services(chain, settings, monkeypatch):
-    monkeypatch.setattr(service, "BACK_OFF_S", 0)
+    monkeypatch.setattr(service, "RETRIES", replace(service.RETRIES, sleep=lambda seconds: None))
     monkeypatch.setattr(issuer, "POLL_S", 0)
     with Services(chain) as services:
         point_at(services, settings)

@@ -1,6 +1,7 @@
 """The job against an indexer that fails, throttles, lags and counts."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -110,8 +111,7 @@ def test_it_backs_off_on_429_for_as_long_as_it_is_told(world, monkeypatch):
     ada, waits = world.enter("Ada"), []
     answers = iter([(429, {}), (429, {}), (429, {}, ("Retry-After", "7"))])
     world.services.interfere = lambda *_: next(answers, None)
-    monkeypatch.setattr(service, "BACK_OFF_S", 0.5)
-    monkeypatch.setattr(service, "sleep", waits.append)
+    monkeypatch.setattr(service, "RETRIES", replace(service.RETRIES, sleep=waits.append))
     world.follow()
     assert (list(filter(None, waits)), world.pnl(ada)) == ([0.5, 1, 7], 0)
 
