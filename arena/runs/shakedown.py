@@ -11,12 +11,11 @@ from django.utils import timezone
 from arena.engine.player import KILLS
 from arena.models import Run, ShakedownReplay
 from arena.runs import notifications, queue, verdicts
-from arena.runs.holding import kept
 from arena.runs.replays import Replayed, replay
 from seasons.models import Stage
 from submissions.models import Reason
 from zorlek.lib.errors import PlatformError
-from zorlek.lib.leases import Lease, LeaseLost, claim
+from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +49,7 @@ def replay_next(now: datetime | None = None) -> bool:
 
 def _perform(check: ShakedownReplay, lease: Lease, now: datetime | None) -> None:
     try:
-        with kept(lease):
+        with Heartbeat(lease).in_background():
             replayed = replay(check.run, follow=False)
         if replayed.mismatch:
             raise PlatformError(str(replayed.mismatch))  # the journal is ours to keep right

@@ -13,14 +13,13 @@ from django.utils import timezone
 
 from arena.models import Run
 from arena.runs import notifications, queue
-from arena.runs.holding import kept
 from arena.runs.schedule import schedule_season
 from arena.trial import Verdict, try_package
 from seasons.models import Feed
 from submissions import conduct
 from submissions.models import Entry, Version
 from zorlek.lib import store
-from zorlek.lib.leases import Lease, LeaseLost, claim
+from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +46,7 @@ def try_version(version: Version, now: datetime | None = None) -> bool:
         return False
     version.refresh_from_db()
     try:
-        with kept(lease):
+        with Heartbeat(lease).in_background():
             verdict = try_package(store.get(version.package), version.entry.season.rules)
         _record(version, lease, verdict, now or timezone.now())
     except LeaseLost as lost:

@@ -23,7 +23,7 @@ from seasons.rules import micros
 from submissions.models import Entry
 from submissions.notices import notify, notify_maintainers
 from zorlek.lib import figures
-from zorlek.lib.leases import Lease, LeaseLost, claim
+from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,8 @@ def perform(pk: int, clock: Clock) -> Audit | None:
             if entry.season.traits.on_chain:
                 findings = _recompute(entry)
             else:
-                findings = _replay(entry, _renewing(lease, clock))
+                heartbeat = Heartbeat(lease, every=RENEW_EVERY)
+                findings = _replay(entry, lambda ts: heartbeat.beat(clock()))
         except LeaseLost:
             raise
         except Exception as error:
@@ -79,18 +80,6 @@ def correct(audit: Audit, now: datetime) -> None:
     if "equity" in audit.figures:
         last = audit.entry.valuations.order_by("-ts").values("pk")[:1]
         Valuation.objects.filter(pk__in=last).update(value=audit.figures["equity"])
-
-
-def _renewing(lease: Lease, clock: Clock) -> Callable[[int], None]:
-    renewed_at = clock()
-
-    def renew(ts: int) -> None:
-        nonlocal renewed_at
-        if (now := clock()) - renewed_at >= RENEW_EVERY:
-            lease.renew(now)
-            renewed_at = now
-
-    return renew
 
 
 def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:

@@ -1,13 +1,20 @@
-"""Work is claimed with a conditional UPDATE, because every job may run twice or die halfway."""
+"""Leases on database rows, so that one worker at a time does a job that may be started twice."""
 
+import logging
 import os
 import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import models
+from django.db import Error, connections, models, transaction
 from django.db.models import F, Q
+from django.utils import timezone
+
+logger = logging.getLogger(__name__)
 
 
 class LeaseLost(Exception):
@@ -60,3 +67,47 @@ def claim(
         attempt=F("attempt") + 1, lease_owner=owner, lease_until=now + term, **fields
     )
     return Lease(rows.model, pk, attempt + 1, term) if won else None
+
+
+class Heartbeat:
+    """Renews leases together, at most once per `every`: by default a third of their term."""
+
+    def __init__(self, *leases: Lease, every: timedelta | None = None) -> None:
+        self.leases = leases
+        self.every = every or min(lease.term for lease in leases) / 3
+        self.renewed_at: datetime | None = None
+
+    def beat(self, now: datetime, **fields: Any) -> None:
+        """Call this often during long work. It renews when due, and may raise LeaseLost."""
+        if self.renewed_at is None or abs(now - self.renewed_at) >= self.every:
+            self.renew(now, **fields)
+
+    def renew(self, now: datetime, **fields: Any) -> None:
+        with transaction.atomic():
+            for lease in self.leases:
+                lease.renew(now, **fields)
+        self.renewed_at = now
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        """Renew from a thread. The caller learns of a lost lease at its own next write."""
+        done = threading.Event()
+
+        def renew_until_done() -> None:
+            while not done.wait(self.every.total_seconds()):
+                try:
+                    self.renew(timezone.now())
+                except LeaseLost:
+                    return
+                except Error as error:
+                    logger.warning("A lease could not be renewed: %s", error)
+                finally:
+                    connections.close_all()
+
+        thread = threading.Thread(target=renew_until_done, name="heartbeat", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()

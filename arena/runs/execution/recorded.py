@@ -10,10 +10,9 @@ from arena.runs import queue
 from arena.runs.claims import Claim, claim_with, describe, give_up
 from arena.runs.database import Dismissed
 from arena.runs.execution.group import RunGroup
-from arena.runs.holding import kept
 from arena.tape_store.chunks import StoredTape
 from seasons.models import Season
-from zorlek.lib.leases import LeaseLost
+from zorlek.lib.leases import Heartbeat, LeaseLost
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +30,8 @@ def _run(claims: list[Claim], now: datetime | None) -> str:
     """Returns our own failure, if there was one."""
     try:
         tape = SharedTape(StoredTape(claims[0].run.tape))
-        with kept(*(claim.lease for claim in claims)), RunGroup(claims, tape) as group:
+        heartbeat = Heartbeat(*(claim.lease for claim in claims))
+        with heartbeat.in_background(), RunGroup(claims, tape) as group:
             group.step(tape.last_ts, now)
             while group.reached_ts is not None:
                 group.step(tape.last_ts, now)

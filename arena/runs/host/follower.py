@@ -14,7 +14,7 @@ from arena.runs.claims import Claim, describe
 from arena.runs.database import OUTAGES, DatabaseThread, Dismissed, patiently
 from arena.runs.execution.group import RunGroup
 from arena.runs.host.tape_cache import HostedTape, TapeCache
-from zorlek.lib.leases import LeaseLost
+from zorlek.lib.leases import Heartbeat, LeaseLost
 
 logger = logging.getLogger(__name__)
 
@@ -25,15 +25,16 @@ LOOK_EVERY_S = 15
 
 
 class Follower(threading.Thread):
-    def __init__(self, claims: list[Claim], hours: TapeCache, clerk: DatabaseThread) -> None:
+    def __init__(self, claims: list[Claim], cache: TapeCache, database: DatabaseThread) -> None:
         super().__init__(name=f"run {claims[0].run.pk}", daemon=True)
         self.claims = claims
+        self.heartbeat = Heartbeat(*(claim.lease for claim in claims))
         self.tape_id = claims[0].run.tape_id
         self.started_at = time.monotonic()
         self.caught_up = False
         self.failure = ""
         self._sealed_ts = claims[0].run.tape.sealed_ts
-        self._hours, self._clerk = hours, clerk
+        self._cache, self._database = cache, database
         self._woken, self._dismissed = threading.Event(), threading.Event()
         self._outage = ""
 
@@ -51,7 +52,7 @@ class Follower(threading.Thread):
             # The bots of a desk think side by side between its clearings.
             with ThreadPoolExecutor(len(self.claims), self.name) as threads:
                 each = threads.map if len(self.claims) > 1 else map
-                tape = HostedTape(self._hours, self._ask)
+                tape = HostedTape(self._cache, self._ask)
                 group = RunGroup(self.claims, tape, ask=self._ask, store=self._wait_out, each=each)
                 with group:
                     self._follow(group)
@@ -72,7 +73,7 @@ class Follower(threading.Thread):
                 self._woken.wait(LOOK_EVERY_S)
 
     def _ask(self, work: Callable[[], T], /) -> T:
-        return self._wait_out(partial(self._clerk, work))
+        return self._wait_out(partial(self._database, work))
 
     def _wait_out(self, work: Callable[[], T], /) -> T:
         result = patiently(work, self._dismissed, self._report)
@@ -87,4 +88,4 @@ class Follower(threading.Thread):
         self._outage = failure
         runs = Run.objects.filter(pk__in=[claim.run.pk for claim in self.claims])
         with suppress(*OUTAGES):
-            self._clerk(lambda: runs.filter(status=Run.Status.RUNNING).update(failure=failure))
+            self._database(lambda: runs.filter(status=Run.Status.RUNNING).update(failure=failure))

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from django.conf import settings
-from django.db import Error, connections, transaction
+from django.db import Error, connections
 from django.utils import timezone
 
 from arena.models import Run, Tape
@@ -35,10 +35,9 @@ STOPPING_S = 5
 class Host:
     def __init__(self) -> None:
         self._followers: list[Follower] = []
-        self._hours: dict[int, TapeCache] = {}
-        self._clerk = DatabaseThread()
-        self._term = settings.RUN_LEASE.total_seconds()
-        self._renew_at = self._claim_at = 0.0
+        self._caches: dict[int, TapeCache] = {}
+        self._database = DatabaseThread()
+        self._claim_at = 0.0
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.wait(TURN_S):
@@ -48,7 +47,7 @@ class Host:
                 logger.warning("The database is not answering: %s", " ".join(str(error).split()))
                 connections.close_all()
                 # Other hosts could not renew either. Taking their runs would only cost replays.
-                self._claim_at = time.monotonic() + self._term
+                self._claim_at = time.monotonic() + settings.RUN_LEASE.total_seconds()
                 stopping.wait(2)
         self._stop()
 
@@ -57,25 +56,16 @@ class Host:
             give_up(follower.claims, follower.failure)
             self._followers.remove(follower)
         wanted = {follower.tape_id for follower in self._followers}
-        self._hours = {pk: hours for pk, hours in self._hours.items() if pk in wanted}
+        self._caches = {pk: cache for pk, cache in self._caches.items() if pk in wanted}
         sealed = dict(Tape.objects.filter(pk__in=wanted).values_list("pk", "sealed_ts"))
         for follower in self._followers:
             follower.tell_sealed(sealed[follower.tape_id])
-        if time.monotonic() >= self._renew_at:
-            self._renew()
-        if time.monotonic() >= self._claim_at:
-            self._claim()
-
-    def _renew(self) -> None:
-        now = timezone.now()
-        for follower in self._followers:
             try:
-                with transaction.atomic():
-                    for claim in follower.claims:
-                        claim.lease.renew(now)
+                follower.heartbeat.beat(timezone.now())
             except LeaseLost:
                 follower.dismiss()
-        self._renew_at = time.monotonic() + self._term / 3
+        if time.monotonic() >= self._claim_at:
+            self._claim()
 
     def _claim(self) -> None:
         lately = time.monotonic() - STARTING_S
@@ -107,10 +97,10 @@ class Host:
         return True
 
     def _take(self, run: Run) -> bool:
-        if run.tape_id not in self._hours:
-            self._hours[run.tape_id] = TapeCache(StoredTape(run.tape))
+        if run.tape_id not in self._caches:
+            self._caches[run.tape_id] = TapeCache(StoredTape(run.tape))
         if claims := claim_with(run):
-            follower = Follower(claims, self._hours[run.tape_id], self._clerk)
+            follower = Follower(claims, self._caches[run.tape_id], self._database)
             follower.start()
             self._followers.append(follower)
         return bool(claims)
@@ -125,4 +115,4 @@ class Host:
         deadline = time.monotonic() + STOPPING_S
         for follower in self._followers:
             follower.join(max(0, deadline - time.monotonic()))
-        self._clerk.close()
+        self._database.close()

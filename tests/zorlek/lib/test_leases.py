@@ -5,7 +5,8 @@ import pytest
 from arena.models import Tape
 from tests.support.postgres import at_once
 from tests.support.rows import OPENS, make_season
-from zorlek.lib.leases import LeaseLost, claim
+from tests.support.waiting import wait_for
+from zorlek.lib.leases import Heartbeat, LeaseLost, claim
 
 TERM = timedelta(seconds=30)
 
@@ -29,3 +30,19 @@ def test_an_expired_lease_passes_on_and_its_first_holder_can_write_no_more(tape)
     with pytest.raises(LeaseLost):
         first.write(sealed_ts=7)
     assert Tape.objects.get().sealed_ts == 5
+
+
+def test_a_heartbeat_renews_once_a_third_of_the_term_and_notices_a_takeover(tape):
+    heartbeat = Heartbeat(claim(Tape.objects.all(), tape.pk, OPENS, TERM))
+    for seconds, until in ((0, 30), (9, 30), (10, 40), (19, 40)):
+        heartbeat.beat(OPENS + timedelta(seconds=seconds))
+        assert Tape.objects.get().lease_until == OPENS + timedelta(seconds=until)
+    claim(Tape.objects.all(), tape.pk, OPENS + 2 * TERM, TERM)
+    with pytest.raises(LeaseLost):
+        heartbeat.beat(OPENS + 2 * TERM)
+
+
+def test_a_heartbeat_renews_in_the_background(tape):
+    lease = claim(Tape.objects.all(), tape.pk, OPENS, TERM)
+    with Heartbeat(lease, every=timedelta(milliseconds=10)).in_background():
+        wait_for(lambda: Tape.objects.get().lease_until != OPENS + TERM, "a renewal")
