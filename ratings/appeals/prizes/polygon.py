@@ -5,26 +5,17 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import httpx
-from Cryptodome.Hash import keccak
+from eth_utils import keccak, to_checksum_address
 
 from zorlek.lib.errors import PlatformError, Refused
 from zorlek.lib.http import http_client
 
-
-def _keccak(text: str) -> str:
-    return keccak.new(digest_bits=256, data=text.encode()).hexdigest()
+TRANSFER_TOPIC = "0x" + keccak(text="Transfer(address,address,uint256)").hex()
 
 
-TRANSFER_TOPIC = "0x" + _keccak("Transfer(address,address,uint256)")
-
-
-def checksummed(address: str) -> str:
-    """The address in the mixed case of EIP-55."""
-    digits = address[-40:].lower()
-    cased = (
-        d.upper() if h in "89abcdef" else d for d, h in zip(digits, _keccak(digits), strict=False)
-    )
-    return "0x" + "".join(cased)
+def checksummed(digits: str) -> str:
+    """The last 40 hexadecimal digits as an address, in the mixed case of EIP-55."""
+    return to_checksum_address(digits[-40:].lower())
 
 
 def parse_address(text: str) -> str:
