@@ -1,10 +1,10 @@
-"""A django-q2 cluster that lives and dies as one.
+"""Runs a django-q2 cluster, and reports which clusters are alive.
 
-The stock cluster replaces a killed worker, but an idle worker holds the task queue's lock, so its
-replacement can wait for ever. This one ends instead, and the supervisor starts a new cluster.
-Stopping needs no grace either, because every job may die halfway.
+django-q2 has no setting for two things, so ClusterGuard replaces its guard loop:
 
-Whether each cluster is running, on any machine.
+- It replaces a worker that was killed from outside. An idle worker holds the task queue's lock, so
+  the replacement can wait for ever. We end the cluster instead, and the supervisor restarts it.
+- It looks at the schedules only every 30 seconds, which would make a minutely job late.
 """
 
 import logging
@@ -29,8 +29,7 @@ from zorlek.site.supervisor import CLUSTERS, die_with_parent
 logger = logging.getLogger(__name__)
 
 CYCLE_S = 2
-
-SILENCE = timedelta(seconds=60)
+SILENCE = timedelta(seconds=60)  # a cluster that has not reported for this long counts as down
 
 
 class ClusterGuard(Sentinel):
@@ -40,7 +39,7 @@ class ClusterGuard(Sentinel):
 
     def guard(self) -> None:
         while self._is_whole():
-            # Every cycle and not twice a minute, so that a minute's job is never much later.
+            self._replace_stuck_workers()
             scheduler(broker=self.broker)
             try:
                 report_alive(Conf.CLUSTER_NAME, timezone.now())
@@ -51,6 +50,21 @@ class ClusterGuard(Sentinel):
         logger.error("A process of the %s cluster died, so all of it ends.", Conf.CLUSTER_NAME)
         for child in multiprocessing.active_children():
             child.kill()
+
+    def _replace_stuck_workers(self) -> None:
+        """Kill a worker that is past its `timeout`: one stuck in C code never sees its own alarm.
+
+        A busy worker's timer holds the seconds that it has left, and the guard counts them down.
+        """
+        for worker in list(self.pool):
+            with worker.timer.get_lock():
+                if worker.timer.value > CYCLE_S:
+                    worker.timer.value -= CYCLE_S
+                elif worker.timer.value > 0:
+                    worker.timer.value = 0  # django-q2's sign of a timeout
+                    worker.kill()
+                    worker.join(CYCLE_S)
+                    self.reincarnate(worker)
 
     def _is_whole(self) -> bool:
         for process in [*self.pool, self.monitor, self.pusher]:
