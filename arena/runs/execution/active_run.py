@@ -13,7 +13,7 @@ from typing import Any
 from django.conf import settings
 
 from arena.bundle.manifest import FIGURES
-from arena.engine.account import PlainFill
+from arena.engine.account import Fill
 from arena.engine.desk_account import Deal
 from arena.engine.replay import Mismatch, Replay
 from arena.engine.replay_player import Divergence
@@ -166,7 +166,7 @@ class ActiveRun:
 @dataclass
 class Backlog:
     journal: bytearray = field(default_factory=bytearray)
-    book_fills: deque[tuple[int, PlainFill]] = field(
+    book_fills: deque[tuple[int, Fill]] = field(
         default_factory=lambda: deque(maxlen=FILLS_KEPT)
     )
     fill_count: int = 0  # of the whole run, which numbers them
@@ -179,9 +179,9 @@ class Backlog:
 
     def add(self, progress: Progress) -> None:
         self.journal += progress.journal
-        numbered = enumerate(progress.plain_fills, self.fill_count + 1)
+        numbered = enumerate(progress.fills, self.fill_count + 1)
         self.book_fills.extend(pair for pair in numbered if pair[1][7] != "peer")
-        self.fill_count += len(progress.plain_fills)
+        self.fill_count += len(progress.fills)
         self.deals += progress.deals
         self.chat += progress.chat
         self.valuations += progress.valuations

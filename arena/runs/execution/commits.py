@@ -96,7 +96,7 @@ def _store_book_fills(held: ActiveRun) -> None:
     run, backlog = held.run, held.backlog
     if not backlog.book_fills:
         return
-    trades = [book_trade(run, number, Fill._make(fill)) for number, fill in backlog.book_fills]
+    trades = [book_trade(run, number, fill) for number, fill in backlog.book_fills]
     Trade.objects.bulk_create(trades, BATCH)
     if backlog.fill_count > FILLS_KEPT:
         stored = Trade.objects.filter(run=run.pk, kind=Trade.Kind.BOOK)
