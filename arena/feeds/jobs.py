@@ -1,15 +1,15 @@
-"""The feed's share of the timetable."""
+"""The scheduled job that opens, ends and publishes the tapes of live seasons."""
 
 import logging
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.utils import timezone
 
 from arena.feeds import live_tapes
-from arena.feeds.polymarket.rest import fetch_universe
+from arena.feeds.listings import UNIVERSE_SIZE
+from arena.feeds.venue import current_venue
 from arena.models import Tape
 from arena.tape_store.chunks import StoredTape, seal
 from arena.tape_store.hashes import publish
@@ -35,16 +35,16 @@ def prepare_feeds(now: datetime | None = None) -> None:
 
 
 def _open(season: Season, stage: Stage) -> None:
-    """Under a lease, so that a slow Gamma holds one worker and not one more each minute."""
+    """Choose the universe under a lease, so that a slow venue ties up only one worker."""
     choice, _ = UniverseChoice.objects.get_or_create(season=season, phase=stage)
     lease = claim(UniverseChoice.objects.all(), choice.pk, timezone.now(), CHOICE_LEASE)
     if lease is None:
         return
     with suppress(LeaseLost):
         try:
-            universe = fetch_universe(
-                settings.POLYMARKET,
+            universe = current_venue().list_markets(
                 int(season.closes.timestamp()),
+                UNIVERSE_SIZE,
                 on_page=lambda: lease.renew(timezone.now()),
             )
             live_tapes.open_feed(season, stage, universe)
@@ -55,10 +55,10 @@ def _open(season: Season, stage: Stage) -> None:
 def _end_with_outage(tape: Tape, now: datetime) -> None:
     if lease := claim(live_tapes.unfinished_tapes(), tape.pk, now, timedelta(minutes=5)):
         tape.refresh_from_db()
-        recording = live_tapes.resumed(tape, StoredTape(tape).blocks())
-        recording.advance(tape.last_ts + 1)
+        builder = live_tapes.resumed(tape, StoredTape(tape).blocks())
+        builder.advance(tape.last_ts + 1)
         with suppress(LeaseLost):
-            seal(lease, *recording.stretch())
+            seal(lease, *builder.take_captured())
             lease.release()
 
 

@@ -1,4 +1,4 @@
-"""A live season's feed: fixing its universe, and picking its recording up where it stopped."""
+"""A live season's tapes: creating one with its universe, and resuming its recording."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from arena.feeds.polymarket.capture_writer import CapturingRowBuilder
-from arena.feeds.polymarket.listings import Listing
+from arena.feeds.listings import Listing
+from arena.feeds.row_builder import CapturingRowBuilder
 from arena.models import Tape
 from arena.tape.block import Block
 from arena.tape_store.chunks import markets_of
@@ -59,6 +59,6 @@ def resumed(tape: Tape, so_far: Iterable[Block]) -> CapturingRowBuilder:
     listings = (
         Listing(**{name: getattr(market, name) for name in _FIELDS}) for market in markets_of(tape)
     )
-    recording = CapturingRowBuilder(listings, tape.sealed_ts + 1)
-    recording.resume(so_far)
-    return recording
+    builder = CapturingRowBuilder(listings, tape.sealed_ts + 1)
+    builder.resume(so_far)
+    return builder

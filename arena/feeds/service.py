@@ -15,8 +15,9 @@ from django.db import connection
 from django.utils import timezone
 
 from arena.feeds import live_tapes
-from arena.feeds.polymarket.capture_writer import CapturedBlock
-from arena.feeds.polymarket.recorder import Recorder
+from arena.feeds.recorder import record
+from arena.feeds.row_builder import CapturedBlock
+from arena.feeds.venue import current_venue
 from arena.models import Tape
 from arena.tape.block import Block
 from arena.tape_store.chunks import StoredTape, seal
@@ -76,28 +77,27 @@ class RecorderService:
             connection.close()
 
     def _record(self, tape: Tape) -> None:
-        recorder = Recorder(
-            settings.POLYMARKET, live_tapes.resumed(tape, self._read(tape)), tape.last_ts
-        )
-        stretches: queue.SimpleQueue[CapturedBlock] = queue.SimpleQueue()
+        builder = live_tapes.resumed(tape, self._read(tape))
+        stream = current_venue().stream(builder, tape.last_ts)
+        unsealed: queue.SimpleQueue[CapturedBlock] = queue.SimpleQueue()
         halt = Event()
 
         def listen() -> None:
-            for stretch in recorder.run(halt, settings.FEED_SEAL_SECONDS):
-                stretches.put(stretch)
+            for block in record(stream, builder, tape.last_ts, halt, settings.FEED_SEAL_SECONDS):
+                unsealed.put(block)
 
         with ThreadPoolExecutor(1, f"feed-{tape.pk}") as executor:
             listening = executor.submit(listen)
             try:
-                while not (listening.done() and stretches.empty()):
+                while not (listening.done() and unsealed.empty()):
                     if self.stop.is_set():
                         halt.set()
-                    self._insist(partial(self._renew, recorder.alive_at))
+                    self._retry_write(partial(self._renew, stream.alive_at))
                     try:
-                        stretch = stretches.get(timeout=PAUSE / 4)
+                        block = unsealed.get(timeout=PAUSE / 4)
                     except queue.Empty:
                         continue
-                    self._insist(partial(seal, self.lease, *stretch))
+                    self._retry_write(partial(seal, self.lease, *block))
                     self.renewed_at = 0  # so that the feed's age is as fresh as its tape
             finally:
                 halt.set()
@@ -114,8 +114,8 @@ class RecorderService:
             self.lease.renew(timezone.now(), **heard)
             self.renewed_at = time.monotonic()
 
-    def _insist(self, write: Callable[[], None]) -> None:
-        """Try until it works. If the lease runs out meanwhile, a healthier recorder may take it."""
+    def _retry_write(self, write: Callable[[], None]) -> None:
+        """Retry until it works or we stop. Another recorder takes over if the lease runs out."""
         while True:
             try:
                 return write()

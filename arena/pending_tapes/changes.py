@@ -1,4 +1,4 @@
-"""A season's tape from being chosen to being confirmed or discarded."""
+"""State changes of a pending tape, which a maintainer has chosen but not yet confirmed."""
 
 import shutil
 import tempfile
@@ -10,13 +10,13 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 
-from arena.feeds.polymarket.history.fetch import Request
+from arena.feeds.venue import Request, current_venue
 from arena.models import PendingTape, Tape
 from arena.pending_tapes.preview import preview_of
 from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
 from arena.tape_store.attachment import attach_tape
-from arena.tape_store.compaction import spend
+from arena.tape_store.compaction import delete_later
 from arena.tape_store.hashes import store_download
 from seasons.models import Season
 from zorlek.lib.errors import PlatformError, Refused
@@ -32,7 +32,7 @@ def propose_tape(season: Season, source: TapeSource, description: str) -> Pendin
 def request_fetch(season: Season, request: Request) -> PendingTape:
     """The request names its last second, so every retry fetches the same days."""
     which = ", ".join(request.names) or f"the {request.busiest} busiest markets"
-    description = f"Polymarket's price history: {request.days:g} days of {which}"
+    description = f"{current_venue().name}'s price history: {request.days:g} days of {which}"
     return _create(
         season, description=description[:300], status=Status.FETCHING, request=asdict(request)
     )
@@ -71,7 +71,7 @@ def confirm_tape(pending: PendingTape, now: datetime) -> Tape:
 def discard_tape(pending: PendingTape, now: datetime) -> None:
     """A fetch under way finds its lease gone, and stops."""
     row = PendingTape.objects.select_for_update().filter(pk=pending.pk)
-    spend(filter(None, row.values_list("file", flat=True)), now)
+    delete_later(filter(None, row.values_list("file", flat=True)), now)
     row.delete()
 
 

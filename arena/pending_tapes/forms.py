@@ -1,3 +1,5 @@
+"""The admin forms that choose a season's tape: an upload, the sample or a fetch."""
+
 import tempfile
 from datetime import UTC, datetime, time
 from pathlib import Path
@@ -6,8 +8,8 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from arena.feeds.polymarket.history import fetch
-from arena.feeds.polymarket.listings import UNIVERSE_SIZE
+from arena.feeds.listings import UNIVERSE_SIZE
+from arena.feeds.venue import MAX_BUSIEST, SPREAD, Request, current_venue
 from arena.models import PendingTape
 from arena.pending_tapes.changes import propose_tape, request_fetch
 from arena.pending_tapes.jobs import start_fetching
@@ -75,7 +77,7 @@ class TapeUpload(SeasonChoice):
 
 
 class TapeFetch(SeasonChoice):
-    title, button = "Fetch from Polymarket", "Fetch and preview"
+    title, button = f"Fetch from {current_venue().name}", "Fetch and preview"
     about = (
         "Real past prices, fetched by a job. They are public, so a builder who recognises the "
         "markets can look up what happened."
@@ -98,12 +100,12 @@ class TapeFetch(SeasonChoice):
         required=False,
         initial=UNIVERSE_SIZE,
         min_value=1,
-        max_value=fetch.MAX_BUSIEST,
+        max_value=MAX_BUSIEST,
         label="Or the busiest",
         help_text="How many to take if none is named. A choice by today's volume has hindsight.",
     )
     spread = forms.FloatField(
-        initial=fetch.SPREAD,
+        initial=SPREAD,
         help_text="Ask minus bid, in dollars. History has one price, so the spread is assumed.",
     )
 
@@ -114,8 +116,8 @@ class TapeFetch(SeasonChoice):
             until = int(datetime.combine(given["until"], time(), UTC).timestamp())
         names = given["names"].replace(",", " ").split()
         busiest = given["busiest"] or UNIVERSE_SIZE
-        request = fetch.Request(given["days"], until, names, busiest, given["spread"])
-        request.check(now)
+        request = Request(given["days"], until, names, busiest, given["spread"])
+        request.check(current_venue(), now)
         pending = request_fetch(given["season"], request)
         start_fetching()
         return pending

@@ -2,16 +2,14 @@
 
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from arena.feeds.polymarket.history.fetch import Progress, Request, fetch_tape
-from arena.feeds.polymarket.history.prices import cache_folder
+from arena.feeds.venue import Progress, Request, current_venue
 from arena.models import PendingTape
 from arena.pending_tapes.changes import store_with_preview
-from arena.tape_store.compaction import spend
+from arena.tape_store.compaction import delete_later
 from zorlek.lib.errors import InputError, PlatformError
 from zorlek.lib.leases import Lease, LeaseLost, claim, unleased
 
@@ -25,7 +23,7 @@ def due_fetches(now: datetime) -> QuerySet[PendingTape]:
 
 
 def start_fetching() -> None:
-    """Have a fetch begin now. If this task is lost, the timetable's next turn sends another."""
+    """Queue a fetch at once. If the task is lost, the scheduled dispatcher queues another."""
     async_task(f"{__name__}.{fetch_next.__name__}", cluster="long", group=fetch_next.__name__)
 
 
@@ -52,7 +50,7 @@ def _fetch(pending: PendingTape, lease: Lease) -> None:
                 f"The job stopped {MAX_STARTS} times before it was done. The server's log says why."
             )
         request, now = Request(**pending.request or {}), int(timezone.now().timestamp())
-        tape, remarks = fetch_tape(settings.POLYMARKET, request, now, cache_folder(), report)
+        tape, remarks = current_venue().fetch_history(request, now, report)
         fields = store_with_preview(pending, tape, remarks)
     except (InputError, PlatformError) as error:
         lease.release(status=PendingTape.Status.FAILED, message=str(error))
@@ -60,5 +58,5 @@ def _fetch(pending: PendingTape, lease: Lease) -> None:
     try:
         lease.release(message="", **fields)
     except LeaseLost:
-        spend([fields["file"]], timezone.now())
+        delete_later([fields["file"]], timezone.now())
         raise

@@ -1,9 +1,4 @@
-"""Where a tape's prices came from. Whatever shows the prices must show this too.
-
-A tape in memory: consecutive blocks of rows, already cleaned and marked.
-
-A tape with what is known of it from elsewhere, since a CSV holds only rows.
-"""
+"""The core tape types: blocks of cleaned rows, the sources that yield them, and their origin."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace

@@ -29,7 +29,7 @@ class Cleaner:
         self.resolved = np.zeros(markets, bool)
 
     def remember(self, block: Block) -> None:
-        """Carry on from this block's last rows."""
+        """Take each market's state from this block's last rows, to continue after it."""
         markets, from_end = np.unique(block.market[::-1], return_index=True)
         rows = len(block) - 1 - from_end
         self.mark[markets] = block.mark[rows]
@@ -78,7 +78,7 @@ class Cleaner:
         return still_open
 
     def _trades(self, rows: Raw) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The latest trade stands through rows that name none."""
+        """A row with no trade repeats the market's latest one."""
         market = rows["market"]
         latest, found = _latest(~np.isnan(rows["last"]), market)
         last = np.where(found, rows["last"][latest], self.last[market])
@@ -106,7 +106,7 @@ def has_midpoint(bid: Prices, ask: Prices) -> Flags:
 
 
 def clean(batches: Iterable[Raw], markets: int, first_ts: int, last_ts: int) -> Iterator[Block]:
-    """A whole tape, from its raw rows in time order and cut anywhere."""
+    """A whole tape, from batches of raw rows in time order."""
     cleaner, held = Cleaner(markets), np.empty(0, RAW)
     for batch in batches:
         held = np.concatenate([held, batch])

@@ -20,7 +20,7 @@ class Disguised:
 
     def __init__(self, source: TapeSource, random: Random) -> None:
         self._source = source
-        # Whole weeks keep the time of day and the weekday, and the past keeps a season possible.
+        # Whole weeks keep the weekday and time of day. It moves back where it can.
         shift = random.randint(*WEEKS) * WEEK
         self._shift = -shift if shift <= source.first_ts else shift
         self.first_ts, self.last_ts = source.first_ts + self._shift, source.last_ts + self._shift

@@ -1,6 +1,6 @@
 """The tape file: one Parquet table, with the tape's span and markets in its footer.
 
-A block as the table that builders see, in Parquet and CSV alike, and back.
+Also converts a block to and from that table, whose columns the CSV shares.
 """
 
 import base64
@@ -250,7 +250,7 @@ def _millionths(column: pa.ChunkedArray, empty: float) -> NDArray[np.int32]:
 
 
 def _sound(block: Block) -> bool:
-    """Whether the engine can rely on these rows, as far as one block shows."""
+    """Whether the rows keep the invariants of `Block` that one block can show."""
     bid, ask, mark = block.bid, block.ask, block.mark
     place = (block.ts << 16) | block.market
     paid = np.flatnonzero(block.payout != UNRESOLVED)

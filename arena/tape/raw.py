@@ -1,4 +1,4 @@
-"""Rows as a file or the feed gives them: dollars, with NaN for an empty cell."""
+"""Rows before cleaning, as a file or feed gives them: in dollars, with NaN for an empty cell."""
 
 import unicodedata
 from collections.abc import Callable

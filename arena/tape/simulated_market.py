@@ -17,14 +17,14 @@ MINUTES = DAY // 60
 NEWS_A_DAY = 0.6
 OPENING_NEWS = 0.12  # its variance in log-odds: a move of about seven cents
 ABSORBED_AT_ONCE = 0.65  # the share of news that the price takes in at once
-FINALE = 6 * HOUR  # before a resolution, evidence comes thick and fast
+FINALE = 6 * HOUR  # before a resolution, evidence arrives faster for this long
 NORMAL, WIDE, NO_BID, NO_ASK, EMPTY = range(5)
-SPELLS_A_DAY = {WIDE: 1.0, NO_BID: 0.3, NO_ASK: 0.3, EMPTY: 0.2}
+PERIODS_A_DAY = {WIDE: 1.0, NO_BID: 0.3, NO_ASK: 0.3, EMPTY: 0.2}
 
 Floats = NDArray[np.float64]
 
 
-class Fading:
+class DecayingSum:
     """A sum of shocks, one a minute, that halves every `half_life` minutes."""
 
     def __init__(self, half_life: float) -> None:
@@ -53,13 +53,13 @@ class SimulatedMarket:
         self.spread = rng.uniform(0.003, 0.014)
         self.depth = rng.uniform(800, 4000)
         self.rows_a_second = rng.uniform(0.6, 1.4) / pace
-        self.unabsorbed, self.excitement, self.straying = Fading(90), Fading(20), Fading(45)
+        self.unabsorbed, self.excitement, self.straying = DecayingSum(90), DecayingSum(20), DecayingSum(45)
 
     def day(self, start: int, outage: range, first: bool) -> Raw:
         """The day's rows, the last of them in its last second unless the market has resolved."""
         rng = self.rng
         odds, jumps, excitement = self._minutes(start, first)
-        state = self._spells(first)
+        state = self._book_states(first)
         happens = rng.random(DAY) < self._activity(start, excitement).repeat(60)
         state[outage.start : outage.stop] = EMPTY
         happens &= state != EMPTY
@@ -79,7 +79,7 @@ class SimulatedMarket:
         return np.concatenate([rows[rows["ts"] < self.resolves_at], payout])
 
     def _minutes(self, start: int, first: bool) -> tuple[Floats, Floats, Floats]:
-        """The log-odds shown as each minute turns, their jumps, and how stirred up the book is."""
+        """The log-odds shown as each minute turns, their jumps, and the book's volatility."""
         rng = self.rng
         trickle = np.full(MINUTES, self.daily_variance / 2 / MINUTES)
         if self.resolves_at is not None:
@@ -111,10 +111,10 @@ class SimulatedMarket:
         activity: Floats = self.rows_a_second * (daytime * mood.repeat(30) + 6 * excitement)
         return activity
 
-    def _spells(self, first: bool) -> NDArray[np.int8]:
-        """The book's state in each second. A tape's first day has a spell of every kind."""
+    def _book_states(self, first: bool) -> NDArray[np.int8]:
+        """The book's state in each second. A tape's first day has a period in every state."""
         state = np.full(DAY, NORMAL, np.int8)
-        for kind, rate in SPELLS_A_DAY.items():
+        for kind, rate in PERIODS_A_DAY.items():
             for _ in range(max(first, self.rng.poisson(rate))):
                 begins = self.rng.integers(60, DAY - 1200)
                 state[begins : begins + self.rng.integers(20, 600)] = kind

@@ -1,7 +1,4 @@
-"""A seeded tape of made-up markets, generated as it is read.
-
-Made-up markets, in made-up places, for simulated tapes.
-"""
+"""A seeded tape of made-up markets and questions, generated as it is read."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

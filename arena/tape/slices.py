@@ -36,7 +36,7 @@ def cut(blocks: Iterable[Block], since: int | None = None) -> Iterator[Block]:
 
 
 def gather(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Small neighbours joined, up to MAX_ROWS rows."""
+    """Join consecutive small blocks, up to MAX_ROWS rows each."""
     held: list[Block] = []
     rows = 0
     for block in blocks:

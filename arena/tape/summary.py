@@ -1,4 +1,4 @@
-"""What a tape holds, in a few lines."""
+"""The summary of a tape that `zorlek tape info` prints."""
 
 from collections.abc import Iterator
 from dataclasses import asdict

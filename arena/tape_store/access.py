@@ -7,12 +7,12 @@ from seasons.models import Season, Stage
 
 
 def is_public(tape: Tape, now: datetime) -> bool:
-    """Whether anyone may see its prices and markets. Only a recorded season has a secret."""
+    """Whether anyone may see its prices and markets. Only a recorded season hides them."""
     return not tape.season.hides_tape(now)
 
 
 def public_tape(season: Season, now: datetime) -> Tape | None:
-    """The tape that counts, unless there is none or it is hidden."""
+    """The live stage's tape, unless there is none or it is hidden."""
     return None if season.hides_tape(now) else season.tapes.filter(phase=Stage.LIVE).first()
 
 

@@ -1,4 +1,4 @@
-"""Giving a season a finished tape, and taking away one that no bot has run on."""
+"""Attaches a finished tape to a season, and detaches one that no bot has run on."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -12,7 +12,7 @@ from arena.tape.coverage import coverage
 from arena.tape.hashes import day_hashes, hash_of_days
 from arena.tape.slices import gather
 from arena.tape_store.chunks import store_chunk
-from arena.tape_store.compaction import spend
+from arena.tape_store.compaction import delete_later
 from arena.tape_store.hashes import store_download
 from seasons.models import Market, Season, Stage
 from zorlek.lib.errors import Refused
@@ -71,7 +71,7 @@ def detach_tape(tape: Tape, now: datetime) -> None:
         *tape.chunks.values_list("file", flat=True),
         *tape.frames.values_list("file", flat=True),
     ]
-    spend(filter(None, [*files, tape.file]), now)
+    delete_later(filter(None, [*files, tape.file]), now)
     tape.season.markets.filter(phase=tape.phase).delete()
     season = tape.season
     season.simulated, season.assumed_spread = season.simulated and not tape.simulated, None

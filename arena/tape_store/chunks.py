@@ -1,6 +1,6 @@
-"""A season's tape, read from its chunks in the store.
+"""Reads and appends the chunks that hold a season's tape in the file store.
 
-Adding seconds to a tape. Files are stored first, so a row never names a missing one.
+A chunk's file is stored before its database row, so a row never names a missing file.
 """
 
 import io

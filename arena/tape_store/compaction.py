@@ -1,6 +1,6 @@
-"""Merging the recorder's small files into large ones. The tape's hashes do not change.
+"""Merges the recorder's small files into large ones, and deletes files that no tape uses.
 
-Removing files that tapes no longer need.
+The tape's hashes do not change.
 """
 
 import logging
@@ -55,7 +55,7 @@ def compact(tape: Tape, now: datetime) -> None:
 def _neighbours(
     parts: Iterable[Part], size: Callable[[Part], int], limit: int
 ) -> Iterator[list[Part]]:
-    """Stretches of two or more parts that fit in one."""
+    """Groups of two or more consecutive parts that fit in one file."""
     group: list[Part] = []
     total = 0
     for part in parts:
@@ -76,10 +76,11 @@ def _replace(parts: Sequence[Part], merged: Part, now: datetime) -> None:
         transaction.set_rollback(True)
         return
     merged.save()
-    spend((part.file for part in parts), now)
+    delete_later((part.file for part in parts), now)
 
 
-def spend(files: Iterable[str], now: datetime) -> None:
+def delete_later(files: Iterable[str], now: datetime) -> None:
+    """Readers may still hold the files' names, so they are deleted only after GRACE."""
     SpentFile.objects.bulk_create(SpentFile(file=name, spent_at=now) for name in files)
 
 

@@ -1,4 +1,4 @@
-"""A tape's outages as it grows, its hashes as its days end, and its download once it is whole."""
+"""Stores what is derived from a season's tape: outages, daily hashes and the download file."""
 
 import hashlib
 import tempfile
@@ -19,7 +19,7 @@ from zorlek.lib.errors import PlatformError
 
 
 def publish(tape: Tape) -> None:
-    """Do whatever is due. Running twice, even at once, writes the same values."""
+    """Store any hashes and download that are due. It is safe to run twice, even at once."""
     complete = tape.sealed_ts == tape.last_ts
     source = StoredTape(tape)
     unpublished = Tape.objects.filter(pk=tape.pk)

@@ -1,3 +1,5 @@
+"""The download of a season's tape."""
+
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404

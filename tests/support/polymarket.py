@@ -2,7 +2,7 @@
 
 with Polymarket() as venue:
     venue.add("rain", bid=0.40, ask=0.42)
-    settings.POLYMARKET = venue.addresses  # or env=os.environ | venue.environment
+    env = os.environ | venue.environment  # points Zorlek at it
     venue.quote("rain", 0.45, 0.47)
     venue.resolve("rain", 1)
 """

@@ -3,7 +3,7 @@
 with History() as venue:
     venue.add("rain", lambda ts: 0.4)  # the true price at each second
     venue.resolve("rain", at=venue.now - DAY, payout=1)
-    settings.POLYMARKET = venue.addresses  # or env=os.environ | venue.environment
+    env = os.environ | venue.environment  # points Zorlek at it
 """
 
 import json

@@ -25,13 +25,13 @@ _MAYBE_DATE = re.compile(
     rf"|(({_DAY}|[1-9]){_MONTH}|({_MONTH}|[1-9]){_DAY})(20)?[23]\d"  # DDMMYYYY, MMDDYY
 )
 _SPREADSHEET_DAYS = range(43_831, 49_310)  # the years 2020 to 2034
-# Two defaults that share nothing show which parts of a date were not written.
+# Parsing with two different defaults shows whether a date left out its year, month or day.
 _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
 
 
 @dataclass(frozen=True)
 class Style:
-    """How one file writes things, where its cells show it. None means that they do not."""
+    """One file's number and date formats, inferred from its cells. None means unknown."""
 
     decimal_mark: str | None = None
     day_first: bool | None = None

@@ -32,7 +32,7 @@ Choose = Callable[[Sequence[str]], Mapping[str, str]]
 
 
 class MissingColumns(InputError):
-    """What a `Choose` raises for a header that will not do."""
+    """Raised by a `Choose` when the header lacks a column that it needs."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def open_text(path: Path) -> IO[str]:
 
 
 def magic_of(path: Path) -> bytes:
-    """The file's first four bytes. A pipe has none to spare."""
+    """The file's first four bytes. A pipe is not read, since that would consume them."""
     try:
         if path.is_fifo():
             return b""
@@ -196,7 +196,7 @@ def _read(
 def _records(
     lines: Iterator[str], separator: str, header: list[str], needed: int, above: int, name: str
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that says something, as wide as the header, with its line number."""
+    """Each row that is not empty, as wide as the header, with its line number."""
     length = 0
 
     def limited() -> Iterator[str]:

@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from arena.feeds.listings import Listing
 from arena.feeds.polymarket.captures import Survey, read_capture
-from arena.feeds.polymarket.listings import Listing
 from arena.tape import parquet
 from arena.tape.block import TapeSource
 from arena.tape.importer.dataframes import record_batches, texts

@@ -1,4 +1,4 @@
-"""A capture of websocket frames, one a line, into a tape."""
+"""Reads a capture (a file of websocket frames, one a line) into a tape."""
 
 import gzip
 import json
@@ -13,11 +13,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from arena.feeds.listings import Listing
+from arena.feeds.order_book import Event, Resolution
 from arena.feeds.polymarket import events
-from arena.feeds.polymarket.capture_writer import FORMAT, NOTE, NOTED
 from arena.feeds.polymarket.connection import MAX_FRAME
-from arena.feeds.polymarket.listings import Listing, listings_of
-from arena.feeds.polymarket.row_builder import RowBuilder
+from arena.feeds.polymarket.gamma import listings_of
+from arena.feeds.row_builder import FORMAT, NOTE, NOTED, RowBuilder
 from arena.tape import parquet, raw
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, TapeSource
 from arena.tape.files import ZIP_MAGIC, magic_of
@@ -32,10 +33,10 @@ _LISTING = TypeAdapter(Listing)
 
 @dataclass
 class Survey:
-    """What a first reading finds."""
+    """What the first pass over a capture finds: its markets and its span."""
 
     listings: dict[str, Listing] = field(default_factory=dict)
-    guessed: int = 0  # markets whose YES token nothing names
+    guessed: int = 0  # markets whose YES token was guessed
     first_ts: int | None = None
     last_ts: int = 0
     longest_silence: int = 0
@@ -74,9 +75,9 @@ def read_capture(
             raise InputError(f"{path.name} has no book, price or trade event, one frame a line.")
         if len(survey.listings) > MAX_MARKETS or survey.last_ts - survey.first_ts >= MAX_DAYS * DAY:
             raise InputError(f"{path.name} has over {MAX_MARKETS:,} markets or {MAX_DAYS:,} days.")
-        recording = RowBuilder(survey.listings.values(), survey.first_ts)
-        markets = {name: market.listing.info for name, market in recording.markets.items()}
-        blocks = _blocks(path, recording, survey.ours, outage_after)
+        builder = RowBuilder(survey.listings.values(), survey.first_ts)
+        markets = {name: market.listing.info for name, market in builder.markets.items()}
+        blocks = _blocks(path, builder, survey.ours, outage_after)
         return temporary_tape(blocks, markets, path.name), survey
     except events.MALFORMED as error:
         raise InputError(f"{path.name} has a damaged recorder's note or market id.") from error
@@ -97,7 +98,7 @@ def _survey(path: Path, known: Sequence[Listing]) -> Survey:
         elif (heard := events.parse(line, survey.skipped)) and not survey.listings:
             second = None if survey.ours else _second(heard)
             for event in heard:
-                if not isinstance(event, events.Resolution):
+                if not isinstance(event, Resolution):
                     tokens.setdefault(event.condition or event.token, set()).add(event.token)
         if second is not None:
             if survey.first_ts is None:
@@ -117,50 +118,50 @@ def _survey(path: Path, known: Sequence[Listing]) -> Survey:
 
 
 def _blocks(
-    path: Path, recording: RowBuilder, ours: bool, outage_after: int | None
+    path: Path, builder: RowBuilder, ours: bool, outage_after: int | None
 ) -> Iterator[Block]:
     for line in _lines(path, Counter()):
         if line.startswith(NOTE):
-            _follow(_note(line, Counter()), recording)
+            _follow(_note(line, Counter()), builder)
             continue
         heard = events.parse(line, Counter())
         if not ours and (second := _second(heard)) is not None:
-            if outage_after is not None and second - recording.second > outage_after:
-                recording.advance(recording.second + 1)
-                recording.blank()
-            recording.advance(second)
+            if outage_after is not None and second - builder.second > outage_after:
+                builder.advance(builder.second + 1)
+                builder.blank()
+            builder.advance(second)
         for event in heard:
-            recording.apply(event)
-            if not ours and isinstance(event, events.Resolution):
-                _resolve(event, recording)
-        if len(recording.rows) >= MAX_ROWS:
-            yield recording.take()
-    recording.advance(recording.second + 1)
-    yield recording.take()
+            builder.apply(event)
+            if not ours and isinstance(event, Resolution):
+                _resolve(event, builder)
+        if len(builder.rows) >= MAX_ROWS:
+            yield builder.take()
+    builder.advance(builder.second + 1)
+    yield builder.take()
 
 
-def _follow(note: list[Any], recording: RowBuilder) -> None:
+def _follow(note: list[Any], builder: RowBuilder) -> None:
     match note:
         case ["second", int(second)]:
-            recording.advance(second)
+            builder.advance(second)
         case ["start", _]:
-            recording.restart()
+            builder.restart()
         case ["blank", market_id]:
-            recording.blank(market_id)
+            builder.blank(market_id)
         case ["pay", market_id, int() | float() as payout] if 0 <= payout <= 1:
-            recording.pay(market_id, payout)
+            builder.pay(market_id, payout)
 
 
-def _resolve(event: events.Resolution, recording: RowBuilder) -> None:
+def _resolve(event: Resolution, builder: RowBuilder) -> None:
     """With no Gamma to ask, the named winner pays, or else the result in the saved reply."""
-    if market := recording.market_of(event):
+    if market := builder.market_of(event):
         listing = market.listing
         payout = float(event.token == listing.yes_token) if event.token else listing.payout
         if payout is not None:
-            recording.pay(listing.market_id, payout)
+            builder.pay(listing.market_id, payout)
 
 
-def _second(heard: list[events.Event]) -> int | None:
+def _second(heard: list[Event]) -> int | None:
     """An opening book is stamped with its last change, so a frame's newest stamp is its time."""
     return max((event.ms // 1000 for event in heard if event.ms is not None), default=None)
 

@@ -1,14 +1,13 @@
-"""Second opinions over HTTP, asked in the background so that the socket is always being read."""
+"""Checks books and resolutions over HTTP, in the background so that the socket is still read."""
 
 import logging
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.feeds.polymarket.events import Snapshot
-from arena.feeds.polymarket.price_levels import NO_QUOTE, PriceLevels
+from arena.feeds.order_book import NO_QUOTE, PriceLevels, Snapshot
 from arena.feeds.polymarket.rest import Rest
-from arena.feeds.polymarket.row_builder import LiveMarket
+from arena.feeds.row_builder import LiveMarket
 from zorlek.lib.errors import PlatformError
 
 QUIET = 2  # seconds without data before the books are checked
@@ -20,7 +19,7 @@ RESULTS_WHEN_EMPTY = 15  # an empty book is how a resolution looks, announced or
 logger = logging.getLogger(__name__)
 
 
-class Verdict(NamedTuple):
+class BookReport(NamedTuple):
     """All books but the `stale` ones were right at `asked_at`."""
 
     asked_at: float
@@ -28,52 +27,52 @@ class Verdict(NamedTuple):
 
 
 @dataclass
-class _Question:
+class _BookRequest:
     reply: Future[dict[str, Snapshot]]
     events: list[tuple[LiveMarket, int]]
     answered_at: float | None = None
 
 
 class BookCheck:
-    """Tells a frozen feed from a quiet one, which the heartbeat cannot."""
+    """Compares our books with the REST books, since a frozen feed still answers heartbeats."""
 
     def __init__(self, rest: Rest, executor: Executor) -> None:
         self.rest, self.executor = rest, executor
         self.asked_at = 0.0
-        self.question: _Question | None = None
+        self.request: _BookRequest | None = None
 
     def reset(self, now: float) -> None:
-        self.asked_at, self.question = now, None
+        self.asked_at, self.request = now, None
 
-    def poll(self, markets: list[LiveMarket], now: float, data_at: float) -> Verdict | None:
-        question = self.question
-        if question is None:
+    def poll(self, markets: list[LiveMarket], now: float, data_at: float) -> BookReport | None:
+        request = self.request
+        if request is None:
             if now >= min(max(data_at, self.asked_at) + QUIET, self.asked_at + BOOKS_EVERY):
                 reply = self.executor.submit(
                     self.rest.books, [m.listing.yes_token for m in markets]
                 )
                 self.asked_at = now
-                self.question = _Question(reply, [(market, market.events) for market in markets])
+                self.request = _BookRequest(reply, [(market, market.events) for market in markets])
             return None
-        if not question.reply.done():
+        if not request.reply.done():
             return None
-        question.answered_at = question.answered_at or now
+        request.answered_at = request.answered_at or now
         try:
-            books = question.reply.result()
+            books = request.reply.result()
         except PlatformError as error:
             logger.info("The books could not be checked: %s", error)
-            self.question = None
+            self.request = None
             return None
-        silent = [m for m, events in question.events if m.events == events and m.payout is None]
+        silent = [m for m, events in request.events if m.events == events and m.payout is None]
         stale = [m for m in silent if _differs(m.book, books.get(m.listing.yes_token))]
-        if stale and now < question.answered_at + GRACE:
+        if stale and now < request.answered_at + GRACE:
             return None
-        self.question = None
-        return Verdict(self.asked_at, stale)
+        self.request = None
+        return BookReport(self.asked_at, stale)
 
 
 class ResultCheck:
-    """Only Gamma's word pays a market out: the feed's own announcement may never come."""
+    """Polls Gamma for payouts, because the feed's own announcement may never come."""
 
     def __init__(self, rest: Rest, executor: Executor) -> None:
         self.rest, self.executor = rest, executor

@@ -1,10 +1,11 @@
-"""The market channel's frames as events. The feed drifts, so only what we use is required."""
+"""Parses websocket frames into events. Their format changes, so only fields we use are required."""
 
 import json
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+from arena.feeds.order_book import Change, Event, Resolution, Snapshot, Trade
 from arena.tape.raw import MAX_SIZE, MAX_TS
 from seasons.rules import ONE
 
@@ -13,41 +14,7 @@ HEARTBEATS = ("PING", "PONG")
 # A tape's grid is finer than any tick, and a universe takes no new markets.
 NOT_NEEDED = ("tick_size_change", "new_market")
 
-Levels = dict[int, float]  # price in millionths to size
 Json = Mapping[str, Any]
-
-
-class Snapshot(NamedTuple):
-    condition: str
-    token: str
-    ms: int | None
-    bids: Levels
-    asks: Levels
-
-
-class Change(NamedTuple):
-    condition: str
-    token: str
-    ms: int | None
-    level: tuple[bool, int, float] | None  # whether it is a bid, its price and its new size
-    best: tuple[int, int] | None  # the best bid and ask afterwards, where the feed states them
-
-
-class Trade(NamedTuple):
-    condition: str
-    token: str
-    ms: int | None
-    price: int
-    size: float
-
-
-class Resolution(NamedTuple):
-    condition: str
-    token: str  # the winner's, if one is named
-    ms: int | None
-
-
-Event = Snapshot | Change | Trade | Resolution
 
 
 def parse(frame: str, skipped: Counter[str]) -> list[Event]:

@@ -1,51 +1,62 @@
-"""What we ask Polymarket over HTTP: Gamma for markets and results, and the CLOB for books."""
+"""Polymarket's HTTP client: Gamma for markets and results, and the CLOB for order books."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import UTC, datetime
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeVar
 
-import httpx
-
+from arena.feeds.listings import UNIVERSE_SIZE, Listing
+from arena.feeds.order_book import Snapshot
 from arena.feeds.polymarket.addresses import USER_AGENT, Addresses
-from arena.feeds.polymarket.events import MALFORMED, Snapshot, snapshot
-from arena.feeds.polymarket.listings import UNIVERSE_SIZE, Listing, choose_universe, listings_of
+from arena.feeds.polymarket.events import MALFORMED, snapshot
+from arena.feeds.polymarket.gamma import choose_universe, listings_of
 from zorlek.lib.errors import PlatformError
-from zorlek.lib.http import http_client
+from zorlek.lib.http import Rejected, RetryPolicy, ask_json, http_client
 
 PAGE = 100
-PAGE_PAUSES = (0.5, 2.0)  # a listing has many pages, and one hiccup should not lose them all
+# One page with all its retries must fit in the minute that the universe job's lease lasts.
+RETRIES = RetryPolicy(attempts=3, longest_pause=10)
 # Least lifetime volumes to ask for, in dollars, until the busiest markets are certain.
 VOLUME_FLOORS = (10**7, 10**6, 10**5, 10**4, 10**3, 0)
 
-
-class Rejected(PlatformError):
-    """The service does not take this request, so asking again is no use."""
+Read = TypeVar("Read")
 
 
 class Rest:
-    def __init__(self, venue: Addresses, on_page: Callable[[], None] = lambda: None) -> None:
-        self.venue, self.on_page = venue, on_page
-        self.client = http_client(headers={"User-Agent": USER_AGENT}, timeout=10)
+    def __init__(self, venue: Addresses, retries: RetryPolicy = RETRIES, timeout: int = 10) -> None:
+        self.venue, self.retries = venue, retries
+        self.client = http_client(headers={"User-Agent": USER_AGENT}, timeout=timeout)
 
     def close(self) -> None:
         self.client.close()
 
-    def open_markets(self, ends_after: int, min_volume: int) -> Iterator[Listing]:
+    def get(self, url: str, read: Callable[[Any], Read], **query: Any) -> Read:
+        """GET with retries, and parse the JSON reply with `read`."""
+        reply = self.retries.call(lambda: ask_json(self.client, "GET", url, params=query))
+        try:
+            return read(reply)
+        except MALFORMED as error:
+            raise PlatformError(f"{url} answered in a form that Zorlek cannot read.") from error
+
+    def open_markets(
+        self, ends_after: int, min_volume: int, on_page: Callable[[], None]
+    ) -> Iterator[Listing]:
         """In no order. Gamma ignores filters that it does not know, so the caller checks too."""
         earliest = datetime.fromtimestamp(ends_after, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         query = {"closed": "false", "end_date_min": earliest}
         if min_volume:
             query["volume_num_min"] = str(min_volume)
-        for page in self._pages(query):
+        for page in self._pages(query, on_page):
             yield from listings_of(page)
         # Protocol V2 markets may be listed only on request. Any other kind in the reply shows
         # that the parameter was ignored, and so that the listing above was whole.
-        with suppress(Rejected):
-            for page in takewhile(_all_v2, self._pages(query | {"version": "v2"})):
+        try:
+            for page in takewhile(_all_v2, self._pages(query | {"version": "v2"}, on_page)):
                 yield from listings_of(page)
+        except Rejected as error:
+            if error.status not in (400, 422):  # these mean that Gamma has no such parameter
+                raise
 
     def payouts(self, markets: Sequence[Listing]) -> dict[str, float]:
         """Market id to its payout, for those that have resolved."""
@@ -60,18 +71,18 @@ class Rest:
     def books(self, tokens: Sequence[str]) -> dict[str, Snapshot]:
         """Token to its book. A token that has none is left out."""
         url = f"{self.venue.clob_url}/books"
-        reply = self._ask("POST", url, json=[{"token_id": token} for token in tokens])
+        reply = ask_json(self.client, "POST", url, json=[{"token_id": token} for token in tokens])
         try:
             return {book.token: book for book in map(snapshot, reply)}
         except MALFORMED as error:
             raise PlatformError(f"{url} did not answer with books.") from error
 
-    def _pages(self, query: dict[str, Any]) -> Iterator[list[Any]]:
+    def _pages(self, query: dict[str, Any], on_page: Callable[[], None]) -> Iterator[list[Any]]:
         """Only a missing cursor ends a listing: the server may cut any page short."""
         seen = set()
         while True:
-            page, cursor = self._page_with_retries(query)
-            self.on_page()
+            page, cursor = self._page(query)
+            on_page()
             yield page
             if not cursor:
                 return
@@ -80,33 +91,9 @@ class Rest:
             seen.add(cursor)
             query = query | {"after_cursor": cursor}
 
-    def _page_with_retries(self, query: dict[str, Any]) -> tuple[list[Any], str]:
-        for pause in PAGE_PAUSES:
-            try:
-                return self._page(query)
-            except Rejected:
-                raise
-            except PlatformError:
-                time.sleep(pause)
-        return self._page(query)
-
     def _page(self, query: dict[str, Any]) -> tuple[list[Any], str]:
         url = f"{self.venue.gamma_url}/markets/keyset"
-        reply = self._ask("GET", url, params=query | {"limit": PAGE})
-        try:
-            return list(reply["markets"] or ()), str(reply.get("next_cursor") or "")
-        except MALFORMED as error:
-            raise PlatformError(f"{url} did not answer with a list of markets.") from error
-
-    def _ask(self, method: str, url: str, **options: Any) -> Any:
-        try:
-            response = self.client.request(method, url, **options)
-            if not response.is_success:
-                fault = Rejected if response.status_code in (400, 422) else PlatformError
-                raise fault(f"{url} answered with status {response.status_code}.")
-            return response.json()
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-            raise PlatformError(f"{url} gave no usable answer: {error}") from error
+        return self.get(url, _read_page, limit=PAGE, **query)
 
 
 def fetch_universe(
@@ -114,17 +101,18 @@ def fetch_universe(
     ends_after: int,
     size: int = UNIVERSE_SIZE,
     on_page: Callable[[], None] = lambda: None,
+    retries: RetryPolicy = RETRIES,
 ) -> list[Listing]:
-    """The markets that reading every open one would give, from a few pages of them.
+    """The `size` busiest markets of the week, found without reading every open market.
 
     Gamma filters by lifetime volume, which is never less than a week's. So once the last market
     chosen traded `floor` in a week, none that the filter left out can beat it.
     """
     to_beat = 0
-    with closing(Rest(venue, on_page)) as rest:
+    with closing(Rest(venue, retries)) as rest:
         for step in VOLUME_FLOORS:
             floor = max(step, to_beat)
-            listings = list(rest.open_markets(ends_after, floor))
+            listings = list(rest.open_markets(ends_after, floor, on_page))
             universe = choose_universe(listings, ends_after, size)
             to_beat = int(universe[-1].volume_7d or 0) if len(universe) == size else 0
             # A market far below the floor shows that the filter was ignored, and nothing left out.
@@ -133,6 +121,10 @@ def fetch_universe(
     if not universe:
         raise PlatformError("Polymarket lists no tradable market that stays open long enough.")
     return universe
+
+
+def _read_page(reply: Any) -> tuple[list[Any], str]:
+    return list(reply["markets"] or ()), str(reply.get("next_cursor") or "")
 
 
 def _all_v2(page: list[Any]) -> bool:

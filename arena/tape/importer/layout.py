@@ -39,7 +39,7 @@ USUAL = {
     "outcome": "outcome side",
     "event_type": "event_type",
 }
-# What a column with an unusual name probably has in it. Only a suggestion rests on these.
+# Guesses at what an unusual column holds, used only to suggest a `--map`.
 _HINTS = {
     "ts": r"time|stamp|date|epoch|unix|(^|_)(ts|at|ms)($|_)",
     "market_id": r"slug|market|condition|ticker|symbol|contract|question|token|asset|name|id$",
@@ -53,12 +53,12 @@ _QUOTES = (("bid", "ask"), ("bids", "asks"), ("price",))
 
 @dataclass(frozen=True)
 class Layout:
-    mapping: Mapping[str, str] = field(default_factory=dict)  # ours to theirs; "" reads none
+    mapping: Mapping[str, str] = field(default_factory=dict)  # tape column to file column; "" reads none
     spread: float | None = None
     command: Sequence[str] = ()  # the command's other arguments, for a refusal to repeat
 
     def choose(self, name: str, header: Sequence[str]) -> dict[str, str]:
-        """The file's column for each of ours that will be read."""
+        """The file's column for each tape column that will be read."""
         columns = {column_key(column): column for column in header if column}
         found = self._found(columns)
         absent = [each for each in self._mapped().values() if column_key(each) not in columns]
@@ -148,7 +148,7 @@ def has_own_names(header: Iterable[str]) -> bool:
 
 
 def usual_columns(header: Iterable[str], usual: Mapping[str, str]) -> dict[str, str]:
-    """For each of ours, the first of its usual names that the header has."""
+    """For each tape column, the first of its usual names that the header has."""
     columns = {column_key(column): column for column in header}
     found = {}
     for ours, names in usual.items():

@@ -117,7 +117,7 @@ def merge(
 
 
 def merged_origin(origins: Sequence[Origin]) -> Origin:
-    """Whatever must be said of any part. Unequal spreads are said to be assumed, with no figure."""
+    """The parts' credits and assumptions together. Unequal spreads are given no figure."""
     spreads = {each.spread for each in origins} - {None}
     return Origin(
         simulated=any(each.simulated for each in origins),
@@ -135,7 +135,7 @@ def _batches(tape: TapeSource) -> Iterator[Batch]:
 
 
 def _outages(tapes: Sequence[TapeSource], outage_after: int | None) -> Iterator[Batch]:
-    """Empty rows where a long silence follows the tapes so far."""
+    """Rows with no quotes, which start an outage in each long gap between the tapes."""
     last_ts, markets = math.inf, dict[str, MarketInfo]()
     for tape in tapes:
         if outage_after and tape.first_ts - last_ts > outage_after:

@@ -13,7 +13,7 @@ TRADE_SIDES = ("buy", "sell", "bid", "ask")
 
 
 class Subject(NamedTuple):
-    """What a row says that it is about. A file may leave out the token and the outcome."""
+    """The market, token and outcome that a row names. The last two may be missing."""
 
     market_id: str
     token: str

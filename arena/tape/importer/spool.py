@@ -1,4 +1,4 @@
-"""Rows in any order into a tape, by way of temporary files so that memory stays small."""
+"""Sorts rows into a tape through temporary files, so that memory stays small."""
 
 import tempfile
 import unicodedata
@@ -57,7 +57,7 @@ def tape_from(
 def temporary_tape(
     blocks: Iterable[Block], markets: Mapping[str, MarketInfo], name: str
 ) -> parquet.ParquetTape:
-    """The blocks in a file that goes when the tape does."""
+    """The blocks in a temporary file, which is deleted with the tape object."""
     with ExitStack() as cleanup:
         file = cleanup.enter_context(tempfile.TemporaryFile())
         parquet.write(file, blocks, markets, Origin())

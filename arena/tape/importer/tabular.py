@@ -1,4 +1,4 @@
-"""Tables of prices into a tape's rows. CSV, Parquet and JSON are all read by this one path."""
+"""Reads tables of prices (CSV, Parquet or JSON) into a tape's rows."""
 
 import json
 import math
@@ -38,7 +38,7 @@ class Tables:
     aliases: Mapping[str, Alias] = field(default_factory=dict)
     only: Collection[str] = ()
     used_spread: bool = False
-    guessed: list[str] = field(default_factory=list)  # markets whose YES nothing names
+    guessed: list[str] = field(default_factory=list)  # markets whose YES side was guessed
     no_sides: set[Subject] | None = None
     unread: dict[str, str] = field(default_factory=dict)  # columns that may tell outcomes apart
 

@@ -3,9 +3,9 @@ from contextlib import suppress
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from arena.feeds.polymarket.capture_writer import CapturingRowBuilder
-from arena.feeds.polymarket.listings import listings_of
-from arena.feeds.polymarket.recorder import Recorder
+from arena.feeds.polymarket.gamma import listings_of
+from arena.feeds.polymarket.stream import MarketStream
+from arena.feeds.row_builder import CapturingRowBuilder
 from tests.support.polymarket import ECHO, Polymarket
 from tests.support.tapes import rows_of
 
@@ -18,7 +18,7 @@ class Rig:
     def __init__(self, venue, listings, first_ts):
         self.venue, self.now = venue, first_ts + 0.25
         self.recording = CapturingRowBuilder(listings, first_ts)
-        self.recorder = Recorder(venue.addresses, self.recording, 10**10, lambda: self.now)
+        self.recorder = MarketStream(venue.addresses, self.recording, 10**10, lambda: self.now)
         self.stretches = []
         self.settle()
 
@@ -29,7 +29,7 @@ class Rig:
             self._drain()
             asked = [
                 recorder.result_check.reply,
-                getattr(recorder.book_check.question, "reply", None),
+                getattr(recorder.book_check.request, "reply", None),
             ]
             for reply in filter(None, asked):
                 reply.exception(PATIENCE)
@@ -52,7 +52,7 @@ class Rig:
 
     def rows(self):
         if self.recording.second > self.recording.untaken:
-            self.stretches.append(self.recording.stretch())
+            self.stretches.append(self.recording.take_captured())
         return rows_of(self.recording, [stretch.block for stretch in self.stretches])
 
     def quotes(self):
@@ -60,9 +60,10 @@ class Rig:
 
 
 @pytest.fixture
-def venue(settings):
+def venue(monkeypatch):
     with Polymarket() as venue:
-        settings.POLYMARKET = venue.addresses
+        for name, url in venue.environment.items():
+            monkeypatch.setenv(name, url)
         yield venue
 
 

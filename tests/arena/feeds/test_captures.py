@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from arena.feeds.listings import Listing
 from arena.feeds.polymarket.captures import read_capture, read_listings
-from arena.feeds.polymarket.listings import Listing
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
 from tests.support.command import zorlek

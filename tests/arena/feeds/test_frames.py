@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arena.feeds.listings import Listing
 from arena.feeds.polymarket.events import parse
-from arena.feeds.polymarket.listings import Listing, listings_of
-from arena.feeds.polymarket.row_builder import RowBuilder
+from arena.feeds.polymarket.gamma import listings_of
+from arena.feeds.row_builder import RowBuilder
 from tests.support.polymarket import gamma_record
 from tests.support.tapes import rows_of
 

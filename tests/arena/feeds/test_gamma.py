@@ -5,11 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from arena.feeds.polymarket import rest
-from arena.feeds.polymarket.listings import choose_universe, listings_of
+from arena.feeds.polymarket.gamma import choose_universe, listings_of
 from arena.feeds.polymarket.rest import Rest, fetch_universe
 from tests.support.polymarket import gamma_record
+from tests.support.polymarket_history import History
 from zorlek.lib.errors import PlatformError
+from zorlek.lib.http import RetryPolicy
 
 ENDS = 1_780_000_000
 
@@ -142,7 +143,6 @@ def test_a_result_is_believed_only_for_the_market_that_was_asked_about(venue, mo
 
 @pytest.mark.parametrize("reply", [[], {"markets": [], "next_cursor": "same"}, {"markets": []}])
 def test_a_broken_listing_gives_no_universe(venue, monkeypatch, reply):
-    monkeypatch.setattr(rest, "PAGE_PAUSES", (0,))
     monkeypatch.setattr(venue, "keyset", lambda query: reply)
     with pytest.raises(PlatformError):
         fetch_universe(venue.addresses, ENDS)
@@ -166,3 +166,12 @@ def test_real_gamma_records(recordings):
     assert volumes == sorted(volumes, reverse=True)
     for name, count in (("dr-manhattan_polymarket_markets", 5), ("agents_twenty_markets_2024", 20)):
         assert len(listings_of(json.loads((folder / f"{name}.json").read_text()))) == count
+
+
+def test_the_listing_waits_as_long_as_gamma_asks():
+    pauses, refusals = [], iter([(429, {"Retry-After": "7"})])
+    with History() as busy:
+        busy.add("rain")
+        busy.interrupt = lambda *_: next(refusals, None)
+        [market] = fetch_universe(busy.addresses, ENDS, retries=RetryPolicy(sleep=pauses.append))
+    assert (market.market_id, pauses) == ("rain", [7])

@@ -10,11 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.feeds.polymarket.history.fetch import Request, fetch_tape, market_rows
+from arena.feeds.listings import Listing
+from arena.feeds.polymarket.history.fetch import fetch_tape, market_rows
 from arena.feeds.polymarket.history.markets import Market, read_name
 from arena.feeds.polymarket.history.payouts import Payout, read_payouts
 from arena.feeds.polymarket.history.prices import POINT, read_clob, read_page
-from arena.feeds.polymarket.listings import Listing
+from arena.feeds.polymarket.venue import Polymarket
+from arena.feeds.venue import Request
 from arena.tape.block import UNRESOLVED
 from arena.tape.hashes import tape_hash
 from seasons.rules import DAY, HOUR, ONE
@@ -34,6 +36,7 @@ def venue():
 
 def fetch(venue, *names, days=1, ago=0, pauses=None, cache=None, **options):
     request = Request(days, NOW - ago * DAY, names, **options)
+    request.check(Polymarket(), NOW)
     retries = RetryPolicy(sleep=(pauses if pauses is not None else []).append)
     return fetch_tape(venue.addresses, request, NOW, cache, retries=retries)
 

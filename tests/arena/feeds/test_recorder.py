@@ -10,7 +10,7 @@ import pytest
 from arena.engine.run import Run
 from arena.feeds.polymarket.captures import read_capture, read_listings
 from arena.feeds.polymarket.connection import LONGEST_PAUSE, SILENCE_LIMIT
-from arena.feeds.polymarket.recorder import PATIENCE
+from arena.feeds.polymarket.stream import PATIENCE
 from arena.tape.hashes import tape_hash
 from arena.tape.memory import MemoryTape
 from arena.tape.slices import join

@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from arena.feeds import live_tapes
 from arena.feeds.jobs import prepare_feeds
-from arena.feeds.polymarket import rest
 from arena.feeds.polymarket.captures import read_capture
 from arena.feeds.service import record_feeds
 from arena.models import Tape
@@ -112,8 +111,7 @@ def test_other_seasons_ask_polymarket_nothing(db, venue):
     assert not venue.requests
 
 
-def test_a_gamma_outage_only_delays_the_universe(db, venue, monkeypatch):
-    monkeypatch.setattr(rest, "PAGE_PAUSES", ())
+def test_a_gamma_outage_only_delays_the_universe(db, venue):
     season = make_season()
     venue.add("rain")
     venue.failing["/markets/keyset"] = 503

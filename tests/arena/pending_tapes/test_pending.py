@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django_q.models import OrmQ
 
+from arena.feeds.polymarket.venue import Polymarket
 from arena.models import PendingTape, Tape
 from arena.pending_tapes import jobs
 from arena.tape.files import open_tape
@@ -25,10 +26,11 @@ ADD = "/admin/arena/tape/add/"
 
 
 @pytest.fixture
-def venue(settings, monkeypatch, tmp_path):
+def venue(monkeypatch, tmp_path):
     monkeypatch.setenv("ZORLEK_CACHE_DIR", str(tmp_path / "cache"))
     with History() as running:
-        settings.POLYMARKET = running.addresses
+        for name, url in running.environment.items():
+            monkeypatch.setenv(name, url)
         running.kept[60], running.clob_open = 0, False
         running.add("rain")
         yield running
@@ -112,7 +114,7 @@ def test_a_lost_task_is_sent_again_and_a_job_that_keeps_dying_fails(admin_client
 
 
 def test_discarding_stops_a_fetch_under_way(admin_client, season, venue, monkeypatch):
-    def fetch_tape(*arguments):
+    def fetch_history(*arguments):
         *rest, report = arguments
 
         def discard_then_report(step):
@@ -122,8 +124,8 @@ def test_discarding_stops_a_fetch_under_way(admin_client, season, venue, monkeyp
 
         return real(*rest, discard_then_report)
 
-    real = jobs.fetch_tape
-    monkeypatch.setattr(jobs, "fetch_tape", fetch_tape)
+    real = Polymarket.fetch_history
+    monkeypatch.setattr(Polymarket, "fetch_history", fetch_history)
     choose(admin_client, season, "fetch", days=30)
     jobs.fetch_next()
     assert len({query["start"] for query in venue.asked(PRICES)}) == 1

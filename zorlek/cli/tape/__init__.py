@@ -12,9 +12,8 @@ from typing import Annotated
 
 import typer
 
-from arena.feeds.polymarket.addresses import Addresses
-from arena.feeds.polymarket.local import LiveTape
-from arena.feeds.polymarket.rest import fetch_universe
+from arena.feeds.recorder import LiveTape
+from arena.feeds.venue import current_venue
 from arena.tape import simulator as simulation
 from arena.tape.csvfile import write_csv
 from arena.tape.disguise import Disguised
@@ -117,13 +116,13 @@ def record(
             raise InputError(f"{path} exists, and a recording cannot be made again. Move it first.")
     if frames and frames.resolve() == out.resolve():
         raise InputError("--frames and --out must be different files.")
-    venue, seconds = Addresses.from_environment(), round(minutes * 60)
-    listings = fetch_universe(venue, int(time.time()) + seconds, markets)
+    venue, seconds = current_venue(), round(minutes * 60)
+    listings = venue.list_markets(int(time.time()) + seconds, markets)
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(number, lambda *_: stop.set())
     tape = LiveTape(venue, listings, seconds, stop, frames)
     say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
     rows = write_tape(tape, out)
-    report_skipped(tape.skipped)
+    report_skipped(tape.stream.skipped)
     say(f"Wrote {out}: {rows:,} rows, {span_of(tape)}.")

@@ -9,10 +9,9 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from arena.feeds.polymarket.addresses import Addresses
-from arena.feeds.polymarket.history import fetch as history
-from arena.feeds.polymarket.history.prices import cache_folder
-from arena.feeds.polymarket.listings import UNIVERSE_SIZE
+from arena.feeds.listings import UNIVERSE_SIZE
+from arena.feeds.venue import SPREAD, Fetched, Request, current_venue
+from arena.feeds.venue import Progress as Step
 from arena.tape.files import write_tape
 from arena.tape.summary import span_of
 from zorlek.lib.cells import Style
@@ -44,7 +43,7 @@ def fetch(
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="SLUG")] = None,
     spread: Annotated[
         float, typer.Option(help="Ask minus bid, in dollars. History has one price and no quotes.")
-    ] = history.SPREAD,
+    ] = SPREAD,
 ) -> None:
     """Fetch a real tape from Polymarket's price history. It needs no key."""
     if more and not market:
@@ -59,7 +58,7 @@ def fetch(
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file.")
     now = int(time.time())
-    request = history.Request(
+    request = Request(
         days,
         now - now % 60 if until is None else _second(until),
         [*(market or ()), *(more or ())],
@@ -71,7 +70,7 @@ def fetch(
     print(wrote, *tape.origin.notes, *remarks, sep="\n", file=sys.stderr)
 
 
-def _with_progress(request: history.Request, now: int) -> history.Fetched:
+def _with_progress(request: Request, now: int) -> Fetched:
     console = Console(stderr=True)
     doing = TextColumn("{task.description:.60}", markup=False)
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), doing)
@@ -80,13 +79,11 @@ def _with_progress(request: history.Request, now: int) -> history.Fetched:
     ) as bar:
         task = bar.add_task("", total=None)
 
-        def show(step: history.Progress) -> None:
+        def show(step: Step) -> None:
             bar.update(task, completed=step.done, total=step.total or None, description=step.doing)
 
         try:
-            return history.fetch_tape(
-                Addresses.from_environment(), request, now, cache_folder(), show
-            )
+            return current_venue().fetch_history(request, now, show)
         except PlatformError as error:
             if not bar.tasks[0].completed:
                 raise

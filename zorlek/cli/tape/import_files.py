@@ -13,10 +13,10 @@ from typing import Annotated
 
 import typer
 
+from arena.feeds.listings import Listing
 from arena.feeds.polymarket import archive, captures, events
-from arena.feeds.polymarket.capture_writer import NOTE
 from arena.feeds.polymarket.connection import MAX_FRAME
-from arena.feeds.polymarket.listings import Listing
+from arena.feeds.row_builder import NOTE
 from arena.tape.block import Described, MarketInfo, Origin, TapeSource
 from arena.tape.files import is_tape_file, open_tape
 from arena.tape.importer.layout import Layout, parse_mapping
@@ -163,7 +163,7 @@ def _recorded(
 
 
 def _assumed(tables: Tables, settlement: Settlement | None, tape: TapeSource) -> list[Origin]:
-    """Say what reading had to assume, and return what the tape must go on saying."""
+    """Print what the import had to assume, and return the assumptions that the tape stores."""
     assumed = Origin()
     if tables.used_spread:
         assumed = Origin(filled_in=("spread",), spread=tables.layout.spread)

@@ -1,4 +1,4 @@
-"""What the commands that write a tape have in common: `--out`, and what they say of it."""
+"""The `--out` option and the messages shared by the commands that write a tape."""
 
 import sys
 from collections import Counter

@@ -1,37 +1,27 @@
-"""A tape from Polymarket's price history. The command and the server both call `fetch_tape`.
-
-One market's past prices and payout as a tape's rows.
-"""
+"""A tape from Polymarket's price history."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from arena.feeds.polymarket.addresses import Addresses
-from arena.feeds.polymarket.history.client import Client
-from arena.feeds.polymarket.history.markets import Market, busiest_markets, named_markets, read_name
+from arena.feeds.polymarket.history.markets import Market, busiest_markets, named_markets
 from arena.feeds.polymarket.history.payouts import Payout, fetch_payouts
 from arena.feeds.polymarket.history.prices import POINT, WIDTHS, Points, Prices, windows
-from arena.feeds.polymarket.listings import UNIVERSE_SIZE
+from arena.feeds.polymarket.rest import Rest
+from arena.feeds.venue import Fetched, Progress, Request
 from arena.tape import raw
-from arena.tape.block import MAX_SPREAD, Origin, TapeSource
+from arena.tape.block import Origin, TapeSource
 from arena.tape.cleaner import Cleaner
 from arena.tape.memory import MemoryTape
 from arena.tape.raw import Raw
-from seasons.rules import DAY, ONE
 from zorlek.lib.errors import InputError
 from zorlek.lib.http import RetryPolicy
 
-HISTORY_BEGINS = 1_668_729_600  # 2022-11-18
-SPREAD = 0.02
-NARROWEST_SPREAD, WIDEST_SPREAD = 0.001, MAX_SPREAD / ONE
-MAX_BUSIEST = 100
-MAX_MARKET_DAYS = 10_000  # the rows are held in memory
 RETRIES = RetryPolicy()
 
 SOURCE = "Prices are from Polymarket's price history."
@@ -44,56 +34,6 @@ STALE_BUCKETS = 2
 LOOK_BACK = (STALE_BUCKETS + 1) * WIDTHS[-1]
 
 
-@dataclass(frozen=True)
-class Request:
-    """The `days` before second `until`, of the markets and events in `names` or the busiest."""
-
-    days: float
-    until: int
-    names: Sequence[str] = ()
-    busiest: int = UNIVERSE_SIZE
-    spread: float = SPREAD
-
-    @property
-    def span(self) -> range:
-        return range(self.until - round(self.days * DAY), self.until)
-
-    def check(self, now: int) -> None:
-        """Refuse what can be refused without asking the venue."""
-        if self.until > now:
-            raise InputError("The tape cannot end in the future.")
-        if not self.days * DAY >= WIDTHS[0]:
-            raise InputError("The number of days must come to a minute or more.")
-        if self.until - self.days * DAY < HISTORY_BEGINS:
-            raise InputError("Polymarket's price history begins on 2022-11-18.")
-        if not NARROWEST_SPREAD <= self.spread <= WIDEST_SPREAD:
-            raise InputError(
-                f"The spread is in dollars, from {NARROWEST_SPREAD} to {WIDEST_SPREAD}. "
-                "Two cents is 0.02."
-            )
-        if not 1 <= self.busiest <= MAX_BUSIEST:
-            raise InputError(f"The number of markets must be from 1 to {MAX_BUSIEST}.")
-        self.check_size(len({read_name(name) for name in self.names}) or self.busiest)
-
-    def check_size(self, markets: int) -> None:
-        if markets * max(self.days, 1) > MAX_MARKET_DAYS:
-            raise InputError(
-                f"{markets:,} markets for {self.days:g} days is too much for one fetch: "
-                f"markets times days may be at most {MAX_MARKET_DAYS:,}."
-            )
-
-
-class Progress(NamedTuple):
-    done: int = 0  # windows
-    total: int = 0  # 0 until the markets are known
-    doing: str = "Finding the markets"
-
-
-class Fetched(NamedTuple):
-    tape: TapeSource
-    remarks: list[str]  # for whoever asked. What every user of the tape must know is its origin.
-
-
 def fetch_tape(
     venue: Addresses,
     request: Request,
@@ -103,7 +43,6 @@ def fetch_tape(
     retries: RetryPolicy = RETRIES,
 ) -> Fetched:
     """`report` is called before each window and each pause, and may raise to end the fetch."""
-    request.check(now)
     progress = Progress()
 
     def pause(seconds: float) -> None:
@@ -111,7 +50,7 @@ def fetch_tape(
         retries.sleep(seconds)
 
     report(progress)
-    with closing(Client(venue, replace(retries, sleep=pause))) as client:
+    with closing(Rest(venue, replace(retries, sleep=pause), timeout=30)) as client:
         markets = _markets(client, request, now, lambda: report(Progress()))
         payouts = fetch_payouts(client, markets)
         prices, span = Prices(client, cache, now), request.span
@@ -137,9 +76,7 @@ def fetch_tape(
     return Fetched(tape, _remarks(tape, markets, payouts, seconds_at, prices.clob_fault))
 
 
-def _markets(
-    client: Client, request: Request, now: int, on_page: Callable[[], None]
-) -> list[Market]:
+def _markets(client: Rest, request: Request, now: int, on_page: Callable[[], None]) -> list[Market]:
     if request.names:
         markets = named_markets(client, request.names)
     else:
@@ -149,7 +86,7 @@ def _markets(
 
 
 def _windows(market: Market, payouts: dict[str, Payout], span: range) -> list[tuple[int, int]]:
-    """Those in which the market was alive."""
+    """The windows of `span` in which the market was open."""
     payout = payouts.get(market.listing.market_id)
     born = market.created_ts or 0
     ended = market.closed_ts or (payout.ts if payout else span.stop)

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from arena.feeds.polymarket.history.client import Client
-from arena.feeds.polymarket.listings import Listing, listings_of
-from arena.feeds.polymarket.rest import fetch_universe
+from arena.feeds.listings import Listing
+from arena.feeds.polymarket.gamma import instant, listings_of
+from arena.feeds.polymarket.rest import Rest, fetch_universe
 from zorlek.lib.errors import InputError
 from zorlek.lib.http import Rejected
 
@@ -50,34 +49,23 @@ def read_name(text: str) -> Name:
     return Name(slug, routes)
 
 
-def named_markets(client: Client, names: Iterable[str]) -> list[Market]:
+def named_markets(client: Rest, names: Iterable[str]) -> list[Market]:
     found = (market for name in names for market in _look_up(client, read_name(name)))
     return list({market.listing.market_id: market for market in found}.values())
 
 
 def busiest_markets(
-    client: Client, count: int, now: int, on_page: Callable[[], None]
+    client: Rest, count: int, now: int, on_page: Callable[[], None]
 ) -> list[Market]:
     url = f"{client.venue.gamma_url}/markets"
     return [
         market
-        for listing in fetch_universe(client.venue, now, count, on_page)
+        for listing in fetch_universe(client.venue, now, count, on_page, client.retries)
         for market in client.get(f"{url}/{listing.gamma_id}", _from_market)
     ]
 
 
-def instant(value: object) -> int | None:
-    """Unix seconds, from ISO text or from seconds, which the venue uses side by side."""
-    if str(value).isdecimal():
-        return int(str(value))
-    try:
-        moment = datetime.fromisoformat(str(value))
-    except ValueError:
-        return None
-    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-
-
-def _look_up(client: Client, name: Name) -> list[Market]:
+def _look_up(client: Rest, name: Name) -> list[Market]:
     for route in name.routes:
         read = _from_event if route == "events" else _from_market
         try:

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from arena.feeds.polymarket.history.client import Client
-from arena.feeds.polymarket.history.markets import Market, instant
+from arena.feeds.polymarket.gamma import instant
+from arena.feeds.polymarket.history.markets import Market
+from arena.feeds.polymarket.rest import Rest
 
 IDS_PER_REQUEST = 20
 NO_ANSWER = "69"  # the oracle's `price` until it has one
@@ -16,8 +17,8 @@ class Payout(NamedTuple):
     per_yes_share: float
 
 
-def fetch_payouts(client: Client, markets: Sequence[Market]) -> dict[str, Payout]:
-    """By market id, for those that have resolved. Gamma's word stands where there is no other."""
+def fetch_payouts(client: Rest, markets: Sequence[Market]) -> dict[str, Payout]:
+    """By market id, for those that have resolved. Gamma's result is the fallback."""
     payouts = {
         market.listing.market_id: Payout(market.closed_ts, market.listing.payout)
         for market in markets

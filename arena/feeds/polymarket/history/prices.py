@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.feeds.polymarket.history.client import Client
-from arena.sandbox.runtimes import cache_dir
+from arena.feeds.polymarket.rest import Rest
 from seasons.rules import DAY
 from zorlek.lib.errors import PlatformError
 
@@ -32,17 +31,13 @@ POINT = np.dtype([("ts", "i8"), ("price", "f8"), ("width", "i4")])
 Points = NDArray[np.void]
 
 
-def cache_folder() -> Path:
-    return cache_dir() / "history"
-
-
 def windows(start: int, end: int) -> list[tuple[int, int]]:
     """They lie on a fixed grid, so that a later fetch finds them in the cache."""
     return [(at, min(at + WINDOW, end)) for at in range(start - start % WINDOW, end, WINDOW)]
 
 
 class Prices:
-    def __init__(self, client: Client, cache: Path | None, now: int) -> None:
+    def __init__(self, client: Rest, cache: Path | None, now: int) -> None:
         self.client, self.cache, self.now = client, cache, now
         self.clob_fault = ""
 

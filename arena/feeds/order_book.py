@@ -1,4 +1,4 @@
-"""One market's order book, in YES prices.
+"""One market's order book, in YES prices, and the feed events that change it.
 
 The two tokens' books are one pool of orders seen from opposite sides, so both write to one book.
 """
@@ -6,8 +6,42 @@ The two tokens' books are one pool of orders seen from opposite sides, so both w
 import math
 from typing import NamedTuple
 
-from arena.feeds.polymarket.events import Change, Levels, Snapshot
 from seasons.rules import ONE
+
+Levels = dict[int, float]  # price in millionths to size
+
+
+class Snapshot(NamedTuple):
+    condition: str
+    token: str
+    ms: int | None
+    bids: Levels
+    asks: Levels
+
+
+class Change(NamedTuple):
+    condition: str
+    token: str
+    ms: int | None
+    level: tuple[bool, int, float] | None  # whether it is a bid, its price and its new size
+    best: tuple[int, int] | None  # the best bid and ask afterwards, where the feed states them
+
+
+class Trade(NamedTuple):
+    condition: str
+    token: str
+    ms: int | None
+    price: int
+    size: float
+
+
+class Resolution(NamedTuple):
+    condition: str
+    token: str  # the winner's, if one is named
+    ms: int | None
+
+
+Event = Snapshot | Change | Trade | Resolution
 
 
 class Quote(NamedTuple):

@@ -1,47 +1,17 @@
-"""A market as Gamma describes it."""
+"""Reads the market records of Gamma, Polymarket's catalogue API."""
 
 import json
 import math
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
+from arena.feeds.listings import UNIVERSE_SIZE, Listing
 from arena.tape import raw
-from arena.tape.block import STEPS, MarketInfo
+from arena.tape.block import STEPS
 
-UNIVERSE_SIZE = 10
 UNDECIDED = ("requested", "proposed", "disputed")
 RESOLVED = ("resolved", "settled")
-
-
-class Listing(NamedTuple):
-    """YES is the outcome called Yes or, where none is, the first."""
-
-    market_id: str
-    condition_id: str
-    yes_token: str
-    no_token: str
-    gamma_id: str = ""
-    question: str = ""
-    outcomes: tuple[str, ...] = ()
-    end_ts: int | None = None
-    volume_7d: float | None = None
-    tradable: bool = False
-    payout: float | None = None
-    event: str | None = None
-    exclusive: bool | None = None
-    tick_size: float | None = None
-    volume: float | None = None  # over its whole life
-
-    @property
-    def tokens(self) -> tuple[str, str]:
-        return self.yes_token, self.no_token
-
-    @property
-    def info(self) -> MarketInfo:
-        return MarketInfo(
-            self.question, self.outcomes, self.end_ts, self.event, self.exclusive, self.tick_size
-        )
 
 
 def listings_of(records: Iterable[object]) -> list[Listing]:
@@ -91,7 +61,7 @@ def _listing(record: Mapping[str, Any]) -> Listing:
         gamma_id=str(record.get("id", "")),
         question=str(record.get("question") or "").replace("\0", ""),
         outcomes=tuple(outcomes),
-        end_ts=_instant(record.get("endDate")),
+        end_ts=instant(record.get("endDate")),
         volume_7d=_number(record.get("volume1wk")),
         tradable=all(flags) and not (closed or status or resolved),
         payout=_payout(prices) if closed and (resolved or winner_stands) else None,
@@ -137,9 +107,12 @@ def _number(value: Any) -> float | None:
         return None
 
 
-def _instant(text: Any) -> int | None:
+def instant(value: object) -> int | None:
+    """Unix seconds, from ISO text or from seconds, which the venue uses side by side."""
+    if str(value).isdecimal():
+        return int(str(value))
     try:
-        moment = datetime.fromisoformat(text)
-    except (TypeError, ValueError):
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
         return None
     return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

@@ -1,18 +1,32 @@
-"""Events into one-second rows. The live recorder and the import of captures both come here."""
+"""Turns feed events into one-second tape rows, for the recorder and for imported captures.
 
+A capture is every raw frame, plus notes of what the recorder did. Importing it gives the recorded
+tape again, so anyone can check one against the other.
+"""
+
+import gzip
+import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from arena.feeds.polymarket.events import Event, Resolution, Trade
-from arena.feeds.polymarket.listings import Listing
-from arena.feeds.polymarket.price_levels import NO_QUOTE, PriceLevels, Quote
+from arena.feeds.listings import Listing
+from arena.feeds.order_book import NO_QUOTE, Event, PriceLevels, Quote, Resolution, Trade
 from arena.tape.block import Block
 from arena.tape.cleaner import UNMARKED, Cleaner
 from arena.tape.raw import RAW
 from seasons.rules import ONE
+
+FORMAT = 2  # each note carries it, because a tape can be recorded across an upgrade
+NOTE = "#zorlek-"
+# What a start note says of each market. Format 1 has the first eight.
+NOTED = (
+    *("market_id", "condition_id", "yes_token", "no_token", "gamma_id"),
+    *("question", "outcomes", "end_ts", "event", "exclusive", "tick_size"),
+)
 
 State = tuple[Quote, tuple[float, float] | None, float | None]
 
@@ -29,7 +43,7 @@ class LiveMarket:
 
 
 class RowBuilder:
-    """Whatever happens goes into `second`, which stays open until `advance` closes it."""
+    """Events are applied to the current `second`, until `advance` closes it and writes its rows."""
 
     def __init__(self, listings: Iterable[Listing], first_ts: int) -> None:
         self.markets = {each.market_id: LiveMarket(each) for each in sorted(listings)}
@@ -122,3 +136,48 @@ class RowBuilder:
         prices = (quote.bid / ONE, quote.ask / ONE, *(trade or (math.nan, math.nan)))
         rest = (quote.bid_size, quote.ask_size, math.nan if payout is None else payout)
         return (self.second, self._numbers[name], *prices, *rest)
+
+
+class CapturedBlock(NamedTuple):
+    block: Block
+    frames: bytes  # gzipped
+
+
+class CapturingRowBuilder(RowBuilder):
+    def __init__(self, listings: Iterable[Listing], first_ts: int) -> None:
+        super().__init__(listings, first_ts)
+        self._open_lines: list[str] = []
+        self._closed_lines: list[str] = []
+        listed = [[getattr(m.listing, name) for name in NOTED] for m in self.markets.values()]
+        self._open_lines.append(_note("start", listed))
+
+    def add_frame(self, frame: str) -> None:
+        # A line break is only white space to JSON, and a frame must not pass for a note.
+        line = frame.strip().replace("\n", " ").replace("\r", " ")
+        self._open_lines.append(f" {line}" if line.startswith("#") else line)
+
+    def blank(self, market_id: str | None = None) -> None:
+        self._open_lines.append(_note("blank", market_id))
+        super().blank(market_id)
+
+    def pay(self, market_id: str, payout: float) -> None:
+        self._open_lines.append(_note("pay", market_id, payout))
+        super().pay(market_id, payout)
+
+    def advance(self, second: int) -> None:
+        if second > self.second and self._open_lines:
+            self._closed_lines += [_note("second", self.second), *self._open_lines]
+            self._open_lines = []
+        super().advance(second)
+
+    def take_captured(self) -> CapturedBlock:
+        block = self.take()
+        lines = [*self._closed_lines, _note("second", block.last_ts), ""]
+        self._closed_lines = []
+        return CapturedBlock(
+            block, gzip.compress("\n".join(lines).encode(), compresslevel=6, mtime=0)
+        )
+
+
+def _note(*words: object) -> str:
+    return f"{NOTE}{FORMAT} " + json.dumps(words, separators=(",", ":"))

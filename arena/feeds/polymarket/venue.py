@@ -1,0 +1,43 @@
+"""Polymarket as a `Venue`."""
+
+from collections.abc import Callable
+
+from arena.feeds.listings import Listing
+from arena.feeds.polymarket.addresses import Addresses
+from arena.feeds.polymarket.history.fetch import fetch_tape
+from arena.feeds.polymarket.history.markets import read_name
+from arena.feeds.polymarket.rest import fetch_universe
+from arena.feeds.polymarket.stream import MarketStream
+from arena.feeds.row_builder import CapturingRowBuilder
+from arena.feeds.venue import Fetched, Progress, Request
+from arena.sandbox.runtimes import cache_dir
+from seasons.rules import DAY
+from zorlek.lib.errors import InputError
+
+HISTORY_BEGINS = 1_668_729_600  # 2022-11-18
+
+
+class Polymarket:
+    name = "Polymarket"
+
+    def __init__(self) -> None:
+        self.addresses = Addresses.from_environment()
+
+    def list_markets(
+        self, ends_after: int, size: int, on_page: Callable[[], None] = lambda: None
+    ) -> list[Listing]:
+        return fetch_universe(self.addresses, ends_after, size, on_page)
+
+    def stream(self, builder: CapturingRowBuilder, last_ts: int) -> MarketStream:
+        return MarketStream(self.addresses, builder, last_ts)
+
+    def check_request(self, request: Request) -> None:
+        if request.until - request.days * DAY < HISTORY_BEGINS:
+            raise InputError("Polymarket's price history begins on 2022-11-18.")
+        request.check_size(len(set(map(read_name, request.names))) or request.busiest)
+
+    def fetch_history(
+        self, request: Request, now: int, report: Callable[[Progress], None]
+    ) -> Fetched:
+        request.check(self, now)
+        return fetch_tape(self.addresses, request, now, cache_dir() / "history", report)

@@ -1,0 +1,65 @@
+"""Records a venue's live stream as tape blocks. It needs no database."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from threading import Event
+
+from arena.feeds.listings import Listing
+from arena.feeds.row_builder import CapturedBlock, CapturingRowBuilder
+from arena.feeds.venue import Stream, Venue
+from arena.tape.block import Block, Origin
+from arena.tape.slices import cut
+from zorlek.lib.errors import Refused
+
+FLUSH_SECONDS = 10
+
+
+def record(
+    stream: Stream, builder: CapturingRowBuilder, last_ts: int, stop: Event, block_seconds: int
+) -> Iterator[CapturedBlock]:
+    """Consecutive blocks, until second `last_ts` or until `stop` is set."""
+    with closing(stream):
+        while builder.second <= last_ts and not stop.is_set():
+            stream.step()
+            if builder.second - builder.untaken >= block_seconds:
+                yield builder.take_captured()
+        if builder.second > builder.untaken:
+            yield builder.take_captured()
+
+
+class LiveTape:
+    """A tape that is recorded as it is read, so it can be read once. Setting `stop` ends it."""
+
+    def __init__(
+        self,
+        venue: Venue,
+        listings: Sequence[Listing],
+        seconds: int,
+        stop: Event,
+        frames: Path | None,
+    ) -> None:
+        self.first_ts = int(time.time()) + 1
+        self.last_ts = self.first_ts + seconds - 1
+        self.markets = {listing.market_id: listing.info for listing in sorted(listings)}
+        self.origin = Origin(source=f"Recorded from {venue.name}'s live feed.")
+        self.builder = CapturingRowBuilder(listings, self.first_ts)
+        self.stream = venue.stream(self.builder, self.last_ts)
+        self.stop, self.frames = stop, frames
+
+    def blocks(self, since: int | None = None) -> Iterator[Block]:
+        self._append_frames(b"")  # a path that cannot be written fails before anything is recorded
+        for block, frames in record(
+            self.stream, self.builder, self.last_ts, self.stop, FLUSH_SECONDS
+        ):
+            self._append_frames(frames)
+            yield from cut([block], since)
+        self.last_ts = self.builder.second - 1
+        if self.last_ts < self.first_ts:
+            raise Refused("It was stopped before a whole second was recorded.")
+
+    def _append_frames(self, frames: bytes) -> None:
+        if self.frames:
+            with self.frames.open("ab") as file:
+                file.write(frames)
