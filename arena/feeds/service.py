@@ -2,7 +2,6 @@
 
 import logging
 import queue
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -23,9 +22,11 @@ from arena.tape.block import Block
 from arena.tape_store.chunks import StoredTape, seal
 from arena.tape_store.hashes import publish
 from zorlek.lib.errors import PlatformError
-from zorlek.lib.leases import Lease, LeaseLost, claim
+from zorlek.lib.http import RetryPolicy
+from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 PAUSE = 1.0
+OUTAGES = (DatabaseError, PlatformError)
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ class RecorderService:
 
     def __init__(self, lease: Lease, stop: Event) -> None:
         self.lease, self.stop = lease, stop
-        self.renewed_at = 0.0
+        self.heartbeat = Heartbeat(lease, every=min(lease.term / 4, timedelta(seconds=5)))
 
     def run(self) -> None:
         try:
@@ -71,7 +72,7 @@ class RecorderService:
             publish(tape)
         except LeaseLost:
             logger.warning("Tape %s has gone to another recorder.", self.lease.pk)
-        except (DatabaseError, PlatformError) as error:
+        except OUTAGES as error:
             logger.error("Tape %s is not being recorded: %s", self.lease.pk, error)
         finally:
             connection.close()
@@ -92,35 +93,41 @@ class RecorderService:
                 while not (listening.done() and unsealed.empty()):
                     if self.stop.is_set():
                         halt.set()
-                    self._retry_write(partial(self._renew, stream.alive_at))
+                    self._retry_write(partial(_renew, self.heartbeat.beat, stream.alive_at))
                     try:
                         block = unsealed.get(timeout=PAUSE / 4)
                     except queue.Empty:
                         continue
                     self._retry_write(partial(seal, self.lease, *block))
-                    self.renewed_at = 0  # so that the feed's age is as fresh as its tape
+                    # Renew at once, so that `heard_at` is as fresh as the tape.
+                    self._retry_write(partial(_renew, self.heartbeat.renew, stream.alive_at))
             finally:
                 halt.set()
         listening.result()
 
     def _read(self, tape: Tape) -> Iterator[Block]:
         for block in StoredTape(tape).blocks():
-            self._renew(None)
+            self.heartbeat.beat(timezone.now())
             yield block
-
-    def _renew(self, alive_at: float | None) -> None:
-        if time.monotonic() - self.renewed_at >= min(self.lease.term.total_seconds() / 4, 5):
-            heard = {"heard_at": datetime.fromtimestamp(alive_at, UTC)} if alive_at else {}
-            self.lease.renew(timezone.now(), **heard)
-            self.renewed_at = time.monotonic()
 
     def _retry_write(self, write: Callable[[], None]) -> None:
         """Retry until it works or we stop. Another recorder takes over if the lease runs out."""
-        while True:
+
+        def attempt() -> None:
             try:
-                return write()
-            except (DatabaseError, PlatformError) as error:
+                write()
+            except OUTAGES as error:
                 logger.warning("Tape %s cannot be written yet: %s", self.lease.pk, error)
                 connection.close()
-                if self.stop.wait(PAUSE):
-                    raise
+                raise
+
+        def pause(seconds: float) -> None:
+            if self.stop.wait(seconds):
+                raise PlatformError("The recorder was stopped before it could write.")
+
+        RetryPolicy(None, PAUSE, PAUSE, pause, retry_on=OUTAGES).call(attempt)
+
+
+def _renew(renew: Callable[..., None], alive_at: float | None) -> None:
+    heard = {"heard_at": datetime.fromtimestamp(alive_at, UTC)} if alive_at else {}
+    renew(timezone.now(), **heard)

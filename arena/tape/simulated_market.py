@@ -53,7 +53,11 @@ class SimulatedMarket:
         self.spread = rng.uniform(0.003, 0.014)
         self.depth = rng.uniform(800, 4000)
         self.rows_a_second = rng.uniform(0.6, 1.4) / pace
-        self.unabsorbed, self.excitement, self.straying = DecayingSum(90), DecayingSum(20), DecayingSum(45)
+        self.unabsorbed, self.excitement, self.straying = (
+            DecayingSum(90),
+            DecayingSum(20),
+            DecayingSum(45),
+        )
 
     def day(self, start: int, outage: range, first: bool) -> Raw:
         """The day's rows, the last of them in its last second unless the market has resolved."""

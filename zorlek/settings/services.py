@@ -1,11 +1,8 @@
-"""Where Algorand data comes from.
+"""Outside services: Algorand data, the feed recorder's pace, and where payouts are checked.
 
-Where Polymarket data comes from, and the recorder's pace.
-
-Where payouts are checked. The server only reads the chain: it holds no keys and no funds.
+The server only reads the chains: it holds no keys and no funds.
 """
 
-from arena.feeds.polymarket.addresses import Addresses
 from zorlek.settings.environment import env
 
 ALGORAND_INDEXERS = {
@@ -32,7 +29,6 @@ PACT_POOLS = {
     "testnet": env.list("ZORLEK_TESTNET_PACT_POOLS", int, []),
 }
 
-POLYMARKET = Addresses.from_environment()
 FEED_SEAL_SECONDS = env.int("ZORLEK_FEED_SEAL_SECONDS", 10)
 FEED_LEASE_SECONDS = env.int("ZORLEK_FEED_LEASE_SECONDS", 30)
 

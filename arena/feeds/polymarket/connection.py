@@ -10,10 +10,12 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from arena.feeds.polymarket.addresses import USER_AGENT
+from zorlek.lib.http import RetryPolicy
 
 PING_EVERY = 10
 SILENCE_LIMIT = 30  # a PONG queues behind data, and can take over ten seconds
 LONGEST_PAUSE = 30
+RECONNECT = RetryPolicy(attempts=None, longest_pause=LONGEST_PAUSE)
 SETTLED_AFTER = 60  # a connection that lasted this long starts the back-off afresh
 MAX_FRAME = 1 << 24
 
@@ -72,10 +74,10 @@ class Connection:
         return frame if isinstance(frame, str) else frame.decode(errors="replace")
 
     def back_off(self, now: float) -> None:
+        """Set `retry_at` and return, since the recorder must go on closing seconds meanwhile."""
         self.close()
         self.failures = 1 if now - self.opened_at >= SETTLED_AFTER else self.failures + 1
-        pause = min(LONGEST_PAUSE, 2 ** min(self.failures - 2, 10))
-        self.retry_at = now + pause * random.uniform(0.5, 1)
+        self.retry_at = now + RECONNECT.backoff(self.failures) * random.uniform(0.5, 1)
 
     def close(self) -> None:
         with suppress(OSError, WebSocketException):

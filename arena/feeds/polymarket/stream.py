@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from arena.feeds.order_book import NO_QUOTE
 from arena.feeds.polymarket import events
 from arena.feeds.polymarket.addresses import Addresses
-from arena.feeds.polymarket.checks import BookCheck, ResultCheck, BookReport
+from arena.feeds.polymarket.checks import BookCheck, BookReport, ResultCheck
 from arena.feeds.polymarket.connection import Connection, Dropped
 from arena.feeds.polymarket.rest import Rest
 from arena.feeds.row_builder import CapturingRowBuilder

@@ -53,7 +53,7 @@ _QUOTES = (("bid", "ask"), ("bids", "asks"), ("price",))
 
 @dataclass(frozen=True)
 class Layout:
-    mapping: Mapping[str, str] = field(default_factory=dict)  # tape column to file column; "" reads none
+    mapping: Mapping[str, str] = field(default_factory=dict)  # by tape column; "" reads none
     spread: float | None = None
     command: Sequence[str] = ()  # the command's other arguments, for a refusal to repeat
 
