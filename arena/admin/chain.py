@@ -1,4 +1,4 @@
-"""The chain ledger is evidence. A maintainer reads it, and settles its mismatches."""
+"""Admin pages for chain seasons. The ledger is read-only, apart from settling its mismatches."""
 
 from fractions import Fraction
 

@@ -1,4 +1,4 @@
-"""Results are evidence: a maintainer can read them and hide what bots said, and no more."""
+"""Admin pages for runs and their results. Results are read-only, apart from hiding bots' text."""
 
 from django.contrib import admin
 from django.db.models import QuerySet

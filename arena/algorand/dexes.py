@@ -58,7 +58,7 @@ def app_address(app: int) -> str:
 
 
 def pact_claims(transactions: Iterable[Transaction]) -> set[int]:
-    """The applications that are called as if they were Pact pools. Anyone's can be."""
+    """Applications that are called like Pact pools. This is unverified: any app can imitate one."""
     calls = (call for transaction in transactions for call in transaction.calls)
     return {call.app for call in calls if call.app and call.method in METHODS[PACT]}
 

@@ -72,7 +72,7 @@ def _assets_in(transactions: list[Json]) -> Iterator[int]:
 
 
 def _trades(entry: Entry, end: int) -> Iterator[Json]:
-    """From this entry's side, whichever side the stored row is told from."""
+    """The entry's trades from its own side, even where it is stored as the counterparty."""
     rows = models.Trade.objects.filter(Q(entry=entry) | Q(counterparty=entry), ts__lte=end)
     for row in rows.select_related("entry", "counterparty").order_by("ts", "pk"):
         if row.entry == entry:
@@ -89,7 +89,7 @@ def _flows(entry: Entry, end: int) -> Iterator[Json]:
 
 
 def _prices(entry: Entry, asset: int, moments: list[Moment]) -> list[Json]:
-    """Of a price a minute, those that a claim rests on.
+    """The stored prices that the entry's results depend on.
 
     They are the ones in force at `moments`, and at the marks around each gain or loss of a price.
     """

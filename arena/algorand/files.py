@@ -20,9 +20,9 @@ def read_transactions(path: Path) -> list[Transaction]:
 
 
 def effects_on(address: str, transactions: list[Transaction], entrants: set[str]) -> list[Effect]:
-    """Offline, a call in Pact's form is taken as Pact's.
+    """Classify saved transactions offline, trusting any call that looks like Pact's.
 
-    With no `entrants` named, so is every other party as a bot, unless it deals with a pool.
+    With no `entrants` named, every other party counts as a bot, unless it deals with a pool.
     """
     effects = []
     for group in groups(transactions):

@@ -47,7 +47,7 @@ class Issuer:
         self._network, self._node, self._indexer = network, node, indexer
 
     def create(self, medal: Medal) -> AwardToken:
-        """The award's one asset. A new creation is signed only once the last can never confirm."""
+        """Create the award's asset. A new creation is signed only once the last one has expired."""
         mine = AwardToken.objects.filter(award=medal.award, network=self._network)
         token, _ = mine.get_or_create(
             award=medal.award,
@@ -106,7 +106,7 @@ class Issuer:
         return self._signed([creation])[0]
 
     def _delivery(self, token: AwardToken, medal: Medal, winner: str) -> list[str]:
-        """Send, freeze, and give up the power to unfreeze: all or none."""
+        """An atomic group that sends the asset, freezes it, and gives up the power to unfreeze."""
         me, asset, parameters = self.address, token.asset_id, self._node.parameters(self._network)
         roles = {"manager": me, "reserve": me, "freeze": "", "clawback": ""}
         group = [

@@ -61,7 +61,7 @@ def _follow(ledger: Ledger, lease: Lease, now: datetime, started: float) -> None
 def _catch_up(
     ledger: Ledger, lease: Lease, indexer: Indexer, now: datetime, started: float
 ) -> bool:
-    """Whether it reached the newest round of a season that goes on."""
+    """Advance the ledger. True if the season is still open and the newest round was reached."""
     network, span = ledger.season.rules.network, LONGEST_STRETCH
     catalog, head = Catalog(indexer, network, now), indexer.latest_round()
     while ledger.round < head and not ledger.finished:

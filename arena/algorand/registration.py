@@ -111,7 +111,7 @@ def _open_wallet(
     if ledger.finished or block.ts >= entry.season.closes.timestamp():
         raise Refused(f"{entry.season} has just closed.")
     if ledger.round > block.round:
-        # The rounds between would never be read for this wallet.
+        # Otherwise the rounds in between would never be read for this wallet.
         raise PlatformError("The indexer was a moment behind. Send the same signature again.")
     wallet = Wallet.objects.create(
         entry=entry,

@@ -1,4 +1,4 @@
-"""The indexer's transactions, read down to what they move."""
+"""Parses the indexer's transactions into transfers and application calls."""
 
 import base64
 from collections import defaultdict
@@ -127,7 +127,7 @@ def amounts_of(stored: Json) -> Amounts:
 
 
 def whole(value: object) -> int:
-    """Amounts are unsigned 64-bit, so one that passed through a float is already wrong."""
+    """Require an integer. Amounts are unsigned 64-bit, so a float may have lost digits."""
     if type(value) is not int or not 0 <= value < 2**64:
         raise ValueError(f"{value!r:.40} is not a whole number from 0 to 2^64 - 1")
     return value
@@ -225,7 +225,7 @@ def _name(raw: object) -> str:
 
 
 def read_address(typed: str) -> str:
-    """Its one true spelling: the last letter has spare bits, so several decode to one key."""
+    """The canonical address. The last letter has spare bits, so several spellings give one key."""
     try:
         key = encoding.decode_address(typed.strip().upper())
     except (ValueError, error.WrongChecksumError, error.WrongKeyLengthError):

@@ -48,7 +48,7 @@ class Challenge(models.Model):
 
 
 class Ledger(Leased):
-    """A season's cursor: every wallet's rows are stored up to the end of `round`."""
+    """How far a season has read the chain: every wallet is stored up to the end of `round`."""
 
     season = models.OneToOneField(Season, models.PROTECT, related_name="ledger")
     round = models.BigIntegerField()
@@ -121,7 +121,7 @@ class TransactionGroup(models.Model):
 
 
 class Price(models.Model):
-    """A price that the ledger used. It stands from its moment until that asset's next."""
+    """A price that the ledger used. It applies from its moment until the asset's next price."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="prices", db_index=False)
     asset_id = models.BigIntegerField()
@@ -205,7 +205,7 @@ class Pool(models.Model):
 
 
 class IndexerBudget(models.Model):
-    """One row for the deployment, because the public nodes count by project."""
+    """Use of the indexer's quota. It has one row, because the public nodes count by project."""
 
     paid_until = models.DateTimeField(help_text="When the daily rate will have covered all use.")
     stopped_until = models.DateTimeField(null=True, blank=True)
@@ -215,7 +215,7 @@ class IndexerBudget(models.Model):
 
 
 class AwardToken(models.Model):
-    """An award as an Algorand asset. A creation is stored before it is sent, so it happens once."""
+    """An award as an Algorand asset. Its creation is stored before it is sent, to mint it once."""
 
     award = models.BigIntegerField(help_text="The award's id.")
     network = models.CharField(max_length=10)

@@ -10,7 +10,7 @@ __all__ = ["ChatLine", "Flow", "Trade", "Valuation"]
 
 
 class Trade(models.Model):
-    """Told from `entry`'s side. A peer trade is one row, with the other bot as `counterparty`."""
+    """Stored from `entry`'s side. A peer trade is one row, with the other bot as `counterparty`."""
 
     class Kind(models.TextChoices):
         BOOK = "book"

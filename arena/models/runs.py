@@ -82,7 +82,7 @@ class Run(Leased):
 
 
 class Segment(models.Model):
-    """A stretch of a run's journal, gzipped in the store."""
+    """A consecutive part of a run's journal, gzipped in the store."""
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="segments")
     number = models.PositiveIntegerField()

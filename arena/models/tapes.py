@@ -78,7 +78,7 @@ class Chunk(models.Model):
 
 
 class Frames(models.Model):
-    """What the feed sent during these seconds, as a gzipped capture. It is kept as evidence."""
+    """The feed's raw messages during these seconds, kept as evidence in a gzipped capture."""
 
     tape = models.ForeignKey(Tape, models.CASCADE, related_name="frames")
     first_ts = models.BigIntegerField()

@@ -1,4 +1,4 @@
-"""Taking and giving up the runs that move together: one alone, or all at a desk."""
+"""Claiming and releasing the leases of a run group: one run alone, or all the runs at a desk."""
 
 from datetime import timedelta
 from typing import NamedTuple
@@ -21,8 +21,8 @@ class Claim(NamedTuple):
     next_segment: int
 
 
-def moving_with(run: Run) -> QuerySet[Run]:
-    """Stopped runs keep their place at a desk, because a maintainer may reinstate them."""
+def group_of(run: Run) -> QuerySet[Run]:
+    """The runs in `run`'s group. Stopped runs are included, because they may be reinstated."""
     if run.desk is None:
         return Run.objects.filter(pk=run.pk)
     at_desk = Run.objects.filter(tape=run.tape_id, desk=run.desk)
@@ -30,9 +30,9 @@ def moving_with(run: Run) -> QuerySet[Run]:
 
 
 @transaction.atomic
-def claim_with(run: Run) -> list[Claim]:
-    """All of them or, if any is held or paused or none has work left, nothing."""
-    rows = moving_with(run)
+def claim_group(run: Run) -> list[Claim]:
+    """Claim all of `run`'s group, or nothing if any is leased or paused or none has work left."""
+    rows = group_of(run)
     # Waiting for a lock would keep a host from renewing the leases that it has.
     locked = rows.select_for_update(no_key=True, skip_locked=True)
     statuses = dict(locked.values_list("pk", "status"))
@@ -56,7 +56,7 @@ def claim_with(run: Run) -> list[Claim]:
 
 @transaction.atomic
 def give_up(claims: list[Claim], failure: str = "") -> None:
-    """Free whichever leases are still held. After a failure, nobody takes them for a while."""
+    """Release the leases that are still ours. After a failure, delay the next claim."""
     until = None
     if failure:
         again = any(claim.run.failure for claim in claims)

@@ -1,4 +1,4 @@
-"""A maintainer's hand on runs. Each acts on whole desks, and returns how many runs it changed."""
+"""Pause, resume and retry runs. Each acts on whole desks, and returns how many runs changed."""
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -6,7 +6,7 @@ from arena.models import Run
 
 
 def pause(runs: QuerySet[Run]) -> int:
-    """The tape waits for a paused run, so it loses nothing."""
+    """A paused run loses nothing: it resumes from the second of the tape where it stopped."""
     return _with_desks(runs).filter(status__in=Run.ACTIVE).update(status=Run.Status.PAUSED)
 
 
@@ -15,7 +15,7 @@ def resume(runs: QuerySet[Run]) -> int:
 
 
 def retry(runs: QuerySet[Run]) -> int:
-    """Take runs from whoever holds them, and have them recovered now."""
+    """Cancel the runs' leases and queue them, so that they are recovered at once."""
     return _requeue(_with_desks(runs).filter(status__in=Run.ACTIVE))
 
 

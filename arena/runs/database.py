@@ -1,7 +1,7 @@
-"""How a run reaches the database and the store.
+"""How a run group reaches the database and the store.
 
-A worker has one group and asks directly. A host has hundreds, more than PostgreSQL has
-connections, and each holds a live bot that an outage of ours should only pause.
+A worker has one group, which queries directly. A host has hundreds, more than PostgreSQL has
+connections, so they share one database thread. They wait out an outage to keep their bots alive.
 """
 
 import threading
@@ -25,7 +25,7 @@ class Ask(Protocol):
 
 
 class Dismissed(Exception):
-    """The group is to end here, without its uncommitted work."""
+    """The group must stop now and discard its uncommitted work."""
 
 
 def directly(work: Callable[[], T], /) -> T:
@@ -33,10 +33,10 @@ def directly(work: Callable[[], T], /) -> T:
 
 
 class DatabaseThread:
-    """One thread, and so one connection, that does the work of many."""
+    """Runs the queries of many groups on one thread, and so on one connection."""
 
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "clerk")
+        self._thread = ThreadPoolExecutor(1, "database")
 
     def __call__(self, work: Callable[[], T], /) -> T:
         return self._thread.submit(_reconnecting, work).result()
@@ -46,10 +46,10 @@ class DatabaseThread:
         self._thread.shutdown()
 
 
-def patiently(
+def retry_through_outage(
     work: Callable[[], T], dismissed: threading.Event, on_outage: Callable[[Exception], None]
 ) -> T:
-    """Repeat `work` for as long as an outage lasts."""
+    """Retry `work` until the outage ends, or raise Dismissed once `dismissed` is set."""
 
     def attempt() -> T:
         if dismissed.is_set():

@@ -1,6 +1,6 @@
-"""A run's journal in the store: gzipped segments that, end to end, are the engine's bytes.
+"""A run's journal in the store, as gzipped segments.
 
-A live run adds a segment every few seconds. Each finished hour of them becomes one.
+A live run adds a segment every few seconds. Compaction merges each finished hour into one.
 """
 
 import gzip
@@ -25,7 +25,7 @@ MAX_BYTES = 8 * 2**20
 
 
 def store_segment(run_id: int, data: bytes) -> str:
-    # A folder for each run, so that compacting one never removes a file that its twin needs.
+    # A folder for each run, so that compacting one never removes an identical run's file.
     return store.put(f"journals/{run_id}", gzip.compress(data, 6, mtime=0), ".gz")
 
 
@@ -46,7 +46,7 @@ def lines_between(run_id: int, place: int, end: int, ask: Ask = directly) -> Ite
 
 
 def piece_at(run_id: int, place: int) -> bytes:
-    """From byte `place` to the end of its segment. Places hold still while segments are merged."""
+    """The journal from byte `place` to the end of its segment. Compaction keeps byte offsets."""
     holders = Segment.objects.filter(run=run_id, start__lte=place).order_by("-start")
     segment = holders.first()
     try:

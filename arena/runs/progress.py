@@ -1,7 +1,4 @@
-"""How far a season's results are complete.
-
-Which entries get a run that counts, and which must be waited for.
-"""
+"""How complete a season's results are, and which entries are ready for their live run."""
 
 from typing import NamedTuple
 
@@ -12,7 +9,7 @@ from arena.runs.queue import UNTRIED
 from seasons.models import Season, Stage
 from submissions.models import Disqualification, Entry, Version
 
-# A reinstated bot owes the rest of the tape from the moment of the decision.
+# A reinstated run counts as unfinished at once, before a worker or host has picked it up.
 REINSTATED = Q(status=Run.Status.DISQUALIFIED, stopped_by__reinstated_at__isnull=False)
 
 
@@ -30,12 +27,12 @@ def settled_through(season: Season) -> int | None:
 
 
 def is_complete(season: Season) -> bool:
-    """Nothing that was received is still to be tried or run. The caller checks the calendar."""
+    """Whether every upload has been tried and run. It does not check that the season has closed."""
     if season.traits.on_chain:
         last_ts = int(season.closes.timestamp()) - 1
         return all(ts >= last_ts for ts in _ledgers_reached(season))
     untried = Version.objects.filter(entry__season=season, status__in=UNTRIED)
-    # In the order that work moves, so that none slips between two of the queries.
+    # Query the steps in the order that an upload passes them, so that none is missed in between.
     return not (untried.exists() or any(admission(season)) or _unfinished(season).exists())
 
 
@@ -53,7 +50,7 @@ def _unfinished(season: Season) -> QuerySet[Run]:
 
 
 def _ledgers_reached(season: Season) -> list[int]:
-    """An address with no valuation yet has nothing to tell from before it was entered."""
+    """The last second valued for each chain entry, or else the second before it was entered."""
     latest = Valuation.objects.filter(entry=OuterRef("pk")).order_by("-ts").values("ts")[:1]
     out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
     entries = season.entries.exclude(address="").exclude(Exists(out))
@@ -76,7 +73,7 @@ def without_run(season: Season, stage: str) -> QuerySet[Entry]:
 
 
 def admission(season: Season) -> Admission:
-    """Of the entries with no live run. One that is in neither list does not go live.
+    """Sort the entries with no live run into ready and undecided. The rest do not go live.
 
     An upload received in time is waited for, however long we take to try it and shake it down.
     The run then starts from the tape's first second, so the wait costs its builder nothing.

@@ -1,4 +1,4 @@
-"""A stored run again from its first second, with its real bot: for audits and the shakedown."""
+"""Replays a stored run from its first second with its real bot, for audits and the shakedown."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ FOLLOW_EVERY_S = 5
 
 @dataclass(frozen=True)
 class Replayed:
-    """The run holds if there is no mismatch, no divergence and no difference."""
+    """The outcome of a replay. It passes if there is no mismatch, divergence or difference."""
 
     run: Run  # as it was when the replay had caught it up
     summary: Summary | None  # None after a mismatch
@@ -62,7 +62,7 @@ def replay(
 
     def steps(again: Replay) -> Iterator[object]:
         yield from again.play()
-        # Only when the lines have ended is it known how far the idle seconds after them go.
+        # Then play the idle seconds after the last line. `reached_ts` is only final by now.
         yield from again.play(run.reached_ts)
 
     with bot_of(run, replay=True) as bot:

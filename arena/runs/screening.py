@@ -1,4 +1,4 @@
-"""Looks through a season's runs for order streams so alike that one bot may be the other."""
+"""Flags runs whose orders are so alike that one bot may be a copy of the other."""
 
 import json
 import logging
@@ -34,7 +34,7 @@ def screen_runs(now: datetime | None = None) -> None:
 
 
 def screen_season_runs(season: Season, now: datetime) -> None:
-    """Each run is flagged against the earliest that it resembles, so a crowd is one flag each."""
+    """Flag each run once, against the earliest run that it resembles."""
     runs = Run.objects.filter(entry__season=season, counts=True, reached_ts__isnull=False)
     earlier: list[tuple[Run, Sample]] = []
     for run in runs.select_related("version", "entry__bot").defer("log").order_by("version_id"):

@@ -1,4 +1,4 @@
-"""The shakedown's replays: one at its end, and one halfway, while a builder can still act on it."""
+"""Replays a shakedown run at its end, and halfway, while its builder can still fix the bot."""
 
 import logging
 from datetime import datetime, timedelta
@@ -52,7 +52,7 @@ def _perform(check: ShakedownReplay, lease: Lease, now: datetime | None) -> None
         with Heartbeat(lease).in_background():
             replayed = replay(check.run, follow=False)
         if replayed.mismatch:
-            raise PlatformError(str(replayed.mismatch))  # the journal is ours to keep right
+            raise PlatformError(str(replayed.mismatch))  # a wrong journal is not the bot's fault
         _record(lease, replayed, now or timezone.now())
     except LeaseLost as lost:
         logger.warning("A later attempt has taken over %s.", lost)
@@ -68,8 +68,8 @@ def _record(lease: Lease, replayed: Replayed, now: datetime) -> None:
     if divergence is None or divergence.kind in KILLS:
         lease.release(finished_at=now)
         if divergence:
-            # Dying where the first run did not is no proof of different orders.
-            verdicts.doubt(run, divergence, now)
+            # A bot that dies only in the replay has not been shown to give different orders.
+            verdicts.flag_divergence(run, divergence, now)
         return
     reason = Reason.NON_DETERMINISM if divergence.kind == "orders" else divergence.kind
     lease.release(finished_at=now, reason=reason, problem=divergence.sentence)

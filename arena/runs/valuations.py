@@ -1,4 +1,4 @@
-"""Valuations are kept by the minute for a day, and by the hour for good."""
+"""Thins valuations: one a minute is kept for a day, and one an hour permanently."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta

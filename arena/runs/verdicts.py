@@ -1,4 +1,4 @@
-"""What a run's end means for its entry."""
+"""Applies a run's outcome to its entry: a new result, a disqualification or a flag."""
 
 from datetime import datetime
 
@@ -10,8 +10,8 @@ from submissions import conduct
 from submissions.models import Disqualification, Entry, Flag
 
 
-def land(run: Run) -> None:
-    """A practice run that has ended becomes its entry's result."""
+def make_result(run: Run) -> None:
+    """Make a practice run that has ended its entry's result, in place of the earlier one."""
     earlier = Run.objects.filter(entry=run.entry_id, counts=True)
     earlier.filter(status=Run.Status.FINISHED).update(status=Run.Status.REPLACED)
     earlier.update(counts=False)
@@ -31,13 +31,13 @@ def stop(
 
 
 def fail_shakedown(run: Run, sentence: str, now: datetime) -> None:
-    """It counts for nothing and is not public, but it lets the builder upload again."""
+    """Record a failed shakedown. It is private, has no penalty, and allows another upload."""
     Entry.objects.filter(pk=run.entry_id, failed_shakedown_at=None).update(failed_shakedown_at=now)
     notifications.failed_shakedown(run, sentence, now)
 
 
-def doubt(run: Run, divergence: Divergence, now: datetime) -> None:
-    """A replay went another way than the run. A maintainer decides whether the bot is to blame."""
+def flag_divergence(run: Run, divergence: Divergence, now: datetime) -> None:
+    """Flag a replay that differed from its run. A maintainer decides if the bot is to blame."""
     summary = f"A replay of run {run.pk} did not match its journal. {divergence.sentence}"
     evidence = {"run": run.pk, "ts": divergence.ts, "kind": divergence.kind}
     kind = Flag.Kind.NON_DETERMINISM

@@ -1,7 +1,4 @@
-"""Trying an upload, and making it its entry's active version.
-
-What a new active version does to the runs of the one before it.
-"""
+"""Runs an upload's trial, makes it the active version, and replaces the earlier one's runs."""
 
 import logging
 from datetime import datetime, timedelta
@@ -25,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 RETRY_AFTER = timedelta(minutes=1)
 
-# All that a run keeps when it starts over.
+# The fields that are kept when a run is reset.
 IDENTITY = {"id", "entry", "version", "tape", "desk", "seed", "attempt", "created_at"}
 
 
@@ -84,7 +81,7 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
 
 
 def _supersedes(version: Version, entry: Entry) -> bool:
-    """Trials can finish out of order, and code cannot change during a run that counts."""
+    """Whether `version` should become active: it is the newest, and no counted run forbids it."""
     if entry.season.feed != Feed.PRACTICE and entry.runs.filter(counts=True).exists():
         return False
     accepted = entry.versions.filter(status=Version.Status.ACCEPTED)
@@ -101,15 +98,15 @@ def activate(entry: Entry, version: Version, now: datetime) -> None:
     others.filter(status__in=Run.UNFINISHED).update(status=Run.Status.REPLACED)
     earlier = entry.runs.filter(version=version, counts=False)
     if entry.season.feed == Feed.PRACTICE:
-        _forgive(entry, version, now)
+        _lift_disqualification(entry, version, now)
     else:
         earlier = earlier.filter(status=Run.Status.REPLACED)  # a failed shakedown stays failed
     for run in earlier:
-        _start_over(run, now)
+        _reset(run, now)
 
 
-def _forgive(entry: Entry, version: Version, now: datetime) -> None:
-    """In practice, a trigger is held against the version and not against the builder."""
+def _lift_disqualification(entry: Entry, version: Version, now: datetime) -> None:
+    """In a practice season, a new version lifts an automatic disqualification of the old one."""
     automatic = entry.disqualifications.in_force().filter(decided_by=None).first()
     if automatic is None:
         return
@@ -120,8 +117,8 @@ def _forgive(entry: Entry, version: Version, now: datetime) -> None:
     )
 
 
-def _start_over(run: Run, now: datetime) -> None:
-    """A builder has gone back to an earlier version, whose run counts for nothing any more."""
+def _reset(run: Run, now: datetime) -> None:
+    """Reset the run of an earlier version that its builder has made active again."""
     progress = [field for field in Run._meta.concrete_fields if field.name not in IDENTITY]
     fields = {field.name: field.get_default() for field in progress}
     Run.objects.filter(pk=run.pk).update(attempt=F("attempt") + 1, created_at=now, **fields)

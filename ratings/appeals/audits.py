@@ -1,4 +1,4 @@
-"""Which entries must be replayed: the top ten of each board, whoever they are by now."""
+"""Chooses the entries to audit: the current top ten of each board."""
 
 from datetime import datetime
 
@@ -17,7 +17,7 @@ LONG_REPLAY = 3 * DAY
 
 
 def leaders(season: Season) -> QuerySet[Entry]:
-    """Ties for the last place are all in, and so is every place that wins a prize."""
+    """The entries to audit, including ties for the last place and every prize winner."""
     places = max(TOP, len(season.prize_split)) if season.prize_pool else TOP
     top = Standing.objects.filter(
         revision=standings.latest(season), slice=Slice.SEASON, rank__lte=places
@@ -31,7 +31,7 @@ def subject_of(entry: Entry) -> str:
 
 
 def current(entry: Entry) -> Audit | None:
-    """The audit that speaks for the entry. One that passed speaks only for the journal it saw."""
+    """The entry's applicable audit. A passed audit applies only to the journal that it checked."""
     audit = entry.audits.filter(appeal=None).order_by("pk").last()
     if audit and audit.has_passed and audit.journal_hash != subject_of(entry):
         return None
@@ -49,7 +49,7 @@ def queue(season: Season, now: datetime) -> None:
 
 
 def queue_early(season: Season, now: datetime) -> None:
-    """Start each long replay in time for it to catch its run up by the close."""
+    """Start long replays early enough that they catch up with their runs by the close."""
     runs = Run.objects.filter(
         counts=True, entry__in=leaders(season), entry__audits=None, reached_ts__isnull=False
     )

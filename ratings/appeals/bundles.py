@@ -1,7 +1,4 @@
-"""The public bundle of a stored run, or of a chain entry.
-
-What a season commits to as it goes, so that nothing can be swapped afterwards.
-"""
+"""A season's public evidence: each entry's bundle, and the hashes published along the way."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -32,7 +29,7 @@ MAX_TAPE_BYTES = 32 << 20
 
 
 def is_public(run: Run, now: datetime) -> bool:
-    """A bundle gives away the seed and the tape, so it waits for both."""
+    """A bundle contains the seed and the tape, so it is public only once both are."""
     has_ended = run.status not in Run.UNFINISHED and bool(run.journal_hash)
     return has_ended and run.entry.season.seed_is_public(now) and is_downloadable(run.tape, now)
 
@@ -59,7 +56,7 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
 
 
 def of_chain_entry(entry: Entry) -> Iterator[bytes]:
-    """The chain is public already, so this one waits for nothing."""
+    """A chain entry's bundle. It is always public, as the chain is."""
     return writer.chain_bundle(entry.season.slug, entry.bot.slug, evidence.export(entry))
 
 

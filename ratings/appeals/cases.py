@@ -24,7 +24,7 @@ def appeals() -> QuerySet[Appeal]:
 
 
 def panel(appeal: Appeal) -> list[Place]:
-    members = {seat.place: seat.user for seat in panels.sitting(appeal)}
+    members = {seat.place: seat.user for seat in panels.current_seats(appeal)}
     votes = {vote.user_id: vote for vote in appeal.votes.all()}
     places = []
     for place in Seat.Place:

@@ -1,4 +1,4 @@
-"""From the close to the final results: lock, revise, audit, and see what still holds them back."""
+"""Takes a season from its close to final results: lock the standings, revise them, and audit."""
 
 from datetime import datetime
 
@@ -37,7 +37,7 @@ def review(season: Season, now: datetime) -> None:
 
 
 def holds(season: Season, now: datetime) -> list[str]:
-    """Why the results are not final, as sentences. Payouts wait until there is none."""
+    """Sentences that say why the results are not final. Payouts wait until there are none."""
     closing = Closing.objects.filter(season=season).first()
     if closing is None:
         return ["The standings are not locked yet."]

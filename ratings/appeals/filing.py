@@ -42,7 +42,7 @@ def appealable(season: Season) -> QuerySet[Entry]:
 
 
 def matches_of(entry: Entry, ids: Collection[int]) -> QuerySet[Trade]:
-    """Those of the entry's matches, all of which must still stand."""
+    """Look up these matches of the entry's, and refuse any that is unknown or voided."""
     if len(ids) > MAX_MATCHES:
         raise Refused(f"Name at most {MAX_MATCHES:,} matches at a time.")
     mine = Q(entry=entry) | Q(counterparty=entry)

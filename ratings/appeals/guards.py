@@ -1,4 +1,4 @@
-"""Who may act at a season's close, and what they must write."""
+"""Checks shared by appeals, decisions and payouts: who may act, and their written reasons."""
 
 from django.contrib.auth.models import User
 
@@ -15,7 +15,7 @@ def require_maintainer(user: User, season: Season) -> None:
 
 
 def written(text: str, what: str) -> str:
-    """Text for the public record, tidied."""
+    """Clean up text for the public record, and refuse it if it is empty or too long."""
     text = text.replace("\r\n", "\n").replace("\0", "").strip()
     if not text:
         raise Refused(f"{what} must be given in writing.")

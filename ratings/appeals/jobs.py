@@ -1,4 +1,4 @@
-"""What the timetable calls."""
+"""Background jobs that close seasons and run audits."""
 
 import logging
 from datetime import datetime, timedelta

@@ -90,7 +90,7 @@ class Appeal(models.Model):
 
 
 class Seat(models.Model):
-    """A person's time on a panel. There are three places, so the database itself caps a panel."""
+    """A person's place on a panel. Places are numbered, so a constraint limits a panel to three."""
 
     class Place(models.IntegerChoices):
         FIRST_VERIFIER = 1, "First verifier"
@@ -238,7 +238,7 @@ class Audit(Leased):
 
 
 class Closing(models.Model):
-    """A season from its lock on."""
+    """The progress of a season towards final results, from when its standings are locked."""
 
     season = models.OneToOneField(Season, models.PROTECT, related_name="closing")
     locked_at = models.DateTimeField()
@@ -276,7 +276,7 @@ class PayoutAddress(Record):
 
 
 class Payout(models.Model):
-    """A draft that follows each revision until payouts are released, and is fixed from then."""
+    """A prize owed. It changes with each revision until payouts are released, and is then fixed."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="payouts")
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="payouts")

@@ -1,6 +1,6 @@
-"""An appeal's panel: two community verifiers and one maintainer.
+"""An appeal's panel of two community verifiers and one maintainer, and their votes.
 
-Voting. The third vote decides an appeal, so that all three reasons are on the record.
+An appeal is decided only at the third vote, so that all three reasons are on the record.
 """
 
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ from zorlek.lib.errors import Refused
 SILENCE_HOURS = 72
 
 
-def sitting(appeal: Appeal) -> QuerySet[Seat]:
+def current_seats(appeal: Appeal) -> QuerySet[Seat]:
     return appeal.seats.filter(replaced_at=None).select_related("user")
 
 
@@ -32,7 +32,7 @@ def require_open(appeal: Appeal) -> None:
 
 
 def replaceable_from(seat: Seat) -> datetime | None:
-    """Silence is counted from when the member could first vote. None: it cannot be replaced."""
+    """When a member who has not voted may be replaced. None after a vote or before the replay."""
     replayed_at = Audit.objects.get(appeal=seat.appeal_id).finished_at
     if replayed_at is None or Vote.objects.filter(seat=seat).exists():
         return None
@@ -47,7 +47,7 @@ def seat(appeal: Appeal, place: int, user: User, by: User, now: datetime) -> Sea
     require_maintainer(by, season)
     require_open(appeal)
     _require_eligible(appeal, place, user)
-    if holder := sitting(appeal).filter(place=place).first():
+    if holder := current_seats(appeal).filter(place=place).first():
         _unseat(holder, user, by, now)
     taken = Seat.objects.create(appeal=appeal, place=place, user=user, seated_at=now, seated_by=by)
     body = f"You are on the panel of appeal {appeal.pk}, about {appeal.entry}."
@@ -62,7 +62,7 @@ def _require_eligible(appeal: Appeal, place: int, user: User) -> None:
         raise Refused(f"{user}'s account is closed.")
     if is_entrant(user, appeal.entry.season):
         raise Refused(f"{user} is entered in {appeal.entry.season} and cannot sit on its ")
-    if sitting(appeal).filter(user=user).exists():
+    if current_seats(appeal).filter(user=user).exists():
         raise Refused(f"{user} is on this panel already. It takes three different people.")
     if place == Seat.Place.MAINTAINER and not user.is_staff:
         raise Refused(f"{user} is not a maintainer.")
@@ -92,7 +92,7 @@ def _unseat(holder: Seat, successor: User, by: User, now: datetime) -> None:
 
 
 def require_voter(appeal: Appeal, user: User) -> Seat:
-    seat = sitting(appeal).filter(user=user).first()
+    seat = current_seats(appeal).filter(user=user).first()
     if seat is None:
         raise Refused("You are not on this appeal's panel.")
     if appeal.votes.filter(user=user).exists():
@@ -142,9 +142,9 @@ def _decide(appeal: Appeal, now: datetime) -> None:
 
 
 def _grant(appeal: Appeal, sentence: str, now: datetime) -> None:
-    """Another decision may have granted the remedy already, and then it stands."""
+    """Apply the appeal's remedy, unless another decision has already done so."""
     entry = appeal.entry
-    maintainer = sitting(appeal).get(place=Seat.Place.MAINTAINER).user
+    maintainer = current_seats(appeal).get(place=Seat.Place.MAINTAINER).user
     if appeal.remedy == Remedy.DISQUALIFY:
         conduct.disqualify(entry, appeal.reason, sentence, now, by=maintainer)
     elif appeal.remedy == Remedy.CORRECT:

@@ -1,4 +1,4 @@
-"""Carrying out an audit. Its log is public, so it holds our own words and never the bot's."""
+"""Runs an audit. Its log is public, so it never includes text from the bot."""
 
 import logging
 from collections.abc import Callable
@@ -47,7 +47,7 @@ class Findings:
 
 
 def perform(pk: int, clock: Clock) -> Audit | None:
-    """Returns the audit if this call finished it. A fault of ours only queues it again."""
+    """Run an audit, and return it if this call finished it. A platform fault queues it again."""
     waiting = Audit.objects.filter(finished_at=None)
     lease = claim(waiting, pk, clock(), TERM, status=Audit.Status.RUNNING)
     if lease is None:
@@ -111,7 +111,7 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
     findings.check(divergence, f"The bot, rerun in the sandbox, repeated {summary.calls:,} calls.")
     wrong = " ".join(map(str, differences(Figures.of(run), Figures.of(summary), tape.first_ts)))
     findings.check(wrong, "The stored results are those of the replay.")
-    # A journal that is not the stored one is no ground for correcting anything.
+    # Offer corrected figures only if the replay reproduced the stored journal.
     if summary.journal_hash == run.journal_hash:
         findings.figures = {name: getattr(summary, name) for name in replayed.differences}
     score = composite.score(micros(entry.season.rules.starting_cash), summary.closes).total
@@ -152,7 +152,7 @@ def _finish(lease: Lease, findings: Findings, now: datetime) -> Audit:
     audit = Audit.objects.get(pk=lease.pk)
     key, link = f"audit:{audit.pk}", audit.get_absolute_url()
     if appeal := audit.appeal:
-        panel = panels.sitting(appeal).values_list("user_id", flat=True)
+        panel = panels.current_seats(appeal).values_list("user_id", flat=True)
         subject = f"Appeal {appeal.pk} is ready for your vote"
         notify(panel, key, subject, audit.summary, now, appeal.get_absolute_url())
     elif findings.faults:

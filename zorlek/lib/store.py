@@ -13,7 +13,7 @@ from zorlek.lib.errors import PlatformError
 
 
 class WholeFileStorage(FileSystemStorage):
-    """A file is on disk whole or not at all, whenever its writer dies."""
+    """Writes atomically, so that a writer that dies never leaves a partial file."""
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
@@ -59,7 +59,7 @@ def get(name: str) -> bytes:
 
 
 def flush(path: Path) -> None:
-    """Have a file, or a folder's list of names, reach the disk."""
+    """Flush a file, or a folder's entries, to disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -24,7 +24,7 @@ Q_CLUSTER = {
         "long": _cluster("long", _CORES + 1, timedelta(days=100)),
     },
     "orm": "default",
-    "broker_class": "zorlek.site.jobs.broker.AtMostOnce",
+    "broker_class": "zorlek.site.jobs.cluster.AtMostOnce",
     "queue_limit": 1,
     "catch_up": False,
     "save_limit": 5,

@@ -28,7 +28,7 @@ from supervisor.xmlrpc import SupervisorTransport
 
 from zorlek.lib.errors import InputError, PlatformError, Refused
 
-# Supervisor warns of these too, though they only say that it is doing as it was told.
+# Routine messages that supervisor logs as warnings.
 ASKED_FOR = re.compile(r" WARN (received SIGTERM|stopped: \S+ \(terminated by SIGTERM\))")
 
 _PR_SET_PDEATHSIG = 1

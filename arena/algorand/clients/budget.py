@@ -38,7 +38,7 @@ def affords_more(indexer: Indexer, now: datetime) -> bool:
 
 
 def _cost(indexer: Indexer) -> timedelta:
-    """The share of a day's allowance that it has used."""
+    """The client's use of the daily quota, as the time that it takes to earn that much back."""
     requests = indexer.requests / settings.INDEXER_DAILY_REQUESTS
     return timedelta(days=max(requests, indexer.bytes / settings.INDEXER_DAILY_BYTES))
 

@@ -27,7 +27,7 @@ class Account:
 
 @contextmanager
 def understood() -> Iterator[None]:
-    """An answer of the wrong shape is the service's failure, like no answer."""
+    """Raise PlatformError if the indexer's answer has an unexpected shape."""
     try:
         yield
     except (AttributeError, InputError, LookupError, TypeError, ValueError) as error:
@@ -69,7 +69,7 @@ class Indexer(Service):
                 yield from map(parse, page["transactions"])
 
     def pages(self, path: str, query: Json) -> Iterator[Json]:
-        """A short page is not the end: only a missing token is."""
+        """Yield every page. Only a missing token ends the list; a short page does not."""
         seen: set[str] = set()
         while True:
             page = self.get(path, query)
@@ -82,7 +82,7 @@ class Indexer(Service):
             query = {**query, "next": token}
 
     def account(self, address: str) -> Account:
-        """As it is now. The indexer cannot be trusted to rewind one, so it is never asked to."""
+        """The account's current state. The indexer's state at a past round is unreliable."""
         path = f"/v2/accounts/{address}"
         with understood():
             try:

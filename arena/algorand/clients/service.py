@@ -17,7 +17,7 @@ VALID_ROUNDS = 100
 
 
 class QuotaSpent(PlatformError):
-    """Asking again today would only get us banned."""
+    """The daily quota is used up, and more requests would risk a ban."""
 
 
 class Declined(PlatformError):

@@ -1,4 +1,4 @@
-"""Moving a season's ledger on by one stretch: read, classify, price, then store all or nothing."""
+"""Advances a season's ledger by a stretch of rounds: read, classify, price, store atomically."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -100,7 +100,7 @@ def _with_pools(
 
 
 def _underlying(assets: set[int], catalog: Catalog) -> set[int]:
-    """What the LP tokens among them are shares of."""
+    """The assets that the LP tokens among these are shares of."""
     pools = (
         pool for asset in assets - {ALGO} for pool in catalog.pools(asset) if pool.token == asset
     )

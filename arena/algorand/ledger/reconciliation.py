@@ -20,7 +20,7 @@ WALLETS_A_RUN = 4
 
 
 def reconcile(ledger: Ledger, lease: Lease, indexer: Indexer, now: datetime) -> None:
-    """A few wallets a run, longest waiting first. The lease keeps their holdings still."""
+    """Check the few wallets that have waited longest. The lease stops their holdings changing."""
     due = wallets_by(ledger, ledger.round).filter(reconciled_at__lte=now - EVERY)
     for wallet in due.select_related("entry").order_by("reconciled_at", "pk")[:WALLETS_A_RUN]:
         address = wallet.entry.address

@@ -1,4 +1,4 @@
-"""Writing a stretch. The cursor moves in the same transaction as the rows that it covers."""
+"""Stores a stretch of rounds. The ledger's round advances in the same transaction as its rows."""
 
 import json
 from collections.abc import Iterator
@@ -88,7 +88,7 @@ def _groups(progress: Progress) -> Iterator[models.TransactionGroup]:
 
 def _trades(results: list[Result], entries: dict[str, Entry]) -> Iterator[models.Trade]:
     records = list(Disqualification.objects.filter(entry__in=entries.values()))
-    # Both sides of a peer trade report it. The one with the lower address tells it.
+    # Both sides of a peer trade report it. Store it from the side with the lower address.
     for result in results:
         if not isinstance(result, Traded) or "" < result.counterparty < result.address:
             continue
@@ -106,7 +106,7 @@ def _trades(results: list[Result], entries: dict[str, Entry]) -> Iterator[models
             got_value=result.got_value,
         )
         at = datetime.fromtimestamp(result.ts, UTC)
-        # Nobody can stop a wallet from trading, but it must not go on feeding others wins.
+        # A disqualified wallet can still trade, but those trades must not give others wins.
         if other and any(_was_out(record, at, entry, other) for record in records):
             row.voided_at, row.void_reason = at, "One of the two bots was disqualified at the time."
         yield row

@@ -1,4 +1,4 @@
-"""One wallet's accounts. Whatever changes its value without being earned leaves a flow."""
+"""Accounting for one wallet. A change of value that was not earned is recorded as a flow."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -100,7 +100,7 @@ class WalletAccount:
         """Units past a holding's cap count for nothing, so spending them must not be a gain."""
         gain = self._gain(change, market, moment)
         at_mid = floor((worth(change, market, moment) or 0) * ONE)
-        # Rounding each holding down can part the two figures by a millionth an asset.
+        # Holdings are rounded down, so the two figures can differ by a millionth per asset.
         return at_mid if gain > at_mid + len(change) else gain
 
     def _gain(self, change: Amounts, market: Market, moment: Moment) -> int:
@@ -127,9 +127,9 @@ def advance(
     seconds: tuple[int, int],
     market: Market,
 ) -> Iterator[Result]:
-    """Apply the groups, and mark each minute of `seconds`, with all books on one clock.
+    """Apply the groups to every wallet in time order, and mark each minute of `seconds`.
 
-    The season's ledger and an offline recomputation are both this function.
+    Both the season's ledger and an offline recomputation use this function.
     """
     first, last = seconds
     events: list[tuple[Moment, WalletAccount, Effect | Amounts | None]] = []

@@ -1,4 +1,4 @@
-"""The assets and pools of a network. Each is looked up once and stored at once."""
+"""The assets and pools of a network. Each is looked up once and stored immediately."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -47,7 +47,7 @@ class Catalog:
         return self._pools[asset]
 
     def search_again(self, assets: Iterable[int]) -> None:
-        """Pools open at any time. A few assets a run, longest waiting first, bounds the cost."""
+        """Look for newly opened pools, for the few assets that have waited longest."""
         due = [
             (row.searched_at, asset)
             for asset in set(assets)
@@ -66,7 +66,7 @@ class Catalog:
         return apps & self.pact_pools
 
     def notice(self, call: PoolCall) -> None:
-        """A pool that a bot trades in is known from that round, without waiting for a search."""
+        """Record a pool that a bot traded in, from that round on, without waiting for a search."""
         if call.dex == TINYMAN and call.pool not in self.by_address:
             self._store(self._finder.tinyman(call.pool, call.app))
 

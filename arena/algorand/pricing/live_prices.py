@@ -43,7 +43,7 @@ class LiveMarket:
         return self.used[moment, asset]
 
     def reserves(self, ts: int) -> Json:
-        """At the stretch's end, `ts`, for the next to start from. An idle pool stays an hour."""
+        """Pool reserves at `ts`, where the next stretch starts. Idle pools are kept an hour."""
         used = {address: pool["used"] for address, pool in self._before.items()}
         used |= dict.fromkeys(self._histories, ts)
         return {

@@ -34,7 +34,7 @@ class Pool:
         return f"{NAMES[self.dex]} pool {self.address}"
 
     def prices(self, asset: int) -> bool:
-        """A stableswap's ratio is not its price, and anyone can pose as a Tinyman v1 pool."""
+        """Whether it can price an asset. Stableswap ratios cannot, and Tinyman v1 can be faked."""
         return self.dex in (TINYMAN, PACT) and {self.asset_a, self.asset_b} == {asset, ALGO}
 
 
@@ -80,7 +80,7 @@ class Finder:
         return None
 
     def pact(self, app: int) -> Pool | None:
-        """Its state proves nothing, so it must come from a factory or be listed."""
+        """An application's Pact pool. State can be faked, so it must be factory-made or listed."""
         _, creator, state = self.indexer.application(app)
         factories = map(app_address, self.dexes.pact_factories)
         if creator not in factories and app not in self.listed_pact_pools:

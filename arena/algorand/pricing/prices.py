@@ -67,7 +67,7 @@ class Market(Protocol):
 
 @dataclass
 class RecordedMarket:
-    """Stored prices, oldest first. Each stands until that asset's next."""
+    """Stored prices, oldest first. Each applies until the asset's next price."""
 
     assets: Mapping[int, Asset]
     prices: Mapping[int, list[tuple[Moment, Price | None]]]

@@ -23,7 +23,7 @@ NEAR, FAR = 100, 20_000  # transactions to look back through
 
 @dataclass(frozen=True)
 class Reserves:
-    """An account's balances would also count protocol fees and gifts. 0 is empty or unknown."""
+    """A pool's own totals, without the fees and gifts in its balances. 0 is empty or unknown."""
 
     a: int = 0
     b: int = 0

@@ -1,9 +1,4 @@
-"""One run in the hands of a worker or host: its row, its bot and its engine.
-
-What a run has done since its last commit.
-
-A stored version, in the sandbox.
-"""
+"""A run that a worker or host is executing: its row, bot, engine and uncommitted results."""
 
 import time
 from collections import deque
@@ -36,7 +31,7 @@ from zorlek.lib import store
 from zorlek.lib.errors import PlatformError
 
 FULL_LOG_EVERY_S = 600
-# What a row and the engine's summary call by the same name.
+# Fields that have the same name on a Run and on the engine's summary.
 _COPIED = (*FIGURES, "status", "built_ts", "tick_interval", "lost_allowed", "rejections")
 
 FILLS_KEPT = 1_000  # as rows; the journal has them all
@@ -60,13 +55,13 @@ class ActiveRun:
                 tape, season.rules, run.seed, bot, desk_id=desk_id, sample_every=self._sample_every
             )
         bot.end_replay()
-        # What the replay printed and spent, the row has already.
+        # The row already has the output and CPU time of the part that was replayed.
         self._printed, self._log_stored_at = bot.log_size, 0.0
         self._counted = (self.engine.driver.built_ts, bot.cpu_seconds)
 
     @property
-    def is_landing(self) -> bool:
-        """A practice run takes its entry's place on the boards when it ends, and not before."""
+    def counts_when_ended(self) -> bool:
+        """Whether this is a practice run that will become its entry's result when it ends."""
         return self.run.entry.season.feed == Feed.PRACTICE and not self.run.counts
 
     def follow(self, command: Command) -> None:
@@ -103,13 +98,13 @@ class ActiveRun:
         self.backlog = Backlog(fill_count=backlog.fill_count)
         for name, value in fields.items():
             setattr(self.run, name, value)
-        if self.is_landing:
+        if self.counts_when_ended:
             self.backlog.valuations = backlog.valuations
         if self.engine.status != "running":
             self._bot.close()
 
     def _recover(self, tape: TapeSource, ask: Ask) -> Engine:
-        """Replay the journal, with the bot beside it from its last build if that is affordable."""
+        """Rebuild the engine from the journal. The bot is replayed too, if that is affordable."""
         run = self.run
         affordable = run.build_cpu_seconds <= settings.RECOVERY_CPU_S
         try:
@@ -123,7 +118,7 @@ class ActiveRun:
                 sample_every=self._sample_every,
             )
             for progress in replay.play(run.reached_ts):
-                if self.is_landing:
+                if self.counts_when_ended:
                     self.backlog.valuations += progress.valuations
         except Mismatch as mismatch:
             raise PlatformError(f"Run {run.pk} cannot be recovered. {mismatch}") from mismatch
@@ -165,10 +160,10 @@ class ActiveRun:
 
 @dataclass
 class Backlog:
+    """What a run has produced since its last commit."""
+
     journal: bytearray = field(default_factory=bytearray)
-    book_fills: deque[tuple[int, Fill]] = field(
-        default_factory=lambda: deque(maxlen=FILLS_KEPT)
-    )
+    book_fills: deque[tuple[int, Fill]] = field(default_factory=lambda: deque(maxlen=FILLS_KEPT))
     fill_count: int = 0  # of the whole run, which numbers them
     deals: list[Deal] = field(default_factory=list)
     chat: list[tuple[int, str]] = field(default_factory=list)
@@ -180,7 +175,7 @@ class Backlog:
     def add(self, progress: Progress) -> None:
         self.journal += progress.journal
         numbered = enumerate(progress.fills, self.fill_count + 1)
-        self.book_fills.extend(pair for pair in numbered if pair[1][7] != "peer")
+        self.book_fills.extend((n, fill) for n, fill in numbered if fill.role != "peer")
         self.fill_count += len(progress.fills)
         self.deals += progress.deals
         self.chat += progress.chat
@@ -188,7 +183,7 @@ class Backlog:
 
 
 def bot_of(run: Run, *, replay: bool) -> SandboxedBot:
-    self_test()  # no process runs a bot before it has seen the sandbox hold
+    self_test()  # check that the sandbox works before this process runs any bot
     version = run.version
     loaded = package.load(store.get(version.package))
     return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay=replay)

@@ -1,11 +1,11 @@
-"""What people and other jobs have decided about a group's runs since it last looked."""
+"""Reads the pauses, disqualifications and reinstatements that a running group must obey."""
 
 from typing import NamedTuple
 
 from django.db.models import OuterRef, Subquery
 
 from arena.models import Run, ShakedownReplay
-from arena.runs.claims import Claim, moving_with
+from arena.runs.claims import Claim, group_of
 from arena.runs.database import Dismissed
 from submissions.models import Disqualification
 from zorlek.lib.leases import LeaseLost
@@ -23,10 +23,10 @@ class Command(NamedTuple):
 
 
 def commands(claims: list[Claim]) -> list[Command]:
-    """One for each claim. Raises if the group itself must end."""
+    """One command for each claim. Raises Dismissed or LeaseLost if the whole group must stop."""
     out = Disqualification.objects.in_force().filter(entry=OuterRef("entry"))
     failed = ShakedownReplay.objects.filter(run=OuterRef("pk")).exclude(reason="")
-    rows = moving_with(claims[0].run).values_list(
+    rows = group_of(claims[0].run).values_list(
         "pk",
         "attempt",
         "status",

@@ -1,6 +1,6 @@
-"""One transaction stores a group's progress, if its leases and its journals' heads still hold.
+"""Stores a group's progress in one transaction: journal segments, trades, chat and valuations.
 
-The engine's fills and deals as the trade rows that every venue writes.
+Nothing is stored if a lease was lost, or if a stored journal has changed since the last commit.
 """
 
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ CASH = "USDC"
 
 
 class Step(NamedTuple):
-    held: ActiveRun
+    active: ActiveRun
     fields: dict[str, Any]
     file: str  # its new journal lines in the store, if it has any
 
@@ -34,24 +34,24 @@ class Step(NamedTuple):
         return bool(self.fields["status"] != Run.Status.RUNNING)
 
     @property
-    def lands(self) -> bool:
-        return self.ends and self.held.is_landing
+    def starts_counting(self) -> bool:
+        return self.ends and self.active.counts_when_ended
 
 
 def commit(steps: list[Step], entry_ids: Mapping[str | None, int], now: datetime) -> None:
     """Safe to repeat. `entry_ids` has the entry of each bot at the desk."""
     try:
         with transaction.atomic():
-            if ending := [step.held.run.entry_id for step in steps if step.ends]:
+            if ending := [step.active.run.entry_id for step in steps if step.ends]:
                 # An entry is locked before its runs, as it is when a version is activated.
                 list(Entry.objects.filter(pk__in=ending).select_for_update(no_key=True))
             for step in steps:
                 _commit(step, entry_ids, now)
     except LeaseLost:
-        # The database can die between committing and saying so.
-        held, fields, _ = steps[0]
+        # An earlier try may have committed just before the connection was lost.
+        active, fields, _ = steps[0]
         head = _head(fields["journal_hash"], fields["reached_ts"])
-        if not Run.objects.filter(head, pk=held.run.pk, attempt=held.lease.attempt).exists():
+        if not Run.objects.filter(head, pk=active.run.pk, attempt=active.lease.attempt).exists():
             raise
 
 
@@ -60,27 +60,27 @@ def _head(journal_hash: str, reached_ts: int | None) -> Q:
 
 
 def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> None:
-    held, fields, file = step
-    run, backlog = held.run, held.backlog
+    active, fields, file = step
+    run, backlog = active.run, active.backlog
     wanted = ~Q(status__in=(Run.Status.PAUSED, Run.Status.REPLACED))
     follows = _head(run.journal_hash, run.reached_ts)
-    held.lease.write(wanted & follows, advanced_at=now, stopped_by=None, **fields)
+    active.lease.write(wanted & follows, advanced_at=now, stopped_by=None, **fields)
     if file:
         Segment.objects.create(
             run_id=run.pk,
-            number=held.next_segment,
+            number=active.next_segment,
             start=run.journal_size,
             last_ts=fields["reached_ts"],
             file=file,
             journal_hash=fields["journal_hash"],
         )
-    _store_book_fills(held)
-    if step.lands:
-        verdicts.land(run)
-    if run.counts or step.lands:
-        _store_results(held, entry_ids)
+    _store_book_fills(active)
+    if step.starts_counting:
+        verdicts.make_result(run)
+    if run.counts or step.starts_counting:
+        _store_results(active, entry_ids)
     if backlog.divergence:
-        verdicts.doubt(run, backlog.divergence, now)
+        verdicts.flag_divergence(run, backlog.divergence, now)
     if backlog.built_afresh:
         notifications.built_afresh(run, *backlog.built_afresh, now)
     if fields["status"] == Run.Status.DISQUALIFIED:
@@ -92,8 +92,8 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
         notifications.nearing_the_limit(run, fields["lost"], fields["lost_allowed"], now)
 
 
-def _store_book_fills(held: ActiveRun) -> None:
-    run, backlog = held.run, held.backlog
+def _store_book_fills(active: ActiveRun) -> None:
+    run, backlog = active.run, active.backlog
     if not backlog.book_fills:
         return
     trades = [book_trade(run, number, fill) for number, fill in backlog.book_fills]
@@ -104,10 +104,10 @@ def _store_book_fills(held: ActiveRun) -> None:
             stored.filter(pk__lte=newest_spare[0]).only("pk").delete()
 
 
-def _store_results(held: ActiveRun, entry_ids: Mapping[str | None, int]) -> None:
-    run, backlog = held.run, held.backlog
-    # Both bots of a deal have it, and the one that made the offer writes it.
-    offered = [deal for deal in backlog.deals if deal.offer.from_bot == held.engine.desk_id]
+def _store_results(active: ActiveRun, entry_ids: Mapping[str | None, int]) -> None:
+    run, backlog = active.run, active.backlog
+    # Both bots record a deal. Only the one that made the offer stores it.
+    offered = [deal for deal in backlog.deals if deal.offer.from_bot == active.engine.desk_id]
     Trade.objects.bulk_create([peer_trade(run, d, entry_ids[d.taker]) for d in offered], BATCH)
     whose = {"season_id": run.entry.season_id, "entry_id": run.entry_id}
     ChatLine.objects.bulk_create(
@@ -122,7 +122,7 @@ def book_trade(run: Run, number: int, fill: Fill) -> Trade:
 
 
 def peer_trade(run: Run, deal: Deal, taker_entry_id: int) -> Trade:
-    """Told from the side of `run`, which made the offer."""
+    """A deal as a trade row, from the side of `run`, which made the offer."""
     ts, offer = deal.ts, deal.offer
     fill = Fill(
         ts, offer.market_id, offer.side, offer.outcome, offer.size, offer.price, 0, "peer", None

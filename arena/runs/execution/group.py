@@ -1,4 +1,4 @@
-"""Driving the runs that move together, from their last commit to the end of the sealed tape."""
+"""Advances a run group (one run, or all at a desk) from its last commit along the sealed tape."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -21,7 +21,7 @@ from zorlek.lib.errors import PlatformError
 
 COMMIT_EVERY_S = 4
 COMMIT_EVERY_BYTES = 4 * 2**20
-# A stride is the tape between two looks at the clock. It grows while the bots are quick.
+# A stride is how many seconds of tape run between clock checks. It grows while the bots are quick.
 FIRST_STRIDE = 16
 STRIDE_S = 0.5
 MOST_CALLS = 2_048
@@ -32,7 +32,7 @@ class Each(Protocol):
 
 
 class RunGroup:
-    """After any exception it is spent, and the next holder recovers from the last commit."""
+    """Unusable after any exception: the next holder of the leases recovers from the last commit."""
 
     def __init__(
         self,
@@ -51,11 +51,15 @@ class RunGroup:
 
     def __enter__(self) -> Self:
         with ExitStack() as bots:
-            self._held: list[ActiveRun] = list(self._each(partial(self._hold, bots), self._claims))
+            self._active: list[ActiveRun] = list(
+                self._each(partial(self._activate, bots), self._claims)
+            )
             self._bots = bots.pop_all()
-        engines = [held.engine for held in self._held]
-        self._mover = engines[0] if engines[0].desk_id is None else Desk(engines, self._each)
-        self._entry_ids = {held.engine.desk_id: held.run.entry_id for held in self._held}
+        engines = [active.engine for active in self._active]
+        self._engine_or_desk = (
+            engines[0] if engines[0].desk_id is None else Desk(engines, self._each)
+        )
+        self._entry_ids = {active.engine.desk_id: active.run.entry_id for active in self._active}
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,36 +68,38 @@ class RunGroup:
     @property
     def reached_ts(self) -> int | None:
         """How far the slowest running bot has got. None when no bot is running."""
-        return min((h.engine.ts for h in self._held if h.engine.status == "running"), default=None)
+        return min(
+            (a.engine.ts for a in self._active if a.engine.status == "running"), default=None
+        )
 
     def step(self, sealed_ts: int, now: datetime | None = None) -> None:
-        """Follow any new decisions, go a few seconds' work towards `sealed_ts`, and commit."""
-        for held, command in zip(
-            self._held, self._ask(partial(commands, self._claims)), strict=True
+        """Obey new commands, work towards `sealed_ts` for a few seconds, and commit."""
+        for active, command in zip(
+            self._active, self._ask(partial(commands, self._claims)), strict=True
         ):
-            held.follow(command)
+            active.follow(command)
         deadline = time.monotonic() + COMMIT_EVERY_S
         while (reached := self.reached_ts) is not None and reached < sealed_ts:
             self._advance(reached, sealed_ts)
-            unstored = sum(len(held.backlog.journal) for held in self._held)
+            unstored = sum(len(active.backlog.journal) for active in self._active)
             if time.monotonic() > deadline or unstored > COMMIT_EVERY_BYTES:
                 break
         self._commit(now)
 
-    def _hold(self, bots: ExitStack, claim: Claim) -> ActiveRun:
+    def _activate(self, bots: ExitStack, claim: Claim) -> ActiveRun:
         bot = bots.enter_context(bot_of(claim.run, replay=claim.run.journal_size > 0))
         return ActiveRun(claim, bot, self._tape, self._ask)
 
     def _advance(self, reached: int, sealed_ts: int) -> None:
         started, until = time.monotonic(), min(sealed_ts, reached + self._stride)
-        self._mover.advance(until)
-        for held in self._held:
-            held.collect()
+        self._engine_or_desk.advance(until)
+        for active in self._active:
+            active.collect()
         if self.reached_ts == reached:
             raise PlatformError(
                 f"The tape has nothing after second {reached}, though it is sealed."
             )
-        running = [held.engine for held in self._held if held.engine.status == "running"]
+        running = [active.engine for active in self._active if active.engine.status == "running"]
         interval = min((engine.driver.interval or 1 for engine in running), default=1)
         quick = time.monotonic() - started < STRIDE_S
         stride = (until - reached) * 4 if quick else self._stride // 2
@@ -101,13 +107,13 @@ class RunGroup:
 
     def _commit(self, now: datetime | None) -> None:
         steps = []
-        for held in self._held:
-            held.collect()
-            if held.has_news():
-                lines = bytes(held.backlog.journal)
-                file = self._store(partial(store_segment, held.run.pk, lines)) if lines else ""
-                steps.append(Step(held, held.changes(), file))
+        for active in self._active:
+            active.collect()
+            if active.has_news():
+                lines = bytes(active.backlog.journal)
+                file = self._store(partial(store_segment, active.run.pk, lines)) if lines else ""
+                steps.append(Step(active, active.changes(), file))
         if steps:
             self._ask(lambda: commit(steps, self._entry_ids, now or timezone.now()))
         for step in steps:
-            step.held.committed(step.fields | ({"counts": True} if step.lands else {}))
+            step.active.committed(step.fields | ({"counts": True} if step.starts_counting else {}))

@@ -1,4 +1,4 @@
-"""Practice and recorded runs: finite work on a finished tape, for a worker."""
+"""Executes practice and recorded runs, whose tapes are complete, in a django-q2 worker."""
 
 import logging
 from datetime import datetime
@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from arena.engine.shared_tape import SharedTape
 from arena.runs import queue
-from arena.runs.claims import Claim, claim_with, describe, give_up
+from arena.runs.claims import Claim, claim_group, describe, give_up
 from arena.runs.database import Dismissed
 from arena.runs.execution.group import RunGroup
 from arena.tape_store.chunks import StoredTape
@@ -18,16 +18,16 @@ logger = logging.getLogger(__name__)
 
 
 def run_next(now: datetime | None = None) -> Season | None:
-    """Take the run, or the arena, that has waited longest to its end. None if none is waiting."""
+    """Run the longest-waiting group to its end and return its season. None if none is waiting."""
     for run in queue.recorded_runs(timezone.now()).defer("log"):
-        if claims := claim_with(run):
+        if claims := claim_group(run):
             give_up(claims, _run(claims, now))
             return claims[0].run.entry.season
     return None
 
 
 def _run(claims: list[Claim], now: datetime | None) -> str:
-    """Returns our own failure, if there was one."""
+    """Returns a description of the platform's failure, if there was one."""
     try:
         tape = SharedTape(StoredTape(claims[0].run.tape))
         heartbeat = Heartbeat(*(claim.lease for claim in claims))

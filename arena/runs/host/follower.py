@@ -1,4 +1,4 @@
-"""A thread that keeps one group up with a live tape, so that no bot waits for another."""
+"""A thread that runs one group along a live tape. With a thread each, no group delays another."""
 
 import logging
 import threading
@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from arena.models import Run
 from arena.runs.claims import Claim, describe
-from arena.runs.database import OUTAGES, DatabaseThread, Dismissed, patiently
+from arena.runs.database import OUTAGES, DatabaseThread, Dismissed, retry_through_outage
 from arena.runs.execution.group import RunGroup
 from arena.runs.host.tape_cache import HostedTape, TapeCache
 from zorlek.lib.leases import Heartbeat, LeaseLost
@@ -49,7 +49,7 @@ class Follower(threading.Thread):
 
     def run(self) -> None:
         try:
-            # The bots of a desk think side by side between its clearings.
+            # The bots at a desk run in parallel between its clearings.
             with ThreadPoolExecutor(len(self.claims), self.name) as threads:
                 each = threads.map if len(self.claims) > 1 else map
                 tape = HostedTape(self._cache, self._ask)
@@ -76,12 +76,12 @@ class Follower(threading.Thread):
         return self._wait_out(partial(self._database, work))
 
     def _wait_out(self, work: Callable[[], T], /) -> T:
-        result = patiently(work, self._dismissed, self._report)
+        result = retry_through_outage(work, self._dismissed, self._report)
         self._outage = ""
         return result
 
     def _report(self, error: Exception) -> None:
-        """The next commit clears it."""
+        """Show the outage on the group's runs. The next commit clears it."""
         failure = describe(error)
         if failure != self._outage:
             logger.warning("%s is waiting. %s", self.name.capitalize(), failure)

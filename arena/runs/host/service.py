@@ -1,4 +1,4 @@
-"""The process that holds live bots. Any number may share a database and a store."""
+"""The host: the process that runs live bots. Any number may share a database and a store."""
 
 import logging
 import threading
@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from arena.models import Run, Tape
 from arena.runs import queue
-from arena.runs.claims import claim_with, give_up
+from arena.runs.claims import claim_group, give_up
 from arena.runs.database import DatabaseThread
 from arena.runs.host.follower import Follower
 from arena.runs.host.tape_cache import TapeCache
@@ -46,7 +46,7 @@ class Host:
             except Error as error:
                 logger.warning("The database is not answering: %s", " ".join(str(error).split()))
                 connections.close_all()
-                # Other hosts could not renew either. Taking their runs would only cost replays.
+                # Other hosts could not renew either. Give them time before taking their runs.
                 self._claim_at = time.monotonic() + settings.RUN_LEASE.total_seconds()
                 stopping.wait(2)
         self._stop()
@@ -74,7 +74,7 @@ class Host:
             return
         ours = {claim.run.pk for follower in self._followers for claim in follower.claims}
         free = list(queue.live_runs(timezone.now()).exclude(pk__in=ours).only("tape", "desk"))
-        if free and not self._sandbox_holds(free):
+        if free and not self._sandbox_works(free):
             return
         desks = set()
         for run in free:
@@ -85,8 +85,8 @@ class Host:
                 return
         self._claim_at = time.monotonic() + LOOK_FOR_RUNS_S
 
-    def _sandbox_holds(self, waiting: list[Run]) -> bool:
-        """A host without one leaves the runs to the others."""
+    def _sandbox_works(self, waiting: list[Run]) -> bool:
+        """Test the sandbox. If it fails, this host leaves the runs to other hosts."""
         try:
             self_test()
         except PlatformError as error:
@@ -99,7 +99,7 @@ class Host:
     def _take(self, run: Run) -> bool:
         if run.tape_id not in self._caches:
             self._caches[run.tape_id] = TapeCache(StoredTape(run.tape))
-        if claims := claim_with(run):
+        if claims := claim_group(run):
             follower = Follower(claims, self._caches[run.tape_id], self._database)
             follower.start()
             self._followers.append(follower)

@@ -1,4 +1,4 @@
-"""A live tape as a host's runs read it: each hour decoded once, however many runs want it."""
+"""A host's cache of a live tape, so that each hour is decoded once for all of its runs."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -13,7 +13,7 @@ HOURS_KEPT = 56
 
 
 class TapeCache:
-    """The cache. Only the clerk's thread changes it."""
+    """Decoded hours of one tape. Only the database thread changes it."""
 
     def __init__(self, tape: TapeSource) -> None:
         self.tape = tape
@@ -39,19 +39,19 @@ class TapeCache:
 
 
 class HostedTape:
-    """One group's way to the cache."""
+    """The tape that one group reads: from the cache, or else through the database thread."""
 
-    def __init__(self, hours: TapeCache, ask: Ask) -> None:
-        tape = hours.tape
+    def __init__(self, cache: TapeCache, ask: Ask) -> None:
+        tape = cache.tape
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
         self.markets, self.origin = tape.markets, tape.origin
-        self._hours, self._ask = hours, ask
+        self._cache, self._ask = cache, ask
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         ts = self.first_ts if since is None else max(since, self.first_ts)
         while ts <= self.last_ts:
-            block = self._hours.cached(ts)
-            if block is None and (block := self._ask(partial(self._hours.load, ts))) is None:
+            block = self._cache.cached(ts)
+            if block is None and (block := self._ask(partial(self._cache.load, ts))) is None:
                 return
             yield block.between(ts, block.last_ts)
             ts = block.last_ts + 1

@@ -26,11 +26,11 @@ class Action(forms.Form):
         self.row, self.by, self.now = row, by, now
 
     def is_offered(self) -> bool:
-        """Only tidies the page: what is posted is judged by the rules, offered or not."""
+        """Whether to show the form. A posted form is checked by the rules either way."""
         return True
 
     def act(self, **fields: Any) -> str:
-        """Do it, and say what was done."""
+        """Perform the action, and return the message to show."""
         raise NotImplementedError
 
 

@@ -1,4 +1,4 @@
-"""The append-only record, to look things up in."""
+"""Admin pages for appeals, audits, decisions and payouts, whose records are append-only."""
 
 from datetime import datetime
 from typing import Any
@@ -28,7 +28,7 @@ class Assign(Action):
     )
 
     def is_offered(self) -> bool:
-        taken = set(panels.sitting(self.row).values_list("place", flat=True))
+        taken = set(panels.current_seats(self.row).values_list("place", flat=True))
         self.initial["place"] = min(set(Seat.Place.values) - taken, default=None)
         return bool(self.row.status == Appeal.Status.OPEN)
 
@@ -72,7 +72,9 @@ class AppealAdmin(ActionPageAdmin):
 
     def describe(self, row: Appeal, now: datetime) -> dict[str, Any]:
         silent = [
-            (seat, due) for seat in panels.sitting(row) if (due := panels.replaceable_from(seat))
+            (seat, due)
+            for seat in panels.current_seats(row)
+            if (due := panels.replaceable_from(seat))
         ]
         return cases.case(row, now) | private_evidence(row.entry) | {"silent": silent}
 

@@ -1,6 +1,6 @@
-"""Releasing payouts and recording them. A maintainer pays from a Safe; the server only checks.
+"""Payout addresses, and releasing and recording payouts.
 
-Where an entry's prize is sent.
+A maintainer pays from a Safe wallet. The server only checks the receipts.
 """
 
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def owed(season: Season) -> QuerySet[Payout]:
 
 @transaction.atomic
 def release(season: Season, by: User, now: datetime) -> None:
-    """Fix the payouts for good: money may be on its way from now on."""
+    """Fix the payouts permanently, because money may be sent from this point on."""
     season.take_turn()
     require_maintainer(by, season)
     closing.review(season, now)
@@ -139,7 +139,7 @@ def address_of(entry: Entry) -> PayoutAddress | None:
 
 @transaction.atomic
 def set_address(entry: Entry, user: User, text: str, now: datetime) -> PayoutAddress:
-    """The caller has just had `user` sign in again. The whole team is told."""
+    """Set where an entry is paid, and tell its team. The caller must re-authenticate `user`."""
     entry.season.take_turn()
     if not is_member(entry, user):
         raise Refused("Only the entry's own team may set its payout address.")

@@ -1,7 +1,4 @@
-"""Dividing a pool, in whole millionths, so that nothing is lost to rounding.
-
-Who would be paid what, by a revision of the composite board.
-"""
+"""Divides a prize pool by the composite board, in whole millionths so that rounding loses none."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -1,7 +1,4 @@
-"""A season's appeals and decisions, one appeal, and filing one.
-
-Where verifiers, who are not staff, find their appeals and vote.
-"""
+"""Pages for a season's appeals and decisions, for filing an appeal, and for verifiers to vote."""
 
 from functools import partial
 

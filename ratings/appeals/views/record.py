@@ -1,4 +1,4 @@
-"""What lets a stranger check a season: audits, revisions, hashes and bundles."""
+"""Public pages for checking a season: audits, revisions, hashes and bundles."""
 
 from collections.abc import Iterator
 from dataclasses import asdict

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from arena.engine.replay import Replay
 from arena.engine.run import Run as Engine
 from arena.models import Run, Trade
-from arena.runs.claims import claim_with
+from arena.runs.claims import claim_group
 from arena.runs.execution.group import RunGroup
 from arena.runs.journals import journal_of
 from arena.runs.schedule import schedule_runs
@@ -127,7 +127,7 @@ def entered(season, name, source):
 @contextmanager
 def sitting_of(run):
     """Leaving it is a crash: nothing more is stored, and the leases run out."""
-    claims = claim_with(run)
+    claims = claim_group(run)
     assert claims
     try:
         with RunGroup(claims, StoredTape(run.tape)) as group:

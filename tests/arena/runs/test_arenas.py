@@ -5,7 +5,7 @@ import pytest
 
 from arena.models import Run, Trade
 from arena.runs import controls, progress
-from arena.runs.claims import claim_with
+from arena.runs.claims import claim_group
 from arena.runs.execution.recorded import run_next
 from arena.runs.replays import replay
 from arena.runs.schedule import schedule_runs
@@ -101,8 +101,8 @@ def test_a_reinstated_bot_catches_up_alone_and_trades_again(crash):
 
 def test_a_desk_is_held_and_paused_as_one():
     ada, bo, _ = going_live(*BOTS, format="arena")
-    assert len(claim_with(bo)) == 3
-    assert claim_with(ada) == []
+    assert len(claim_group(bo)) == 3
+    assert claim_group(ada) == []
     assert controls.pause(Run.objects.filter(pk=ada.pk)) == 3
     assert controls.resume(Run.objects.filter(pk=bo.pk)) == 3
-    assert len(claim_with(ada)) == 3
+    assert len(claim_group(ada)) == 3

@@ -7,7 +7,7 @@ from django.utils import timezone
 from arena.engine import journal
 from arena.models import Run
 from arena.runs import controls, progress
-from arena.runs.claims import claim_with
+from arena.runs.claims import claim_group
 from arena.runs.database import Dismissed
 from arena.runs.execution.group import RunGroup
 from arena.runs.journals import journal_of, store_segment
@@ -109,7 +109,7 @@ def test_a_holder_whose_lease_has_passed_on_stores_nothing():
         play(Run.objects.get(), T0 + 50)
         return work()
 
-    claims = claim_with(run)
+    claims = claim_group(run)
     Run.objects.update(lease_until=OPENS)
     stale = RunGroup(claims, StoredTape(run.tape), store=overtaken_while_storing)
     with stale, pytest.raises(LeaseLost):
@@ -126,7 +126,7 @@ def test_a_commit_whose_answer_was_lost_is_not_stored_twice():
         work()
         return work()
 
-    with RunGroup(claim_with(run), StoredTape(run.tape), ask=twice) as group:
+    with RunGroup(claim_group(run), StoredTape(run.tape), ask=twice) as group:
         advance(group, T0 + 100)
         advance(group, run.tape.last_ts)
     assert_rows_match_journal(run)
@@ -138,7 +138,7 @@ def test_a_failed_write_stores_no_row():
     def full_disk(work):
         raise PlatformError("No space left on device")
 
-    group = RunGroup(claim_with(run), StoredTape(run.tape), store=full_disk)
+    group = RunGroup(claim_group(run), StoredTape(run.tape), store=full_disk)
     with group, pytest.raises(PlatformError):
         group.step(T0 + 100)
     run.refresh_from_db()
@@ -153,7 +153,7 @@ def test_a_paused_run_waits_and_then_misses_nothing():
         with pytest.raises(Dismissed):
             group.step(T0 + 200)
     run.refresh_from_db()
-    assert (claim_with(run), progress.lag(run)) == ([], 199)
+    assert (claim_group(run), progress.lag(run)) == ([], 199)
     assert controls.resume(Run.objects.all()) == 1
     assert b"".join(journal_of(play(run))) == clean_journal(run)
 

@@ -2,9 +2,9 @@
 
 django-q2 has no setting for two things, so ClusterGuard replaces its guard loop:
 
-- It replaces a worker that was killed from outside. An idle worker holds the task queue's lock, so
-  the replacement can wait for ever. We end the cluster instead, and the supervisor restarts it.
-- It looks at the schedules only every 30 seconds, which would make a minutely job late.
+- The stock loop replaces a worker killed from outside. An idle worker holds the task queue's lock,
+  so the replacement can wait for ever. Ours ends the cluster, and the supervisor restarts it.
+- The stock loop looks at the schedules only every 30 seconds, which would make a minutely job late.
 """
 
 import logging
@@ -19,6 +19,7 @@ from typing import NamedTuple
 from django.core.cache import cache
 from django.db import DatabaseError, connections
 from django.utils import timezone
+from django_q.brokers.orm import ORM
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
 from django_q.models import OrmQ
@@ -30,6 +31,20 @@ logger = logging.getLogger(__name__)
 
 CYCLE_S = 2
 SILENCE = timedelta(seconds=60)  # a cluster that has not reported for this long counts as down
+
+
+class AtMostOnce(ORM):
+    """A broker that deletes each task as it hands it out.
+
+    Leases and the timetable bring back unfinished work within a minute. The broker's own retry
+    would wait out the cluster's time limit, which for replays is months.
+    """
+
+    def dequeue(self) -> list[tuple[None, str]]:
+        tasks = super().dequeue() or []
+        for task_id, _ in tasks:
+            self.delete(task_id)
+        return [(None, payload) for _, payload in tasks]
 
 
 class ClusterGuard(Sentinel):

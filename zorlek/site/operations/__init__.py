@@ -1,1 +1,1 @@
-"""Keeping a deployment well: its status, alerts to maintainers, and backups."""
+"""Operating a deployment: its status, alerts to maintainers, and backups."""

@@ -9,7 +9,7 @@ from submissions.notices import notify_maintainers
 from zorlek.site.operations.machines import report_this_machine
 from zorlek.site.operations.status import status
 
-# A fault must outlast a turn of the timetable, so that a restart wakes nobody.
+# Alert only on a fault that is still there at the next check, so that a restart sends no mail.
 PATIENCE = timedelta(seconds=45)
 _KEY = "faults:1"
 

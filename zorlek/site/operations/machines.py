@@ -1,4 +1,4 @@
-"""The sandbox and the disks, which only the machine itself can look at.
+"""Checks of a machine's sandbox and disks, which must run on that machine.
 
 Each machine leaves its findings in the shared cache, so that no page view starts a sandbox.
 """

@@ -1,11 +1,4 @@
-"""How far behind its tape each unfinished run is.
-
-Whether each season's market data is arriving.
-
-Whether the clusters are alive, and their work is getting done.
-
-Everything that the database can tell of a deployment's health.
-"""
+"""A deployment's health, read from the database: its runs, feeds, clusters and jobs."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -81,7 +74,7 @@ def _is_live(run: Run) -> bool:
 def _state(run: Run, now: datetime) -> str:
     if run.status == Run.Status.PAUSED:
         return "paused"
-    # A recorded run starts a whole tape behind and waits its turn, so only a failure tells.
+    # A recorded run starts a whole tape behind, so judge it by failures and not by lag.
     late = progress.lag(run) > BEHIND_S if _is_live(run) else bool(run.failure)
     if not late:
         return run.status
@@ -109,7 +102,7 @@ def feed_checks(now: datetime) -> Iterator[Check]:
         yield _recording(tape, now)
     for ledger in Ledger.objects.filter(finished=False).select_related("season").defer("reserves"):
         behind = ts - ledger.ts
-        # The ledger's own job tells maintainers, and a late ledger loses nothing.
+        # The ledger's own job alerts maintainers, and a late ledger loses no data.
         yield Check(
             f"Ledger of {ledger.season}",
             "warning" if behind > STUCK.total_seconds() else "ok",

@@ -15,7 +15,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if connection.vendor == "postgresql":
-            # Machines that start together take turns. Closing the connection lets go.
+            # Lock, so that machines migrate one at a time. Closing the connection unlocks.
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_lock(%s)", [LOCK])
         try:

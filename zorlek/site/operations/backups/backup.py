@@ -1,4 +1,4 @@
-"""Takes a snapshot while the deployment runs, and lets old ones go."""
+"""Takes a snapshot while the deployment runs, and deletes old snapshots."""
 
 import shutil
 from datetime import datetime
@@ -60,7 +60,7 @@ def _prepare(folder: Path) -> None:
 
 
 def _capture(draft: Path, store: Path) -> Manifest:
-    """Compaction may remove a file before it is copied. A later state no longer names that one."""
+    """Copy the database and its files. Start again if compaction removed a file meanwhile."""
     live = Path(settings.MEDIA_ROOT)
     missed: set[str] = set()
     for attempts_left in reversed(range(ATTEMPTS)):

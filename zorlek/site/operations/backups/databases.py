@@ -1,4 +1,4 @@
-"""A database as it was at one instant, and putting that back."""
+"""Dumps a consistent snapshot of the database, and loads one."""
 
 import os
 import sqlite3
@@ -36,7 +36,7 @@ def frozen(target: Path) -> Iterator[tuple[set[str], Callable[[], None]]]:
 
 
 def load(source: Path) -> None:
-    """All of it or none, into an empty database."""
+    """Load a dump into an empty database, completely or not at all."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
         with closing(sqlite3.connect(f"{source.resolve().as_uri()}?immutable=1", uri=True)) as copy:
@@ -56,7 +56,7 @@ def _named_files(cursor: Any) -> set[str]:
 
 
 def _run(program: str, *options: str) -> None:
-    """With the address and password that Django would give psql."""
+    """Run a PostgreSQL tool with the address and password that Django would give psql."""
     psql, secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
     command = [program, *psql[1:-1], f"--dbname={psql[-1]}", "--no-password", *options]
     try:

@@ -66,7 +66,7 @@ def sha256_of(path: Path) -> str:
 
 
 def is_sound(path: Path) -> bool:
-    """A stored file's name begins with the hash of its content."""
+    """Whether a stored file's content matches the hash that its name begins with."""
     try:
         return path.name.startswith(sha256_of(path))
     except FileNotFoundError:
