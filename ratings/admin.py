@@ -1,4 +1,4 @@
-"""Results are evidence, so they are read here and changed only through the rules."""
+"""Read-only admin pages for results. Changes go through actions, such as voiding a match."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What the timetable calls. Each may run twice, or die halfway, without harm."""
+"""Scheduled jobs for standings. Each is safe to run twice or to stop halfway."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -18,7 +18,7 @@ def refresh_standings(now: datetime | None = None) -> None:
 
 
 def rate_seasons(now: datetime | None = None) -> None:
-    """The nightly batch. It waits for the venues to pass midnight, so it is tried each minute."""
+    """Rate finished days. It runs each minute, since runs pass midnight at different times."""
     _for_each(_unlocked(now).filter(format__in=WITH_MATCHES), standings.rate_days, now)
 
 
@@ -35,7 +35,7 @@ def _unlocked(now: datetime | None) -> QuerySet[Season]:
 def _for_each(
     seasons: Iterable[Season], work: Callable[[Season, datetime], object], now: datetime | None
 ) -> None:
-    """One season's fault holds up no other, and still fails the task."""
+    """Do the work for every season even if one fails, then raise the failures."""
     faults = []
     for season in seasons:
         try:

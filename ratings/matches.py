@@ -1,7 +1,4 @@
-"""Peer trades become matches. A maintainer may void them.
-
-One feeder account can lift a rating by hundreds of points, so a person looks at the pattern.
-"""
+"""Turn trades between bots into matches, void them, and flag rating farming."""
 
 from datetime import datetime
 from itertools import islice
@@ -10,7 +7,7 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from arena.models import Trade
-from ratings.boards.contenders import Contender
+from ratings.boards.ranking import Entrant
 from ratings.models import Board, Match, Standing
 from ratings.scoring import edge
 from seasons.models import Season
@@ -19,7 +16,7 @@ from submissions.models import Flag
 from zorlek.lib.errors import Refused
 
 BATCH = 10_000
-# `bulk_create` would spend several times longer on the models than the database does on the rows.
+# Plain SQL, because building model instances for `bulk_create` is several times slower.
 _INSERT = (
     "INSERT INTO ratings_match (trade_id, season_id, ts, entry_id, opponent_id, edge, score,"
     " pending) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)"
@@ -64,13 +61,16 @@ def _judge(
 
 
 def flag_farmers(
-    season: Season, field: list[Contender], standings: list[Standing], now: datetime
+    season: Season, entrants: list[Entrant], standings: list[Standing], now: datetime
 ) -> None:
-    """Flag each ranked bot that has most of its wins from one opponent, once for each opponent."""
+    """Flag each ranked bot that has most of its wins from one opponent, once per opponent.
+
+    One account that loses on purpose can lift a rating by hundreds of points.
+    """
     ranked = {row.entry_id for row in standings if row.board == Board.RATING and row.rank}
     flags = Flag.objects.filter(entry__season=season, kind=Flag.Kind.FARMING)
     raised = set(flags.values_list("entry", "other"))
-    for bot in field:
+    for bot in entrants:
         feeder = bot.record.most_beaten
         if bot.entry not in ranked or not feeder or 2 * feeder.wins <= bot.record.wins:
             continue

@@ -1,6 +1,6 @@
-"""Matches, and the ratings that they lead to. A `day` is a UTC day, counted from 1970.
+"""Matches, ratings, standings and awards. Pages and the API only read these rows.
 
-Stored boards. Pages and the API read these rows and compute nothing.
+A `day` is a UTC day, counted from 1970.
 """
 
 import datetime
@@ -25,7 +25,7 @@ def date_of(day: int) -> datetime.date:
 
 
 class Match(models.Model):
-    """A peer trade once judged, told from `entry`'s side like the trade itself."""
+    """The result of a trade between two bots, from `entry`'s side."""
 
     trade = models.OneToOneField(Trade, models.PROTECT, primary_key=True, related_name="match")
     season = models.ForeignKey(Season, models.PROTECT, related_name="matches", db_index=False)
@@ -59,7 +59,7 @@ class Match(models.Model):
 
     @property
     def margin(self) -> float | None:
-        """The edge of whichever side had it."""
+        """The size of the edge, whichever side won it."""
         return None if self.edge is None else abs(self.edge)
 
 
@@ -77,7 +77,7 @@ class Rated(models.Model):
 
 
 class CarriedRating(Rated):
-    """Where an entry starts, after the soft reset of its bot's last season."""
+    """An entry's starting rating, carried over from its bot's last season by a soft reset."""
 
     entry = models.OneToOneField(Entry, models.CASCADE, related_name="carried_rating")
     source = models.ForeignKey(Season, models.PROTECT, related_name="+")
@@ -115,7 +115,7 @@ class Board(models.TextChoices):
 
 
 class Slice(models.TextChoices):
-    """Only the PnL board has more than the season."""
+    """The period that a board covers. Only the PnL board has periods other than the season."""
 
     DAY = "24h", "24 hours"
     WEEK = "7d", "7 days"
@@ -130,7 +130,7 @@ class Title(models.TextChoices):
 
 class Revisions(models.QuerySet["Revision"]):
     def current(self) -> Self:
-        """Each season's latest."""
+        """Each season's latest revision."""
         later = Revision.objects.filter(season=OuterRef("season"), number__gt=OuterRef("number"))
         return self.filter(~Exists(later))
 
@@ -244,7 +244,7 @@ class Standing(models.Model):
 
     @property
     def figure(self) -> float | None:
-        """What its board is ordered by."""
+        """The number that its board is ordered by."""
         if self.board == Board.COMPOSITE:
             return self.score
         return self.pnl if self.board == Board.PNL else self.rating
@@ -257,7 +257,7 @@ class Standing(models.Model):
 
 
 class Highlight(models.Model):
-    """The best of the latest day. It is for glory and moves no rank."""
+    """A best result of the latest day. It is for display and affects no rank."""
 
     class Kind(models.TextChoices):
         PNL = "pnl", "Best 24-hour PnL"
@@ -280,7 +280,7 @@ class Highlight(models.Model):
 
 
 class Award(models.Model):
-    """Bound to its entry's bot for good. Its kind also names its skin."""
+    """A bot's award for one season. It cannot be transferred, and comes with a profile skin."""
 
     class Kind(models.TextChoices):
         """From the most to the least prized."""
@@ -320,7 +320,7 @@ class Award(models.Model):
 
 
 class Skin(models.Model):
-    """The award that a bot's owner chose for its profile to wear."""
+    """The award whose colours a bot's owner chose for its profile."""
 
     bot = models.OneToOneField(Bot, models.CASCADE, related_name="skin")
     award = models.ForeignKey(Award, models.CASCADE, related_name="+")

@@ -1,7 +1,4 @@
-"""The nightly batch: each day is one Glicko-2 period, rated once and in order.
-
-The soft reset, by which a bot's rating follows it into its next season.
-"""
+"""Daily Glicko-2 rating periods, and the ratings that carry over between seasons."""
 
 import numpy as np
 from django.db.models import Max, Min
@@ -19,9 +16,9 @@ def last_rated_day(season: Season) -> int | None:
 
 
 def rate_through(season: Season, last_day: int) -> bool:
-    """Rate every day up to `last_day` that is unrated or out of date. Says whether any was.
+    """Rate every day up to `last_day` that is unrated or out of date. Returns whether any was.
 
-    The caller holds the season, in a transaction.
+    The caller must hold the season's lock, in a transaction.
     """
     rated = last_rated_day(season)
     if rated is not None:
@@ -79,7 +76,7 @@ def _rate_days(season: Season, days: range) -> None:
 
 
 def starting_ratings(season: Season) -> dict[int, Rating]:
-    """By entry. One that is missing starts as a newcomer."""
+    """Carried-over ratings by entry id. An entry without one starts as a newcomer."""
     rows = CarriedRating.objects.filter(entry__season=season)
     return {row.entry_id: row.glicko for row in rows}
 

@@ -1,7 +1,4 @@
-"""A season's standings: kept fresh while it runs, locked at its close, revised on appeal.
-
-What one revision of the standings changed.
-"""
+"""A season's standings: refreshed while it runs, locked at its close, revised on appeal."""
 
 import uuid
 from collections.abc import Iterator
@@ -15,7 +12,7 @@ from django.db.models import Max, QuerySet
 from arena.runs import progress
 from ratings import matches, periods
 from ratings.boards import composite, highlights, pnl, rating
-from ratings.boards.contenders import contenders, disqualified
+from ratings.boards.ranking import disqualified, entrants_of
 from ratings.models import Board, Highlight, Revision, Slice, Standing
 from seasons.models import Season
 from seasons.rules import DAY
@@ -41,7 +38,7 @@ def ranked(revision: Revision, board: str, slice: str = Slice.SEASON) -> QuerySe
 
 
 def of_entry(entry: Entry) -> dict[str, Standing]:
-    """Its row on each board of the latest revision."""
+    """The entry's row on each board of the latest revision."""
     current = Revision.objects.current().filter(season=entry.season_id)
     own = entry.standings.filter(revision__in=current, slice=Slice.SEASON).order_by("board")
     return {row.board: row for row in own}
@@ -49,7 +46,7 @@ def of_entry(entry: Entry) -> dict[str, Standing]:
 
 def refresh(season: Season, now: datetime, *, rate: bool = True) -> Revision:
     """Rewrite the open revision from what is stored. A locked one is returned as it is."""
-    with _holding(season, now) as revision:
+    with _locked_revision(season, now) as revision:
         if not revision.locked_at:
             matches.judge_trades(season)
             if rate:
@@ -60,7 +57,7 @@ def refresh(season: Season, now: datetime, *, rate: bool = True) -> Revision:
 
 def rate_days(season: Season, now: datetime) -> None:
     """The nightly batch. With no day to rate or to rate again, it changes nothing."""
-    with _holding(season, now) as revision:
+    with _locked_revision(season, now) as revision:
         if not revision.locked_at:
             matches.judge_trades(season)
             if _rate_settled_days(season):
@@ -68,8 +65,8 @@ def rate_days(season: Season, now: datetime) -> None:
 
 
 def lock(season: Season, now: datetime) -> Revision:
-    """Make the standings final but for appeals. The caller has seen every run reach the close."""
-    with _holding(season, now) as revision:
+    """Freeze the standings, which only an appeal then changes. Every run must have finished."""
+    with _locked_revision(season, now) as revision:
         if not revision.locked_at:
             _carry_over(season)
             _close(revision, now)
@@ -80,7 +77,7 @@ def revise(season: Season, reason: str, now: datetime) -> Revision:
     """Score a locked season again, as a new revision beside the old ones."""
     if not reason.strip():
         raise Refused("A revision of the standings is public and needs a written reason.")
-    with _holding(season, now) as before:
+    with _locked_revision(season, now) as before:
         if not before.locked_at:
             raise Refused(f"The standings of {season} are not locked, so they update themselves.")
         revision = season.revisions.create(
@@ -91,7 +88,7 @@ def revise(season: Season, reason: str, now: datetime) -> Revision:
 
 
 def is_outdated(season: Season) -> bool:
-    """A disqualification, a reinstatement or a voided match came after the last locked revision."""
+    """Whether a disqualification, reinstatement or voided match follows the locked revision."""
     revision = latest(season)
     if revision is None or not revision.locked_at:
         return False
@@ -101,8 +98,8 @@ def is_outdated(season: Season) -> bool:
 
 
 @contextmanager
-def _holding(season: Season, now: datetime) -> Iterator[Revision]:
-    """One writer at a time, and readers see all of its work or none."""
+def _locked_revision(season: Season, now: datetime) -> Iterator[Revision]:
+    """Lock the season in a transaction, and yield its latest revision."""
     with transaction.atomic():
         season.take_turn()
         yield latest(season) or season.revisions.create(number=1, computed_at=now)
@@ -133,7 +130,7 @@ def _close(revision: Revision, now: datetime, before: Revision | None = None) ->
     if last_match is not None:
         periods.rate_through(season, max(last_match, pnl.last_second(season) or 0) // DAY)
     _write(revision, now)
-    revision.changes = between(before, revision) if before else []
+    revision.changes = _changes(before, revision) if before else []
     revision.locked_at = now
     revision.save()
 
@@ -145,13 +142,13 @@ def _write(revision: Revision, now: datetime) -> None:
     revision.computed_at, revision.stamp = now, uuid.uuid4()
     end = revision.through_ts or int(now.timestamp())
 
-    field = contenders(season)
-    standings = pnl.build(season, field, end)
+    entrants = entrants_of(season)
+    standings = pnl.build(season, entrants, end)
     if Board.COMPOSITE in boards_of(season):
-        standings += composite.build(season, field)
+        standings += composite.build(season, entrants)
     if Board.RATING in boards_of(season):
-        standings += rating.build(season, field, revision.rated_day)
-        matches.flag_farmers(season, field, standings, now)
+        standings += rating.build(season, entrants, revision.rated_day)
+        matches.flag_farmers(season, entrants, standings, now)
     best = list(highlights.build(season, standings, end))
 
     for standing in standings:
@@ -165,7 +162,7 @@ def _write(revision: Revision, now: datetime) -> None:
     revision.save()
 
 
-def between(before: Revision, after: Revision) -> list[dict[str, Any]]:
+def _changes(before: Revision, after: Revision) -> list[dict[str, Any]]:
     """Each entry whose status, rank or figure differs on a board, in the new order."""
     old, new = _rows(before), _rows(after)
     changes = []

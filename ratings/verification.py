@@ -1,4 +1,4 @@
-"""Checking a bundle from end to end, its score and matches included. It needs no server."""
+"""Verify a run's bundle, including its score and matches, without a server."""
 
 import math
 from collections.abc import Callable

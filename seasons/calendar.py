@@ -1,17 +1,14 @@
-"""A season's calendar as its entrants see it: only the steps that this kind of season has.
-
-What a maintainer may no longer change about a season.
-"""
+"""The steps of a season's calendar, and which fields are frozen at each point."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from seasons.models import Feed, Phase, Season
+from seasons.models import Phase, Season
 from seasons.presets import CALENDAR
 
-# Builders enter on the strength of these.
+# Builders rely on these when they enter, so they freeze when the window opens.
 TERMS = ("slug", "format", "feed", "settings", "prize_pool", "prize_split", "sponsor")
-# A live season's tapes are laid out from its dates, shortly before the first of them starts.
+# A live season's tapes are created from its dates this long before the window closes.
 FEED_NOTICE = timedelta(minutes=10)
 
 
@@ -34,7 +31,7 @@ def steps(season: Season) -> list[Step]:
             Phase.CLOSED,
             "Audit and appeals",
             "Results are locked, the top bots are audited, and any builder may appeal.",
-            season.closes if season.feed == Feed.PRACTICE else season.appeals_close,
+            season.closes if season.is_practice else season.appeals_close,
             "Appeals close",
         ),
     ]
@@ -52,7 +49,7 @@ def current_step(season: Season, now: datetime) -> Step:
 
 
 def _contest(season: Season) -> list[tuple[Phase, str, str, datetime, str]]:
-    if season.feed == Feed.PRACTICE:
+    if season.is_practice:
         meaning = "Each accepted upload runs at once and lands on the board."
         return [(Phase.WINDOW, "Open", meaning, season.closes, "Closes")]
     if season.traits.on_chain:
@@ -63,7 +60,7 @@ def _contest(season: Season) -> list[tuple[Phase, str, str, datetime, str]]:
         ]
     meaning = "Enter, form a team, and upload new versions."
     window = (Phase.WINDOW, "Submission window", meaning, season.window_closes, "Uploads close")
-    if season.feed == Feed.RECORDED:
+    if season.has_secret_tape:
         meaning = "Every entry runs once on the hidden tape."
         return [window, (Phase.LIVE, "Running", meaning, season.closes, "Closes")]
     rehearsal = "Paper trading on the live feed under the full rules. It counts for nothing."
@@ -78,6 +75,6 @@ def frozen_fields(season: Season, now: datetime) -> set[str]:
     if not season.is_frozen(now):
         return set()
     passed = {name for name in CALENDAR if getattr(season, name) <= now}
-    if season.feed == Feed.LIVE and now >= season.window_closes - FEED_NOTICE:
+    if season.has_live_feed and now >= season.window_closes - FEED_NOTICE:
         passed |= {"window_closes", "live_starts", "closes"}
     return {*TERMS, *passed}

@@ -99,9 +99,9 @@ class Season(models.Model):
         return reverse("season", args=[self.slug])
 
     def take_turn(self) -> None:
-        """Queue behind others who change this season, until the transaction ends.
+        """Lock the season's row until the transaction ends.
 
-        The lock spares the key, so runs go on adding rows to the season meanwhile.
+        FOR NO KEY UPDATE lets runs go on inserting rows that refer to the season.
         """
         Season.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
 
@@ -112,6 +112,20 @@ class Season(models.Model):
     @property
     def traits(self) -> Traits:
         return TRAITS[self.format]
+
+    @property
+    def is_practice(self) -> bool:
+        """Its tape is public and uploads run at once. It has no prizes, awards or appeals."""
+        return self.feed == Feed.PRACTICE
+
+    @property
+    def has_live_feed(self) -> bool:
+        return self.feed == Feed.LIVE
+
+    @property
+    def has_secret_tape(self) -> bool:
+        """Its tape was recorded beforehand, and is hidden until the close."""
+        return self.feed == Feed.RECORDED
 
     @property
     def rule_names(self) -> list[str]:
@@ -126,7 +140,7 @@ class Season(models.Model):
     def kind(self) -> str:
         if self.traits.on_chain:
             return "Chain season"
-        if self.feed == Feed.PRACTICE:
+        if self.is_practice:
             return "Practice season"
         return f"{self.get_feed_display()} {self.format}"
 
@@ -139,7 +153,7 @@ class Season(models.Model):
         return seed_hash(self.seed)
 
     def phase(self, now: datetime) -> Phase:
-        """Read from the stored instants, so that no deadline waits for a job."""
+        """Computed from the dates, so that no deadline depends on a job running."""
         ends = [
             (self.window_opens, Phase.UPCOMING),
             (self.window_closes, Phase.WINDOW),
@@ -152,34 +166,34 @@ class Season(models.Model):
     @property
     def entries_close(self) -> datetime:
         """Practice and chain seasons can be joined for as long as they run."""
-        stays_open = self.feed == Feed.PRACTICE or self.traits.on_chain
+        stays_open = self.is_practice or self.traits.on_chain
         return self.closes if stays_open else self.window_closes
 
     def takes_entries(self, now: datetime) -> bool:
         return self.window_opens <= now < self.entries_close
 
     def is_frozen(self, now: datetime) -> bool:
-        """Builders enter on the strength of the settings, so those never change afterwards."""
+        """Whether the settings are fixed. Builders rely on them once the window opens."""
         return now >= self.window_opens
 
     def hides_tape(self, now: datetime) -> bool:
-        """And with it all that could show its prices: fills, logs, matches and chat."""
-        return self.feed == Feed.RECORDED and now < self.closes
+        """Whether to hide the tape and all that reveals its prices: fills, logs, matches, chat."""
+        return self.has_secret_tape and now < self.closes
 
     def seed_is_public(self, now: datetime) -> bool:
         """A practice season hides nothing, so that a backtest can match its result at once."""
-        return self.feed == Feed.PRACTICE or now >= self.closes
+        return self.is_practice or now >= self.closes
 
 
 class Stage(models.TextChoices):
-    """The two stretches of a season with a universe, a tape and runs. Only the live one counts."""
+    """The two parts of a season that have markets, a tape and runs. Only the live one counts."""
 
     SHAKEDOWN = "shakedown"
     LIVE = "live"
 
 
 class UniverseChoice(Leased):
-    """The lease on choosing a stage's markets, which comes before the stage has a tape."""
+    """A lease that lets one worker at a time choose a stage's markets."""
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="+")
     phase = models.CharField(max_length=12, choices=Stage)

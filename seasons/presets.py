@@ -20,7 +20,7 @@ class Preset:
     rules: dict[str, int] = field(default_factory=dict)
 
     def season(self, opens: datetime, **fields: object) -> Season:
-        """Not yet saved."""
+        """Build an unsaved season from this preset."""
         instants = [opens + timedelta(days) for days in accumulate((0, *self.days))]
         chosen = {
             "format": self.format,

@@ -1,7 +1,4 @@
-"""Flags, disqualifications and reinstatements. Runs and standings read these facts.
-
-A maintainer's decision on a flag. It is made once, with a reason.
-"""
+"""Raise and decide flags; disqualify and reinstate entries. A flag is decided only once."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,7 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from seasons.models import Feed, Season
+from seasons.models import Season
 from submissions.entries import is_entrant, is_member
 from submissions.models import Disqualification, Entry, Flag, Reason
 from submissions.notices import notify_team
@@ -18,8 +15,8 @@ from zorlek.lib.errors import Refused
 
 
 def require_impartial(maintainer: User, season: Season) -> None:
-    """Nobody rules in a season that they could win. A practice season has nothing to win."""
-    if season.feed != Feed.PRACTICE and is_entrant(maintainer, season):
+    """Refuse a maintainer who is entered in the season, unless it is a practice season."""
+    if not season.is_practice and is_entrant(maintainer, season):
         raise Refused(f"You are entered in {season}, so another maintainer must do that.")
 
 
@@ -47,7 +44,7 @@ def disqualify(
     ts: int | None = None,
     by: User | None = None,
 ) -> Disqualification:
-    """`by` is None for an automatic trigger. An entry already out keeps its first reason."""
+    """`by` is None when automatic. An entry that is already disqualified keeps its reason."""
     if by:
         require_impartial(by, entry.season)
     if not sentence.strip():
@@ -88,7 +85,7 @@ def dismiss(flag: Flag, because: str, now: datetime, *, by: User) -> None:
 
 @transaction.atomic
 def uphold(flag: Flag, entries: Sequence[Entry], because: str, now: datetime, *, by: User) -> None:
-    """Disqualifies `entries`, and `because` is then public."""
+    """Uphold the flag and disqualify `entries`, which makes `because` public."""
     if not set(entries) <= set(at_stake(flag)):
         raise Refused("This flag cannot disqualify that entry.")
     if at_stake(flag) and not entries:
@@ -99,7 +96,7 @@ def uphold(flag: Flag, entries: Sequence[Entry], because: str, now: datetime, *,
 
 
 def at_stake(flag: Flag) -> list[Entry]:
-    """Whom upholding it can disqualify. Farming is answered by voiding matches instead."""
+    """The entries that upholding can disqualify. None for farming, where matches are voided."""
     return _concerned(flag) if flag.kind in Reason.values else []
 
 

@@ -59,7 +59,7 @@ class Entry(models.Model):
 
 
 class Member(models.Model):
-    """A person in an entry. It has two seats, so the database itself caps a team."""
+    """A person in an entry's team. There are two seat numbers, so the database caps its size."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="+")
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="members")

@@ -1,6 +1,6 @@
-"""Telling builders and maintainers what happened. Each `key` is told once.
+"""Notices to builders and maintainers. Each `key` is sent to a user once.
 
-Mailing notices. They wait in the database, so an outage only delays them.
+They are stored first and mailed by a job, so a mail outage only delays them.
 """
 
 import logging
@@ -66,7 +66,7 @@ def send_mail(now: datetime | None = None) -> int:
     try:
         with get_connection() as connection:
             for notice in due.order_by("pk")[:BATCH]:
-                # The claim keeps a second worker off it, and lapses if this one dies.
+                # Claim it so that no other worker mails it. The claim expires if this one dies.
                 if waiting.filter(pk=notice.pk).update(mail_tried_at=now):
                     sent += _send(notice, connection, now)
     except OSError as error:

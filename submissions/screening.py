@@ -22,7 +22,7 @@ from zorlek.lib.errors import PlatformError
 
 logger = logging.getLogger(__name__)
 
-# One bot passed round a class would otherwise raise a flag for every pair.
+# Without a cap, one bot copied by many entrants would raise a flag for every pair.
 FLAGS_EACH = 3
 
 
@@ -98,7 +98,7 @@ def _first_with(version: Version, digests: frozenset[int]) -> Version:
 
 
 def _flag_copy(a: Version, b: Version, first_a: Version, first_b: Version, now: datetime) -> None:
-    """The flag is on whoever was second. Row order tells, since an upload sent again is redated."""
+    """Flag the later uploader. Compare ids, because sending a zip again changes its date."""
     key = _key(a, b)
     if first_a.pk < first_b.pk:
         a, b, first_a, first_b = b, a, first_b, first_a

@@ -14,7 +14,7 @@ from zorlek.lib.errors import Refused
 PREFIX = "zlk_"
 MAX_TOKENS = 10
 NAME_LENGTH = 60
-# Noting every use would make each read a write.
+# Update `used_at` only this often, so that most API reads write nothing.
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 

@@ -32,7 +32,7 @@ def takes_uploads(entry: Entry, now: datetime) -> bool:
 def receive(entry: Entry, user: User, data: bytes, now: datetime) -> Version:
     """Queue `data`, which arrived at `now`. Sending an earlier package again goes back to it."""
     _check(entry, user, data, now)
-    Entry.objects.select_for_update(no_key=True).get(pk=entry.pk)  # team mates take turns
+    Entry.objects.select_for_update(no_key=True).get(pk=entry.pk)  # serialises one team's uploads
     digest = hashlib.sha256(data).hexdigest()
     latest = entry.versions.first()
     if latest and latest.sha256 == digest and latest.status != Version.Status.REJECTED:

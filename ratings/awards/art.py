@@ -1,7 +1,4 @@
-"""Each award's medal and skin, as SVG. The engraving is drawn from the award, so no two match.
-
-The mark and colours of each division and award. Glyphs are SVG paths in a 32 by 32 box.
-"""
+"""SVG medals, skins and emblems. Each engraving is derived from its award, so no two match."""
 
 import hashlib
 import math
@@ -17,7 +14,7 @@ STEPS = 240
 
 
 def award_svg(award: Award) -> str:
-    """It holds no script, link or outside font, so it shows the same in a wallet."""
+    """The medal. It uses no script, link or external font, so it looks the same in a wallet."""
     bot, season = printable(award.entry.bot.name, ""), printable(award.entry.season.name, "")
     return render_to_string(
         "ratings/award.svg",
@@ -35,7 +32,7 @@ def award_svg(award: Award) -> str:
 
 
 def engraving(award: Award) -> dict[str, Any]:
-    """A guilloche: one wavy ring about the origin, and the angles at which it is cut again."""
+    """A guilloche pattern: one wavy ring around the origin, and the angles to repeat it at."""
     name = f"{award.entry.season.slug}/{award.entry.bot.slug}/{award.kind}"
     digest = hashlib.sha256(name.encode()).digest()
     lobes, ripple, cuts = 5 + digest[0] % 8, 2 + digest[1] % 2, 5 + digest[2] % 4
@@ -95,7 +92,7 @@ _LADDER = (
     Emblem(NIGHT, GOLD, _TEMPLE),
 )
 
-# By award kind.
+# By award kind. Glyphs are SVG paths in a 32 by 32 box.
 EMBLEMS = {
     "composite-1": Emblem("#3b2a08", GOLD, _numeral(1)),
     "composite-2": Emblem("#252e44", SILVER, _numeral(2)),

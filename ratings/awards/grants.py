@@ -8,7 +8,7 @@ from django.db import transaction
 
 from ratings import standings
 from ratings.models import Award, Board, Revision, Skin, Slice, Standing
-from seasons.models import Feed, Season
+from seasons.models import Season
 from submissions.models import Bot
 from submissions.notices import notify_team
 from zorlek.lib.errors import Refused
@@ -25,7 +25,7 @@ def grant(season: Season, now: datetime) -> list[Award]:
     revision = standings.latest(season)
     if revision is None or not revision.locked_at:
         raise Refused(f"The standings of {season} are not locked yet.")
-    earned = set() if season.feed == Feed.PRACTICE else set(_earned(revision))
+    earned = set() if season.is_practice else set(_earned(revision))
     Award.objects.bulk_create(
         (
             Award(entry_id=entry, kind=kind, revision=revision, granted_at=now)
@@ -48,14 +48,14 @@ def grant(season: Season, now: datetime) -> list[Award]:
 
 
 def of_bot(bot: Bot) -> list[Award]:
-    """The most prized first, then the newest."""
+    """The bot's awards, the most prized first, then the newest."""
     held = Award.objects.filter(entry__bot=bot, revoked_at=None).order_by("-granted_at")
     awards = held.select_related("entry__season", "entry__bot")
     return sorted(awards, key=lambda award: Award.Kind.values.index(award.kind))
 
 
 def worn(bot: Bot, awards: list[Award]) -> Award | None:
-    """Of the bot's `awards`, the one whose skin its profile wears: the chosen, or the best."""
+    """The award whose skin the profile shows: the owner's choice, or else the best."""
     chosen = Skin.objects.filter(bot=bot).values_list("award", flat=True).first()
     return next((award for award in awards if award.pk == chosen), awards[0] if awards else None)
 

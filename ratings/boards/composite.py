@@ -2,19 +2,21 @@
 
 from dataclasses import asdict
 
-from ratings.boards.contenders import Contender, Order, rank, thin
+from ratings.boards.ranking import Entrant, Order, downsample, rank
 from ratings.models import Board, Standing
 from ratings.scoring import composite, luck
 from seasons.models import Season
 from seasons.rules import micros
 
 
-def build(season: Season, field: list[Contender]) -> list[Standing]:
+def build(season: Season, entrants: list[Entrant]) -> list[Standing]:
     rules = season.rules
     cash = micros(rules.starting_cash)
-    closes: dict[int, list[int]] = {bot.entry: bot.run.closes if bot.run else [] for bot in field}
+    closes: dict[int, list[int]] = {
+        bot.entry: bot.run.closes if bot.run else [] for bot in entrants
+    }
 
-    def row(bot: Contender) -> tuple[Order, Standing]:
+    def row(bot: Entrant) -> tuple[Order, Standing]:
         score = composite.score(cash, closes[bot.entry])
         return score.order, bot.standing(
             Board.COMPOSITE,
@@ -25,11 +27,11 @@ def build(season: Season, field: list[Contender]) -> list[Standing]:
             plain_sharpe=score.plain_sharpe,
             drawdown=score.drawdown,
             win_rate=score.win_rate,
-            spark=thin([cash, *closes[bot.entry]]),
+            spark=downsample([cash, *closes[bot.entry]]),
             detail=asdict(score),
         )
 
-    board = rank(map(row, field))
+    board = rank(map(row, entrants))
     ranked = [standing for standing in board if standing.rank]
     returns = [_returns(cash, closes[standing.entry_id]) for standing in ranked]
     for standing, ranks in zip(ranked, luck.rank_ranges(returns) or [], strict=False):
@@ -38,6 +40,6 @@ def build(season: Season, field: list[Contender]) -> list[Standing]:
 
 
 def _returns(cash: int, closes: list[int]) -> list[float]:
-    """One for every day, so that a bot which lost everything does not shorten the others'."""
+    """Daily returns, padded after a total loss so that every bot has the same number of days."""
     returns = composite.daily_returns(cash, closes)
     return returns + [-1.0] * (len(closes) - len(returns))

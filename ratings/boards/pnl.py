@@ -6,33 +6,33 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
 
 from arena.models import Valuation
-from ratings.boards.contenders import Contender, Order, rank, thin
+from ratings.boards.ranking import Entrant, Order, downsample, rank
 from ratings.models import Board, Revision, Slice, Standing, Title
 from ratings.scoring import pnl
 from ratings.scoring.pnl import Point
-from seasons.models import Feed, Season
+from seasons.models import Season
 from seasons.rules import DAY
 
-# A season holds millions of valuations, so each slice reads this many instants of them.
+# A season holds millions of valuations, so each slice samples only this many points in time.
 STEPS = {Slice.DAY: 12, Slice.WEEK: 14, Slice.SEASON: 48}
 
 
 def last_second(season: Season) -> int | None:
-    """The season's clock: that of its newest valuation."""
+    """The timestamp of the season's newest valuation."""
     ts: int | None = _one_each(season, "-ts").aggregate(last=Max("ts"))["last"]
     return ts
 
 
-def build(season: Season, field: list[Contender], end: int) -> list[Standing]:
+def build(season: Season, entrants: list[Entrant], end: int) -> list[Standing]:
     """Every slice ends at second `end`."""
     rules = season.rules
     instants = _instants(_one_each(season, "ts").aggregate(ts=Min("ts"))["ts"] or end, end)
     valuations = _sample(season, {ts for times in instants.values() for ts in times})
     flows = _by_entry(season.flows.exclude(value=0).values_list("entry", "ts", "value"))
-    curves = {bot.entry: pnl.curve(valuations[bot.entry], flows[bot.entry]) for bot in field}
+    curves = {bot.entry: pnl.curve(valuations[bot.entry], flows[bot.entry]) for bot in entrants}
     elsewhere = _other_seasons(season)
 
-    def row(bot: Contender, period: Slice) -> tuple[Order, Standing]:
+    def row(bot: Entrant, period: Slice) -> tuple[Order, Standing]:
         curve, times = curves[bot.entry], instants[period]
         made = pnl.between(curve, times[0], end)
         if period == Slice.ALL:
@@ -44,11 +44,11 @@ def build(season: Season, field: list[Contender], end: int) -> list[Standing]:
             slice=period,
             pnl=made,
             value=max(valuations[bot.entry])[1] if curve else None,
-            spark=[pnl.at(curve, ts) for ts in thin(times)],
+            spark=[pnl.at(curve, ts) for ts in downsample(times)],
             detail={"history": curve} if period == Slice.SEASON else {},
         )
 
-    boards = {period: rank(row(bot, period) for bot in field) for period in Slice}
+    boards = {period: rank(row(bot, period) for bot in entrants) for period in Slice}
     for standing in boards[Slice.SEASON]:
         if standing.rank == 1:
             standing.title = Title.APEX_TRADER
@@ -72,7 +72,7 @@ def _sample(season: Season, instants: set[int]) -> dict[int, list[Point]]:
 
 
 def _one_each(season: Season, order: str, **limits: int) -> QuerySet[Valuation]:
-    """One index look-up an entry, however long its history."""
+    """Each entry's first valuation in `order`, at the cost of one index look-up per entry."""
     own = Valuation.objects.filter(entry=OuterRef("pk"), **limits).order_by(order)
     picked = season.entries.annotate(valuation=Subquery(own.values("pk")[:1]))
     return Valuation.objects.filter(pk__in=picked.values("valuation"))
@@ -99,11 +99,15 @@ def _other_seasons(season: Season) -> Counter[int]:
 
 
 def _same_unit(season: Season) -> Iterator[Season]:
-    """Test ALGO is not ALGO, and nothing made on a simulated or public tape joins the real sum."""
+    """The seasons whose PnL adds to this one's all-time total.
+
+    Their currency and network must match, and simulated and practice seasons are kept apart from
+    real ones.
+    """
 
     def unit(of: Season) -> tuple[str, str, bool, bool]:
         network = of.rules.network if of.traits.on_chain else ""
-        return of.unit, network, of.simulated, of.feed == Feed.PRACTICE
+        return of.unit, network, of.simulated, of.is_practice
 
     others = Season.objects.filter(live_starts__lt=season.closes).exclude(pk=season.pk)
     return (other for other in others if unit(other) == unit(season))

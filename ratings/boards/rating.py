@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from ratings import periods
-from ratings.boards.contenders import POINTS, Contender, Order, rank
+from ratings.boards.ranking import SPARKLINE_POINTS, Entrant, Order, rank
 from ratings.boards.records import Record
 from ratings.models import Board, Standing, Title
 from ratings.scoring.divisions import division_of
@@ -12,14 +12,14 @@ from ratings.scoring.glicko2 import START
 from seasons.models import Season
 
 
-def build(season: Season, field: list[Contender], day: int | None) -> list[Standing]:
+def build(season: Season, entrants: list[Entrant], day: int | None) -> list[Standing]:
     rules = season.rules
     starts = periods.starting_ratings(season)
     days = season.rating_days.filter(day=day) if day is not None else ()
     latest = {row.entry_id: row for row in days}
     trends = _trends(season, day) if day is not None else {}
 
-    def row(bot: Contender) -> tuple[Order, Standing]:
+    def row(bot: Entrant) -> tuple[Order, Standing]:
         last = latest.get(bot.entry)
         now = last.glicko if last else starts.get(bot.entry, START)
         return (-round(now.rating, 9),), bot.standing(
@@ -36,16 +36,16 @@ def build(season: Season, field: list[Contender], day: int | None) -> list[Stand
             detail=_rivals(bot.record),
         )
 
-    board = rank(map(row, field))
+    board = rank(map(row, entrants))
     for standing in board:
-        # Until the first night everyone is level, and that earns nobody the title.
+        # Nobody gets the title before the first day has been rated.
         if standing.rank == 1 and latest:
             standing.title = Title.ARCHON
     return board
 
 
 def _trends(season: Season, day: int) -> dict[int, list[int]]:
-    recent = season.rating_days.filter(day__gt=day - POINTS + 1)
+    recent = season.rating_days.filter(day__gt=day - SPARKLINE_POINTS + 1)
     trends = defaultdict(list)
     for entry, rating, change in recent.values_list("entry", "rating", "change"):
         if entry not in trends:

@@ -41,7 +41,7 @@ class Record(NamedTuple):
 def tally(matches: QuerySet[Match]) -> dict[int, Record]:
     """Each entry's record in those of `matches` that count."""
     a, b, score = Games.of(matches.exclude(score=None).values_list("entry", "opponent", "score"))
-    # Each match from both sides, as one number for the ordered pair.
+    # Count each match from both sides, packing (entry, opponent) into one integer.
     pairs, pair = np.unique(np.concatenate([a << 32 | b, b << 32 | a]), return_inverse=True)
     score = np.concatenate([score, 1 - score])
     counts = [np.bincount(pair[score == each], minlength=len(pairs)) for each in (WIN, DRAW, LOSS)]

@@ -58,12 +58,12 @@ class Score:
 
     @property
     def order(self) -> tuple[float, float, float]:
-        """Sorts the best first, and equal values share a rank. Float noise breaks no tie."""
+        """A sort key with the best first. Rounding stops float noise from breaking a tie."""
         return -round(self.total, 9), -self.total_return, self.drawdown
 
 
 def score(starting_cash: float, closes: Sequence[float]) -> Score:
-    """Any one unit will do. In whole millionths, the edge of a flat day is exact."""
+    """Score a run's closes, in any unit. Whole millionths make the flat-day test exact."""
     equity = [starting_cash, *closes]
     moves = _moves(equity)
     returns = daily_returns(starting_cash, closes)

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 DRAW_BAND = Fraction(25, 10_000)
-LEAST_VALUE = 1  # whole units; a smaller leg is dust, where any edge is cheap to stage
+LEAST_VALUE = 1  # whole units; a smaller trade is no match, since faking a win would be cheap
 WIN, DRAW, LOSS = 1.0, 0.5, 0.0
 
 Value = Fraction | int | str | None

@@ -1,4 +1,4 @@
-"""Glicko-2 for a whole field at once. Step numbers are those of Glickman's paper."""
+"""Glicko-2 for all players at once. Step numbers are those of Glickman's paper."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -17,7 +17,7 @@ RESET_RD = 200.0
 SCALE = 173.7178
 TOLERANCE = 1e-6
 MAX_STEPS = 1_000
-# Thousands of points apart, a result is certain to a float and step 3 would divide by zero.
+# With a huge rating gap the expected score rounds to 0 or 1, and step 3 would divide by zero.
 LEAST_INFORMATION = 1e-30
 
 
@@ -83,7 +83,7 @@ def rate_period(
     # Step 2.
     mu, phi = (field.rating - START.rating) / SCALE, field.rd / SCALE
 
-    # Steps 3 and 4, with each match told once from either side.
+    # Steps 3 and 4, with each match counted once for each player.
     player, rival = np.concatenate([games.a, games.b]), np.concatenate([games.b, games.a])
     score = np.concatenate([games.score, 1 - games.score])
     g = (1 / np.sqrt(1 + 3 * phi**2 / np.pi**2))[rival]

@@ -1,4 +1,4 @@
-"""How far a composite rank moves when the season's days are dealt again. For display only."""
+"""The luck range: how far a composite rank moves under a block bootstrap. For display only."""
 
 from collections.abc import Sequence
 

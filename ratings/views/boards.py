@@ -1,4 +1,4 @@
-"""Board pages. A visitor's request is one query while its page is in the process's cache."""
+"""Board pages. A cached page costs an anonymous visitor one query."""
 
 from collections import Counter
 from functools import partial
@@ -15,7 +15,7 @@ from ratings import standings
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring import luck
 from ratings.scoring.divisions import BY_SLUG, DIVISIONS, Division
-from ratings.views.cache import Page, kept, kept_table, newest_stamp
+from ratings.views.cache import Page, cached_page, cached_table, newest_stamp
 from ratings.views.columns import Listing
 from seasons.models import Season
 
@@ -31,7 +31,7 @@ def board(
     draw = partial(_page, request, slug, listing, BY_SLUG.get(division or ""))
     is_personal = request.user.is_authenticated or "messages" in request.COOKIES
     stamp = None if is_personal else newest_stamp(slug)
-    html, status = kept(request.get_full_path(), stamp, draw) if stamp else draw()
+    html, status = cached_page(request.get_full_path(), stamp, draw) if stamp else draw()
     return HttpResponse(html, status=status)
 
 
@@ -53,7 +53,7 @@ def _page(request: HttpRequest, slug: str, listing: Listing, division: Division 
         extras = {"rules": season.rules, "luck": luck, "headings": headings, **rows}
         return render_to_string(f"ratings/boards/{listing.name}.html", context | extras, request)
 
-    html = kept_table(request.get_full_path(), revision.stamp, table) if revision else table()
+    html = cached_table(request.get_full_path(), revision.stamp, table) if revision else table()
     return render_to_string("ratings/board.html", context | {"table": html}, request), 200
 
 
@@ -107,7 +107,7 @@ def _table(
         "ranked": ranked,
         "waiting": by_status.total() - ranked,
         "divisions": [(each, by_division[each.slug]) for each in reversed(DIVISIONS)],
-        # What a link to a sister list keeps of this one's address.
+        # Links to the board's other lists stay on the same revision.
         "keep": f"?revision={revision.number}" if revision and request.GET.get("revision") else "",
     }
 

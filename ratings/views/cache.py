@@ -1,4 +1,4 @@
-"""Boards kept in this process: a table for everyone, and a whole page for visitors."""
+"""Per-process caches of boards: the table for everyone, the whole page for anonymous visitors."""
 
 import hashlib
 import threading
@@ -9,7 +9,7 @@ from django.core.cache import caches
 from django.db import connection
 
 TABLE_SECONDS = 120  # a refresh changes the stamp, so this only bounds how long a rename takes
-PAGE_SECONDS = 5  # the page around it tells the time
+PAGE_SECONDS = 5  # short, because the page shows relative times
 
 Page = tuple[str, int]  # its HTML and its status
 
@@ -18,7 +18,7 @@ _redrawing = threading.Lock()
 
 
 def newest_stamp(slug: str) -> object:
-    """In plain SQL, because the ORM would cost more than all the rest of a visitor's request."""
+    """The latest revision's stamp. Plain SQL, as the ORM would dominate a cached request."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT stamp FROM ratings_revision JOIN seasons_season AS season"
@@ -28,25 +28,25 @@ def newest_stamp(slug: str) -> object:
         return cursor.fetchone()
 
 
-def kept(address: str, stamp: object, draw: Callable[[], Page]) -> Page:
-    """The page for this stamp or, while another thread is redrawing, the one before."""
+def cached_page(address: str, stamp: object, draw: Callable[[], Page]) -> Page:
+    """The cached page for this stamp, or the stale one while another thread renders it."""
     cache, key = caches["local"], _key("page", address)
     last: tuple[object, float, Page | None] = cache.get(key, (None, 0, None))
     drawn_for, drawn_at, page = last
     if page and drawn_for == stamp and 0 <= time.time() - drawn_at < PAGE_SECONDS:
         return page
-    turn = _redrawing.acquire(blocking=False)
+    has_lock = _redrawing.acquire(blocking=False)
     try:
-        if turn or not page:
+        if has_lock or not page:
             page = draw()
             cache.set(key, (stamp, time.time(), page), TABLE_SECONDS)
     finally:
-        if turn:
+        if has_lock:
             _redrawing.release()
     return page
 
 
-def kept_table(address: str, stamp: object, draw: Callable[[], str]) -> str | None:
+def cached_table(address: str, stamp: object, draw: Callable[[], str]) -> str | None:
     return caches["local"].get_or_set(_key(stamp, address), draw, TABLE_SECONDS)
 
 

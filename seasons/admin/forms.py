@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from seasons.models import Feed, Season, default_split
+from seasons.models import Season, default_split
 from seasons.presets import CALENDAR, PRESETS
 from seasons.rules import Rules, Setting
 from zorlek.lib.errors import InputError
@@ -58,7 +58,7 @@ RuleFields: Any = type(
 
 
 class SeasonForm(RuleFields, forms.ModelForm):
-    """Changes a season whose terms are still open."""
+    """Edits a season before its window opens, while everything may change."""
 
     prize_split = SplitField(required=False, help_text="Percent for each place, first to last.")
 
@@ -84,7 +84,7 @@ class SeasonForm(RuleFields, forms.ModelForm):
 
 
 class FrozenSeasonForm(forms.ModelForm):
-    """Changes what is left once the window has opened."""
+    """Edits the fields that may still change once the window has opened."""
 
     def clean(self) -> dict[str, Any] | None:
         check_calendar(self)
@@ -132,7 +132,7 @@ class NewSeasonForm(SeasonForm):
 
 
 def check_calendar(form: forms.ModelForm) -> None:
-    """The database would refuse these too, but without a sentence."""
+    """Give a readable error for dates that the database's constraints would refuse."""
     if any(name in form.errors for name in (*CALENDAR, "preset", "format", "feed", "prize_pool")):
         return
     names = (*CALENDAR, "format", "feed", "prize_pool")
@@ -142,5 +142,5 @@ def check_calendar(form: forms.ModelForm) -> None:
     except forms.ValidationError as error:
         form.add_error(None, error)
     else:
-        if season.feed == Feed.LIVE and season.live_starts == season.closes:
+        if season.has_live_feed and season.live_starts == season.closes:
             form.add_error(None, "A live season must close after its live start.")

@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from seasons import calendar
 from seasons.admin.forms import RULE_NAMES, FrozenSeasonForm, NewSeasonForm, SeasonForm, split_text
 from seasons.calendar import frozen_fields
-from seasons.models import Feed, Market, Season
+from seasons.models import Market, Season
 from seasons.presets import CALENDAR
 
 ABOUT = ["name", "slug", "description", "discord_url"]
@@ -76,7 +76,7 @@ class SeasonAdmin(admin.ModelAdmin):
             ]
         frozen = _frozen(request, obj) or not self.has_change_permission(request, obj)
         note = "Frozen since the window opened." if _frozen(request, obj) else ""
-        source = ["tape"] if obj.feed != Feed.LIVE else []
+        source = ["tape"] if not obj.has_live_feed else []
         prizes = [*PRIZES[:2], "split"] if frozen else PRIZES
         return [
             (None, {"fields": [*ABOUT, "kind", *source, "step", "entries", "seed_hash"]}),
@@ -98,7 +98,7 @@ class SeasonAdmin(admin.ModelAdmin):
     def response_add(
         self, request: HttpRequest, obj: Season, post_url_continue: str | None = None
     ) -> HttpResponse:
-        if obj.feed == Feed.LIVE or not request.user.has_perm("arena.add_tape"):
+        if obj.has_live_feed or not request.user.has_perm("arena.add_tape"):
             return super().response_add(request, obj, post_url_continue)
         self.message_user(request, f"{obj} is created. Now give it the tape that bots will run on.")
         return redirect(_tape_upload(obj))
@@ -133,7 +133,7 @@ class SeasonAdmin(admin.ModelAdmin):
 
 
 def _frozen(request: HttpRequest, season: Season) -> set[str]:
-    """Judged once a request, from the season as stored: a bound form rewrites the instance."""
+    """The frozen fields, cached per request because a bound form modifies the instance."""
     known: dict[int, set[str]] = vars(request).setdefault("frozen_fields", {})
     return known.setdefault(season.pk, frozen_fields(season, timezone.now()))
 

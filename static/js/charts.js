@@ -75,7 +75,7 @@
     };
     const data = uPlot.join(spec.series.map((series) => [series.x ?? spec.x, series.values]));
     plots.get(figure)?.destroy();
-    figure.querySelector(".chart-sketch")?.remove();
+    figure.querySelector(".chart-svg")?.remove();
     plots.set(figure, new uPlot(options, data, holder));
     resizer.observe(holder);
   }

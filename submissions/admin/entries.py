@@ -1,4 +1,4 @@
-"""Disqualifications, notices and tokens: lists to look things up in."""
+"""Admin pages for bots, entries, disqualifications, notices and tokens."""
 
 from collections.abc import Callable
 from typing import Any

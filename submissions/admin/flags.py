@@ -25,7 +25,7 @@ DISMISS, UPHOLD, BOTH = "dismiss", "uphold", "both"
 
 
 class OpenFirst(admin.SimpleListFilter):
-    """The list opens on what still waits."""
+    """A status filter that shows open flags by default."""
 
     title = parameter_name = "status"
 
@@ -136,7 +136,7 @@ def _sides(flag: Flag) -> list[dict[str, Any]]:
 
 
 def _facts(flag: Flag) -> list[tuple[str, object]]:
-    """The plain figures in any kind of evidence."""
+    """The simple values in a flag's evidence, for display."""
     return [
         (name.replace("_", " ").capitalize(), f"{value:.2f}" if isinstance(value, float) else value)
         for name, value in flag.evidence.items()

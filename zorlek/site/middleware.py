@@ -1,7 +1,4 @@
-"""Django's own size limit skips files, so an oversized upload is stopped before it is stored.
-
-A maintainer can disqualify bots and read their source, so a password is not enough.
-"""
+"""Limit the size of requests, and require a second factor of maintainers."""
 
 from collections.abc import Callable
 
@@ -19,6 +16,8 @@ DRAINED_BYTES = 32 * 1024 * 1024
 
 
 def limit_request_size(get_response: View) -> View:
+    """Stop an oversized upload before it is stored. Django's own limit ignores files."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
         try:
             length = int(request.META.get("CONTENT_LENGTH") or 0)
@@ -40,6 +39,8 @@ def _may_be_a_tape(request: HttpRequest) -> bool:
 
 
 def require_second_factor(get_response: View) -> View:
+    """A maintainer can disqualify bots and read their source, so a password is not enough."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
         if (
             settings.MAINTAINERS_NEED_MFA

@@ -3,8 +3,8 @@ from django.db import models
 from arena.models import Run
 
 
-class RunSketch(models.Model):
-    """What a run page draws. It is made from the journal and the tape, and safe to delete."""
+class RunChart(models.Model):
+    """A run's cached `ChartData`. It is rebuilt from the journal and tape if deleted."""
 
     WHOLE = -1
 
@@ -15,7 +15,8 @@ class RunSketch(models.Model):
     data = models.JSONField()
 
     class Meta:
+        db_table = "site_runsketch"
         constraints = [models.UniqueConstraint(fields=["run", "day"], name="sketch_once")]
 
     def __str__(self) -> str:
-        return f"ChartData of run {self.run_id}"
+        return f"Chart data of run {self.run_id}"

@@ -24,23 +24,23 @@ def case(request):
     return case
 
 
-def grown(sketch, case):
-    list(sketch.grow(case.tape, [case.progress.journal], case.tape.last_ts))
-    return sketch
+def grown(data, case):
+    list(data.grow(case.tape, [case.progress.journal], case.tape.last_ts))
+    return data
 
 
 def test_fills_and_marks_alone_give_the_engine_s_equity(case):
-    drawing = RunCharts(case.whole, case.cash, case.tape.markets)
-    chart = drawing.account()["equity"]
+    charts = RunCharts(case.whole, case.cash, case.tape.markets)
+    chart = charts.account()["equity"]
     seconds, values = zip(*case.progress.valuations, strict=True)
     assert chart["x"] == list(seconds)
     assert chart["series"][0]["values"] == pytest.approx([v / ONE for v in values], abs=0.0051)
 
-    markets = drawing.markets()
+    markets = charts.markets()
     assert sum(market.pnl for market in markets) == case.summary.equity - case.cash
     assert sum(market.fees for market in markets) == case.summary.fees
     for market in markets:
-        held = drawing.market(market.market_id)["position"]["series"][0]["values"]
+        held = charts.market(market.market_id)["position"]["series"][0]["values"]
         assert held[-1] == market.position
 
 
@@ -52,9 +52,9 @@ def test_the_days_add_up_to_the_whole_run(case):
     assert sum(market.fills for market in markets) == case.summary.fills
 
 
-def test_a_sketch_may_be_stopped_and_stored_after_any_block(case):
-    sketch, tape = ChartData.of(case.tape), Recut(case.tape, case.rng)
-    while sketch.through_ts < tape.last_ts:
-        next(sketch.grow(tape, [case.progress.journal], tape.last_ts), None)
-        sketch = ChartData(**json.loads(json.dumps(vars(sketch))))
-    assert sketch == case.whole
+def test_chart_data_may_be_stopped_and_stored_after_any_block(case):
+    data, tape = ChartData.of(case.tape), Recut(case.tape, case.rng)
+    while data.through_ts < tape.last_ts:
+        next(data.grow(tape, [case.progress.journal], tape.last_ts), None)
+        data = ChartData(**json.loads(json.dumps(vars(data))))
+    assert data == case.whole

@@ -18,8 +18,8 @@ from submissions.checks.zips import zip_files
 from tests.support.browser import assert_accessible, sign_in
 from tests.support.rows import make_user
 from zorlek.site.demo.entrants import enter_bot, run_season
-from zorlek.site.models import RunSketch
-from zorlek.site.runs.chart_cache import sketch_runs
+from zorlek.site.models import RunChart
+from zorlek.site.runs.chart_cache import refresh_charts
 
 BUSY = """
 from zorlek.sdk import Order
@@ -103,8 +103,8 @@ def test_a_hidden_tape_shows_in_no_chart_fill_or_log(client):
 @pytest.mark.django_db
 def test_a_ninety_day_run_s_page_is_small_and_is_drawn_once(client, django_assert_max_num_queries):
     run = finished_run(days=90)
-    sketch_runs()
-    assert RunSketch.objects.get().through_ts == run.reached_ts
+    refresh_charts()
+    assert RunChart.objects.get().through_ts == run.reached_ts
     with django_assert_max_num_queries(5):
         page = client.get(run.get_absolute_url())
     assert "still being drawn" not in page.text

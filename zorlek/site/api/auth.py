@@ -1,4 +1,4 @@
-"""Only a token signs a request. Cookies do not, so another site cannot forge one."""
+"""Token authentication and rate limits. Cookies are ignored, so there is no CSRF risk."""
 
 import time
 from typing import cast
@@ -38,9 +38,9 @@ def maintainer(request: HttpRequest, permission: str) -> User:
 
 
 class PerMinute(BaseThrottle):
-    """Counts by user where a token is given, else by address.
+    """A rate limit per user where a token is given, else per IP address.
 
-    ninja's own throttles keep each request's state on an object that all threads share.
+    ninja's own throttles are not thread-safe: they keep a request's state on a shared object.
     """
 
     def allow_request(self, request: HttpRequest) -> bool:

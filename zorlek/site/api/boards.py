@@ -39,8 +39,8 @@ def _column_fields() -> Iterator[tuple[str, Any]]:
     """A schema field for each field that the boards' columns declare."""
     for name, column in exported_fields(*Board).items():
         if column.in_api:
-            stored = Standing._meta.get_field(name)
-            kind: Any = TYPES[stored.get_internal_type()]
+            stored: Any = Standing._meta.get_field(name)
+            kind = TYPES[stored.get_internal_type()]
             description = column.description or ("In millionths." if column.money else None)
             yield name, (kind | None if stored.null else kind, Field(description=description))
 

@@ -1,4 +1,4 @@
-"""Path parameters that any database can take, and the rows that they name."""
+"""Path parameters, limited to values that every database accepts, and look-ups by them."""
 
 from typing import Annotated, TypeVar
 
@@ -35,5 +35,5 @@ def own_entry(season: Season, user: User) -> Entry:
 
 
 def listed(choices: type[TextChoices]) -> WithJsonSchema:
-    """OpenAPI files an enum under its bare name, where one model's Status would hide another's."""
+    """Inline an enum's values in OpenAPI, where two enums named Status would collide."""
     return WithJsonSchema({"type": "string", "enum": choices.values})

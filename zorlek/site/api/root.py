@@ -25,7 +25,7 @@ class Api(NinjaAPI):
     _document: OpenAPISchema | None = None
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        """Kept, because anyone may ask for it and it takes half a second to draw up."""
+        """Cached, because anyone may ask for it and it takes half a second to build."""
         self._document = self._document or super().get_openapi_schema(**options)
         return self._document
 

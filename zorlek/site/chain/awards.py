@@ -1,4 +1,4 @@
-"""From a season's awards to their assets on Algorand."""
+"""Mint a season's awards as Algorand assets."""
 
 from datetime import datetime
 
@@ -18,7 +18,7 @@ def proven_address(award: Award, network: str) -> str:
 
 
 def mint(award: Award, winner: str, issuer: Issuer, now: datetime) -> str:
-    """Take the award as far as it can go now, and say how far that is."""
+    """Do whichever minting steps are possible now, and return the award's state."""
     medal = _medal(award)
     token = issuer.create(medal)
     key, asset = f"award-token:{token.pk}", f"asset {token.asset_id} on Algorand {token.network}"

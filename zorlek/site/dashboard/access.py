@@ -1,4 +1,4 @@
-"""An entry's pages are its team's alone. To anyone else they do not exist."""
+"""Look up a user's own entry or version. Anyone outside the team gets a 404."""
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404

@@ -1,4 +1,4 @@
-"""Where an entry stands: its latest upload's way to the board, and its run against the limits."""
+"""An entry's progress: its latest upload's steps to the board, and its run's use of limits."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from arena.models import Run
 from arena.runs import queue
 from ratings import standings
 from ratings.models import Board, Standing
-from seasons.models import Feed, Stage
+from seasons.models import Stage
 from submissions.models import Disqualification, Entry, Version
 
 FRESH = timedelta(minutes=10)  # its builder is probably still watching
@@ -53,7 +53,7 @@ class Progress:
 
     @cached_property
     def milestones(self) -> list[Milestone]:
-        """Each is reached only once the one before it is done."""
+        """The steps from upload to board. Each starts only when the one before is done."""
         if self.version is None:
             return []
         found: list[Milestone] = []
@@ -78,7 +78,7 @@ class Progress:
         """How soon the page should look again; 0 once nothing more is about to happen."""
         waiting = next((step.name for step in self.milestones if step.state == "now"), None)
         season = self.entry.season
-        if waiting in ("Queued", "Tried") or (waiting and season.feed == Feed.PRACTICE):
+        if waiting in ("Queued", "Tried") or (waiting and season.is_practice):
             return 1 if self.version and self.now - self.version.received_at < FRESH else 5
         return 30 if waiting or season.window_closes <= self.now < season.closes else 0
 
@@ -97,7 +97,7 @@ class Progress:
     def _running(self, version: Version) -> Milestone:
         run, season = self.run, self.entry.season
         if run is None or run.version_id != version.pk:
-            if season.feed != Feed.PRACTICE and self.now < season.window_closes:
+            if not season.is_practice and self.now < season.window_closes:
                 return Milestone("Running", "later", "When the window closes")
             if not season.tapes.exists():
                 return Milestone("Running", "later", "When the season has its tape")
@@ -116,7 +116,7 @@ class Progress:
             return Milestone("Running", "now", _place(queue.position(run)))
         if run.status == Run.Status.FINISHED:
             return Milestone("Running", "done", "Finished")
-        state: Literal["done", "now"] = "done" if season.feed == Feed.LIVE else "now"
+        state: Literal["done", "now"] = "done" if season.has_live_feed else "now"
         return Milestone("Running", state, f"{self.share_run:.0%} of the tape")
 
     def _ranked(self, version: Version) -> Milestone:

@@ -1,7 +1,4 @@
-"""Entering and uploading, in one form.
-
-One upload: its verdict, its zip, and going back to it.
-"""
+"""The form to enter and upload, and each version's page, download and reactivation."""
 
 from datetime import datetime
 from pathlib import PurePath

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from arena.tape_store.access import is_downloadable, is_public
 from ratings.scoring import composite, edge, glicko2
 from ratings.scoring.divisions import DIVISIONS
-from seasons.models import Feed, Market, Season, Stage
+from seasons.models import Market, Season, Stage
 from seasons.rules import Rules
 from submissions.checks import archive, requirements
 
@@ -35,7 +35,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
     tape = season.tapes.filter(phase=Stage.LIVE).first()
     tape_is_public = tape is not None and is_public(tape, now)
     # The names of past markets would tell a builder how they ended.
-    hidden = season.feed == Feed.RECORDED and not tape_is_public
+    hidden = season.has_secret_tape and not tape_is_public
     context = {
         "season": season,
         "settings": [row for row in _settings(season.rules) if row["name"] in season.rule_names],

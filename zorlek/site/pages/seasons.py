@@ -17,7 +17,7 @@ from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
 from seasons import calendar
 from seasons.formats import WITH_MATCHES
-from seasons.models import Feed, Season
+from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Disqualification
 from submissions.starters import EXAMPLES
@@ -40,7 +40,7 @@ def home(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     current = _current(now)
     shown = [*current, *_past(now)[:ON_HOME]][:ON_HOME]
-    practice = (s for s in current if s.feed == Feed.PRACTICE and s.takes_entries(now))
+    practice = (s for s in current if s.is_practice and s.takes_entries(now))
     context = {
         "cards": _cards(shown),
         "practice": next(practice, None),

@@ -1,6 +1,6 @@
-"""A run boiled down to what its charts need. It grows with the run, and its size is bounded.
+"""A run summarised for its charts, built incrementally and bounded in size.
 
-Every fill is told in YES terms: buying NO at p is selling YES at 1 - p. Merges and payouts then
+Every fill is stated in YES terms: buying NO at p is selling YES at 1 - p. Merges and payouts then
 move no value, so the fills and the marks alone give the equity.
 """
 
@@ -19,13 +19,13 @@ from zorlek.site.runs.fills import COLUMNS, fills_in
 
 MOST_POINTS = 2_200
 LATEST_FILLS = 500
-# Each divides a day, so that a day can be sketched on its own from where the whole run stood.
+# Each divides a day, so that one day's data can start from the whole run's.
 WIDTHS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, HOUR, 2 * HOUR, 6 * HOUR, DAY)
 
 
 @dataclass
 class ChartData:
-    """Lists have one row for each period in which something happened, led by its last second."""
+    """Each list has a row for each period with activity, starting with its last second."""
 
     first_ts: int
     last_ts: int
@@ -46,7 +46,7 @@ class ChartData:
         return next((width for width in WIDTHS if span < width * MOST_POINTS), DAY)
 
     def day(self, midnight: int) -> "ChartData":
-        """An empty sketch of one day that this one has reached, opening with what came before."""
+        """Empty data for one day, opening with the positions and marks from before it."""
         first_ts = max(midnight, self.first_ts)
         day = ChartData(first_ts, min(midnight + DAY - 1, self.last_ts), first_ts - 1)
         day.resolved = {name: ts for name, ts in self.resolved.items() if ts < first_ts}
@@ -60,7 +60,7 @@ class ChartData:
         return day
 
     def grow(self, tape: TapeSource, journal: Iterable[bytes], until: int) -> Iterator[None]:
-        """Go on to second `until`. The caller may stop, and keep the sketch, at any yield."""
+        """Extend the data to second `until`. The caller may stop and store it at any yield."""
         until, since = min(until, self.last_ts), self.through_ts + 1
         if since > until:
             return

@@ -36,12 +36,12 @@ def write_report(
     summary: Summary,
     journal: Iterable[bytes],
 ) -> None:
-    sketch, cash = ChartData.of(tape), micros(rules.starting_cash)
-    for _ in sketch.grow(tape, journal, summary.reached_ts):
+    data, cash = ChartData.of(tape), micros(rules.starting_cash)
+    for _ in data.grow(tape, journal, summary.reached_ts):
         pass
     covered = coverage(tape)
-    drawing = RunCharts(sketch, cash, tape.markets, covered.outages)
-    markets = drawing.markets()
+    run_charts = RunCharts(data, cash, tape.markets, covered.outages)
+    markets = run_charts.markets()
     context = {
         "name": name,
         "tape": tape,
@@ -52,10 +52,12 @@ def write_report(
         "run": summary,
         "pnl": summary.equity - cash,
         "score": score(cash, summary.closes),
-        "drawing": drawing,
+        "run_charts": run_charts,
         "markets": markets,
-        "drawn": [(market, drawing.market(market.market_id)) for market in markets[:MOST_MARKETS]],
-        "fills": drawing.fills(),
+        "drawn": [
+            (market, run_charts.market(market.market_id)) for market in markets[:MOST_MARKETS]
+        ],
+        "fills": run_charts.fills(),
         "styles": re.sub(r'url\("\.\./([^"]+)"\)', _embedded, _joined(_STYLES)),
         "scripts": _joined(_SCRIPTS),
     }

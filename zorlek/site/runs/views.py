@@ -14,11 +14,10 @@ from arena.tape_store.access import is_public
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
 from ratings.scoring.composite import score
-from seasons.models import Feed
 from seasons.rules import DAY, micros
 from submissions.entries import is_member
 from zorlek.lib.web import attachment
-from zorlek.site.runs.chart_cache import sketch_of
+from zorlek.site.runs.chart_cache import chart_data_of
 from zorlek.site.runs.charts import RunCharts
 from zorlek.site.runs.fills import fills_csv
 
@@ -46,7 +45,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "bundle_is_public": bundles.is_public(run, now),
         "seed_is_public": season.seed_is_public(now),
         # A live run never ends soon, and refreshing it would undo the visitor's zoom.
-        "waiting": run.status in Run.ACTIVE and season.feed != Feed.LIVE,
+        "waiting": run.status in Run.ACTIVE and not season.has_live_feed,
     }
     if public and run.reached_ts is not None:
         context |= _charts(request, run, run.reached_ts, now)
@@ -72,23 +71,23 @@ def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> d
     tape = StoredTape(run.tape)
     days = {_date(ts): ts for ts in range(tape.first_ts // DAY * DAY, reached_ts + 1, DAY)}
     day = next((day for day in days if day.isoformat() == request.GET.get("day")), None)
-    sketch = sketch_of(run, tape, days[day] if day else None, now)
+    data = chart_data_of(run, tape, days[day] if day else None, now)
     cash = micros(run.tape.season.rules.starting_cash)
-    drawing = RunCharts(sketch, cash, tape.markets, run.tape.outages)
-    markets = drawing.markets()
+    run_charts = RunCharts(data, cash, tape.markets, run.tape.outages)
+    markets = run_charts.markets()
     chosen = [market for market in markets if market.market_id == request.GET.get("market")]
     market = next(iter(chosen + markets), None)
     context = {
-        "drawing": drawing,
+        "run_charts": run_charts,
         "days": list(days),
         "day": day,
         "markets": Paginator(markets, MARKETS_A_PAGE).get_page(request.GET.get("markets")),
         "market": market,
-        "charts": drawing.market(market.market_id) if market else None,
-        "fills": Paginator(drawing.fills(), FILLS_A_PAGE).get_page(request.GET.get("fills")),
+        "charts": run_charts.market(market.market_id) if market else None,
+        "fills": Paginator(run_charts.fills(), FILLS_A_PAGE).get_page(request.GET.get("fills")),
     }
-    if sketch.through_ts < min(sketch.last_ts, reached_ts):
-        context |= {"drawn_to": sketch.through_ts, "waiting": True}
+    if data.through_ts < min(data.last_ts, reached_ts):
+        context |= {"drawn_to": data.through_ts, "waiting": True}
     return context
 
 

@@ -1,4 +1,4 @@
-"""What waits for a maintainer, for the admin's front page."""
+"""The maintainer's to-do list on the admin's front page."""
 
 from typing import Any, NamedTuple
 

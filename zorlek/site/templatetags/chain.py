@@ -1,4 +1,4 @@
-"""A wallet as its profile shows it."""
+"""A chain bot's wallet, for its profile page."""
 
 import re
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ def award_token(award: Award) -> dict[str, Any]:
 
 @register.filter
 def short_source(source: str) -> str:
-    """With a pool's address cut to its ends."""
+    """A price's source, with any pool address shortened."""
     return re.sub(r"([A-Z2-7]{4})[A-Z2-7]{50}([A-Z2-7]{4})", r"\1…\2", source)
 
 

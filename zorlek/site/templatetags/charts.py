@@ -12,7 +12,7 @@ from zorlek.lib import figures
 
 register = template.Library()
 
-SKETCH_POINTS = 300
+SVG_POINTS = 300
 FORMATS: dict[str, Callable[[float], str]] = {
     "money": lambda value: figures.number(value, 2),
     "price": lambda value: figures.number(value, 4),
@@ -95,4 +95,4 @@ def _unbroken_lines(
 
 
 def _thin(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    return [*points[: -1 : len(points) // SKETCH_POINTS + 1], points[-1]]
+    return [*points[: -1 : len(points) // SVG_POINTS + 1], points[-1]]

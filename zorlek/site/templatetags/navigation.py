@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from seasons import calendar
-from seasons.models import Feed, Season
+from seasons.models import Season
 
 register = template.Library()
 
@@ -44,7 +44,7 @@ def season_tabs(context: Context, season: Season) -> list[dict[str, Any]]:
         ("Matches", "matches/", (), season.traits.has_matches),
         ("Methodology", "methodology/", ("hashes/",), True),
         ("Prizes", "prizes/", (), season.prize_pool > 0),
-        ("Appeals", "appeals/", ("revisions/",), season.feed != Feed.PRACTICE),
+        ("Appeals", "appeals/", ("revisions/",), not season.is_practice),
     ]
     root = season.get_absolute_url()
     page = _path(context).removeprefix(root)

@@ -53,12 +53,21 @@ def test_no_request_causes_a_server_error(on_postgres, settings):
     assert {200, 404, 409, 422} <= statuses
 
 
-def test_each_documented_operation_is_routed(client, db):
+def test_each_documented_operation_answers_a_stranger_on_an_empty_site(client, db):
     document = client.get("/api/v1/openapi.json").json()
+    values = {"slug": "nope", "board": "pnl", "sha256": "0" * 64}
     for path, methods in document["paths"].items():
-        address = re.sub(r"\{\w+\}", "1", path)
-        for method in methods:
-            assert client.generic(method.upper(), address).status_code != 405, (method, path)
+        address = re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], "1"), path)
+        for method, operation in methods.items():
+            response = client.generic(method.upper(), address)
+            if "security" in operation:
+                status, words = 401, "The token is missing"
+            elif "{" in path:
+                status, words = 404, "There is no "  # an unrouted address says something else
+            else:
+                status, words = 200, '"count": 0'
+            assert response.status_code == status, (method, path, response.text)
+            assert words in response.text, (method, path)
 
 
 def test_no_models_choices_hide_anothers(client, db):

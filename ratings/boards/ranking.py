@@ -1,7 +1,4 @@
-"""Who is on a season's boards, and in what order.
-
-The few points behind a board's sparkline.
-"""
+"""What all boards share: the entries on them, their ranking, and sparkline sampling."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -19,13 +16,13 @@ from submissions.models import Disqualification
 Status = Standing.Status
 Order = tuple[float, ...]
 
-POINTS = 24
+SPARKLINE_POINTS = 24
 
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Contender:
+class Entrant:
     entry: int
     bot: int
     slug: str
@@ -34,7 +31,7 @@ class Contender:
     disqualified_for: str
 
     def standing(self, board: Board, season: Season, rules: Rules, **figures: Any) -> Standing:
-        """Its row, with the status that the board's threshold gives it but no rank yet."""
+        """This entry's row on a board, with its status set but no rank yet."""
         if board == Board.COMPOSITE or not season.traits.has_matches:
             progress = self.run.trading_days if self.run else 0
             needed, short = rules.min_trading_days, Status.UNRANKED
@@ -53,8 +50,8 @@ class Contender:
         )
 
 
-def contenders(season: Season) -> list[Contender]:
-    """Entries with a result or a disqualification, by name, which is how ties are listed."""
+def entrants_of(season: Season) -> list[Entrant]:
+    """Entries with a result or a disqualification, sorted by name so that ties are too."""
     counting = Run.objects.filter(entry__season=season, counts=True)
     runs = {run.entry_id: run for run in counting.only("entry", "closes", "trading_days")}
     out = disqualified(season)
@@ -62,14 +59,14 @@ def contenders(season: Season) -> list[Contender]:
     valued = Exists(Valuation.objects.filter(entry=OuterRef("pk")))
     entries = season.entries.annotate(valued=valued).order_by("bot__slug")
     return [
-        Contender(pk, bot, slug, runs.get(pk), records.get(pk) or Record(), out.get(pk, ""))
+        Entrant(pk, bot, slug, runs.get(pk), records.get(pk) or Record(), out.get(pk, ""))
         for pk, bot, slug, has_value in entries.values_list("pk", "bot", "bot__slug", "valued")
         if has_value or pk in runs or pk in out or pk in records
     ]
 
 
 def disqualified(season: Season) -> dict[int, str]:
-    """Entry to reason code."""
+    """The reason code of each disqualified entry, by entry id."""
     standing = Disqualification.objects.in_force().filter(entry__season=season)
     return dict(standing.values_list("entry", "reason"))
 
@@ -90,8 +87,11 @@ def rank(rows: Iterable[tuple[Order, Standing]]) -> list[Standing]:
     return [standing for _, standing in ordered]
 
 
-def thin(values: Sequence[Value]) -> list[Value]:
+def downsample(values: Sequence[Value]) -> list[Value]:
     """Evenly spaced values, the first and last among them."""
-    if len(values) <= POINTS:
+    if len(values) <= SPARKLINE_POINTS:
         return list(values)
-    return [values[round(step * (len(values) - 1) / (POINTS - 1))] for step in range(POINTS)]
+    return [
+        values[round(step * (len(values) - 1) / (SPARKLINE_POINTS - 1))]
+        for step in range(SPARKLINE_POINTS)
+    ]
