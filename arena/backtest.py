@@ -34,7 +34,7 @@ def backtest(
     on_progress: Callable[[int], None] = lambda ts: None,
 ) -> Backtest:
     """The first player is the builder's own, and only its journal is kept."""
-    # Once it has freed so large a block, glibc stops handing each window's pages back to Linux.
+    # Freeing a large block raises glibc's mmap threshold, so each window's memory is reused.
     np.empty(16 << 20, np.uint8)
     # Arrow's own allocator would first claim and zero tens of megabytes more.
     pa.set_memory_pool(pa.system_memory_pool())

@@ -1,8 +1,7 @@
 """Judges an upload: the package checks, then two runs in the sandbox that must agree.
 
-The tape of every trial run: ten made-up minutes with the moments that trip bots up.
-
-Each moment lasts past a whole minute, so that a bot called once a minute meets it too.
+Both use a simulated ten-minute tape of cases that often break bots, such as an outage or a missing
+bid. Each case spans a whole minute, so that a bot called once a minute meets it too.
 """
 
 import random
@@ -28,8 +27,8 @@ from submissions.checks.problems import Rejected
 
 SEED = 0
 MOST_LOST = Fraction(1, 2)
-# Rejections that point to a slip in the bot, and not to the state of a made-up market.
-_SLIPS = ("invalid_order", "unknown_market")
+# Rejections that point to a mistake in the bot, and not to the state of a simulated market.
+_BOT_MISTAKES = ("invalid_order", "unknown_market")
 _WHY_RUNS_DIFFER = (
     "Draw from state.rng, random or numpy.random, seed any other generator with state.seed, and "
     "read the time from state.ts. Threads and sets of plain objects may not repeat either."
@@ -43,7 +42,7 @@ OUTAGE = range(190, 265)
 NO_BID = range(50, 130)
 NO_ASK = range(400, 490)
 WIDE = range(330, 370)
-DEBUT, RESOLUTION = 100, 500
+LATE_OPENING, RESOLUTION = 100, 500
 
 MARKETS = {
     "trial-late": MarketInfo("Does this market open late?", ("Yes", "No"), FIRST_TS + 10**7),
@@ -122,7 +121,7 @@ def _warnings(summary: Summary) -> list[str]:
     return warnings + [
         f"{summary.rejections[code]} of its orders were rejected as {code}. "
         "state.rejections says why."
-        for code in _SLIPS
+        for code in _BOT_MISTAKES
         if code in summary.rejections
     ]
 
@@ -136,7 +135,7 @@ def _rows(name: str, seed: int) -> Iterator[dict[str, Any]]:
     draw = random.Random(seed).random  # the one method whose stream Python keeps for good
     cents, thin = _OPENING_CENTS[name], name == "trial-thin"
     trade: dict[str, float] = {}
-    for second in SECONDS[DEBUT if name == "trial-late" else 0 :: 5 if thin else 2]:
+    for second in SECONDS[LATE_OPENING if name == "trial-late" else 0 :: 5 if thin else 2]:
         row = {"ts": FIRST_TS + second, "market_id": name}
         if name == "trial-resolves" and second >= RESOLUTION:
             yield row | {"payout": 1}

@@ -11,8 +11,6 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parents[1]
-# The smallest first, so that a missing compiler shows at once.
-PACKAGES = ("zorlek.sdk.harness", "zorlek.sdk", "arena.sandbox", "arena.engine")
 # Typed memoryviews need much support code, which this module holds once for its package.
 SHARED = {"arena.engine": "arena.engine._cython"}
 # Annotations are for mypy, and only the .pxd files give C types. An overflow raises.
@@ -33,7 +31,7 @@ class CompileHook(BuildHookInterface):
         if sys.platform != "linux" or not compiled["wanted"]():
             return
         try:
-            folders = list(map(compile_package, PACKAGES))
+            folders = list(map(compile_package, compiled["PACKAGES"]))
         except Exception as error:
             self.app.display_warning(f"The engine is not compiled, and will be slower: {error}")
             return
@@ -49,17 +47,17 @@ def compile_package(name: str) -> Path:
         shutil.rmtree(folder.parent, ignore_errors=True)
         folder.parent.mkdir()
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            build(name, compiled["companions"](package), scratch)
+            build(name, compiled["cython_files"](package), scratch)
             Path(scratch, "built", *name.split(".")).rename(folder)
     return folder
 
 
-def build(package: str, companions: list[Path], scratch: str) -> None:
+def build(package: str, cython_files: list[Path], scratch: str) -> None:
     from Cython.Build import cythonize  # noqa: PLC0415  # only Linux installs these two
     from setuptools import Distribution, Extension  # noqa: PLC0415
 
     modules = {
-        f"{package}.{path.stem}": [str(source_of(path).relative_to(ROOT))] for path in companions
+        f"{package}.{path.stem}": [str(source_of(path).relative_to(ROOT))] for path in cython_files
     }
     if shared := SHARED.get(package):
         modules[shared] = []
@@ -78,5 +76,5 @@ def build(package: str, companions: list[Path], scratch: str) -> None:
     distribution.run_command("build_ext")
 
 
-def source_of(companion: Path) -> Path:
-    return companion.with_suffix(".py") if companion.suffix == ".pxd" else companion
+def source_of(cython_file: Path) -> Path:
+    return cython_file.with_suffix(".py") if cython_file.suffix == ".pxd" else cython_file

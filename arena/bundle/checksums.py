@@ -2,7 +2,7 @@
 
 Each row is mixed into a 64-bit number. An hour keeps their sum, and their sum weighted by the
 second within the hour. If the rows of one second change, the first sum moves by some d and the
-second by d times that second, which gives it away. This only locates: SHA-256 does the proving.
+second by d times that second, so dividing finds it. This only locates a change: SHA-256 detects it.
 """
 
 from collections.abc import Iterable, Mapping

@@ -16,7 +16,7 @@ EVIDENCE = "evidence.json"
 
 @dataclass(frozen=True)
 class Figures:
-    """What a replay must arrive at."""
+    """The results that a replay must reproduce."""
 
     reached_ts: int
     journal_hash: str

@@ -1,4 +1,4 @@
-"""The bot itself, in the sandbox and on the versions that its run had."""
+"""Builds a bundle's bot in the sandbox, with the package versions that its run had."""
 
 import re
 
@@ -20,7 +20,7 @@ def sandboxed(package: Package, manifest: RunManifest) -> SandboxedBot:
 
 
 def pins_for(package: Package, runtime: str) -> dict[str, str]:
-    """A stranger's lock is never installed: it only chooses versions of what the bot needs."""
+    """The bundle's lock is untrusted, so it only picks versions of packages that the bot needs."""
     needed = with_dependencies(package.pins)
     locked = {name: version for name, version in _PIN.findall(runtime) if name in needed}
     return locked | dict(package.pins)

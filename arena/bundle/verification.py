@@ -1,7 +1,4 @@
-"""Recomputing a run from its orders and its tape, and saying where it first differs.
-
-Holding a bundle to the hashes that its season published, which a forger cannot rewrite.
-"""
+"""Recomputes a run from its orders and tape, and checks it against the published hashes."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -88,7 +85,7 @@ class EntryHashes:
 
 @dataclass(frozen=True, kw_only=True)
 class Hashes:
-    """What a season has committed to so far. Later copies only add to it."""
+    """The hashes that a season has published so far. Later copies only add to them."""
 
     format: int = 1
     season: str

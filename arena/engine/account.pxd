@@ -1,7 +1,15 @@
-# Cash and holdings have no bound, so they stay Python's integers.
+# Cash and holdings have no bound, so they stay Python ints.
 
 cimport cython
 from libc.stdint cimport int64_t
+
+
+@cython.final
+cdef class Position:
+    cdef readonly object yes, no, reserved_yes, reserved_no, cost
+
+    cpdef free(self, outcome)
+    cpdef tuple to_wire(self)
 
 
 @cython.final
@@ -15,8 +23,13 @@ cdef class Account:
     cdef object _journal, _write
     cdef dict _quoted
 
-    @cython.locals(ts=int64_t, size=int64_t, price=int64_t, gained=int64_t)
-    cpdef fill(self, tuple fill)
+    @cython.locals(position=Position, ts=int64_t, size=int64_t, price=int64_t, gained=int64_t)
+    cpdef fill(self, fill)
+    @cython.locals(position=Position)
     cpdef reserve_shares(self, market_id, outcome, size)
+    cpdef require_rate(self)
     cpdef require_shares(self, market_id, outcome, size)
     cpdef merge(self)
+    @cython.locals(position=Position)
+    cdef _redeem(self, market_id, yes, no, paid)
+    cdef _note_change(self, market_id, Position position)

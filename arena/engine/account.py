@@ -10,9 +10,18 @@ from zorlek.sdk.wire import encode
 
 MAX_FILLS_A_DAY = 100_000
 
-# YES, NO, reserved YES, reserved NO, net cash spent. Immutable, since a bot may keep it.
-Position = tuple[int, int, int, int, int]
-FLAT: Position = (0, 0, 0, 0, 0)
+
+class Position:
+    """Shares in one market, those reserved by open orders and offers, and the net cash spent."""
+
+    def __init__(self) -> None:
+        self.yes = self.no = self.reserved_yes = self.reserved_no = self.cost = 0
+
+    def free(self, outcome: str) -> int:
+        return self.yes - self.reserved_yes if outcome == "yes" else self.no - self.reserved_no
+
+    def to_wire(self) -> tuple[int, int, int, int, int]:
+        return self.yes, self.no, self.reserved_yes, self.reserved_no, self.cost
 
 
 class Fill(NamedTuple):
@@ -27,9 +36,6 @@ class Fill(NamedTuple):
     key: str | None
 
 
-PlainFill = tuple[int, str, str, str, int, int, int, str, str | None]
-
-
 class Account:
     def __init__(self, cash: int, market_ids: Iterable[str], journal: Journal) -> None:
         self.cash = cash
@@ -38,28 +44,28 @@ class Account:
         self.fees = 0
         self.fills_today = 0
         self.traded_today = 0
-        self.fills: list[PlainFill] = []  # since the run's progress was last taken
-        self.unseen_fills: list[PlainFill] = []  # since the bot's last call
+        self.fills: list[Fill] = []  # since the run's progress was last taken
+        self.unseen_fills: list[Fill] = []  # since the bot's last call
         self.moved: dict[str, Position] = {}  # since the bot's last call
         self.changed = True  # since the bot's last call
-        self.paired: set[str] = set()  # markets that may have shares to merge
+        self.paired: set[str] = set()  # markets that may hold both YES and NO
         self._journal = journal
         self._write = journal.unlinked.append
         self._quoted = {market_id: encode(market_id) for market_id in market_ids}
 
-    def fill(self, fill: PlainFill) -> None:
+    def fill(self, fill: Fill) -> None:
         ts, market_id, side, outcome, size, price, fee, role, _ = fill
-        yes, no, reserved_yes, reserved_no, cost = self.positions.get(market_id, FLAT)
+        position = self.positions.get(market_id)
+        if position is None:
+            position = self.positions[market_id] = Position()
         gained = size if side == "buy" else -size
         if outcome == "yes":
-            yes += gained
+            position.yes += gained
         else:
-            no += gained
+            position.no += gained
         spent = gained * price + fee
-        position = (yes, no, reserved_yes, reserved_no, cost + spent)
-        self.positions[market_id] = self.moved[market_id] = position
-        if yes and no:
-            self.paired.add(market_id)
+        position.cost += spent
+        self._note_change(market_id, position)
         self.cash -= spent
         self.fees += fee
         self.fills_today += 1
@@ -74,15 +80,12 @@ class Account:
 
     def reserve_shares(self, market_id: str, outcome: str, size: int) -> None:
         """A negative size releases them."""
-        yes, no, reserved_yes, reserved_no, cost = self.positions[market_id]
+        position = self.positions[market_id]
         if outcome == "yes":
-            reserved_yes += size
+            position.reserved_yes += size
         else:
-            reserved_no += size
-        position = (yes, no, reserved_yes, reserved_no, cost)
-        self.positions[market_id] = self.moved[market_id] = position
-        if yes and no:
-            self.paired.add(market_id)
+            position.reserved_no += size
+        self._note_change(market_id, position)
 
     def require_rate(self) -> None:
         if self.fills_today >= MAX_FILLS_A_DAY:
@@ -91,33 +94,42 @@ class Account:
     def require_cash(self, needed: int) -> None:
         free = self.cash - self.reserved
         if needed > free:
-            # Rounded apart, so that the two figures never read the same.
+            # Round the need up and the cash down, so that the message never shows them equal.
             needs, has = -(-needed // 10_000) / 100, free // 10_000 / 100
             raise Rejected("insufficient_cash", f"needs {needs:.2f}, {has:.2f} free")
 
     def require_shares(self, market_id: str, outcome: str, size: int) -> None:
-        yes, no, reserved_yes, reserved_no, _ = self.positions.get(market_id, FLAT)
-        free = yes - reserved_yes if outcome == "yes" else no - reserved_no
+        position = self.positions.get(market_id)
+        free = position.free(outcome) if position else 0
         if size > free:
             raise Rejected("insufficient_shares", f"needs {size} {outcome.upper()}, {free} free")
 
     def merge(self) -> None:
+        """Turn each unreserved pair of a YES and a NO share into a dollar."""
         for market_id in self.paired:
-            yes, no, reserved_yes, reserved_no, cost = self.positions[market_id]
-            pairs = min(yes - reserved_yes, no - reserved_no)
-            if pairs:
-                paid = pairs * ONE
-                merged = (yes - pairs, no - pairs, reserved_yes, reserved_no, cost - paid)
-                self.positions[market_id] = self.moved[market_id] = merged
-                self.cash += paid
-                self.changed = True
+            position = self.positions[market_id]
+            if pairs := min(position.free("yes"), position.free("no")):
+                self._redeem(market_id, pairs, pairs, pairs * ONE)
         self.paired.clear()
 
     def pay_out(self, ts: int, market_id: str, payout: int) -> None:
-        yes, no, _, _, cost = self.positions.get(market_id, FLAT)
-        if yes or no:
+        """The market's orders and offers must have been cancelled."""
+        position = self.positions.get(market_id)
+        if position and (position.yes or position.no):
+            yes, no = position.yes, position.no
             paid = yes * payout + no * (ONE - payout)
-            self.positions[market_id] = self.moved[market_id] = (0, 0, 0, 0, cost - paid)
-            self.cash += paid
-            self.changed = True
+            self._redeem(market_id, yes, no, paid)
             self._journal.write(ts, "payout", market_id=market_id, yes=yes, no=no, paid=paid)
+
+    def _redeem(self, market_id: str, yes: int, no: int, paid: int) -> None:
+        position = self.moved[market_id] = self.positions[market_id]
+        position.yes -= yes
+        position.no -= no
+        position.cost -= paid
+        self.cash += paid
+        self.changed = True
+
+    def _note_change(self, market_id: str, position: Position) -> None:
+        self.moved[market_id] = position
+        if position.yes and position.no:
+            self.paired.add(market_id)

@@ -11,10 +11,10 @@ cdef class Book:
     cdef readonly Window window
     cdef readonly list ids
     cdef Py_ssize_t stop
-    cdef dict _letters, _taken
+    cdef dict _search_keys, _taken
 
     @cython.locals(row=Py_ssize_t)
     cpdef Py_ssize_t open_row(self, market_id)
 
     @cython.locals(window=Window, shown=double, taken=int64_t, size=int64_t)
-    cdef int64_t take(self, Py_ssize_t row, bint at_ask, int64_t wanted, bint trying=*)
+    cdef int64_t take(self, Py_ssize_t row, bint at_ask, int64_t wanted, bint dry_run=*)

@@ -1,4 +1,4 @@
-"""The shared book as one bot meets it: its quotes, less what that bot has already taken."""
+"""One bot's view of the order book: the tape's quotes, less the depth that the bot has taken."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,24 +15,24 @@ class Book:
     def __init__(self, market_ids: Iterable[str]) -> None:
         self.ids = list(market_ids)
         self.stop = 0  # how many of the window's rows have been applied
-        self._letters = {market_id: chr(number) for number, market_id in enumerate(self.ids)}
-        self._taken: dict[tuple[int, bool, int], int] = {}
+        self._search_keys = {market_id: chr(number) for number, market_id in enumerate(self.ids)}
+        self._taken: dict[tuple[int, bool, int], int] = {}  # by market, at_ask and price
 
     def row(self, market_id: str) -> int:
-        return self.window.find(self._letters[market_id], 0, self.stop)
+        return self.window.find(self._search_keys[market_id], 0, self.stop)
 
     def open_row(self, market_id: Any) -> int:
         """The latest row of a market that can be traded."""
-        letter = self._letters.get(market_id) if type(market_id) is str else None
-        row = self.window.find(letter, 0, self.stop) if letter else -1
+        search_key = self._search_keys.get(market_id) if type(market_id) is str else None
+        row = self.window.find(search_key, 0, self.stop) if search_key else -1
         if row < 0:
             raise Rejected("unknown_market", f"there is no market {market_id!r:.80}")
         if self.window.payout[row] != UNRESOLVED:
             raise Rejected("market_closed", f"{market_id} has resolved")
         return row
 
-    def take(self, row: int, at_ask: bool, wanted: int, trying: bool = False) -> int:
-        """As many of the shares wanted as this row's side has left. `trying` only counts them."""
+    def take(self, row: int, at_ask: bool, wanted: int, dry_run: bool = False) -> int:
+        """Take up to `wanted` shares from one side of a row. A dry run only counts them."""
         window = self.window
         if at_ask:
             level, shown = (window.market[row], True, window.ask[row]), window.ask_size[row]
@@ -40,14 +40,14 @@ class Book:
             level, shown = (window.market[row], False, window.bid[row]), window.bid_size[row]
         taken = self._taken.get(level, 0)
         size = wanted if shown - taken >= wanted else max(0, int(shown - taken))
-        if not trying:
+        if not dry_run:
             self._taken[level] = taken + size
         return size
 
-    def forget(self) -> None:
+    def restore_depth(self) -> None:
         """Depth comes back each hour, except at each side's current price."""
         window, current = self.window, []
-        for number in {level[0] for level in self._taken}:
+        for number in {market for market, _, _ in self._taken}:
             row = self.row(self.ids[number])
             current += [(number, True, window.ask[row]), (number, False, window.bid[row])]
         self._taken = {level: self._taken[level] for level in current if level in self._taken}

@@ -1,14 +1,15 @@
-# A checked price times a checked size fits 64 bits. Fees and expiries may not, and stay Python's.
+# A checked price times a checked size fits 64 bits. Fees and expiries may not, so they stay Python ints.
 
 cimport cython
 from libc.stdint cimport int64_t
 
-cimport arena.engine.validation as terms
+from arena.engine cimport validation
 from arena.engine.account cimport Account
 from arena.engine.book cimport Book
+from arena.engine.orders cimport OrderRequest, RestingOrder
 from arena.engine.window cimport Window
 
-cdef int64_t ONE, GRID, MAX_KEY, MAX_OPEN, _FEW_ROWS, _SHOWN
+cdef int64_t ONE, GRID, MAX_OPEN, _FEW_ROWS
 
 
 @cython.final
@@ -21,26 +22,31 @@ cdef class Broker:
     cdef int64_t[::1] _highest_ask, _lowest_bid
 
     @cython.locals(
-        account=Account, book=Book, window=Window, orders=dict, row=Py_ssize_t, number=Py_ssize_t,
-        keyed=bint, buying=bint, yes=bint, plain_key=bint, plain_size=bint, can_rest=bint,
+        account=Account, book=Book, window=Window, orders=dict, row=Py_ssize_t,
+        order=RestingOrder, buying=bint, yes=bint, can_rest=bint, worst=int64_t,
         at_ask=bint, limit=int64_t, level=int64_t, best=int64_t, quote=int64_t, price=int64_t,
         size=int64_t, taken=int64_t, left=int64_t,
     )
-    cdef place(self, ts, list order)
+    cdef place(self, ts, OrderRequest request)
 
     @cython.locals(
         window=Window, crossing=dict, place=Py_ssize_t, row=Py_ssize_t, number=Py_ssize_t, ts=int64_t,
     )
     cdef sweep(self, Py_ssize_t start, Py_ssize_t stop, bint merging)
 
-    @cython.locals(order=tuple)
+    @cython.locals(order=RestingOrder)
     cdef tuple news(self, bint whole)
 
-    @cython.locals(
-        account=Account, book=Book, window=Window, orders=dict, order=tuple, row=Py_ssize_t,
-        number=Py_ssize_t, at_ask=bint, crossed=bint, limit=int64_t, level=int64_t, best=int64_t,
-        size=int64_t, left=int64_t,
-    )
+    @cython.locals(number=Py_ssize_t)
+    cdef _watch(self, RestingOrder order)
+    @cython.locals(order=RestingOrder, number=Py_ssize_t, size=int64_t)
     cdef _fill_resting(self, ts, dict crossing, bint merging)
+    @cython.locals(window=Window, limit=int64_t, crossed=bint)
+    cdef int64_t _match(self, RestingOrder order, Py_ssize_t row)
+    @cython.locals(account=Account, price=int64_t)
+    cdef _fill(self, ts, RestingOrder order, int64_t size)
+    cdef _release(self, RestingOrder order, int64_t keep=*)
+    cdef _reservation(self, int64_t limit, int64_t size)
 
-    cdef _release(self, tuple order)
+
+cdef _fee(value, rate)

@@ -13,11 +13,11 @@ from seasons.rules import ONE
 _FLOATS = ("mid", "bid", "ask", "last", "size", "bid_size", "ask_size")
 _ROW = np.dtype([("ts", "i8"), ("market", "i4"), ("paid", "i4"), *((n, "f8") for n in _FLOATS)])
 
-# The second, the rows that changed since the call before, and the place in the window.
+# The second, the rows that changed since the call before, and the window's `stop`.
 Call = tuple[int, bytes, int]
 
 
-def most_calls(markets: int) -> int:
+def max_calls(markets: int) -> int:
     """How many calls one window may span, which bounds its memory."""
     return max(1, min(1024, 2**18 // max(markets, 1)))
 
@@ -26,8 +26,8 @@ def calls_in(window: Window, first_ts: int, interval: int, previous_ts: int) -> 
     """`first_ts` is the run's first second, and `previous_ts` that of its latest call."""
     start = window.first_ts + (first_ts - window.first_ts) % interval
     seconds = np.arange(start, window.last_ts + 1, interval)
-    if window.dark:
-        since, until = np.array(window.dark).T
+    if window.unquoted:
+        since, until = np.array(window.unquoted).T
         seconds = seconds[since.searchsorted(seconds, "right") == until.searchsorted(seconds)]
     if not len(seconds):
         return []

@@ -1,4 +1,7 @@
-"""Where an arena's bots trade with each other. Its state is all in their runs."""
+"""The desk, where an arena's bots trade with each other.
+
+It stores nothing itself: offers and acceptances are in each run's `DeskAccount`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
@@ -26,15 +29,15 @@ class Desk:
         """Bring every running bot to the end of second `until`, which must be sealed."""
         until = min(until, self._last_ts)
         ts = max(run.ts for run in self._runs)
-        # A reinstated bot catches up alone: those clearings are over.
-        self._bring(Run.advance, min(ts, until))
+        # A reinstated bot first catches up with the others, without the clearings that it missed.
+        self._step_all(Run.advance, min(ts, until))
         while self.running and (ts := self._next_clearing(ts)) <= until:
-            self._bring(Run.open_second, ts)
+            self._step_all(Run.open_second, ts)
             self._settle(ts)
             self._show(ts)
-        self._bring(Run.advance, until)
+        self._step_all(Run.advance, until)
 
-    def _bring(self, step: Callable[[Run, int], None], ts: int) -> None:
+    def _step_all(self, step: Callable[[Run, int], None], ts: int) -> None:
         list(self._each(lambda run: step(run, ts), self.running))
 
     def _next_clearing(self, after: int) -> int:
@@ -50,13 +53,15 @@ class Desk:
         wanted = [
             (o, run) for run in runs.values() for o in run.simulator.desk_account.accepting.values()
         ]
-        for offer, run in sorted(wanted, key=lambda pair: self._draw(pair[0], pair[1].desk_id)):
+        for offer, run in sorted(
+            wanted, key=lambda pair: self._shuffle_key(pair[0], pair[1].desk_id)
+        ):
             owner, taker = runs.get(offer.from_bot), run.simulator.desk_account
             if owner is None or offer.id not in owner.simulator.desk_account.offers:
                 run.simulator.refuse(ts, offer.id, GONE)
                 continue
             try:
-                taker.require_means(offer)
+                taker.require_can_accept(offer)
             except Rejected as why:
                 run.simulator.refuse(ts, offer.id, why)
                 continue
@@ -71,7 +76,7 @@ class Desk:
             for o in desk_account.offers.values()
             if o.expires_at > ts
         ]
-        offers.sort(key=self._draw)
+        offers.sort(key=self._shuffle_key)
         alive = {offer.id for offer in offers}
         for desk_account in desk_accounts:
             me, shown = desk_account.bot_id, desk_account.shown
@@ -82,6 +87,6 @@ class Desk:
             if added or removed:
                 desk_account.show(ts, added, removed)
 
-    def _draw(self, offer: Offer, bot_id: str | None = "") -> bytes:
-        """An order that no bot can foresee or buy with speed or a name."""
+    def _shuffle_key(self, offer: Offer, bot_id: str | None = "") -> bytes:
+        """A seeded random sort key, so that neither speed nor a bot's name wins priority."""
         return sha256(f"{self._seed}\n{offer.id}\n{bot_id}".encode()).digest()

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from arena.engine import validation
-from arena.engine.account import Account
+from arena.engine.account import Account, Fill
 from arena.engine.book import Book
 from arena.engine.journal import Journal
+from arena.engine.orders import OrderRequest
 from arena.engine.validation import Rejected
 from arena.engine.window import NEVER
 from seasons.rules import ONE
@@ -59,15 +60,17 @@ class DeskAccount:
         self._made = 0
         self._said_at = -NEVER
 
-    def offer(self, ts: int, order: list[Any]) -> None:
-        _, market_id, side, size, price, outcome, key, ttl, _, to, message, _ = order
+    def offer(self, ts: int, request: OrderRequest) -> None:
+        market_id, side, outcome = request.market_id, request.side, request.outcome
+        key, to, message = request.key, request.to, request.message
         bot_id = self._require_desk()
         if isinstance(key, str) and isinstance(market_id, str):
             self.cancel(ts, market_id, key)
         self._book.open_row(market_id)
-        validation.check_words(side, outcome, key)
-        size, price = validation.shares(size), validation.on_grid(price, side == "buy", "price")
-        expires_at = ts + validation.lifetime(ttl, MAX_TTL)
+        validation.check_choices(side, outcome, key)
+        size = validation.shares(request.size)
+        price = validation.on_grid(request.limit, side == "buy", "price")
+        expires_at = ts + validation.lifetime(request.ttl, MAX_TTL)
         if to is not None and (not isinstance(to, str) or len(to) > MAX_BOT_ID or to == bot_id):
             raise validation.invalid("to", "another bot's id", to)
         if not isinstance(message, str) or len(message) > MAX_TEXT:
@@ -117,7 +120,7 @@ class DeskAccount:
         self.next_expiry = min((offer.expires_at for offer in self.offers.values()), default=NEVER)
 
     def lapse(self, market_id: str | None = None) -> None:
-        """A resolution or an outage ends every bot's offers, so the desk need not say so."""
+        """Drop own and shown offers at a resolution or outage. Every bot does, unjournalled."""
         self._drop(lambda offer: market_id in (None, offer.market_id))
         if self.shown:
             self.shown = {
@@ -125,7 +128,7 @@ class DeskAccount:
             }
             self.changed = self._account.changed = True
 
-    def require_means(self, offer: Offer) -> None:
+    def require_can_accept(self, offer: Offer) -> None:
         """Raises `Rejected` unless this bot can take the offer now."""
         if not self._book.window.has_midpoint(self._book.row(offer.market_id)):
             raise Rejected("no_midpoint", "the market had no midpoint when the desk cleared")
@@ -138,7 +141,7 @@ class DeskAccount:
         """Settle this bot's side of its own offer, or of one that it accepted."""
         if taker == self.bot_id:
             offer = self.accepting.pop(offer_id)
-            self.require_means(offer)
+            self.require_can_accept(offer)
             side, key = "sell" if offer.side == "buy" else "buy", None
         else:
             offer, key = self.offers[offer_id], self._keys[offer_id]
@@ -148,8 +151,8 @@ class DeskAccount:
         deal = Deal(ts, offer, taker, mark if offer.outcome == "yes" else ONE - mark)
         self.deals.append(deal)
         self._journal.write(ts, "dealt", offer_id=offer_id, taker=taker, mid=deal.mid)
-        market_id, outcome = offer.market_id, offer.outcome
-        self._account.fill((ts, market_id, side, outcome, offer.size, offer.price, 0, "peer", key))
+        market_id, size, price = offer.market_id, offer.size, offer.price
+        self._account.fill(Fill(ts, market_id, side, offer.outcome, size, price, 0, "peer", key))
 
     def show(self, ts: int, added: list[Offer], removed: list[str]) -> None:
         self._journal.write(ts, "shown", added=added, removed=removed)

@@ -10,9 +10,9 @@ cdef class BotDriver:
     cdef readonly object interval, built_ts
     cdef readonly int64_t calls
     cdef object _first_ts, _last_ts, _markets, _opening, _journal, _losses, _history
-    cdef object _markets_shown, _debuts, _down_until
+    cdef object _markets_shown, _first_row_times, _down_until
     cdef Simulator _simulator
-    cdef int64_t _plain_until
+    cdef int64_t _fast_until
 
     @cython.locals(simulator=Simulator, account=Account, resting=dict, ts=int64_t)
     cpdef play(self, list calls)

@@ -1,4 +1,4 @@
-"""Calling the bot: what it is shown, what it answers, and building it again when it dies."""
+"""Calls the bot, passes its orders to the simulator, and builds it again when it dies."""
 
 from bisect import bisect_right
 from typing import Any
@@ -45,12 +45,12 @@ class BotDriver:
         # The bot's own history, for the next build of it.
         self._history = History({}, [])
         self._markets_shown = 0
-        self._debuts: list[int] = []
+        self._first_row_times: list[int] = []
         self._down_until = -NEVER
-        self._plain_until = -NEVER  # until then, a call needs only its changed rows
+        self._fast_until = -NEVER  # until then, a call needs only its changed rows
 
     def start(self) -> None:
-        """Calls have no schedule until a build has given the interval, so none can be lost."""
+        """Make the first build. If it fails there is no call interval, so the run stops."""
         try:
             failure = self._build(self._first_ts)
         except Violation as violation:
@@ -61,24 +61,24 @@ class BotDriver:
             )
 
     def enter(self, window: Window) -> None:
-        self._debuts = window.debuts()
-        self._plain_until = -NEVER
+        self._first_row_times = window.first_row_times()
+        self._fast_until = -NEVER
 
     def discard(self) -> None:
         """The next call builds the bot afresh."""
         self.built_ts = None
-        self._plain_until = -NEVER
+        self._fast_until = -NEVER
 
     def next_call(self, ts: int) -> int:
         """The first second after `ts` at which a call may be due."""
         return ts + 1 + (self._first_ts - ts - 1) % (self.interval or 1)
 
-    def most_calls(self, ts: int) -> int:
+    def max_calls(self, ts: int) -> int:
         """How many calls the whole run has if every one after second `ts` falls due."""
         return self.calls + len(range(self.next_call(ts), self._last_ts + 1, self.interval or 1))
 
     def play(self, calls: list[Call]) -> None:
-        """The loop that every run spends its time in."""
+        """Make these calls. This is the engine's hot loop."""
         simulator, call = self._simulator, self.player.call
         account, resting = simulator.account, simulator.broker.orders
         write, remember = self._journal.unlinked.append, self._history.calls.append
@@ -87,7 +87,7 @@ class BotDriver:
                 simulator.reach(ts, stop)
             self.calls += 1
             try:
-                if ts <= self._plain_until:
+                if ts <= self._fast_until:
                     news = simulator.news() if account.changed else None
                 elif shown := self._prepare(ts, rows, stop):
                     rows, news = shown
@@ -96,12 +96,12 @@ class BotDriver:
                     continue
                 remember((ts, rows))
                 if reply := call(ts, rows, news):
-                    orders, text, said = read_answer(reply)
-                    if orders:
-                        write(f'{{"ts":{ts},"is":"orders","orders":{text}')
-                        simulator.submit(ts, orders)
-                    if said:
-                        simulator.desk_account.say(ts, said)
+                    answer = read_answer(reply)
+                    if answer.orders:
+                        write(f'{{"ts":{ts},"is":"orders","orders":{answer.orders_json}')
+                        simulator.submit(ts, answer.orders)
+                    if answer.chat:
+                        simulator.desk_account.say(ts, answer.chat)
             except Failed as failure:
                 self._lose(ts, "error", str(failure))
             except Killed as kill:
@@ -111,7 +111,7 @@ class BotDriver:
                 raise Stopped(ts, violation.reason, violation.sentence) from None
 
     def _prepare(self, ts: int, rows: bytes, stop: int) -> tuple[bytes, News] | None:
-        """A call that may need a build, every market's row or new markets. None if it is lost."""
+        """Build the bot, and add new markets or all rows, as needed. None if the call is lost."""
         if self.built_ts is None:
             failure = self._build(ts) if ts > self._down_until else None
             if self.built_ts is None:
@@ -127,11 +127,13 @@ class BotDriver:
             extras = {"markets": markets, **self._simulator.desk_account.news()}
         place = len(self._history.calls) % PAGE
         if not place:
-            self._history = self._history.turned()
+            self._history = self._history.trimmed()
         if extras or not place:
             rows = pack(window, latest)
-        next_debut = min(self._debuts[bisect_right(self._debuts, ts) :], default=NEVER)
-        self._plain_until = min(ts + (PAGE - place) * self.interval, next_debut) - 1
+        next_new_market = min(
+            self._first_row_times[bisect_right(self._first_row_times, ts) :], default=NEVER
+        )
+        self._fast_until = min(ts + (PAGE - place) * self.interval, next_new_market) - 1
         return rows, self._simulator.news(True, extras)
 
     def _build(self, ts: int) -> str | None:
@@ -160,5 +162,5 @@ class BotDriver:
     def _lose(self, ts: int, cause: str, sentence: str | None) -> None:
         self._losses.add(sentence)
         self._journal.write(ts, "lost", cause=cause)
-        if verdict := self._losses.verdict(self.most_calls(ts)):
+        if verdict := self._losses.verdict(self.max_calls(ts)):
             raise Stopped(ts, "runtime_failure", verdict)

@@ -23,7 +23,7 @@ Record = dict[str, Any]
 
 class Journal:
     def __init__(self) -> None:
-        # Lines without their link and closing brace. The busiest writers append here directly.
+        # Lines without their link and closing brace. Orders and fills are appended directly.
         self.unlinked: list[str] = []
         self._lines: list[str] = []
         self._head = ""

@@ -20,14 +20,14 @@ class Losses:
             self.sentences[sentence] += 1
 
     def forgive(self) -> None:
-        """A reinstated bot would otherwise be out again at its next loss."""
+        """Stop counting the calls lost so far, or a reinstated bot's next one would stop it."""
         self._forgiven = self.count
 
     def allowed(self, calls: int) -> int:
         return self._forgiven + int(calls * self._max_share)
 
     def verdict(self, calls: int) -> str | None:
-        """Why the bot is out, if it is, when the run can have at most this many calls."""
+        """The reason to disqualify the bot, if it has lost too many of `calls` calls."""
         if self.count <= self.allowed(calls):
             return None
         sentence = (

@@ -35,4 +35,4 @@ class Player(Protocol):
         """Show the bot second `ts`, and wait for its answer."""
 
     def rest(self) -> None:
-        """No call follows for now."""
+        """Tell the player that there will be a pause before the next call."""

@@ -1,4 +1,4 @@
-"""A run again from its journal: for verifying, audits, second trial runs and recovery.
+"""Replays a run from its journal, for verifying, audits, second trial runs and recovery.
 
 The broker takes the journalled orders and outside events, and must write the same journal.
 """
@@ -82,9 +82,9 @@ class Replay:
         for ts, group in groupby(self._records, key=itemgetter("ts")):
             second = list(group)
             yield from self._idle(ts - 1)
-            self._player.cue(ts, second)
+            self._player.load_second(ts, second)
             try:
-                self._enact(ts, second)
+                self._apply_events(ts, second)
             except (KeyError, TypeError, ValueError, OverflowError, Rejected):
                 raise Mismatch(ts, f"Second {ts} has an event that cannot have happened.") from None
             self._check(second)
@@ -92,7 +92,7 @@ class Replay:
                 yield self._progress()
         if until is not None and until > self.run.ts:
             yield from self._idle(until)
-            self._player.cue(until, [])
+            self._player.load_second(until, [])
             self._advance(until)
             self._check([])
         yield self._progress()
@@ -102,7 +102,7 @@ class Replay:
             pass
 
     def resume(self) -> Run:
-        """After `play`, go on with the real bot: as it is if it kept in step, else built afresh."""
+        """After `play`, continue with the real bot, rebuilding it if it left the journal."""
         if self._bot is None:
             raise ValueError("A replay without a bot has none to go on with.")
         run = self.run
@@ -112,7 +112,7 @@ class Replay:
         return run
 
     def _idle(self, until: int) -> Iterator[Progress]:
-        """Cross a long stretch without lines in steps, so that the caller can keep its lease."""
+        """Advance through seconds with no lines in steps, so the caller can renew its lease."""
         run = self.run
         while run.driver.interval and run.status == "running":
             ts = run.ts + _STRIDE * run.driver.interval
@@ -122,7 +122,7 @@ class Replay:
             self._check([])
             yield self._progress()
 
-    def _enact(self, ts: int, second: list[Record]) -> None:
+    def _apply_events(self, ts: int, second: list[Record]) -> None:
         run = self.run
         if at_desk := [record for record in second if record["is"] in _DESK]:
             if run.desk_id is None or (ts - run.first_ts) % run.rules.desk_interval_s:
@@ -136,7 +136,7 @@ class Replay:
             kind = record["is"]
             if ts < run.first_ts and kind in ("built", "unbuilt", "stopped"):
                 # Before the first second, one bot may be built, stopped and reinstated often.
-                self._player.cue(ts, [record])
+                self._player.load_second(ts, [record])
                 run.advance(ts)
             elif kind == "rebuild":
                 run.rebuild()
@@ -173,7 +173,7 @@ class Replay:
             self._bot.rest()
         rest, journal = self.run.take(), "".join(self._checked).encode()
         self._checked = []
-        return Progress(journal, rest.plain_fills, rest.deals, rest.chat, rest.valuations)
+        return Progress(journal, rest.fills, rest.deals, rest.chat, rest.valuations)
 
 
 def _read(lines: Iterable[bytes], ts: int) -> Iterator[Record]:

@@ -36,7 +36,7 @@ class ReplayPlayer:
         self._ts = 0
         self._second: dict[str, Record] = {}
 
-    def cue(self, ts: int, second: list[Record]) -> None:
+    def load_second(self, ts: int, second: list[Record]) -> None:
         """The journal's records for the next second that has any."""
         self._ts, self._second = ts, {record["is"]: record for record in second}
 
@@ -60,7 +60,7 @@ class ReplayPlayer:
         return self._answer(reply)
 
     def rest(self) -> None:
-        """The replay rests the real bot itself, since it stops at nearly every second."""
+        """Does nothing. This is called at nearly every second, so `Replay` rests the real bot."""
 
     def _journalled(self) -> bytes | Violation:
         second = self._second
@@ -89,7 +89,7 @@ class ReplayPlayer:
         ask: Callable[[], bytes],
         meaning: Callable[[bytes], object],
     ) -> bytes | Violation:
-        """Returns what the journal says, in the bot's own words where it failed the same way."""
+        """Returns the journal's reply, or the bot's own error if the journal has an error too."""
         try:
             reply = ask()
         except Killed as kill:
@@ -117,7 +117,7 @@ class ReplayPlayer:
 
 
 def _built(reply: bytes) -> bool:
-    """Only the first build's interval counts, and it shows in which calls are answered."""
+    """Whether the build succeeded. A different interval shows later, as different orders."""
     try:
         return bool(read_interval(reply))
     except Failed:
@@ -126,6 +126,6 @@ def _built(reply: bytes) -> bool:
 
 def _orders(reply: bytes) -> str | None:
     try:
-        return read_answer(reply)[1] if reply else ""
+        return read_answer(reply).orders_json if reply else ""
     except Failed:
         return None

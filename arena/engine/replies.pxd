@@ -1,6 +1,6 @@
 cimport cython
 
 @cython.locals(text=str)
-cpdef tuple read_answer(bytes reply)
+cpdef read_answer(bytes reply)
 @cython.locals(text=str)
 cdef tuple _parse(bytes reply)

@@ -1,7 +1,7 @@
-"""A bot's reply, read with no trust: anything malformed only loses that call."""
+"""Parses a bot's reply, which is untrusted. A malformed one loses that call and no more."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from zorlek.lib.text import printable
 from zorlek.sdk.orders import Order
@@ -11,8 +11,11 @@ from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, MAX_TEXT, encode
 _FIELDS = len(Order._fields)
 _GARBLED = "The bot's answer could not be read."
 
-# The orders, their JSON for the journal, and a chat line.
-Answer = tuple[list[list[Any]], str, str | None]
+
+class Answer(NamedTuple):
+    orders: list[list[Any]]  # each has the fields of an `OrderRequest`
+    orders_json: str  # for the journal; empty if there are none
+    chat: str | None
 
 
 class Failed(Exception):
@@ -32,7 +35,7 @@ def read_answer(reply: bytes) -> Answer:
             raise Failed(_GARBLED) from None
     elif not _are_orders(value, flat="{" not in text and text.count("[") == len(value) + 1):
         raise Failed(_GARBLED)
-    return value, text if value else "", said
+    return Answer(value, text if value else "", said)
 
 
 def read_interval(reply: bytes) -> int:
@@ -47,14 +50,14 @@ def _no_constant(name: str) -> None:
     raise ValueError(name)
 
 
-_scan = json.JSONDecoder(parse_constant=_no_constant).scan_once  # type: ignore[attr-defined]
+_decode = json.JSONDecoder(parse_constant=_no_constant).raw_decode
 
 
 def _parse(reply: bytes) -> tuple[str, Any]:
     try:
         text = reply[: MAX_REPLY + 1].decode("ascii")
-        value, end = _scan(text, 0)
-    except (StopIteration, ValueError, RecursionError):
+        value, end = _decode(text)
+    except (ValueError, RecursionError):
         raise Failed(_GARBLED) from None
     # The text goes into the journal as it is, so it must be one value on one line.
     if end != len(reply) or "\n" in text or "\r" in text or type(value) not in (list, dict):

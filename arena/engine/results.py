@@ -1,9 +1,9 @@
-"""What a run hands to whoever drives it. Amounts are whole millionths."""
+"""The progress and summary that a run reports. Amounts are whole millionths."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from arena.engine.account import Fill, PlainFill
+from arena.engine.account import Fill
 from arena.engine.desk_account import Deal
 
 Status = Literal["running", "finished", "disqualified"]
@@ -14,14 +14,10 @@ class Progress:
     """What happened since progress was last taken."""
 
     journal: bytes
-    plain_fills: list[PlainFill]
+    fills: list[Fill]
     deals: list[Deal]  # both bots of a deal have it
     chat: list[tuple[int, str]]
     valuations: list[tuple[int, int]]  # the equity at the end of a second
-
-    @property
-    def fills(self) -> list[Fill]:
-        return list(map(Fill._make, self.plain_fills))
 
 
 @dataclass(frozen=True)

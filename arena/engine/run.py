@@ -26,9 +26,9 @@ _ENGINE_1_RULES = (
 
 
 class Run:
-    """Nothing in its journal depends on how far each `advance` goes.
+    """The journal is the same however the run is split into calls of `advance`.
 
-    After any exception it is spent: replay its stored journal to get another.
+    After an exception the object is unusable: replay its stored journal to get a new one.
     """
 
     def __init__(
@@ -95,7 +95,7 @@ class Run:
             yield self.take()
 
     def open_second(self, ts: int) -> None:
-        """Go as far into second `ts` as the desk's clearing. `advance` completes it."""
+        """Run second `ts` up to the point where the desk clears. `advance` completes it."""
         self.advance(ts - 1)
         if self.status == "running":
             window = self._window_at(ts)
@@ -123,21 +123,16 @@ class Run:
                 self._end()
 
     def take(self) -> Progress:
-        account, desk_account, closes = (
-            self.simulator.account,
-            self.simulator.desk_account,
-            self.simulator.closes,
-        )
-        journal = "".join(self.journal.take()).encode()
-        progress = Progress(
-            journal, account.fills, desk_account.deals, desk_account.chat, closes.valuations
-        )
+        """What has happened since the last time this was called."""
+        account, desk = self.simulator.account, self.simulator.desk_account
+        valuations, journal = self.simulator.valuations, "".join(self.journal.take()).encode()
+        progress = Progress(journal, account.fills, desk.deals, desk.chat, valuations.samples)
         self._fills += len(account.fills)
-        account.fills, desk_account.deals, desk_account.chat, closes.valuations = [], [], [], []
+        account.fills, desk.deals, desk.chat, valuations.samples = [], [], [], []
         return progress
 
     def summary(self) -> Summary:
-        account, closes, driver = self.simulator.account, self.simulator.closes, self.driver
+        account, valuations, driver = self.simulator.account, self.simulator.valuations, self.driver
         return Summary(
             status=self.status,
             reason=self._verdict[0],
@@ -147,15 +142,15 @@ class Run:
             tick_interval=driver.interval or None,
             calls=driver.calls,
             lost=self._losses.count,
-            lost_allowed=self._losses.allowed(driver.most_calls(self.ts)),
+            lost_allowed=self._losses.allowed(driver.max_calls(self.ts)),
             losses=dict(self._losses.sentences),
             fills=self._fills + len(account.fills),
             rejections=dict(sorted(self.simulator.rejections.items())),
             cash=account.cash,
-            equity=closes.equity(),
+            equity=valuations.equity(),
             fees=account.fees,
-            closes=list(closes.closes),
-            trading_days=closes.trading_days,
+            closes=list(valuations.closes),
+            trading_days=valuations.trading_days,
             journal_hash=self.journal.head,
         )
 
@@ -192,10 +187,10 @@ class Run:
             if self._block is None:
                 return None
         markets, interval = len(self.simulator.book.ids), self.driver.interval
-        last_ts = min(self._block.last_ts, ts + call_schedule.most_calls(markets) * interval - 1)
+        last_ts = min(self._block.last_ts, ts + call_schedule.max_calls(markets) * interval - 1)
         window = self._window = Window(self._block.between(ts, last_ts), markets, self._window)
         if self._calls:
-            self._latest_call = self._calls[-1][0]
+            self._latest_call, _, _ = self._calls[-1]
         self._calls = call_schedule.calls_in(window, self.first_ts, interval, self._latest_call)
         self._played = 0
         self.simulator.enter(window)

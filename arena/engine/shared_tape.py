@@ -1,4 +1,4 @@
-"""One reading of a tape for many runs that keep close together, as an arena's or a host's do."""
+"""Caches a tape's latest blocks, so that runs which advance together read each block once."""
 
 from collections import deque
 from collections.abc import Iterator

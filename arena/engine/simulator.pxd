@@ -1,9 +1,10 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from arena.engine.account cimport Account
+from arena.engine.account cimport Account, Position
 from arena.engine.book cimport Book
 from arena.engine.broker cimport Broker
+from arena.engine.orders cimport OrderRequest
 
 cdef int64_t NEVER, MAX_ITEMS
 
@@ -13,7 +14,7 @@ cdef class Simulator:
     cdef readonly Account account
     cdef readonly Book book
     cdef readonly Broker broker
-    cdef readonly object desk_account, closes, rejections
+    cdef readonly object desk_account, valuations, rejections
     cdef readonly int64_t due, orders_at
     cdef object _journal, _last_ts
     cdef list _orders, _unseen_rejections, _fixed
@@ -26,9 +27,9 @@ cdef class Simulator:
     cpdef reach(self, int64_t ts, Py_ssize_t stop)
     @cython.locals(book=Book, broker=Broker, fixed=bint)
     cpdef open(self, int64_t ts, Py_ssize_t stop)
-    @cython.locals(account=Account)
+    @cython.locals(account=Account, moved=dict, position=Position)
     cpdef tuple news(self, bint whole=*, extras=*)
     cdef _finish(self, ts)
     cdef _schedule(self)
-    @cython.locals(orders=list, index=Py_ssize_t, order=list, rejected=list)
+    @cython.locals(orders=list, index=Py_ssize_t, request=OrderRequest, rejected=list)
     cdef _apply(self, ts)

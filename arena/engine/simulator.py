@@ -12,6 +12,7 @@ from arena.engine.book import Book
 from arena.engine.broker import Broker
 from arena.engine.desk_account import DeskAccount
 from arena.engine.journal import Journal
+from arena.engine.orders import OrderRequest
 from arena.engine.validation import Rejected, invalid
 from arena.engine.valuations import Valuations
 from arena.engine.window import NEVER, Window
@@ -34,7 +35,7 @@ class Simulator:
         self.book = Book(tape.markets)
         self.broker = Broker(rules, self.account, self.book)
         self.desk_account = DeskAccount(desk_id, self.account, self.book, journal)
-        self.closes = Valuations(self.account, self.book, journal, tape.first_ts, sample_every)
+        self.valuations = Valuations(self.account, self.book, journal, tape.first_ts, sample_every)
         self.rejections: Counter[str] = Counter()
         self.due = NEVER  # the next second that needs every step
         self.orders_at = NEVER  # when the bot's latest orders arrive
@@ -43,14 +44,14 @@ class Simulator:
         self._orders: list[list[Any]] = []
         self._unseen_rejections: list[tuple[Any, str, str]] = []
         self._opened = -NEVER
-        self._fixed = [NEVER]  # the window's own due seconds, latest first
+        self._fixed = [NEVER]  # hours, samples, resolutions and outages to come, latest first
         self._resolutions: dict[int, list[int]] = {}
         self._outages: set[int] = set()
 
     def enter(self, window: Window) -> None:
         self.book.window, self.book.stop = window, window.opening
         self._resolutions, self._outages = window.resolutions(), window.outages()
-        first, after, every = window.first_ts, window.last_ts + 1, self.closes.sample_every
+        first, after, every = window.first_ts, window.last_ts + 1, self.valuations.sample_every
         hours = range(first + -first % HOUR, after, HOUR)
         samples = range(first + (-1 - first) % every, after, every)
         fixed = {*hours, *samples, *self._resolutions, *self._outages, self._last_ts, NEVER}
@@ -58,7 +59,7 @@ class Simulator:
         self._schedule()
 
     def submit(self, ts: int, orders: list[list[Any]]) -> None:
-        """What the bot returned at `ts` meets the next second's book."""
+        """Queue the orders that the bot returned at `ts`, for the next second's book."""
         self._orders = orders
         self.due = self.orders_at = ts + 1
 
@@ -75,7 +76,7 @@ class Simulator:
             book.stop = stop
 
     def open(self, ts: int, stop: int) -> None:
-        """The steps before the desk clears. Nothing may be due earlier."""
+        """Run the steps of second `ts` that precede the desk. Earlier seconds must be complete."""
         book, broker = self.book, self.broker
         fixed = ts == self._fixed[-1]
         if fixed or (broker.orders and book.stop < stop and book.window.ts[book.stop] < ts):
@@ -85,7 +86,7 @@ class Simulator:
             book.stop = start
         if fixed:
             if ts % HOUR == 0:
-                book.forget()
+                book.restore_depth()
             for row in self._resolutions.get(ts, ()):
                 self._resolve(ts, book.ids[book.window.market[row]], book.window.payout[row])
         if broker.orders:
@@ -96,27 +97,29 @@ class Simulator:
         self.due = self._opened = ts
 
     def refuse(self, ts: int, offer_id: str, why: Rejected) -> None:
-        """The desk could not settle an acceptance."""
+        """Reject an acceptance that the desk could not settle."""
         del self.desk_account.accepting[offer_id]
         self._journal.write(ts, "refused", offer_id=offer_id, code=why.code, message=why.message)
         self._report(tuple(Order.accept(offer_id)), why)
 
     def withdraw(self, ts: int) -> None:
-        """Cancel all that a bot which stops after second `ts` has open or on its way."""
+        """Cancel the open and queued orders and offers of a bot that stops after second `ts`."""
         self._orders, self.orders_at = [], NEVER
         self.broker.cancel()
         self.desk_account.cancel(ts + 1)
         self.desk_account.accepting.clear()
         self.account.merge()
-        self.closes.value(ts)
+        self.valuations.value(ts)
         self._schedule()
 
     def news(self, whole: bool = False, extras: dict[str, Any] | None = None) -> News:
         """What has changed since the bot's last call or, if `whole`, the entire account too."""
         account = self.account
         account.changed = False
-        positions, account.moved = account.positions.copy() if whole else account.moved, {}
-        fills, account.unseen_fills = account.unseen_fills, []
+        moved = account.positions if whole else account.moved
+        positions = {market_id: position.to_wire() for market_id, position in moved.items()}
+        fills = [tuple(fill) for fill in account.unseen_fills]
+        account.moved, account.unseen_fills = {}, []
         rejections, self._unseen_rejections = self._unseen_rejections, []
         if self.desk_account.changed:
             extras = self.desk_account.news() | (extras or {})
@@ -136,10 +139,10 @@ class Simulator:
         if ts == self._fixed[-1]:
             self._fixed.pop()
             last = ts == self._last_ts
-            if last or (ts + 1) % self.closes.sample_every == 0:
-                self.closes.value(ts)
+            if last or (ts + 1) % self.valuations.sample_every == 0:
+                self.valuations.value(ts)
             if last or (ts + 1) % DAY == 0:
-                self.closes.close(ts)
+                self.valuations.close(ts)
         self._schedule()
 
     def _schedule(self) -> None:
@@ -156,31 +159,31 @@ class Simulator:
         orders, self._orders, self.orders_at = self._orders, [], NEVER
         self.account.changed = True
         rejected = []
-        for index, order in enumerate(orders):
+        for index, fields in enumerate(orders):
+            request = OrderRequest(fields)
             try:
                 if index == MAX_ITEMS:
                     raise Rejected("too_many_orders", f"all after the first {index} were dropped")
-                if order[0] == "book":
-                    self.broker.place(ts, order)
+                if request.kind == "book":
+                    self.broker.place(ts, request)
                 else:
-                    self._apply_other(ts, order)
+                    self._apply_other(ts, request)
             except Rejected as why:
                 rejected.append((index, why.code))
-                self._report(order, why)
+                self._report(fields, why)
         if rejected:
             self._journal.write(ts, "rejected", items=rejected)
 
-    def _apply_other(self, ts: int, order: list[Any]) -> None:
-        kind, market_id, key, offer_id = order[0], order[1], order[6], order[11]
-        if kind == "cancel":
-            self.broker.cancel(market_id, key)
-            self.desk_account.cancel(ts, market_id, key)
-        elif kind == "offer":
-            self.desk_account.offer(ts, order)
-        elif kind == "accept":
-            self.desk_account.accept(ts, offer_id)
+    def _apply_other(self, ts: int, request: OrderRequest) -> None:
+        if request.kind == "cancel":
+            self.broker.cancel(request.market_id, request.key)
+            self.desk_account.cancel(ts, request.market_id, request.key)
+        elif request.kind == "offer":
+            self.desk_account.offer(ts, request)
+        elif request.kind == "accept":
+            self.desk_account.accept(ts, request.offer_id)
         else:
-            raise invalid("an order", "built by one of Order's methods", kind)
+            raise invalid("an order", "built by one of Order's methods", request.kind)
 
     def _report(self, order: Any, why: Rejected) -> None:
         self.rejections[why.code] += 1

@@ -16,12 +16,14 @@ class Rejected(Exception):
 
 
 def invalid(field: str, wanted: str, given: object) -> Rejected:
-    # What JSON cannot carry arrives as a list that holds its name.
+    # A value that JSON cannot carry arrives as a list holding its type's name: see `wire.plain`.
     shown = given[0] if isinstance(given, list) else repr(given)
     return Rejected("invalid_order", f"{field} must be {wanted}, not {shown:.40}")
 
 
 def shares(size: Any) -> int:
+    if type(size) is int and 0 < size <= MAX_SIZE:
+        return size
     if type(size) in (int, float) and 0 < size < MAX_SIZE + 1:
         whole: int = math.floor(round(size, 6))
         if 1 <= whole <= MAX_SIZE:
@@ -49,7 +51,7 @@ def lifetime(ttl: Any, longest: float = math.inf) -> int:
     raise invalid("ttl", f"a whole number of seconds, {span}", ttl)
 
 
-def check_words(side: Any, outcome: Any, key: Any) -> None:
+def check_choices(side: Any, outcome: Any, key: Any) -> None:
     if side != "buy" and side != "sell":
         raise invalid("side", '"buy" or "sell"', side)
     if outcome != "yes" and outcome != "no":

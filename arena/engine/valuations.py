@@ -5,7 +5,7 @@ from arena.engine.book import Book
 from arena.engine.journal import Journal
 from seasons.rules import DAY
 
-TRADING_DAY_SHARE = 100  # a day counts from one part in this many of starting cash
+TRADING_DAY_SHARE = 100  # a day counts if 1/100 of starting cash was traded or is held
 
 
 class Valuations:
@@ -17,14 +17,14 @@ class Valuations:
         self.sample_every = sample_every
         self.closes: list[int] = []
         self.trading_days = 0
-        self.valuations = [(first_ts - 1, account.cash)]
+        self.samples = [(first_ts - 1, account.cash)]
         self._account, self._book, self._journal = account, book, journal
         self._starting_cash = account.cash
         self._valued_at = first_ts - 1
 
     def shares_worth(self) -> int:
         held = self._account.positions.items()
-        return sum(self._book.worth(name, yes, no) for name, (yes, no, *_) in held if yes or no)
+        return sum(self._book.worth(name, p.yes, p.no) for name, p in held if p.yes or p.no)
 
     def equity(self) -> int:
         return self._account.cash + self.shares_worth()
@@ -32,7 +32,7 @@ class Valuations:
     def value(self, ts: int) -> None:
         if ts > self._valued_at:
             self._valued_at = ts
-            self.valuations.append((ts, self.equity()))
+            self.samples.append((ts, self.equity()))
 
     def close(self, ts: int) -> None:
         account, shares = self._account, self.shares_worth()

@@ -1,4 +1,4 @@
-"""A stretch of tape, indexed so that a run pays per event and not per second."""
+"""A span of tape, indexed so that a run's cost grows with its events and not its seconds."""
 
 from bisect import bisect_right
 
@@ -14,9 +14,9 @@ _FEW_MARKETS = 32  # up to this, searching backwards for each beats a pass over 
 
 
 class Window:
-    """A block's rows, after each market's latest row from before it.
+    """Each market's latest row from before the block, followed by the block's rows.
 
-    A place in it is a `stop`: the number of rows that have been applied.
+    A position in it is called a `stop`: the number of rows that have been applied.
     """
 
     def __init__(self, block: Block, markets: int, previous: "Window | None") -> None:
@@ -37,7 +37,9 @@ class Window:
         self.bid_size, self.ask_size = rows.bid_size.data, rows.ask_size.data
         # With a character for each row's market, `rfind` gives a market's latest row.
         self.find = rows.market.astype("<u2").tobytes().decode("utf-16-le").rfind
-        self.dark = self._dark(previous.dark_since if previous else block.first_ts)
+        self.unquoted = self._unquoted_periods(
+            previous.unquoted_since if previous else block.first_ts
+        )
 
     def stop_after(self, ts: int) -> int:
         return bisect_right(self.ts, ts)
@@ -54,7 +56,7 @@ class Window:
         bid, ask = self.bid[row], self.ask[row]
         return bid > 0 and ask < ONE and ask - bid <= MAX_SPREAD
 
-    def debuts(self) -> list[int]:
+    def first_row_times(self) -> list[int]:
         """The seconds at which a market has its first row."""
         if self.opening == self.markets:
             return []
@@ -71,16 +73,16 @@ class Window:
         return found
 
     def outages(self) -> set[int]:
-        """The seconds at which a spell without quotes becomes an outage."""
-        seconds = ((since + OUTAGE - 1, until) for since, until in self.dark)
+        """The seconds at which a period without quotes becomes an outage."""
+        seconds = ((since + OUTAGE - 1, until) for since, until in self.unquoted)
         return {ts for ts, until in seconds if self.first_ts <= ts <= min(until, self.last_ts)}
 
     @property
-    def dark_since(self) -> int | None:
-        return self.dark[-1][0] if self.dark and self.dark[-1][1] == NEVER else None
+    def unquoted_since(self) -> int | None:
+        return self.unquoted[-1][0] if self.unquoted and self.unquoted[-1][1] == NEVER else None
 
-    def _dark(self, since: int | None) -> list[tuple[int, int]]:
-        """The first and last second of each spell in which no market has a quote."""
+    def _unquoted_periods(self, since: int | None) -> list[tuple[int, int]]:
+        """The first and last second of each period in which no market has a quote."""
         rows = self.rows
         quoted = is_quoted(rows)
         steady = np.zeros(self.markets, bool)
@@ -91,9 +93,9 @@ class Window:
         before = np.zeros(self.markets, bool)
         before[rows.market[: self.opening]] = quoted[: self.opening]
         own_rows = rows.between(self.first_ts, self.last_ts)
-        spells = []
-        for ts, lit in quote_changes(own_rows, before, since is None):
-            if lit and since is not None:
-                spells.append((since, ts - 1))
-            since = None if lit else ts
-        return spells if since is None else [*spells, (since, NEVER)]
+        periods = []
+        for ts, has_quote in quote_changes(own_rows, before, since is None):
+            if has_quote and since is not None:
+                periods.append((since, ts - 1))
+            since = None if has_quote else ts
+        return periods if since is None else [*periods, (since, NEVER)]

@@ -1,4 +1,4 @@
-"""Why a bot ended, as a sentence. These are public, so the bot chooses none of their words."""
+"""Why a bot ended, as a sentence. It is public, so it never includes text from the bot."""
 
 import json
 import re
@@ -46,7 +46,7 @@ def from_notice(notice: bytes, files: Mapping[str, bytes]) -> Killed | Violation
 
 
 def from_status(status: int | None) -> Killed | Violation | PlatformError:
-    """For a process that left no notice. None means that it closed its pipe and lives on."""
+    """For a process that left no notice. None means that it closed its pipe but still runs."""
     if status == KILLED_FROM_OUTSIDE:
         return PlatformError("The sandbox was killed from outside, perhaps for lack of memory.")
     if status == KILLED_BY_SECCOMP:
@@ -58,6 +58,8 @@ def from_status(status: int | None) -> Killed | Violation | PlatformError:
 
 def never_started(said: str) -> PlatformError:
     """`said` is the last line from bubblewrap or the harness. No code of the bot's has run."""
+    if said.startswith("bwrap: Unknown option"):
+        return PlatformError(f"The sandbox needs bubblewrap 0.7 or later ({said}).")
     refused = said.startswith("bwrap:") and re.search("permitted|permission|namespace", said, re.I)
     hint = " This system may forbid user namespaces: see the deploying guide." if refused else ""
     return PlatformError(f"The sandbox did not start: {said or 'it gave no reason'}.{hint}")

@@ -1,6 +1,4 @@
-"""The parts of this process that an in-process bot borrows, and gives back while it rests.
-
-A builder's own bot in this process: for debuggers, and for systems without the sandbox.
+"""Runs a builder's own bot in this process, for debuggers and systems without the sandbox.
 
 Nothing is contained and nothing is capped, so the server never uses it.
 """
@@ -33,7 +31,9 @@ from zorlek.sdk.session import Session
 from zorlek.sdk.wire import News, Opening
 
 
-class Surroundings:
+class BotEnvironment:
+    """Swaps the process's folder, modules, clock, generators and streams for the bot's."""
+
     def __init__(
         self, package: Package, folder: str, session: Session, log: Log, echo: TextIO | None
     ) -> None:
@@ -45,7 +45,7 @@ class Surroundings:
             _Printed(log, echo), encoding="utf-8", errors="replace", write_through=True
         )
         self._undo = ExitStack()
-        # These three hold the bot's while it is away, and the host's while it is here.
+        # These hold the bot's state while it is paused, and the host's while the bot runs.
         self._modules: dict[str, ModuleType] = {}
         self._random = random.Random(session.seed).getstate()
         self._numpy: Any = np.random.RandomState(numpy_seed(session.seed)).get_state()
@@ -71,7 +71,7 @@ class Surroundings:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """Else a bot's folder with no __init__.py would lose to our package of the same name."""
+        """Prefer the bot's folder to our package of that name, even with no __init__.py."""
         return PathFinder.find_spec(name, self._paths) if name in self._names else None
 
     def _set(self, module: ModuleType, name: str, value: object) -> None:
@@ -105,9 +105,9 @@ class InProcessBot:
     What the bot prints goes to its log, and to `echo` too, where a debugger's prompt can show.
     """
 
-    _present: ClassVar["InProcessBot | None"] = None
+    _active: ClassVar["InProcessBot | None"] = None
     _session: Session
-    _surroundings: Surroundings
+    _environment: BotEnvironment
 
     def __init__(self, package: Package, echo: TextIO | None = None) -> None:
         self._package = package
@@ -115,7 +115,7 @@ class InProcessBot:
         self._log = Log()
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
         self._folder = ""
-        self._away = True
+        self._paused = True
         self._violation: Killed | Violation | None = None
 
     def __enter__(self) -> Self:
@@ -139,10 +139,10 @@ class InProcessBot:
         self._package.write_to(folder)
         self._folder, self._violation = str(folder), None
         self._session = Session(opening, self._folder, self._on_lookahead)
-        self._surroundings = Surroundings(
+        self._environment = BotEnvironment(
             self._package, self._folder, self._session, self._log, self._echo
         )
-        self._arrive()
+        self._activate()
         try:
             reply = self._session.start(
                 partial(build_bot, self._folder, *entry_point(self._package))
@@ -155,8 +155,8 @@ class InProcessBot:
         return reply
 
     def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
-        if self._away:
-            self._arrive()
+        if self._paused:
+            self._activate()
         try:
             reply = self._session.call(ts, rows, news)
         except (MemoryError, SystemExit) as error:
@@ -166,9 +166,9 @@ class InProcessBot:
         return reply
 
     def rest(self) -> None:
-        if not self._away:
-            self._away, InProcessBot._present = True, None
-            self._surroundings.leave()
+        if not self._paused:
+            self._paused, InProcessBot._active = True, None
+            self._environment.leave()
 
     def close(self) -> None:
         self.rest()
@@ -176,11 +176,11 @@ class InProcessBot:
             self._temporary.cleanup()
             self._temporary = None
 
-    def _arrive(self) -> None:
-        if InProcessBot._present:
-            InProcessBot._present.rest()
-        self._surroundings.enter()
-        self._away, InProcessBot._present = False, self
+    def _activate(self) -> None:
+        if InProcessBot._active:
+            InProcessBot._active.rest()
+        self._environment.enter()
+        self._paused, InProcessBot._active = False, self
 
     def _on_lookahead(self, detail: str) -> None:
         if not self._violation:

@@ -1,14 +1,12 @@
-"""The bubblewrap command: what a bot can see of the machine, which is Python and little else.
+"""The bubblewrap command line. A bot sees Python, system libraries, the SDK and little else.
 
-The SDK and harness as they were when this process started.
-
-A host outlives upgrades of the installed code, and must go on building bots that speak its wire.
+The SDK that it sees is a copy taken when this process started. A host keeps running through an
+upgrade of the installed code, and its new bots must still use the same wire format as it does.
 """
 
 import compileall
 import hashlib
 import shutil
-import subprocess
 import sys
 import tempfile
 from contextlib import suppress
@@ -72,13 +70,12 @@ def _bubblewrap() -> str:
         raise PlatformError("The sandbox needs Linux. Try your own bot with backtest --in-process.")
     program = shutil.which("bwrap")
     if program is None:
-        raise PlatformError("The sandbox needs bubblewrap: install your system's package of it.")
+        raise PlatformError("The sandbox needs bubblewrap 0.7 or later: install its package.")
     return program
 
 
 @cache
 def _jail(bubblewrap: str) -> tuple[str, ...]:
-    usage = subprocess.run([bubblewrap, "--help"], capture_output=True, text=True).stdout
     return (
         *(bubblewrap, "--unshare-all", "--unshare-user", "--uid", NOBODY, "--gid", NOBODY),
         *("--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1"),
@@ -90,9 +87,7 @@ def _jail(bubblewrap: str) -> tuple[str, ...]:
         *("--dev-bind", "/dev/null", "/dev/null", "--dev-bind", "/dev/urandom", "/dev/urandom"),
         *("--symlink", "urandom", "/dev/random", "--symlink", TMP, "/dev/shm"),
         *("--symlink", "null", "/dev/stdout", "--symlink", "null", "/dev/stderr"),
-        # Before bubblewrap 0.7 a tmpfs has no size, and the meter's check is the only one.
-        *(("--size", str(TMP_BYTES)) if "--size" in usage else ()),
-        *("--tmpfs", TMP, "--chdir", "/"),
+        *("--size", str(TMP_BYTES), "--tmpfs", TMP, "--chdir", "/"),
     )
 
 
@@ -116,7 +111,7 @@ def _python() -> list[str]:
 
 
 def sdk_folder() -> Path:
-    """The installed one if the cache cannot be written, so that a backtest needs no home."""
+    """The SDK's copy in the cache, or the installed SDK if the cache cannot be written."""
     with suppress(OSError, PlatformError):
         folder = cached_at("sdk", _digest())
         if not folder.exists():

@@ -1,7 +1,4 @@
-"""What a bot may use. The time limit is a season's setting, `tick_timeout_s`.
-
-The one budget that enforces both half a CPU and the longest call.
-"""
+"""What a bot may use. The time limit is a season's setting, `tick_timeout_s`."""
 
 MB = 1024 * 1024
 
@@ -17,7 +14,10 @@ REPLAY_FACTOR = 2
 
 
 class Budget:
-    """Seconds of CPU. Waiting costs half as much, and time queued for a CPU is never seen."""
+    """A token bucket of CPU seconds, which limits both the average use and the longest call.
+
+    Sleeping is charged at half rate. Time spent waiting for a free CPU is not charged.
+    """
 
     def __init__(self, timeout: float, factor: int, ts: int) -> None:
         self._rate = CPU_SHARE * factor

@@ -6,7 +6,7 @@ import threading
 from arena.sandbox.limits import LOG_BYTES
 
 CUT = "[Earlier output was dropped.]\n"
-# Neither a database nor a terminal should be handed these.
+# Control characters, which are unsafe in a database or a terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

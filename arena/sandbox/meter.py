@@ -1,4 +1,4 @@
-"""Holds one process to its caps, by samples that the watcher takes, so that calls pay nothing."""
+"""Enforces one bot's limits. The watcher thread takes the samples, so calls are not slowed."""
 
 import threading
 from contextlib import suppress
@@ -14,7 +14,7 @@ LONGEST_PERIOD = 0.025
 # A longer gap between samples means that we were held up, perhaps with the whole machine.
 LONGEST_GAP = 0.25
 # Memory cannot grow far on less CPU than this, so 200 resting bots cost almost nothing to watch.
-CPU_BETWEEN_WEIGHINGS = 0.005
+CPU_BETWEEN_MEMORY_CHECKS = 0.005
 
 
 class Meter:
@@ -27,12 +27,12 @@ class Meter:
         self.calls = 0
         self.waiting = False
         self.caller: int | None = None
-        self.attention = True  # the caller has something to do when this call returns
+        self.needs_check = True  # the caller must check the meter after this call
         self.verdict: Killed | PlatformError | None = None
         self.cpu_seconds = 0.0
         self._timeout, self._memory = timeout, limits.MEMORY_BYTES
         self._budget: Budget | None = None
-        self._launching = self._weighed_at = 0.0
+        self._launching = self._memory_checked_at = 0.0
         self._call_seen: int | None = None
         self._peak_counts = True
         self._lock = threading.Lock()
@@ -58,11 +58,11 @@ class Meter:
             except OSError:
                 pass  # it has ended, and its caller will find out why
 
-    def weigh(self) -> None:
-        """After a long call, so that a peak at its very end is laid to that call."""
+    def check_memory(self) -> None:
+        """Called after a long call, so that a peak at its very end is charged to that call."""
         with self._lock, suppress(OSError):
             if self.verdict is None:
-                self._weigh(usage.cpu_seconds(self._pid))
+                self._check_memory(usage.cpu_seconds(self._pid))
 
     @property
     def _pid(self) -> int:
@@ -82,23 +82,27 @@ class Meter:
             self._call_seen = call
             budget.next_call()
         else:
-            self.attention = True
-            if usage.is_asleep(self._pid) and self.process.holds_us_up() and self._still_in(call):
+            self.needs_check = True
+            if (
+                usage.is_asleep(self._pid)
+                and self.process.reply_is_pending()
+                and self._still_in(call)
+            ):
                 asleep = elapsed
         budget.spend(self.ts, cpu, asleep)
         if budget.left < 0:
-            self._condemn("timeout", "The bot overspent its time budget.")
+            self._set_verdict("timeout", "The bot overspent its time budget.")
             self.process.ask_where()  # the next sample kills it
         else:
-            self._weigh(self.cpu_seconds)
+            self._check_memory(self.cpu_seconds)
 
     def _still_in(self, call: int) -> bool:
         return self.waiting and self.calls == call
 
-    def _weigh(self, cpu_seconds: float) -> None:
-        if cpu_seconds - self._weighed_at < CPU_BETWEEN_WEIGHINGS:
+    def _check_memory(self, cpu_seconds: float) -> None:
+        if cpu_seconds - self._memory_checked_at < CPU_BETWEEN_MEMORY_CHECKS:
             return
-        self._weighed_at = cpu_seconds
+        self._memory_checked_at = cpu_seconds
         used = usage.footprint(self._pid)
         if (used.peak_bytes if self._peak_counts else used.resident_bytes) > self._memory:
             excess = f"{self._memory // limits.MB} MB of memory"
@@ -108,9 +112,9 @@ class Meter:
             excess = f"{limits.TMP_BYTES // limits.MB} MB or {limits.TMP_FILES:,} files in /tmp"
         else:
             return
-        self._condemn("memory", f"The bot used more than {excess}.")
+        self._set_verdict("memory", f"The bot used more than {excess}.")
         self.process.kill()
 
-    def _condemn(self, cause: str, sentence: str) -> None:
+    def _set_verdict(self, cause: str, sentence: str) -> None:
         self.verdict = Killed(cause, sentence)
-        self.attention = True
+        self.needs_check = True

@@ -16,8 +16,7 @@ from arena.sandbox.watcher import watcher
 from seasons.rules import Rules
 from submissions.checks.package import Package
 from zorlek.lib.errors import PlatformError
-from zorlek.sdk.harness.lockstep import ask
-from zorlek.sdk.harness.pipes import HELLO, NOTICE, PIPE_BYTES, frame, write_all
+from zorlek.sdk.harness.pipes import HELLO, NOTICE, PIPE_BYTES, ask, frame, write_all
 from zorlek.sdk.wire import MAX_REPLY, News, Opening
 
 SECONDS_TO_EXIT = 10
@@ -98,13 +97,13 @@ class SandboxedBot:
             if not whole or more or reply[:1] == NOTICE:
                 reply = self._read_rest(meter, data)
         meter.waiting = False
-        if meter.attention:
-            self._attend(meter)
+        if meter.needs_check:
+            self._check_meter(meter)
         return reply
 
     def rest(self) -> None:
         if self._meter:
-            self._meter.attention = True  # the next call may come from another thread
+            self._meter.needs_check = True  # the next call may come from another thread
 
     def end_replay(self) -> None:
         """The bot has caught up with its journal, and goes on under the usual caps."""
@@ -135,15 +134,15 @@ class SandboxedBot:
         if meter := self._meter:
             meter.process.drain()
 
-    def _attend(self, meter: Meter) -> None:
-        meter.attention = False
+    def _check_meter(self, meter: Meter) -> None:
+        meter.needs_check = False
         meter.caller = threading.get_native_id()
-        meter.weigh()
+        meter.check_memory()
         if meter.verdict:
             self._raise(meter, meter.verdict)
 
     def _read_rest(self, meter: Meter, data: bytes) -> bytes:
-        """A reply too long for one read, or else the end of the bot."""
+        """Finish reading a long reply. If it is a notice or is malformed, end the bot."""
         more = data
         while more and b"\n" not in more and len(data) <= MAX_REPLY:
             more = read(self._replies, PIPE_BYTES)

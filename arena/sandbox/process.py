@@ -20,7 +20,7 @@ class JailedProcess:
     """It dies with the thread that made it, so only the watcher's launcher makes one."""
 
     def __init__(self, runtime: Path | None, log: Log) -> None:
-        self.pid: int | None = None  # the bot's own, known once it has greeted us
+        self.pid: int | None = None  # the bot's own, known once the harness has sent HELLO
         self._log = log
         self._lock = threading.Lock()
         self._closed = False
@@ -55,8 +55,8 @@ class JailedProcess:
             self._log.write(data)
             return len(data)
 
-    def holds_us_up(self) -> bool:
-        """False if its answer is waiting for us, and it is we who are slow."""
+    def reply_is_pending(self) -> bool:
+        """False if the bot has already replied and the host has yet to read it."""
         pipes = select.poll()
         pipes.register(self.replies, select.POLLIN)
         pipes.register(self.requests, select.POLLOUT)
@@ -75,7 +75,7 @@ class JailedProcess:
             status = self._bubblewrap.wait(patience)
         except subprocess.TimeoutExpired:
             return None
-        return status if status >= 0 else 128 + _KILL  # bubblewrap took it along
+        return status if status >= 0 else 128 + _KILL  # bubblewrap was killed, and the bot with it
 
     def close(self) -> None:
         self.kill()

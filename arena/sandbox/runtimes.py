@@ -60,7 +60,7 @@ def runtime(lock: str) -> Path | None:
 
 
 def _build(lock: str, folder: Path) -> None:
-    # Built aside and renamed, so that a folder that exists is whole.
+    # Build in a temporary folder and rename it, so that no half-built runtime is ever seen.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".part-") as scratch:
         target = Path(scratch, "runtime")
         exactly = ("--require-hashes", "--no-deps", "--compile-bytecode")

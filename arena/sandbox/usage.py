@@ -1,4 +1,4 @@
-"""What the kernel says of a process. Each raises OSError once the process has gone."""
+"""A process's CPU, memory and state. Each function raises OSError once the process has gone."""
 
 import os
 import time
@@ -58,5 +58,5 @@ def idle_seconds() -> dict[int, float]:
 
 
 def _stat(task: Path) -> list[bytes]:
-    """The fields from the third on. The second, the name, may hold anything."""
+    """The stat file's fields from the third on. The second, the name, may contain spaces."""
     return (task / "stat").read_bytes().rpartition(b")")[2].split()

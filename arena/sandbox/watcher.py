@@ -1,10 +1,4 @@
-"""The one thread that samples every sandbox of this process and drains what they print.
-
-Keeps a busy caller and its bots on one core, where handing over costs least.
-
-In lock-step only one of them runs at a time, so sharing a core loses nothing. A caller that
-slows down, as a live one does, is let go again.
-"""
+"""The one thread that samples every sandbox of this process and collects what they print."""
 
 import logging
 import os
@@ -29,7 +23,7 @@ from zorlek.sdk.harness.pipes import PIPE_BYTES
 
 BUSY_CALLS_A_SECOND = 500
 SECONDS_BETWEEN_MOVES = 0.5
-SECONDS_TO_LET_GO = 0.25  # longer than a busy caller pauses to read the tape
+SECONDS_TO_UNPIN = 0.25  # longer than a busy caller pauses to read the tape
 
 
 if sys.platform == "linux":
@@ -38,13 +32,13 @@ if sys.platform == "linux":
 logger = logging.getLogger(__name__)
 
 # How soon to drain again after a bot has printed a lot, so that it is not left waiting.
-FLOOD_NAP = 0.001
+FLOOD_PAUSE = 0.001
 
 
 class Watcher:
     def __init__(self) -> None:
         self._meters: dict[int, Meter] = {}  # by the pipe that it prints to
-        self._cores = Cores()
+        self._cores = CorePinner()
         self._changed = threading.Condition()
         # A sandbox dies with the thread that started it, so that thread must outlive any caller.
         self._launcher = ThreadPoolExecutor(1, "sandbox-launcher")
@@ -85,7 +79,7 @@ class Watcher:
                         self._sample(elapsed)
                 except Exception as error:
                     self._give_up(error)
-            time.sleep(FLOOD_NAP if flooded else period)
+            time.sleep(FLOOD_PAUSE if flooded else period)
 
     def _drain(self) -> bool:
         pipes = select.poll()
@@ -100,7 +94,7 @@ class Watcher:
         self._cores.arrange(self._meters.values(), elapsed)
 
     def _give_up(self, error: Exception) -> None:
-        """No bot may run unwatched, and none is to blame."""
+        """End every bot with a platform error, since none may run unwatched."""
         logger.exception("The sandbox watcher failed")
         for meter in self._meters.values():
             meter.verdict = meter.verdict or PlatformError(f"The sandbox watcher failed: {error}")
@@ -120,7 +114,7 @@ _lock = threading.Lock()
 
 
 def watcher() -> Watcher:
-    """This process's. Threads do not survive a fork, so a forked worker gets its own."""
+    """One per process: threads do not survive a fork, so a forked worker gets its own."""
     with _lock:
         if os.getpid() not in _watchers:
             _watchers[os.getpid()] = Watcher()
@@ -135,7 +129,12 @@ class _Pinned:
     slow_for: float = 0.0
 
 
-class Cores:
+class CorePinner:
+    """Pins a busy calling thread and its bots to one core, until the thread slows down.
+
+    They take turns to run, so one core is enough, and switching on one core is cheapest.
+    """
+
     def __init__(self) -> None:
         self._pinned: dict[int, _Pinned] = {}  # by the caller's thread id
         self._calls: dict[Meter, int] = {}
@@ -155,7 +154,7 @@ class Cores:
         busy = {caller for caller, count in calls.items() if count > BUSY_CALLS_A_SECOND * elapsed}
         for caller, pinned in [*self._pinned.items()]:
             pinned.slow_for = 0.0 if caller in busy else pinned.slow_for + elapsed
-            if pinned.slow_for > SECONDS_TO_LET_GO:
+            if pinned.slow_for > SECONDS_TO_UNPIN:
                 self.release(caller, bots[caller])
         for caller in busy:
             with suppress(OSError):
@@ -177,7 +176,7 @@ class Cores:
             _confine([caller, *bots], {pinned.core})
 
     def _spread(self) -> None:
-        """Move to an idle core on the toss of a coin, so that two hosts on one core part."""
+        """Move to an idle core half of the time, so that two hosts on one core separate."""
         before, self._idle = self._idle, usage.idle_seconds()
         enough, self._since_move = self._since_move / 2, 0.0
         idle = {core for core, was in before.items() if self._idle.get(core, 0) - was > enough}

@@ -1,8 +1,6 @@
 """Opens an uploaded zip in memory, within the limits.
 
-What editors, archivers and Python itself leave in a folder. It is no part of a package.
-
-The folder that most archivers put around a package.
+It skips files that editors, archivers and Python leave behind, and strips an enclosing folder.
 """
 
 import io

@@ -1,4 +1,4 @@
-"""Conditions that say code is not for the sandbox, or may not be."""
+"""Recognises `if` conditions, such as `if DEBUG`, whose code may never run in the sandbox."""
 
 import ast
 

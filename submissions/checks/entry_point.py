@@ -1,7 +1,4 @@
-"""A package's module-level classes, and which of them inherit from which.
-
-The one class that the platform builds and calls.
-"""
+"""Finds a package's entry point: the one class that the platform builds and calls."""
 
 import ast
 import re

@@ -5,35 +5,35 @@ import sys
 from submissions.checks.breakouts import find_breakouts
 from submissions.checks.embedded import LIMIT_TEXT, find_embedded
 from submissions.checks.imports import ImportPolicy
-from submissions.checks.package import Package, Reading
+from submissions.checks.package import Package, PartialPackage
 from submissions.checks.problems import Problem, Rejected
 
 __all__ = ["Rejected", "inspect"]
 
 
 def inspect(data: bytes) -> Package:
-    reading = Reading(data)
+    partial = PartialPackage(data)
     # A package that is named but badly pinned has its problem already, on that line.
-    policy = ImportPolicy(reading.files, reading.required)
-    breakouts, warnings = find_breakouts(reading.trees, reading.entry, policy)
-    warnings += _shadowed_modules(reading) + _embedded_data(reading)
-    if reading.problems or breakouts:
-        raise Rejected(reading.problems + breakouts, warnings)
-    return reading.package(warnings)
+    policy = ImportPolicy(partial.files, partial.required)
+    breakouts, warnings = find_breakouts(partial.trees, partial.entry, policy)
+    warnings += _shadowed_modules(partial) + _embedded_data(partial)
+    if partial.problems or breakouts:
+        raise Rejected(partial.problems + breakouts, warnings)
+    return partial.package(warnings)
 
 
-def _shadowed_modules(reading: Reading) -> list[Problem]:
+def _shadowed_modules(partial: PartialPackage) -> list[Problem]:
     text = "The standard library has a module of this name, so an import may get the wrong one."
     return [
         Problem(path, 0, text)
-        for path in reading.trees
+        for path in partial.trees
         if path.removesuffix(".py") in sys.stdlib_module_names
     ]
 
 
-def _embedded_data(reading: Reading) -> list[Problem]:
+def _embedded_data(partial: PartialPackage) -> list[Problem]:
     advice = "so a maintainer will look at it. Model weights are allowed; outside feeds are not."
     return [
         Problem(found.file, found.line, f"This {found.kind} is over {LIMIT_TEXT}, {advice}")
-        for found in find_embedded(reading.files, reading.trees)
+        for found in find_embedded(partial.files, partial.trees)
     ]

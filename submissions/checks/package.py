@@ -33,7 +33,7 @@ class Package:
             path.write_bytes(data)
 
 
-class Reading:
+class PartialPackage:
     """As much of an upload as can be made out, and what is wrong with it so far."""
 
     def __init__(self, data: bytes) -> None:
@@ -64,5 +64,5 @@ class Reading:
 
 
 def load(data: bytes) -> Package:
-    """Opens a version without judging it, so one that was accepted stays replayable for good."""
-    return Reading(data).package([])
+    """Opens a version without the checks, so that an accepted one can always be replayed."""
+    return PartialPackage(data).package([])

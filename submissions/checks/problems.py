@@ -1,4 +1,4 @@
-"""What the checks find, and the refusal that carries all of it at once."""
+"""A problem found by the checks, and the exception that reports all of them at once."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

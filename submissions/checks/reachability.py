@@ -1,4 +1,4 @@
-"""Which of a package's code a run gets to.
+"""Which of a package's code a run can reach.
 
 Builders leave training scripts, tests and plotting helpers beside a bot. What those import is no
 breakout, so the source only counts against a bot along paths that lead from its entry point.

@@ -1,1 +1,1 @@
-"""How alike two bots are, in source and in behaviour. Likeness raises a flag, never a verdict."""
+"""How alike two bots are, in source and in behaviour. A match only flags them for review."""

@@ -1,4 +1,4 @@
-"""Source as runs of syntax nodes, with all that a copier changes for free left out.
+"""Source as runs of syntax nodes, leaving out what is easy to change in a copy.
 
 Names, constants, comments, docstrings, annotations and imports are masked or dropped. Each function
 is read on its own, so moving one about or into another file changes nothing.

@@ -1,7 +1,4 @@
-"""Likeness of source: the share of the smaller bot's own shapes that the other also has.
-
-Two packages compared, as the JSON that `zorlek compare` prints and a flag keeps.
-"""
+"""Source similarity: the share of the smaller bot's own syntax shapes that the other also has."""
 
 import ast
 from collections import defaultdict

@@ -12,7 +12,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from arena import backtest as engine
+import arena.backtest
 from arena.bundle.manifest import RunManifest
 from arena.bundle.writer import write_bundle
 from arena.tape.files import open_tape
@@ -76,7 +76,7 @@ def backtest(
     source = open_tape(tape, str(tape)) if tape else simulate(SIMULATED_DAYS)
     with ExitStack() as stack:
         try:
-            bots = entrants.enter(bot, [*(against or ()), *(more or ())], rules, in_process, stack)
+            bots = entrants.load(bot, [*(against or ()), *(more or ())], rules, in_process, stack)
         except Rejected as refusal:
             _finish(result.of_refusal(refusal), as_json)
         own = bots[0]
@@ -84,7 +84,7 @@ def backtest(
         with _progress_bar(hidden=own.debugged) as bar:
             task = bar.add_task("Running", total=source.last_ts - source.first_ts)
             players = {entrant.name: entrant.player for entrant in bots}
-            done = engine.backtest(
+            done = arena.backtest.backtest(
                 source,
                 rules,
                 seed,
@@ -125,7 +125,7 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    """Before the run, so that a slip costs neither its time nor a file."""
+    """Check the paths before the run, so that a mistake wastes no run and overwrites no file."""
     used = [path.resolve() for path in inputs if path]
     for path in filter(None, outputs):
         if path in used:
@@ -136,7 +136,7 @@ def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> Non
 
 
 def _fix_string_hashing() -> None:
-    """Python reads the setting only at its start. Starting again would shake a debugger off."""
+    """Restart Python with PYTHONHASHSEED set, unless that would detach a debugger."""
     if "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
         os.environ["PYTHONHASHSEED"] = "0"
         command = [sys.executable, "-P", "-m", "zorlek", *sys.argv[1:]]

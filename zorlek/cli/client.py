@@ -50,7 +50,7 @@ class Client:
             if (state := f"Number {place} in the queue." if place else "On its trial run.") != said:
                 say(said := state)
             time.sleep(POLL_SECONDS)
-            with suppress(PlatformError):  # the upload is safe, so a restart is worth waiting out
+            with suppress(PlatformError):  # the upload is stored, so wait for the server
                 version = self.get(f"/seasons/{season}/versions/{version['sha256']}")
         return version
 

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from zorlek.cli.options import AsJson
+from zorlek.sdk import compiled
 from zorlek.site.operations.checks import Check, span, worst
 
 app = typer.Typer()
@@ -26,8 +27,9 @@ def doctor(
     """Check a deployment and this machine: feed, workers, runs, sandbox, disk and settings."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "zorlek.settings")
     django.setup()
-    # It names models, so it can only be imported now.
+    # It imports models, so it must wait for `django.setup`.
     checks, lags = import_module("zorlek.site.operations.doctor").examine(datetime.now(UTC))
+    checks = [*checks, _engine()]
     runs = [
         {"run": run.pk, "bot": run.entry.bot.name, "state": state, "lag": seconds}
         for run, seconds, state in lags
@@ -38,6 +40,15 @@ def doctor(
     else:
         _show(checks, runs)
     raise typer.Exit(1 if worst(checks) == "fault" else 0)
+
+
+def _engine() -> Check:
+    if compiled.in_use():
+        return Check("Engine", "ok", "It is compiled.")
+    if not compiled.wanted():
+        return Check("Engine", "ok", "It is not compiled, because ZORLEK_PURE_PYTHON is set.")
+    advice = "Install a C compiler and Python's headers, then install Zorlek again."
+    return Check("Engine", "warning", "It is not compiled, so runs are slower.", advice)
 
 
 def _show(checks: list[Check], runs: list[dict[str, Any]]) -> None:

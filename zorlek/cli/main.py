@@ -1,11 +1,13 @@
 """The `zorlek` command. Each subcommand is the Typer `app` of the module with its name."""
 
 import sys
-from importlib import import_module
+from importlib import import_module, metadata
+from typing import Annotated
 
 import typer
 
 from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.sdk import compiled
 
 COMMANDS = (
     "new",
@@ -23,9 +25,23 @@ COMMANDS = (
 )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        engine = "compiled" if compiled.in_use() else "not compiled"
+        print(f"zorlek {metadata.version('zorlek-arena')} (engine {engine})")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+
+
+def _options(version: Annotated[bool, _VERSION] = False) -> None:
+    """Build, test and run trading bots, and check any rank."""
+
+
 def build(names: tuple[str, ...]) -> typer.Typer:
     app = typer.Typer(
-        help="Build, test and run trading bots, and check any rank.",
+        callback=_options,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,

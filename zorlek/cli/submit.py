@@ -39,7 +39,7 @@ def submit(
     """Pack a bot, upload it, wait for its trial run and print the verdict."""
     try:
         data = pack(bot)
-        inspect(data)  # the server would say the same, later and at the cost of an upload
+        inspect(data)  # check locally first, to save an upload
     except Rejected as rejected:
         found = {"problems": rejected.problems, "warnings": rejected.warnings}
         outcome: dict[str, Any] = {"status": "rejected", "reason": rejected.reason, **found}

@@ -64,7 +64,7 @@ def verify(
         except Differs as differs:
             result |= {"status": "not_verified", "verified": False}
             result |= {"problems": [str(differs)], "ts": differs.ts}
-    # A bundle's text is a stranger's, and must not drive the terminal.
+    # A bundle's text is untrusted, so strip terminal control characters.
     print(json.dumps(result) if as_json else "\n".join(map(printable, _report(result))))
     raise typer.Exit(0 if result["verified"] else 1)
 
@@ -118,7 +118,7 @@ def _report(result: Result) -> list[str]:
 
 def _first_second(ts: int | None) -> list[str]:
     if ts is not None:
-        with suppress(OverflowError, OSError, ValueError):  # a forged one may be in no calendar
+        with suppress(OverflowError, OSError, ValueError):  # a forged timestamp may be out of range
             return [f"First difference: second {ts}, {datetime.fromtimestamp(ts, UTC):%F %T} UTC."]
     return []
 

@@ -36,10 +36,10 @@ class Entrant:
     debugged: bool = False  # its debugger's prompt needs the terminal
 
 
-def enter(
+def load(
     bot: Path, rivals: list[str], rules: Rules, in_process: bool, stack: ExitStack
 ) -> list[Entrant]:
-    """The builder's own bot comes first. Only its faults raise `Rejected`."""
+    """The builder's own bot comes first. A rival that fails the checks is an `InputError`."""
     entrants = [_entrant(_name(bot, []), pack(bot), rules, in_process)]
     for rival in rivals:
         path, starter = Path(rival), STARTERS.get(rival.lower())

@@ -9,19 +9,27 @@ from importlib.util import source_hash
 from pathlib import Path
 
 FOLDER = "_compiled"
+# Smallest first, so that a build without a compiler fails early.
+PACKAGES = ("zorlek.sdk", "arena.sandbox", "arena.engine")
 
 
 def wanted() -> bool:
     return not os.environ.get("ZORLEK_PURE_PYTHON")
 
 
-def companions(package: Path) -> list[Path]:
+def in_use() -> bool:
+    """Whether every package has an up-to-date compiled copy, and will import it."""
+    root = Path(__file__).parents[2]
+    return wanted() and all(folder_for(root / name.replace(".", "/")).is_dir() for name in PACKAGES)
+
+
+def cython_files(package: Path) -> list[Path]:
     return sorted([*package.glob("*.pxd"), *package.glob("*.pyx")])
 
 
 def folder_for(package: Path) -> Path:
     """Named after the sources, so that an edited module is never hidden by an old copy."""
-    sources = [path for each in companions(package) for path in (each, each.with_suffix(".py"))]
+    sources = [path for each in cython_files(package) for path in (each, each.with_suffix(".py"))]
     return package / FOLDER / source_hash(b"".join(map(Path.read_bytes, sources))).hex()
 
 

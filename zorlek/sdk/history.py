@@ -20,8 +20,8 @@ class History:
         self.calls = calls
         self._shown: list[dict[str, Tick]] = []
 
-    def turned(self) -> "History":
-        """The history to go on with when this one's last page is full."""
+    def trimmed(self) -> "History":
+        """A copy with only the latest DEPTH calls, which replaces this one every PAGE calls."""
         dropped = max(0, len(self.calls) - DEPTH)
         history = History(self._ids, self.calls[dropped:])
         history._shown = self._shown[dropped:]

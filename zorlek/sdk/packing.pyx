@@ -14,8 +14,8 @@ cdef type Order = orders.Order, Tick = records.Tick
 
 cdef enum:
     FLOATS = 7
-    MOST_CHARACTERS = 16_384
-    MOST_PRICES = 4_096
+    MAX_CHARACTERS = 16_384
+    MAX_PRICES = 4_096
 
 # The layout of `wire.ROW`.
 cdef struct Row:
@@ -26,10 +26,10 @@ cdef struct Row:
 
 cdef struct Text:
     Py_ssize_t length
-    char characters[MOST_CHARACTERS]
+    char characters[MAX_CHARACTERS]
 
-# Spelling a float costs more than the rest of its order, and bots repeat their prices.
-cdef dict spelt_prices = {}
+# Formatting a float costs more than the rest of its order, and bots repeat prices, so cache them.
+cdef dict encoded_prices = {}
 
 
 def apply_rows(dict ticks, bytes rows, dict ids):
@@ -62,7 +62,7 @@ def json_of(list orders):
     return wire.encode(orders)
 
 
-# Each of these returns False if it gives up.
+# Each of these returns False if the orders need the standard encoder.
 
 cdef bint add_orders(Text* text, list orders):
     cdef Py_ssize_t place
@@ -89,19 +89,19 @@ cdef bint add_field(Text* text, value):
     if type(value) is bool:
         return add(text, "true" if value else "false")
     if type(value) is float and 0 < <double>value < 1:
-        return add(text, spelt_prices.get(value) or spell_price(value))
+        return add(text, encoded_prices.get(value) or encode_price(value))
     return type(value) in (int, float) and 0 <= value <= 1_000_000_000 and add(text, repr(value))
 
 
-cdef str spell_price(price):
-    if len(spelt_prices) == MOST_PRICES:
-        spelt_prices.clear()
-    return spelt_prices.setdefault(price, repr(price))
+cdef str encode_price(price):
+    if len(encoded_prices) == MAX_PRICES:
+        encoded_prices.clear()
+    return encoded_prices.setdefault(price, repr(price))
 
 
 cdef inline bint add(Text* text, str ascii_only):
     cdef Py_UCS4 letter
-    if len(ascii_only) > MOST_CHARACTERS - text.length:
+    if len(ascii_only) > MAX_CHARACTERS - text.length:
         return False
     for letter in ascii_only:
         text.characters[text.length] = <char>letter

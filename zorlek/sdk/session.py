@@ -13,7 +13,7 @@ from zorlek.sdk.history import PAGE, History
 from zorlek.sdk.orders import Order
 from zorlek.sdk.packing import apply_rows, json_of
 from zorlek.sdk.records import Market, Rules, Tick
-from zorlek.sdk.state import Context, State
+from zorlek.sdk.state import AccountView, Context, State
 from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, News, Opening, encode, plain
 
 MAX_INTERVAL = 10**9
@@ -33,7 +33,7 @@ class Session:
         self._ids: dict[int, str] = {}
         self._ticks: dict[str, Tick] = {}
         self._history = History(self._ids, list(opening["history"]))
-        self._news: News = (0, 0, {}, [], {}, [], [], None)
+        self._account = AccountView(0, 0, {}, [], {}, [], [])
         self._said: list[str] = []
         self._context = Context(
             end_ts=opening["end_ts"],
@@ -67,25 +67,23 @@ class Session:
         self.ts = ts
         history = self._history
         if not len(history.calls) % PAGE:
-            history = self._history = history.turned()
+            history = self._history = history.trimmed()
         history.calls.append((ts, rows))
-        if news is None:
-            news = self._news
-        else:
-            # Fills and rejections are shown once; the account stands until it changes.
-            cash, reserved, moved, resting, left, fills, rejections, extras = news
-            known = self._news
-            positions = known[2] | moved
-            if resting is None:
-                resting, left = known[3], known[4] | left
-            news = (cash, reserved, positions, resting, left, fills, rejections, None)
-            self._news = (cash, reserved, positions, resting, left, [], [], None)
+        account = self._account
+        if news is not None:
+            cash, reserved, moved, orders, left, fills, rejections, extras = news
+            positions = account.positions | moved
+            if orders is None:
+                orders, left = account.orders, account.remaining | left
+            account = AccountView(cash, reserved, positions, orders, left, fills, rejections)
+            # Later calls see the same account, but fills and rejections are shown only once.
+            self._account = AccountView(cash, reserved, positions, orders, left, [], [])
             if extras is not None:
-                self._learn(**extras)
+                self._update_context(**extras)
         ticks = self._ticks
         apply_rows(ticks, rows, self._ids)
         try:
-            orders = self._on_tick(State(ts, ticks.copy(), news, self._context, history))
+            orders = self._on_tick(State(ts, ticks.copy(), account, self._context, history))
             if self._said or type(orders) is not list or orders:
                 return self._reply(orders)
         except (MemoryError, SystemExit, KeyboardInterrupt):
@@ -95,7 +93,7 @@ class Session:
             return self._raised(error)
         return b""
 
-    def _learn(self, markets: list[Any] | None = None, **desk: Any) -> None:
+    def _update_context(self, markets: list[Any] | None = None, **desk: Any) -> None:
         self._context = replace(self._context, **desk)
         if markets is not None:
             self._ids.update((number, market_id) for number, market_id, *_ in markets)

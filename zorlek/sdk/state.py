@@ -5,16 +5,28 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from zorlek.sdk.history import DEPTH, History
 from zorlek.sdk.orders import Order
 from zorlek.sdk.records import Fill, Market, Offer, OpenOrder, Position, Rejection, Rules, Tick
-from zorlek.sdk.wire import MAX_TEXT, ONE, News
+from zorlek.sdk.wire import MAX_TEXT, ONE
 
 
 class LookaheadError(Exception):
     """The bot asked for a tick later than the clock. Catching this does not undo it."""
+
+
+class AccountView(NamedTuple):
+    """The account at one call, in the wire's form: amounts in millionths, records as tuples."""
+
+    cash: int
+    reserved: int
+    positions: dict[str, Any]
+    orders: list[Any]
+    remaining: dict[int, int]  # by serial, for orders filled since `orders` was sent
+    fills: list[Any]
+    rejections: list[Any]
 
 
 @dataclass(frozen=True)
@@ -37,14 +49,14 @@ class Context:
 class State:
     """One call's view of the markets and the account. It stays as it is if the bot keeps it."""
 
-    __slots__ = ("_calls", "_context", "_history", "_news", "ticks", "ts")
+    __slots__ = ("_account", "_calls", "_context", "_history", "ticks", "ts")
 
     def __init__(
-        self, ts: int, ticks: dict[str, Tick], news: News, context: Context, history: History
+        self, ts: int, ticks: dict[str, Tick], view: AccountView, context: Context, history: History
     ) -> None:
         self.ts = ts
         self.ticks = ticks
-        self._news = news
+        self._account = view
         self._context = context
         self._history = history
         self._calls = len(history.calls)
@@ -77,23 +89,23 @@ class State:
 
     @property
     def cash(self) -> float:
-        return self._news[0] / ONE
+        return self._account.cash / ONE
 
     @property
     def free_cash(self) -> float:
         """Cash that no open order or offer has reserved."""
-        return (self._news[0] - self._news[1]) / ONE
+        return (self._account.cash - self._account.reserved) / ONE
 
     @property
     def equity(self) -> float:
-        total = self._news[0]
-        for market_id, (yes, no, _, _, _) in self._news[2].items():
+        total = self._account.cash
+        for market_id, (yes, no, _, _, _) in self._account.positions.items():
             mark = round(self.ticks[market_id].mid * ONE)
             total += yes * mark + no * (ONE - mark)
         return total / ONE
 
     def position(self, market_id: str) -> Position:
-        held = self._news[2].get(market_id)
+        held = self._account.positions.get(market_id)
         if held is None:
             return Position()
         yes, no, reserved_yes, reserved_no, cost = held
@@ -102,7 +114,7 @@ class State:
     @property
     def open_orders(self) -> list[OpenOrder]:
         """Oldest first."""
-        orders, left = self._news[3:5]
+        orders, left = self._account.orders, self._account.remaining
         return [
             OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
             for serial, market_id, side, outcome, limit, size, key, expires_at in orders
@@ -114,7 +126,7 @@ class State:
         """Since the last call."""
         return [
             Fill(ts, market_id, side, outcome, size, price / ONE, fee / ONE, role, key)
-            for ts, market_id, side, outcome, size, price, fee, role, key in self._news[5]
+            for ts, market_id, side, outcome, size, price, fee, role, key in self._account.fills
         ]
 
     @property
@@ -122,7 +134,7 @@ class State:
         """Since the last call."""
         return [
             Rejection(Order._make(map(_hashable, fields)), code, message)
-            for fields, code, message in self._news[6]
+            for fields, code, message in self._account.rejections
         ]
 
     def history(self, market_id: str, n: int) -> list[Tick]:
@@ -162,7 +174,8 @@ class State:
             self._context.said.append(str(text)[:MAX_TEXT])
 
     def _open(self, offers: list[Any]) -> list[Offer]:
-        return [Offer._make([*o[:6], o[6] / ONE, *o[7:]]) for o in offers if o[9] > self.ts]
+        named = map(Offer._make, offers)
+        return [o._replace(price=o.price / ONE) for o in named if o.expires_at > self.ts]
 
 
 def _hashable(field: object) -> object:

@@ -43,12 +43,7 @@ def plain(value: object) -> object:
     return [str(value) if isinstance(value, float) else type(value).__name__]
 
 
-# `json.dumps` would build this again for each reply, which costs as much as a short one does.
-_encoder = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
-    None, plain, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, False
-)
-
-
-def encode(value: object) -> str:
-    """Compact ASCII JSON, with no NaN or infinity."""
-    return "".join(_encoder(value, 0))
+# Compact ASCII JSON, with no NaN or infinity.
+encode = json.JSONEncoder(
+    separators=(",", ":"), allow_nan=False, check_circular=False, default=plain
+).encode

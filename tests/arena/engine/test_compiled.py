@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from tests.arena.engine.fingerprints import fingerprint
+from tests.support.command import zorlek
+from tests.support.deployment import environment_for
 from zorlek.sdk import compiled
 
 ROOT = Path(__file__).resolve().parents[3]
-PACKAGES = ("arena/engine", "arena/sandbox", "zorlek/sdk", "zorlek/sdk/harness")
 # What engine 1 gives. Stored journals replay only while this holds.
 ENGINE_1 = "aa623e04bfdfae35e25a168314716ad10085a674b2682dd656292b761258ea65"
 
@@ -20,10 +21,10 @@ when_compiled = pytest.mark.skipif(not compiled.wanted(), reason="ZORLEK_PURE_PY
 
 
 @when_compiled
-@pytest.mark.parametrize("package", PACKAGES)
+@pytest.mark.parametrize("package", compiled.PACKAGES)
 def test_the_compiled_modules_are_the_ones_in_use(package):
-    names = [path.stem for path in compiled.companions(ROOT / package)]
-    modules = [import_module(f"{package}/{name}".replace("/", ".")) for name in names]
+    names = [path.stem for path in compiled.cython_files(ROOT / package.replace(".", "/"))]
+    modules = [import_module(f"{package}.{name}") for name in names]
     assert {type(module.__loader__) for module in modules} == {ExtensionFileLoader}
 
 
@@ -36,6 +37,14 @@ def test_an_edited_module_is_not_hidden_by_its_old_compiled_copy(tmp_path):
         source.write("MAX_OPEN = 5\n")
     compiled.prefer_compiled(after)
     assert (len(before), after) == (2, [str(package)])
+
+
+@when_compiled
+@pytest.mark.parametrize(("pure", "state"), [("", "compiled"), ("1", "not compiled")])
+def test_the_command_says_whether_the_engine_is_compiled(pure, state, tmp_path):
+    environment = environment_for(tmp_path, ZORLEK_PURE_PYTHON=pure, COLUMNS="300")
+    assert zorlek("--version", env=environment).stdout.endswith(f" (engine {state})\n")
+    assert f"It is {state}" in zorlek("doctor", env=environment).stdout
 
 
 def test_compiled_or_not_the_engine_gives_the_same_journals_and_states():

@@ -148,10 +148,11 @@ def test_the_desk_conserves_cash_and_shares_and_each_bot_replays_alone(seed):
                 moved[fill.ts, fill.market_id, fill.outcome] += signed
                 moved[fill.ts, "cash"] -= signed * fill.price + fill.fee
         account = run.simulator.account
-        assert account.cash == cash - sum(held[4] for held in account.positions.values())
+        assert account.cash == cash - sum(held.cost for held in account.positions.values())
         assert 0 <= account.reserved <= account.cash
         assert all(
-            held[0] >= held[2] >= 0 <= held[3] <= held[1] for held in account.positions.values()
+            held.yes >= held.reserved_yes >= 0 <= held.reserved_no <= held.no
+            for held in account.positions.values()
         )
 
         lines = taken[name].journal.splitlines(keepends=True)

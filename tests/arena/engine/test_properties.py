@@ -28,7 +28,7 @@ def test_the_fast_loop_agrees_with_the_plain_one(seed):
     span = case.tape.first_ts, case.tape.last_ts
     plain = Reference(case.rules).run(case.rows, case.script, case.interval, *span)
 
-    assert case.progress.plain_fills == plain.fills
+    assert case.progress.fills == plain.fills
     assert {ts: view_of(state) for ts, state in case.states.items()} == plain.views
     assert case.summary.rejections == {code: plain.codes.count(code) for code in plain.codes}
     assert case.summary.closes == [close * MILLION for close in plain.closes]

@@ -125,7 +125,6 @@ def test_items_past_a_hundred_are_reported_once_and_a_hundred_orders_may_rest():
 
 def test_the_fill_limit_lasts_until_midnight(monkeypatch):
     monkeypatch.setattr(account, "MAX_FILLS_A_DAY", 2)
-    monkeypatch.setattr("arena.engine.broker.MAX_FILLS_A_DAY", 2)
     script = {ts: [Order.buy("m", 1)] for ts in range(DAY - 5, DAY)}
     done = play([row(DAY - 5)], script, last_ts=DAY)
     assert [fill[0] for fill in done.fills] == [DAY - 4, DAY - 3, DAY]

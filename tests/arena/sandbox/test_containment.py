@@ -148,6 +148,9 @@ def test_a_jail_that_cannot_start_is_our_fault_and_says_why(monkeypatch, tmp_pat
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(PlatformError, match=r"did not start.*uid map.*user namespaces"):
         play(sandboxed(package_of("pass")))
+    refusing.write_text("#!/bin/sh\necho 'bwrap: Unknown option --size' >&2\n")
+    with pytest.raises(PlatformError, match=r"needs bubblewrap 0\.7 or later \(bwrap"):
+        play(sandboxed(package_of("pass")))
     refusing.unlink()
     with pytest.raises(PlatformError, match="needs bubblewrap"):
         play(sandboxed(package_of("pass")))

@@ -1,9 +1,5 @@
 """What runs a bot inside the sandbox. Bots do not import it.
 
 It shares a process with the bot, so nothing here is trusted once the bot's code has run: the
-kernel does the containing, and the harness names what was tried and where.
+kernel contains the bot, and the harness only reports what it tried and at which line.
 """
-
-from zorlek.sdk.compiled import prefer_compiled
-
-prefer_compiled(__path__)

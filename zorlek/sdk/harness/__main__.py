@@ -15,9 +15,8 @@ from zorlek.sdk.harness.determinism import TapeClock, seed_generators
 from zorlek.sdk.harness.guards import install_guard
 from zorlek.sdk.harness.layout import FOLDER, RUNTIME
 from zorlek.sdk.harness.loader import build_bot, search_paths
-from zorlek.sdk.harness.lockstep import answer_calls
 from zorlek.sdk.harness.notices import Notifier
-from zorlek.sdk.harness.pipes import HELLO, read_frame, write_all
+from zorlek.sdk.harness.pipes import HELLO, answer_calls, read_frame, write_all
 from zorlek.sdk.session import Session
 
 

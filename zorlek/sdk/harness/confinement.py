@@ -1,4 +1,4 @@
-"""The limits that the process puts on itself, for good, before any of the bot's code runs."""
+"""The limits that the process puts on itself, irreversibly, before any of the bot's code runs."""
 
 import ctypes
 import mmap

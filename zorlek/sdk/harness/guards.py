@@ -1,12 +1,6 @@
-"""The audit hook that gives a breakout its sentence and line. The kernel has already barred it.
+"""Audit hooks that report a breakout attempt, with the bot's line that made it.
 
-Notices the bot's own import of a package that is off the allow-list.
-
-Tells a network connection from a local or unconnected socket.
-
-Tells the bot's own subprocess from a helper that a library tries to start.
-
-Notices a write outside /tmp.
+They cover imports, the network, subprocesses and writes outside /tmp. The kernel does the blocking.
 """
 
 import _posixsubprocess
@@ -35,7 +29,7 @@ _C_FUNCTIONS = {"connect", "sendto", "getaddrinfo", "gethostbyname"}
 
 _STARTS = ("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen")
 _FORK_EXEC = "zorlek.fork_exec"
-# Modules that start a process only when asked to. Whoever asked is the one who wanted it.
+# Modules that start a process only when asked to. Their caller is held responsible.
 _GO_BETWEENS = {
     *("asyncio", "concurrent", "contextlib", "functools", "multiprocessing"),
     *("os", "pty", "subprocess", "runpy", "threading"),
@@ -125,6 +119,8 @@ class _Socket(_socket.socket):
 
 
 class NetworkGuard:
+    """Reports network connections, and allows local or unconnected sockets."""
+
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
         self._bound: weakref.WeakSet[_socket.socket] = weakref.WeakSet()
@@ -166,6 +162,8 @@ def _text(host: Any) -> Any:
 
 
 class ProcessGuard:
+    """Reports the bot's own subprocesses, but not helpers that a library tries to start."""
+
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
         self.checks = dict.fromkeys((*_STARTS, _FORK_EXEC), self._start) | {"os.kill": self._kill}

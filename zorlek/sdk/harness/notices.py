@@ -1,7 +1,4 @@
-"""Tells the host why the bot is ending, and ends it where no `except` can interfere.
-
-Finds the bot's own line behind something that happened.
-"""
+"""Tells the host why the bot is ending and at which line, then exits so no `except` can run."""
 
 import os
 import sys

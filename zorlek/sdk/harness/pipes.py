@@ -1,19 +1,36 @@
 """The framing of the two pipes, chosen so that a call is one write and one read on each side.
 
 To the bot: HEADER, the tick rows, then a marshalled value if there is one.
-From the bot: one line of JSON. After NOTICE it is the harness speaking, not the bot's reply.
+From the bot: one line of JSON. A line that starts with NOTICE is from the harness, not a reply.
 """
 
 import marshal
 import os
 import struct
+from collections.abc import Callable
 from typing import Any
+
+from zorlek.sdk.wire import News
 
 HEADER = struct.Struct("@qII")  # the second, then the lengths of the rows and of the value
 PIPE_BYTES = 65_536
 MARSHAL_VERSION = 2  # later ones keep a table of shared values, which costs more than it saves
 NOTICE = b"!"
 HELLO = NOTICE + b"hello\n"
+
+
+def ask(requests: int, replies: int, ts: int, rows: bytes, news: News | None) -> bytes:
+    """The host's end of a call. Returns the first read of the reply."""
+    write_all(requests, frame(ts, rows, news))
+    return os.read(replies, PIPE_BYTES)
+
+
+def answer_calls(
+    requests: int, replies: int, call: Callable[[int, bytes, News | None], bytes]
+) -> None:
+    """The bot's end. Returns when the host closes the pipe."""
+    while start := os.read(requests, PIPE_BYTES):
+        write_all(replies, call(*read_frame(requests, start)) + b"\n")
 
 
 def frame(ts: int, rows: bytes = b"", value: Any = None) -> bytes:
