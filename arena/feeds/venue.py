@@ -79,8 +79,9 @@ class Stream(Protocol):
     skipped: Counter[str]  # frames that were "unknown" or "malformed"
 
     def step(self) -> None:
-        """Wait briefly, then give the builder quotes (`apply`), payouts (`pay`), time (`advance`).
+        """Wait briefly, then pass on to the row builder whatever has happened.
 
+        Quotes go to its `apply`, payouts to `pay` and the time to `advance`.
         A feed that fails calls `blank` and tries again in a later step.
         """
 
@@ -96,7 +97,7 @@ class Venue(Protocol):
         """The busiest tradable markets. Call `on_page` after each request, to renew a lease."""
 
     def stream(self, builder: CapturingRowBuilder, last_ts: int) -> Stream:
-        """A feed of the builder's markets, which never advances it past `last_ts + 1`."""
+        """A feed of the row builder's markets, which never advances it past `last_ts + 1`."""
 
     def check_request(self, request: Request) -> None:
         """Raise InputError for history that the venue cannot have, without asking it."""

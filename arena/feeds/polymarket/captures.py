@@ -47,7 +47,13 @@ class Survey:
 def is_capture(path: Path) -> bool:
     if not path.is_file() or magic_of(path) in (parquet.MAGIC, ZIP_MAGIC):
         return False
-    return any(map(_FRAME.match, islice(_lines(path, Counter()), 30)))
+    if not any(map(_FRAME.match, islice(_lines(path, Counter()), 30))):
+        return False
+    # Other JSON, such as saved books, looks like a capture until its lines are parsed.
+    return any(
+        line.startswith(NOTE) or ("event_type" in line and events.parse(line, Counter()))
+        for line in _lines(path, Counter())
+    )
 
 
 def read_listings(path: Path) -> list[Listing]:

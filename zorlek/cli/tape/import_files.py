@@ -1,12 +1,8 @@
 """`zorlek tape import`: tell what kind each file is, and make one tape of them all."""
 
-import gzip
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
@@ -14,9 +10,7 @@ from typing import Annotated
 import typer
 
 from arena.feeds.listings import Listing
-from arena.feeds.polymarket import archive, captures, events
-from arena.feeds.polymarket.connection import MAX_FRAME
-from arena.feeds.row_builder import NOTE
+from arena.feeds.polymarket import archive, captures
 from arena.tape.block import Described, MarketInfo, Origin, TapeSource
 from arena.tape.files import is_tape_file, open_tape
 from arena.tape.importer.layout import Layout, parse_mapping
@@ -25,7 +19,6 @@ from arena.tape.importer.outcomes import Alias, market_named
 from arena.tape.importer.tabular import Tables
 from zorlek.cli.tape.output import Out, keep_inputs, report_skipped, save, say
 from zorlek.lib.errors import InputError
-from zorlek.lib.tables import is_gzip
 
 app = typer.Typer()
 
@@ -103,19 +96,7 @@ def _kind(file: Path, mapped: bool) -> str:
         return "table"
     if archive.is_archive(file):
         return "archive"
-    return "capture" if captures.is_capture(file) and _has_frames(file) else "table"
-
-
-def _has_frames(file: Path) -> bool:
-    """Other JSON, such as saved books, looks like a capture until its lines are parsed."""
-    opener = gzip.open if is_gzip(file) else open
-    damage = suppress(EOFError, zlib.error, gzip.BadGzipFile)  # the reader will say what is wrong
-    with damage, opener(file, "rt", encoding="utf-8-sig", errors="replace") as text:
-        return any(
-            line.startswith(NOTE) or ("event_type" in line and events.parse(line, Counter()))
-            for line in iter(partial(text.readline, MAX_FRAME), "")
-        )
-    return False
+    return "capture" if captures.is_capture(file) else "table"
 
 
 def _aliases(listings: Sequence[Listing]) -> dict[str, Alias]:

@@ -9,8 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from arena.feeds.polymarket.addresses import Addresses
-from arena.feeds.polymarket.history.markets import Market, busiest_markets, named_markets
-from arena.feeds.polymarket.history.payouts import Payout, fetch_payouts
+from arena.feeds.polymarket.history.markets import (
+    Market,
+    Payout,
+    busiest_markets,
+    fetch_payouts,
+    named_markets,
+)
 from arena.feeds.polymarket.history.prices import POINT, WIDTHS, Points, Prices, windows
 from arena.feeds.polymarket.rest import Rest
 from arena.feeds.venue import Fetched, Progress, Request
