@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 from arena.feeds.listings import Listing
 from arena.feeds.polymarket.history.fetch import fetch_tape, market_rows
-from arena.feeds.polymarket.history.markets import Market, read_name
-from arena.feeds.polymarket.history.payouts import Payout, read_payouts
+from arena.feeds.polymarket.history.markets import Market, Payout, read_name, read_payouts
 from arena.feeds.polymarket.history.prices import POINT, read_clob, read_page
 from arena.feeds.polymarket.venue import Polymarket
 from arena.feeds.venue import Request
@@ -241,7 +240,8 @@ def test_recorded_replies_are_read(recordings):
 
 def test_35_fetched_days_can_be_backtested_with_no_other_step(tmp_path):
     with History() as venue:
-        venue.add("rain")
+        # Every day moves alike, so the count of trading days does not depend on today's date.
+        venue.add("rain", lambda ts: 0.3 + abs(ts // 1_200 % 18 - 9) * 0.04)
         cache = {"ZORLEK_CACHE_DIR": str(tmp_path / "cache")}
         here = {"cwd": tmp_path, "env": os.environ | venue.environment | cache}
         fetched = zorlek("tape", "fetch", "--days", 35, **here)
