@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module, metadata
-from typing import Annotated
 
 import typer
 
@@ -25,23 +24,10 @@ COMMANDS = (
 )
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        engine = "compiled" if compiled.in_use() else "not compiled"
-        print(f"zorlek {metadata.version('zorlek-arena')} (engine {engine})")
-        raise typer.Exit
-
-
-_VERSION = typer.Option("--version", callback=_print_version, help="Print the version and exit.")
-
-
-def _options(version: Annotated[bool, _VERSION] = False) -> None:
-    """Build, test and run trading bots, and check any rank."""
-
-
 def build(names: tuple[str, ...]) -> typer.Typer:
     app = typer.Typer(
-        callback=_options,
+        help="Build, test and run trading bots, and check any rank.",
+        epilog="zorlek --version prints the version, and whether the engine is compiled.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -54,6 +40,10 @@ def build(names: tuple[str, ...]) -> typer.Typer:
 
 def main() -> None:
     arguments = sys.argv[1:] or ["--help"]
+    if arguments == ["--version"]:
+        engine = "compiled" if compiled.in_use() else "not compiled"
+        print(f"zorlek {metadata.version('zorlek-arena')} (engine {engine})")
+        return
     # Importing only the named command keeps its start quick and its memory small.
     app = build((arguments[0],) if arguments[0] in COMMANDS else COMMANDS)
     try:
