@@ -10,7 +10,7 @@ MOVED = {
     "submissions.mail.send_mail": "submissions.notices.send_mail",
     "arena.runs.compaction.compact_journals": "arena.runs.journals.compact_journals",
     "arena.runs.thinning.thin_valuations": "arena.runs.valuations.thin_valuations",
-    "zorlek.site.runs.sketching.sketch_runs": "zorlek.site.runs.chart_cache.sketch_runs",
+    "zorlek.site.runs.sketching.sketch_runs": "zorlek.site.runs.chart_cache.refresh_charts",
     "arena.tapes.compaction.compact_tapes": "arena.tape_store.compaction.compact_tapes",
     "arena.screening.screen_runs": "arena.runs.screening.screen_runs",
     "zorlek.site.jobs.tidying.tidy_up": "zorlek.site.jobs.timetable.tidy_up",
