@@ -34,7 +34,7 @@ TIMETABLE = (
     Job("find outages", "arena.tape_store.hashes.update_coverage"),
     Job("compact journals", "arena.runs.journals.compact_journals", 5),
     Job("thin valuations", "arena.runs.valuations.thin_valuations", HOURLY),
-    Job("sketch runs", "zorlek.site.runs.chart_cache.refresh_charts", HOURLY, "long"),
+    Job("refresh charts", "zorlek.site.runs.chart_cache.refresh_charts", HOURLY, "long"),
     Job("screen entries", "submissions.screening.screen_entries", HOURLY, "long"),
     Job("compact tapes", "arena.tape_store.compaction.compact_tapes", HOURLY, "long"),
     Job("screen runs", "arena.runs.screening.screen_runs", DAILY, "long"),
