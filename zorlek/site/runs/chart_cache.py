@@ -73,6 +73,3 @@ def _journal_after(run: Run, ts: int) -> Iterator[bytes]:
         piece = piece_at(run.pk, place)
         place += len(piece)
         yield piece
-
-
-sketch_runs = refresh_charts
