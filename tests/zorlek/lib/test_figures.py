@@ -59,7 +59,8 @@ def test_paging_keeps_the_query_and_sorting_goes_back_to_the_first_page(rf):
 def test_a_chart_reads_without_javascript_and_keeps_labels_as_text():
     series = [{"label": "</script><b>", "values": [1.0, None, 3.0]}]
     html = render('{% chart spec "Equity" %}', spec={"x": [0, 5, 10], "series": series})
-    assert 'points="0,200"' in html and 'points="1000,0"' in html  # the line breaks at a gap
+    assert 'points="0,200"' in html  # the line breaks at the missing value
+    assert 'points="1000,0"' in html
     assert "Equity: between 1 and 3" in html
     assert "<b>" not in html
 
