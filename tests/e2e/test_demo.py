@@ -1,44 +1,52 @@
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
+from arena.tape.files import open_tape
+from seasons.rules import HOUR
 from submissions.starters import STARTERS
 from tests.support.command import zorlek
 from tests.support.deployment import descendants, environment_for, is_running
 from tests.support.postgres import free_port
+from zorlek.site.demo import practice
+from zorlek.site.demo.entrants import enter_bot, run_season
 
 PATIENCE_MS = 300_000
 
 
 @contextmanager
-def demo(browser, folder, stop, *arguments):
+def demo(folder, stop, *arguments):
     # Not under `folder`, whose path is too long for supervisor's socket.
     address, scratch = f"127.0.0.1:{free_port()}", Path(tempfile.mkdtemp())
     # The demo must not touch the database of a deployment on the same machine.
     environment = environment_for(folder / "real", TMPDIR=str(scratch), DATABASE_URL="unusable://")
     command = [sys.executable, "-m", "zorlek", "demo", "--bind", address, *arguments]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, env=environment, text=True, **pipes) as process:
         try:
-            login = next(line for line in process.stdout if line.startswith("Maintainer login"))
-            page = browser.new_context(base_url=f"http://{address}").new_page()
-            page.set_default_timeout(PATIENCE_MS)
-            yield SimpleNamespace(page=page, password=login.split()[-1])
-            page.close()
+            yield SimpleNamespace(address=address, process=process, scratch=scratch)
         finally:
             started = descendants(process.pid)
             process.send_signal(stop)
-    assert process.returncode == 0
+            print(process.stdout.read())  # pytest shows it when the test fails
     assert not any(map(is_running, started))
     assert not [*scratch.glob("zorlek-*"), *folder.glob("real")]
     shutil.rmtree(scratch)
+
+
+def line_starting(site, words):
+    return next(line for line in site.process.stdout if line.startswith(words))
 
 
 def sign_up_and_upload(page, folder):
@@ -57,8 +65,10 @@ def sign_up_and_upload(page, folder):
 
 
 def test_an_upload_is_ranked_on_the_default_demo(browser, tmp_path):
-    with demo(browser, tmp_path, signal.SIGINT) as site:
-        page = site.page
+    with demo(tmp_path, signal.SIGINT) as site:
+        password = line_starting(site, "Maintainer login").split()[-1]
+        page = browser.new_context(base_url=f"http://{site.address}").new_page()
+        page.set_default_timeout(PATIENCE_MS)
         sign_up_and_upload(page, tmp_path)
         expect(page.locator(".tracker")).to_contain_text(
             re.compile(r"Rank \d"), timeout=PATIENCE_MS
@@ -87,18 +97,30 @@ def test_an_upload_is_ranked_on_the_default_demo(browser, tmp_path):
         page.context.clear_cookies()
         page.goto("/admin/")
         page.locator("[name=login]").fill("maintainer")
-        page.locator("[name=password]").fill(site.password)
+        page.locator("[name=password]").fill(password)
         page.get_by_role("button", name="Sign in").click()
         page.goto("/admin/seasons/season/")
         expect(page.get_by_role("link", name="Desk Arena")).to_be_visible()
+        page.close()
+    assert site.process.returncode == 0
 
 
-def test_on_eight_real_hours_the_same_upload_is_unranked(browser, recordings, tmp_path):
-    tape = recordings / "tapes" / "bitcoin-8h.csv"
-    with demo(browser, tmp_path, signal.SIGTERM, "--tape", tape) as site:
-        page = site.page
-        sign_up_and_upload(page, tmp_path)
-        expect(page.locator(".tracker")).to_contain_text("Unranked", timeout=PATIENCE_MS)
-        page.goto("/seasons/practice/unranked/")
-        expect(page.get_by_role("link", name="Newcomer")).to_be_visible()
-        expect(page.get_by_text("Simulated data")).to_have_count(0)
+def test_another_tape_is_used_and_a_stop_while_seeding_leaves_nothing(recordings, tmp_path):
+    with demo(tmp_path, signal.SIGTERM, "--tape", recordings / "tapes" / "bitcoin-8h.csv") as site:
+        line_starting(site, "Running the bots of the arena")
+        (database,) = site.scratch.glob("zorlek-demo-*/zorlek.sqlite3")
+        with closing(sqlite3.connect(database)) as connection:
+            query = "SELECT last_ts - first_ts FROM arena_tape ORDER BY id"
+            assert connection.execute(query).fetchone()[0] == pytest.approx(8 * HOUR, rel=0.1)
+
+
+def test_on_eight_real_hours_an_upload_is_unranked(db, client, recordings):
+    now = timezone.now()
+    season = practice.build(now, open_tape(recordings / "tapes" / "bitcoin-8h.csv"))
+    entry = enter_bot(season, "Newcomer", STARTERS["dip"].package(), now)
+    run_season(season, now)
+    client.force_login(entry.bot.owner)
+    assert "Unranked" in client.get(f"/dashboard/entries/{entry.pk}/").text
+    board = client.get("/seasons/practice/unranked/").text
+    assert ">Newcomer</a>" in board
+    assert "Simulated data" not in board

@@ -1,10 +1,12 @@
 """Running the `zorlek` command."""
 
-import io
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from tempfile import TemporaryFile
 from unittest import mock
+
+import pytest
 
 from zorlek.cli.main import main
 
@@ -21,20 +23,19 @@ def zorlek(*arguments, cwd=".", env=None, check=False):
         return subprocess.run(
             command, capture_output=True, text=True, timeout=300, cwd=cwd, env=env, check=check
         )
-    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
+        TemporaryFile("w+", encoding="utf-8") as out,
+        TemporaryFile("w+", encoding="utf-8") as err,
         chdir(cwd),
         redirect_stdout(out),
         redirect_stderr(err),
         mock.patch("sys.argv", ["zorlek", *words]),
     ):
-        try:
+        with pytest.raises(SystemExit) as end:
             main()
-        except SystemExit as end:
-            status = end.code or 0
-    done = subprocess.CompletedProcess(
-        words, status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()
-    )
+        out.seek(0)
+        err.seek(0)
+        done = subprocess.CompletedProcess(words, end.value.code or 0, out.read(), err.read())
     if check:
         done.check_returncode()
     return done

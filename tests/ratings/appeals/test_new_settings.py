@@ -1,6 +1,7 @@
 """The released bundles under a copy of this code whose `Rules` has really gained a setting."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -9,8 +10,8 @@ import pytest
 import seasons
 from tests.support.command import zorlek
 
-RELEASED = Path(__file__).parents[1] / "released" / "f563b02"
-LAST_SETTING = "    network: str = field("
+RELEASED = Path(__file__).parents[2] / "released" / "f563b02"
+LAST_SETTING = "    network: str = _choice("
 NEW_SETTING = '    novelty: int = _number("2", "0", "9", "A later setting", 0)\n'
 
 
@@ -27,7 +28,7 @@ def verify(tmp_path):
         (tmp_path / "hashes.json").write_text(json.dumps(hashes))
         arguments = (RELEASED / "desk.zip", "--hashes", "hashes.json", "--json", *options)
         # The working directory comes first on the path, so the copy is what is imported.
-        return json.loads(zorlek("verify", *arguments, cwd=tmp_path).stdout)
+        return json.loads(zorlek("verify", *arguments, cwd=tmp_path, env=os.environ).stdout)
 
     return against
 

@@ -37,7 +37,7 @@ def test_the_first_bot_guide_can_be_followed(tmp_path):
     for language, code in BLOCK.findall((ROOT / "docs/first-bot.md").read_text()):
         if language == "python":
             (tmp_path / "mybot/bot.py").write_text(code)
-        elif "submit" not in code:
+        elif "submit" not in code and "fetch" not in code:  # those need a site and a venue
             for line in code.splitlines():
                 result = zorlek(*shlex.split(line.removeprefix("zorlek ")), cwd=tmp_path)
                 assert result.returncode == 0, f"{line}: {result.stdout}{result.stderr}"

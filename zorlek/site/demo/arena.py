@@ -40,8 +40,7 @@ def build(now: datetime) -> Season:
         seed=0,
     )
     season.save()
-    first_day = int(season.window_closes.timestamp()) // DAY - DAYS
-    attach_tape(season, simulate(DAYS, start=first_day * DAY))
+    attach_tape(season, simulate(DAYS))
     for name, (starter, settings) in CAST.items():
         enter_bot(season, name, STARTERS[starter].package(**PACE | settings), season.window_opens)
     run_season(season, season.window_closes)

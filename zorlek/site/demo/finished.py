@@ -18,7 +18,7 @@ from ratings.appeals.prizes.payouts import set_address
 from ratings.appeals.prizes.polygon import checksummed
 from seasons.models import Season
 from seasons.presets import PRESETS
-from seasons.rules import DAY, HOUR, ONE
+from seasons.rules import HOUR, ONE
 from submissions.checks.zips import zip_files
 from submissions.models import Entry, Reason
 from submissions.screening import screen_season
@@ -69,8 +69,7 @@ def build(now: datetime, maintainer: User) -> Season:
         seed=0,
     )
     season.save()
-    first_day = int(season.window_opens.timestamp()) // DAY - DAYS
-    tape = attach_tape(season, simulate(DAYS, seed=1, start=first_day * DAY, pace=120))
+    tape = attach_tape(season, simulate(DAYS, seed=1, pace=120))
     packages = {name: STARTERS[kind].package(**tuning) for name, (kind, tuning) in CAST.items()}
     packages["Almanac"] = _almanac(StoredTape(tape))
     entries = {
