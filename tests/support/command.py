@@ -11,18 +11,17 @@ import pytest
 from zorlek.cli.main import main
 
 
-def zorlek(*arguments, cwd=".", env=None, check=False):
+def zorlek(*arguments, cwd=".", check=False, **process_options):
     """Run it in this process, which saves a second of imports.
 
-    It gets a process of its own when it has its own environment, or when it would load a bot
-    into the process.
+    It gets a process of its own if given options for one, such as `env`, or if it would load a
+    bot into the process.
     """
     words = list(map(str, arguments))
-    if env is not None or "--in-process" in words:
+    if process_options or "--in-process" in words:
         command = [sys.executable, "-m", "zorlek", *words]
-        return subprocess.run(
-            command, capture_output=True, text=True, timeout=300, cwd=cwd, env=env, check=check
-        )
+        options = {"capture_output": True, "text": True, "timeout": 300} | process_options
+        return subprocess.run(command, cwd=cwd, check=check, **options)
     with (
         TemporaryFile("w+", encoding="utf-8") as out,
         TemporaryFile("w+", encoding="utf-8") as err,
