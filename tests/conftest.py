@@ -5,10 +5,14 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
-pytest_plugins = ["tests.support.browser", "tests.support.postgres", "tests.support.sqlite"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.postgres",
+    "tests.support.seasons",
+    "tests.support.sqlite",
+]
 
 RECORDINGS = Path(__file__).resolve().parents[2] / "shared" / "data"
-SLOWEST = {"test_demo", "test_whole_season", "test_privacy", "test_serve", "test_accessibility"}
 
 hypothesis.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
@@ -17,8 +21,8 @@ hypothesis.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The slowest files first, so that no worker is left running one of them alone at the end."""
-    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+    """The end-to-end tests first, so that no worker is left running one of them alone at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "e2e")
 
 
 def pytest_collection_finish():
