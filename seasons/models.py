@@ -1,6 +1,7 @@
 import secrets
 from datetime import datetime
 
+from django.conf import settings as django_settings
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
@@ -8,6 +9,8 @@ from django.urls import reverse
 from seasons.formats import TRAITS, Format, Traits
 from seasons.rules import Rules, seed_hash
 from zorlek.lib.leases import Leased
+
+USER = django_settings.AUTH_USER_MODEL
 
 
 class Feed(models.TextChoices):
@@ -44,6 +47,9 @@ class Season(models.Model):
     description = models.TextField(blank=True)
     format = models.CharField(max_length=12, choices=Format, default=Format.TOURNAMENT)
     feed = models.CharField(max_length=12, choices=Feed, default=Feed.LIVE)
+    forward = models.BooleanField(
+        default=False, help_text="Its tape is fetched day by day, after the window has closed."
+    )
     window_opens = models.DateTimeField()
     window_closes = models.DateTimeField(help_text="Also the start of any shakedown.")
     live_starts = models.DateTimeField()
@@ -52,6 +58,26 @@ class Season(models.Model):
     settings = models.JSONField(default=default_rules)
     seed = models.BigIntegerField(default=new_seed, editable=False)
     discord_url = models.URLField("Discord link", blank=True)
+    discord_webhook = models.URLField(
+        "Discord webhook",
+        max_length=300,
+        blank=True,
+        help_text="Never shown. Its channel gets announcements, phases and daily highlights.",
+    )
+    join_code = models.CharField(
+        max_length=40, blank=True, help_text="If set, a builder needs it to enter."
+    )
+    mail_domains = models.JSONField(
+        default=list, blank=True, help_text="If set, entrants need a confirmed address at one."
+    )
+    unlisted = models.BooleanField(
+        default=False, help_text="It is on no list, and only its entrants see its boards."
+    )
+    adults_only = models.BooleanField(
+        default=True, help_text="Entrants attest to being 18 or over. A prize requires it."
+    )
+    cancelled_at = models.DateTimeField(null=True, blank=True, editable=False)
+    cancelled_because = models.TextField(blank=True, editable=False)
     prize_pool = models.DecimalField(
         "prize pool in USDC", max_digits=15, decimal_places=6, default=0
     )
@@ -90,6 +116,14 @@ class Season(models.Model):
                 | Q(prize_pool__gt=0, format="tournament") & ~Q(feed="practice"),
                 violation_error_message="Only a tournament, not a practice one, has cash prizes.",
             ),
+            models.CheckConstraint(
+                name="season_prizes_for_adults",
+                condition=Q(prize_pool__lte=0) | Q(adults_only=True),
+                violation_error_message="A season with prizes is for adults only.",
+            ),
+            models.CheckConstraint(
+                name="season_forward_is_recorded", condition=Q(forward=False) | Q(feed="recorded")
+            ),
         ]
 
     def __str__(self) -> str:
@@ -125,7 +159,20 @@ class Season(models.Model):
     @property
     def has_secret_tape(self) -> bool:
         """Its tape was recorded beforehand, and is hidden until the close."""
-        return self.feed == Feed.RECORDED
+        return self.feed == Feed.RECORDED and not self.forward
+
+    @property
+    def chooses_universe(self) -> bool:
+        """Its markets are chosen from the venue, and not given by a tape."""
+        return self.forward or (self.has_live_feed and not self.traits.on_chain)
+
+    @property
+    def is_given_a_tape(self) -> bool:
+        return self.is_practice or self.has_secret_tape
+
+    @property
+    def has_feedback_tape(self) -> bool:
+        return self.feed == Feed.RECORDED and self.tapes.filter(phase=Stage.FEEDBACK).exists()
 
     @property
     def rule_names(self) -> list[str]:
@@ -142,7 +189,7 @@ class Season(models.Model):
             return "Chain season"
         if self.is_practice:
             return "Practice season"
-        return f"{self.get_feed_display()} {self.format}"
+        return f"{'Forward' if self.forward else self.get_feed_display()} {self.format}"
 
     @property
     def unit(self) -> str:
@@ -154,6 +201,8 @@ class Season(models.Model):
 
     def phase(self, now: datetime) -> Phase:
         """Computed from the dates, so that no deadline depends on a job running."""
+        if self.cancelled_at:
+            return Phase.FINAL
         ends = [
             (self.window_opens, Phase.UPCOMING),
             (self.window_closes, Phase.WINDOW),
@@ -170,7 +219,7 @@ class Season(models.Model):
         return self.closes if stays_open else self.window_closes
 
     def takes_entries(self, now: datetime) -> bool:
-        return self.window_opens <= now < self.entries_close
+        return not self.cancelled_at and self.window_opens <= now < self.entries_close
 
     def is_frozen(self, now: datetime) -> bool:
         """Whether the settings are fixed. Builders rely on them once the window opens."""
@@ -186,8 +235,9 @@ class Season(models.Model):
 
 
 class Stage(models.TextChoices):
-    """The two parts of a season that have markets, a tape and runs. Only the live one counts."""
+    """The parts of a season that have markets, a tape and runs. Only the live one counts."""
 
+    FEEDBACK = "feedback"
     SHAKEDOWN = "shakedown"
     LIVE = "live"
 
@@ -231,3 +281,118 @@ class Market(models.Model):
 
     def __str__(self) -> str:
         return self.market_id
+
+
+class StruckMarket(models.Model):
+    """A market that the season's universe may not include. The reason is public."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="struck_markets")
+    market_id = models.CharField(max_length=200)
+    question = models.TextField(blank=True)
+    reason = models.TextField()
+
+    class Meta:
+        ordering = ["market_id"]
+        constraints = [models.UniqueConstraint(fields=["season", "market_id"], name="struck_once")]
+
+    def __str__(self) -> str:
+        return self.market_id
+
+
+class Announcement(models.Model):
+    """Shown on the season's page at once. A job passes it on to entrants and to Discord."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="announcements")
+    title = models.CharField(max_length=120)
+    body = models.TextField(max_length=5_000)
+    on_record = models.BooleanField(
+        default=False, editable=False, help_text="It records a change, so it cannot be edited."
+    )
+    by = models.ForeignKey(USER, models.SET_NULL, null=True, editable=False, related_name="+")
+    created_at = models.DateTimeField(editable=False)
+    sent_at = models.DateTimeField(null=True, editable=False, db_index=True)
+
+    class Meta:
+        ordering = ["-created_at", "-pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('announcements', args=[self.season.slug])}#announcement-{self.pk}"
+
+
+class DiscordPost(models.Model):
+    """A message for a season's webhook. It is stored first, so an outage only delays it."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="discord_posts")
+    key = models.CharField(max_length=100, help_text="The same event is posted once.")
+    text = models.TextField()
+    created_at = models.DateTimeField()
+    tried_at = models.DateTimeField(null=True, blank=True)
+    sent_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    failure = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = "Discord post"
+        constraints = [models.UniqueConstraint(fields=["season", "key"], name="posted_once")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Admission(models.Model):
+    """A builder has given the season's join code."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="admissions")
+    user = models.ForeignKey(USER, models.CASCADE, related_name="+")
+    admitted_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["season", "user"], name="admitted_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user} to {self.season}"
+
+
+class Access(models.Model):
+    """A maintainer has looked at something that entrants may not see."""
+
+    class Kind(models.TextChoices):
+        TAPE = "tape", "Hidden tape"
+        SOURCE = "source", "A bot's source"
+
+    season = models.ForeignKey(Season, models.SET_NULL, null=True, related_name="accesses")
+    user = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    sha256 = models.CharField("SHA-256", max_length=64, blank=True)
+    detail = models.CharField(max_length=300)
+    at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-at", "-pk"]
+        verbose_name = "access"
+        verbose_name_plural = "access log"
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.detail}"
+
+
+class SiteProfile(models.Model):
+    """Who runs this site. There is one row at most."""
+
+    name = models.CharField(max_length=40, default="Zorlek")
+    contact = models.EmailField(
+        "contact address", blank=True, help_text="Shown in the footer and on error pages."
+    )
+    terms = models.TextField(blank=True, help_text="Markdown. Entrants accept it when they enter.")
+    privacy = models.TextField(
+        "privacy notice", blank=True, help_text="Markdown. Entrants accept it when they enter."
+    )
+
+    class Meta:
+        verbose_name_plural = "site profile"
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_site_profile")]
+
+    def __str__(self) -> str:
+        return self.name
