@@ -2,7 +2,7 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Lower
 from django.urls import reverse
 
@@ -16,6 +16,7 @@ class Bot(models.Model):
     slug = models.SlugField(unique=True, max_length=60)
     name = models.CharField(max_length=40)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="bots")
+    description = models.TextField(blank=True, max_length=600, help_text="By its team. Public.")
     created_at = models.DateTimeField()
 
     class Meta:
@@ -26,6 +27,17 @@ class Bot(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("bot", args=[self.slug])
+
+
+class Entries(models.QuerySet["Entry"]):
+    def current(self) -> Self:
+        """Those that hold a place in their season."""
+        return self.filter(withdrawn_at=None)
+
+    def public(self) -> Self:
+        """Those that visitors see. An entry whose uploads were all rejected is not shown."""
+        rejected = Version.objects.filter(entry=OuterRef("pk"), status=Version.Status.REJECTED)
+        return self.current().filter(Q(active_version__isnull=False) | ~Exists(rejected))
 
 
 class Entry(models.Model):
@@ -41,6 +53,11 @@ class Entry(models.Model):
     failed_shakedown_at = models.DateTimeField(
         null=True, blank=True, help_text="If set, it may be replaced until the shakedown ends."
     )
+    withdrawn_at = models.DateTimeField(
+        null=True, blank=True, help_text="If set, it has no team and is on no board."
+    )
+
+    objects = Entries.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"
@@ -109,6 +126,11 @@ class Version(Leased):
     lock = models.TextField(blank=True, help_text="The resolved runtime, kept for replay.")
     log = models.TextField(blank=True, help_text="What the trial run printed. Private.")
     tried_at = models.DateTimeField(null=True, blank=True)
+    filename = models.CharField(max_length=100, blank=True, help_text="As it was uploaded.")
+    note = models.CharField(max_length=200, blank=True, help_text="By its team. Private.")
+    unreliable = models.BooleanField(default=False, help_text="It lost over 1% of its trial calls.")
+    careful = models.BooleanField(default=False, help_text="Hold it back if it is unreliable.")
+    held = models.BooleanField(default=False, help_text="It waits for its team to confirm it.")
 
     class Meta:
         ordering = ["-received_at", "-pk"]
@@ -125,6 +147,10 @@ class Reason(models.TextChoices):
     NON_DETERMINISM = "non_determinism", "Non-determinism"
     PRIVATE_DATA = "private_data"
     COPYING = "copying"
+
+
+# Not a charge. A withdrawal after results have begun to count is stored as a disqualification.
+WITHDRAWN = "withdrawn"
 
 
 class Flag(models.Model):
@@ -171,7 +197,7 @@ class Disqualification(models.Model):
     """Public, and never deleted: a reinstatement is written beside it."""
 
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="disqualifications")
-    reason = models.CharField(max_length=20, choices=Reason)
+    reason = models.CharField(max_length=20, choices=[*Reason.choices, (WITHDRAWN, "Withdrawn")])
     sentence = models.TextField()
     ts = models.BigIntegerField(null=True, blank=True, help_text="The tape second, if it has one.")
     created_at = models.DateTimeField()
