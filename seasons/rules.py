@@ -20,6 +20,22 @@ DAY = 86_400
 
 NETWORKS = ("testnet", "mainnet")
 
+# `realistic` is closer to a real venue, and closes tricks that need no skill.
+RULE_PRESETS: dict[str, dict[str, object]] = {
+    "rulebook": {},
+    "realistic": {
+        "maker_fill": "queue",
+        "fee_basis": "variance",
+        "taker_fee": "0.04",
+        "unknown_depth": 500,
+        "max_position": 2_500,
+        "net_holdings": True,
+        "score_desk_gains": False,
+        "max_markets_per_event": 2,
+        "min_market_price": "0.05",
+    },
+}
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -76,8 +92,8 @@ def _choice(choices: tuple[str | bool, ...], meaning: str, needs: str | None = "
 @dataclass(frozen=True)
 class Rules:
     starting_cash: Decimal = _number("10000", "1", "1000000000", "Each bot's cash at the start")
-    taker_fee: Decimal = _number("0.02", "0", "0.5", "Fee on taker fills, as a share of the price")
-    maker_fee: Decimal = _number("0", "0", "0.5", "Fee on resting fills, as a share of the price")
+    taker_fee: Decimal = _number("0.02", "0", "0.5", "Fee on taker fills, as a share of its basis")
+    maker_fee: Decimal = _number("0", "0", "0.5", "Fee on resting fills, as a share of its basis")
     spread_buffer: Decimal = _number("0.001", "0", "0.5", "What a taker pays past the quote", 4)
     tick_timeout_s: Decimal = _number(
         "30", "0.01", "600", "Longest wall time of a call, in seconds"
@@ -94,6 +110,27 @@ class Rules:
         "1000", "0", "1000000000", "Least ALGO in a pool that prices", needs="on_chain"
     )
     network: str = _choice(NETWORKS, "A chain season's network", needs="on_chain")
+    fee_basis: str = _choice(("price", "variance"), "A fee's basis: the price p, or p(1 - p)")
+    maker_fill: str = _choice(
+        ("quote", "queue"), "What fills a resting order: a crossing quote, or trades too"
+    )
+    unknown_depth: int = _number(
+        "0", "0", "1000000000", "Shares at a quote whose size the tape lacks; 0 is no cap", 0
+    )
+    max_position: int = _number(
+        "0", "0", "1000000000", "Most shares of one outcome, held or bid for; 0 is no cap", 0
+    )
+    net_holdings: bool = _choice((False, True), "YES and NO shares cancel, for a trading day")
+    score_desk_gains: bool = _choice(
+        (True, False), "Gains at the desk count for the composite", needs="has_desk"
+    )
+    max_markets_per_event: int = _number(
+        "0", "0", "100", "Most markets chosen from one event; 0 is no cap", 0
+    )
+    min_market_price: Decimal = _number(
+        "0", "0", "0.49", "Least price of either outcome when a market is chosen", 4
+    )
+    min_prize_score: Decimal = _number("0", "0", "100", "Least composite that wins a prize", 2)
 
     @classmethod
     def settings(cls) -> dict[str, Setting]:
@@ -110,6 +147,32 @@ class Rules:
             values[name] = known[name].parse(name, value)
         return cls(**values)
 
+    @classmethod
+    def preset(cls, name: str, given: Mapping[str, object] | None = None) -> Self:
+        """One of `RULE_PRESETS`, with `given` applied on top."""
+        settings = RULE_PRESETS.get(name.strip().lower())
+        if settings is None:
+            raise InputError(f"The preset must be {' or '.join(RULE_PRESETS)}, not {name!r}.")
+        return cls.parse({**settings, **(given or {})})
+
+    def nearest_preset(self) -> tuple[str, dict[str, int | float | str]]:
+        """The preset that these rules differ least from, and the settings that differ."""
+        own = self.to_json()
+
+        def changes(preset: str) -> dict[str, int | float | str]:
+            base = self.preset(preset).to_json()
+            return {name: value for name, value in own.items() if value != base[name]}
+
+        name = min(RULE_PRESETS, key=lambda preset: len(changes(preset)))
+        return name, changes(name)
+
+    @property
+    def label(self) -> str:
+        """As in "realistic", or "rulebook, with taker_fee=0.01"."""
+        name, changes = self.nearest_preset()
+        listed = ", ".join(f"{rule}={spell(value)}" for rule, value in changes.items())
+        return f"{name}, with {listed}" if listed else name
+
     def to_json(self) -> dict[str, int | float | str]:
         """Plain values that `parse` reads back exactly: no rule has over 15 digits."""
         return {name: _plain(value) for name, value in asdict(self).items()}
@@ -121,6 +184,11 @@ def micros(amount: Decimal) -> int:
 
 def seed_hash(seed: int) -> str:
     return hashlib.sha256(str(seed).encode()).hexdigest()
+
+
+def spell(value: float | str) -> str:
+    """A value of `Rules.to_json`, as `--rule` takes it."""
+    return f"{Decimal(str(value)):f}" if isinstance(value, float) else str(value).lower()
 
 
 def _plain(value: Decimal | int | str) -> int | float | str:
