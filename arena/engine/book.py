@@ -1,11 +1,14 @@
 """One bot's view of the order book: the tape's quotes, less the depth that the bot has taken."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from arena.engine.validation import Rejected
 from arena.engine.window import Window
-from arena.tape.block import UNRESOLVED
+from arena.tape.block import UNRESOLVED, Block
 from seasons.rules import ONE
 
 
@@ -55,3 +58,11 @@ class Book:
     def worth(self, market_id: str, yes: int, no: int) -> int:
         mark = self.window.mark[self.row(market_id)]
         return yes * mark + no * (ONE - mark)
+
+
+def assume_depth(block: Block, shares: int) -> Block:
+    """The rows with `shares` at each side whose size the tape lacks. 0 leaves it unknown."""
+    if not shares:
+        return block
+    bids, asks = (np.where(np.isinf(s), shares, s) for s in (block.bid_size, block.ask_size))
+    return replace(block, bid_size=bids, ask_size=asks)
