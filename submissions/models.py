@@ -29,6 +29,15 @@ class Bot(models.Model):
         return reverse("bot", args=[self.slug])
 
 
+class BarredName(models.Model):
+    """A name or slug that a maintainer took from a bot, and that no bot may have again."""
+
+    key = models.CharField(max_length=60, unique=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Entries(models.QuerySet["Entry"]):
     def current(self) -> Self:
         """Those that hold a place in their season."""
@@ -56,6 +65,16 @@ class Entry(models.Model):
     withdrawn_at = models.DateTimeField(
         null=True, blank=True, help_text="If set, it has no team and is on no board."
     )
+    is_baseline = models.BooleanField(default=False, help_text="A starter, which takes no rank.")
+    extended_until = models.DateTimeField(null=True, blank=True, help_text="Its own deadline.")
+    chosen_version = models.ForeignKey(
+        "submissions.Version",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="If set, later uploads do not replace it.",
+    )
 
     objects = Entries.as_manager()
 
@@ -76,7 +95,7 @@ class Entry(models.Model):
 
 
 class Member(models.Model):
-    """A person in an entry's team. There are two seat numbers, so the database caps its size."""
+    """A person in an entry's team. Seats are numbered, so the database caps its size."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="+")
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="members")
@@ -89,7 +108,7 @@ class Member(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["season", "user"], name="one_entry_per_person"),
             models.UniqueConstraint(fields=["entry", "seat"], name="one_person_per_seat"),
-            models.CheckConstraint(condition=Q(seat__in=[1, 2]), name="teams_of_two"),
+            models.CheckConstraint(condition=Q(seat__range=(1, 5)), name="teams_of_five"),
         ]
 
     def __str__(self) -> str:
@@ -97,9 +116,12 @@ class Member(models.Model):
 
 
 class Invitation(models.Model):
-    entry = models.OneToOneField(Entry, models.CASCADE, related_name="invitation")
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="invitations")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="invitations")
     created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "user"], name="invited_once")]
 
     def __str__(self) -> str:
         return f"{self.user} to {self.entry}"
@@ -147,6 +169,9 @@ class Reason(models.TextChoices):
     NON_DETERMINISM = "non_determinism", "Non-determinism"
     PRIVATE_DATA = "private_data"
     COPYING = "copying"
+    INELIGIBLE = "ineligible"
+    DUPLICATE_ACCOUNT = "duplicate_account"
+    CONDUCT = "conduct"
 
 
 # Not a charge. A withdrawal after results have begun to count is stored as a disqualification.
