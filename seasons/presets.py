@@ -18,6 +18,7 @@ class Preset:
     feed: Feed
     days: tuple[float, float, float, float]  # window, shakedown, live, appeals
     rules: dict[str, int] = field(default_factory=dict)
+    forward: bool = False
 
     def season(self, opens: datetime, **fields: object) -> Season:
         """Build an unsaved season from this preset."""
@@ -25,6 +26,7 @@ class Preset:
         chosen = {
             "format": self.format,
             "feed": self.feed,
+            "forward": self.forward,
             "settings": Rules.parse(self.rules).to_json(),
             **dict(zip(CALENDAR, instants, strict=True)),
         }
@@ -61,6 +63,13 @@ PRESETS = {
         Format.ARENA,
         Feed.RECORDED,
         (14, 0, 1, 7),
+    ),
+    "forward": Preset(
+        "Forward: 14 days to submit, then 35 on prices that do not exist yet, fetched daily",
+        Format.TOURNAMENT,
+        Feed.RECORDED,
+        (14, 0, 35, 7),
+        forward=True,
     ),
     "hackathon": Preset(
         "Hackathon: 2 days to submit, a hidden tape of any length, 1 day for appeals",
