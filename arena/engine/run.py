@@ -6,6 +6,7 @@ from fractions import Fraction
 from operator import itemgetter
 
 from arena.engine import call_schedule
+from arena.engine.book import assume_depth
 from arena.engine.driver import BotDriver, Stopped
 from arena.engine.journal import ENGINE, FORMAT, Journal
 from arena.engine.losses import MAX_LOST, Losses
@@ -58,6 +59,7 @@ class Run:
             "end_ts": self.last_ts,
             "seed": seed,
             "rules": _shown_rules(rules, engine),
+            "all_rules": rules.to_json(),
             "bot_id": desk_id or LONE_BOT_ID,
         }
         self.driver = BotDriver(player, tape, opening, self.simulator, self.journal, self._losses)
@@ -188,7 +190,8 @@ class Run:
                 return None
         markets, interval = len(self.simulator.book.ids), self.driver.interval
         last_ts = min(self._block.last_ts, ts + call_schedule.max_calls(markets) * interval - 1)
-        window = self._window = Window(self._block.between(ts, last_ts), markets, self._window)
+        block = assume_depth(self._block.between(ts, last_ts), self.rules.unknown_depth)
+        window = self._window = Window(block, markets, self._window)
         if self._calls:
             self._latest_call, _, _ = self._calls[-1]
         self._calls = call_schedule.calls_in(window, self.first_ts, interval, self._latest_call)
@@ -214,7 +217,8 @@ class Run:
 def _shown_rules(rules: Rules, engine: int) -> dict[str, int | float | str]:
     """A bot can count or hash `state.rules`, so a rerun must list what its first run listed.
 
-    Engine 1 therefore leaves out a later setting for as long as that has its default.
+    Engine 1 therefore leaves out a later setting for as long as that has its default. The bot can
+    still read it by name.
     """
     defaults = Rules().to_json()
     return {
