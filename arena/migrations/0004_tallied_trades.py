@@ -4,8 +4,6 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("arena", "0003_pending_tape"),
-        ("seasons", "0004_organising"),
-        ("submissions", "0004_token_scopes"),
     ]
 
     operations = [
