@@ -1,5 +1,6 @@
 """The immutable things that a bot is shown. Prices and cash are in dollars."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
@@ -71,7 +72,7 @@ class Position(NamedTuple):
     cost: float = 0.0
 
 
-class OpenOrder(NamedTuple):
+class _OpenOrderItems(NamedTuple):
     market_id: str
     side: str
     outcome: str
@@ -79,6 +80,12 @@ class OpenOrder(NamedTuple):
     remaining: int
     key: str | None
     expires_at: int | None
+
+
+class OpenOrder(_OpenOrderItems):
+    """A resting order. `queue` is an attribute only, so it unpacks as its other seven fields."""
+
+    queue: float = math.inf  # the shares that must trade before this order's turn
 
     def __hash__(self) -> int:
         return steady_hash(self)
@@ -126,18 +133,22 @@ class Offer(NamedTuple):
 class Rules(Mapping[str, Any]):
     """The season's settings, as `rules.taker_fee` or `rules["taker_fee"]`."""
 
-    __slots__ = ("_settings",)
+    __slots__ = ("_readable", "_settings")
 
-    def __init__(self, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, settings: Mapping[str, Any], unlisted: Mapping[str, Any] | None = None
+    ) -> None:
+        """`unlisted` settings can be read by name, but iterating leaves them out."""
         self._settings = dict(settings)
+        self._readable = {**(unlisted or {}), **settings}
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self._settings:
+        if name.startswith("_") or name not in self._readable:
             raise AttributeError(f"There is no rule {name!r}.")
-        return self._settings[name]
+        return self._readable[name]
 
     def __getitem__(self, name: str) -> Any:
-        return self._settings[name]
+        return self._readable[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._settings)

@@ -39,7 +39,7 @@ class Session:
             end_ts=opening["end_ts"],
             seed=self.seed,
             rng=SteadyRandom(self.seed),
-            rules=Rules(opening["rules"]),
+            rules=Rules(opening["rules"], opening.get("all_rules")),
             bot_id=opening["bot_id"],
             markets={},
             offers=[],

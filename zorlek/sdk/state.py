@@ -114,12 +114,15 @@ class State:
     @property
     def open_orders(self) -> list[OpenOrder]:
         """Oldest first."""
-        orders, left = self._account.orders, self._account.remaining
-        return [
-            OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
-            for serial, market_id, side, outcome, limit, size, key, expires_at in orders
-            if (remaining := left.get(serial, size))
-        ]
+        left, shown = self._account.remaining, []
+        for fields in self._account.orders:
+            serial, market_id, side, outcome, limit, size, key, expires_at, *queue = fields
+            if remaining := left.get(serial, size):
+                order = OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
+                if queue:
+                    (order.queue,) = queue
+                shown.append(order)
+        return shown
 
     @property
     def fills(self) -> list[Fill]:
