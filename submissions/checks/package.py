@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from submissions.checks import requirements
 from submissions.checks.archive import unpack
@@ -20,6 +21,7 @@ class Package:
     entry: EntryPoint
     pins: Mapping[str, str]
     warnings: tuple[str, ...] = ()
+    params: Mapping[str, Any] = field(default_factory=dict)  # a backtest's class attributes
 
     @property
     def modules(self) -> frozenset[str]:

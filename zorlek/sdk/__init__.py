@@ -4,6 +4,7 @@ from zorlek.sdk.compiled import prefer_compiled
 
 prefer_compiled(__path__)
 
+from zorlek.sdk.bars import Bar
 from zorlek.sdk.orders import Order
 from zorlek.sdk.records import (
     Fill,
@@ -18,6 +19,7 @@ from zorlek.sdk.records import (
 from zorlek.sdk.state import LookaheadError, State
 
 __all__ = [
+    "Bar",
     "Fill",
     "LookaheadError",
     "Market",

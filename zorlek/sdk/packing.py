@@ -1,11 +1,14 @@
 """Ticks from packed rows, and orders to JSON. `packing.pyx` must do the same."""
 
+from collections.abc import Callable
+from typing import Any
+
+from zorlek.sdk import wire
 from zorlek.sdk.orders import Order
 from zorlek.sdk.records import Tick
-from zorlek.sdk.wire import ROW, encode
 
 _new = tuple.__new__
-_unpack = ROW.iter_unpack
+_unpack = wire.ROW.iter_unpack
 
 
 def apply_rows(ticks: dict[str, Tick], rows: bytes, ids: dict[int, str]) -> None:
@@ -16,5 +19,5 @@ def apply_rows(ticks: dict[str, Tick], rows: bytes, ids: dict[int, str]) -> None
         )
 
 
-def json_of(orders: list[Order]) -> str:
+def json_of(orders: list[Order], encode: Callable[[Any], str] = wire.encode) -> str:
     return encode(orders)

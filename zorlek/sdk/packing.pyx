@@ -53,13 +53,13 @@ cdef inline void put(tick, Py_ssize_t place, value) noexcept:
     PyTuple_SET_ITEM(tick, place, value)
 
 
-def json_of(list orders):
+def json_of(list orders, encode=wire.encode):
     """Whatever is unusual or long is left to the standard library's encoder."""
     cdef Text text
     text.length = 0
     if orders and add_orders(&text, orders):
         return text.characters[:text.length].decode("ascii")
-    return wire.encode(orders)
+    return encode(orders)
 
 
 # Each of these returns False if the orders need the standard encoder.

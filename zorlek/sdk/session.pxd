@@ -5,12 +5,14 @@ cdef Py_ssize_t PAGE
 
 @cython.final
 cdef class Session:
-    cdef readonly object ts, seed
-    cdef object _folder, _history, _context, _on_tick
-    cdef dict _ids, _ticks
-    cdef object _account
-    cdef list _said
+    cdef public object ts, seed, engine
+    cdef public object _folder, _history, _context, _on_tick
+    cdef public dict _ids, _ticks
+    cdef public object _account, _plotted, _plain, _encode
+    cdef public list _said
 
     cpdef bytes call(self, ts, rows, tuple news)
 
     cdef bytes _reply(self, orders)
+
+    cdef str _encode_orders(self, orders)

@@ -8,15 +8,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from zorlek.sdk.bars import Bars
 from zorlek.sdk.hashing import SteadyRandom
 from zorlek.sdk.history import PAGE, History
 from zorlek.sdk.orders import Order
 from zorlek.sdk.packing import apply_rows, json_of
+from zorlek.sdk.plots import Plotted
 from zorlek.sdk.records import Market, Rules, Tick
 from zorlek.sdk.state import AccountView, Context, State
-from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, News, Opening, encode, plain
+from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, News, Opening, as_written, encode, encoder, plain
 
 MAX_INTERVAL = 10**9
+# The engine from which `datetime.now()` is the tape's, a float32 is read as it was written, and
+# `__main__` offers the bot's classes to pickle.
+CORRECTED = 2
+_PICKLE_CURE = (
+    " It loads a pickle of a class from the script that saved it. Move that class to a module of "
+    "the package, and import it in the bot before loading."
+)
 
 
 class Session:
@@ -29,6 +38,10 @@ class Session:
     def __init__(self, opening: Opening, folder: str, on_lookahead: Callable[[str], None]) -> None:
         self.ts: int = opening["ts"]
         self.seed: int = opening["seed"]
+        self.engine: int = opening.get("engine", 1)
+        self._plain = as_written if self.engine >= CORRECTED else plain
+        self._encode = encoder(self._plain)
+        self._plotted = Plotted()
         self._folder = folder
         self._ids: dict[int, str] = {}
         self._ticks: dict[str, Tick] = {}
@@ -45,6 +58,8 @@ class Session:
             offers=[],
             own_offers=[],
             said=self._said,
+            bars=Bars(opening.get("bars")),
+            plotted=self._plotted,
             clock=lambda: self.ts,
             on_lookahead=on_lookahead,
         )
@@ -82,16 +97,17 @@ class Session:
                 self._update_context(**extras)
         ticks = self._ticks
         apply_rows(ticks, rows, self._ids)
+        reply = b""
         try:
             orders = self._on_tick(State(ts, ticks.copy(), account, self._context, history))
             if self._said or type(orders) is not list or orders:
-                return self._reply(orders)
+                reply = self._reply(orders)
         except (MemoryError, SystemExit, KeyboardInterrupt):
             raise
         except BaseException as error:
             self._said.clear()
-            return self._raised(error)
-        return b""
+            reply = self._raised(error)
+        return self._plotted.ahead_of(reply) if self._plotted.points else reply
 
     def _update_context(self, markets: list[Any] | None = None, **desk: Any) -> None:
         self._context = replace(self._context, **desk)
@@ -112,8 +128,20 @@ class Session:
             if not isinstance(order, Order):
                 return _failed(f"on_tick returned a list with {type(order).__name__} in it.")
         if said is not None:
-            return f'{{"orders":{_encode_orders(orders)},"say":{encode(said)}}}'.encode()
-        return _encode_orders(orders).encode() if orders else b""
+            return f'{{"orders":{self._encode_orders(orders)},"say":{encode(said)}}}'.encode()
+        return self._encode_orders(orders).encode() if orders else b""
+
+    def _encode_orders(self, orders: list[Order]) -> str:
+        """One item past the limit is kept, so that the engine can report the rest as dropped."""
+        orders = orders[: MAX_ITEMS + 1]
+        try:
+            text = json_of(orders, self._encode)
+            flat = "{" not in text and text.count("[") == len(orders) + 1
+            if flat and len(text) < MAX_REPLY // 2:
+                return text
+        except (TypeError, ValueError, RecursionError):
+            pass
+        return encode([[self._plain(field) for field in order] for order in orders])
 
     def _raised(self, error: BaseException) -> bytes:
         """The builder's log gets the traceback; the sentence is public, so it has no message."""
@@ -128,19 +156,13 @@ class Session:
         if own:
             file = Path(own[-1].filename).relative_to(self._folder).as_posix()
             sentence += f" at {file}, line {own[-1].lineno}"
-        return encode({"error": f"{sentence}."}).encode()
+        cure = _PICKLE_CURE if _is_pickle_from_main(error) else ""
+        return encode({"error": f"{sentence}.{cure}"}).encode()
 
 
-def _encode_orders(orders: list[Order]) -> str:
-    """One item past the limit is kept, so that the engine can report the rest as dropped."""
-    orders = orders[: MAX_ITEMS + 1]
-    try:
-        text = json_of(orders)
-        if len(text) < MAX_REPLY // 2 and "{" not in text and text.count("[") == len(orders) + 1:
-            return text
-    except (TypeError, ValueError, RecursionError):
-        pass
-    return encode([[plain(field) for field in order] for order in orders])
+def _is_pickle_from_main(error: BaseException) -> bool:
+    text = error.args[0] if type(error) is AttributeError and error.args else None
+    return isinstance(text, str) and text.startswith("Can't get attribute") and "__main__" in text
 
 
 def _failed(sentence: str) -> bytes:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from zorlek.sdk.bars import Bar, Bars
 from zorlek.sdk.history import DEPTH, History
 from zorlek.sdk.orders import Order
+from zorlek.sdk.plots import Plotted
 from zorlek.sdk.records import Fill, Market, Offer, OpenOrder, Position, Rejection, Rules, Tick
 from zorlek.sdk.wire import MAX_TEXT, ONE
 
@@ -42,6 +44,8 @@ class Context:
     offers: list[Any]
     own_offers: list[Any]
     said: list[str]
+    bars: Bars
+    plotted: Plotted
     clock: Callable[[], int]
     on_lookahead: Callable[[str], None]
 
@@ -156,6 +160,19 @@ class State:
         oldest = max(0, self._calls - DEPTH)
         count = bisect_right(self._history.calls, ts, oldest, self._calls, key=itemgetter(0))
         return self._history.shown(count - 1, count)[0].get(market_id) if count > oldest else None
+
+    def bars(self, market_id: str, seconds: int, n: int) -> list[Bar]:
+        """The mark's bars in the last `n` finished periods (up to 1,000), oldest first.
+
+        They come from every row of the tape, however seldom the bot is called.
+        """
+        if market_id not in self.ticks:
+            return []
+        return self._context.bars.finished(market_id, seconds, n, self.ts, self._context.clock())
+
+    def plot(self, name: str, value: float | None) -> None:
+        """Add a point to a chart that only the bot's team sees. None and NaN add nothing."""
+        self._context.plotted.add(name, value)
 
     @property
     def bot_id(self) -> str:

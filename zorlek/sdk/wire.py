@@ -3,12 +3,14 @@
 To the bot go packed tick rows and plain values, which the sandbox's pipe carries with `marshal`.
 From the bot comes only JSON, because the engine trusts nothing from inside. A reply is empty (no
 orders), a list of orders, or an object with one of "ready", "error" or "orders" and "say".
+Plotted points may come ahead of a reply, and the bot may ask for bars before it replies.
 """
 
 import json
 import math
 import numbers
 import struct
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +18,8 @@ ONE = 1_000_000
 MAX_ITEMS = 100
 MAX_REPLY = 128 * 1024
 MAX_TEXT = 280
+REQUEST = b"?"  # starts a line that asks for bars
+PLOTTED = b"+"  # starts plotted points, which a tab ends
 
 # ts, market number, whether `mid` is a payout, mid, bid, ask, last, size, bid size, ask size
 ROW = struct.Struct("@qii7d")
@@ -24,7 +28,8 @@ ROW = struct.Struct("@qii7d")
 # open orders (None for those last sent), the shares that new fills have left of them, fills,
 # rejections, and a dict of what changes rarely (markets and offers) or None.
 News = tuple[int, int, dict[str, Any], Any, dict[int, int], list[Any], list[Any], Any]
-# What a bot is built with: "ts", "end_ts", "seed", "rules", "all_rules", "bot_id" and "history".
+# What a bot is built with: "ts", "end_ts", "seed", "rules", "all_rules", "bot_id", "history",
+# "engine" (its version) and "bars" (a `bars.Source`).
 Opening = dict[str, Any]
 
 
@@ -43,7 +48,23 @@ def plain(value: object) -> object:
     return [str(value) if isinstance(value, float) else type(value).__name__]
 
 
-# Compact ASCII JSON, with no NaN or infinity.
-encode = json.JSONEncoder(
-    separators=(",", ":"), allow_nan=False, check_circular=False, default=plain
-).encode
+def as_written(value: Any) -> object:
+    """As `plain`, but numpy's short floats lose their noise: a float32 0.42 is 0.41999998."""
+    result = plain(value)
+    if type(result) is float and type(value).__module__ == "numpy" and not result.is_integer():
+        # A float32 holds 6 digits for certain, and a float16 only its own shortest spelling.
+        if value.itemsize == 4:
+            return float(f"{result:.6g}") if abs(result) < 1e5 else result
+        if value.itemsize == 2:
+            return float(str(value))
+    return result
+
+
+def encoder(default: Callable[[Any], object]) -> Callable[[Any], str]:
+    """Compact ASCII JSON, with no NaN or infinity."""
+    return json.JSONEncoder(
+        separators=(",", ":"), allow_nan=False, check_circular=False, default=default
+    ).encode
+
+
+encode = encoder(plain)

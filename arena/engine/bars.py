@@ -1,0 +1,138 @@
+"""Makes the bars that a bot asks for, straight from the tape.
+
+It is only a cache: an answer depends on the tape and the clock alone. So a bot that asks for no
+bars pays nothing, and one that is rebuilt or restored loses none.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from arena.tape.block import UNRESOLVED, Block, TapeSource
+from arena.tape.slices import until
+from seasons.rules import HOUR, ONE
+from zorlek.sdk.bars import MAX_BARS, MAX_LENGTHS, MAX_SECONDS
+
+# Passes over the tape that cost a bot none of its time. An honest build needs at most 80.
+FREE_PASSES = 256
+
+# A period's start, the second and mark of its first row, then its highest, lowest and last mark.
+_Period = tuple[int, int, int, int, int, int]
+
+
+class BarFeed:
+    def __init__(self, tape: TapeSource) -> None:
+        self._tape = tape
+        self._numbers = {name: number for number, name in enumerate(tape.markets)}
+        self._samplers: dict[int, _Sampler] = {}
+        self._passes = 0
+
+    @property
+    def is_overused(self) -> bool:
+        return self._passes > FREE_PASSES
+
+    def __call__(self, ts: int, request: Any) -> list[tuple[float, ...]]:
+        """Bars finished by second `ts`. The request is the bot's own, so it may be anything."""
+        match request:
+            case [str(market_id), int(seconds), int(depth), int(count)] if (
+                market_id in self._numbers
+                and 1 <= seconds <= MAX_SECONDS
+                and 1 <= count <= depth <= MAX_BARS
+            ):
+                stop = ts - ts % seconds
+                sampler = self._sampler(seconds, min(1 << (depth - 1).bit_length(), MAX_BARS), stop)
+                sampler.read_until(stop)
+                return sampler.bars(self._numbers[market_id], stop - count * seconds, stop)
+        return []
+
+    def _sampler(self, seconds: int, depth: int, stop: int) -> "_Sampler":
+        sampler = self._samplers.pop(seconds, None)
+        if sampler is None or sampler.depth < depth:
+            sampler = _Sampler(self._tape, seconds, depth, stop - depth * seconds)
+            self._passes += 1
+        self._samplers[seconds] = sampler
+        if len(self._samplers) > MAX_LENGTHS:
+            del self._samplers[next(iter(self._samplers))]
+        return sampler
+
+
+class _Sampler:
+    """For one length of bar, the periods in which each market had a row, `depth` periods back."""
+
+    def __init__(self, tape: TapeSource, seconds: int, depth: int, start: int) -> None:
+        self.depth = depth
+        self._tape, self._seconds = tape, seconds
+        self._periods: dict[int, list[_Period]] = {}
+        self._resolved_at: dict[int, int] = {}
+        self._blocks: Iterator[Block] = iter(())
+        self._next_ts = max(start, tape.first_ts)
+        self._find_standing_marks(start)
+
+    def read_until(self, stop: int) -> None:
+        while self._next_ts < stop:
+            block = next(self._blocks, None)
+            if block is None:  # a live tape may have grown since
+                self._blocks = self._tape.blocks(self._next_ts)
+                block = next(self._blocks)
+            self._add(block, stop - self.depth * self._seconds)
+            self._next_ts = block.last_ts + 1
+
+    def bars(self, market: int, start: int, stop: int) -> list[tuple[float, ...]]:
+        periods = self._periods.get(market, [])
+        place = bisect_left(periods, start, key=itemgetter(0))
+        standing = periods[place - 1][-1] if place else None
+        bars: list[tuple[float, ...]] = []
+        for ts in range(start, min(stop, self._resolved_at.get(market, stop) + 1), self._seconds):
+            if place < len(periods) and periods[place][0] == ts:
+                _, first_ts, first, high, low, last = periods[place]
+                opening = first if standing is None or first_ts == ts else standing
+                high, low = max(high, opening), min(low, opening)
+                bars.append((ts, opening / ONE, high / ONE, low / ONE, last / ONE))
+                place, standing = place + 1, last
+            elif standing is not None:
+                bars.append((ts, *[standing / ONE] * 4))
+        return bars
+
+    def _add(self, block: Block, oldest: int) -> None:
+        if not len(block):
+            return
+        self._note_resolutions(block)
+        order = np.argsort(block.market, kind="stable")
+        market, ts, mark = block.market[order], block.ts[order], block.mark[order]
+        period = ts - ts % self._seconds
+        changes = (market[1:] != market[:-1]) | (period[1:] != period[:-1])
+        first = np.flatnonzero(np.concatenate([[True], changes]))
+        high, low = np.maximum.reduceat(mark, first), np.minimum.reduceat(mark, first)
+        last = mark[np.append(first[1:], len(mark)) - 1]
+        columns = (period[first], ts[first], mark[first], high, low, last)
+        found: list[_Period] = list(zip(*(column.tolist() for column in columns), strict=True))
+        numbers, starts = (each.tolist() for each in np.unique(market[first], return_index=True))
+        for number, start, stop in zip(numbers, starts, [*starts[1:], None], strict=True):
+            periods, new = self._periods.setdefault(number, []), found[start:stop]
+            if periods and periods[-1][0] == new[0][0]:  # it began in an earlier block
+                old, (*_, top, bottom, close) = periods.pop(), new[0]
+                new[0] = (*old[:3], max(old[3], top), min(old[4], bottom), close)
+            periods += new
+            # The last period before the oldest holds the mark that still stands.
+            del periods[: max(0, bisect_left(periods, oldest, key=itemgetter(0)) - 1)]
+
+    def _note_resolutions(self, block: Block) -> None:
+        for row in np.flatnonzero(block.payout != UNRESOLVED):
+            self._resolved_at[int(block.market[row])] = int(block.ts[row])
+
+    def _find_standing_marks(self, start: int) -> None:
+        """Search back from `start` in growing steps, until every market has had a row."""
+        stop, span = start, HOUR
+        while stop > self._tape.first_ts and len(self._periods) < len(self._tape.markets):
+            since = max(self._tape.first_ts, stop - span)
+            marks: dict[int, int] = {}
+            for block in until(self._tape.blocks(since), stop - 1):
+                self._note_resolutions(block)
+                numbers, rows = np.unique(block.market[::-1], return_index=True)
+                marks.update(zip(numbers.tolist(), block.mark[::-1][rows].tolist(), strict=True))
+            for number, mark in marks.items():
+                self._periods.setdefault(number, [(start - 1, start - 1, mark, mark, mark, mark)])
+            stop, span = since, span * 4
