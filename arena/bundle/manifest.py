@@ -7,9 +7,11 @@ from typing import Any, Literal, Self
 
 from seasons.rules import Rules, seed_hash
 
-FORMAT = 1
+FORMAT = 2  # 2 added the desk's log, `params` and `restores`
+CHAIN_FORMAT = 1
 MANIFEST = "bundle.json"
 JOURNAL = "journal.jsonl"
+DESK_LOG = "desk.jsonl"
 TAPE = "tape.parquet"
 EVIDENCE = "evidence.json"
 
@@ -57,6 +59,8 @@ class RunManifest:
     seed_sha256: str
     package_sha256: str
     runtime: str = ""  # the locked versions of the bot's dependencies
+    params: dict[str, Any] = field(default_factory=dict)  # a backtest's overrides of the bot's own
+    restores: list[int] = field(default_factory=list)  # the seconds at which the bot was restored
     score: float
     figures: Figures
     tape: TapeRecord | None = None  # the writer fills it in
@@ -78,7 +82,7 @@ class RunManifest:
 
 @dataclass(frozen=True, kw_only=True)
 class ChainManifest:
-    format: int = FORMAT
+    format: int = CHAIN_FORMAT
     kind: Literal["chain"] = "chain"
     season: str
     bot: str

@@ -58,6 +58,7 @@ class Run:
         opening = {
             "end_ts": self.last_ts,
             "seed": seed,
+            "engine": engine,
             "rules": _shown_rules(rules, engine),
             "all_rules": rules.to_json(),
             "bot_id": desk_id or LONE_BOT_ID,

@@ -5,7 +5,7 @@ from arena.models.tapes import Tape
 from submissions.models import Disqualification, Entry, Version
 from zorlek.lib.leases import Leased
 
-__all__ = ["Run", "Segment", "ShakedownReplay"]
+__all__ = ["Checkpoint", "DeskLog", "Run", "Segment", "ShakedownReplay"]
 
 
 class Run(Leased):
@@ -42,6 +42,14 @@ class Run(Leased):
     build_cpu_seconds = models.FloatField(
         "CPU seconds since built", default=0, help_text="What a recovery would cost."
     )
+    waited_seconds = models.FloatField(
+        null=True,
+        default=0,
+        help_text="Waiting that a replay cannot skip. Empty if the run began before it was kept.",
+    )
+    restores = models.JSONField(
+        default=list, blank=True, help_text="The seconds of the checkpoints that it went on from."
+    )
     reason = models.CharField(max_length=20, blank=True)
     problems = models.JSONField(default=list, blank=True)
     stopped_by = models.ForeignKey(
@@ -59,12 +67,16 @@ class Run(Leased):
     lost_allowed = models.BigIntegerField(default=0, help_text="One more lost call disqualifies.")
     fills = models.BigIntegerField(default=0)
     rejections = models.JSONField(default=dict, blank=True, help_text="Code to count.")
+    rejection_examples = models.JSONField(
+        default=dict, blank=True, help_text="Code to its first message."
+    )
     cash = models.BigIntegerField(default=0)
     equity = models.BigIntegerField(default=0)
     fees = models.BigIntegerField(default=0)
     closes = models.JSONField(default=list, blank=True)
     trading_days = models.PositiveIntegerField(default=0)
     log = models.TextField(blank=True, help_text="What the bot printed. Private to its team.")
+    plots = models.JSONField(default=dict, blank=True, help_text="What the bot plotted. Private.")
 
     class Meta:
         constraints = [
@@ -81,10 +93,26 @@ class Run(Leased):
         return reverse("run", args=[self.pk])
 
 
-class Segment(models.Model):
-    """A consecutive part of a run's journal, gzipped in the store."""
+class DeskLog(models.Model):
+    """The offers that one desk has shown, which the journals of its runs refer to by hash."""
 
-    run = models.ForeignKey(Run, models.PROTECT, related_name="segments")
+    tape = models.ForeignKey(Tape, models.CASCADE, related_name="desk_logs")
+    desk = models.PositiveIntegerField()
+    size = models.BigIntegerField(default=0)
+    head = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tape", "desk"], name="desk_log_once")]
+
+    def __str__(self) -> str:
+        return f"Log of desk {self.desk} on tape {self.tape_id}"
+
+
+class Segment(models.Model):
+    """A consecutive part of a run's journal or of a desk's log, gzipped in the store."""
+
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="segments")
+    desk_log = models.ForeignKey(DeskLog, models.CASCADE, null=True, related_name="segments")
     number = models.PositiveIntegerField()
     start = models.BigIntegerField(default=0, help_text="Its first byte's place in the journal.")
     last_ts = models.BigIntegerField()
@@ -100,10 +128,38 @@ class Segment(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["run", "number"], name="segment_once"),
             models.UniqueConstraint(fields=["run", "start"], name="segment_starts_once"),
+            models.UniqueConstraint(fields=["desk_log", "start"], name="desk_segment_starts_once"),
+            models.CheckConstraint(
+                condition=models.Q(run=None) ^ models.Q(desk_log=None), name="segment_has_one_owner"
+            ),
         ]
 
     def __str__(self) -> str:
         return self.file
+
+
+class Checkpoint(models.Model):
+    """The state of a run's engine, and usually of its bot, at the end of second `ts`."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="checkpoints")
+    ts = models.BigIntegerField()
+    journal_size = models.BigIntegerField(help_text="A recovery reads the journal from here.")
+    built_ts = models.BigIntegerField(null=True, help_text="When the bot then running was built.")
+    cpu_seconds = models.FloatField("CPU seconds", help_text="The run's, at that second.")
+    file = models.CharField(max_length=120)
+    size = models.BigIntegerField()
+    has_bot = models.BooleanField()
+    problem = models.TextField(blank=True, help_text="Why the bot is not in it. Private.")
+    ended_bot = models.BooleanField(
+        default=False, help_text="Saving this build once ended its process, so it is not tried."
+    )
+
+    class Meta:
+        ordering = ["-ts"]
+        constraints = [models.UniqueConstraint(fields=["run", "ts"], name="checkpoint_once")]
+
+    def __str__(self) -> str:
+        return f"Checkpoint of run {self.run_id} at second {self.ts}"
 
 
 class ShakedownReplay(Leased):

@@ -31,7 +31,7 @@ def fingerprint():
     digest = sha256()
     for case in [*map(scenario, range(20)), *map(stretched, map(scenario, range(20, 40)))]:
         bot = Scripted(case.script, case.interval)
-        run = Run(case.tape, case.rules, 1, Seated(lambda bot=bot: bot))
+        run = Run(case.tape, case.rules, 1, Seated(lambda bot=bot: bot), engine=1)
         run.advance(case.tape.last_ts)
         shown = [(view_of(s), s.ticks, s.fills, s.rejections) for s in bot.states.values()]
         digest.update(run.take().journal + ascii(shown).encode())
