@@ -16,9 +16,13 @@ class Position:
 
     def __init__(self) -> None:
         self.yes = self.no = self.reserved_yes = self.reserved_no = self.cost = 0
+        self.bid_yes = self.bid_no = 0  # in open buys, counted only under a position limit
 
     def free(self, outcome: str) -> int:
         return self.yes - self.reserved_yes if outcome == "yes" else self.no - self.reserved_no
+
+    def held_or_bid(self, outcome: str) -> int:
+        return self.yes + self.bid_yes if outcome == "yes" else self.no + self.bid_no
 
     def to_wire(self) -> tuple[int, int, int, int, int]:
         return self.yes, self.no, self.reserved_yes, self.reserved_no, self.cost
@@ -37,8 +41,11 @@ class Fill(NamedTuple):
 
 
 class Account:
-    def __init__(self, cash: int, market_ids: Iterable[str], journal: Journal) -> None:
+    def __init__(
+        self, cash: int, market_ids: Iterable[str], journal: Journal, max_position: int = 0
+    ) -> None:
         self.cash = cash
+        self.max_position = max_position  # 0 is no limit
         self.reserved = 0
         self.positions: dict[str, Position] = {}
         self.fees = 0
@@ -86,6 +93,28 @@ class Account:
         else:
             position.reserved_no += size
         self._note_change(market_id, position)
+
+    def count_bid(self, market_id: str, outcome: str, size: int) -> None:
+        """Count an open buy towards the position limit. A negative size releases it."""
+        if self.max_position:
+            position = self.positions.get(market_id)
+            if position is None:
+                position = self.positions[market_id] = Position()
+            if outcome == "yes":
+                position.bid_yes += size
+            else:
+                position.bid_no += size
+
+    def require_room(self, market_id: str, outcome: str, size: int) -> None:
+        if self.max_position:
+            position = self.positions.get(market_id)
+            used = position.held_or_bid(outcome) if position else 0
+            if used + size > self.max_position:
+                raise Rejected(
+                    "position_limit",
+                    f"needs room for {size} {outcome.upper()}, {used} of {self.max_position} "
+                    "held or bid for",
+                )
 
     def require_rate(self) -> None:
         if self.fills_today >= MAX_FILLS_A_DAY:

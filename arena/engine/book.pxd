@@ -8,10 +8,10 @@ cdef int64_t UNRESOLVED
 
 @cython.final
 cdef class Book:
-    cdef readonly Window window
-    cdef readonly list ids
-    cdef Py_ssize_t stop
-    cdef dict _search_keys, _taken
+    cdef public Window window
+    cdef public list ids
+    cdef public Py_ssize_t stop
+    cdef public dict _search_keys, _taken
 
     @cython.locals(row=Py_ssize_t)
     cpdef Py_ssize_t open_row(self, market_id)

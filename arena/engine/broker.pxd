@@ -6,6 +6,8 @@ from libc.stdint cimport int64_t
 from arena.engine cimport validation
 from arena.engine.account cimport Account
 from arena.engine.book cimport Book
+from arena.engine.fees cimport PriceFee
+from arena.engine.fill_models cimport QuoteModel
 from arena.engine.orders cimport OrderRequest, RestingOrder
 from arena.engine.window cimport Window
 
@@ -14,12 +16,14 @@ cdef int64_t ONE, GRID, MAX_OPEN, _FEW_ROWS
 
 @cython.final
 cdef class Broker:
-    cdef dict orders, _left
-    cdef object next_expiry, _taker_fee, _maker_fee, _serial
-    cdef Account _account
-    cdef Book _book
-    cdef int64_t _buffer
-    cdef int64_t[::1] _highest_ask, _lowest_bid
+    cdef public dict orders, _left
+    cdef public object next_expiry, _serial
+    cdef public PriceFee _taker_fee, _maker_fee
+    cdef public QuoteModel _model
+    cdef public Account _account
+    cdef public Book _book
+    cdef public int64_t _buffer
+    cdef public int64_t[::1] _highest_bid, _lowest_ask
 
     @cython.locals(
         account=Account, book=Book, window=Window, orders=dict, row=Py_ssize_t,
@@ -30,7 +34,8 @@ cdef class Broker:
     cdef place(self, ts, OrderRequest request)
 
     @cython.locals(
-        window=Window, crossing=dict, place=Py_ssize_t, row=Py_ssize_t, number=Py_ssize_t, ts=int64_t,
+        window=Window, model=QuoteModel, reached=dict, place=Py_ssize_t, row=Py_ssize_t,
+        number=Py_ssize_t, ts=int64_t,
     )
     cdef sweep(self, Py_ssize_t start, Py_ssize_t stop, bint merging)
 
@@ -39,14 +44,9 @@ cdef class Broker:
 
     @cython.locals(number=Py_ssize_t)
     cdef _watch(self, RestingOrder order)
-    @cython.locals(order=RestingOrder, number=Py_ssize_t, size=int64_t)
-    cdef _fill_resting(self, ts, dict crossing, bint merging)
-    @cython.locals(window=Window, limit=int64_t, crossed=bint)
-    cdef int64_t _match(self, RestingOrder order, Py_ssize_t row)
+    @cython.locals(model=QuoteModel, orders=list, order=RestingOrder, number=Py_ssize_t, size=int64_t)
+    cdef _fill_resting(self, ts, dict rows, bint merging)
     @cython.locals(account=Account, price=int64_t)
     cdef _fill(self, ts, RestingOrder order, int64_t size)
     cdef _release(self, RestingOrder order, int64_t keep=*)
     cdef _reservation(self, int64_t limit, int64_t size)
-
-
-cdef _fee(value, rate)

@@ -1,5 +1,6 @@
 """Orders against the book: placing, resting, filling and dropping them."""
 
+import math
 from array import array
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 from arena.engine import validation
 from arena.engine.account import Account, Fill
 from arena.engine.book import Book
+from arena.engine.fees import FEE_MODELS
+from arena.engine.fill_models import QuoteModel
 from arena.engine.orders import OrderRequest, RestingOrder
 from arena.engine.validation import Rejected
 from arena.engine.window import NEVER
@@ -20,21 +23,22 @@ _FEW_ROWS = 64  # below this, a plain loop beats numpy's start-up
 
 
 class Broker:
-    def __init__(self, rules: Rules, account: Account, book: Book) -> None:
+    def __init__(self, rules: Rules, account: Account, book: Book, model: QuoteModel) -> None:
         self.orders: dict[object, RestingOrder] = {}  # by id, oldest first
         self.next_expiry = NEVER  # no order expires before this second
         self._account = account
         self._book = book
-        self._taker_fee = micros(rules.taker_fee)
-        self._maker_fee = micros(rules.maker_fee)
+        self._model = model
+        self._taker_fee = FEE_MODELS[rules.fee_basis](rules.taker_fee)
+        self._maker_fee = FEE_MODELS[rules.fee_basis](rules.maker_fee)
         self._buffer = micros(rules.spread_buffer)
         self._serial = 0
         # Remaining size, by serial, of orders filled since the bot's last call. None if orders
-        # were also placed or dropped, so that the bot must be sent them all.
+        # were also placed, dropped or moved up their queue, so that all must be sent.
         self._left: dict[int, int] | None = None
-        # Per market, the highest ask and the lowest bid that could fill a resting order.
-        self._highest_ask = array("q", [0]) * len(book.ids)
-        self._lowest_bid = array("q", [ONE]) * len(book.ids)
+        # Per market, the best YES price of the bot's own resting orders on each side.
+        self._highest_bid = array("q", [0]) * len(book.ids)
+        self._lowest_ask = array("q", [ONE]) * len(book.ids)
 
     def place(self, ts: int, request: OrderRequest) -> None:
         """Fill what crosses the quote, and rest the remainder.
@@ -73,8 +77,10 @@ class Broker:
                 raise Rejected("would_cross", f"the quote is {quote / ONE:.4f}")
             taken = book.take(row, at_ask, size, dry_run=True)
             price = min(quote + self._buffer, limit) if buying else max(quote - self._buffer, limit)
-            fee = _fee(price * taken, self._taker_fee)
-        if not buying:
+            fee = self._taker_fee.on(price, taken)
+        if buying:
+            account.require_room(market_id, outcome, size)
+        else:
             account.require_shares(market_id, outcome, size)
         left = size - taken if can_rest else 0
         if not taken and not left:
@@ -87,6 +93,7 @@ class Broker:
             if needed > account.cash - account.reserved:
                 account.require_cash(needed)
             account.reserved += held
+            account.count_bid(market_id, outcome, left)
         elif left:
             account.reserve_shares(market_id, outcome, left)
 
@@ -97,32 +104,36 @@ class Broker:
             self._serial += 1
             order = RestingOrder(
                 self._serial, market_id, side, outcome, limit, left, key, expires_at,
-                window.market[row],
+                math.inf, window.market[row],
             )  # fmt: skip
             orders[order.id] = order
+            self._model.update_queue(order, row)
+            self._model.queue_moved = False
             self._watch(order)
             if expires_at is not None and expires_at < self.next_expiry:
                 self.next_expiry = expires_at
 
     def sweep(self, start: int, stop: int, merging: bool) -> None:
-        """Fill the resting orders that these rows cross, and if `merging`, merge each second."""
-        window = self._book.window
-        market, ask, bid = window.market, window.ask, window.bid
-        highest_ask, lowest_bid = self._highest_ask, self._lowest_bid
+        """Fill the resting orders that these rows reach, and if `merging`, merge each second."""
+        window, model = self._book.window, self._model
+        if model.window is not window:
+            model.enter(window)
+        market, low, high = window.market, model.low, model.high
+        highest_bid, lowest_ask = self._highest_bid, self._lowest_ask
         candidates = None if stop - start < _FEW_ROWS else self._candidate_rows(start, stop)
-        crossing: dict[int, int] = {}
+        reached: dict[int, int] = {}
         ts = 0
         for place in range(stop - start if candidates is None else len(candidates)):
             row = start + place if candidates is None else candidates[place]
             number = market[row]
-            if ask[row] <= highest_ask[number] or bid[row] >= lowest_bid[number]:
-                if crossing and window.ts[row] != ts:
-                    self._fill_resting(ts, crossing, merging)
-                    crossing = {}
+            if low[row] <= highest_bid[number] or high[row] >= lowest_ask[number]:
+                if reached and window.ts[row] != ts:
+                    self._fill_resting(ts, reached, merging)
+                    reached = {}
                 ts = window.ts[row]
-                crossing[number] = row
-        if crossing:
-            self._fill_resting(ts, crossing, merging)
+                reached[number] = row
+        if reached:
+            self._fill_resting(ts, reached, merging)
 
     def cancel(self, market_id: object = None, key: object = None) -> None:
         self._drop(lambda order: market_id in (None, order.market_id) and key in (None, order.key))
@@ -140,37 +151,39 @@ class Broker:
         return None, left
 
     def _candidate_rows(self, start: int, stop: int) -> memoryview:
-        rows = self._book.window.rows
-        market = rows.market[start:stop]
-        crossed = rows.ask[start:stop] <= np.asarray(self._highest_ask).take(market)
-        crossed |= rows.bid[start:stop] >= np.asarray(self._lowest_bid).take(market)
-        return (crossed.nonzero()[0] + start).data
+        market = self._book.window.rows.market[start:stop]
+        low, high = np.asarray(self._model.low), np.asarray(self._model.high)
+        reached = low[start:stop] <= np.asarray(self._highest_bid).take(market)
+        reached |= high[start:stop] >= np.asarray(self._lowest_ask).take(market)
+        return (reached.nonzero()[0] + start).data
 
     def _watch(self, order: RestingOrder) -> None:
-        """Widen the range of quotes that `sweep` stops at, to cover this order."""
+        """Widen the range of prices that `sweep` stops at, to cover this order."""
         number = order.market_number
         if order.at_ask:
-            self._highest_ask[number] = max(self._highest_ask[number], order.yes_limit)
+            self._highest_bid[number] = max(self._highest_bid[number], order.yes_limit)
         else:
-            self._lowest_bid[number] = min(self._lowest_bid[number], order.yes_limit)
+            self._lowest_ask[number] = min(self._lowest_ask[number], order.yes_limit)
 
-    def _fill_resting(self, ts: int, crossing: dict[int, int], merging: bool) -> None:
-        """`crossing` has this second's row for each market in which an order may fill."""
-        for number in crossing:
-            self._highest_ask[number], self._lowest_bid[number] = 0, ONE
-        for order in [order for order in self.orders.values() if order.market_number in crossing]:
-            if size := self._match(order, crossing[order.market_number]):
+    def _fill_resting(self, ts: int, rows: dict[int, int], merging: bool) -> None:
+        """`rows` has this second's row for each market in which an order may be affected."""
+        model = self._model
+        for number in rows:
+            self._highest_bid[number], self._lowest_ask[number] = 0, ONE
+        orders = [order for order in self.orders.values() if order.market_number in rows]
+        for order in orders:
+            if size := model.from_quote(order, rows[order.market_number]):
                 self._fill(ts, order, size)
+        for order, size in model.from_trades(orders, rows):
+            self._fill(ts, order, size)
+        for order in orders:
             if order.remaining:
+                model.update_queue(order, rows[order.market_number])
                 self._watch(order)
+        if model.queue_moved:
+            model.queue_moved, self._account.changed, self._left = False, True, None
         if merging and self._account.paired:
             self._account.merge()
-
-    def _match(self, order: RestingOrder, row: int) -> int:
-        """The fill model: take as many shares as this row's quote offers at the order's limit."""
-        window, limit = self._book.window, order.yes_limit
-        crossed = window.ask[row] <= limit if order.at_ask else window.bid[row] >= limit
-        return self._book.take(row, order.at_ask, order.remaining) if crossed else 0
 
     def _fill(self, ts: int, order: RestingOrder, size: int) -> None:
         account, price = self._account, order.limit
@@ -179,7 +192,7 @@ class Broker:
             self._left[order.serial] = order.remaining
         if not order.remaining:
             del self.orders[order.id]
-        fee = _fee(price * size, self._maker_fee)
+        fee = self._maker_fee.on(price, size)
         if fee and order.side == "buy":
             # Each partial fill's fee rounds up, which can be a millionth more than was reserved.
             fee = min(fee, account.cash - account.reserved - price * size)
@@ -198,12 +211,8 @@ class Broker:
         else:
             before = self._reservation(order.limit, order.remaining)
             self._account.reserved -= before - self._reservation(order.limit, keep)
+            self._account.count_bid(order.market_id, order.outcome, keep - order.remaining)
         order.remaining = keep
 
     def _reservation(self, limit: int, size: int) -> int:
-        return limit * size + _fee(limit * size, self._maker_fee)
-
-
-def _fee(value: int, rate: int) -> int:
-    """Rounded up to a whole millionth."""
-    return rate and -(-value * rate // ONE)
+        return limit * size + self._maker_fee.on(limit, size)

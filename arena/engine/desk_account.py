@@ -52,6 +52,7 @@ class DeskAccount:
         self.accepting: dict[str, Offer] = {}
         self.deals: list[Deal] = []
         self.chat: list[tuple[int, str]] = []
+        self.gain = 0  # over all its deals, each valued at its mid
         self.next_expiry = NEVER
         self.acted_at = -NEVER  # the latest second that gave the desk something to clear
         self.changed = False  # since the bot's last call
@@ -80,6 +81,8 @@ class DeskAccount:
         self._account.require_rate()
         if side == "sell":
             self._account.require_shares(market_id, outcome, size)
+        else:
+            self._account.require_room(market_id, outcome, size)
         if len(self.offers) >= MAX_OFFERS:
             raise Rejected("too_many_orders", f"{MAX_OFFERS} offers are open")
         if side == "buy":
@@ -133,6 +136,7 @@ class DeskAccount:
         if not self._book.window.has_midpoint(self._book.row(offer.market_id)):
             raise Rejected("no_midpoint", "the market had no midpoint when the desk cleared")
         if offer.side == "sell":
+            self._account.require_room(offer.market_id, offer.outcome, offer.size)
             self._account.require_cash(offer.size * offer.price)
         else:
             self._account.require_shares(offer.market_id, offer.outcome, offer.size)
@@ -152,6 +156,7 @@ class DeskAccount:
         self.deals.append(deal)
         self._journal.write(ts, "dealt", offer_id=offer_id, taker=taker, mid=deal.mid)
         market_id, size, price = offer.market_id, offer.size, offer.price
+        self.gain += size * (deal.mid - price if side == "buy" else price - deal.mid)
         self._account.fill(Fill(ts, market_id, side, offer.outcome, size, price, 0, "peer", key))
 
     def show(self, ts: int, added: list[Offer], removed: list[str]) -> None:
@@ -180,6 +185,7 @@ class DeskAccount:
     def _reserve(self, offer: Offer, size: int) -> None:
         if offer.side == "buy":
             self._account.reserved += size * offer.price
+            self._account.count_bid(offer.market_id, offer.outcome, size)
         else:
             self._account.reserve_shares(offer.market_id, offer.outcome, size)
         self.changed = self._account.changed = True

@@ -28,11 +28,13 @@ class RestingOrder:
         remaining: int,
         key: str | None,
         expires_at: int | None,
+        queue: float,
         market_number: int,
     ) -> None:
         self.serial, self.key, self.expires_at = serial, key, expires_at
         self.market_id, self.market_number = market_id, market_number
         self.side, self.outcome, self.limit, self.remaining = side, outcome, limit, remaining
+        self.queue = queue  # the whole shares ahead of it, or infinity
         self.id = serial if key is None else (market_id, key)
         # The tape quotes YES only: buying NO is selling YES at one less the price.
         self.at_ask = (side == "buy") == (outcome == "yes")
@@ -41,5 +43,5 @@ class RestingOrder:
     def to_wire(self) -> tuple[Any, ...]:
         return (
             self.serial, self.market_id, self.side, self.outcome,
-            self.limit, self.remaining, self.key, self.expires_at,
+            self.limit, self.remaining, self.key, self.expires_at, self.queue,
         )  # fmt: skip

@@ -11,16 +11,16 @@ cdef int64_t NEVER, MAX_ITEMS
 
 @cython.final
 cdef class Simulator:
-    cdef readonly Account account
-    cdef readonly Book book
-    cdef readonly Broker broker
-    cdef readonly object desk_account, valuations, rejections
-    cdef readonly int64_t due, orders_at
-    cdef object _journal, _last_ts
-    cdef list _orders, _unseen_rejections, _fixed
-    cdef int64_t _opened
-    cdef dict _resolutions
-    cdef set _outages
+    cdef public Account account
+    cdef public Book book
+    cdef public Broker broker
+    cdef public object desk_account, valuations, rejections
+    cdef public int64_t due, orders_at
+    cdef public object _journal, _last_ts
+    cdef public list _orders, _unseen_rejections, _fixed
+    cdef public int64_t _opened
+    cdef public dict _resolutions
+    cdef public set _outages
 
     cdef submit(self, int64_t ts, list orders)
     @cython.locals(book=Book)

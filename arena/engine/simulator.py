@@ -1,7 +1,7 @@
 """The order of steps within a second, up to the bot's call.
 
 A second gets every step only when something is due in it. In the seconds between, nothing can
-happen but that a row crosses a resting order, so the broker sweeps them all at once.
+happen but that a row reaches a resting order, so the broker sweeps them all at once.
 """
 
 from collections import Counter
@@ -11,6 +11,7 @@ from arena.engine.account import Account
 from arena.engine.book import Book
 from arena.engine.broker import Broker
 from arena.engine.desk_account import DeskAccount
+from arena.engine.fill_models import FILL_MODELS
 from arena.engine.journal import Journal
 from arena.engine.orders import OrderRequest
 from arena.engine.validation import Rejected, invalid
@@ -31,11 +32,16 @@ class Simulator:
         journal: Journal,
         sample_every: int,
     ) -> None:
-        self.account = Account(micros(rules.starting_cash), tape.markets, journal)
+        self.account = Account(
+            micros(rules.starting_cash), tape.markets, journal, rules.max_position
+        )
         self.book = Book(tape.markets)
-        self.broker = Broker(rules, self.account, self.book)
+        fill_model = FILL_MODELS[rules.maker_fill](self.book, tape.markets.values())
+        self.broker = Broker(rules, self.account, self.book, fill_model)
         self.desk_account = DeskAccount(desk_id, self.account, self.book, journal)
-        self.valuations = Valuations(self.account, self.book, journal, tape.first_ts, sample_every)
+        self.valuations = Valuations(
+            rules, self.account, self.book, journal, tape.first_ts, sample_every
+        )
         self.rejections: Counter[str] = Counter()
         self.due = NEVER  # the next second that needs every step
         self.orders_at = NEVER  # when the bot's latest orders arrive
@@ -142,7 +148,7 @@ class Simulator:
             if last or (ts + 1) % self.valuations.sample_every == 0:
                 self.valuations.value(ts)
             if last or (ts + 1) % DAY == 0:
-                self.valuations.close(ts)
+                self.valuations.close(ts, self.desk_account.gain)
         self._schedule()
 
     def _schedule(self) -> None:

@@ -3,22 +3,29 @@
 from arena.engine.account import Account
 from arena.engine.book import Book
 from arena.engine.journal import Journal
-from seasons.rules import DAY
+from seasons.rules import DAY, ONE, Rules
 
 TRADING_DAY_SHARE = 100  # a day counts if 1/100 of starting cash was traded or is held
 
 
 class Valuations:
     def __init__(
-        self, account: Account, book: Book, journal: Journal, first_ts: int, sample_every: int
+        self,
+        rules: Rules,
+        account: Account,
+        book: Book,
+        journal: Journal,
+        first_ts: int,
+        sample_every: int,
     ) -> None:
         if DAY % sample_every:
             raise ValueError("Valuations must fall on every close.")
         self.sample_every = sample_every
-        self.closes: list[int] = []
+        self.closes: list[int] = []  # as the composite reads them
         self.trading_days = 0
         self.samples = [(first_ts - 1, account.cash)]
         self._account, self._book, self._journal = account, book, journal
+        self._rules = rules
         self._starting_cash = account.cash
         self._valued_at = first_ts - 1
 
@@ -34,10 +41,15 @@ class Valuations:
             self._valued_at = ts
             self.samples.append((ts, self.equity()))
 
-    def close(self, ts: int) -> None:
-        account, shares = self._account, self.shares_worth()
-        traded = max(account.traded_today, shares) * TRADING_DAY_SHARE >= self._starting_cash
-        self.closes.append(account.cash + shares)
+    def close(self, ts: int, desk_gain: int) -> None:
+        account, at_risk = self._account, self.shares_worth()
+        equity = account.cash + at_risk
+        if self._rules.net_holdings:  # a YES and a NO share are worth 1 together at any mark
+            at_risk -= ONE * sum(min(held.yes, held.no) for held in account.positions.values())
+        traded = max(account.traded_today, at_risk) * TRADING_DAY_SHARE >= self._starting_cash
+        unscored = 0 if self._rules.score_desk_gains else max(0, desk_gain)
+        self.closes.append(equity - unscored)
         self.trading_days += traded
         account.fills_today = account.traded_today = 0
-        self._journal.write(ts, "close", equity=self.closes[-1], trading_day=traded)
+        extra = {"unscored": unscored} if unscored else {}
+        self._journal.write(ts, "close", equity=equity, trading_day=traded, **extra)

@@ -14,10 +14,6 @@ def exact(number):
     return Fraction(str(number))
 
 
-def fee_on(value, rate):
-    return Fraction(math.ceil(value * exact(rate) * MILLION), MILLION)
-
-
 @dataclass(eq=False)
 class Open:
     market_id: str
@@ -27,6 +23,15 @@ class Open:
     remaining: int
     key: str | None
     expires_at: int | None
+    queue: float = math.inf
+
+    @property
+    def own_side(self):
+        return "bid" if self.book_side == "ask" else "ask"
+
+    def lead(self, price):
+        own = self.limit if self.outcome == "yes" else 1 - self.limit
+        return own - price if self.own_side == "bid" else price - own
 
     @property
     def book_side(self):
@@ -34,14 +39,16 @@ class Open:
 
 
 class Reference:
-    def __init__(self, rules):
+    def __init__(self, rules, markets):
         self.rules = rules
+        self.tick = {name: exact(info.tick_size or 0.01) for name, info in markets.items()}
+        self.latest_trade = {}
         self.cash = exact(rules.starting_cash)
         self.books, self.open = {}, []
         self.shares, self.taken = Counter(), Counter()
         self.cost = defaultdict(Fraction)
         self.fills, self.codes, self.closes, self.views = [], [], [], {}
-        self.traded = self.trading_days = self.dark = 0
+        self.traded = self.trading_days = self.dark = self.trade_fills = 0
 
     def run(self, rows, script, interval, first_ts, last_ts):
         by_second = defaultdict(list)
@@ -52,10 +59,17 @@ class Reference:
             if self.ts % 3600 == 0:
                 current = {k: n for k, n in self.taken.items() if self.books[k[0]].at[k[1]] == k[2]}
                 self.taken = Counter(current)
+            self.trades = {}
             for row in by_second[self.ts]:
                 self.apply_row(row)
             for order in list(self.open):
-                self.fill_resting(order)
+                if size := self.fillable(order):
+                    self.taken[self.level(order)] += size
+                    self.fill_resting(order, size)
+            if self.rules.maker_fill == "queue":
+                self.fill_from_trades()
+            for order in self.open:
+                self.update_queue(order)
             for order in returned:
                 if code := self.apply_order(order):
                     self.codes.append(code)
@@ -71,9 +85,8 @@ class Reference:
                 returned = script.get(self.ts, [])
             if self.ts % 86_400 == 86_399 or self.ts == last_ts:
                 self.closes.append(self.cash + self.worth())
-                self.trading_days += (
-                    max(self.traded, self.worth()) * 100 >= self.rules.starting_cash
-                )
+                held = self.worth(net=self.rules.net_holdings)
+                self.trading_days += max(self.traded, held) * 100 >= self.rules.starting_cash
                 self.traded = 0
         return self
 
@@ -99,7 +112,15 @@ class Reference:
         else:
             mark = min(max(before.mark, low), high)
         sizes = {side: row.get(f"{side}_size") for side in ("bid", "ask")}
+        if self.rules.unknown_depth:
+            sizes = {s: self.rules.unknown_depth if n is None else n for s, n in sizes.items()}
         at = {"bid": bid, "ask": ask}
+        if "last" in row:
+            pair = exact(row["last"]), row["size"]
+            quoted = (bid or ask) and before and any(before.at.values())
+            if quoted and pair != self.latest_trade.get(market_id):
+                self.trades[market_id] = pair[0], math.floor(pair[1])
+            self.latest_trade[market_id] = pair
         self.books[market_id] = SimpleNamespace(at=at, sizes=sizes, mark=mark, payout=payout)
 
     def redeem(self, market_id, yes, no, paid):
@@ -129,8 +150,12 @@ class Reference:
             return order.remaining
         return max(0, min(order.remaining, math.floor(shown) - self.taken[self.level(order)]))
 
+    def fee(self, price, size, rate):
+        basis = price * (1 - price) if self.rules.fee_basis == "variance" else price
+        return Fraction(math.ceil(basis * size * exact(rate) * MILLION), MILLION)
+
     def reservation(self, order, size):
-        return order.limit * size + fee_on(order.limit * size, self.rules.maker_fee)
+        return order.limit * size + self.fee(order.limit, size, self.rules.maker_fee)
 
     def free_cash(self):
         return self.cash - sum(
@@ -141,15 +166,16 @@ class Reference:
         same = [o for o in self.open if (o.market_id, o.outcome) == (market_id, outcome)]
         return self.shares[market_id, outcome] - sum(o.remaining for o in same if o.side == "sell")
 
-    def worth(self):
-        return sum(
-            self.shares[name, "yes"] * book.mark + self.shares[name, "no"] * (1 - book.mark)
-            for name, book in self.books.items()
-        )
+    def worth(self, net=False):
+        total = 0
+        for name, book in self.books.items():
+            yes, no = self.shares[name, "yes"], self.shares[name, "no"]
+            pairs = min(yes, no) if net else 0
+            total += (yes - pairs) * book.mark + (no - pairs) * (1 - book.mark)
+        return total
 
     def fill(self, order, size, price, fee, role):
         signed = size if order.side == "buy" else -size
-        self.taken[self.level(order)] += size
         self.shares[order.market_id, order.outcome] += signed
         self.cash -= signed * price + fee
         self.cost[order.market_id] += signed * price + fee
@@ -157,14 +183,46 @@ class Reference:
         terms = (order.side, order.outcome, size, price * MILLION, fee * MILLION, role, order.key)
         self.fills.append((self.ts, order.market_id, *terms))
 
-    def fill_resting(self, order):
-        if size := self.fillable(order):
-            order.remaining -= size
-            fee = fee_on(order.limit * size, self.rules.maker_fee)
-            if order.side == "buy":
-                fee = min(fee, self.free_cash() - order.limit * size)
-            self.fill(order, size, order.limit, fee, "maker")
-            self.open = [order for order in self.open if order.remaining]
+    def fill_resting(self, order, size):
+        order.remaining -= size
+        fee = self.fee(order.limit, size, self.rules.maker_fee)
+        if order.side == "buy":
+            fee = min(fee, self.free_cash() - order.limit * size)
+        self.fill(order, size, order.limit, fee, "maker")
+        self.open = [order for order in self.open if order.remaining]
+
+    def fill_from_trades(self):
+        leads = {
+            order: order.lead(self.trades[order.market_id][0])
+            for order in self.open
+            if order.market_id in self.trades and self.crossing_quote(order) is None
+        }
+        taken = Counter()
+        for order in sorted((o for o in leads if leads[o] >= 0), key=lambda o: -leads[o]):
+            _, traded = self.trades[order.market_id]
+            if leads[order] >= self.tick[order.market_id]:
+                order.queue = 0
+            size = min(order.remaining, traded - order.queue - taken[order.market_id])
+            if size > 0:
+                taken[order.market_id] += size
+                self.trade_fills += 1
+                self.fill_resting(order, size)
+            order.queue = max(0, order.queue - traded)
+
+    def update_queue(self, order):
+        book = self.books[order.market_id]
+        best, shown = book.at[order.own_side], book.sizes[order.own_side]
+        if self.rules.maker_fill == "queue" and best is not None:
+            if order.lead(best) >= self.tick[order.market_id]:
+                order.queue = 0
+            elif order.lead(best) >= 0 and shown is not None:
+                order.queue = min(order.queue, math.floor(shown))
+
+    def held_or_bid(self, market_id, outcome):
+        buys = (
+            o for o in self.open if (o.market_id, o.outcome, o.side) == (market_id, outcome, "buy")
+        )
+        return self.shares[market_id, outcome] + sum(order.remaining for order in buys)
 
     def cancel(self, market_id, key):
         self.open = [
@@ -197,6 +255,9 @@ class Reference:
             return "would_cross"
         if not buying and order.remaining > self.free(order.market_id, order.outcome):
             return "insufficient_shares"
+        wanted = self.held_or_bid(order.market_id, order.outcome) + order.remaining
+        if buying and 0 < self.rules.max_position < wanted:
+            return "position_limit"
         size = self.fillable(order)
         left = order.remaining - size if rests else 0
         if not size and not rests:
@@ -208,15 +269,17 @@ class Reference:
             price = min(quote + exact(self.rules.spread_buffer), order.limit or 1, 1 - STEP)
         elif size:
             price = max(quote - exact(self.rules.spread_buffer), order.limit or 0, STEP)
-        fee = fee_on(price * size, self.rules.taker_fee)
+        fee = self.fee(price, size, self.rules.taker_fee)
         held = self.reservation(order, left) if left else 0
         if buying and price * size + fee + held > self.free_cash():
             return "insufficient_cash"
         if size:
+            self.taken[self.level(order)] += size
             self.fill(order, size, price, fee, "taker")
         if left:
             order.remaining = left
             self.open.append(order)
+            self.update_queue(order)
         return None
 
     def view(self):
@@ -240,6 +303,7 @@ class Reference:
                 (o.market_id, o.side, o.outcome, float(o.limit), o.remaining, o.key, o.expires_at)
                 for o in self.open
             ],
+            "queues": [order.queue for order in self.open],
         }
 
 
@@ -249,4 +313,5 @@ def view_of(state):
         "cash": (state.cash, state.free_cash, state.equity),
         "positions": [tuple(state.position(name)) for name in state.ticks],
         "open": list(map(tuple, state.open_orders)),
+        "queues": [order.queue for order in state.open_orders],
     }

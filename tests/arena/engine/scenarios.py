@@ -4,6 +4,7 @@ import random
 from itertools import pairwise
 from types import SimpleNamespace
 
+from arena.tape.block import MarketInfo
 from arena.tape.memory import tape_of
 from seasons.rules import DAY, Rules
 from zorlek.sdk import Order
@@ -36,6 +37,27 @@ def scenario(seed):
     return SimpleNamespace(
         rng=rng, rows=rows, tape=tape, rules=rules, script=script, interval=interval
     )
+
+
+def realistic_scenario(seed):
+    """A scenario with trades and tick sizes, under some mix of the realistic preset's settings."""
+    case = scenario(seed)
+    rng, tape = case.rng, case.tape
+    for row in case.rows:
+        if rng.random() < 0.6:
+            prices = [row.get("bid") or 0.5, row.get("ask") or 0.5, 0.5, rng.choice(PRICES)]
+            row |= {"last": rng.choice(prices), "size": rng.choice([0.5, 4, 4, 12.7, 80])}
+    markets = {name: MarketInfo(tick_size=rng.choice([None, 0.001, 0.1])) for name in MARKETS}
+    case.tape = tape_of(case.rows, first_ts=tape.first_ts, last_ts=tape.last_ts, markets=markets)
+    changed = {
+        "maker_fill": rng.choice(["queue"] * 5 + ["quote"]),
+        "fee_basis": rng.choice(["variance", "variance", "price"]),
+        "unknown_depth": rng.choice([0, 8, 500]),
+        "max_position": rng.choice([0, 70, 400, 2_500]),
+        "net_holdings": rng.random() < 0.7,
+    }
+    case.rules = Rules.parse(case.rules.to_json() | changed)
+    return case
 
 
 def random_rows(rng, first_ts, last_ts):

@@ -5,16 +5,18 @@ import pytest
 from arena.engine.replay import Replay
 from arena.engine.run import Run
 from tests.arena.engine.reference import MILLION, Reference, view_of
-from tests.arena.engine.scenarios import Recut, scenario
+from tests.arena.engine.scenarios import Recut, realistic_scenario, scenario
 from tests.support.players import Scripted, Seated
 from zorlek.sdk import Order
 
 seeds = pytest.mark.parametrize("seed", range(40))
+REALISTIC = range(40, 80)
+all_seeds = pytest.mark.parametrize("seed", range(REALISTIC.stop))
 
 
 @cache
 def played(seed):
-    case = scenario(seed)
+    case = realistic_scenario(seed) if seed in REALISTIC else scenario(seed)
     bot = Scripted(case.script, case.interval)
     run = Run(case.tape, case.rules, 1, Seated(lambda: bot))
     run.advance(case.tape.last_ts)
@@ -22,11 +24,18 @@ def played(seed):
     return case
 
 
-@seeds
-def test_the_fast_loop_agrees_with_the_plain_one(seed):
+@cache
+def played_plainly(seed):
     case = played(seed)
     span = case.tape.first_ts, case.tape.last_ts
-    plain = Reference(case.rules).run(case.rows, case.script, case.interval, *span)
+    return Reference(case.rules, case.tape.markets).run(
+        case.rows, case.script, case.interval, *span
+    )
+
+
+@all_seeds
+def test_the_fast_loop_agrees_with_the_plain_one(seed):
+    case, plain = played(seed), played_plainly(seed)
 
     assert case.progress.fills == plain.fills
     assert {ts: view_of(state) for ts, state in case.states.items()} == plain.views
@@ -43,7 +52,19 @@ def test_the_scenarios_meet_every_kind_of_fill_and_most_rejections():
     assert len({code for case in cases for code in case.summary.rejections}) >= 7
 
 
-@seeds
+def test_the_realistic_scenarios_meet_fills_from_trades_and_the_position_limit():
+    assert sum(played_plainly(seed).trade_fills for seed in REALISTIC[:10]) > 50
+    assert any("position_limit" in played(seed).summary.rejections for seed in REALISTIC)
+
+
+@pytest.mark.parametrize("seed", REALISTIC)
+def test_no_holding_passes_the_position_limit(seed):
+    case = played(seed)
+    held = (state.position(name)[:2] for state in case.states.values() for name in state.ticks)
+    assert max(map(max, held), default=0) <= (case.rules.max_position or 10**9)
+
+
+@all_seeds
 def test_cash_and_shares_never_go_negative(seed):
     for state in played(seed).states.values():
         assert 0 <= state.free_cash <= state.cash
@@ -81,7 +102,7 @@ def test_no_purchase_raises_equity_at_once(seed):
     assert run.summary().equity <= case.rules.starting_cash * MILLION
 
 
-@seeds
+@all_seeds
 def test_the_journal_does_not_depend_on_where_the_tape_or_the_run_is_cut(seed):
     case = played(seed)
     tape = Recut(case.tape, case.rng)
@@ -98,7 +119,7 @@ def test_the_journal_does_not_depend_on_where_the_tape_or_the_run_is_cut(seed):
     assert [s.ticks for s in bot.states.values()] == [s.ticks for s in case.states.values()]
 
 
-@seeds
+@all_seeds
 def test_a_run_recovered_at_any_second_ends_as_if_it_had_never_stopped(seed):
     case = played(seed)
 
