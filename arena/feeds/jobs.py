@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from arena.feeds import live_tapes
-from arena.feeds.listings import UNIVERSE_SIZE
+from arena.feeds.listings import UNIVERSE_SIZE, Limits, Listing
 from arena.feeds.venue import current_venue
 from arena.models import Tape
 from arena.tape_store.chunks import StoredTape, seal
@@ -34,6 +34,14 @@ def prepare_feeds(now: datetime | None = None) -> None:
         _attempt(publish, tape)
 
 
+def universe_of(season: Season, on_page: Callable[[], None] = lambda: None) -> list[Listing]:
+    """The markets that the season would take if it chose now."""
+    rules, struck = season.rules, season.struck_markets.values_list("market_id", flat=True)
+    limits = Limits(rules.max_markets_per_event, float(rules.min_market_price), tuple(struck))
+    closes = int(season.closes.timestamp())
+    return current_venue().list_markets(closes, UNIVERSE_SIZE, on_page, limits)
+
+
 def _open(season: Season, stage: Stage) -> None:
     """Choose the universe under a lease, so that a slow venue ties up only one worker."""
     choice, _ = UniverseChoice.objects.get_or_create(season=season, phase=stage)
@@ -42,11 +50,7 @@ def _open(season: Season, stage: Stage) -> None:
         return
     with suppress(LeaseLost):
         try:
-            universe = current_venue().list_markets(
-                int(season.closes.timestamp()),
-                UNIVERSE_SIZE,
-                on_page=lambda: lease.renew(timezone.now()),
-            )
+            universe = universe_of(season, lambda: lease.renew(timezone.now()))
             live_tapes.open_feed(season, stage, universe)
         finally:
             lease.release()

@@ -1,5 +1,7 @@
-"""A market as a venue lists it."""
+"""A market as a venue lists it, and which of them a season may take."""
 
+from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from arena.tape.block import MarketInfo
@@ -25,6 +27,7 @@ class Listing(NamedTuple):
     exclusive: bool | None = None
     tick_size: float | None = None
     volume: float | None = None  # over its whole life
+    price: float | None = None  # the YES mark when it was listed
 
     @property
     def tokens(self) -> tuple[str, str]:
@@ -35,3 +38,29 @@ class Listing(NamedTuple):
         return MarketInfo(
             self.question, self.outcomes, self.end_ts, self.event, self.exclusive, self.tick_size
         )
+
+
+class Limits(NamedTuple):
+    """What narrows the choice of a universe. A 0 is no limit."""
+
+    per_event: int = 0
+    min_price: float = 0  # of either outcome
+    without: Collection[str] = ()  # market ids
+
+    def apply(self, listings: Iterable[Listing]) -> list[Listing]:
+        """Of one event's markets, the first ones stay. A market with no event stands alone."""
+        kept, taken = [], Counter[str | None]()
+        for listing in listings:
+            if listing.market_id not in self.without and self._is_in_range(listing.price):
+                taken[listing.event] += 1
+                if not (self.per_event and listing.event) or taken[listing.event] <= self.per_event:
+                    kept.append(listing)
+        return kept
+
+    def _is_in_range(self, price: float | None) -> bool:
+        if price is None:
+            return not self.min_price
+        return round(min(price, 1 - price), 6) >= self.min_price
+
+
+NO_LIMITS = Limits()

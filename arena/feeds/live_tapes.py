@@ -16,14 +16,15 @@ from seasons.models import Feed, Market, Season, Stage
 
 # The universe is chosen this long ahead, so that a stage has quotes in its first second.
 LEAD = timedelta(minutes=5)
-_FIELDS = tuple(name for name in Listing._fields if name not in ("tradable", "payout", "volume"))
+_NOT_STORED = ("tradable", "payout", "volume", "price")
+_FIELDS = tuple(name for name in Listing._fields if name not in _NOT_STORED)
 
 
 def stages_without_tape(now: datetime) -> list[tuple[Season, Stage]]:
     seasons = Season.objects.filter(feed=Feed.LIVE, window_closes__lte=now + LEAD, closes__gt=now)
     due = []
     for season in seasons.exclude(format__in=ON_CHAIN):
-        for stage in Stage:
+        for stage in (Stage.SHAKEDOWN, Stage.LIVE):
             starts, ends = span(season, stage)
             if starts - LEAD <= now < ends and int(starts.timestamp()) < int(ends.timestamp()):
                 due.append((season, stage))

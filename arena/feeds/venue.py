@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from arena.feeds.listings import UNIVERSE_SIZE, Listing
+from arena.feeds.listings import UNIVERSE_SIZE, Limits, Listing
 from arena.feeds.row_builder import CapturingRowBuilder
 from arena.tape.block import MAX_SPREAD, TapeSource
 from seasons.rules import DAY, ONE
@@ -92,9 +92,12 @@ class Venue(Protocol):
     name: str
 
     def list_markets(
-        self, ends_after: int, size: int, on_page: Callable[[], None] = ...
+        self, ends_after: int, size: int, on_page: Callable[[], None] = ..., limits: Limits = ...
     ) -> list[Listing]:
-        """The busiest tradable markets. Call `on_page` after each request, to renew a lease."""
+        """The busiest tradable markets within `limits`.
+
+        Call `on_page` after each request, to renew a lease.
+        """
 
     def stream(self, builder: CapturingRowBuilder, last_ts: int) -> Stream:
         """A feed of the row builder's markets, which never advances it past `last_ts + 1`."""

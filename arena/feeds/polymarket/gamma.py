@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from arena.feeds.listings import UNIVERSE_SIZE, Listing
+from arena.feeds.listings import NO_LIMITS, UNIVERSE_SIZE, Limits, Listing
 from arena.tape import raw
-from arena.tape.block import STEPS
+from arena.tape.block import MAX_SPREAD, STEPS
+from seasons.rules import ONE
 
 UNDECIDED = ("requested", "proposed", "disputed")
 RESOLVED = ("resolved", "settled")
@@ -26,7 +27,10 @@ def listings_of(records: Iterable[object]) -> list[Listing]:
 
 
 def choose_universe(
-    listings: Iterable[Listing], ends_after: int, size: int = UNIVERSE_SIZE
+    listings: Iterable[Listing],
+    ends_after: int,
+    size: int = UNIVERSE_SIZE,
+    limits: Limits = NO_LIMITS,
 ) -> list[Listing]:
     """The tradable markets that outlast `ends_after`, busiest first."""
     eligible = {
@@ -34,7 +38,8 @@ def choose_universe(
         for each in listings
         if each.tradable and each.end_ts is not None and each.end_ts > ends_after
     }
-    return sorted(eligible.values(), key=lambda m: (-(m.volume_7d or 0), m.market_id))[:size]
+    busiest = sorted(eligible.values(), key=lambda m: (-(m.volume_7d or 0), m.market_id))
+    return limits.apply(busiest)[:size]
 
 
 def _listing(record: Mapping[str, Any]) -> Listing:
@@ -43,8 +48,10 @@ def _listing(record: Mapping[str, Any]) -> Listing:
     tokens = _array(record["positionIds" if v2 else "clobTokenIds"])
     outcomes = _array(record.get("outcomes"))
     prices = [_number(price) for price in _array(record.get("outcomePrices"))]
+    price = _mark(record, prices[0] if prices else None)
     if [outcome.lower() for outcome in outcomes] == ["no", "yes"]:
         tokens, outcomes, prices = tokens[::-1], outcomes[::-1], prices[::-1]
+        price = None if price is None else 1 - price
     yes_token, no_token = tokens
     condition_id = record.get("conditionId") or ""
     flags = (record.get(flag) for flag in ("active", "acceptingOrders", "enableOrderBook"))
@@ -66,10 +73,21 @@ def _listing(record: Mapping[str, Any]) -> Listing:
         tradable=all(flags) and not (closed or status or resolved),
         payout=_payout(prices) if closed and (resolved or winner_stands) else None,
         volume=_number(record.get("volumeNum")),
+        price=price,
         event=_event(record),
         exclusive=exclusive if isinstance(exclusive, bool) else None,
         tick_size=tick_size if tick_size and tick_size < 1 and _is_price(tick_size) else None,
     )
+
+
+def _mark(record: Mapping[str, Any], shown: float | None) -> float | None:
+    """The first outcome's mark, with Gamma's own price in place of an earlier mark."""
+    bid, ask = _number(record.get("bestBid")) or 0, _number(record.get("bestAsk")) or 1
+    if not 0 <= bid < ask <= 1:
+        return shown
+    if bid > 0 and ask < 1 and round((ask - bid) * ONE) <= MAX_SPREAD:
+        return (bid + ask) / 2
+    return None if shown is None else min(max(shown, bid), ask)
 
 
 def _payout(prices: list[float | None]) -> float | None:

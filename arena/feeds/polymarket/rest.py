@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from arena.feeds.listings import UNIVERSE_SIZE, Listing
+from arena.feeds.listings import NO_LIMITS, UNIVERSE_SIZE, Limits, Listing
 from arena.feeds.order_book import Snapshot
 from arena.feeds.polymarket.addresses import USER_AGENT, Addresses
 from arena.feeds.polymarket.events import MALFORMED, snapshot
@@ -102,6 +102,7 @@ def fetch_universe(
     size: int = UNIVERSE_SIZE,
     on_page: Callable[[], None] = lambda: None,
     retries: RetryPolicy = RETRIES,
+    limits: Limits = NO_LIMITS,
 ) -> list[Listing]:
     """The `size` busiest markets of the week, found without reading every open market.
 
@@ -113,13 +114,16 @@ def fetch_universe(
         for step in VOLUME_FLOORS:
             floor = max(step, to_beat)
             listings = list(rest.open_markets(ends_after, floor, on_page))
-            universe = choose_universe(listings, ends_after, size)
+            universe = choose_universe(listings, ends_after, size, limits)
             to_beat = int(universe[-1].volume_7d or 0) if len(universe) == size else 0
             # A market far below the floor shows that the filter was ignored, and nothing left out.
             if to_beat >= floor or any((each.volume or 0) < floor / 2 for each in listings):
                 break
     if not universe:
-        raise PlatformError("Polymarket lists no tradable market that stays open long enough.")
+        within = "" if limits == NO_LIMITS else " and is within the season's limits"
+        raise PlatformError(
+            f"Polymarket lists no tradable market that stays open long enough{within}."
+        )
     return universe
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from arena.feeds.listings import Listing
+from arena.feeds.listings import NO_LIMITS, Limits, Listing
 from arena.feeds.polymarket.addresses import Addresses
 from arena.feeds.polymarket.history.fetch import fetch_tape
 from arena.feeds.polymarket.history.markets import read_name
@@ -24,9 +24,13 @@ class Polymarket:
         self.addresses = Addresses.from_environment()
 
     def list_markets(
-        self, ends_after: int, size: int, on_page: Callable[[], None] = lambda: None
+        self,
+        ends_after: int,
+        size: int,
+        on_page: Callable[[], None] = lambda: None,
+        limits: Limits = NO_LIMITS,
     ) -> list[Listing]:
-        return fetch_universe(self.addresses, ends_after, size, on_page)
+        return fetch_universe(self.addresses, ends_after, size, on_page, limits=limits)
 
     def stream(self, builder: CapturingRowBuilder, last_ts: int) -> MarketStream:
         return MarketStream(self.addresses, builder, last_ts)

@@ -40,7 +40,7 @@ class CoinStream:
 class Coins:
     name = "Coins"
 
-    def list_markets(self, ends_after, size, on_page=None):
+    def list_markets(self, ends_after, size, on_page=None, limits=None):
         return [Listing("coin", "toss", "heads", "tails")]
 
     def stream(self, builder, last_ts):

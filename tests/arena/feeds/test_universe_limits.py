@@ -1,0 +1,38 @@
+import pytest
+
+from arena.feeds.jobs import universe_of
+from arena.feeds.polymarket.gamma import listings_of
+from seasons.rules import Rules
+from tests.support.polymarket import gamma_record
+from tests.support.rows import make_season
+
+
+@pytest.mark.parametrize(
+    ("fields", "mark"),
+    [
+        ({"bestBid": 0.04, "bestAsk": 0.06}, 0.05),
+        ({"bestBid": 0.6, "bestAsk": 0.9}, 0.6),
+        ({"bestAsk": 0.002}, 0.002),
+        ({"bestBid": 0.2, "bestAsk": 0.3, "outcomes": '["No", "Yes"]'}, 0.75),
+        ({"outcomePrices": None}, None),
+    ],
+)
+def test_a_listing_has_the_yes_mark(fields, mark):
+    (listing,) = listings_of([gamma_record("m", **fields)])
+    assert listing.price == pytest.approx(mark)
+
+
+@pytest.mark.parametrize(
+    ("preset", "wanted"),
+    [("rulebook", "sure a b c edge lone"), ("realistic", "a b edge lone")],
+)
+def test_a_seasons_universe_follows_its_limits(db, venue, monkeypatch, preset, wanted):
+    monkeypatch.setenv("ZORLEK_POLYMARKET_GAMMA_URL", venue.addresses.gamma_url)
+    cup = {"events": [{"slug": "cup"}]}
+    venue.add("sure", volume1wk=9, bestBid=0.97, bestAsk=0.98, **cup)
+    for volume, name in zip((8, 7, 6), "abc", strict=True):
+        venue.add(name, volume1wk=volume, **cup)
+    venue.add("edge", volume1wk=5, bestBid=0.94, bestAsk=0.96)
+    venue.add("lone", volume1wk=4)
+    season = make_season(settings=Rules.preset(preset).to_json())
+    assert [market.market_id for market in universe_of(season)] == wanted.split()
