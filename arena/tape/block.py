@@ -23,7 +23,7 @@ COLUMNS = ("ts", "market", "mark", "bid", "ask", "last", "size", "bid_size", "as
 @dataclass(frozen=True)
 class Origin:
     simulated: bool = False
-    source: str = ""  # where real prices came from, with their credit
+    source: str = ""  # where the prices came from, with their credit
     filled_in: tuple[str, ...] = ()  # what the source lacked and was assumed, such as "spread"
     spread: float | None = None  # the assumed spread, in dollars
 
@@ -42,6 +42,8 @@ class Origin:
 
 
 SIMULATED = Origin(simulated=True)
+# Stored tapes are recognised by this sentence in their source, so it must not change.
+SECRET_SEED = "Simulated from a random 128-bit seed, which was not kept."
 
 
 class MarketInfo(NamedTuple):

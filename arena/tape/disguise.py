@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from arena.tape.block import UNRESOLVED, Block, MarketInfo, TapeSource
+from arena.tape.block import SECRET_SEED, UNRESOLVED, Block, MarketInfo, TapeSource
 from arena.tape.slices import take
 from seasons.rules import DAY, ONE
 
@@ -24,7 +24,8 @@ class Disguised:
         shift = random.randint(*WEEKS) * WEEK
         self._shift = -shift if shift <= source.first_ts else shift
         self.first_ts, self.last_ts = source.first_ts + self._shift, source.last_ts + self._shift
-        self.origin = replace(source.origin, source=SOURCE)
+        kept = f" {SECRET_SEED}" if SECRET_SEED in source.origin.source else ""
+        self.origin = replace(source.origin, source=SOURCE + kept)
 
         names = _shuffled_names("market", list(source.markets), random)
         events = sorted({info.event for info in source.markets.values() if info.event})

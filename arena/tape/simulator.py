@@ -1,12 +1,14 @@
 """A seeded tape of made-up markets and questions, generated as it is read."""
 
+import secrets
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arena.tape.block import MAX_DAYS, SIMULATED, Block, MarketInfo, Origin
+from arena.tape.block import MAX_DAYS, SECRET_SEED, SIMULATED, Block, MarketInfo, Origin, TapeSource
 from arena.tape.cleaner import Cleaner
+from arena.tape.disguise import SOURCE as DISGUISED
 from arena.tape.simulated_market import SimulatedMarket
 from arena.tape.slices import cut
 from seasons.rules import DAY
@@ -104,6 +106,21 @@ def simulate(
         name, text = question(number)
         infos[name] = MarketInfo(text, ("Yes", "No"), end_ts)
     return SimulatedTape(start, last_ts, dict(sorted(infos.items())), seed, pace)
+
+
+def simulate_secretly(days: float, markets: int = 4, *, pace: float = PACE) -> SimulatedTape:
+    """A tape for a hidden season: a bot could find a small seed from the first few ticks."""
+    tape = simulate(days, markets, secrets.randbits(128), pace=pace)
+    return replace(tape, origin=Origin(simulated=True, source=SECRET_SEED))
+
+
+def has_guessable_seed(tape: TapeSource) -> bool:
+    """A CSV says nothing of its origin, so the simulator's markets are known by their ids too."""
+    origin, ids = tape.origin, {question(number)[0] for number in range(MAX_QUESTIONS)}
+    simulated = not ids.isdisjoint(tape.markets) or (
+        origin.simulated and DISGUISED in origin.source
+    )
+    return simulated and SECRET_SEED not in origin.source
 
 
 def question(number: int) -> tuple[str, str]:

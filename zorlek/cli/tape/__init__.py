@@ -57,7 +57,7 @@ def cut(
     save(Disguised(part, SystemRandom()) if disguise else part, out)
     if disguise:
         say("A price path can still be recognised by someone who has the real prices.")
-        if part.origin.source:
+        if part.origin.source and not part.origin.simulated:
             say("The source's credit is not on this tape. Give it if you publish the tape.")
 
 
@@ -85,14 +85,32 @@ def simulate(
     days: Annotated[float, typer.Option(help="How long the tape is.")],
     out: Out,
     markets: Annotated[int, typer.Option(help="How many markets it has.")] = 10,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same tape.")] = 0,
+    seed: Annotated[
+        str,
+        typer.Option(
+            metavar="N|secret",
+            help="The same number gives the same tape. A hidden season needs secret.",
+        ),
+    ] = "0",
     pace: Annotated[
         float, typer.Option(help="The usual seconds between one market's rows.")
     ] = simulation.PACE,
 ) -> None:
     """Make up a tape that behaves like a prediction market."""
-    tape = simulation.simulate(days, markets, seed, pace=pace)
+    if seed.strip().lower() == "secret":
+        if out.suffix.lower() == ".csv":
+            raise InputError("A CSV cannot say that its seed is secret. Write a .parquet file.")
+        tape = simulation.simulate_secretly(days, markets, pace=pace)
+    else:
+        tape = simulation.simulate(days, markets, _whole_number(seed), pace=pace)
     say(f"Wrote {out}: {write_tape(tape, out):,} simulated rows, {span_of(tape)}.")
+
+
+def _whole_number(seed: str) -> int:
+    try:
+        return int(seed)
+    except ValueError:
+        raise InputError(f"--seed takes a whole number or the word secret, not {seed!r}.") from None
 
 
 @app.command()
