@@ -275,11 +275,18 @@ class Notice(models.Model):
 class Token(models.Model):
     """Lets a script act as its user in the API. Only a hash of the secret is kept."""
 
+    class Scope(models.TextChoices):
+        BUILDER = "builder"
+        MAINTAINER = "maintainer"  # short-lived, and made after the second factor
+        UNSCOPED = "unscoped"  # a maintainer's, from before tokens had scopes
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=60)
     prefix = models.CharField(max_length=12, help_text="The secret's start, to know it by.")
     sha256 = models.CharField(max_length=64, unique=True)
+    scope = models.CharField(max_length=10, choices=Scope, default=Scope.BUILDER)
     created_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True, blank=True)
     used_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
