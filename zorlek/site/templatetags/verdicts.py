@@ -1,0 +1,41 @@
+"""A run's or a version's verdict, in words that say what to do next."""
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+
+from arena.models import Run
+from submissions.models import WITHDRAWN
+
+register = template.Library()
+
+REJECTIONS = {
+    "invalid_order": "A field was wrong. A limit is in dollars, as in 0.55, and a size is whole.",
+    "unknown_market": "The tape had no market of that id yet.",
+    "market_closed": "The market had resolved.",
+    "rate_limited": "The day's limit on fills was reached.",
+    "would_cross": "A post-only order would have filled at once.",
+    "insufficient_shares": "A sell was larger than the free holding. To bet against, buy NO.",
+    "position_limit": "The buy would have taken the holding past the season's limit.",
+    "no_liquidity": "Nothing could fill, and the order could not rest.",
+    "too_many_orders": "Too many orders were open, or returned by one call.",
+    "insufficient_cash": "The free cash did not cover the price, the fee and the reservation.",
+}
+
+
+@register.filter
+def run_status(run: Run) -> str:
+    return "Withdrawn" if run.reason == WITHDRAWN else run.get_status_display()
+
+
+@register.filter
+def rejection_meaning(code: str) -> str:
+    return REJECTIONS.get(code, "")
+
+
+@register.filter
+def link_allow_list(sentence: str) -> str:
+    """The sentence, escaped, with the words "allow-list" linked to the list."""
+    url = reverse("doc", args=["packages"])
+    link = format_html('<a href="{}#dependencies">allow-list</a>', url)
+    return format_html_join(link, "{}", ((part,) for part in sentence.split("allow-list")))
