@@ -10,6 +10,7 @@ from arena.models import Chunk, Tape
 from arena.tape.block import Block, TapeSource
 from arena.tape.coverage import coverage
 from arena.tape.hashes import day_hashes, hash_of_days
+from arena.tape.simulator import has_guessable_seed
 from arena.tape.slices import gather
 from arena.tape_store.chunks import store_chunk
 from arena.tape_store.compaction import delete_later
@@ -21,6 +22,16 @@ from zorlek.lib.errors import Refused
 def attach_tape(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> Tape:
     """The tape's markets become the season's universe. It is attached whole or not at all."""
     return _save(*_store(season, source, phase), source)
+
+
+def require_unguessable(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> None:
+    """Check a tape that a maintainer has chosen. Only the demo hides one with a known seed."""
+    if season.has_secret_tape and phase == Stage.LIVE and has_guessable_seed(source):
+        raise Refused(
+            "This tape is simulated from a seed that a bot could guess, and so know every price "
+            "to come. Make one with: zorlek tape simulate --days 35 --seed secret --out "
+            "hidden.parquet"
+        )
 
 
 def _store(season: Season, source: TapeSource, phase: str) -> tuple[Tape, list[Chunk]]:
