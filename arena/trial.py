@@ -61,6 +61,7 @@ class Verdict:
     warnings: list[str] = field(default_factory=list)
     lock: str = ""
     log: str = ""  # private to the builder
+    unreliable: bool = False  # it lost a share of its calls that would disqualify a run
 
     @classmethod
     def of(cls, refusal: Rejected) -> "Verdict":
@@ -88,7 +89,8 @@ def _run_twice(package: Package, lock: str, rules: Rules) -> Verdict:
     summary = run.summary()
     if summary.reason:
         return Verdict(_status(summary.reason), summary.reason, [summary.sentence], log=bot.log)
-    passed = Verdict("ok", warnings=_warnings(summary), log=bot.log)
+    unreliable = summary.lost > summary.calls * MAX_LOST
+    passed = Verdict("ok", warnings=_warnings(summary), log=bot.log, unreliable=unreliable)
     with SandboxedBot(package, lock, rules, replay=True) as again:
         lines = journal.splitlines(keepends=True)
         replay = Replay(tape, rules, SEED, lines, bot=again, max_lost=MOST_LOST)

@@ -1,6 +1,6 @@
 """The progress and summary that a run reports. Amounts are whole millionths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from arena.engine.account import Fill
@@ -42,3 +42,4 @@ class Summary:
     closes: list[int]
     trading_days: int
     journal_hash: str
+    rejection_examples: dict[str, str] = field(default_factory=dict)  # each code's first message
