@@ -19,6 +19,10 @@ class Plots:
         self.changes = 0  # grows whenever `series` does
         self.series: dict[str, dict[str, Any]] = {}  # plain data: `every`, `ts` and `values`
 
+    @property
+    def fullness(self) -> float:
+        return sum(len(each["ts"]) for each in self.series.values()) / (MAX_SERIES * MAX_POINTS)
+
     def resume(self, stored: Mapping[str, Any]) -> None:
         """Go on from series stored earlier, followed by any later points that a replay has made."""
         replayed = self.series
