@@ -11,6 +11,8 @@ def version_tried(version: Version, entry: Entry, now: datetime) -> None:
     if version.status == Version.Status.ACCEPTED:
         active = entry.active_version_id == version.pk
         lines = [f"It is now your active version in {entry.season}."] if active else []
+        if version.held:
+            lines.append("It lost calls in its trial, so it waits for you to confirm it.")
         lines += version.warnings
     else:
         lines = list(version.problems)
@@ -20,6 +22,16 @@ def version_tried(version: Version, entry: Entry, now: datetime) -> None:
     key = f"tried:{version.pk}:{version.received_at.timestamp()}"
     subject = f"Version {version} of {entry.bot} is {version.status}"
     notify_team(entry, key, subject, "\n\n".join(lines), now)
+
+
+def fell_back(failed: Run, version: Version, why: str, now: datetime) -> None:
+    notify_team(
+        failed.entry,
+        f"fell-back:{failed.pk}:{failed.created_at.timestamp()}",
+        f"Version {failed.version} of {failed.entry.bot} failed, so {version} is active again",
+        f"{why}\n\nThe result of version {version} stands.",
+        now,
+    )
 
 
 def trial_failed(version: Version, error: Exception, now: datetime) -> None:
