@@ -1,19 +1,19 @@
-"""Entering a season."""
+"""Entering a season, and giving up a place in one."""
 
-import unicodedata
+from contextlib import suppress
 from datetime import datetime
-from itertools import count
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import IntegrityError, transaction
-from django.db.models import Q
-from django.utils.text import slugify
+from django.db.models import ProtectedError, Q
 
 from seasons.models import Season
-from submissions.models import Bot, Entry, Invitation, Member
+from submissions import bots
+from submissions.admission import require_admitted
+from submissions.models import Bot, Entry, Invitation, Member, Version
 from zorlek.lib.errors import Refused
 
-NAME_LENGTH = 40
+clean_name = bots.clean_name
 
 
 def enter(
@@ -23,17 +23,25 @@ def enter(
     check_may_join(season, user, now, attested=attested)
     if bool(address) != season.traits.on_chain:
         raise Refused("A chain season is entered with an address, any other with an upload.")
-    name = clean_name(name)
+    name = bots.clean_name(name)
     try:
         with transaction.atomic():
             # The lock makes entrants take the last place one at a time.
             season.take_turn()
-            if season.entries.count() >= season.rules.max_entries:
+            if (
+                season.entries.current().filter(is_baseline=False).count()
+                >= season.rules.max_entries
+            ):
                 raise Refused(f"{season} is full: it takes {season.rules.max_entries} entries.")
             if address and season.entries.filter(address=address).exists():
                 raise Refused(f"That address is already entered in {season}.")
-            bot = _bot_called(name, user, now)
-            entry = Entry.objects.create(season=season, bot=bot, address=address, created_at=now)
+            bot = bots.own_or_new(name, user, now)
+            # A withdrawn entry comes back with its versions.
+            entry, _ = season.entries.exclude(withdrawn_at=None).update_or_create(
+                season=season,
+                bot=bot,
+                defaults={"address": address, "created_at": now, "withdrawn_at": None},
+            )
             Member.objects.create(season=season, entry=entry, user=user, attested_at=now)
             Invitation.objects.filter(user=user, entry__season=season).delete()
     except IntegrityError:
@@ -41,10 +49,14 @@ def enter(
     return entry
 
 
-def check_may_join(season: Season, user: User, now: datetime, *, attested: bool) -> None:
+def check_may_join(
+    season: Season, user: User, now: datetime, *, attested: bool, invited: bool = False
+) -> None:
+    require_admitted(season, user, invited=invited)
     check_takes_entries(season, now)
     if not attested:
-        raise Refused("Entrants must confirm that they are 18 or over and that the bot is theirs.")
+        adult = "that they are 18 or over and " if season.adults_only else ""
+        raise Refused(f"Entrants must confirm {adult}that the bot is theirs.")
     if entry := entry_of(season, user):
         raise Refused(f"You are already in {season}, with {entry.bot}. A person has one entry.")
 
@@ -70,21 +82,31 @@ def entry_of(season: Season, user: User | AnonymousUser) -> Entry | None:
     return season.entries.filter(members__user=user).select_related("bot").first()
 
 
-def clean_name(name: str) -> str:
-    """Any printable text, in one normal form so that two names cannot merely look different."""
-    name = " ".join(unicodedata.normalize("NFKC", name).split())
-    if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
-        raise Refused(f"A bot's name is 1 to {NAME_LENGTH} printable characters.")
-    return name
+def is_founder(entry: Entry, user: User) -> bool:
+    return entry.members.filter(user=user, seat=1).exists()
 
 
-def _bot_called(name: str, user: User, now: datetime) -> Bot:
-    if bot := Bot.objects.filter(name__iexact=name).first():
-        if bot.owner_id != user.pk:
-            raise Refused(f"Another builder already has a bot called {bot}. Choose another name.")
-        return bot
-    stem = slugify(name)[:50] or "bot"
-    taken = set(Bot.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    slug = next(slug for slug in slugs if slug not in taken)
-    return Bot.objects.create(slug=slug, name=name, owner=user, created_at=now)
+def is_failed_attempt(entry: Entry) -> bool:
+    """Whether it is one builder's, and all its uploads were rejected. It bars no invitation."""
+    statuses = set(entry.versions.values_list("status", flat=True))
+    return (
+        statuses == {Version.Status.REJECTED}
+        and entry.active_version_id is None
+        and entry.members.count() == 1
+        and not entry.is_disqualified()
+    )
+
+
+@transaction.atomic
+def remove(entry: Entry, now: datetime) -> None:
+    """Free the entry's team and its place. If nothing refers to it, delete it and free its name."""
+    entry.members.all().delete()
+    entry.invitations.all().delete()
+    gone = {"withdrawn_at": now, "active_version": None, "chosen_version": None}
+    Entry.objects.filter(pk=entry.pk).update(**gone)
+    if any(each.status == Version.Status.TRYING for each in entry.versions.select_for_update()):
+        return  # a worker is about to write its verdict
+    with suppress(ProtectedError), transaction.atomic():
+        entry.versions.all().delete()
+        Entry.objects.filter(pk=entry.pk).delete()
+        Bot.objects.filter(pk=entry.bot_id, entries=None).delete()

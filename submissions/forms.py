@@ -1,6 +1,11 @@
-from django import forms
+from typing import Any
 
-from submissions.entries import NAME_LENGTH
+from django import forms
+from django.utils.html import format_html
+
+from seasons.models import Season
+from seasons.profile import site_profile
+from submissions.bots import DESCRIPTION_LENGTH, NAME_LENGTH
 
 
 class AttestationForm(forms.Form):
@@ -8,6 +13,17 @@ class AttestationForm(forms.Form):
     own_work = forms.BooleanField(
         label="The bot is our own work, not a thin wrapper on a signal service."
     )
+
+    def __init__(self, *args: Any, season: Season, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not season.adults_only:
+            del self.fields["adult"]
+        if site_profile().terms or site_profile().privacy:
+            self.fields["own_work"].label = format_html(
+                '<span>{} I accept the <a href="/terms/" target="_blank">terms</a> and the '
+                '<a href="/privacy/" target="_blank">privacy notice</a>.</span>',
+                self.fields["own_work"].label,
+            )
 
 
 class EntryForm(AttestationForm):
@@ -22,3 +38,12 @@ class EntryForm(AttestationForm):
 
 class InvitationForm(forms.Form):
     username = forms.CharField(max_length=150)
+
+
+class BotForm(forms.Form):
+    name = forms.CharField(max_length=NAME_LENGTH, help_text="It can change until the bot has run.")
+    description = forms.CharField(
+        required=False,
+        help_text=f"On its profile and in link previews. Up to {DESCRIPTION_LENGTH} characters.",
+        widget=forms.Textarea({"rows": 4, "maxlength": DESCRIPTION_LENGTH}),
+    )

@@ -12,6 +12,9 @@ from submissions.entries import is_member
 from submissions.models import Entry, Version
 from zorlek.lib import store
 from zorlek.lib.errors import Refused
+from zorlek.lib.text import printable
+
+NAME_LENGTH, NOTE_LENGTH = 100, 200
 
 
 class TooManyUploads(Refused):
@@ -20,23 +23,43 @@ class TooManyUploads(Refused):
 
 def uploads_close(entry: Entry) -> datetime:
     season = entry.season
-    return season.live_starts if entry.failed_shakedown_at else season.entries_close
+    usual = season.live_starts if entry.failed_shakedown_at else season.entries_close
+    return max(usual, entry.extended_until or usual)
 
 
 def takes_uploads(entry: Entry, now: datetime) -> bool:
     season = entry.season
-    return not season.traits.on_chain and season.window_opens <= now < uploads_close(entry)
+    is_open = not season.cancelled_at and season.window_opens <= now < uploads_close(entry)
+    return is_open and not season.traits.on_chain
 
 
 @transaction.atomic
-def receive(entry: Entry, user: User, data: bytes, now: datetime) -> Version:
-    """Queue `data`, which arrived at `now`. Sending an earlier package again goes back to it."""
-    _check(entry, user, data, now)
-    Entry.objects.select_for_update(no_key=True).get(pk=entry.pk)  # serialises one team's uploads
+def receive(
+    entry: Entry,
+    user: User,
+    data: bytes,
+    now: datetime,
+    *,
+    filename: str = "",
+    note: str = "",
+    careful: bool = False,
+) -> Version:
+    """Queue `data`, which arrived at `now`. Sending an earlier package again goes back to it.
+
+    With `careful`, a version that loses calls in its trial waits to be confirmed.
+    """
+    # The lock serialises one team's uploads.
+    locked = Entry.objects.select_for_update(no_key=True).filter(pk=entry.pk)
+    active_id = locked.values_list("active_version", flat=True).first()
+    check_may_upload(entry, user, now)
+    _check_size(data)
+    labels = {"filename": _one_line(filename, NAME_LENGTH), "note": _one_line(note, NOTE_LENGTH)}
+    labels = {name: text for name, text in labels.items() if text}
     digest = hashlib.sha256(data).hexdigest()
     latest = entry.versions.first()
-    if latest and latest.sha256 == digest and latest.status != Version.Status.REJECTED:
-        return latest
+    if latest and latest.sha256 == digest and _needs_no_trial(latest, active_id):
+        entry.versions.filter(pk=latest.pk).update(careful=careful, **labels)
+        return entry.versions.get(pk=latest.pk)
     recent = entry.versions.filter(received_at__gt=now - timedelta(hours=1))
     if recent.count() >= settings.UPLOADS_PER_HOUR:
         raise TooManyUploads(
@@ -49,17 +72,24 @@ def receive(entry: Entry, user: User, data: bytes, now: datetime) -> Version:
             "package": store.put("packages", data, ".zip"),
             "uploaded_by": user,
             "received_at": now,
+            "careful": careful,
+            **labels,
         },
     )
     if not created:
         same = entry.versions.filter(pk=version.pk)
-        same.update(received_at=now, uploaded_by=user)
+        same.update(received_at=now, uploaded_by=user, careful=careful, held=False, **labels)
         same.exclude(status=Version.Status.TRYING).update(status=Version.Status.QUEUED)
         version.refresh_from_db()
     return version
 
 
-def _check(entry: Entry, user: User, data: bytes, now: datetime) -> None:
+def set_note(version: Version, note: str) -> None:
+    version.note = _one_line(note, NOTE_LENGTH)
+    version.save(update_fields=["note"])
+
+
+def check_may_upload(entry: Entry, user: User, now: datetime) -> None:
     season = entry.season
     if not is_member(entry, user):
         raise Refused(f"Only {entry.bot}'s team may upload for it.")
@@ -67,10 +97,25 @@ def _check(entry: Entry, user: User, data: bytes, now: datetime) -> None:
         raise Refused(
             "A chain bot runs on its builder's own machine, so there is nothing to upload."
         )
+    if season.cancelled_at:
+        raise Refused(f"{season} is cancelled.")
     if now < season.window_opens:
         raise Refused(f"{season} opens at {season.window_opens:%Y-%m-%d %H:%M} UTC.")
     if not takes_uploads(entry, now):
         raise Refused(f"Uploads to {season} closed at {uploads_close(entry):%Y-%m-%d %H:%M} UTC.")
+
+
+def _needs_no_trial(version: Version, active_id: int | None) -> bool:
+    if version.status == Version.Status.ACCEPTED:
+        return version.pk == active_id
+    return version.status != Version.Status.REJECTED
+
+
+def _one_line(text: str, length: int) -> str:
+    return " ".join(printable(text).split())[:length]
+
+
+def _check_size(data: bytes) -> None:
     if not data:
         raise Refused("The file is empty.")
     if len(data) > MAX_ZIP_BYTES:

@@ -3,7 +3,7 @@
 import re
 
 # Python indents a traceback's frames, and the exception is the first line that is not.
-_EXCEPTION = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)*(.+)", re.MULTILINE)
+_EXCEPTION = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)*(\S.*)", re.MULTILINE)
 LENGTH = 300
 
 

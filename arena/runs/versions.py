@@ -1,9 +1,10 @@
-"""Runs an upload's trial, makes it the active version, and replaces the earlier one's runs."""
+"""Decides which version is active: after a trial, a confirmation, or a run that failed."""
 
 import logging
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
@@ -11,11 +12,13 @@ from django.utils import timezone
 from arena.models import Run
 from arena.runs import notifications, queue
 from arena.runs.schedule import schedule_season
+from arena.runs.tracebacks import last_exception
 from arena.trial import Verdict, try_package
-from seasons.models import Feed
-from submissions import conduct
+from seasons.models import Stage
+from submissions import conduct, uploads
 from submissions.models import Entry, Version
 from zorlek.lib import store
+from zorlek.lib.errors import Refused
 from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 logger = logging.getLogger(__name__)
@@ -62,6 +65,7 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
     accepted = verdict.status == "ok"
     # Runs of a version that is uploaded again must still replay on the runtime that they had.
     has_runs = version.runs.exists()
+    version.refresh_from_db(fields=["careful"])
     lease.release(
         condition=Q(status=Version.Status.TRYING),
         status=Version.Status.ACCEPTED if accepted else Version.Status.REJECTED,
@@ -71,20 +75,74 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
         lock=version.lock if has_runs else verdict.lock or "",
         log=verdict.log.replace("\0", "\ufffd"),  # PostgreSQL's text cannot hold a NUL
         tried_at=now,
+        unreliable=verdict.unreliable,
+        held=accepted and verdict.unreliable and _would_cost_a_good_version(version, entry),
     )
     version.refresh_from_db()
     if accepted and _supersedes(version, entry):
         activate(entry, version, now)
     notifications.version_tried(version, entry, now)
-    if entry.season.feed == Feed.PRACTICE:
+    _schedule(entry, now)
+
+
+def _would_cost_a_good_version(version: Version, entry: Entry) -> bool:
+    active = entry.active_version
+    if not version.careful or active is None or active == version or entry.chosen_version_id:
+        return False
+    return not active.unreliable and not entry.is_disqualified()
+
+
+@transaction.atomic
+def confirm(version: Version, user: User, now: datetime) -> None:
+    """Make an accepted version active with no new trial, though it may have been held back."""
+    entry = Entry.objects.select_for_update(no_key=True).get(pk=version.entry_id)
+    uploads.check_may_upload(entry, user, now)
+    if _is_frozen(entry):
+        raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
+    if not entry.versions.filter(pk=version.pk, status=Version.Status.ACCEPTED).update(held=False):
+        raise Refused(f"Version {version} is not accepted, so it cannot be made active.")
+    activate(entry, version, now)
+    _schedule(entry, now)
+
+
+def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
+    """After a runtime failure in a practice or feedback run, go back to what last ran well.
+
+    False if there is nothing to go back to. Call it in a transaction that has locked the entry.
+    """
+    entry = Entry.objects.get(pk=run.entry_id)
+    is_rehearsal = entry.season.is_practice or run.tape.phase == Stage.FEEDBACK
+    if not is_rehearsal or _is_frozen(entry) or entry.active_version_id != run.version_id:
+        return False
+    ran_well = entry.runs.exclude(pk=run.pk).filter(
+        tape=run.tape_id,
+        reached_ts=run.tape.last_ts,
+        reason="",
+        version__status=Version.Status.ACCEPTED,
+    )
+    good = ran_well.select_related("version").order_by("advanced_at", "pk").last()
+    if good is None:
+        return False
+    Entry.objects.filter(pk=entry.pk).update(chosen_version=None)
+    activate(entry, good.version, now)
+    notifications.fell_back(run, good.version, f"{sentence} {last_exception(log)}".strip(), now)
+    return True
+
+
+def _schedule(entry: Entry, now: datetime) -> None:
+    if not entry.season.has_live_feed:
         schedule_season(entry.season, now)
+
+
+def _is_frozen(entry: Entry) -> bool:
+    return not entry.season.is_practice and entry.runs.filter(counts=True).exists()
 
 
 def _supersedes(version: Version, entry: Entry) -> bool:
     """Whether `version` should become active: it is the newest, and no counted run forbids it."""
-    if entry.season.feed != Feed.PRACTICE and entry.runs.filter(counts=True).exists():
+    if entry.withdrawn_at or entry.chosen_version_id or _is_frozen(entry):
         return False
-    accepted = entry.versions.filter(status=Version.Status.ACCEPTED)
+    accepted = entry.versions.filter(status=Version.Status.ACCEPTED, held=False)
     return accepted.order_by("received_at", "pk").last() == version
 
 
@@ -94,10 +152,10 @@ def activate(entry: Entry, version: Version, now: datetime) -> None:
         return
     entry.active_version = version
     entry.save(update_fields=["active_version"])
-    others = entry.runs.exclude(version=version)
+    others = entry.runs.exclude(version=version).exclude(tape__phase=Stage.FEEDBACK)
     others.filter(status__in=Run.UNFINISHED).update(status=Run.Status.REPLACED)
     earlier = entry.runs.filter(version=version, counts=False)
-    if entry.season.feed == Feed.PRACTICE:
+    if entry.season.is_practice:
         _lift_disqualification(entry, version, now)
     else:
         earlier = earlier.filter(status=Run.Status.REPLACED)  # a failed shakedown stays failed

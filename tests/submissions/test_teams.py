@@ -34,14 +34,14 @@ def test_an_invited_builder_joins_only_by_accepting_and_attesting(entry, ada, bo
     assert "bob has joined" in ada.notices.get().subject
 
 
-def test_a_team_is_two_at_most_even_past_the_checks(entry, ada, bob):
+def test_a_team_is_two_by_default_and_five_at_most_even_past_the_checks(entry, ada, bob):
     teams.accept(teams.invite(entry, ada, "bob", OPENS), OPENS, attested=True)
     third = make_user("cy")
     with pytest.raises(Refused, match="at most two"):
         teams.invite(entry, ada, "cy", OPENS)
     with pytest.raises(IntegrityError):
         Member.objects.create(
-            season=entry.season, entry=entry, user=third, seat=3, attested_at=OPENS
+            season=entry.season, entry=entry, user=third, seat=6, attested_at=OPENS
         )
 
 

@@ -30,7 +30,8 @@ def test_an_upload_is_stored_under_its_hash_and_queued(entry):
 
 
 def test_sending_the_latest_package_again_changes_nothing(entry):
-    upload(entry, b"one")
+    entry.active_version = upload(entry, b"one")
+    entry.save()
     entry.versions.update(status="accepted")
     again = upload(entry, b"one", OPENS + SECOND)
     assert (again.status, again.received_at) == ("accepted", OPENS)

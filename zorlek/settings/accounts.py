@@ -21,6 +21,8 @@ ACCOUNT_USERNAME_VALIDATORS = "zorlek.site.accounts.VALIDATORS"
 ACCOUNT_SESSION_REMEMBER = True
 # Without a mail server nobody could ever finish signing up.
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
+# Hiding that an address is taken needs a mail to say so. Without one, two accounts would share it.
+ACCOUNT_PREVENT_ENUMERATION = SENDS_MAIL
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Zorlek] "
 ACCOUNT_EMAIL_NOTIFICATIONS = True

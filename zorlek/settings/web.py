@@ -83,7 +83,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 f"zorlek.site.templatetags.{name}"
-                for name in ("charts", "figures", "listing", "navigation", "times")
+                for name in ("charts", "figures", "listing", "navigation", "times", "verdicts")
             ],
         },
     }

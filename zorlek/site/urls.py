@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from arena.tape_store import views as tapes
 from seasons.models import Stage
 from zorlek.site.chain import views as chain
-from zorlek.site.dashboard import overview, teams, uploads
+from zorlek.site.dashboard import account, overview, teams, uploads
 from zorlek.site.operations import views as operations
 from zorlek.site.pages import docs, rules, seasons
 from zorlek.site.runs import views as runs
@@ -38,11 +38,19 @@ urlpatterns = [
     path("dashboard/notices/read/", overview.read_notices, name="notices-read"),
     path("dashboard/entries/<int:pk>/", overview.entry, name="entry"),
     path("dashboard/entries/<int:pk>/invite/", teams.invite, name="team-invite"),
-    path("dashboard/entries/<int:pk>/withdraw/", teams.withdraw, name="team-withdraw"),
+    path("dashboard/entries/<int:pk>/withdraw/", teams.withdraw_invitation, name="team-withdraw"),
     path("dashboard/entries/<int:pk>/leave/", teams.leave, name="team-leave"),
+    path("dashboard/entries/<int:pk>/remove/<int:member>/", teams.remove, name="team-remove"),
+    path("dashboard/entries/<int:pk>/withdraw-entry/", teams.withdraw_entry, name="entry-withdraw"),
+    path("dashboard/entries/<int:pk>/bot/", overview.edit_bot, name="bot-edit"),
     path("dashboard/invitations/<int:pk>/accept/", teams.accept, name="invitation-accept"),
     path("dashboard/invitations/<int:pk>/decline/", teams.decline, name="invitation-decline"),
     path("dashboard/versions/<int:pk>/", uploads.version, name="version"),
     path("dashboard/versions/<int:pk>/download/", uploads.download, name="version-download"),
     path("dashboard/versions/<int:pk>/restore/", uploads.restore, name="version-restore"),
+    path("dashboard/versions/<int:pk>/confirm/", uploads.confirm, name="version-confirm"),
+    path("dashboard/versions/<int:pk>/note/", uploads.note, name="version-note"),
+    path("accounts/correct-address/", account.correct_address, name="account-correct-address"),
+    path("accounts/data/", account.your_data, name="account-data"),
+    path("accounts/data/export/", account.export, name="account-export"),
 ]

@@ -84,7 +84,7 @@ def test_an_entry_and_its_source_are_for_its_team_alone(client, ada, season):
     version = uploads.receive(entry, entry.bot.owner, b"source", now)
     own, upload = f"/dashboard/entries/{entry.pk}/", f"/dashboard/versions/{version.pk}/"
     pages = [own, upload, f"{upload}download/"]
-    actions = [f"{upload}restore/", f"{own}invite/", f"{own}withdraw/", f"{own}leave/"]
+    actions = [f"{upload}restore/", f"{own}invite/", f"{own}withdraw/", f"{own}bot/"]
     assert {client.get(page).status_code for page in pages} == {404}
     assert {client.post(action).status_code for action in actions} == {404}
 

@@ -126,7 +126,7 @@ def get_season(request: HttpRequest, slug: Slug) -> Season:
 @paginate(Pages)
 def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
     """The bots in a season, in the order that they entered."""
-    return entries().filter(season=season_named(slug))
+    return entries().filter(pk__in=season_named(slug).entries.public())
 
 
 @router.post("/seasons/{slug}/entries", response={201: OwnEntry}, auth=token_auth)

@@ -11,6 +11,7 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from arena.runs import queue
+from arena.runs.versions import confirm
 from submissions import uploads
 from submissions.checks.archive import MAX_ZIP_BYTES
 from submissions.models import Entry, Version
@@ -24,6 +25,7 @@ from zorlek.site.middleware import TOO_LARGE
 router = Router(tags=["Submitting"], auth=token_auth)
 
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Note = Annotated[str, Field(max_length=uploads.NOTE_LENGTH)]
 
 
 class Me(Schema):
@@ -40,6 +42,9 @@ class VersionOut(Schema):
     status: Annotated[Version.Status, listed(Version.Status)]
     queue_position: int | None = Field(description="1 when it is next to be tried.")
     active: bool
+    held: bool = Field(description="It was sent with `careful`, lost calls, and awaits `confirm`.")
+    filename: str
+    note: str
     reason: str = Field(description="Why it is rejected, if it is.")
     problems: list[str]
     warnings: list[str]
@@ -73,17 +78,24 @@ def get_me(request: HttpRequest) -> User:
 
 @router.post("/seasons/{slug}/versions", response={202: VersionOut})
 def upload_version(
-    request: HttpRequest, slug: Slug, package: File[UploadedFile]
+    request: HttpRequest,
+    slug: Slug,
+    package: File[UploadedFile],
+    note: Note = "",
+    careful: bool = False,
 ) -> Status[Version]:
     """Upload a zip for your entry, then ask for the version until it is accepted or rejected.
 
-    Sending an earlier zip again goes back to it.
+    Sending an earlier zip again goes back to it. With `careful`, a version that loses over 1% of
+    its trial's calls is held, and does not replace one that did not.
     """
     now, user = timezone.now(), caller(request)
     entry = own_entry(season_named(slug), user)
     if (package.size or 0) > MAX_ZIP_BYTES:
         raise HttpError(413, TOO_LARGE)
-    version = uploads.receive(entry, user, package.read(), now)
+    version = uploads.receive(
+        entry, user, package.read(), now, filename=package.name or "", note=note, careful=careful
+    )
     dispatch.version_received(version)
     return Status(202, version)
 
@@ -100,3 +112,12 @@ def get_version(request: HttpRequest, slug: Slug, sha256: Sha256) -> Version:
     """One of your uploads, with its verdict and its trial's log."""
     versions = own_entry(season_named(slug), caller(request)).versions
     return found(versions.filter(sha256=sha256), "such version in your entry")
+
+
+@router.post("/seasons/{slug}/versions/{sha256}/confirm", response=VersionOut)
+def confirm_version(request: HttpRequest, slug: Slug, sha256: Sha256) -> Version:
+    """Make an accepted version active, though it may be held."""
+    version = get_version(request, slug, sha256)
+    confirm(version, caller(request), timezone.now())
+    dispatch.start_due_work()
+    return Version.objects.get(pk=version.pk)

@@ -54,7 +54,7 @@ def sign(request: HttpRequest, slug: str, nonce: str) -> HttpResponse:
     season = asked.season
     if entry_of(season, user):
         return redirect("chain-register", slug)
-    form = SignatureForm(request.POST or None)
+    form = SignatureForm(request.POST or None, season=season)
     if form.is_valid():
         with _errors_on(form, "signature"):
             signature, name = form.cleaned_data["signature"], form.cleaned_data["name"]

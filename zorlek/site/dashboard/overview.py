@@ -2,20 +2,24 @@
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from seasons.models import Season
+from arena.runs import withdrawal
+from seasons.visibility import visible_seasons
+from submissions import bots, entries, uploads
 from submissions import notices as told
-from submissions import uploads
-from submissions.forms import AttestationForm
+from submissions.forms import AttestationForm, BotForm
 from submissions.models import Entry
+from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 from zorlek.site.dashboard.access import own_entry
 from zorlek.site.dashboard.progress import Progress
+from zorlek.site.dashboard.results import with_results
 from zorlek.site.dashboard.uploads import UploadForm
 
 LATEST_NOTICES = 6
@@ -28,7 +32,7 @@ PER_PAGE = 20
 def dashboard(request: HttpRequest) -> HttpResponse:
     user, now = signed_in(request), timezone.now()
     own = Entry.objects.filter(members__user=user).select_related("season", "bot", "active_version")
-    others = Season.objects.filter(closes__gt=now).exclude(entries__members__user=user)
+    others = visible_seasons(user).filter(closes__gt=now).exclude(entries__members__user=user)
     invitations = user.invitations.select_related("entry__season", "entry__bot__owner")
     current = [
         Progress(entry, now)
@@ -40,9 +44,9 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "past": own.filter(season__appeals_close__lte=now).order_by("-season__closes"),
         "open_seasons": [season for season in others if season.takes_entries(now)],
         "invitations": [
-            (invitation, AttestationForm(auto_id=f"invitation-{invitation.pk}-%s"))
-            for invitation in invitations
-            if invitation.entry.season.takes_entries(now)
+            (each, AttestationForm(season=each.entry.season, auto_id=f"invitation-{each.pk}-%s"))
+            for each in invitations
+            if each.entry.season.takes_entries(now)
         ],
         "notices": user.notices.all()[:LATEST_NOTICES],
         "on_a_panel": user.seats.exists(),
@@ -56,18 +60,52 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 def entry(request: HttpRequest, pk: int) -> HttpResponse:
     entry, now = own_entry(request, pk), timezone.now()
     versions = entry.versions.select_related("uploaded_by").defer("log", "lock")
+    page = Paginator(versions, PER_PAGE).get_page(request.GET.get("page"))
+    rows = with_results(entry, page, now)
+    scored = [result.run for _, result in rows if result and result.score is not None]
+    members = list(entry.members.select_related("user"))
+    team_may_change = entry.season.takes_entries(now)
+    invitations = list(entry.invitations.select_related("user")) if team_may_change else []
+    seats = entry.season.rules.max_team_size - len(members) - len(invitations)
+    is_founder = entries.is_founder(entry, signed_in(request))
     context = {
         "entry": entry,
         "season": entry.season,
         "progress": Progress(entry, now),
-        "versions": Paginator(versions, PER_PAGE).get_page(request.GET.get("page")),
-        "members": entry.members.select_related("user"),
+        "versions": page,
+        "rows": rows,
+        "comparable": scored[:2] if len(scored) > 1 else [],
+        "members": members,
+        "invitations": invitations,
+        "is_founder": is_founder,
+        "may_invite": team_may_change and seats > 0,
+        "may_withdraw": is_founder and not withdrawal.refusal(entry, now),
         "form": UploadForm(),
         "takes_uploads": uploads.takes_uploads(entry, now),
         "uploads_close": uploads.uploads_close(entry),
-        "team_may_change": entry.season.takes_entries(now),
+        "team_may_change": team_may_change,
     }
     return render(request, "dashboard/entry.html", context)
+
+
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def edit_bot(request: HttpRequest, pk: int) -> HttpResponse:
+    entry, user = own_entry(request, pk), signed_in(request)
+    bot = entry.bot
+    posted = request.POST if request.method == "POST" else None
+    form = BotForm(posted, initial={"name": bot.name, "description": bot.description})
+    form.fields["name"].disabled = bot.owner_id != user.pk or bots.has_run(bot)
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                bots.describe(bot, user, form.cleaned_data["description"])
+                bots.rename(bot, user, form.cleaned_data["name"])
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            return redirect("entry", pk)
+    return render(request, "dashboard/bot.html", {"entry": entry, "form": form})
 
 
 @login_required

@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 
 from arena.models import Run
 from arena.runs import queue
+from arena.runs.tracebacks import last_exception
+from arena.tape_store.access import is_public
 from ratings import standings
 from ratings.models import Board, Standing
 from seasons.models import Stage
-from submissions.models import Disqualification, Entry, Version
+from submissions.models import WITHDRAWN, Disqualification, Entry, Version
 
 FRESH = timedelta(minutes=10)  # its builder is probably still watching
 
@@ -34,8 +36,25 @@ class Progress:
     @cached_property
     def run(self) -> Run | None:
         """The active version's latest run."""
-        runs = self.entry.runs.filter(version=self.entry.active_version_id)
-        return runs.select_related("tape").defer("log").order_by("-tape__first_ts").first()
+        return self._latest_run(self.entry.active_version_id)
+
+    @cached_property
+    def failed_run(self) -> Run | None:
+        """The latest upload's run, if it failed and an earlier version took its place again."""
+        version = self.version
+        if version is None or version.pk == self.entry.active_version_id:
+            return None
+        run = self._latest_run(version.pk)
+        is_failed = run and run.status == Run.Status.DISQUALIFIED and not run.counts
+        return run if is_failed and version.status == Version.Status.ACCEPTED else None
+
+    @cached_property
+    def exception(self) -> str:
+        """What the bot last raised. Its text can hold prices, so it opens with the tape."""
+        run = self.failed_run or self.run
+        if run is None or not (run.lost or run.reason) or not is_public(run.tape, self.now):
+            return ""
+        return last_exception(run.log)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -44,6 +63,14 @@ class Progress:
     @cached_property
     def disqualification(self) -> Disqualification | None:
         return self.entry.disqualifications.in_force().first()
+
+    @property
+    def boards_lag(self) -> bool:
+        """Whether the stored standings have yet to show a disqualification, or its end."""
+        if self.now >= self.entry.season.closes:
+            return False
+        shown = any(row.status == Standing.Status.DISQUALIFIED for row in self.standings)
+        return shown != bool(self.disqualification)
 
     @property
     def share_run(self) -> float:
@@ -78,9 +105,15 @@ class Progress:
         """How soon the page should look again; 0 once nothing more is about to happen."""
         waiting = next((step.name for step in self.milestones if step.state == "now"), None)
         season = self.entry.season
+        if self.boards_lag:
+            return 2
         if waiting in ("Queued", "Tried") or (waiting and season.is_practice):
             return 1 if self.version and self.now - self.version.received_at < FRESH else 5
         return 30 if waiting or season.window_closes <= self.now < season.closes else 0
+
+    def _latest_run(self, version_id: int | None) -> Run | None:
+        runs = self.entry.runs.filter(version=version_id).select_related("tape__season")
+        return runs.defer("log").order_by("-counts", "-tape__first_ts").first()
 
     def _queued(self, version: Version) -> Milestone:
         if version.status != Version.Status.QUEUED:
@@ -92,11 +125,19 @@ class Progress:
             return Milestone("Tried", "now", "Checks and two trial runs")
         if version.status == Version.Status.REJECTED:
             return Milestone("Tried", "failed", "Rejected")
+        if version.held:
+            return Milestone("Tried", "failed", "Waiting for you")
         return Milestone("Tried", "done", "Accepted")
 
     def _running(self, version: Version) -> Milestone:
         run, season = self.run, self.entry.season
-        if run is None or run.version_id != version.pk:
+        if self.failed_run:
+            return Milestone("Running", "failed", "Lost too many calls")
+        if self.disqualification and self.disqualification.reason == WITHDRAWN:
+            return Milestone("Running", "failed", "Withdrawn")
+        if self.entry.active_version_id not in (None, version.pk):
+            return Milestone("Running", "later", "Another version is active")
+        if run is None:
             if not season.is_practice and self.now < season.window_closes:
                 return Milestone("Running", "later", "When the window closes")
             if not season.tapes.exists():
@@ -121,9 +162,9 @@ class Progress:
 
     def _ranked(self, version: Version) -> Milestone:
         row = next((row for row in self.standings if row.board == Board.COMPOSITE), None)
-        if row is None or self.run is None or row.run_id != self.run.pk:
+        if row is None or self.run is None or row.run_id != self.run.pk or self.boards_lag:
             return Milestone("Ranked", "now", "Scoring")
-        if row.status == Standing.Status.DISQUALIFIED:
+        if self.disqualification:
             return Milestone("Ranked", "failed", "Disqualified")
         if row.rank:
             return Milestone("Ranked", "done", f"Rank {row.rank}, score {row.score:.2f}")

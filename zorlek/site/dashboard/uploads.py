@@ -1,6 +1,7 @@
 """The form to enter and upload, and each version's page, download and reactivation."""
 
 from datetime import datetime
+from functools import partial
 from pathlib import PurePath
 
 from django import forms
@@ -15,9 +16,11 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from arena.runs import versions
 from seasons.models import Season
 from submissions import entries, uploads
 from submissions.checks.archive import MAX_ZIP_BYTES
+from submissions.checks.requirements import ALLOWED
 from submissions.checks.zips import zip_files
 from submissions.forms import EntryForm
 from submissions.models import Entry, Version
@@ -25,7 +28,8 @@ from submissions.starters import STARTERS
 from zorlek.lib import store
 from zorlek.lib.errors import PlatformError, Refused
 from zorlek.lib.web import attachment, signed_in
-from zorlek.site.dashboard.access import own_version
+from zorlek.site.dashboard.access import own_version, reported
+from zorlek.site.dashboard.results import with_results
 from zorlek.site.jobs import dispatch
 
 STORE_FAILED = "We could not store the file, which is our fault. Please send it again."
@@ -37,6 +41,12 @@ class UploadForm(forms.Form):
         help_text="A zip of up to 1 MB, or a single .py file.",
         widget=forms.FileInput({"accept": ".zip,.py", "data-max-bytes": MAX_ZIP_BYTES}),
     )
+    note = forms.CharField(
+        label="Note (optional)",
+        required=False,
+        max_length=uploads.NOTE_LENGTH,
+        help_text="What changed. Only your team sees it.",
+    )
 
     def clean_package(self) -> bytes:
         file: UploadedFile = self.cleaned_data["package"]
@@ -45,7 +55,7 @@ class UploadForm(forms.Form):
 
 
 class FirstUploadForm(EntryForm, UploadForm):
-    field_order = ["name", "package"]
+    field_order = ["name", "package", "note"]
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -54,7 +64,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     if season.traits.on_chain:
         return redirect("chain-register", slug)
     entry = entries.entry_of(season, request.user)
-    kind = UploadForm if entry else FirstUploadForm
+    kind = UploadForm if entry else partial(FirstUploadForm, season=season)
     posted = request.method == "POST" and request.user.is_authenticated
     form = kind(request.POST, request.FILES) if posted else kind()
     now = timezone.now()  # after the last byte has arrived
@@ -75,6 +85,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         "is_open": uploads.takes_uploads(entry, now) if entry else season.takes_entries(now),
         "closes": uploads.uploads_close(entry) if entry else season.entries_close,
         "upcoming": now < season.window_opens,
+        "allowed": list(ALLOWED),
         "starters": [s for s in STARTERS.values() if season.traits.has_desk or not s.desk],
     }
     return render(request, "pages/submit.html", context)
@@ -86,7 +97,9 @@ def _receive(
 ) -> Version:
     """A refused first upload leaves no empty entry behind."""
     entry = entry or entries.enter(season, user, form.cleaned_data["name"], now, attested=True)
-    return uploads.receive(entry, user, form.cleaned_data["package"], now)
+    data, note = form.cleaned_data["package"], form.cleaned_data["note"]
+    filename = form.files["package"].name or ""  # type: ignore[union-attr]
+    return uploads.receive(entry, user, data, now, filename=filename, note=note, careful=True)
 
 
 @require_safe
@@ -105,6 +118,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "version": version,
         "entry": version.entry,
+        "result": with_results(version.entry, [version], timezone.now())[0][1],
         "runs": version.runs.select_related("tape").defer("log").order_by("-pk"),
         "takes_uploads": uploads.takes_uploads(version.entry, timezone.now()),
     }
@@ -132,3 +146,21 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
     else:
         dispatch.version_received(version)
     return redirect("entry", version.entry_id)
+
+
+@login_required
+@require_POST
+def confirm(request: HttpRequest, pk: int) -> HttpResponse:
+    version = own_version(request, pk)
+    with reported(request, f"Version {version} is now active."):
+        versions.confirm(version, signed_in(request), timezone.now())
+        dispatch.start_due_work()
+    return redirect("entry", version.entry_id)
+
+
+@login_required
+@require_POST
+def note(request: HttpRequest, pk: int) -> HttpResponse:
+    with reported(request, "The note is saved."):
+        uploads.set_note(own_version(request, pk), request.POST.get("note", ""))
+    return redirect("version", pk)

@@ -1,0 +1,42 @@
+"""What each of an entry's versions scored, as far as its team may know."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from arena.models import Run
+from arena.tape_store.access import is_public
+from ratings.scoring.composite import score
+from seasons.models import Stage
+from seasons.rules import micros
+from submissions.models import Entry, Version
+
+
+class Result(NamedTuple):
+    run: Run
+    score: float | None  # None until the run has a score that means something
+
+    @property
+    def is_disqualified(self) -> bool:
+        return self.run.status == Run.Status.DISQUALIFIED
+
+
+def with_results(
+    entry: Entry, versions: Iterable[Version], now: datetime
+) -> list[tuple[Version, Result | None]]:
+    """Each version with its run on the tape that counts or, failing that, on a rehearsal's."""
+    versions = list(versions)
+    runs = entry.runs.filter(version__in=versions).select_related("tape__season").defer("log")
+    shown = (run for run in runs if is_public(run.tape, now))
+    by_version = {run.version_id: run for run in sorted(shown, key=_counts_most)}
+    cash = micros(entry.season.rules.starting_cash)
+
+    def result(run: Run) -> Result:
+        is_whole = run.reached_ts == run.tape.last_ts or (run.counts and bool(run.closes))
+        return Result(run, score(cash, run.closes).total if is_whole and not run.reason else None)
+
+    return [(v, result(by_version[v.pk]) if v.pk in by_version else None) for v in versions]
+
+
+def _counts_most(run: Run) -> bool:
+    return run.tape.phase == Stage.LIVE
