@@ -19,7 +19,7 @@ cdef class Simulator:
     cdef public object _journal, _last_ts
     cdef public list _orders, _unseen_rejections, _fixed
     cdef public int64_t _opened
-    cdef public dict _resolutions
+    cdef public dict rejection_examples, _resolutions
     cdef public set _outages
 
     cdef submit(self, int64_t ts, list orders)

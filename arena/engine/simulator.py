@@ -43,6 +43,7 @@ class Simulator:
             rules, self.account, self.book, journal, tape.first_ts, sample_every
         )
         self.rejections: Counter[str] = Counter()
+        self.rejection_examples: dict[str, str] = {}  # each code's first message
         self.due = NEVER  # the next second that needs every step
         self.orders_at = NEVER  # when the bot's latest orders arrive
         self._journal = journal
@@ -193,5 +194,6 @@ class Simulator:
 
     def _report(self, order: Any, why: Rejected) -> None:
         self.rejections[why.code] += 1
+        self.rejection_examples.setdefault(why.code, why.message)
         self._unseen_rejections.append((order, why.code, why.message))
         self.account.changed = True
