@@ -14,9 +14,9 @@ from django.db.models import Q
 from arena.engine.account import Fill
 from arena.engine.desk_account import Deal
 from arena.models import ChatLine, Run, Segment, Trade, Valuation
-from arena.runs import notifications, verdicts
+from arena.runs import notifications, verdicts, versions
 from arena.runs.execution.active_run import FILLS_KEPT, ActiveRun
-from submissions.models import Entry
+from submissions.models import Entry, Reason
 from zorlek.lib.leases import LeaseLost
 
 BATCH = 500
@@ -75,6 +75,10 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
             journal_hash=fields["journal_hash"],
         )
     _store_book_fills(active)
+    if fields["reason"] == Reason.RUNTIME_FAILURE and not backlog.stop and not run.counts:
+        log = fields.get("log", run.log)
+        if versions.fall_back(run, fields["problems"][0], log, now):
+            return
     if step.starts_counting:
         verdicts.make_result(run)
     if run.counts or step.starts_counting:
