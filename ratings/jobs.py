@@ -7,19 +7,27 @@ from functools import partial
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from arena.runs import progress
 from ratings import standings
+from ratings.models import Revision
 from seasons.formats import WITH_MATCHES
-from seasons.models import Season
+from seasons.models import Feed, Season
 
 
 def refresh_standings(now: datetime | None = None) -> None:
     """Each minute: PnL, composite scores, match counts and highlights."""
-    _for_each(_unlocked(now), partial(standings.refresh, rate=False), now)
+    for_each_season(_unlocked(now), partial(standings.refresh, rate=False), now)
+
+
+def lock_practice_seasons(now: datetime | None = None) -> None:
+    """They have no audits or appeals, so their standings lock as soon as the last run ends."""
+    closed = Season.objects.filter(feed=Feed.PRACTICE, closes__lte=now or timezone.now())
+    for_each_season(closed, _lock_practice, now)
 
 
 def rate_seasons(now: datetime | None = None) -> None:
     """Rate finished days. It runs each minute, since runs pass midnight at different times."""
-    _for_each(_unlocked(now).filter(format__in=WITH_MATCHES), standings.rate_days, now)
+    for_each_season(_unlocked(now).filter(format__in=WITH_MATCHES), standings.rate_days, now)
 
 
 def refresh_season(season_id: int, now: datetime | None = None) -> None:
@@ -27,12 +35,22 @@ def refresh_season(season_id: int, now: datetime | None = None) -> None:
     standings.refresh(Season.objects.get(pk=season_id), now or timezone.now())
 
 
+def _lock_practice(season: Season, now: datetime) -> None:
+    revision = standings.latest(season)
+    if revision is None or not revision.locked_at:
+        if progress.is_complete(season):
+            standings.lock(season, now)
+    elif standings.is_outdated(season) and progress.is_complete(season):
+        standings.revise(season, "A maintainer disqualified or reinstated a bot.", now)
+
+
 def _unlocked(now: datetime | None) -> QuerySet[Season]:
     opened = Season.objects.filter(window_opens__lte=now or timezone.now(), entries__isnull=False)
-    return opened.exclude(revisions__locked_at__isnull=False).distinct()
+    locked = Revision.objects.current().exclude(locked_at=None).values("season")
+    return opened.filter(cancelled_at=None).exclude(pk__in=locked).distinct()
 
 
-def _for_each(
+def for_each_season(
     seasons: Iterable[Season], work: Callable[[Season, datetime], object], now: datetime | None
 ) -> None:
     """Do the work for every season even if one fails, then raise the failures."""
@@ -44,4 +62,4 @@ def _for_each(
             fault.add_note(f"In season {season.slug}.")
             faults.append(fault)
     if faults:
-        raise ExceptionGroup("Some standings were not updated.", faults)
+        raise ExceptionGroup("The job failed for some seasons.", faults)

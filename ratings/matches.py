@@ -8,9 +8,10 @@ from django.db.models import Q, QuerySet
 
 from arena.models import Trade
 from ratings.boards.ranking import Entrant
+from ratings.boards.records import add_to_totals
 from ratings.models import Board, Match, Standing
 from ratings.scoring import edge
-from seasons.models import Season
+from seasons.models import Season, Stage
 from submissions.conduct import raise_flag
 from submissions.models import Flag
 from zorlek.lib.errors import Refused
@@ -24,14 +25,30 @@ _INSERT = (
 
 
 def judge_trades(season: Season) -> None:
-    """Bring the season's matches up to date with its trades."""
-    fresh = season.trades.filter(Q(run=None) | Q(run__counts=True), kind="peer", match=None)
+    """Bring the season's matches up to date with its trades, reading only the new ones.
+
+    The caller must hold the season's lock, in a transaction.
+    """
+    unread = season.trades.filter(kind="peer", tallied=False, counterparty__isnull=False)
+    fresh = unread.filter(Q(run=None) | Q(run__counts=True), match=None)
     columns = ("pk", "ts", "entry_id", "counterparty_id", "gave_value", "got_value")
     matches = (_judge(season, *trade) for trade in fresh.values_list(*columns))
     with connection.cursor() as cursor:
         while batch := list(islice(matches, BATCH)):
             cursor.executemany(_INSERT, batch)
+    add_to_totals(season, Match.objects.filter(trade__in=unread))
+    never_count = Q(run__counts=False) & ~Q(run__tape__phase=Stage.LIVE)
+    unread.filter(Q(match__isnull=False) | never_count).update(tallied=True)
+    add_to_totals(season, newly_voided(season), -1)
     newly_voided(season).update(score=None, pending=True)
+
+
+def forget(season: Season) -> None:
+    """Drop the matches and all that was counted from them, before the season is run again."""
+    season.matches.all().delete()
+    season.head_to_heads.all().delete()
+    season.rating_days.all().delete()
+    season.trades.filter(tallied=True).update(tallied=False)
 
 
 def newly_voided(season: Season) -> QuerySet[Match]:

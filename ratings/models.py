@@ -41,7 +41,7 @@ class Match(models.Model):
     class Meta:
         verbose_name_plural = "matches"
         indexes = [
-            models.Index(fields=["season", "ts"], name="match_by_time"),
+            models.Index(fields=["season", "ts", "trade"], name="match_in_order"),
             models.Index(fields=["season"], condition=Q(pending=True), name="match_pending"),
         ]
         constraints = [
@@ -61,6 +61,26 @@ class Match(models.Model):
     def margin(self) -> float | None:
         """The size of the edge, whichever side won it."""
         return None if self.edge is None else abs(self.edge)
+
+
+class HeadToHead(models.Model):
+    """Running totals of the matches that count between two entries, from `entry`'s side.
+
+    A pair has one row, in which `entry` has the lower id.
+    """
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="head_to_heads")
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="+", db_index=False)
+    opponent = models.ForeignKey(Entry, models.CASCADE, related_name="+")
+    wins = models.IntegerField()
+    draws = models.IntegerField()
+    losses = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "opponent"], name="pair_once")]
+
+    def __str__(self) -> str:
+        return f"{self.entry} against {self.opponent}"
 
 
 class Rated(models.Model):
@@ -182,6 +202,7 @@ class Standing(models.Model):
         UNRANKED = "unranked"  # too few trading days
         PROVISIONAL = "provisional"  # too few matches
         DISQUALIFIED = "disqualified"
+        BASELINE = "baseline"  # a starter, listed among the ranked for comparison
 
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="standings", db_index=False)
     board = models.CharField(max_length=10, choices=Board)

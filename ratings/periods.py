@@ -91,6 +91,7 @@ def carry_over(season: Season) -> set[int]:
     earlier = Revision.objects.current().filter(
         season__format=season.format,
         season__simulated=season.simulated,
+        season__cancelled_at=None,
         season__closes__lte=season.live_starts,
         season__window_opens__lt=season.window_opens,
     )

@@ -46,9 +46,21 @@ class Trade(models.Model):
     message_hidden = models.BooleanField(default=False)
     voided_at = models.DateTimeField(null=True, blank=True)
     void_reason = models.TextField(blank=True)
+    # A default in the database, since hosts go on writing with the old code after a reload.
+    tallied = models.BooleanField(db_default=False, help_text="The boards have read it.")
 
     class Meta:
-        indexes = [models.Index(fields=["season", "kind", "ts"], name="trade_by_time")]
+        indexes = [
+            models.Index(fields=["season", "kind", "ts"], name="trade_by_time"),
+            models.Index(
+                fields=["season", "kind"],
+                condition=Q(tallied=False, counterparty__isnull=False),
+                name="trade_untallied",
+            ),
+            models.Index(
+                fields=["season", "kind"], condition=Q(voided_at__isnull=False), name="trade_voided"
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["season", "source_key"], name="trade_once"),
             models.CheckConstraint(

@@ -1,4 +1,4 @@
-"""The best of the latest 24 hours. Provisional bots take part; disqualified ones do not."""
+"""The best of the latest 24 hours. Provisional bots take part; baselines and the disqualified do not."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,10 +12,11 @@ from seasons.models import Season
 from seasons.rules import DAY
 
 Kind = Highlight.Kind
+LEFT_OUT = (Standing.Status.DISQUALIFIED, Standing.Status.BASELINE)
 
 
 def build(season: Season, standings: list[Standing], end: int) -> Iterator[Highlight]:
-    out = {row.entry_id for row in standings if row.status == Standing.Status.DISQUALIFIED}
+    out = {row.entry_id for row in standings if row.status in LEFT_OUT}
     recent = season.matches.filter(score__isnull=False, ts__gt=end - DAY, ts__lte=end)
 
     def best(kind: Kind, values: Iterable[tuple[int, float | None]]) -> Iterator[Highlight]:

@@ -109,5 +109,6 @@ def _same_unit(season: Season) -> Iterator[Season]:
         network = of.rules.network if of.traits.on_chain else ""
         return of.unit, network, of.simulated, of.is_practice
 
-    others = Season.objects.filter(live_starts__lt=season.closes).exclude(pk=season.pk)
+    public = Season.objects.filter(unlisted=False, cancelled_at=None)
+    others = public.filter(live_starts__lt=season.closes).exclude(pk=season.pk)
     return (other for other in others if unit(other) == unit(season))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from django.db.models import Exists, OuterRef
 
 from arena.models import Run, Valuation
-from ratings.boards.records import Record, tally
+from ratings.boards.records import Record, records_of
 from ratings.models import Board, Standing
 from seasons.models import Season
 from seasons.rules import Rules
@@ -29,6 +29,7 @@ class Entrant:
     run: Run | None
     record: Record
     disqualified_for: str
+    is_baseline: bool
 
     def standing(self, board: Board, season: Season, rules: Rules, **figures: Any) -> Standing:
         """This entry's row on a board, with its status set but no rank yet."""
@@ -38,6 +39,8 @@ class Entrant:
         else:
             progress, needed, short = self.record.matches, rules.min_peer_trades, Status.PROVISIONAL
         status = Status.RANKED if progress >= needed else short
+        if self.is_baseline:
+            status = Status.BASELINE
         return Standing(
             board=board,
             entry_id=self.entry,
@@ -55,12 +58,15 @@ def entrants_of(season: Season) -> list[Entrant]:
     counting = Run.objects.filter(entry__season=season, counts=True)
     runs = {run.entry_id: run for run in counting.only("entry", "closes", "trading_days")}
     out = disqualified(season)
-    records = tally(season.matches.all())
+    records = records_of(season)
     valued = Exists(Valuation.objects.filter(entry=OuterRef("pk")))
-    entries = season.entries.annotate(valued=valued).order_by("bot__slug")
+    entries = season.entries.filter(withdrawn_at=None).annotate(valued=valued)
+    rows = entries.order_by("bot__slug").values_list(
+        "pk", "bot", "bot__slug", "is_baseline", "valued"
+    )
     return [
-        Entrant(pk, bot, slug, runs.get(pk), records.get(pk) or Record(), out.get(pk, ""))
-        for pk, bot, slug, has_value in entries.values_list("pk", "bot", "bot__slug", "valued")
+        Entrant(pk, bot, slug, runs.get(pk), records.get(pk) or Record(), out.get(pk, ""), base)
+        for pk, bot, slug, base, has_value in rows
         if has_value or pk in runs or pk in out or pk in records
     ]
 
@@ -76,14 +82,16 @@ def rank(rows: Iterable[tuple[Order, Standing]]) -> list[Standing]:
 
     def place(row: tuple[Order, Standing]) -> tuple[bool, bool, Order]:
         order, standing = row
-        return standing.status != Status.RANKED, standing.status == Status.DISQUALIFIED, order
+        listed = standing.status in (Status.RANKED, Status.BASELINE)
+        return not listed, standing.status == Status.DISQUALIFIED, order
 
     ordered = sorted(rows, key=place)
-    first_with: dict[Order, int] = {}
-    for position, (order, standing) in enumerate(ordered, 1):
+    for position, (_, standing) in enumerate(ordered, 1):
         standing.position = position
-        if standing.status == Status.RANKED:
-            standing.rank = first_with.setdefault(order, position)
+    first_with: dict[Order, int] = {}
+    ranked = (row for row in ordered if row[1].status == Status.RANKED)
+    for number, (order, standing) in enumerate(ranked, 1):
+        standing.rank = first_with.setdefault(order, number)
     return [standing for _, standing in ordered]
 
 

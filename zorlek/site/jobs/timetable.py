@@ -8,6 +8,9 @@ from django.db import transaction
 from django.utils import timezone
 from django_q.models import Failure, Schedule
 
+from seasons.rules import MINUTE
+from zorlek.site.models import RequestCount
+
 HOURLY = 60
 DAILY = 24 * 60
 PREFIX = "Zorlek: "
@@ -28,6 +31,7 @@ TIMETABLE = (
     Job("follow chains", "arena.algorand.jobs.follow_chains"),
     Job("refresh standings", "ratings.jobs.refresh_standings"),
     Job("rate seasons", "ratings.jobs.rate_seasons"),
+    Job("lock practice seasons", "ratings.jobs.lock_practice_seasons"),
     Job("close seasons", "ratings.appeals.jobs.close_seasons"),
     Job("watch for faults", "zorlek.site.operations.alerts.watch"),
     Job("send mail", "submissions.notices.send_mail"),
@@ -35,6 +39,7 @@ TIMETABLE = (
     Job("compact journals", "arena.runs.journals.compact_journals", 5),
     Job("thin valuations", "arena.runs.valuations.thin_valuations", HOURLY),
     Job("refresh charts", "zorlek.site.runs.chart_cache.refresh_charts", HOURLY, "long"),
+    Job("build downloads", "zorlek.site.runs.downloads.build_downloads", 15, "long"),
     Job("screen entries", "submissions.screening.screen_entries", HOURLY, "long"),
     Job("compact tapes", "arena.tape_store.compaction.compact_tapes", HOURLY, "long"),
     Job("screen runs", "arena.runs.screening.screen_runs", DAILY, "long"),
@@ -60,6 +65,8 @@ def install(now: datetime) -> None:
 
 
 def tidy_up(now: datetime | None = None) -> None:
-    """Drop what would otherwise grow for ever: expired sessions and old reports of failed jobs."""
+    """Drop what would otherwise grow for ever: sessions, request counts and failures' reports."""
+    now = now or timezone.now()
     call_command("clearsessions")
-    Failure.objects.filter(stopped__lt=(now or timezone.now()) - KEEP_FAILURES).delete()
+    RequestCount.objects.filter(minute__lt=now.timestamp() // MINUTE).delete()
+    Failure.objects.filter(stopped__lt=now - KEEP_FAILURES).delete()
