@@ -5,7 +5,8 @@ import secrets
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from submissions.models import Token
 from submissions.notices import notify
@@ -14,42 +15,82 @@ from zorlek.lib.errors import Refused
 PREFIX = "zlk_"
 MAX_TOKENS = 10
 NAME_LENGTH = 60
+MAINTAINER_TERM = timedelta(hours=1)
 # Update `used_at` only this often, so that most API reads write nothing.
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
-def issue(user: User, name: str, now: datetime) -> tuple[Token, str]:
-    """The new token and its secret, which cannot be had again."""
+def issue(
+    user: User, name: str, now: datetime, scope: Token.Scope = Token.Scope.BUILDER
+) -> tuple[Token, str]:
+    """The new token and its secret, which cannot be had again.
+
+    For a maintainer's scope, the caller must just have checked the user's second factor.
+    """
     name = " ".join(name.split())
     if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
         raise Refused(f"A token's name is 1 to {NAME_LENGTH} printable characters.")
-    if live_tokens(user).count() >= MAX_TOKENS:
+    if live_tokens(user, now).count() >= MAX_TOKENS:
         raise Refused(f"You have {MAX_TOKENS} tokens already. Revoke one first.")
     secret = PREFIX + secrets.token_urlsafe(32)
+    is_short_lived = scope == Token.Scope.MAINTAINER
     token = Token.objects.create(
-        user=user, name=name, prefix=secret[:10], sha256=_digest(secret), created_at=now
+        user=user,
+        name=name,
+        prefix=secret[:10],
+        sha256=_digest(secret),
+        scope=scope,
+        created_at=now,
+        expires_at=now + MAINTAINER_TERM if is_short_lived else None,
     )
-    body = f"It is called {name}, and can upload bots as you. If you did not make it, revoke it."
+    power = "release payouts" if is_short_lived else "upload bots"
+    body = f"It is called {name}, and can {power} as you. If you did not make it, revoke it."
     notify([user.pk], f"token:{token.pk}", "A new API token was made", body, now, "/dashboard/")
     return token, secret
 
 
-def live_tokens(user: User) -> QuerySet[Token]:
-    return Token.objects.filter(user=user, revoked_at=None)
+def live_tokens(user: User, now: datetime | None = None) -> QuerySet[Token]:
+    return _live(now or timezone.now()).filter(user=user)
+
+
+def unscoped_tokens() -> QuerySet[Token]:
+    """Those that have a maintainer's powers with no second factor and no end."""
+    return _live(timezone.now()).filter(scope=Token.Scope.UNSCOPED, user__is_staff=True)
 
 
 def revoke(tokens: QuerySet[Token], now: datetime) -> int:
     return tokens.filter(revoked_at=None).update(revoked_at=now)
 
 
-def user_of(secret: str, now: datetime) -> User | None:
-    live = Token.objects.filter(sha256=_digest(secret), revoked_at=None, user__is_active=True)
-    token = live.select_related("user").first()
+class RevokeOnNewPassword:
+    """Listed as a password validator, since Django tells those of every change of password."""
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        """Any password will do."""
+
+    def get_help_text(self) -> str:
+        return "A new password revokes any API tokens."
+
+    def password_changed(self, password: str, user: User) -> None:
+        now = timezone.now()
+        if revoke(live_tokens(user, now), now):
+            subject, body = "Your API tokens were revoked", "Your password changed. Make new ones."
+            notify([user.pk], f"tokens-revoked:{now}", subject, body, now, "/dashboard/tokens/")
+
+
+def find(secret: str, now: datetime) -> Token | None:
+    token = _live(now).filter(sha256=_digest(secret)).first()
     if token is None:
         return None
     if token.used_at is None or now - token.used_at > USE_NOTED_EVERY:
         Token.objects.filter(pk=token.pk).update(used_at=now)
-    return token.user
+    return token
+
+
+def _live(now: datetime) -> QuerySet[Token]:
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=now)
+    live = Token.objects.filter(unexpired, revoked_at=None, user__is_active=True)
+    return live.select_related("user")
 
 
 def _digest(secret: str) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import queue
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -16,7 +17,7 @@ from django.utils import timezone
 from arena.feeds import live_tapes
 from arena.feeds.recorder import record
 from arena.feeds.row_builder import CapturedBlock
-from arena.feeds.venue import current_venue
+from arena.feeds.venue import Stream, current_venue
 from arena.models import Tape
 from arena.tape.block import Block
 from arena.tape_store.chunks import StoredTape, seal
@@ -26,6 +27,7 @@ from zorlek.lib.http import RetryPolicy
 from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 PAUSE = 1.0
+GRACE_S = 10  # for a holder to renew a lease that ran out while the database was away
 OUTAGES = (DatabaseError, PlatformError)
 
 logger = logging.getLogger(__name__)
@@ -34,11 +36,18 @@ logger = logging.getLogger(__name__)
 def record_feeds(stop: Event) -> None:
     term = timedelta(seconds=settings.FEED_LEASE_SECONDS)
     threads: dict[int, Thread] = {}
+    looked_at = watching_since = time.monotonic()
     while not stop.is_set():
         threads = {pk: thread for pk, thread in threads.items() if thread.is_alive()}
         try:
             free = live_tapes.unfinished_tapes().exclude(pk__in=threads)
-            for pk in free.values_list("pk", flat=True):
+            found = list(free.values_list("pk", "lease_until"))
+            if time.monotonic() - looked_at > term.total_seconds() / 2:
+                watching_since = time.monotonic()
+            looked_at = time.monotonic()
+            for pk, lease_until in found:
+                if lease_until and looked_at - watching_since < min(GRACE_S, term.total_seconds()):
+                    continue
                 if lease := claim(free, pk, timezone.now(), term):
                     threads[pk] = Thread(target=RecorderService(lease, stop).run, name=f"tape-{pk}")
                     threads[pk].start()
@@ -98,12 +107,17 @@ class RecorderService:
                         block = unsealed.get(timeout=PAUSE / 4)
                     except queue.Empty:
                         continue
-                    self._retry_write(partial(seal, self.lease, *block))
+                    self._retry_write(partial(self._seal, block, stream))
                     # Renew at once, so that `heard_at` is as fresh as the tape.
                     self._retry_write(partial(_renew, self.heartbeat.renew, stream.alive_at))
             finally:
                 halt.set()
         listening.result()
+
+    def _seal(self, block: CapturedBlock, stream: Stream) -> None:
+        # Renew at each attempt: while the store is away, only this recorder has those seconds.
+        _renew(self.heartbeat.beat, stream.alive_at)
+        seal(self.lease, *block)
 
     def _read(self, tape: Tape) -> Iterator[Block]:
         for block in StoredTape(tape).blocks():

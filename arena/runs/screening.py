@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from django.core.cache import cache
 from django.db.models import Q
 from django.utils import timezone
 
 from arena.models import Run
-from arena.runs.journals import journal_of
+from arena.runs.journals import lines_between
 from seasons.models import Season
+from seasons.rules import DAY
 from submissions.checks.sources import parse_sources
 from submissions.conduct import raise_flag
 from submissions.models import Flag
@@ -24,6 +26,7 @@ from zorlek.lib.errors import PlatformError
 logger = logging.getLogger(__name__)
 
 EXAMPLES = 20
+KEEP_SAMPLE_S = 7 * DAY
 _ORDERS_LINE = re.compile(rb'\{"ts":(\d+),"is":"orders",')
 
 
@@ -52,18 +55,23 @@ def _sample(run: Run) -> Sample | None:
     # Anyone may enter a starter bot as it is, and all who do trade alike.
     if is_starter(parse_sources(files_of(run.version))[0]):
         return None
+    # The sample so far is kept, so that each day reads only what the journal has gained.
+    key = f"order-sample:{run.pk}:{run.created_at.timestamp()}"
+    read_to, earlier = cache.get(key, (0, {}))
     try:
-        return Sample.of(_calls(run), _orders, run.reached_ts or 0)
+        sample = Sample.of(_calls(run, read_to), _orders, run.reached_ts or 0, earlier)
     except PlatformError as error:
         logger.error("%s could not be screened: %s", run, error)
         return None
+    cache.set(key, (max(read_to, run.journal_size), sample.orders), KEEP_SAMPLE_S)
+    return sample
 
 
-def _calls(run: Run) -> Iterator[tuple[int, bytes]]:
+def _calls(run: Run, start: int) -> Iterator[tuple[int, bytes]]:
     """Lines stay undecoded here, because few of them end up in the sample."""
-    for line in journal_of(run):
-        if start := _ORDERS_LINE.match(line):
-            yield int(start[1]), line
+    for line in lines_between(run.pk, start, run.journal_size):
+        if found := _ORDERS_LINE.match(line):
+            yield int(found[1]), line
 
 
 def _orders(line: bytes) -> Orders:

@@ -1,4 +1,4 @@
-"""The best of the latest 24 hours. Provisional bots take part; baselines and the disqualified do not."""
+"""The best of the latest 24 hours. Baselines and disqualified bots take no part."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,21 +1,24 @@
 """Boards and matches as CSV."""
 
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
 
 from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from ratings import standings
-from ratings.models import Board, Standing
+from ratings.models import Board, Standing, date_of
 from ratings.views.boards import chosen_slice, find_revision
 from ratings.views.columns import Column, exported_fields
 from ratings.views.matches import newest_first
 from seasons.models import Season
+from seasons.rules import DAY
 from zorlek.lib import spreadsheet
 from zorlek.lib.web import attachment
 
+BATCH = 2_000
 COMMON = ("rank", "bot", "name", "status", "title", "progress", "needed", "reason")
 
 
@@ -40,12 +43,22 @@ def matches_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
     """The matches that count, as `zorlek rate` reads them."""
     season = get_object_or_404(Season, slug=slug)
     counted = newest_first(season).filter(score__isnull=False).order_by("ts", "pk")
-    columns = ("ts", "entry__bot__slug", "opponent__bot__slug", "score", "edge", "pk")
-    rows = (
-        (datetime.fromtimestamp(ts, UTC).date(), *rest)
-        for ts, *rest in counted.values_list(*columns).iterator()
-    )
-    return _csv(f"{slug}-matches", ("date", "a", "b", "score_a", "edge_a", "match"), rows)
+    slugs = season.entries.values_list("pk", "bot__slug")
+    bots = {entry: spreadsheet.cell(name) for entry, name in slugs}
+    rows = counted.values_list("ts", "entry", "opponent", "score", "edge", "pk").iterator(BATCH)
+    date = cache(lambda day: date_of(day).isoformat())
+
+    # Slugs and numbers need no quoting, and a season can have millions of rows.
+    def pieces() -> Iterator[str]:
+        yield "date,a,b,score_a,edge_a,match\r\n"
+        while batch := list(islice(rows, BATCH)):
+            yield "".join(
+                f"{date(ts // DAY)},{bots[a]},{bots[b]},{score},{edge},{pk}\r\n"
+                for ts, a, b, score, edge, pk in batch
+            )
+
+    headers = attachment(f"{slug}-matches.csv", "text/csv; charset=utf-8")
+    return StreamingHttpResponse(pieces(), headers=headers)
 
 
 def _cell(row: Standing, field: str, column: Column | None) -> object:

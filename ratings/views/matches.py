@@ -30,13 +30,31 @@ def newest_first(season: Season, *entries: Entry) -> QuerySet[Match]:
     return found.order_by("-ts", "-pk")
 
 
+class Paged:
+    """Matches for a paginator. Skipping rows reads only the index, from whichever end is nearer."""
+
+    def __init__(self, matches: QuerySet[Match]) -> None:
+        self.matches, self.total = matches, matches.count()
+
+    def __len__(self) -> int:
+        return self.total
+
+    def __getitem__(self, page: slice) -> QuerySet[Match]:
+        start, stop, _ = page.indices(self.total)
+        ids = self.matches.values_list("pk", flat=True)
+        if start > self.total // 2:
+            ids, start, stop = ids.reverse(), self.total - stop, self.total - start
+        return self.matches.filter(pk__in=list(ids[start:stop]))
+
+
 @require_safe
 def match_list(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_object_or_404(Season, slug=slug)
     entered = season.entries.select_related("bot")
     names = [name.replace("\0", "") for name in request.GET.getlist("bot")[:2]]
     entries = [get_object_or_404(entered, bot__slug=name) for name in names]
-    page = Paginator(newest_first(season, *entries), PER_PAGE).get_page(request.GET.get("page"))
+    matches: Any = Paged(newest_first(season, *entries))
+    page = Paginator(matches, PER_PAGE).get_page(request.GET.get("page"))
     context = {"season": season, "entries": entries, "page": page}
     context["hidden"] = season.hides_tape(timezone.now())
     return render(request, "ratings/matches.html", context)

@@ -9,6 +9,7 @@ import heapq
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -40,11 +41,23 @@ class Sample:
 
     @classmethod
     def of(
-        cls, calls: Iterable[tuple[int, bytes]], read: Callable[[bytes], Orders], last_ts: int
+        cls,
+        calls: Iterable[tuple[int, bytes]],
+        read: Callable[[bytes], Orders],
+        last_ts: int,
+        earlier: dict[int, list[str]] | None = None,
     ) -> Self:
-        """`calls` are the seconds with orders. Only the sampled ones are given to `read`."""
-        chosen = heapq.nsmallest(SAMPLED_SECONDS, calls, key=lambda call: _place(call[0]))
-        orders = {ts: sorted(set(filter(None, map(_describe, read(raw))))) for ts, raw in chosen}
+        """`calls` are the seconds with orders. Only the sampled ones are given to `read`.
+
+        `earlier` is the `orders` of a sample of the calls before these.
+        """
+        earlier = earlier or {}
+        candidates = chain(((ts, b"") for ts in earlier), calls)
+        chosen = heapq.nsmallest(SAMPLED_SECONDS, candidates, key=lambda call: _place(call[0]))
+        orders = {
+            ts: earlier[ts] if ts in earlier else sorted({*map(_describe, read(raw))} - {""})
+            for ts, raw in chosen
+        }
         pairs = {
             _place(ts) * _WORD + zlib.crc32(order.encode()): ts
             for ts, sent in orders.items()

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from arena.tape_store.attachment import attach_tape
 from submissions import conduct
 from submissions.models import Flag
 from submissions.screening import screen_entries
+from submissions.similarity.behaviour import Sample
 from submissions.starters import STARTERS
 from tests.arena.runs.support import drifting_tape
 from tests.submissions.checks.bots import BOT, DISGUISED, ORIGINAL, UNRELATED
@@ -94,3 +96,12 @@ def test_runs_that_send_the_same_orders_are_flagged_but_untouched_starters_are_n
     assert (
         Flag.objects.get().evidence["orders"][0]["orders"][0].startswith("buy yes in rain at 0.4")
     )
+
+
+def test_a_sample_taken_day_by_day_equals_one_taken_at_once():
+    calls = [(ts, b'[["book","a","buy",1,0.%d,"yes"]]' % (ts % 7 + 1)) for ts in range(3_000)]
+    sample = Sample.of([], json.loads, 0)
+    for day in range(3):
+        sample = Sample.of(calls[day * 1_000 :][:1_000], json.loads, 2_999, sample.orders)
+    whole = Sample.of(calls, json.loads, 2_999)
+    assert (sample.orders, sample.keys.tolist()) == (whole.orders, whole.keys.tolist())

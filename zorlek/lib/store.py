@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from django.core.files import File
@@ -20,7 +21,9 @@ class WholeFileStorage(FileSystemStorage):
 
     def _save(self, name: str, content: File) -> str:
         target = Path(self.path(name))
-        target.parent.mkdir(parents=True, exist_ok=True)
+        # Never the store's own folder, which would hide that it has gone.
+        for folder in reversed(PurePosixPath(name).parents[:-1]):
+            Path(self.path(str(folder))).mkdir(exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".part-") as part:
             part.writelines(content.chunks())
             part.flush()
@@ -30,7 +33,7 @@ class WholeFileStorage(FileSystemStorage):
                 os.link(part.name, target)
             except FileExistsError:
                 return name
-        flush(target.parent)
+        flush(Path(self.path(name)).parent)
         return name
 
 
@@ -44,6 +47,18 @@ def put(folder: str, data: bytes, suffix: str) -> str:
     except OSError as error:
         raise PlatformError(f"The store could not write {name}: {error}") from error
     return name
+
+
+def put_pieces(folder: str, pieces: Iterable[bytes], suffix: str) -> str:
+    """Like `put`, for more than should be held in memory."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            file.writelines(pieces)
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            return default_storage.save(f"{folder}/{digest[:2]}/{digest}{suffix}", File(file))
+    except OSError as error:
+        raise PlatformError(f"The store could not write to {folder}: {error}") from error
 
 
 def get(name: str) -> bytes:

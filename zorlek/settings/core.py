@@ -44,7 +44,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = env.str("ZORLEK_STORE_DIR", str(DATA_DIR / "store"))
 STORAGES = {
-    "default": {"BACKEND": "zorlek.lib.store.WholeFileStorage"},
+    "default": {"BACKEND": "zorlek.site.operations.store_mark.MarkedStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"

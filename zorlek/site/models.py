@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 
 from arena.models import Run
@@ -20,3 +22,52 @@ class RunChart(models.Model):
 
     def __str__(self) -> str:
         return f"Chart data of run {self.run_id}"
+
+
+class Download(models.Model):
+    """A stored file made from a run's journal. It is made again if lost, so backups skip it."""
+
+    class Kind(models.TextChoices):
+        FILLS = "fills"  # the CSV's rows since the part before
+        BUNDLE = "bundle"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=6, choices=Kind)
+    start = models.BigIntegerField(help_text="The first byte of the journal that it covers.")
+    end = models.BigIntegerField()
+    etag = models.CharField(max_length=64, blank=True)
+    name = models.CharField(max_length=120, help_text="In the store.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "kind", "start"], name="download_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Deployment(models.Model):
+    """One row, made when `zorlek serve` first starts."""
+
+    ONLY = 1
+
+    store_mark = models.UUIDField(default=uuid.uuid4)
+    up_at = models.DateTimeField(null=True, help_text="When the site could last take uploads.")
+
+    def __str__(self) -> str:
+        return str(self.store_mark)
+
+
+class RequestCount(models.Model):
+    """One caller's API requests in one minute."""
+
+    caller = models.CharField(max_length=100)
+    minute = models.BigIntegerField(help_text="Counted from 1970.")
+    count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["minute", "caller"], name="counted_once")]
+
+    def __str__(self) -> str:
+        return f"{self.caller}: {self.count}"

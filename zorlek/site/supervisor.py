@@ -155,7 +155,10 @@ def configuration(programs: Collection[str], bind: str, hosts: int) -> str:
     manage = (*PYTHON, "django")
     workers = str(min(os.cpu_count() or 2, 8))
     gunicorn = (*PYTHON, "gunicorn", "zorlek.wsgi", "--bind", bind, "--workers", workers)
-    options = "--threads 4 --preload --graceful-timeout 5 --log-level warning --no-control-socket"
+    options = (
+        "--config python:zorlek.site.gunicorn --threads 4 --preload --graceful-timeout 5"
+        " --log-level warning --no-control-socket"
+    )
     sections = {
         "web": _program(*gunicorn, *options.split()),
         **{

@@ -1,6 +1,7 @@
 """A live season's feed, from choosing its universe to its finished tape."""
 
 import random
+import time
 from contextlib import contextmanager
 from datetime import timedelta
 from threading import Event, Thread
@@ -203,3 +204,33 @@ def test_recording_outlives_a_store_fault_and_a_change_of_recorder(
     again, _ = read_capture(tmp_path / "frames.gz")
     assert (again.first_ts, again.last_ts) == (live.first_ts, live.sealed_ts)
     assert rows_of(again) == rows_of(StoredTape(live))
+
+
+@pytest.mark.parametrize("down", ["database", "store"])
+def test_a_standby_recorder_leaves_the_tape_to_its_holder_through_an_outage(
+    live, venue, postgres, settings, down
+):
+    settings.FEED_LEASE_SECONDS = 4
+
+    def sealed(bid):
+        venue.trade("rain", 0.5, 1)
+        return bid in [row.bid for row in rows_of(StoredTape(live))]
+
+    with recorder(), recorder():
+        wait_for(lambda: sealed(0.40), "the first quote")
+        with pytest.MonkeyPatch.context() as patch:
+            if down == "store":
+                patch.setattr(store.WholeFileStorage, "_save", full_disk)
+            else:
+                postgres.kill()
+            venue.quote("rain", 0.41, 0.47)
+            time.sleep(2)
+            venue.quote("rain", 0.45, 0.47)
+            time.sleep(settings.FEED_LEASE_SECONDS)
+        if down == "database":
+            postgres.start()
+            connection.close()
+        wait_for(lambda: sealed(0.45), "the quote after the outage")
+    live.refresh_from_db()
+    assert sealed(0.41)
+    assert live.attempt == 1

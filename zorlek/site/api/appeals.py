@@ -11,7 +11,7 @@ from ninja.pagination import paginate
 from ratings.appeals import cases, filing, panels
 from ratings.appeals.models import MAX_TEXT, Appeal, Audit, Decision, Remedy, Seat
 from submissions.models import Reason
-from zorlek.site.api.auth import caller, maintainer, token_auth
+from zorlek.site.api.auth import caller, maintainer, panel_member, token_auth
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Id, Slug, found, listed, season_named
 
@@ -159,5 +159,5 @@ def assign_place(request: HttpRequest, appeal_id: Id, body: SeatIn) -> Appeal:
 def cast_vote(request: HttpRequest, appeal_id: Id, body: VoteIn) -> Status[Appeal]:
     """For the panel, once each. The third vote decides the appeal."""
     appeal = _appeal(appeal_id)
-    panels.cast(appeal, caller(request), body.uphold, body.reason, timezone.now())
+    panels.cast(appeal, panel_member(request), body.uphold, body.reason, timezone.now())
     return Status(201, appeal)

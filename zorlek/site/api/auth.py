@@ -1,24 +1,29 @@
-"""Token authentication and rate limits. Cookies are ignored, so there is no CSRF risk."""
+"""Token authentication. Cookies are ignored, so there is no CSRF risk."""
 
-import time
-from typing import cast
+from typing import Any, cast
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils import timezone
-from ninja.errors import HttpError
+from ninja.errors import HttpError, Throttled
 from ninja.security import HttpBearer
-from ninja.throttling import BaseThrottle
 
-from seasons.rules import MINUTE
-from submissions import tokens
+from submissions import models, tokens
+from zorlek.site.api.throttle import PerMinute
 
 
 class Token(HttpBearer):
+    def __call__(self, request: HttpRequest) -> Any:
+        user = super().__call__(request)
+        # ninja throttles only the requests that pass authentication.
+        if user is None and not (throttle := PerMinute()).allow_request(request):
+            raise Throttled(throttle.wait())
+        return user
+
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return tokens.user_of(token.strip(), timezone.now())
+        found = tokens.find(token.strip(), timezone.now())
+        request.token = found  # type: ignore[attr-defined]
+        return found.user if found else None
 
 
 token_auth = Token()
@@ -34,24 +39,12 @@ def maintainer(request: HttpRequest, permission: str) -> User:
     user = caller(request)
     if not (user.is_staff and user.has_perm(permission)):
         raise HttpError(403, "Only a maintainer may do that.")
+    return panel_member(request)
+
+
+def panel_member(request: HttpRequest) -> User:
+    """The caller. A maintainer acts as one only with a token made for that."""
+    user = caller(request)
+    if user.is_staff and request.token.scope == models.Token.Scope.BUILDER:  # type: ignore[attr-defined]
+        raise HttpError(403, "That needs a maintainer's token. Make one at /dashboard/tokens/.")
     return user
-
-
-class PerMinute(BaseThrottle):
-    """A rate limit per user where a token is given, else per IP address.
-
-    ninja's own throttles are not thread-safe: they keep a request's state on a shared object.
-    """
-
-    def allow_request(self, request: HttpRequest) -> bool:
-        user = getattr(request, "auth", None)
-        who = f"user-{user.pk}" if user else self.get_ident(request)
-        key = f"api:{int(time.time()) // MINUTE}:{who}"
-        count: int = cache.get(key, 0)
-        if count >= settings.API_REQUESTS_PER_MINUTE:
-            return False
-        cache.set(key, count + 1, MINUTE)
-        return True
-
-    def wait(self) -> float:
-        return MINUTE - int(time.time()) % MINUTE

@@ -36,7 +36,7 @@ def _plain(status: int, request: HttpRequest, error: Any) -> HttpResponse:
 
 
 def _unsigned(request: HttpRequest, error: Any) -> HttpResponse:
-    sentence = "The token is missing, wrong or revoked. Make one on your dashboard."
+    sentence = "The token is missing, expired, wrong or revoked. Make one on your dashboard."
     return failure(401, sentence, {"WWW-Authenticate": "Bearer"})
 
 

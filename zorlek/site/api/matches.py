@@ -1,4 +1,3 @@
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema
@@ -6,7 +5,7 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from ratings.models import Match
-from ratings.views.matches import newest_first
+from ratings.views.matches import Paged, newest_first
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Id, Slug, found, season_named
 
@@ -46,7 +45,7 @@ class MatchOut(Schema):
 @paginate(Pages)
 def list_matches(
     request: HttpRequest, slug: Slug, bot: Slug | None = None, opponent: Slug | None = None
-) -> QuerySet[Match]:
+) -> Paged:
     """A season's matches, the newest first: all, one bot's, or those between two."""
     season = season_named(slug)
     entries = [
@@ -54,7 +53,7 @@ def list_matches(
         for name in (bot, opponent)
         if name
     ]
-    return newest_first(season, *entries)
+    return Paged(newest_first(season, *entries))
 
 
 @router.get("/matches/{match_id}", response=MatchOut)

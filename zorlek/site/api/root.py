@@ -3,8 +3,8 @@ from typing import Any
 from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
 
-from zorlek.site.api.auth import PerMinute
 from zorlek.site.api.errors import handle_errors
+from zorlek.site.api.throttle import PerMinute
 
 ROUTERS = (
     "zorlek.site.api.seasons.router",

@@ -18,6 +18,7 @@ from arena.runs.execution import recorded
 from arena.runs.schedule import schedule_runs
 from ratings.jobs import refresh_season
 from submissions.models import Version
+from zorlek.site.operations.outages import deadline_may_move
 
 AT_ONCE = 8
 
@@ -28,7 +29,9 @@ def version_received(version: Version) -> None:
 
 
 def start_due_work(now: datetime | None = None) -> None:
-    schedule_runs(now)
+    now = now or timezone.now()
+    if not deadline_may_move(now):
+        schedule_runs(now)
     _top_up()
 
 

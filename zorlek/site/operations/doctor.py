@@ -1,8 +1,6 @@
 """What `zorlek doctor` finds: the deployment's status, and how this machine is set up."""
 
-import tempfile
 from datetime import datetime
-from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -10,6 +8,7 @@ from django.core.checks import run_checks
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from submissions.tokens import unscoped_tokens
 from zorlek.site.operations.checks import Check, count
 from zorlek.site.operations.machines import examine_this_machine
 from zorlek.site.operations.status import Status, status
@@ -18,7 +17,7 @@ from zorlek.site.operations.status import Status, status
 def examine(now: datetime) -> Status:
     """Without a usable database, it still reports on the rest."""
     database, here = _database(), examine_this_machine()
-    local = [database, _store(), _settings(), *here]
+    local = [database, _settings(), *here]
     if database.level != "ok":
         return Status(local, [])
     checks, lags = status(now)
@@ -30,7 +29,7 @@ def examine(now: datetime) -> Status:
         for check in checks
         if check.name not in repeated or (check.level == "fault" and check.name not in faults)
     ]
-    return Status([*local, _alerts(), *shared], lags)
+    return Status([*local, _alerts(), _tokens(), *shared], lags)
 
 
 def _database() -> Check:
@@ -47,17 +46,6 @@ def _database() -> Check:
         summary = f"{count(len(pending), 'migration')} not applied."
         return Check("Database", "fault", summary, "Run `zorlek serve --reload`.")
     return Check("Database", "ok", named)
-
-
-def _store() -> Check:
-    folder = Path(settings.MEDIA_ROOT)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
-            file.write(b"probe")
-    except OSError as error:
-        return Check("Store", "fault", f"Cannot write to {folder}.", error.strerror or "")
-    return Check("Store", "ok", f"{folder} can be written.")
 
 
 def _settings() -> Check:
@@ -81,3 +69,11 @@ def _alerts() -> Check:
     if not told:
         return Check("Alerts", "warning", "No maintainer has a mail address.")
     return Check("Alerts", "ok", f"Faults are mailed to {count(told, 'maintainer')}.")
+
+
+def _tokens() -> Check:
+    old = [f"{token.user}: {token}" for token in unscoped_tokens()]
+    if not old:
+        return Check("API tokens", "ok", "None has a maintainer's powers for ever.")
+    summary = f"{count(len(old), 'old token')} can release payouts with no second factor."
+    return Check("API tokens", "warning", summary, "\n".join([*old, "Replace and revoke each."]))

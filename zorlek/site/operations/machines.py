@@ -1,21 +1,24 @@
-"""Checks of a machine's sandbox and disks, which must run on that machine.
+"""Checks of a machine's store, sandbox and disks, which must run on that machine.
 
 Each machine leaves its findings in the shared cache, so that no page view starts a sandbox.
 """
 
 import shutil
 import socket
+import tempfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.conf import settings
 from django.core.cache import cache
+from django.db import Error
 
 from arena.sandbox.runtimes import cache_dir
 from arena.sandbox.selftest import probe
 from zorlek.lib.errors import PlatformError
 from zorlek.site.operations.checks import LEVELS, Check, span
+from zorlek.site.operations.store_mark import require_store
 
 GB = 10**9
 LOW_BYTES, FULL_BYTES = 10 * GB, 2 * GB
@@ -24,7 +27,7 @@ _KEY = "machines:1"
 
 
 def examine_this_machine() -> list[Check]:
-    return [_sandbox(), _disk()]
+    return [_store(), _sandbox(), _disk()]
 
 
 def report_this_machine(now: datetime) -> None:
@@ -39,7 +42,7 @@ def machine_checks(now: datetime) -> Iterator[Check]:
         for machine, (at, checks) in _reports(now).items()
         for fields in checks
     ]
-    for name in ("Sandbox", "Disk"):
+    for name in ("Store", "Sandbox", "Disk"):
         found = [report for report in reports if report[0].name == name]
         if not found:
             yield Check(name, "warning", "No machine has reported lately.")
@@ -54,6 +57,22 @@ def machine_checks(now: datetime) -> Iterator[Check]:
 def _reports(now: datetime) -> dict[str, tuple[datetime, list[tuple[str, ...]]]]:
     reports = cache.get(_KEY, {})
     return {name: report for name, report in reports.items() if now - report[0] < FORGOTTEN_AFTER}
+
+
+def _store() -> Check:
+    folder = Path(settings.MEDIA_ROOT)
+    try:
+        require_store()
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(b"probe")
+    except PlatformError as error:
+        advice = "Mount it again. If it was copied without its mark, run `django-admin mark_store`."
+        return Check("Store", "fault", "It is away, so runs and uploads wait.", f"{error} {advice}")
+    except OSError as error:
+        return Check("Store", "fault", "It cannot be written.", f"{folder}: {error.strerror}.")
+    except Error:
+        return Check("Store", "warning", "Its mark cannot be checked without the database.")
+    return Check("Store", "ok", "It can be written.", f"It is at {folder}.")
 
 
 def _sandbox() -> Check:

@@ -18,13 +18,15 @@ from seasons.models import Feed
 from submissions.models import Notice, Version
 from submissions.notices import STALE_AFTER
 from zorlek.site.jobs.cluster import clusters
+from zorlek.site.operations import outages
 from zorlek.site.operations.checks import Check, count, span
 from zorlek.site.operations.machines import machine_checks
 
 BEHIND_S = 120
 STUCK_S = 600
 NAMED = 5
-STATES = ("stuck", "paused", "behind", "running", "queued")  # the worst first
+STATES = ("failing", "stuck", "paused", "behind", "running", "queued")  # the worst first
+FAULTY = STATES[:2]
 
 STALE_S = 120
 
@@ -57,12 +59,12 @@ def run_check(found: list[Lag]) -> Check:
     summary = f"{count(len(found), 'run')}: {tally}."
     if live := [lag.seconds for lag in found if _is_live(lag.run)]:
         summary += f" The slowest live one is {span(max(live))} behind its tape."
-    if states[0] != "stuck":
+    if states[0] not in FAULTY:
         return Check("Runs", "warning" if states[0] in ("paused", "behind") else "ok", summary)
     causes = [
         f"Run {run.pk} of {run.entry.bot}: {_cause(run)}"
         for run, _, state in found[:NAMED]
-        if state == "stuck"
+        if state in FAULTY
     ]
     return Check("Runs", "fault", f"{summary} A late run loses no call.", "\n".join(causes))
 
@@ -74,6 +76,8 @@ def _is_live(run: Run) -> bool:
 def _state(run: Run, now: datetime) -> str:
     if run.status == Run.Status.PAUSED:
         return "paused"
+    if run.failure and _is_live(run):
+        return "failing"
     # A recorded run starts a whole tape behind, so judge it by failures and not by lag.
     late = progress.lag(run) > BEHIND_S if _is_live(run) else bool(run.failure)
     if not late:
@@ -103,10 +107,11 @@ def feed_checks(now: datetime) -> Iterator[Check]:
     for ledger in Ledger.objects.filter(finished=False).select_related("season").defer("reserves"):
         behind = ts - ledger.ts
         # The ledger's own job alerts maintainers, and a late ledger loses no data.
+        stopped = " Its last attempt to read on stopped early." if ledger.problem else ""
         yield Check(
             f"Ledger of {ledger.season}",
-            "warning" if behind > STUCK.total_seconds() else "ok",
-            f"At round {ledger.round:,}, {span(behind)} behind the chain.",
+            "warning" if stopped or behind > STUCK.total_seconds() else "ok",
+            f"At round {ledger.round:,}, {span(behind)} behind the chain.{stopped}",
             ledger.problem,
         )
 
@@ -137,6 +142,9 @@ def worker_checks(now: datetime) -> Iterator[Check]:
         else:
             advice = f"Check that `zorlek serve` runs the {cluster.name} cluster."
             yield Check(name, "fault", f"Not running, {waiting}", advice)
+    if (up_at := outages.last_up()) and now - up_at > outages.SHORTEST:
+        summary = f"It has taken no uploads for {span((now - up_at).total_seconds())}."
+        yield Check("Site", "fault", summary, "Check that `zorlek serve` runs the web program.")
     yield _jobs(now)
     yield _uploads(now)
     if settings.SENDS_MAIL:

@@ -21,7 +21,13 @@ def test_a_token_is_shown_once_works_and_is_revoked(page, live_server):
     page.get_by_role("button", name="Confirm").click()
     secret = page.locator("#secret").inner_text()
     assert_accessible(page)
-    assert secret not in str(Token.objects.values().get())
+    assert secret not in str(list(Token.objects.values()))
+
+    for _ in range(2):
+        page.get_by_label("Name").fill("desktop")
+        page.get_by_role("button", name="Make a token").click()
+    expect(page.get_by_text("You have a token of that name.")).to_be_visible()
+    page.get_by_role("button", name="Revoke desktop").click()
 
     def me():
         headers = {"Authorization": f"Bearer {secret}"}

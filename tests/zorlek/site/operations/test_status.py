@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django_q.models import Task
 
 from arena.models import Ledger, Run, Tape
+from ratings.appeals.jobs import close_seasons
 from seasons.models import Season
 from submissions.models import Notice, Version
 from submissions.notices import notify_team
@@ -71,6 +72,25 @@ def test_a_recorded_run_may_wait_its_turn_but_not_keep_failing(live):
     assert troubles(live) == {"Runs": "fault"}
 
 
+def test_a_failing_live_run_is_a_fault_at_once(live, client):
+    Run.objects.update(failure="The store is away.")
+    full = get(client, live, "/healthz?full")
+    assert (full.status_code, full.text[:23]) == (503, "Runs: 1 run: 1 failing.")
+
+
+def test_a_ledger_that_cannot_read_on_is_a_warning_at_once(live):
+    chain = make_season("algo", format="chain")
+    Ledger.objects.create(season=chain, round=5, ts=live.now.timestamp(), problem="HTTP 503")
+    assert troubles(live) == {"Ledger of Algo": "warning"}
+
+
+def test_a_close_that_fails_is_not_swallowed(live):
+    Season.objects.update(settings={"taker_fee": "unreadable"})
+    Run.objects.update(status="finished")
+    with pytest.raises(ExceptionGroup):
+        close_seasons(live.season.closes)
+
+
 def test_a_silent_cluster_is_a_fault(live):
     live.wait(90, workers=["short", "long"])
     assert troubles(live) == {"Workers: trial runs": "fault"}
@@ -100,7 +120,7 @@ def test_only_maintainers_see_why_a_machine_failed(live, client, monkeypatch, tm
     monkeypatch.setattr(machines, "FULL_BYTES", 10**18)
     machines.report_this_machine(live.now)
     Run.objects.update(failure="Cannot write /srv/private")
-    assert troubles(live) == {"Sandbox": "fault", "Disk": "fault"}
+    assert troubles(live) == {"Runs": "fault", "Sandbox": "fault", "Disk": "fault"}
     secrets = ("needs bubblewrap", "/srv/private", "least room")
     assert not any(secret in get(client, live, "/status/").text for secret in secrets)
     client.force_login(make_user("keeper", is_staff=True))

@@ -6,12 +6,13 @@ from django.db import connection
 from django.utils import timezone
 
 from zorlek.site.jobs import timetable
+from zorlek.site.operations.store_mark import mark_new_store
 
 LOCK = int.from_bytes(b"zorlek")
 
 
 class Command(BaseCommand):
-    help = "Bring the database and the timetable up to date. `zorlek serve` does this itself."
+    help = "Bring the database, the store's mark and the timetable up to date."
 
     def handle(self, *args: Any, **options: Any) -> None:
         if connection.vendor == "postgresql":
@@ -20,6 +21,7 @@ class Command(BaseCommand):
                 cursor.execute("SELECT pg_advisory_lock(%s)", [LOCK])
         try:
             call_command("migrate", verbosity=0, interactive=False)
+            mark_new_store()
             timetable.install(timezone.now())
         finally:
             connection.close()

@@ -21,6 +21,7 @@ from zorlek.site.operations.backups.folder import (
     sha256_of,
     snapshots,
 )
+from zorlek.site.operations.store_mark import require_store
 
 ATTEMPTS = 5
 
@@ -29,6 +30,7 @@ def back_up(folder: Path, now: datetime, keep: int) -> tuple[Path, Manifest]:
     """Adds a snapshot to `folder`, and removes all but the latest `keep`."""
     if not connection.introspection.table_names():
         raise Refused(f"No deployment is in {connection.settings_dict['NAME']}.")
+    require_store()
     _prepare(folder)
     snapshot = folder / SNAPSHOTS / f"{now:%Y%m%dT%H%M%SZ}"
     with locked(folder):

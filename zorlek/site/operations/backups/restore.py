@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import connection
 
 from zorlek.lib.errors import InputError, Refused
+from zorlek.site.models import Deployment
 from zorlek.site.operations.backups import databases
 from zorlek.site.operations.backups.folder import (
     DATABASE,
@@ -19,6 +20,7 @@ from zorlek.site.operations.backups.folder import (
     sha256_of,
     snapshots,
 )
+from zorlek.site.operations.store_mark import mark_store
 
 
 def find_snapshot(path: Path) -> Path:
@@ -59,6 +61,8 @@ def restore(snapshot: Path) -> Manifest:
         Path(settings.DATA_DIR).mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.copy(snapshot / SECRET_KEY, settings.DATA_DIR)
     databases.load(snapshot / DATABASE)
+    if Deployment._meta.db_table in connection.introspection.table_names():
+        mark_store()
     return manifest
 
 

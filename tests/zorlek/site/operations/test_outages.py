@@ -1,0 +1,87 @@
+from datetime import timedelta
+
+import pytest
+
+from arena.models import Run, Tape
+from arena.tape.simulator import simulate
+from arena.tape_store.attachment import attach_tape
+from seasons.presets import CALENDAR
+from tests.submissions.checks.bots import BOT
+from tests.support.rows import OPENS, make_entry, make_season
+from tests.support.versions import activate
+from zorlek.site.jobs.dispatch import start_due_work
+from zorlek.site.operations.outages import note_up
+from zorlek.site.operations.status import status
+from zorlek.site.operations.store_mark import mark_new_store
+
+DEADLINE = OPENS + timedelta(days=14)
+
+
+@pytest.fixture(autouse=True)
+def deployment(db, own_store):
+    mark_new_store()
+
+
+def at(minutes):
+    return DEADLINE + timedelta(minutes=minutes)
+
+
+def moves(season, start, end):
+    """How many minutes each date moves after an outage between these minutes from the deadline."""
+    before = {name: getattr(season, name) for name in CALENDAR}
+    for minutes in (start, end, end):
+        note_up(at(minutes))
+    season.refresh_from_db()
+    delays = {name: (getattr(season, name) - was).total_seconds() for name, was in before.items()}
+    return {name: seconds / 60 for name, seconds in delays.items() if seconds}
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "delay"),
+    [(-30, 10, 40), (-2, 1, 15), (-60, -15, 45), (-60, -16, 0), (0, 60, 0), (-0.5, 0.4, 0)],
+)
+def test_a_deadline_in_an_outage_or_soon_after_moves_by_its_length(start, end, delay):
+    season = make_season()
+    assert moves(season, start, end) == ({"window_closes": delay} if delay else {})
+    assert season.announcements.count() == bool(delay)
+
+
+def test_the_later_dates_follow_if_they_must_and_the_tape_starts_again():
+    season = make_season(live_starts=DEADLINE)
+    ts = int(DEADLINE.timestamp())
+    Tape.objects.create(season=season, first_ts=ts, last_ts=ts + 10**6, sealed_ts=ts + 60)
+    assert moves(season, -20, 5) == dict.fromkeys(CALENDAR[1:], 25)
+    assert not Tape.objects.exists()
+    assert "Uploads now close at 2026-01-15 00:25 UTC." in season.announcements.get().body
+
+
+def test_a_practice_season_closes_later_and_a_chain_season_does_not():
+    dates = {"window_closes": at(-99), "live_starts": at(-99), "closes": DEADLINE}
+    chain = make_season("chain", format="chain", **dates)
+    assert moves(make_season(feed="practice", **dates), -20, 5) == {"closes": 25}
+    chain.refresh_from_db()
+    assert chain.closes == DEADLINE
+
+
+def test_an_entrys_own_deadline_moves_too():
+    entry = make_entry(make_season(feed="recorded"), "Late", extended_until=at(600))
+    assert moves(entry.season, 590, 610) == {}
+    entry.refresh_from_db()
+    assert entry.extended_until == at(620)
+    assert entry.bot.owner.notices.get().subject == "Your deadline has moved"
+
+
+def test_no_run_starts_on_a_deadline_that_passed_while_only_the_workers_were_up():
+    season = make_season(feed="recorded", live_starts=DEADLINE)
+    attach_tape(season, simulate(1, markets=1, pace=600))
+    activate(make_entry(season, "Dip"), BOT)
+    note_up(at(-10))
+    start_due_work(at(5))
+    assert ("Site", "fault") in [check[:2] for check in status(at(5)).checks]
+    note_up(at(6))
+    start_due_work(at(6))
+    assert not Run.objects.exists()
+    for minutes in range(7, 18):
+        note_up(at(minutes))
+    start_due_work(at(17))
+    assert Run.objects.count() == 1

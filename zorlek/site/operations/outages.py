@@ -1,0 +1,93 @@
+"""Notices outages of the site, and moves the submission deadlines that fell in one.
+
+Web processes note that they can take uploads. A gap between two such notes was an outage.
+"""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+
+from arena.models import Tape
+from seasons.announcements import put_on_record
+from seasons.formats import ON_CHAIN
+from seasons.models import Season, Stage
+from seasons.presets import CALENDAR
+from submissions.models import Entry
+from submissions.notices import notify_team
+from zorlek.site.models import Deployment
+from zorlek.site.operations.store_mark import require_store
+
+NOTE_EVERY = timedelta(seconds=10)
+SHORTEST = timedelta(minutes=1)  # a restart is no outage
+GRACE = timedelta(minutes=15)
+
+
+def last_up() -> datetime | None:
+    return Deployment.objects.values_list("up_at", flat=True).first()
+
+
+def note_up(now: datetime) -> None:
+    require_store()  # an upload needs it
+    with transaction.atomic():
+        deployment = Deployment.objects.select_for_update().first()
+        if deployment is None or (deployment.up_at and now <= deployment.up_at):
+            return
+        if deployment.up_at and now - deployment.up_at > SHORTEST:
+            make_up(deployment.up_at, now)
+        deployment.up_at = now
+        deployment.save(update_fields=["up_at"])
+
+
+def deadline_may_move(now: datetime) -> bool:
+    """Whether a deadline has passed since the site was last up. No run may start on it yet."""
+    since = last_up()
+    return since is not None and bool(_seasons_due(since, now) or _extensions_due(since, now))
+
+
+def make_up(start: datetime, end: datetime) -> None:
+    delay = max(timedelta(seconds=(end - start) // timedelta(seconds=1)), GRACE)
+    cause = f"The site could not take uploads from {start:%F %R} to {end:%F %R} UTC."
+    for season in _seasons_due(start, end + GRACE):
+        _move_deadline(season, delay, cause, end)
+    for entry in _extensions_due(start, end + GRACE):
+        assert entry.extended_until is not None
+        entry.extended_until += delay
+        entry.save(update_fields=["extended_until"])
+        if entry.season.closes < entry.extended_until:
+            _move_dates(entry.season, "closes", entry.extended_until - entry.season.closes)
+        body = f"{cause} Your uploads now close at {entry.extended_until:%F %R} UTC."
+        notify_team(entry, f"outage:{entry.pk}:{end:%F %T}", "Your deadline has moved", body, end)
+
+
+def _seasons_due(start: datetime, end: datetime) -> list[Season]:
+    """A chain season is left out: its bots trade on through our outage, and take no uploads."""
+    seasons = Season.objects.filter(closes__gt=start, cancelled_at=None)
+    return [s for s in seasons.exclude(format__in=ON_CHAIN) if start < s.entries_close <= end]
+
+
+def _extensions_due(start: datetime, end: datetime) -> list[Entry]:
+    return list(Entry.objects.filter(extended_until__gt=start, extended_until__lte=end))
+
+
+def _move_deadline(season: Season, delay: timedelta, cause: str, now: datetime) -> None:
+    season.take_turn()
+    season.refresh_from_db()
+    moved = _move_dates(season, "closes" if season.is_practice else "window_closes", delay)
+    body = f"{cause} Uploads now close at {season.entries_close:%F %R} UTC."
+    if "live_starts" in moved:
+        body += f" The later dates move with it, so the season closes at {season.closes:%F %R}."
+        if season.has_live_feed or season.forward:
+            # Its first prices are now older than the deadline, so it is begun again.
+            Tape.objects.filter(season=season, phase=Stage.LIVE, runs=None).delete()
+    put_on_record(season, "The deadline has moved", body, now)
+
+
+def _move_dates(season: Season, first: str, delay: timedelta) -> list[str]:
+    """Move one date. If it passes the next, all the later ones move too, keeping their gaps."""
+    later = [*CALENDAR][[*CALENDAR].index(first) + 1 :]
+    overtakes = getattr(season, first) + delay > getattr(season, later[0])
+    moved = [first, *later] if overtakes else [first]
+    for name in moved:
+        setattr(season, name, getattr(season, name) + delay)
+    season.save(update_fields=moved)
+    return moved
