@@ -159,10 +159,15 @@ class DeskAccount:
         self.gain += size * (deal.mid - price if side == "buy" else price - deal.mid)
         self._account.fill(Fill(ts, market_id, side, offer.outcome, size, price, 0, "peer", key))
 
-    def show(self, ts: int, added: list[Offer], removed: list[str]) -> None:
-        self._journal.write(ts, "shown", added=added, removed=removed)
-        kept = (o for o in self.shown.values() if o.expires_at > ts and o.id not in removed)
-        self.shown = {offer.id: offer for offer in (*kept, *added)}
+    def show(self, ts: int, added: list[Offer], removed: list[str], log_head: str = "") -> None:
+        """With the head of the desk's log, the journal names that in place of the offers."""
+        if log_head:
+            self._journal.write(ts, "shown", desk_log=log_head)
+        else:
+            self._journal.write(ts, "shown", added=added, removed=removed)
+        gone = set(removed)
+        kept = [o for o in self.shown.values() if o.expires_at > ts and o.id not in gone]
+        self.shown = {offer.id: offer for offer in kept + added}
         self.changed = self._account.changed = True
 
     def news(self) -> dict[str, Any]:
