@@ -1,6 +1,7 @@
 """Builds a bundle's bot in the sandbox, with the package versions that its run had."""
 
 import re
+from dataclasses import replace
 
 from arena.bundle.manifest import RunManifest
 from arena.sandbox import runtimes
@@ -16,7 +17,9 @@ _PIN = re.compile(r"^([a-z0-9-]+)==([0-9][0-9a-z.]*)\b", re.MULTILINE)
 def sandboxed(package: Package, manifest: RunManifest) -> SandboxedBot:
     self_test()
     lock = runtimes.resolve(pins_for(package, manifest.runtime))
-    return SandboxedBot(package, lock, Rules.parse(manifest.rules), replay=True)
+    return SandboxedBot(
+        replace(package, params=manifest.params), lock, Rules.parse(manifest.rules), replay=True
+    )
 
 
 def pins_for(package: Package, runtime: str) -> dict[str, str]:

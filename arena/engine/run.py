@@ -6,6 +6,7 @@ from fractions import Fraction
 from operator import itemgetter
 
 from arena.engine import call_schedule
+from arena.engine.bars import BarFeed
 from arena.engine.book import assume_depth
 from arena.engine.driver import BotDriver, Stopped
 from arena.engine.journal import ENGINE, FORMAT, Journal
@@ -62,6 +63,7 @@ class Run:
             "rules": _shown_rules(rules, engine),
             "all_rules": rules.to_json(),
             "bot_id": desk_id or LONE_BOT_ID,
+            "bars": BarFeed(tape),
         }
         self.driver = BotDriver(player, tape, opening, self.simulator, self.journal, self._losses)
         self._tape = tape

@@ -11,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
-from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
@@ -20,12 +19,14 @@ from typing import Any, ClassVar, NoReturn, Self, TextIO
 import numpy as np
 
 from arena.engine.player import Killed, Violation
+from arena.engine.plots import Plots
 from arena.sandbox.endings import ending
 from arena.sandbox.log import Log
 from arena.sandbox.ownership import entry_point, shadowing_names
 from submissions.checks.package import Package
-from zorlek.sdk.harness.determinism import TapeClock, numpy_seed
-from zorlek.sdk.harness.loader import UNNAMED, build_bot, search_paths
+from zorlek.sdk.harness.determinism import TapeClock, numpy_seed, replace
+from zorlek.sdk.harness.loader import UNNAMED, build_bot, lend_to_main, search_paths
+from zorlek.sdk.harness.log_times import Stamper
 from zorlek.sdk.harness.notices import place_in_stack, place_of_error
 from zorlek.sdk.session import Session
 from zorlek.sdk.wire import News, Opening
@@ -34,16 +35,12 @@ from zorlek.sdk.wire import News, Opening
 class BotEnvironment:
     """Swaps the process's folder, modules, clock, generators and streams for the bot's."""
 
-    def __init__(
-        self, package: Package, folder: str, session: Session, log: Log, echo: TextIO | None
-    ) -> None:
+    def __init__(self, package: Package, folder: str, session: Session, out: "_Printed") -> None:
         self._folder = folder
         self._paths = search_paths(folder, package.entry.paths)
         self._names = {*shadowing_names(package), UNNAMED}
         self._clock = TapeClock(session)
-        self._stream = io.TextIOWrapper(
-            _Printed(log, echo), encoding="utf-8", errors="replace", write_through=True
-        )
+        self._stream = io.TextIOWrapper(out, encoding="utf-8", errors="replace", write_through=True)
         self._undo = ExitStack()
         # These hold the bot's state while it is paused, and the host's while the bot runs.
         self._modules: dict[str, ModuleType] = {}
@@ -55,10 +52,13 @@ class BotEnvironment:
         undo.enter_context(chdir(self._folder))
         undo.enter_context(redirect_stdout(self._stream))
         undo.enter_context(redirect_stderr(self._stream))
-        self._set(sys, "path", [*self._paths, *sys.path])
-        self._set(sys, "meta_path", [self, *sys.meta_path])
-        self._set(time, "time", self._clock.time)
-        self._set(time, "time_ns", self._clock.time_ns)
+        replace(undo, sys, "path", [*self._paths, *sys.path])
+        replace(undo, sys, "meta_path", [self, *sys.meta_path])
+        self._clock.install(undo)
+        lend_to_main(undo, self._folder)
+        if os.name == "posix":  # local time is UTC, as in the sandbox
+            undo.callback(_set_zone, os.environ.get("TZ"))
+            _set_zone("UTC")
         if (home := os.environ.get("HOME")) is not None:
             undo.callback(os.environ.update, HOME=home)
             os.environ["HOME"] = self._folder
@@ -74,10 +74,6 @@ class BotEnvironment:
         """Prefer the bot's folder to our package of that name, even with no __init__.py."""
         return PathFinder.find_spec(name, self._paths) if name in self._names else None
 
-    def _set(self, module: ModuleType, name: str, value: object) -> None:
-        self._undo.callback(setattr, module, name, getattr(module, name))
-        setattr(module, name, value)
-
     def _swap(self) -> None:
         names = [name for name in [*sys.modules] if name.partition(".")[0] in self._names]
         modules, self._modules = self._modules, {name: sys.modules.pop(name) for name in names}
@@ -88,12 +84,18 @@ class BotEnvironment:
         np.random.set_state(numpy_state)
 
 
+def _set_zone(zone: str | None) -> None:
+    os.environ.pop("TZ", None)
+    os.environ.update({} if zone is None else {"TZ": zone})
+    time.tzset()
+
+
 class _Printed(io.BytesIO):
-    def __init__(self, log: Log, echo: TextIO | None) -> None:
-        self._log, self._echo = log, echo
+    def __init__(self, log: Log, echo: TextIO | None, times: Stamper | None) -> None:
+        self._log, self._echo, self._times = log, echo, times
 
     def write(self, data: Any) -> int:
-        self._log.write(data)
+        self._log.write(self._times.stamp(bytes(data)) if self._times else data)
         if self._echo:
             print(bytes(data).decode(errors="replace"), end="", file=self._echo, flush=True)
         return len(data)
@@ -109,7 +111,11 @@ class InProcessBot:
     _session: Session
     _environment: BotEnvironment
 
-    def __init__(self, package: Package, echo: TextIO | None = None) -> None:
+    def __init__(
+        self, package: Package, echo: TextIO | None = None, log_times: bool = False
+    ) -> None:
+        self.plots = Plots()
+        self._log_times = log_times
         self._package = package
         self._echo = echo
         self._log = Log()
@@ -134,19 +140,13 @@ class InProcessBot:
 
     def build(self, ts: int, opening: Opening) -> bytes:
         self.close()
-        self._temporary = tempfile.TemporaryDirectory(prefix="zorlek-", ignore_cleanup_errors=True)
-        folder = Path(self._temporary.name).resolve()
-        self._package.write_to(folder)
-        self._folder, self._violation = str(folder), None
+        self._folder, self._violation = str(self._working_folder()), None
         self._session = Session(opening, self._folder, self._on_lookahead)
-        self._environment = BotEnvironment(
-            self._package, self._folder, self._session, self._log, self._echo
-        )
+        out = _Printed(self._log, self._echo, Stamper(self._session) if self._log_times else None)
+        self._environment = BotEnvironment(self._package, self._folder, self._session, out)
         self._activate()
         try:
-            reply = self._session.start(
-                partial(build_bot, self._folder, *entry_point(self._package))
-            )
+            reply = self._session.start(self._new_bot)
         except (MemoryError, SystemExit) as error:
             self._end(error)
         if self._violation:
@@ -163,7 +163,7 @@ class InProcessBot:
             self._end(error)
         if self._violation:
             self._end(self._violation)
-        return reply
+        return self.plots.take(ts, reply) if reply else reply
 
     def rest(self) -> None:
         if not self._paused:
@@ -175,6 +175,15 @@ class InProcessBot:
         if self._temporary:
             self._temporary.cleanup()
             self._temporary = None
+
+    def _working_folder(self) -> Path:
+        self._temporary = tempfile.TemporaryDirectory(prefix="zorlek-", ignore_cleanup_errors=True)
+        folder = Path(self._temporary.name).resolve()
+        self._package.write_to(folder)
+        return folder
+
+    def _new_bot(self) -> Any:
+        return build_bot(self._folder, *entry_point(self._package))
 
     def _activate(self) -> None:
         if InProcessBot._active:

@@ -3,6 +3,7 @@
 import sys
 from importlib.machinery import BuiltinImporter, FrozenImporter
 from pathlib import PurePosixPath
+from typing import Any
 
 from submissions.checks.package import Package
 from submissions.checks.requirements import ALLOWED, importable
@@ -26,11 +27,11 @@ def shadowing_names(package: Package) -> set[str]:
     return {name for name in names if not _is_taken(name)}
 
 
-def entry_point(package: Package) -> tuple[str, str | None, str]:
-    """The file, the module if it can be imported by name, and the class."""
+def entry_point(package: Package) -> tuple[str, str | None, str, dict[str, Any]]:
+    """The file, the module if it can be imported by name, the class and its parameters."""
     file, module, name = package.entry.file, package.entry.module, package.entry.name
     by_name = module is not None and module.partition(".")[0] in shadowing_names(package)
-    return file, module if by_name else None, name
+    return file, module if by_name else None, name, dict(package.params)
 
 
 def _is_taken(name: str) -> bool:

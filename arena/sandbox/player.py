@@ -1,11 +1,13 @@
 """A bot in the sandbox, as the engine's player."""
 
+import json
 import threading
 from contextlib import suppress
 from os import read
 from typing import Any, NoReturn, Self
 
 from arena.engine.player import Killed, Violation
+from arena.engine.plots import Plots
 from arena.sandbox import endings, runtimes
 from arena.sandbox.limits import REPLAY_FACTOR
 from arena.sandbox.log import Log
@@ -17,7 +19,7 @@ from seasons.rules import Rules
 from submissions.checks.package import Package
 from zorlek.lib.errors import PlatformError
 from zorlek.sdk.harness.pipes import HELLO, NOTICE, PIPE_BYTES, ask, frame, write_all
-from zorlek.sdk.wire import MAX_REPLY, News, Opening
+from zorlek.sdk.wire import MAX_REPLY, PLOTTED, REQUEST, News, Opening
 
 SECONDS_TO_EXIT = 10
 
@@ -25,7 +27,17 @@ SECONDS_TO_EXIT = 10
 class SandboxedBot:
     """One thread at a time may call it. With `replay`, it has double the time and memory."""
 
-    def __init__(self, package: Package, lock: str, rules: Rules, replay: bool = False) -> None:
+    def __init__(
+        self,
+        package: Package,
+        lock: str,
+        rules: Rules,
+        replay: bool = False,
+        log_times: bool = False,
+    ) -> None:
+        self.plots = Plots()
+        self._log_times = log_times
+        self._bars: Any = None
         self._package = package
         self._lock = lock
         self._timeout = float(rules.tick_timeout_s)
@@ -96,6 +108,10 @@ class SandboxedBot:
             reply, whole, more = data.partition(b"\n")
             if not whole or more or reply[:1] == NOTICE:
                 reply = self._read_rest(meter, data)
+            while reply[:1] == REQUEST:
+                reply = self._send_bars(meter, ts, reply[1:])
+            if reply[:1] == PLOTTED:
+                reply = self.plots.take(ts, reply)
         meter.waiting = False
         if meter.needs_check:
             self._check_meter(meter)
@@ -119,9 +135,10 @@ class SandboxedBot:
             watcher().close(meter)
 
     def _setup(self, opening: Opening) -> dict[str, Any]:
-        package = self._package
+        package, self._bars = self._package, opening.get("bars")
         return {
-            "opening": opening,
+            "opening": opening | {"bars": None},
+            "log_times": self._log_times,
             "files": dict(package.files),
             "entry": entry_point(package),
             "paths": list(package.entry.paths),
@@ -129,6 +146,19 @@ class SandboxedBot:
             "importable": importable_names(package),
             "seccomp": seccomp_filter(),
         }
+
+    def _send_bars(self, meter: Meter, ts: int, request: bytes) -> bytes:
+        """Answer a request for bars, and return the bot's next line."""
+        try:
+            wanted = json.loads(request)
+        except (ValueError, RecursionError):
+            self._end(meter, b"", broken=False)
+        meter.waiting = self._bars.is_overused  # reading the tape is our time, not the bot's
+        bars = self._bars(ts, wanted)
+        meter.waiting = True
+        with suppress(BrokenPipeError):
+            write_all(self._requests, frame(ts, value=bars))
+        return self._read_rest(meter, read(self._replies, PIPE_BYTES))
 
     def _drain(self) -> None:
         if meter := self._meter:

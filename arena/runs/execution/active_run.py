@@ -58,6 +58,8 @@ class ActiveRun:
         # The row already has the output and CPU time of the part that was replayed.
         self._printed, self._log_stored_at = bot.log_size, 0.0
         self._counted = (self.engine.driver.built_ts, bot.cpu_seconds)
+        bot.plots.resume(run.plots)
+        self._plotted, self._plots_stored_at = 0, 0.0
 
     @property
     def counts_when_ended(self) -> bool:
@@ -90,7 +92,7 @@ class ActiveRun:
             "failure": "",
             "cpu": self._cpu,
         }
-        return fields | self._cpu_changes() | self._log_changes()
+        return fields | self._cpu_changes() | self._log_changes() | self._plot_changes()
 
     def committed(self, fields: dict[str, Any]) -> None:
         backlog = self.backlog
@@ -157,6 +159,15 @@ class ActiveRun:
         self._printed, self._log_stored_at = size, now
         return {"log": (self.run.log.encode() + new)[-LOG_BYTES:].decode(errors="ignore")}
 
+    def _plot_changes(self) -> dict[str, Any]:
+        """As with the log, the more there is, the less often it is stored."""
+        plots, now = self._bot.plots, time.monotonic()
+        due = self._plots_stored_at + FULL_LOG_EVERY_S * plots.fullness
+        if plots.changes == self._plotted or (self.engine.status == "running" and now < due):
+            return {}
+        self._plotted, self._plots_stored_at = plots.changes, now
+        return {"plots": plots.series}
+
 
 @dataclass
 class Backlog:
@@ -186,4 +197,4 @@ def bot_of(run: Run, *, replay: bool) -> SandboxedBot:
     self_test()  # check that the sandbox works before this process runs any bot
     version = run.version
     loaded = package.load(store.get(version.package))
-    return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay=replay)
+    return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay, log_times=True)

@@ -5,24 +5,27 @@ import os
 import signal
 import site
 import sys
-import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from zorlek.sdk.harness.bar_requests import bars_from_host
 from zorlek.sdk.harness.confinement import confine
 from zorlek.sdk.harness.determinism import TapeClock, seed_generators
 from zorlek.sdk.harness.guards import install_guard
 from zorlek.sdk.harness.layout import FOLDER, RUNTIME
-from zorlek.sdk.harness.loader import build_bot, search_paths
+from zorlek.sdk.harness.loader import build_bot, lend_to_main, search_paths
+from zorlek.sdk.harness.log_times import stamp_streams
 from zorlek.sdk.harness.notices import Notifier
 from zorlek.sdk.harness.pipes import HELLO, answer_calls, read_frame, write_all
-from zorlek.sdk.session import Session
+from zorlek.sdk.session import CORRECTED, Session
 
 
 def main(requests: int, replies: int) -> None:
     _, _, setup = read_frame(requests)
     notifier = Notifier(replies)
+    setup["opening"]["bars"] = bars_from_host(requests, replies)
     session = Session(setup.pop("opening"), FOLDER, partial(notifier.stop, "lookahead"))
     _unpack(setup.pop("files"))
     _prepare_interpreter(setup, session)
@@ -58,8 +61,12 @@ def _prepare_interpreter(setup: dict[str, Any], session: Session) -> None:
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1)  # the host asks where a bot is stuck, then kills it
     seed_generators(session.seed)
-    clock = TapeClock(session)
-    time.time, time.time_ns = clock.time, clock.time_ns
+    if setup["log_times"]:
+        stamp_streams(session)
+    never_undone = ExitStack()
+    TapeClock(session).install(never_undone)
+    if session.engine >= CORRECTED:
+        lend_to_main(never_undone, FOLDER)
 
 
 main(*map(int, sys.argv[1:]))
