@@ -6,6 +6,7 @@ from zorlek.site.chain import views as chain
 from zorlek.site.dashboard import account, overview, teams, uploads
 from zorlek.site.operations import views as operations
 from zorlek.site.pages import docs, rules, seasons
+from zorlek.site.runs import downloads
 from zorlek.site.runs import views as runs
 
 urlpatterns = [
@@ -24,7 +25,8 @@ urlpatterns = [
         name="shakedown-tape-download",
     ),
     path("runs/<int:pk>/", runs.run_page, name="run"),
-    path("runs/<int:pk>/fills.csv", runs.run_fills, name="run-fills"),
+    path("runs/<int:pk>/fills.csv", downloads.run_fills, name="run-fills"),
+    path("runs/<int:pk>/bundle.zip", downloads.run_bundle, name="run-bundle"),
     path("runs/<int:pk>/log.txt", runs.run_log, name="run-log"),
     path("status/", operations.status_page, name="status"),
     path("healthz", operations.healthz, name="healthz"),

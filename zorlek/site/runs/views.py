@@ -3,13 +3,12 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from arena.models import Run
-from arena.runs.journals import journal_of
 from arena.tape_store.access import is_public
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
@@ -19,7 +18,6 @@ from submissions.entries import is_member
 from zorlek.lib.web import attachment
 from zorlek.site.runs.chart_cache import chart_data_of
 from zorlek.site.runs.charts import RunCharts
-from zorlek.site.runs.fills import fills_csv
 
 LOG_SHOWN = 20_000  # characters; the download has the rest
 FILLS_A_PAGE = 15
@@ -50,13 +48,6 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     if public and run.reached_ts is not None:
         context |= _charts(request, run, run.reached_ts, now)
     return render(request, "runs/run.html", context)
-
-
-@require_safe
-def run_fills(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    run = _public_run(pk)
-    headers = attachment(f"run-{pk}-fills.csv", "text/csv; charset=utf-8")
-    return StreamingHttpResponse(fills_csv(journal_of(run)), headers=headers)
 
 
 @require_safe
