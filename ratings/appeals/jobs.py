@@ -1,6 +1,5 @@
 """Background jobs that close seasons and run audits."""
 
-import logging
 from datetime import datetime, timedelta
 
 from django.db.models import Q
@@ -9,22 +8,20 @@ from django_q.tasks import async_task
 
 from ratings.appeals import audits, closing, replays
 from ratings.appeals.models import Audit, Closing
+from ratings.jobs import for_each_season
 from seasons.models import Feed, Season
 from zorlek.lib.leases import unleased
-
-log = logging.getLogger(__name__)
 
 RESEND_AFTER = timedelta(minutes=15)
 
 
 def close_seasons(now: datetime | None = None) -> None:
     now = now or timezone.now()
-    for season in Season.objects.exclude(feed=Feed.PRACTICE).filter(live_starts__lte=now):
-        try:
-            _advance(season, now)
-        except Exception:
-            log.exception("Closing %s failed, and will be tried again", season.slug)
-    _dispatch(now)
+    started = Season.objects.exclude(feed=Feed.PRACTICE).filter(live_starts__lte=now)
+    try:
+        for_each_season(started, _advance, now)
+    finally:
+        _dispatch(now)
 
 
 def run_audit(pk: int) -> None:

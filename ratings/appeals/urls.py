@@ -16,7 +16,6 @@ of_season = [
 
 urlpatterns = [
     path("seasons/<slug:slug>/", include(of_season)),
-    path("runs/<int:pk>/bundle.zip", record.run_bundle, name="run-bundle"),
     path("entries/<int:pk>/bundle.zip", record.entry_bundle, name="entry-bundle"),
     path("dashboard/entries/<int:pk>/payout/", prizes.payout_address, name="payout-address"),
     path("panel/", appeals.panel, name="panel"),

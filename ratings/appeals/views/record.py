@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.models import Run
 from ratings import standings
 from ratings.appeals import bundles, cases
 from ratings.appeals.models import Audit
@@ -61,15 +60,6 @@ def season_hashes(request: HttpRequest, slug: str) -> HttpResponse:
 def season_hashes_json(request: HttpRequest, slug: str) -> JsonResponse:
     published = bundles.published_hashes(get_object_or_404(Season, slug=slug), timezone.now())
     return JsonResponse(asdict(published), json_dumps_params={"indent": 1})
-
-
-@require_safe
-def run_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    run = get_object_or_404(Run.objects.defer("log"), pk=pk)
-    try:
-        return _download(run.entry, bundles.of_run(run, timezone.now()))
-    except Refused as refusal:
-        raise Http404(str(refusal)) from None
 
 
 @require_safe

@@ -12,8 +12,10 @@ from arena.models import Run
 from ratings.appeals.models import Appeal, Audit
 from seasons.models import Feed, Season
 from submissions.models import Flag, Version
+from submissions.tokens import unscoped_tokens
 
 register = template.Library()
+register.simple_tag(unscoped_tokens)
 
 MOST_USED = ("seasons", "submissions", "appeals", "arena", "ratings", "auth")
 
