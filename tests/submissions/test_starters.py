@@ -11,7 +11,7 @@ from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from arena.trial import try_package
 from ratings import standings
-from seasons.rules import Rules
+from seasons.rules import RULE_PRESETS, Rules
 from submissions.checks.inspection import inspect
 from submissions.checks.zips import pack
 from submissions.starters import DEFAULT, STARTERS
@@ -23,9 +23,9 @@ TRADERS = [name for name, starter in STARTERS.items() if not starter.desk]
 NEGOTIATORS = [name for name, starter in STARTERS.items() if starter.desk]
 
 
-def played(name, tape):
+def played(name, tape, rules=None):
     with InProcessBot(inspect(STARTERS[name].package())) as bot:
-        run = Run(tape, Rules(), 1, bot)
+        run = Run(tape, rules or Rules(), 1, bot)
         run.advance(tape.last_ts)
         return run.summary()
 
@@ -36,9 +36,22 @@ def test_each_starter_passes_its_trial_without_a_warning(name):
     assert (verdict.status, list(verdict.warnings)) == ("ok", [])
 
 
+@pytest.mark.parametrize("name", STARTERS)
+def test_each_starter_keeps_within_a_tight_position_limit(name):
+    summary = played(name, simulate(4), Rules.preset("realistic", {"max_position": 120}))
+    assert (summary.lost, "position_limit" in summary.rejections) == (0, False)
+    assert summary.fills
+
+
+def test_real_trades_fill_the_maker_only_under_the_realistic_preset(recordings):
+    tape = open_tape(recordings / "tapes/hockey-20min.csv")
+    assert played("maker", tape, Rules.preset("realistic")).fills > played("maker", tape).fills
+
+
+@pytest.mark.parametrize("preset", RULE_PRESETS)
 @pytest.mark.parametrize("name", TRADERS)
-def test_each_book_trader_trades_enough_to_be_ranked(name):
-    summary = played(name, simulate(35))
+def test_each_book_trader_trades_enough_to_be_ranked(name, preset):
+    summary = played(name, simulate(35, pace=120), Rules.preset(preset))
     assert (summary.status, summary.lost) == ("finished", 0)
     assert summary.trading_days >= Rules().min_trading_days
     assert sum(summary.rejections.values()) < summary.fills / 4

@@ -58,7 +58,7 @@ class Dealer:
     def answer(self, state: State, offer: Offer, value: float) -> list[Order]:
         side, sign = ("sell", 1) if offer.side == "buy" else ("buy", -1)
         held = state.position(offer.market_id).free_yes
-        room = held if side == "sell" else 2 * self.stock - held
+        room = held if side == "sell" else self.most(state) - held
         if offer.outcome != "yes" or offer.size > room:
             return []
         if sign * (offer.price / value - 1) >= self.margin:
@@ -74,7 +74,8 @@ class Dealer:
     def open(self, state: State, tick: Tick, value: float) -> Order:
         market, held = tick.market_id, state.position(tick.market_id).free_yes
         if held < self.lot:
-            return Order.buy(market, self.stock, limit=tick.ask, ttl=0)
+            size = min(self.stock, self.most(state) - held)
+            return Order.buy(market, size, limit=tick.ask, ttl=0)
         side, sign = ("sell", 1) if held > self.stock else ("buy", -1)
         return self.offer(state, market, side, self.lot, value * (1 + sign * self.margin), None)
 
@@ -84,3 +85,8 @@ class Dealer:
         self.quoted[market, side] = state.ticks[market].mid
         key, ttl = f"{side} {to or ''}"[:64], min(3600, self.tick_interval + 60)
         return Order.offer(market, side, size, price, to=to, key=key, ttl=ttl, message="Firm.")
+
+    def most(self, state: State) -> int:
+        """The most shares that it will hold. A `max_position` of 0 means no limit."""
+        limit: int = state.rules.max_position or 2 * self.stock
+        return min(2 * self.stock, limit)

@@ -40,5 +40,6 @@ class Dip:
                 return [Order.sell(market, shares, ask, outcome=outcome, key="exit", ttl=600)]
             if not (held.yes or held.no) and 0.05 < bid < fair - self.dip:
                 size = min(self.stake * state.equity, state.free_cash / 2) / bid
+                size = min(size, state.rules.max_position or size)  # 0 means no limit
                 return [Order.buy(market, size, bid, outcome=outcome, key="entry", ttl=600)]
         return []

@@ -30,13 +30,17 @@ class Favourite:
                     held.no,
                     held.yes,
                 )
-            cost = ask * (1 + state.rules.taker_fee)
+            # The fee is a share of the price p, or under some rules of p(1 - p).
+            fee = state.rules.taker_fee * (1 - ask if state.rules.fee_basis == "variance" else 1)
+            cost = ask * (1 + fee)
             edge = self.chance(mid) - cost
             if edge <= 0:
                 continue
             target = min(self.kelly * edge / (1 - cost), self.most) * state.equity / cost
             # Shares of yesterday's favourite cancel today's one for one.
             size = min(target - shares + other, cash / cost)
+            if state.rules.max_position:
+                size = min(size, state.rules.max_position - shares)
             if size > max(1, target / 3):  # small top-ups are not worth the fee
                 orders.append(Order.buy(market, size, limit=ask, outcome=outcome, ttl=0))
                 cash -= size * cost

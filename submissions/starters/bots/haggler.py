@@ -39,7 +39,7 @@ class Haggler:
         # An offer's side is the offerer's, so an offer to buy asks this bot to sell.
         side, sign = ("sell", 1) if offer.side == "buy" else ("buy", -1)
         held = state.position(offer.market_id).free_yes
-        room = held if side == "sell" else 2 * self.stock - held
+        room = held if side == "sell" else self.most(state) - held
         if offer.outcome != "yes" or offer.size > room:
             return []
         gain = sign * (offer.price / value - 1)
@@ -55,7 +55,8 @@ class Haggler:
     def open(self, state: State, tick: Tick, value: float) -> Order:
         market, held = tick.market_id, state.position(tick.market_id).free_yes
         if held < self.lot:
-            return Order.buy(market, self.stock, limit=tick.ask, ttl=0)
+            size = min(self.stock, self.most(state) - held)
+            return Order.buy(market, size, limit=tick.ask, ttl=0)
         side, sign = ("sell", 1) if held > self.stock else ("buy", -1)
         price = value * (1 + sign * self.margin)
         return self.offer(market, side, self.lot, price, None, "Open to sensible offers.")
@@ -65,3 +66,8 @@ class Haggler:
     ) -> Order:
         ttl = min(3600, self.tick_interval + 60)
         return Order.offer(market, side, size, price, to=to, key=side, ttl=ttl, message=message)
+
+    def most(self, state: State) -> int:
+        """The most shares that it will hold. A `max_position` of 0 means no limit."""
+        limit: int = state.rules.max_position or 2 * self.stock
+        return min(2 * self.stock, limit)

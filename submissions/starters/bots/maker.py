@@ -1,11 +1,12 @@
 """Rests a bid on both outcomes, and leans away from whichever it already holds.
 
 When both bids fill, the YES and NO shares merge into 1 of cash, and the bot keeps the gap between
-them with no fee. The catch: a resting order fills only when the book moves through it, which is
-just when its price has gone stale.
+them with no fee. The catch: a quote moves through a bid just when its price has gone stale. Under
+the rulebook nothing else fills one. Under the realistic preset trades do too, once the bid's turn
+in the queue has come, so there the bot keeps a bid in place for as long as its price will do.
 """
 
-from zorlek.sdk import Order, State
+from zorlek.sdk import OpenOrder, Order, State
 
 
 class Maker:
@@ -14,25 +15,35 @@ class Maker:
     lean = 0.01  # how far fair value shifts against a full position
     lot = 300  # shares in each bid
     most = 900  # shares held of one outcome
+    slack = 0.005  # how far off a bid's price may be before it gives up its place in the queue
 
     def on_tick(self, state: State) -> list[Order]:
+        most = min(self.most, state.rules.max_position or self.most)  # 0 means no limit
+        lot, queued = min(self.lot, most), state.rules.maker_fill == "queue"
+        resting = {(order.market_id, order.outcome): order for order in state.open_orders}
         orders = []
         for market, tick in state.ticks.items():
-            if tick.ask - tick.bid > 0.06 or not 0.1 < tick.mid < 0.9:
-                continue
             held = state.position(market)
-            fair = tick.mid - self.lean * (held.yes - held.no) / self.most
+            tradable = tick.ask - tick.bid <= 0.06 and 0.1 < tick.mid < 0.9
+            fair = tick.mid - self.lean * (held.yes - held.no) / most
             for outcome, shares, value in (("yes", held.yes, fair), ("no", held.no, 1 - fair)):
-                if shares + self.lot > self.most:
-                    continue
-                bid = Order.buy(
-                    market,
-                    self.lot,
-                    limit=value - self.edge,
-                    outcome=outcome,
-                    key=outcome,  # replaces the last bid with this key
-                    ttl=self.tick_interval,  # a bid that is not renewed goes away
-                    post_only=True,  # never pays the taker's fee
-                )
-                orders.append(bid)
+                old, price = resting.get((market, outcome)), value - self.edge
+                if not tradable or shares + lot > most:
+                    if old and queued:
+                        orders.append(Order.cancel(market, outcome))
+                elif not (old and self.is_worth_keeping(old, price)):
+                    bid = Order.buy(
+                        market,
+                        lot,
+                        limit=price,
+                        outcome=outcome,
+                        key=outcome,  # replaces the last bid with this key
+                        ttl=None if queued else self.tick_interval,
+                        post_only=True,  # never pays the taker's fee
+                    )
+                    orders.append(bid)
         return orders
+
+    def is_worth_keeping(self, bid: OpenOrder, price: float) -> bool:
+        """`queue` is the shares ahead of the bid. It is infinite while its place is unknown."""
+        return bid.queue < float("inf") and abs(bid.limit - price) <= self.slack

@@ -27,7 +27,7 @@ class Tourist:
                 guess = self.guess(ticks[offer.market_id], luck)
                 gain = offer.price / guess - 1 if offer.side == "buy" else 1 - offer.price / guess
                 held = state.position(offer.market_id).free_yes
-                room = held if offer.side == "buy" else 2 * self.stock - held
+                room = held if offer.side == "buy" else self.most(state) - held
                 if gain > -self.generosity and room >= offer.size:
                     orders.append(Order.accept(offer.id))
                     break
@@ -41,7 +41,8 @@ class Tourist:
     def shop(self, state: State, tick: Tick, luck: random.Random) -> Order:
         market, held = tick.market_id, state.position(tick.market_id).free_yes
         if held < self.lot:  # only shares in hand can be offered
-            return Order.buy(market, self.stock, limit=tick.ask, ttl=0)
+            size = min(self.stock, self.most(state) - held)
+            return Order.buy(market, size, limit=tick.ask, ttl=0)
         side = "sell" if held > self.stock else "buy"
         if luck.random() < 0.1:
             state.say(luck.choice(["Lovely market you have here.", "Is that a good price?"]))
@@ -49,3 +50,8 @@ class Tourist:
         return Order.offer(
             market, side, self.lot, price, ttl=ttl, message="That looks about right."
         )
+
+    def most(self, state: State) -> int:
+        """The most shares that it will hold. A `max_position` of 0 means no limit."""
+        limit: int = state.rules.max_position or 2 * self.stock
+        return min(2 * self.stock, limit)

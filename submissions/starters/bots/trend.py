@@ -35,4 +35,5 @@ class Trend:
         price = tick.ask if outcome == "yes" else 1 - tick.bid
         # A YES and a NO share merge into 1 of cash, so one purchase both closes and opens.
         size = min(unwanted + self.stake * state.equity / price, 0.9 * state.free_cash / price)
+        size = min(size, state.rules.max_position or size)  # 0 means no limit
         return [Order.buy(market, size, limit=price + 0.005, outcome=outcome, ttl=0)]
