@@ -130,6 +130,9 @@ class Rules:
     min_market_price: Decimal = _number(
         "0", "0", "0.49", "Least price of either outcome when a market is chosen", 4
     )
+    max_pair_matches: int = _number(
+        "0", "0", "1000000", "Most matches rated between two bots; 0 is no cap", 0, "has_matches"
+    )
     max_team_size: int = _number("2", "1", "5", "Most builders in an entry", 0, needs=None)
     min_prize_score: Decimal = _number("0", "0", "100", "Least composite that wins a prize", 2)
 
