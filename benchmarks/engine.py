@@ -70,19 +70,33 @@ def compare(bot: str, mode: str, tape: Path, options: argparse.Namespace) -> Non
         print(f"  ratio: median {median(ratios):.2f}, from {ratios[0]:.2f} to {ratios[-1]:.2f}")
 
 
+def compare_presets(bot: str, mode: str, tape: Path, repeats: int) -> None:
+    flags, _ = MODES[mode]
+    ratios = sorted(
+        ours(bot, tape, *flags) / ours(bot, tape, *flags, "--preset", "realistic")
+        for _ in range(repeats)
+    )
+    spread = f"from {ratios[0]:.2f} to {ratios[-1]:.2f}"
+    print(f"{bot}, {mode}: realistic takes {median(ratios):.2f} times as long, {spread}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--markets", type=int, default=10)
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--peer", metavar="COMMAND")
+    parser.add_argument("--presets", action="store_true", help="Time realistic against rulebook.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         tape = Path(folder, "walk.parquet")
         write_walk(tape, options.steps, options.markets)
         for bot in WORKLOADS:
             for mode in MODES:
-                compare(bot, mode, tape, options)
+                if options.presets:
+                    compare_presets(bot, mode, tape, options.repeats)
+                else:
+                    compare(bot, mode, tape, options)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,8 @@ def verify_run(
         raise InputError(f"{bundle.name} does not say which tape it ran on.")
     check_tape(tape, manifest.tape)
     summary = check_run(manifest, tape, bundle.journal(), bot, on_progress)
-    cash = micros(Rules.parse(manifest.rules).starting_cash)
+    rules = Rules.parse(manifest.rules)
+    cash = micros(rules.starting_cash)
     score = composite.score(cash, summary.closes).total
     if not math.isclose(score, manifest.score, abs_tol=1e-9):
         raise Differs(f"The score is given as {manifest.score}, but the closes give {score}.")
@@ -48,6 +49,7 @@ def verify_run(
         "pnl": (summary.equity - cash) / ONE,
         "closes": [close / ONE for close in summary.closes],
         "score": score,
+        "preset": rules.label,
         "trading_days": summary.trading_days,
         "journal_hash": summary.journal_hash,
         "tape_sha256": manifest.tape.sha256,

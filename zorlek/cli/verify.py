@@ -137,6 +137,7 @@ def _run_figures(result: Result) -> dict[str, str]:
     compared = ", ".join(result["published"])
     return {
         "Run": endings[result["run_status"]],
+        "Rules": result["preset"],
         "Score": f"{result['score']:.2f}",
         "Equity": f"{result['equity']:,.2f} ({result['pnl']:+,.2f})",
         "Fills": f"{result['fills']:,}, with {result['fees']:,.2f} in fees",

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from arena.tape.files import open_tape
-from arena.tape_store.attachment import attach_tape
+from arena.tape_store.attachment import attach_tape, require_unguessable
 from seasons.models import Feed, Season
 from zorlek.lib.errors import InputError, PlatformError, Refused
 
@@ -21,7 +21,9 @@ class Command(BaseCommand):
         if season is None:
             raise CommandError(f"There is no recorded or practice season {options['season']!r}.")
         try:
-            tape = attach_tape(season, open_tape(options["file"]))
+            source = open_tape(options["file"])
+            require_unguessable(season, source)
+            tape = attach_tape(season, source)
         except (InputError, PlatformError, Refused) as error:
             raise CommandError(error) from error
         self.stdout.write(f"{season.slug} has its tape, with content hash {tape.sha256}.")

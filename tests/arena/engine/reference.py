@@ -42,7 +42,7 @@ class Reference:
     def __init__(self, rules, markets):
         self.rules = rules
         self.tick = {name: exact(info.tick_size or 0.01) for name, info in markets.items()}
-        self.latest_trade = {}
+        self.latest_trade, self.queues = {}, {}
         self.cash = exact(rules.starting_cash)
         self.books, self.open = {}, []
         self.shares, self.taken = Counter(), Counter()
@@ -82,6 +82,7 @@ class Reference:
             returned = []
             if (self.ts - first_ts) % interval == 0 and quoted:
                 self.views[self.ts] = self.view()
+                self.queues[self.ts] = [order.queue for order in self.open]
                 returned = script.get(self.ts, [])
             if self.ts % 86_400 == 86_399 or self.ts == last_ts:
                 self.closes.append(self.cash + self.worth())
@@ -303,7 +304,6 @@ class Reference:
                 (o.market_id, o.side, o.outcome, float(o.limit), o.remaining, o.key, o.expires_at)
                 for o in self.open
             ],
-            "queues": [order.queue for order in self.open],
         }
 
 
@@ -313,5 +313,4 @@ def view_of(state):
         "cash": (state.cash, state.free_cash, state.equity),
         "positions": [tuple(state.position(name)) for name in state.ticks],
         "open": list(map(tuple, state.open_orders)),
-        "queues": [order.queue for order in state.open_orders],
     }

@@ -39,6 +39,7 @@ def test_the_fast_loop_agrees_with_the_plain_one(seed):
 
     assert case.progress.fills == plain.fills
     assert {ts: view_of(state) for ts, state in case.states.items()} == plain.views
+    assert {ts: [o.queue for o in s.open_orders] for ts, s in case.states.items()} == plain.queues
     assert case.summary.rejections == {code: plain.codes.count(code) for code in plain.codes}
     assert case.summary.closes == [close * MILLION for close in plain.closes]
     assert case.summary.trading_days == plain.trading_days

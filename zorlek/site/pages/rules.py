@@ -12,7 +12,7 @@ from arena.tape_store.access import is_downloadable, is_public
 from ratings.scoring import composite, edge, glicko2
 from ratings.scoring.divisions import DIVISIONS
 from seasons.models import Market, Season, Stage
-from seasons.rules import Rules
+from seasons.rules import RULE_PRESETS, Rules, spell
 from submissions.checks import archive, requirements
 
 
@@ -21,10 +21,13 @@ def rulebook(request: HttpRequest) -> HttpResponse:
     slug = request.GET.get("season", "")
     seasons = list(Season.objects.only("slug", "name", "settings"))
     season = next((season for season in seasons if season.slug == slug), None)
+    preset = slug.removeprefix("preset:")
+    unsaved = Rules.preset(preset) if preset in RULE_PRESETS else Rules()
     context = {
         "season": season,
         "seasons": seasons,
-        **_figures(season.rules if season else Rules()),
+        "presets": list(RULE_PRESETS),
+        **_figures(season.rules if season else unsaved),
     }
     return render(request, "pages/rulebook.html", context)
 
@@ -60,9 +63,15 @@ def _universe(season: Season) -> list[Market]:
 
 
 def _settings(rules: Rules) -> list[dict[str, Any]]:
-    values, defaults = rules.to_json(), Rules().to_json()
+    """Each with its value, and the one that it has in the nearest preset."""
+    values, usual = rules.to_json(), Rules.preset(rules.nearest_preset()[0]).to_json()
     return [
-        {"name": name, "meaning": setting.meaning, "value": values[name], "default": defaults[name]}
+        {
+            "name": name,
+            "meaning": setting.meaning,
+            "value": spell(values[name]),
+            "default": spell(usual[name]),
+        }
         for name, setting in Rules.settings().items()
     ]
 
@@ -70,6 +79,7 @@ def _settings(rules: Rules) -> list[dict[str, Any]]:
 def _figures(rules: Rules) -> dict[str, Any]:
     return {
         "rules": rules,
+        "preset": rules.nearest_preset()[0],
         "taker_percent": f"{(rules.taker_fee * 100).normalize():f}%",
         "maker_percent": f"{(rules.maker_fee * 100).normalize():f}%",
         "archive": archive,
