@@ -22,7 +22,7 @@ def build(season: Season, entrants: list[Entrant], day: int | None) -> list[Stan
     def row(bot: Entrant) -> tuple[Order, Standing]:
         last = latest.get(bot.entry)
         now = last.glicko if last else starts.get(bot.entry, START)
-        return (-round(now.rating, 9),), bot.standing(
+        standing = bot.standing(
             Board.RATING,
             season,
             rules,
@@ -35,6 +35,11 @@ def build(season: Season, entrants: list[Entrant], day: int | None) -> list[Stan
             spark=trends.get(bot.entry, []),
             detail=_rivals(bot.record),
         )
+        # A starting rating is no result, so a rank waits for the bot's first rated day.
+        is_unrated = not last and (bot.record.matches or not latest)
+        if is_unrated and standing.status == Standing.Status.RANKED:
+            standing.status = Standing.Status.PROVISIONAL
+        return (-round(now.rating, 9),), standing
 
     board = rank(map(row, entrants))
     for standing in board:
