@@ -11,6 +11,7 @@ from ratings.boards.ranking import Entrant
 from ratings.boards.records import add_to_totals
 from ratings.models import Board, Match, Standing
 from ratings.scoring import edge
+from ratings.scoring.pair_cap import PairCap
 from seasons.models import Season, Stage
 from submissions.conduct import raise_flag
 from submissions.models import Flag
@@ -32,7 +33,11 @@ def judge_trades(season: Season) -> None:
     unread = season.trades.filter(kind="peer", tallied=False, counterparty__isnull=False)
     fresh = unread.filter(Q(run=None) | Q(run__counts=True), match=None)
     columns = ("pk", "ts", "entry_id", "counterparty_id", "gave_value", "got_value")
-    matches = (_judge(season, *trade) for trade in fresh.values_list(*columns))
+    trades = fresh.order_by("ts", "pk").values_list(*columns)
+    judged = season.matches.exclude(edge=None).values_list("entry_id", "opponent_id")
+    limit = season.rules.max_pair_matches
+    cap = PairCap(limit if limit and fresh.exists() else 0, judged)
+    matches = (_judge(season, cap, *trade) for trade in trades)
     with connection.cursor() as cursor:
         while batch := list(islice(matches, BATCH)):
             cursor.executemany(_INSERT, batch)
@@ -70,10 +75,18 @@ def void(trades: QuerySet[Trade], reason: str, now: datetime) -> int:
 
 
 def _judge(
-    season: Season, trade: int, ts: int, entry: int, opponent: int, gave: str, got: str
+    season: Season,
+    cap: PairCap,
+    trade: int,
+    ts: int,
+    entry: int,
+    opponent: int,
+    gave: str,
+    got: str,
 ) -> tuple[float | None, ...]:
     result = edge.judge(gave, got)
-    outcome = (float(result.edge), result.score, True) if result else (None, None, False)
+    score = result.score if result and cap.admits(entry, opponent) else None
+    outcome = (float(result.edge) if result else None, score, score is not None)
     return (trade, season.pk, ts, entry, opponent, *outcome)
 
 

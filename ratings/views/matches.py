@@ -66,7 +66,9 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
     trade = get_object_or_404(trades, pk=pk, kind=Trade.Kind.PEER)
     if trade.season.hides_tape(timezone.now()):
         raise Http404("This match is hidden until its season closes.")
-    result = edge.judge(trade.gave_value, trade.got_value)
+    unrated = trade.season.matches.filter(trade=trade, score=None, edge__isnull=False)
+    over_cap = not trade.voided_at and unrated.exists()
+    result = None if over_cap else edge.judge(trade.gave_value, trade.got_value)
     pair = [trade.entry, trade.counterparty]
     rated = RatingDay.objects.filter(entry__in=pair, day=trade.ts // DAY)
     days = {day.entry_id: day for day in rated}
@@ -94,6 +96,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "low": low,
         "high": high,
         "counts": result is not None,
+        "over_cap": over_cap,
         "edge": abs(result.edge) if result else None,
         "draw_band": edge.DRAW_BAND,
         "least_value": edge.LEAST_VALUE,
