@@ -46,10 +46,10 @@ def keeper(db):
     return make_user("keeper", is_staff=True, is_superuser=True, password=make_password("secret"))
 
 
-def test_a_maintainers_powers_need_a_token_made_with_the_second_factor(client, keeper, settings):
-    settings.ACCOUNT_REAUTHENTICATION_TIMEOUT = 10**6
+def test_a_maintainers_powers_need_a_token_made_with_the_second_factor(client, keeper):
     assert client.post(RELEASE, headers=signed(keeper)).status_code == 403
-    client.post("/accounts/login/", {"login": "keeper", "password": "secret"})
+    client.force_login(keeper)
+    client.post("/accounts/reauthenticate/", {"password": "secret"})
     seed = totp.generate_totp_secret()
     totp.TOTP.activate(keeper, seed)
     with time_machine.travel(timezone.now(), tick=False) as clock:
