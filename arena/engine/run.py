@@ -151,6 +151,7 @@ class Run:
             losses=dict(self._losses.sentences),
             fills=self._fills + len(account.fills),
             rejections=dict(sorted(self.simulator.rejections.items())),
+            rejection_examples=dict(self.simulator.rejection_examples),
             cash=account.cash,
             equity=valuations.equity(),
             fees=account.fees,

@@ -32,7 +32,15 @@ from zorlek.lib.errors import PlatformError
 
 FULL_LOG_EVERY_S = 600
 # Fields that have the same name on a Run and on the engine's summary.
-_COPIED = (*FIGURES, "status", "built_ts", "tick_interval", "lost_allowed", "rejections")
+_COPIED = (
+    *FIGURES,
+    "status",
+    "built_ts",
+    "tick_interval",
+    "lost_allowed",
+    "rejections",
+    "rejection_examples",
+)
 
 FILLS_KEPT = 1_000  # as rows; the journal has them all
 
