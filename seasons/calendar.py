@@ -7,8 +7,11 @@ from seasons.models import Phase, Season
 from seasons.presets import CALENDAR
 
 # Builders rely on these when they enter, so they freeze when the window opens.
-TERMS = ("slug", "format", "feed", "settings", "prize_pool", "prize_split", "sponsor")
-# A live season's tapes are created from its dates this long before the window closes.
+TERMS = (
+    *("slug", "format", "feed", "settings", "prize_pool", "prize_split", "sponsor"),
+    *("adults_only", "unlisted"),  # a season is then unlisted with a reason, on the record
+)
+# A live or forward season's tapes are created from its dates this long before the window closes.
 FEED_NOTICE = timedelta(minutes=10)
 
 
@@ -45,6 +48,11 @@ def steps(season: Season) -> list[Step]:
 
 
 def current_step(season: Season, now: datetime) -> Step:
+    if season.cancelled_at:
+        return Step(Phase.FINAL, "Cancelled", season.cancelled_because, season.cancelled_at, None)
+    if season.awaits_tape(now):
+        meaning = "The bots run once it has a tape, and the later dates then move by the wait."
+        return Step(Phase.LIVE, "Waiting for its tape", meaning, season.window_closes, None)
     return next(step for step in steps(season) if step.ends is None or now < step.ends)
 
 
@@ -60,6 +68,9 @@ def _contest(season: Season) -> list[tuple[Phase, str, str, datetime, str]]:
         ]
     meaning = "Enter, form a team, and upload new versions."
     window = (Phase.WINDOW, "Submission window", meaning, season.window_closes, "Uploads close")
+    if season.forward:
+        meaning = "The markets are fixed. Each day's prices are fetched, and every entry runs on."
+        return [window, (Phase.LIVE, "Running", meaning, season.closes, "Closes")]
     if season.has_secret_tape:
         meaning = "Every entry runs once on the hidden tape."
         return [window, (Phase.LIVE, "Running", meaning, season.closes, "Closes")]
@@ -75,6 +86,6 @@ def frozen_fields(season: Season, now: datetime) -> set[str]:
     if not season.is_frozen(now):
         return set()
     passed = {name for name in CALENDAR if getattr(season, name) <= now}
-    if season.has_live_feed and now >= season.window_closes - FEED_NOTICE:
+    if (season.has_live_feed or season.forward) and now >= season.window_closes - FEED_NOTICE:
         passed |= {"window_closes", "live_starts", "closes"}
     return {*TERMS, *passed}

@@ -203,6 +203,8 @@ class Season(models.Model):
         """Computed from the dates, so that no deadline depends on a job running."""
         if self.cancelled_at:
             return Phase.FINAL
+        if now >= self.closes and self.awaits_tape(now):
+            return Phase.LIVE
         ends = [
             (self.window_opens, Phase.UPCOMING),
             (self.window_closes, Phase.WINDOW),
@@ -221,17 +223,30 @@ class Season(models.Model):
     def takes_entries(self, now: datetime) -> bool:
         return not self.cancelled_at and self.window_opens <= now < self.entries_close
 
+    def awaits_tape(self, now: datetime) -> bool:
+        """Whether its bots are due to run and have no tape. It cannot close until they have."""
+        return (
+            self.feed == Feed.RECORDED
+            and now >= self.window_closes
+            and not self.cancelled_at
+            and not self.tapes.filter(phase=Stage.LIVE).exists()
+            and self.entries.exclude(active_version=None).exists()
+        )
+
+    def has_closed(self, now: datetime) -> bool:
+        return now >= self.closes and not self.awaits_tape(now)
+
     def is_frozen(self, now: datetime) -> bool:
         """Whether the settings are fixed. Builders rely on them once the window opens."""
         return now >= self.window_opens
 
     def hides_tape(self, now: datetime) -> bool:
         """Whether to hide the tape and all that reveals its prices: fills, logs, matches, chat."""
-        return self.has_secret_tape and now < self.closes
+        return self.has_secret_tape and not self.has_closed(now)
 
     def seed_is_public(self, now: datetime) -> bool:
         """A practice season hides nothing, so that a backtest can match its result at once."""
-        return self.is_practice or now >= self.closes
+        return self.is_practice or self.has_closed(now)
 
 
 class Stage(models.TextChoices):

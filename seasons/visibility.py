@@ -1,9 +1,13 @@
 """Who may see an unlisted season's boards, bots and runs. Its overview opens for anyone."""
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.core.cache import caches
 from django.db.models import Q, QuerySet
 
 from seasons.models import Season
+
+KEY = "unlisted-seasons"
+REMEMBERED_SECONDS = 5
 
 
 def visible_seasons(user: User | AnonymousUser) -> QuerySet[Season]:
@@ -19,3 +23,16 @@ def visible_seasons(user: User | AnonymousUser) -> QuerySet[Season]:
 
 def may_see(season: Season, user: User | AnonymousUser) -> bool:
     return not season.unlisted or visible_seasons(user).filter(pk=season.pk).exists()
+
+
+def unlisted_slugs() -> frozenset[str]:
+    """Every request asks, so each process remembers the answer for a few seconds."""
+
+    def read() -> frozenset[str]:
+        return frozenset(Season.objects.filter(unlisted=True).values_list("slug", flat=True))
+
+    return caches["local"].get_or_set(KEY, read, REMEMBERED_SECONDS) or frozenset()
+
+
+def forget_unlisted() -> None:
+    caches["local"].delete(KEY)

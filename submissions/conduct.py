@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from seasons.models import Season
 from submissions.entries import is_entrant, is_member
@@ -93,6 +94,19 @@ def uphold(flag: Flag, entries: Sequence[Entry], because: str, now: datetime, *,
     _decide(flag, Flag.Status.UPHELD, because, now, by)
     for entry in entries:
         disqualify(entry, flag.kind, because.strip(), now, by=by)
+
+
+def settle_flags(
+    entry: Entry, kind: str, because: str, now: datetime, *, upheld: bool, by: User
+) -> None:
+    """Close the open flags that a ruling has answered. Clearing one bot does not clear another."""
+    about = Q(entry=entry) | Q(other=entry) if upheld else Q(entry=entry)
+    Flag.objects.filter(about, kind=kind, status=Flag.Status.OPEN).update(
+        status=Flag.Status.UPHELD if upheld else Flag.Status.DISMISSED,
+        decision=because,
+        decided_by=by,
+        decided_at=now,
+    )
 
 
 def at_stake(flag: Flag) -> list[Entry]:

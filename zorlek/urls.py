@@ -4,11 +4,11 @@ from django.urls import include, path
 
 # The admin's own sign-in page would skip the rate limits and the second factor.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
-admin.site.site_header = admin.site.site_title = "Zorlek admin"
 admin.site.index_title = "Overview"
 
 urlpatterns = [
     path("", include("zorlek.site.urls")),
+    path("", include("zorlek.site.organising.urls")),
     path("", include("zorlek.site.api.urls")),
     path("", include("ratings.urls")),
     path("", include("ratings.appeals.urls")),

@@ -13,9 +13,15 @@ from django.utils import timezone
 
 from arena.models import PendingTape
 from arena.pending_tapes.changes import confirm_tape, discard_tape, retry_fetch
-from arena.pending_tapes.forms import SOURCES, TapeUpload
+from arena.pending_tapes.forms import SOURCES, TapeUpload, TapeUse
 from arena.pending_tapes.jobs import start_fetching
+from arena.pending_tapes.uses import days_of, shortfall
+from seasons.models import Stage
+from submissions.access_log import look_at_tape
+from submissions.conduct import require_impartial
+from zorlek.lib.admin import refuse
 from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.web import signed_in
 
 
 def choose(tapes: admin.ModelAdmin, request: HttpRequest) -> HttpResponse:
@@ -31,6 +37,7 @@ def choose(tapes: admin.ModelAdmin, request: HttpRequest) -> HttpResponse:
     form = kind(request.POST or None, request.FILES or None, initial={"season": season})
     if form.is_valid():
         try:
+            require_impartial(signed_in(request), form.cleaned_data["season"])
             return redirect("admin:arena_tape_pending", form.save().pk)
         except (InputError, PlatformError, Refused) as error:
             in_file = isinstance(error, InputError) and "file" in form.fields
@@ -51,28 +58,46 @@ def review(tapes: admin.ModelAdmin, request: HttpRequest, pk: int) -> HttpRespon
     if pending is None:
         messages.warning(request, "That tape has already been confirmed or discarded.")
         return redirect("admin:arena_tape_changelist")
-    if request.method == "POST":
-        try:
-            return _act(tapes, request, pending)
-        except (InputError, PlatformError, Refused) as error:
-            messages.error(request, str(error))
-            return redirect(request.path)
+    user, now, sha256 = signed_in(request), timezone.now(), (pending.preview or {}).get("sha256")
+    try:
+        require_impartial(user, pending.season)
+        look_at_tape(pending.season, user, "Its preview", now, sha256 or "")
+    except Refused as refusal:
+        return refuse(tapes, request, refusal)
+    action = request.POST.get("action")
+    form = TapeUse(pending, now, request.POST if action == "confirm" else None)
+    try:
+        if form.is_valid():
+            return _confirm(tapes, request, pending, form)
+        if action in ("discard", "retry"):
+            return _act(request, pending, action)
+    except (InputError, PlatformError, Refused) as error:
+        messages.error(request, str(error))
     context = {
         "title": f"Tape for {pending.season}",
         "pending": pending,
         "tape": pending.preview,
+        "form": form,
         "running": pending.lease_until and pending.lease_until > timezone.now(),
     }
     return _page(tapes, request, "pending", context)
 
 
-def _act(tapes: admin.ModelAdmin, request: HttpRequest, pending: PendingTape) -> HttpResponse:
-    match request.POST.get("action"):
-        case "confirm":
-            tape = confirm_tape(pending, timezone.now())
-            tapes.log_addition(request, tape, f"{pending.description}.")
-            messages.success(request, f"{tape.season} has its tape.")
-            return redirect("admin:arena_tape_change", tape.pk)
+def _confirm(
+    tapes: admin.ModelAdmin, request: HttpRequest, pending: PendingTape, form: TapeUse
+) -> HttpResponse:
+    given = confirm_tape(pending, timezone.now(), **form.choices(), by=signed_in(request))
+    for tape in given:
+        tapes.log_addition(request, tape, f"{pending.description}.")
+        decides = tape.phase == Stage.LIVE
+        messages.success(request, f"{tape.season} has its {'' if decides else 'feedback '}tape.")
+        if decides and (warning := shortfall(tape.season, days_of(tape.first_ts, tape.last_ts))):
+            messages.warning(request, f"{warning} Replace it from the season's Tools.")
+    return redirect("admin:arena_tape_change", given[0].pk)
+
+
+def _act(request: HttpRequest, pending: PendingTape, action: str) -> HttpResponse:
+    match action:
         case "discard":
             discard_tape(pending, timezone.now())
             messages.success(request, "The tape is discarded.")

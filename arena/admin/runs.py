@@ -1,12 +1,16 @@
 """Admin pages for runs and their results. Results are read-only, apart from hiding bots' text."""
 
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from arena.admin.columns import amount, moment
+from arena.admin.secrecy import OfTape
 from arena.models import ChatLine, Flow, Run, ShakedownReplay, Trade, Valuation
 from arena.runs import controls, progress
+from submissions.access_log import look_at_source
 from zorlek.lib.admin import ReadOnly
 
 
@@ -22,7 +26,8 @@ class HeldUp(admin.SimpleListFilter):
 
 
 @admin.register(Run)
-class RunAdmin(ReadOnly):
+class RunAdmin(OfTape):
+    season_path = "tape__season"
     list_display = (
         *("id", "bot", "tape", "status", "counts", moment("reached_ts", "Reached (UTC)"), "lag"),
         *("lost", amount("equity"), "held_by", "failure"),
@@ -45,6 +50,10 @@ class RunAdmin(ReadOnly):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return super().get_queryset(request).defer("log")
+
+    def look(self, row: Run, user: User) -> None:
+        look_at_source(row.entry, user, f"The log of run {row.pk}", timezone.now())
+        super().look(row, user)
 
     @admin.display(ordering="entry__bot__name")
     def bot(self, run: Run) -> str:
@@ -81,7 +90,7 @@ class ShakedownReplayAdmin(ReadOnly):
 
 
 @admin.register(Trade)
-class TradeAdmin(ReadOnly):
+class TradeAdmin(OfTape):
     list_display = (
         "source_key",
         moment("ts"),
@@ -120,7 +129,7 @@ class TradeAdmin(ReadOnly):
 
 
 @admin.register(ChatLine)
-class ChatLineAdmin(ReadOnly):
+class ChatLineAdmin(OfTape):
     list_display = ("text", "entry", moment("ts"), "hidden")
     list_filter = ("season", "hidden")
     list_select_related = ("entry__bot", "entry__season")
@@ -138,7 +147,8 @@ class ChatLineAdmin(ReadOnly):
 
 
 @admin.register(Valuation)
-class ValuationAdmin(ReadOnly):
+class ValuationAdmin(OfTape):
+    season_path = "entry__season"
     list_display = (moment("ts"), "entry", amount("value"))
     list_filter = ("entry__season",)
     list_select_related = ("entry__bot", "entry__season")

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet, Sum
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
@@ -13,14 +14,17 @@ from django.utils.html import format_html_join
 
 from arena.admin import pending_tapes
 from arena.admin.columns import moment
+from arena.admin.secrecy import OfTape
 from arena.models import Tape
 from arena.tape_store import views
 from arena.tape_store.attachment import detach_tape
 from arena.tape_store.chunks import markets_of
-from seasons.models import Feed
+from seasons.models import Stage
+from submissions.access_log import look_at_tape
 from zorlek.lib import store
-from zorlek.lib.admin import ReadOnly
-from zorlek.lib.web import attachment
+from zorlek.lib.admin import refuse
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import attachment, signed_in
 
 FIRST: Any = moment("first_ts", "First second (UTC)")
 LAST: Any = moment("last_ts", "Last second (UTC)")
@@ -28,7 +32,7 @@ SEALED: Any = moment("sealed_ts", "Sealed through (UTC)")
 
 
 @admin.register(Tape)
-class TapeAdmin(ReadOnly):
+class TapeAdmin(OfTape):
     list_display = ("__str__", FIRST, LAST, SEALED, "rows", "simulated", "heard_at")
     list_filter = ("season__feed", "phase", "simulated")
     list_select_related = ("season",)
@@ -47,6 +51,10 @@ class TapeAdmin(ReadOnly):
         tapes: QuerySet[Tape] = super().get_queryset(request)
         return tapes.annotate(row_count=Sum("chunks__rows"))
 
+    def look(self, row: Tape, user: User, what: str = "Its page") -> None:
+        if row.phase != Stage.FEEDBACK:
+            look_at_tape(row.season, user, what, timezone.now(), row.sha256)
+
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
         return [
@@ -60,8 +68,9 @@ class TapeAdmin(ReadOnly):
         return request.user.has_perm("arena.add_tape")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """A tape can be taken back until a bot has run on it."""
-        unused = obj is not None and obj.season.feed != Feed.LIVE and not obj.runs.exists()
+        """Once a bot has run on a tape, it is replaced from its season's Tools instead."""
+        is_given = obj is not None and (obj.season.is_given_a_tape or obj.phase == Stage.FEEDBACK)
+        unused = is_given and not obj.runs.exists()
         return unused and request.user.has_perm("arena.delete_tape")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
@@ -82,6 +91,10 @@ class TapeAdmin(ReadOnly):
     def file_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         if not (tape := self._viewable(request, pk)).file:
             raise Http404
+        try:
+            self.look(tape, signed_in(request), "Downloaded it")
+        except Refused as refusal:
+            return refuse(self, request, refusal)
         return views.file_of(tape)
 
     def frames_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:

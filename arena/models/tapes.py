@@ -53,8 +53,9 @@ class Tape(Leased):
 
     @property
     def download_url(self) -> str:
-        name = "tape-download" if self.phase == Stage.LIVE else "shakedown-tape-download"
-        return reverse(name, args=[self.season.slug])
+        if self.phase == Stage.LIVE:
+            return reverse("tape-download", args=[self.season.slug])
+        return reverse("stage-tape-download", args=[self.season.slug, self.phase])
 
     @property
     def folder(self) -> str:

@@ -7,18 +7,19 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 
 from arena.feeds.venue import Request, current_venue
 from arena.models import PendingTape, Tape
 from arena.pending_tapes.preview import preview_of
+from arena.pending_tapes.uses import give_tapes, parts_for
 from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
-from arena.tape_store.attachment import attach_tape
 from arena.tape_store.compaction import delete_later
 from arena.tape_store.hashes import store_download
-from seasons.models import Season
+from seasons.models import Season, Stage
 from zorlek.lib.errors import PlatformError, Refused
 
 Status = PendingTape.Status
@@ -52,7 +53,15 @@ def retry_fetch(pending: PendingTape) -> None:
         raise Refused("Only a fetch that has failed can be tried again.")
 
 
-def confirm_tape(pending: PendingTape, now: datetime) -> Tape:
+def confirm_tape(
+    pending: PendingTape,
+    now: datetime,
+    use: str = Stage.LIVE,
+    split_ts: int | None = None,
+    *,
+    settings: dict[str, object] | None = None,
+    by: User | None = None,
+) -> list[Tape]:
     if pending.status != Status.READY:
         raise Refused("This tape is not ready.")
     with tempfile.NamedTemporaryFile() as copy:
@@ -62,9 +71,10 @@ def confirm_tape(pending: PendingTape, now: datetime) -> Tape:
             copy.flush()
         except OSError as error:
             raise PlatformError(f"The store could not read {pending.file}: {error}") from error
-        tape = attach_tape(pending.season, open_tape(copy.name, "The stored tape"))
+        parts = parts_for(use, open_tape(copy.name, "The stored tape"), split_ts)
+        tapes = give_tapes(pending.season, parts, now, by=by, settings=settings)
     discard_tape(pending, now)
-    return tape
+    return tapes
 
 
 @transaction.atomic

@@ -1,23 +1,35 @@
 """The admin forms that choose a season's tape: an upload, the sample or a fetch."""
 
 import tempfile
+from dataclasses import replace
 from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxValueValidator
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from arena.feeds.listings import UNIVERSE_SIZE
 from arena.feeds.venue import MAX_BUSIEST, SPREAD, Request, current_venue
-from arena.models import PendingTape
+from arena.models import PendingTape, Tape
 from arena.pending_tapes.changes import propose_tape, request_fetch
 from arena.pending_tapes.jobs import start_fetching
-from arena.tape.block import SIMULATED, Described
+from arena.pending_tapes.uses import SPLIT, shortfall, uses_of
+from arena.tape.block import Described
 from arena.tape.files import SAMPLE, open_tape
-from seasons.models import Feed, Season
+from seasons.models import Feed, Season, Stage
+from seasons.rules import DAY, RULE_PRESETS
 
 MAX_UPLOAD = 1 << 30
+
+_WITHOUT = {
+    stage: ~Exists(Tape.objects.filter(season=OuterRef("pk"), phase=stage)) for stage in Stage
+}
+_LACKS_A_TAPE = Q(_WITHOUT[Stage.LIVE], ~Q(feed=Feed.LIVE), forward=False) | Q(
+    _WITHOUT[Stage.FEEDBACK], feed=Feed.RECORDED
+)
 
 
 class SeasonChoice(forms.Form):
@@ -28,8 +40,8 @@ class SeasonChoice(forms.Form):
     about: str
 
     season = forms.ModelChoiceField(
-        Season.objects.exclude(feed=Feed.LIVE).filter(tapes=None, pending_tape=None),
-        help_text="Recorded and practice seasons that have no tape yet.",
+        Season.objects.filter(_LACKS_A_TAPE, pending_tape=None),
+        help_text="Recorded and practice seasons that lack a tape or a feedback tape.",
     )
 
     def save(self) -> PendingTape:
@@ -72,7 +84,8 @@ class TapeUpload(SeasonChoice):
             copy.writelines(upload.chunks())
             copy.flush()
             source = open_tape(Path(copy.name), upload.name)
-            labelled = Described(source, {}, SIMULATED if self.cleaned_data["simulated"] else None)
+            simulated = source.origin.simulated or self.cleaned_data["simulated"]
+            labelled = Described(source, {}, replace(source.origin, simulated=simulated))
             return propose_tape(self.cleaned_data["season"], labelled, f"The file {upload.name}")
 
 
@@ -128,3 +141,63 @@ SOURCES: dict[str, type[SeasonChoice]] = {
     "sample": SampleChoice,
     "fetch": TapeFetch,
 }
+
+
+class TapeUse(forms.Form):
+    """What a previewed tape is for, and the settings that should change to suit it."""
+
+    use = forms.ChoiceField(required=False, label="Use it as", widget=forms.RadioSelect)
+    split_on = forms.DateField(
+        required=False,
+        label="If both, the first hidden day",
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+    )
+    min_trading_days = forms.IntegerField(
+        required=False,
+        min_value=0,
+        label="Trading days needed for a rank",
+        help_text="Lower it to suit a short tape. Entrants are told if it changes.",
+    )
+    realistic = forms.BooleanField(
+        required=False,
+        label="Switch to the realistic preset",
+        help_text="Recommended. This tape has no depth, so the rulebook would cap no fill.",
+    )
+
+    def __init__(self, pending: PendingTape, now: datetime, data: Any = None) -> None:
+        super().__init__(data, label_suffix="")
+        self.season, self.preview = pending.season, pending.preview or {}
+        season, self.uses = self.season, uses_of(self.season)
+        use: Any = self.fields["use"]
+        use.choices, use.initial = list(self.uses.items()), next(iter(self.uses), Stage.LIVE)
+        decides = Stage.LIVE in self.uses and bool(self.preview)
+        self.warning = shortfall(season, self.preview["dates"]) if decides else ""
+        needed: Any = self.fields["min_trading_days"]
+        needed.initial = season.rules.min_trading_days
+        needed.validators.append(MaxValueValidator(needed.initial))
+        if decides:
+            middle = (self.preview["first_ts"] + self.preview["last_ts"]) // 2 + DAY // 2
+            self.initial["split_on"] = datetime.fromtimestamp(middle, UTC).date()
+        is_relied_on = season.is_frozen(now) and season.entries.filter(is_baseline=False).exists()
+        is_uncapped = not (self.preview.get("has_depth", True) or season.rules.unknown_depth)
+        offered = {
+            "use": season.feed == Feed.RECORDED,
+            "split_on": SPLIT in self.uses,
+            "min_trading_days": decides and (SPLIT in self.uses or self.warning),
+            "realistic": decides and is_uncapped and not is_relied_on,
+        }
+        self.fields = {name: field for name, field in self.fields.items() if offered[name]}
+
+    def choices(self) -> dict[str, Any]:
+        """As `confirm_tape` takes them."""
+        given = self.cleaned_data
+        use, day = given.get("use") or next(iter(self.uses), Stage.LIVE), given.get("split_on")
+        settings = dict(RULE_PRESETS["realistic"]) if given.get("realistic") else {}
+        if given.get("min_trading_days") is not None:
+            settings["min_trading_days"] = given["min_trading_days"]
+        split_ts = int(datetime.combine(day, time(), UTC).timestamp()) if day else None
+        return {
+            "use": use,
+            "split_ts": split_ts,
+            "settings": {} if use == Stage.FEEDBACK else settings,
+        }

@@ -7,6 +7,7 @@ import numpy as np
 
 from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage, is_quoted
+from arena.tape.simulator import has_guessable_seed
 from arena.tape.summary import summarise
 from seasons.rules import DAY, ONE
 
@@ -28,6 +29,8 @@ def preview_of(source: TapeSource, remarks: Sequence[str] = ()) -> dict[str, Any
         "rows": summary["rows"],
         "sha256": summary["sha256"],
         "simulated": source.origin.simulated,
+        "guessable": has_guessable_seed(source),
+        "has_depth": covered.has_depth,
         "notes": [*source.origin.notes, *covered.notes, *remarks],
         "market_count": len(markets),
         "markets": markets[:LISTED_MARKETS],

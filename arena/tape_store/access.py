@@ -8,7 +8,7 @@ from seasons.models import Season, Stage
 
 def is_public(tape: Tape, now: datetime) -> bool:
     """Whether anyone may see its prices and markets. Only a recorded season hides them."""
-    return not tape.season.hides_tape(now)
+    return tape.phase == Stage.FEEDBACK or not tape.season.hides_tape(now)
 
 
 def public_tape(season: Season, now: datetime) -> Tape | None:

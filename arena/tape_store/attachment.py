@@ -1,6 +1,6 @@
-"""Attaches a finished tape to a season, and detaches one that no bot has run on."""
+"""Attaches a finished tape to a season, and detaches it or sets it aside."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from datetime import datetime
 
@@ -21,7 +21,18 @@ from zorlek.lib.errors import Refused
 
 def attach_tape(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> Tape:
     """The tape's markets become the season's universe. It is attached whole or not at all."""
-    return _save(*_store(season, source, phase), source)
+    return attach_tapes(season, {phase: source})[0]
+
+
+def attach_tapes(
+    season: Season, sources: Mapping[str, TapeSource], prepare: Callable[[], None] = lambda: None
+) -> list[Tape]:
+    """One tape for each stage. `prepare` runs in the same transaction, with the season locked."""
+    stored = [(*_store(season, source, phase), source) for phase, source in sources.items()]
+    with transaction.atomic():
+        season.take_turn()
+        prepare()
+        return [_save(*each) for each in stored]
 
 
 def require_unguessable(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> None:
@@ -69,7 +80,9 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
         Market(season=season, phase=tape.phase, market_id=name, **info._asdict())
         for name, info in source.markets.items()
     )
-    season.simulated, season.assumed_spread = season.simulated or tape.simulated, tape.spread
+    season.simulated = season.simulated or tape.simulated
+    if tape.phase != Stage.FEEDBACK:
+        season.assumed_spread = tape.spread
     season.save(update_fields=["simulated", "assumed_spread"])
     return tape
 
@@ -84,10 +97,28 @@ def detach_tape(tape: Tape, now: datetime) -> None:
     ]
     delete_later(filter(None, [*files, tape.file]), now)
     tape.season.markets.filter(phase=tape.phase).delete()
-    season = tape.season
-    season.simulated, season.assumed_spread = season.simulated and not tape.simulated, None
-    season.save(update_fields=["simulated", "assumed_spread"])
+    _drop_labels(tape)
     tape.delete()
+
+
+@transaction.atomic
+def set_aside(tape: Tape) -> None:
+    """Free the tape's stage for another. It keeps its runs, so that they can still be verified."""
+    _drop_labels(tape)
+    phase = f"replaced-{tape.season.tapes.filter(phase__startswith='replaced-').count() + 1}"
+    tape.season.markets.filter(phase=tape.phase).update(phase=phase)
+    tape.phase = phase
+    tape.save(update_fields=["phase"])
+
+
+def _drop_labels(tape: Tape) -> None:
+    season = tape.season
+    others = season.tapes.filter(phase__in=Stage.values).exclude(pk=tape.pk)
+    if tape.simulated and not others.filter(simulated=True).exists():
+        season.simulated = False
+    if tape.phase != Stage.FEEDBACK:
+        season.assumed_spread = None
+    season.save(update_fields=["simulated", "assumed_spread"])
 
 
 def _already_attached(season: Season) -> Refused:

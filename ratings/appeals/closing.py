@@ -11,6 +11,7 @@ from ratings.appeals import audits
 from ratings.appeals.models import Appeal, Closing, Decision
 from ratings.appeals.prizes import split
 from ratings.awards import grants
+from ratings.models import Standing
 from seasons.models import Feed, Season
 from submissions.models import Disqualification
 
@@ -21,6 +22,9 @@ def review(season: Season, now: datetime) -> None:
     if season.feed == Feed.PRACTICE or now < season.closes:
         return
     season.take_turn()
+    season.refresh_from_db(fields=["closes", "appeals_close", "cancelled_at"])
+    if season.cancelled_at or not season.has_closed(now):
+        return
     closing = Closing.objects.filter(season=season).first()
     # A reinstated bot first runs on to the close, and the standings wait for it.
     if not progress.is_complete(season):
@@ -39,6 +43,10 @@ def review(season: Season, now: datetime) -> None:
 def holds(season: Season, now: datetime) -> list[str]:
     """Sentences that say why the results are not final. Payouts wait until there are none."""
     closing = Closing.objects.filter(season=season).first()
+    if season.cancelled_at:
+        return ["The season is cancelled."]
+    if season.awaits_tape(now):
+        return ["The season is waiting for its tape."]
     if closing is None:
         return ["The standings are not locked yet."]
     reasons = []
@@ -69,6 +77,8 @@ def _revise(closing: Closing, now: datetime) -> None:
     closing.last_decision = _latest(season)
     if closing.released_at is None:
         split.draft(revision)
+    else:
+        split.reassign(revision, now)
     if closing.finalised_at:
         grants.grant(season, now)
 
@@ -84,19 +94,22 @@ def _unreflected(closing: Closing) -> QuerySet[Decision]:
 
 
 def _explain(closing: Closing) -> str:
-    """The decisions since the last revision, and rulings made elsewhere, such as on a flag."""
-    decided = _unreflected(closing)
+    """The decisions since the last revision, and changes that no person decided."""
+    season, decided = closing.season, _unreflected(closing)
     lines = [f"{d.entry.bot}: {d.get_kind_display().lower()}. {d.reason}" for d in decided]
-    since = closing.season.revisions.aggregate(at=Max("locked_at"))["at"]
-    others = Disqualification.objects.filter(entry__season=closing.season_id).exclude(
+    was_out = Standing.objects.filter(
+        revision=standings.latest(season), status=Standing.Status.DISQUALIFIED
+    ).values("entry")
+    others = Disqualification.objects.filter(entry__season=season).exclude(
         entry__in=decided.values("entry")
     )
     lines += [
         f"{record.entry.bot}: disqualified. {record.sentence}"
-        for record in others.in_force().filter(created_at__gte=since)
+        for record in others.in_force().exclude(entry__in=was_out)
     ]
+    lifted = others.filter(entry__in=was_out).exclude(entry__in=others.in_force().values("entry"))
+    latest = {record.entry_id: record for record in lifted.order_by("pk")}
     lines += [
-        f"{record.entry.bot}: reinstated. {record.reinstated_because}"
-        for record in others.filter(reinstated_at__gte=since)
+        f"{record.entry.bot}: reinstated. {record.reinstated_because}" for record in latest.values()
     ]
     return "\n".join(lines) or "A ruling arrived while the last revision was being made."

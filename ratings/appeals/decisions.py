@@ -1,6 +1,6 @@
 """What a maintainer may rule without a panel. Each ruling is public, with its reason."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from django.contrib.auth.models import User
@@ -11,10 +11,10 @@ from arena.models import Trade
 from ratings.appeals import audits, closing
 from ratings.appeals.filing import matches_of
 from ratings.appeals.guards import require_maintainer, written
-from ratings.appeals.models import Audit, Decision
+from ratings.appeals.models import Appeal, Audit, Decision
 from ratings.matches import void as void_matches
 from submissions import conduct
-from submissions.models import Entry, Reason
+from submissions.models import Entry, Flag, Reason
 from zorlek.lib.errors import Refused
 
 
@@ -26,8 +26,32 @@ def disqualify(entry: Entry, rule: str, reason: str, by: User, now: datetime) ->
     if entry.is_disqualified():
         raise Refused(f"{entry.bot} is disqualified already.")
     conduct.disqualify(entry, rule, decision.reason, now, by=by)
+    conduct.settle_flags(entry, rule, decision.reason, now, upheld=True, by=by)
     closing.review(entry.season, now)
     return decision
+
+
+@transaction.atomic
+def uphold(flag: Flag, entries: Sequence[Entry], reason: str, by: User, now: datetime) -> None:
+    """Uphold a flag, and disqualify `entries` for it."""
+    flag.entry.season.take_turn()
+    standing = [entry for entry in entries if not entry.is_disqualified()]
+    conduct.uphold(flag, entries, reason, now, by=by)
+    for entry in standing:
+        _record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
+    for season in {entry.season for entry in standing}:
+        closing.review(season, now)
+
+
+@transaction.atomic
+def hide_grounds(appeal: Appeal, hidden: bool, reason: str, by: User, now: datetime) -> Decision:
+    """Take an appeal's grounds off the public pages, or put them back."""
+    if not Appeal.objects.filter(pk=appeal.pk, grounds_hidden=not hidden).update(
+        grounds_hidden=hidden
+    ):
+        raise Refused(f"The grounds are {'hidden' if hidden else 'public'} already.")
+    kind = Decision.Kind.HIDE if hidden else Decision.Kind.SHOW
+    return _record(appeal.entry, kind, reason, by, now, appeal)
 
 
 @transaction.atomic
@@ -79,8 +103,12 @@ def excuse(audit: Audit, reason: str, by: User, now: datetime) -> Decision:
     return decision
 
 
-def _record(entry: Entry, kind: str, reason: str, by: User, now: datetime) -> Decision:
+def _record(
+    entry: Entry, kind: str, reason: str, by: User, now: datetime, appeal: Appeal | None = None
+) -> Decision:
     entry.season.take_turn()
     require_maintainer(by, entry.season)
     reason = written(reason, "The reason for a decision")
-    return Decision.objects.create(entry=entry, kind=kind, reason=reason, by=by, decided_at=now)
+    return Decision.objects.create(
+        entry=entry, appeal=appeal, kind=kind, reason=reason, by=by, decided_at=now
+    )

@@ -13,7 +13,7 @@ from ratings.appeals.guards import written
 from ratings.appeals.models import Appeal, Audit, Remedy
 from ratings.models import Standing
 from seasons.models import Feed, Season
-from submissions.entries import is_entrant
+from seasons.visibility import may_see
 from submissions.models import Disqualification, Entry, Reason
 from submissions.notices import notify_maintainers, notify_team
 from zorlek.lib.errors import Refused
@@ -25,12 +25,18 @@ def require_standing(season: Season, user: User, now: datetime) -> None:
     """Refuse unless this person may appeal in this season at this instant."""
     if season.feed == Feed.PRACTICE:
         raise Refused("A practice season has no appeals: a backtest repeats any of its results.")
+    if season.cancelled_at:
+        raise Refused(f"{season} is cancelled, so it has no results to appeal.")
+    if season.awaits_tape(now):
+        raise Refused(f"{season} is waiting for its tape, so it has no results to appeal yet.")
     if now < season.closes:
         raise Refused(f"Appeals open at the close, {season.closes:%Y-%m-%d %H:%M:%S} UTC.")
     if now >= season.appeals_close:
         raise Refused(f"Appeals closed at {season.appeals_close:%Y-%m-%d %H:%M:%S} UTC.")
-    if not is_entrant(user, season):
-        raise Refused(f"Only a builder entered in {season} may appeal its results.")
+    if not (user.bots.exists() or user.memberships.exists()):
+        raise Refused("Only a builder, with a bot in this season or any other, may appeal.")
+    if not may_see(season, user):
+        raise Refused(f"{season} is unlisted, so only its entrants may appeal.")
 
 
 def appealable(season: Season) -> QuerySet[Entry]:

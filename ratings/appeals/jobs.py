@@ -19,7 +19,7 @@ def close_seasons(now: datetime | None = None) -> None:
     now = now or timezone.now()
     started = Season.objects.exclude(feed=Feed.PRACTICE).filter(live_starts__lte=now)
     try:
-        for_each_season(started, _advance, now)
+        for_each_season(started.filter(cancelled_at=None), _advance, now)
     finally:
         _dispatch(now)
 

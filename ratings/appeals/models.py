@@ -64,6 +64,7 @@ class Appeal(models.Model):
     reason = models.CharField(max_length=20, choices=Reason, blank=True)
     matches = models.ManyToManyField(Trade, blank=True, related_name="+", help_text="To be voided.")
     grounds = models.TextField()
+    grounds_hidden = models.BooleanField(default=False, help_text="Only its panel may read them.")
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, db_index=True)
     decided_at = models.DateTimeField(null=True, blank=True)
 
@@ -87,6 +88,10 @@ class Appeal(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("appeal", args=[self.entry.season.slug, self.pk])
+
+    @property
+    def public_grounds(self) -> str:
+        return "A maintainer has hidden these grounds." if self.grounds_hidden else self.grounds
 
 
 class Seat(models.Model):
@@ -150,6 +155,8 @@ class Decision(Record):
         EXCUSE = "excuse", "Replay excused"
         DISMISS = "dismiss", "Appeal dismissed"
         REPLACE = "replace", "Panel member replaced"
+        HIDE = "hide", "Grounds hidden"
+        SHOW = "show", "Grounds shown again"
 
     REVISING = (Kind.DISQUALIFY, Kind.REINSTATE, Kind.CORRECT, Kind.VOID)
 
@@ -249,7 +256,7 @@ class Closing(models.Model):
         null=True, blank=True, help_text="When nothing held the results back any more."
     )
     released_at = models.DateTimeField(
-        null=True, blank=True, help_text="When the payouts were fixed, to be paid."
+        null=True, blank=True, help_text="When the payouts were cleared to be paid."
     )
 
     class Meta:
@@ -276,12 +283,15 @@ class PayoutAddress(Record):
 
 
 class Payout(models.Model):
-    """A prize owed. It changes with each revision until payouts are released, and is then fixed."""
+    """A prize, or what is left of one. Until it is paid, it follows each revision."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="payouts")
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="payouts")
     rank = models.PositiveIntegerField()
     amount = models.BigIntegerField(help_text="In millionths of a USDC.")
+    superseded = models.BooleanField(
+        default=False, help_text="A revision replaced it after the release. A sheet may hold it."
+    )
     tx_hash = models.CharField(max_length=66, blank=True)
     log_index = models.PositiveIntegerField(null=True, blank=True)
     paid_to = models.CharField(max_length=42, blank=True)
@@ -293,7 +303,9 @@ class Payout(models.Model):
     class Meta:
         ordering = ["season_id", "rank", "entry_id"]
         constraints = [
-            models.UniqueConstraint(fields=["season", "entry"], name="payout_once"),
+            models.UniqueConstraint(
+                fields=["entry"], condition=Q(tx_hash="", superseded=False), name="owed_once"
+            ),
             models.UniqueConstraint(fields=["tx_hash", "log_index"], name="transfer_pays_once"),
             models.CheckConstraint(condition=Q(amount__gt=0), name="payout_is_positive"),
             models.CheckConstraint(

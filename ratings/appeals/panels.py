@@ -16,6 +16,7 @@ from ratings.appeals.guards import require_maintainer, written
 from ratings.appeals.models import Appeal, Audit, Decision, Remedy, Seat, Vote
 from submissions import conduct
 from submissions.entries import is_entrant
+from submissions.models import Flag
 from submissions.notices import notify
 from zorlek.lib.errors import Refused
 
@@ -40,15 +41,15 @@ def replaceable_from(seat: Seat) -> datetime | None:
 
 
 @transaction.atomic
-def seat(appeal: Appeal, place: int, user: User, by: User, now: datetime) -> Seat:
-    """Fill an empty place, or replace a member who has been silent for too long."""
+def seat(appeal: Appeal, place: int, user: User, by: User, now: datetime, reason: str = "") -> Seat:
+    """Fill a place. Replacing a member takes a reason, unless they are silent or deactivated."""
     season = appeal.entry.season
     season.take_turn()
     require_maintainer(by, season)
     require_open(appeal)
     _require_eligible(appeal, place, user)
     if holder := current_seats(appeal).filter(place=place).first():
-        _unseat(holder, user, by, now)
+        _unseat(holder, user, by, now, reason)
     taken = Seat.objects.create(appeal=appeal, place=place, user=user, seated_at=now, seated_by=by)
     body = f"You are on the panel of appeal {appeal.pk}, about {appeal.entry}."
     notify([user.pk], f"seat:{taken.pk}", "An appeal needs your vote", body, now, reverse("panel"))
@@ -61,7 +62,9 @@ def _require_eligible(appeal: Appeal, place: int, user: User) -> None:
     if not user.is_active:
         raise Refused(f"{user}'s account is closed.")
     if is_entrant(user, appeal.entry.season):
-        raise Refused(f"{user} is entered in {appeal.entry.season} and cannot sit on its ")
+        raise Refused(f"{user} is entered in {appeal.entry.season} and cannot sit on its panel.")
+    if user.pk == appeal.filed_by_id:
+        raise Refused(f"{user} filed this appeal and cannot sit on its panel.")
     if current_seats(appeal).filter(user=user).exists():
         raise Refused(f"{user} is on this panel already. It takes three different people.")
     if place == Seat.Place.MAINTAINER and not user.is_staff:
@@ -70,29 +73,44 @@ def _require_eligible(appeal: Appeal, place: int, user: User) -> None:
         raise Refused(f"{user} is a maintainer, and verifiers come from the community.")
 
 
-def _unseat(holder: Seat, successor: User, by: User, now: datetime) -> None:
+def _unseat(holder: Seat, successor: User, by: User, now: datetime, reason: str) -> None:
     if Vote.objects.filter(seat=holder).exists():
         raise Refused(f"{holder.user} has voted and cannot be replaced.")
-    due = replaceable_from(holder)
-    if due is None or now < due:
-        when = f"{due:%Y-%m-%d %H:%M} UTC" if due else "counted from the end of the replay"
-        raise Refused(
-            f"{holder.user} can be replaced after {SILENCE_HOURS} hours of silence ({when})."
-        )
+    sentence = f"{_why_replaced(holder, reason, now)} {successor} takes the place."
     holder.replaced_at = now
     holder.save(update_fields=["replaced_at"])
     Decision.objects.create(
         entry=holder.appeal.entry,
         appeal=holder.appeal,
         kind=Decision.Kind.REPLACE,
-        reason=f"{holder.user} was silent for {SILENCE_HOURS} hours. {successor} takes the place.",
+        reason=sentence,
         by=by,
         decided_at=now,
     )
+    subject = f"You are no longer on the panel of appeal {holder.appeal_id}"
+    link = holder.appeal.get_absolute_url()
+    notify([holder.user_id], f"unseated:{holder.pk}", subject, sentence, now, link)
+
+
+def _why_replaced(holder: Seat, reason: str, now: datetime) -> str:
+    if reason.strip():
+        return f"{holder.user} was replaced: {written(reason, 'The reason').rstrip('.')}."
+    if not holder.user.is_active:
+        return f"{holder.user}'s account is closed."
+    due = replaceable_from(holder)
+    if due is None or now < due:
+        when = f"{due:%Y-%m-%d %H:%M} UTC" if due else "counted from the end of the replay"
+        raise Refused(
+            f"Give a reason to replace {holder.user} now, "
+            f"or wait for {SILENCE_HOURS} hours of silence ({when})."
+        )
+    return f"{holder.user} was silent for {SILENCE_HOURS} hours."
 
 
 def require_voter(appeal: Appeal, user: User) -> Seat:
     seat = current_seats(appeal).filter(user=user).first()
+    if seat is None and appeal.seats.filter(user=user).exists():
+        raise Refused("You have been replaced on this panel. The appeal's decisions say why.")
     if seat is None:
         raise Refused("You are not on this appeal's panel.")
     if appeal.votes.filter(user=user).exists():
@@ -129,6 +147,7 @@ def _decide(appeal: Appeal, now: datetime) -> None:
 
     tally = f"{max(ayes, noes)} votes to {min(ayes, noes)}"
     sentence = f"Appeal {appeal.pk} was {appeal.status} by {tally}."
+    _settle_flags(appeal, upheld, sentence, now)
     if upheld:
         _grant(appeal, sentence, now)
     kind = appeal.remedy if upheld else Decision.Kind.DISMISS
@@ -139,6 +158,21 @@ def _decide(appeal: Appeal, now: datetime) -> None:
     told = {appeal.filed_by_id, *entry.members.values_list("user_id", flat=True)}
     subject = f"The appeal about {entry.bot} is {appeal.status}"
     notify(told, f"appeal:{appeal.pk}:decided", subject, sentence, now, appeal.get_absolute_url())
+
+
+def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, now: datetime) -> None:
+    """Close the flags that asked the same question as the appeal."""
+    entry = appeal.entry
+    maintainer = current_seats(appeal).get(place=Seat.Place.MAINTAINER).user
+    if appeal.remedy == Remedy.DISQUALIFY:
+        kind, guilty = appeal.reason, upheld
+    elif appeal.remedy == Remedy.REINSTATE and (record := entry.disqualifications.first()):
+        kind, guilty = record.reason, not upheld
+    elif appeal.matches.exists():
+        kind, guilty = Flag.Kind.FARMING, upheld
+    else:
+        return
+    conduct.settle_flags(entry, kind, sentence, now, upheld=guilty, by=maintainer)
 
 
 def _grant(appeal: Appeal, sentence: str, now: datetime) -> None:

@@ -1,1 +1,1 @@
-from submissions.admin import entries, flags, versions  # noqa: F401
+from submissions.admin import records, versions  # noqa: F401

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -5,13 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
+from submissions.access_log import look_at_source
 from submissions.models import Version
 from submissions.screening import files_of
 from zorlek.lib import store
-from zorlek.lib.admin import ReadOnly, link
-from zorlek.lib.web import attachment
+from zorlek.lib.admin import ReadOnly, link, refuse
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import attachment, signed_in
 
 SHOWN_BYTES = 100_000
 
@@ -60,8 +65,18 @@ class VersionAdmin(ReadOnly):
         ]
         return own + super().get_urls()
 
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """The trial's findings and log quote the source."""
+        version = self.get_object(request, object_id)
+        refusal = version and self._refusal(request, self._visible(request, version.pk), "trial")
+        return refusal or super().change_view(request, object_id, form_url, extra_context)
+
     def source_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         version = self._visible(request, pk)
+        if refusal := self._refusal(request, version, "source"):
+            return refusal
         files = [
             {"name": name, "size": len(data), "lines": _lines(data), "cut": len(data) > SHOWN_BYTES}
             for name, data in files_of(version).items()
@@ -72,8 +87,18 @@ class VersionAdmin(ReadOnly):
 
     def zip_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         version = self._visible(request, pk)
+        if refusal := self._refusal(request, version, "zip"):
+            return refusal
         headers = attachment(f"{version.sha256}.zip", "application/zip")
         return HttpResponse(store.get(version.package), headers=headers)
+
+    def _refusal(self, request: HttpRequest, version: Version, what: str) -> HttpResponse | None:
+        detail = f"The {what} of version {version}, of entry {version.entry_id}"
+        try:
+            look_at_source(version.entry, signed_in(request), detail, timezone.now())
+        except Refused as refusal:
+            return refuse(self, request, refusal)
+        return None
 
     def _visible(self, request: HttpRequest, pk: int) -> Version:
         if not self.has_view_permission(request):

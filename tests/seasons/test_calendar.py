@@ -24,6 +24,7 @@ def test_a_season_shows_only_the_steps_that_it_has(preset, labels):
 def test_the_step_shown_is_the_phase_that_deadlines_use(db, preset):
     season = PRESETS[preset].season(OPENS, name="Season", slug="season")
     season.full_clean()
+    season.save()
     for step in calendar.steps(season)[1:]:
         for now in (step.starts - timedelta(seconds=1), step.starts):
             assert calendar.current_step(season, now).phase == season.phase(now)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from submissions import conduct, tokens
 from submissions.conduct import disqualify, raise_flag
-from submissions.models import Bot, Disqualification, Flag
+from submissions.models import BarredName, Disqualification, Flag
 from submissions.screening import screen_entries
 from tests.submissions.checks.bots import DISGUISED, ORIGINAL
 from tests.support.browser import sign_in
@@ -102,17 +102,19 @@ def test_entries_are_disqualified_and_reinstated_only_with_a_reason(client, flag
 def test_every_admin_page_opens_and_only_a_bots_name_can_be_edited(client, flag, keeper):
     disqualify(flag.entry, "copying", "Copied.", NOW)
     tokens.issue(keeper, "laptop", NOW)
-    for model in filter(admin.site.is_registered, apps.get_app_config("submissions").get_models()):
+    models = set(apps.get_app_config("submissions").get_models()) - {BarredName}
+    for model in filter(admin.site.is_registered, models):
         row, name = model.objects.last(), model._meta.model_name
         for url in (f"/admin/submissions/{name}/?q=script", page_of(row)):
             response = client.get(url)
             assert response.status_code == 200
             assert "<script>x" not in response.text
         assert client.post(f"/admin/submissions/{name}/{row.pk}/delete/").status_code == 403
-        assert ('name="_save"' in response.text) == (model is Bot)
+        assert 'name="_save"' not in response.text
     source = client.get(f"/admin/submissions/version/{flag.entry.active_version_id}/source/").text
     assert "&lt;script&gt;alert(1)" in source
-    assert "Another bot" in client.post(page_of(flag.entry.bot), {"name": "FIRST"}).text
+    rename = {"action": "rename", "rename-to": "FIRST"}
+    assert "already has a bot" in client.post(page_of(flag.entry.bot), rename).text
 
 
 def test_a_maintainer_who_is_entered_rules_on_nothing_in_that_season(client, flag, keeper):

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from django import forms
 from django.contrib import admin, messages
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -41,6 +43,22 @@ class ReadOnly(admin.ModelAdmin):
         self.message_user(request, f"{did} {changed} {names}.", messages.SUCCESS)
         for row in chosen:
             self.log_change(request, row, f"{did} this {self.opts.verbose_name}.")
+
+
+class InstantInput(forms.DateTimeInput):
+    """One field for the date and the time, with the browser's own picker."""
+
+    input_type = "datetime-local"
+
+    def __init__(self) -> None:
+        super().__init__({"step": 1}, "%Y-%m-%dT%H:%M:%S")
+
+
+def refuse(model_admin: admin.ModelAdmin, request: HttpRequest, why: object) -> HttpResponse:
+    """A 403 page that says why."""
+    page = {"title": "That is not open to you", "opts": model_admin.opts, "why": why}
+    context = model_admin.admin_site.each_context(request) | page
+    return TemplateResponse(request, "admin/refusal.html", context, status=403)
 
 
 class ReadOnlyInline(admin.TabularInline):

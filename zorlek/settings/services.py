@@ -36,3 +36,6 @@ POLYGON_RPC_URL = env.str("ZORLEK_POLYGON_RPC_URL", "")
 POLYGON_CHAIN_ID = env.int("ZORLEK_POLYGON_CHAIN_ID", 137)
 # Circle's own USDC, not the bridged USDC.e. It has six decimals, so a unit is a millionth.
 POLYGON_USDC = env.str("ZORLEK_POLYGON_USDC", "0x3c499c542cEF5E3811e1192ce70d8cC03d5c3359")
+
+# Webhooks are posted to this host, whatever address a maintainer typed.
+DISCORD_URL = env.str("ZORLEK_DISCORD_URL", "https://discord.com")

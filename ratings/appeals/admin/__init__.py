@@ -1,1 +1,1 @@
-from ratings.appeals.admin import appeals, closings  # noqa: F401
+from ratings.appeals.admin import appeals, closings, flags, matches  # noqa: F401

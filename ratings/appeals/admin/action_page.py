@@ -1,10 +1,12 @@
 """An admin page that shows evidence, with a small form for each thing a maintainer can do."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import partial
 from typing import Any, ClassVar
 
 from django import forms
+from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
@@ -20,6 +22,7 @@ from zorlek.lib.web import signed_in
 class Action(forms.Form):
     name: ClassVar[str]
     title: ClassVar[str]
+    next_page = ""  # where to go afterwards, if not back to the same page
 
     def __init__(self, row: Any, by: User, now: datetime, data: Any = None) -> None:
         super().__init__(data, prefix=self.name, label_suffix="")
@@ -44,26 +47,38 @@ class ActionPageAdmin(ReadOnly):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        now, may_act = timezone.now(), self.has_operate_permission(request)
-        if not (may_act if request.method == "POST" else self.has_view_permission(request)):
-            raise PermissionDenied
-        row = self.get_object(request, object_id)
-        if row is None:
-            raise Http404
-        shown, posted = {}, None
-        for offer in self.offers if may_act else ():
-            action = partial(offer, row, signed_in(request), now)
-            if request.POST.get("action") == offer.name:
-                form = posted = action(request.POST)
-                if done := attempt(form, form.act):
-                    self.log_change(request, row, done)
-                    self.message_user(request, done)
-                    return redirect(request.path)
-                row = self.get_object(request, object_id)
-            else:
-                form = action()
-            if form.is_bound or form.is_offered():
-                shown[offer.name] = form
-        page = {"title": str(row), "opts": self.opts, "actions": shown, "posted": posted}
-        context = self.admin_site.each_context(request) | page | self.describe(row, now)
-        return TemplateResponse(request, self.template, context)
+        return action_page(self, request, object_id, self.template, self.offers, self.describe)
+
+
+def action_page(
+    model_admin: admin.ModelAdmin,
+    request: HttpRequest,
+    object_id: str,
+    template: str,
+    offers: Iterable[type[Action]],
+    describe: Callable[[Any, datetime], dict[str, Any]],
+) -> HttpResponse:
+    """Acting takes the model's change permission, even where its own form is read-only."""
+    now, may_act = timezone.now(), admin.ModelAdmin.has_change_permission(model_admin, request)
+    if not (may_act if request.method == "POST" else model_admin.has_view_permission(request)):
+        raise PermissionDenied
+    row = model_admin.get_object(request, object_id)
+    if row is None:
+        raise Http404
+    shown, posted = {}, None
+    for offer in offers if may_act else ():
+        action = partial(offer, row, signed_in(request), now)
+        if request.POST.get("action") == offer.name:
+            form = posted = action(request.POST)
+            if done := attempt(form, form.act):
+                model_admin.log_change(request, row, done)
+                model_admin.message_user(request, done)
+                return redirect(form.next_page or request.path)
+            row = model_admin.get_object(request, object_id)
+        else:
+            form = action()
+        if form.is_bound or form.is_offered():
+            shown[offer.name] = form
+    page = {"title": str(row), "opts": model_admin.opts, "actions": shown, "posted": posted}
+    context = model_admin.admin_site.each_context(request) | page | describe(row, now)
+    return TemplateResponse(request, template, context)

@@ -9,10 +9,10 @@ from django.contrib.auth.models import User
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.http import HttpRequest
 
-from ratings.appeals import cases, panels
+from ratings.appeals import cases, decisions, panels
 from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from ratings.appeals.admin.rulings import RULINGS, private_evidence
-from ratings.appeals.forms import VoteForm
+from ratings.appeals.forms import VoteForm, writing
 from ratings.appeals.models import Appeal, Audit, Decision, Payout, PayoutAddress, Seat
 from zorlek.lib.admin import ReadOnly
 from zorlek.lib.errors import Refused
@@ -21,10 +21,12 @@ from zorlek.lib.errors import Refused
 class Assign(Action):
     name, title = "assign", "Assign"
     place = forms.TypedChoiceField(choices=Seat.Place.choices, coerce=int)
-    username = forms.CharField(
-        max_length=150,
-        help_text=f"A place that is taken can be given to another after {panels.SILENCE_HOURS} "
-        "hours of silence.",
+    username = forms.CharField(max_length=150)
+    reason = forms.CharField(
+        required=False,
+        max_length=500,
+        label="Reason, to replace a member",
+        help_text=f"It is public. None is needed after {panels.SILENCE_HOURS} hours of silence.",
     )
 
     def is_offered(self) -> bool:
@@ -36,7 +38,25 @@ class Assign(Action):
         user = User.objects.filter(username__iexact=fields["username"]).first()
         if user is None:
             raise Refused(f"There is no user {fields['username']!r}.")
-        return f"{panels.seat(self.row, fields['place'], user, self.by, self.now)}."
+        seat = panels.seat(self.row, fields["place"], user, self.by, self.now, fields["reason"])
+        return f"{seat}."
+
+
+class HideGrounds(Action):
+    name, title = "hide", "Hide the grounds"
+    reason = writing("Reason", "It is public, so do not repeat what you are hiding.")
+    hides = True
+
+    def is_offered(self) -> bool:
+        return bool(self.row.grounds_hidden != self.hides)
+
+    def act(self, **fields: Any) -> str:
+        decision = decisions.hide_grounds(self.row, self.hides, fields["reason"], self.by, self.now)
+        return f"{decision}."
+
+
+class ShowGrounds(HideGrounds):
+    name, title, hides = "show", "Show the grounds again", False
 
 
 class Vote(Action, VoteForm):
@@ -57,7 +77,7 @@ class Vote(Action, VoteForm):
 @admin.register(Appeal)
 class AppealAdmin(ActionPageAdmin):
     template = "admin/appeals/case.html"
-    offers = (Assign, Vote, *RULINGS)
+    offers = (Assign, Vote, HideGrounds, ShowGrounds, *RULINGS)
     list_display = ("__str__", "season", "filed_by", "filed_at", "waits_for", "status")
     list_filter = ("status", "entry__season", "remedy")
     search_fields = ("entry__bot__name", "filed_by__username", "grounds")
@@ -118,7 +138,7 @@ class DecisionAdmin(OfEntry):
 
 @admin.register(Payout)
 class PayoutAdmin(OfEntry):
-    list_display = ("entry", "rank", "usdc", "paid_to", "tx_hash", "recorded_at")
+    list_display = ("entry", "rank", "usdc", "superseded", "paid_to", "tx_hash", "recorded_at")
 
 
 @admin.register(PayoutAddress)

@@ -64,7 +64,9 @@ class ClosingAdmin(ActionPageAdmin):
 
     def describe(self, row: Closing, now: datetime) -> dict[str, Any]:
         season = row.season
-        flags = Flag.objects.filter(status=Flag.Status.OPEN, entry__payouts__season=season)
+        flags = Flag.objects.filter(
+            status=Flag.Status.OPEN, entry__payouts__season=season
+        ).distinct()
         return {
             "closing": row,
             "season": season,

@@ -11,9 +11,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from ratings import standings
 from ratings.appeals import closing
 from ratings.appeals.guards import require_maintainer
 from ratings.appeals.models import Closing, Payout, PayoutAddress
+from ratings.appeals.prizes import split
 from ratings.appeals.prizes.polygon import Node, Transfer, parse_address, parse_hash
 from seasons.models import Season
 from submissions.entries import is_member
@@ -23,14 +25,20 @@ from zorlek.lib import spreadsheet
 from zorlek.lib.errors import Refused
 
 DUE_AFTER = timedelta(days=14)
+# Native USDC and the bridged USDC.e, which wallets show beside a balance.
+TOKEN_CONTRACTS = (
+    "0x3c499c542cef5e3811e1192ce70d8cc03d5c3359",
+    "0x2791bca1f2de4661ed88a30c99a7a9449aa84174",
+)
 SAFE_COLUMNS = ("token_type", "token_address", "receiver", "amount", "id")
 
 
 def listed(season: Season) -> QuerySet[Payout]:
-    """Each has `is_withheld`: its bot was disqualified after the release and before payment."""
+    """Each has `is_out` if its bot is disqualified, and `is_withheld` if it is unpaid as well."""
     out = Disqualification.objects.in_force().filter(entry=OuterRef("entry"))
     withheld = Q(Exists(out), tx_hash="")
-    return season.payouts.select_related("entry__bot").annotate(is_withheld=withheld)
+    current = season.payouts.filter(superseded=False).select_related("entry__bot")
+    return current.annotate(is_out=Exists(out), is_withheld=withheld)
 
 
 def owed(season: Season) -> QuerySet[Payout]:
@@ -39,7 +47,7 @@ def owed(season: Season) -> QuerySet[Payout]:
 
 @transaction.atomic
 def release(season: Season, by: User, now: datetime) -> None:
-    """Fix the payouts permanently, because money may be sent from this point on."""
+    """Tell the winners, and allow money to be sent."""
     season.take_turn()
     require_maintainer(by, season)
     closing.review(season, now)
@@ -47,17 +55,13 @@ def release(season: Season, by: User, now: datetime) -> None:
     if not Closing.objects.filter(season=season, released_at=None).update(released_at=now):
         return
     for payout in owed(season):
-        body = f"{payout.entry} won {payout.usdc:,f} USDC."
-        if address_of(payout.entry) is None:
-            body += " Set a payout address on your dashboard, so that it can be paid."
-        notify_team(
-            payout.entry, f"prize:{payout.pk}", f"{payout.entry.bot} won a prize", body, now
-        )
+        split.tell_winner(payout, now)
 
 
 def sheet(season: Season, by: User, now: datetime) -> Iterator[str]:
     """What is still owed to those with an address, as Safe's CSV Airdrop app reads it."""
     _require_released(season, by, now)
+    _require_clear(season, now)  # a ruling since the release may have a new winner to audit
     rows = [
         ("erc20", settings.POLYGON_USDC, address.address, payout.usdc, None)
         for payout in owed(season)
@@ -86,7 +90,8 @@ def _settle(
     season.take_turn()
     used = set(Payout.objects.filter(tx_hash=tx_hash).values_list("log_index", flat=True))
     paid = []
-    for payout in season.payouts.filter(tx_hash=""):
+    # A sheet from before a revision may have been paid, and that must be on the record too.
+    for payout in season.payouts.filter(tx_hash="").order_by("superseded", "rank", "pk"):
         receivers = _receivers(payout)
         for transfer in transfers:
             is_its = transfer.receiver in receivers and transfer.amount == payout.amount
@@ -101,6 +106,8 @@ def _settle(
             "That transaction pays no prize that is owed: none of its transfers is of the right "
             "USDC, in the exact amount, to a winner's address."
         )
+    if season.payouts.filter(superseded=True).exists() and (latest := standings.latest(season)):
+        split.reassign(latest, now)
     return paid
 
 
@@ -115,6 +122,7 @@ def _receivers(payout: Payout) -> set[str]:
 def _mark_paid(payout: Payout, tx_hash: str, transfer: Transfer, by: User, now: datetime) -> Payout:
     payout.tx_hash, payout.log_index = tx_hash, transfer.log_index
     payout.paid_to, payout.recorded_at, payout.recorded_by = transfer.receiver, now, by
+    payout.superseded = False
     payout.save()
     body = f"{payout.usdc:,f} USDC went to {transfer.receiver} in Polygon transaction {tx_hash}."
     notify_team(payout.entry, f"paid:{payout.pk}", f"{payout.entry.bot}'s prize is paid", body, now)
@@ -145,9 +153,14 @@ def set_address(entry: Entry, user: User, text: str, now: datetime) -> PayoutAdd
         raise Refused("Only the entry's own team may set its payout address.")
     if not entry.season.prize_pool:
         raise Refused(f"{entry.season} has no cash prizes.")
-    if entry.payouts.exclude(tx_hash="").exists():
+    if entry.payouts.exclude(tx_hash="").exists() and not owed(entry.season).filter(entry=entry):
         raise Refused("The prize has been paid, so the address can no longer change.")
     address, old = parse_address(text), address_of(entry)
+    if address.lower() in (settings.POLYGON_USDC.lower(), *TOKEN_CONTRACTS):
+        raise Refused(
+            "That is the address of USDC's own contract, where a prize would be lost. "
+            "Give your wallet's address."
+        )
     if old and old.address == address:
         return old
     new = PayoutAddress.objects.create(entry=entry, address=address, set_by=user, set_at=now)

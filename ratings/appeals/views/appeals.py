@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from ratings.appeals import cases, closing, filing, panels
 from ratings.appeals.forms import AppealForm, VoteForm, attempt
 from ratings.appeals.models import Closing, Decision
-from seasons.models import Season
+from seasons.models import Phase, Season
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 
@@ -29,8 +29,8 @@ def appeals(request: HttpRequest, slug: str) -> HttpResponse:
     )
     context = {
         "season": season,
-        "has_closed": now >= season.closes,
-        "takes_appeals": season.closes <= now < season.appeals_close,
+        "has_closed": now >= season.closes or season.cancelled_at,
+        "takes_appeals": season.phase(now) == Phase.CLOSED,
         "closing": Closing.objects.filter(season=season).first(),
         "holds": closing.holds(season, now),
         "appeals": Paginator(filed, PER_PAGE).get_page(request.GET.get("page")),
@@ -76,10 +76,10 @@ def panel(request: HttpRequest) -> HttpResponse:
 @login_required
 def vote(request: HttpRequest, pk: int) -> HttpResponse:
     now, user = timezone.now(), signed_in(request)
-    judged = cases.appeals().filter(seats__user=user, seats__replaced_at=None)
-    appeal = get_object_or_404(judged, pk=pk)
+    appeal = get_object_or_404(cases.appeals().filter(seats__user=user).distinct(), pk=pk)
     form = VoteForm(request.POST if request.method == "POST" else None)
-    context = cases.case(appeal, now)
+    is_seated = panels.current_seats(appeal).filter(user=user).exists()
+    context = cases.case(appeal, now) | {"may_read": is_seated}
     try:
         panels.require_voter(appeal, user)
     except Refused as refusal:

@@ -12,6 +12,7 @@ from arena.tape_store.attachment import attach_tape
 from ratings import standings
 from ratings.appeals import closing, filing, panels, replays
 from ratings.appeals.models import Appeal, Audit
+from ratings.appeals.prizes.payouts import listed
 from tests.arena.runs.support import T0, entered
 from tests.support.rows import make_season, make_user
 from tests.zorlek.site.api.calling import signed
@@ -102,7 +103,7 @@ class Cup:
         return {row.entry.bot.name: row.rank for row in rows}
 
     def payouts(self):
-        return {payout.entry.bot.name: payout.usdc for payout in self.season.payouts.all()}
+        return {payout.entry.bot.name: payout.usdc for payout in listed(self.season)}
 
     def holds(self):
         """Apart from the window for appeals."""

@@ -41,14 +41,14 @@ def test_an_appeal_one_second_late_is_refused_on_the_page_and_in_the_api(cup):
         assert (on_the_page().status_code, in_the_api().status_code) == (302, 201)
 
 
-def test_an_appeal_needs_an_entrant_a_rank_a_rule_and_grounds(cup):
+def test_an_appeal_needs_a_builder_a_rank_a_rule_and_grounds(cup):
     idle = make_entry(cup.season, "Idle")
     cup.appeal(remedy="correct")
     usual = {"entry": cup["Gold"], "user": cup.builder("Silver"), "remedy": "disqualify"}
     usual |= {"grounds": "Why.", "now": cup.now, "reason": "copying"}
     for change, refusal in [
         ({"now": cup.season.closes - SECOND}, "open at the close"),
-        ({"user": make_user("stranger")}, "Only a builder entered"),
+        ({"user": make_user("stranger")}, "Only a builder, with a bot"),
         ({"entry": idle}, "neither ranked nor disqualified"),
         ({"remedy": "reinstate"}, "not disqualified"),
         ({"remedy": "correct"}, "already appealed"),
@@ -131,7 +131,7 @@ def test_a_member_is_replaced_after_72_silent_hours_from_the_end_of_the_replay(c
     with pytest.raises(Refused, match="has voted"):
         panels.seat(appeal, 2, spare, keeper, due)
     panels.seat(appeal, 1, spare, keeper, due)
-    with pytest.raises(Refused, match="not on this appeal"):
+    with pytest.raises(Refused, match="You have been replaced"):
         panels.cast(appeal, silent, True, "Back.", due)
     assert "verifier-1 was silent" in appeal.decisions.get().reason
 

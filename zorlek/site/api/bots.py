@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from ninja import Field, Router, Schema
 from ninja.pagination import paginate
@@ -36,22 +36,28 @@ class BotDetail(BotOut):
 
     @staticmethod
     def resolve_entries(bot: Bot) -> QuerySet[Entry]:
-        return entries().filter(bot=bot)
+        return entries().filter(bot=bot, season__unlisted=False)
 
     @staticmethod
     def resolve_awards(bot: Bot) -> QuerySet[Award]:
-        held = Award.objects.filter(entry__bot=bot, revoked_at=None)
+        held = Award.objects.filter(entry__bot=bot, entry__season__unlisted=False, revoked_at=None)
         return held.select_related("entry__season").order_by("pk")
+
+
+def _listed() -> QuerySet[Bot]:
+    """All but the bots that are only in unlisted seasons."""
+    own = Entry.objects.filter(bot=OuterRef("pk"))
+    return Bot.objects.filter(Exists(own.filter(season__unlisted=False)) | ~Exists(own))
 
 
 @router.get("/bots", response=list[BotOut])
 @paginate(Pages)
 def list_bots(request: HttpRequest, q: Search = "") -> QuerySet[Bot]:
     """Every bot, or those whose name has `q` in it."""
-    return Bot.objects.filter(name__icontains=q).select_related("owner").order_by("slug")
+    return _listed().filter(name__icontains=q).select_related("owner").order_by("slug")
 
 
 @router.get("/bots/{slug}", response=BotDetail)
 def get_bot(request: HttpRequest, slug: Slug) -> Bot:
     """One bot, with its seasons and awards."""
-    return found(Bot.objects.filter(slug=slug), f"bot {slug!r}")
+    return found(_listed().filter(slug=slug), f"bot {slug!r}")

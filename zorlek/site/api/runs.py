@@ -10,7 +10,6 @@ from ninja.pagination import paginate
 
 from arena.models import Run, Trade
 from arena.tape_store.access import is_public
-from seasons.models import Stage
 from submissions.entries import is_member
 from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.paging import Pages
@@ -24,7 +23,9 @@ class RunOut(Schema):
     season: str = Field(alias="entry.season.slug")
     bot: str = Field(alias="entry.bot.slug")
     version: str = Field(alias="version.sha256")
-    stage: Stage = Field(alias="tape.phase")
+    stage: str = Field(
+        alias="tape.phase", description="live, shakedown, feedback, or replaced-1 and so on."
+    )
     counts: bool = Field(description="It is the bot's result on the boards.")
     status: Annotated[Run.Status, listed(Run.Status)]
     reason: str = Field(description="Why it is disqualified, if it is.")

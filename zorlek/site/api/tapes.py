@@ -1,6 +1,6 @@
 from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema
@@ -8,7 +8,7 @@ from ninja.pagination import paginate
 
 from arena.models import Tape
 from arena.tape_store.access import is_downloadable, is_public
-from seasons.models import Market, Stage
+from seasons.models import Market
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Slug, season_named
 
@@ -31,7 +31,9 @@ class TapeOut(Schema):
     """A hidden tape shows only its hash until its season closes."""
 
     season: str = Field(alias="season.slug")
-    stage: Stage = Field(alias="phase")
+    stage: str = Field(
+        alias="phase", description="live, shakedown, feedback, or replaced-1 and so on."
+    )
     simulated: bool
     source: str = Field(description="Where its prices came from, and their credit.")
     filled_in: list[str] = Field(description="What the source lacked and was assumed.")
@@ -89,6 +91,7 @@ def _unless_hidden(tape: Tape, shown: T, withheld: T) -> T:
 @router.get("/tapes", response=list[TapeOut])
 @paginate(Pages)
 def list_tapes(request: HttpRequest, season: Slug | None = None) -> QuerySet[Tape]:
-    """Every season's tapes, or one season's, with their markets."""
+    """Every listed season's tapes, or one season's, with their markets."""
     tapes = Tape.objects.select_related("season").prefetch_related("season__markets")
-    return (tapes.filter(season=season_named(season)) if season else tapes).order_by("-pk")
+    chosen = Q(season=season_named(season)) if season else Q(season__unlisted=False)
+    return tapes.filter(chosen).order_by("-pk")

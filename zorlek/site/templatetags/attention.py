@@ -4,14 +4,15 @@ from typing import Any, NamedTuple
 
 from django import template
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.models import Run
+from arena.models import Run, Tape
+from arena.pending_tapes.uses import days_of, shortfall
 from ratings.appeals.models import Appeal, Audit
-from seasons.models import Feed, Season
-from submissions.models import Flag, Version
+from seasons.models import Feed, Season, Stage
+from submissions.models import Entry, Flag, Version
 from submissions.tokens import unscoped_tokens
 
 register = template.Library()
@@ -44,7 +45,22 @@ def queues(user: User) -> list[Queue]:
 
 @register.simple_tag
 def seasons_without_tape() -> QuerySet[Season]:
-    return Season.objects.exclude(feed=Feed.LIVE).filter(tapes=None, closes__gt=timezone.now())
+    """One that has entries stays on the list after its close, as it waits for a tape."""
+    entered = Entry.objects.filter(season=OuterRef("pk"), active_version__isnull=False)
+    taped = Tape.objects.filter(season=OuterRef("pk"), phase=Stage.LIVE)
+    given = Season.objects.exclude(feed=Feed.LIVE).filter(forward=False, cancelled_at=None)
+    return given.filter(Q(closes__gt=timezone.now()) | Exists(entered), ~Exists(taped))
+
+
+@register.simple_tag
+def short_tapes() -> list[tuple[Season, str]]:
+    """Unfinished seasons in which no bot can be ranked, each with why."""
+    tapes = Tape.objects.filter(
+        phase=Stage.LIVE, season__appeals_close__gt=timezone.now(), season__cancelled_at=None
+    )
+    given = (tape for tape in tapes.select_related("season") if tape.season.is_given_a_tape)
+    found = ((t.season, shortfall(t.season, days_of(t.first_ts, t.last_ts))) for t in given)
+    return [(season, warning) for season, warning in found if warning]
 
 
 def _list(rows: QuerySet) -> str:

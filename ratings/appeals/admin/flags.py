@@ -15,7 +15,8 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from submissions import conduct
+from ratings.appeals import decisions
+from submissions import access_log, conduct
 from submissions.models import Entry, Flag
 from zorlek.lib.admin import ReadOnly
 from zorlek.lib.errors import Refused
@@ -67,7 +68,7 @@ class DecisionForm(forms.Form):
         if verdict == DISMISS:
             conduct.dismiss(self.flag, because, now, by=by)
         else:
-            conduct.uphold(self.flag, self.targets.get(verdict, []), because, now, by=by)
+            decisions.uphold(self.flag, self.targets.get(verdict, []), because, by, now)
 
 
 @admin.register(Flag)
@@ -114,8 +115,22 @@ class FlagAdmin(ReadOnly):
             "form": form if may_decide else None,
             "sides": _sides(flag),
             "facts": _facts(flag),
+            "withheld": _refusal_of_source(flag, signed_in(request)),
         }
         return TemplateResponse(request, "admin/submissions/flag.html", context)
+
+
+def _refusal_of_source(flag: Flag, user: User) -> str:
+    """Why the evidence's excerpts of code may not be shown. If they may, that is logged."""
+    if not any(flag.evidence.get(name) for name in ("matches", "embedded", "orders")):
+        return ""
+    detail, now = f"The evidence of flag {flag.pk}", timezone.now()
+    try:
+        for entry in filter(None, (flag.entry, flag.other)):
+            access_log.look_at_source(entry, user, detail, now)
+    except Refused as refusal:
+        return str(refusal)
+    return ""
 
 
 def _sides(flag: Flag) -> list[dict[str, Any]]:

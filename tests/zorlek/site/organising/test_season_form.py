@@ -7,13 +7,15 @@ from django.utils import timezone
 
 from seasons.models import Season
 from seasons.presets import CALENDAR, PRESETS
+from seasons.rules import Rules
 
 ADD = "/admin/seasons/season/add/"
 LATER = "2099-01-01T00:00"
 
 
 def add(client, **fields):
-    return client.post(ADD, {"name": "Spring", "slug": "spring", "prize_pool": 0} | fields)
+    usual = {"name": "Spring", "slug": "spring", "prize_pool": 0, "adults_only": "on"}
+    return client.post(ADD, usual | fields)
 
 
 def change(client, season, **fields):
@@ -37,9 +39,10 @@ def test_a_preset_and_a_name_make_a_season(admin_client, name):
     response = add(admin_client, preset=name, window_opens=LATER)
     season, preset = Season.objects.get(), PRESETS[name]
     expected = preset.season(season.window_opens)
-    for field in ("format", "feed", "settings", "prize_split", *CALENDAR):
+    for field in ("format", "feed", "forward", "prize_split", *CALENDAR):
         assert getattr(season, field) == getattr(expected, field)
-    assert ("/arena/tape/add/" in response.url) == (preset.feed != "live")
+    assert season.rules == Rules.preset("realistic" if preset.forward else "rulebook", preset.rules)
+    assert ("/arena/tape/add/" in response.url) == season.is_given_a_tape
     assert admin_client.get(response.url).status_code == 200
 
 
@@ -59,7 +62,7 @@ def test_the_same_form_sets_prizes_dates_and_settings(admin_client):
         ({"taker_fee": "2%"}, "taker_fee must be a number"),
         ({"prize_split": "60, 30"}, "add up to 90%"),
         ({"prize_split": "half"}, "Give a percentage"),
-        ({"closes": "2001-01-01T00:00"}, "must be in order"),
+        ({"closes": "2001-01-01T00:00"}, "Closes must be after Live starts"),
         ({"window_opens": "soon"}, "valid date"),
         ({"window_opens": "9999-12-31T00:00"}, "too far"),
         ({"preset": ""}, "required"),
@@ -87,7 +90,8 @@ def test_a_deadline_can_move_but_not_into_the_past_or_out_of_order(admin_client)
     season = saved("tournament", days_ago=2)
     moved, yesterday = season.window_closes + timedelta(1), season.window_opens + timedelta(1)
     assert "into the past" in change(admin_client, season, window_closes=yesterday).text
-    assert "in order" in change(admin_client, season, window_closes=LATER).text
+    refused = change(admin_client, season, window_closes=LATER, live_starts=moved)
+    assert list(refused.context["adminform"].form.errors) == ["live_starts"]
     change(admin_client, season, window_closes=moved)
     assert season.window_closes == moved
 

@@ -1,22 +1,25 @@
-"""Admin pages for bots, entries, disqualifications, notices and tokens."""
+"""Admin pages for entries and bots: rulings, extensions and offensive names."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from submissions import conduct, tokens
-from submissions.entries import clean_name
-from submissions.models import Bot, Disqualification, Entry, Member, Notice, Reason, Token, Version
-from zorlek.lib.admin import ReadOnly, ReadOnlyInline
+from ratings.appeals import decisions
+from ratings.appeals.admin.action_page import Action, ActionPageAdmin
+from submissions.bots import NAME_LENGTH
+from submissions.models import BarredName, Bot, Disqualification, Entry, Member, Reason, Version
+from zorlek.lib.admin import InstantInput, ReadOnly, ReadOnlyInline
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
+from zorlek.site.organising import extensions, names
 
 
 class BecauseForm(forms.Form):
@@ -31,6 +34,15 @@ class BecauseForm(forms.Form):
 class DisqualifyForm(BecauseForm):
     reason = forms.ChoiceField(label="Code", choices=[("", "Choose one"), *Reason.choices])
     field_order = ["reason", "because"]
+
+
+class ExtensionForm(forms.Form):
+    until = forms.DateTimeField(
+        required=False,
+        label="New deadline, in UTC",
+        widget=InstantInput,
+        help_text="Blank takes an extension back. No run starts on the hidden tape before then.",
+    )
 
 
 class Members(ReadOnlyInline):
@@ -52,12 +64,12 @@ class Disqualifications(ReadOnlyInline):
 
 @admin.register(Entry)
 class EntryAdmin(ReadOnly):
-    list_display = ["bot", "season", "team", "active_version", "in_good_standing", "created_at"]
-    list_filter = ["season"]
+    list_display = ["bot", "season", "team", "active_version", "in_good_standing", "extended_until"]
+    list_filter = ["season", "is_baseline"]
     search_fields = ["bot__name", "members__user__username", "members__user__email", "address"]
     ordering = ["-created_at", "-pk"]
     inlines = [Members, Versions, Disqualifications]
-    actions = ["disqualify", "reinstate"]
+    actions = ["disqualify", "reinstate", "extend"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
         out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
@@ -75,18 +87,23 @@ class EntryAdmin(ReadOnly):
     @admin.action(description="Disqualify…", permissions=["operate"])
     def disqualify(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
         def apply(entry: Entry, by: User, reason: str, because: str) -> None:
-            if entry.is_disqualified():
-                raise Refused(f"{entry.bot} is disqualified already.")
-            conduct.disqualify(entry, reason, because, timezone.now(), by=by)
+            decisions.disqualify(entry, reason, because, by, timezone.now())
 
         return self._ask(request, entries, DisqualifyForm, apply, "Disqualify", "Disqualified")
 
     @admin.action(description="Reinstate…", permissions=["operate"])
     def reinstate(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
         def apply(entry: Entry, by: User, because: str) -> None:
-            conduct.reinstate(entry, because, timezone.now(), by=by)
+            decisions.reinstate(entry, because, by, timezone.now())
 
         return self._ask(request, entries, BecauseForm, apply, "Reinstate", "Reinstated")
+
+    @admin.action(description="Extend the deadline…", permissions=["operate"])
+    def extend(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
+        def apply(entry: Entry, by: User, until: datetime | None) -> None:
+            extensions.extend(entry, until, by, timezone.now())
+
+        return self._ask(request, entries, ExtensionForm, apply, "Extend", "Set the deadline of")
 
     def _ask(
         self,
@@ -97,7 +114,7 @@ class EntryAdmin(ReadOnly):
         verb: str,
         done: str,
     ) -> HttpResponse | None:
-        """Shows the form for the reason and then, once it is filled in, acts on each entry."""
+        """Shows the action's form and then, once it is filled in, acts on each entry."""
         form = form_class(request.POST if "confirm" in request.POST else None)
         if not form.is_valid():
             page = {"title": verb, "opts": self.opts, "form": form, "entries": entries}
@@ -109,64 +126,47 @@ class EntryAdmin(ReadOnly):
             except Refused as refusal:
                 self.message_user(request, str(refusal), messages.ERROR)
             else:
-                self.log_change(request, entry, f"{done}: {form.cleaned_data['because']}")
+                given = ", ".join(map(str, form.cleaned_data.values()))
+                self.log_change(request, entry, f"{verb}: {given}")
                 self.message_user(request, f"{done} {entry}.", messages.SUCCESS)
         return None
 
 
-class RenameForm(forms.ModelForm):
-    def clean_name(self) -> str:
-        try:
-            name = clean_name(self.cleaned_data["name"])
-        except Refused as refusal:
-            raise forms.ValidationError(str(refusal)) from None
-        if Bot.objects.filter(name__iexact=name).exclude(pk=self.instance.pk).exists():
-            raise forms.ValidationError("Another bot has this name.")
-        return name
+class Rename(Action):
+    name, title = "rename", "Rename, and bar the old name"
+    to = forms.CharField(label="New name", max_length=NAME_LENGTH)
+
+    def act(self, **fields: Any) -> str:
+        names.rename_and_bar(self.row, fields["to"], self.now)
+        return f"It is now called {self.row}."
 
 
 @admin.register(Bot)
-class BotAdmin(admin.ModelAdmin):
-    """An offensive name can be changed. The slug cannot, because journals hold it."""
-
-    form = RenameForm
-    fields = list_display = ("name", "slug", "owner", "created_at")
-    readonly_fields = ["slug", "owner", "created_at"]
+class BotAdmin(ActionPageAdmin):
+    template = "admin/submissions/bot.html"
+    offers = (Rename,)
+    list_display = ("name", "slug", "owner", "created_at")
     list_select_related = ["owner"]
     search_fields = ["name", "slug", "owner__username"]
     ordering = ["name"]
+    actions = ["clear_descriptions"]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
+    def describe(self, row: Bot, now: datetime) -> dict[str, Any]:
+        return {"bot": row}
+
+    @admin.action(description="Clear their descriptions", permissions=["operate"])
+    def clear_descriptions(self, request: HttpRequest, bots: QuerySet[Bot]) -> None:
+        self.act(request, bots, lambda rows: rows.update(description=""), "Cleared the text of")
+
+
+@admin.register(BarredName)
+class BarredNameAdmin(admin.ModelAdmin):
+    """Renaming a bot adds them. Deleting one allows the name again."""
+
+    search_fields = ["key"]
+    ordering = ["key"]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
-
-@admin.register(Disqualification)
-class DisqualificationAdmin(ReadOnly):
-    list_display = ["entry", "reason", "sentence", "created_at", "decided_by", "reinstated_at"]
-    list_filter = ["reason", ("reinstated_at", admin.EmptyFieldListFilter), "entry__season"]
-    list_select_related = ["entry__bot", "entry__season", "decided_by"]
-    search_fields = ["entry__bot__name", "sentence"]
-
-
-@admin.register(Notice)
-class NoticeAdmin(ReadOnly):
-    list_display = ["subject", "user", "created_at", "mailed_at", "read_at"]
-    list_filter = [("mailed_at", admin.EmptyFieldListFilter)]
-    list_select_related = ["user"]
-    search_fields = ["subject", "user__username", "user__email"]
-
-
-@admin.register(Token)
-class TokenAdmin(ReadOnly):
-    fields = list_display = ("name", "prefix", "user", "created_at", "used_at", "revoked_at")
-    list_filter = [("revoked_at", admin.EmptyFieldListFilter)]
-    list_select_related = ["user"]
-    search_fields = ["^prefix", "name", "user__username"]
-    actions = ["revoke"]
-
-    @admin.action(description="Revoke", permissions=["operate"])
-    def revoke(self, request: HttpRequest, chosen: QuerySet[Token]) -> None:
-        self.message_user(request, f"Tokens revoked: {tokens.revoke(chosen, timezone.now())}.")
+    has_change_permission = has_add_permission

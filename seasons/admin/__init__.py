@@ -1,1 +1,0 @@
-from seasons.admin import seasons  # noqa: F401

@@ -1,0 +1,1 @@
+from zorlek.site.admin import announcements, entries, seasons, site  # noqa: F401

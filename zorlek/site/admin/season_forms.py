@@ -1,0 +1,278 @@
+"""The forms for a season. Each setting is a field, checked by the parser that the engine uses."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import NON_FIELD_ERRORS
+from django.core.validators import validate_domain_name
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+from seasons.discord import endpoint
+from seasons.formats import Format
+from seasons.models import Season, default_split
+from seasons.presets import CALENDAR, PRESETS
+from seasons.rules import Rules, Setting, spell
+from submissions.admission import fold
+from zorlek.lib.errors import InputError
+from zorlek.site.admin.season_dates import LAST_YEAR, disorder, follow
+
+RULE_NAMES = list(Rules.settings())
+JUST_NOW = timedelta(minutes=15)  # the time it takes to fill the form in
+
+
+class SplitField(forms.CharField):
+    """Percentages as a maintainer types them, stored as basis points."""
+
+    def prepare_value(self, value: object) -> object:
+        return split_text(value) if isinstance(value, list) else value
+
+    def clean(self, value: object) -> list[int]:
+        words = re.findall(r"[^\s,;%]+", super().clean(value))
+        if not words:
+            return default_split()
+        if not all(re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,2})?", word) for word in words):
+            raise forms.ValidationError("Give a percentage for each place, as in 50, 37.5, 12.5.")
+        split = [int(Decimal(word) * 100) for word in words]
+        if sum(split) != 10_000:
+            raise forms.ValidationError(f"These add up to {sum(split) / 100:g}%, not 100%.")
+        if split != sorted(split, reverse=True) or not split[-1]:
+            raise forms.ValidationError(
+                "Each place must get something, and no more than the one above."
+            )
+        return split
+
+
+def split_text(split: list[int]) -> str:
+    return ", ".join(f"{points / 100:g}" for points in split)
+
+
+def _rule_field(name: str, setting: Setting) -> forms.Field:
+    options: dict[str, Any] = {"label": name, "help_text": f"{setting.meaning}.", "required": False}
+    if setting.choices:
+        choices = [(str(choice), text) for text, choice in setting.spellings.items()]
+        return forms.ChoiceField(choices=choices, **options)
+    return forms.CharField(max_length=30, **options)
+
+
+RuleFields: Any = type(
+    "RuleFields",
+    (forms.Form,),
+    {name: _rule_field(name, setting) for name, setting in Rules.settings().items()},
+)
+
+
+class DomainsField(forms.CharField):
+    """Mail domains however they are typed: with or without an @, and with any separator."""
+
+    def prepare_value(self, value: object) -> object:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: object) -> list[str]:
+        words = re.findall(r"[^\s,;]+", super().clean(value).lower())
+        domains = list(dict.fromkeys(word.rpartition("@")[2].lstrip("*.") for word in words))
+        for domain in domains:
+            try:
+                validate_domain_name(domain)
+            except forms.ValidationError:
+                raise forms.ValidationError(
+                    f"{domain!r} is not a domain, as example.edu is."
+                ) from None
+        return domains
+
+
+class BaseSeasonForm(forms.ModelForm):
+    """`moved` names the dates that saving will change, including those that follow another."""
+
+    mail_domains = DomainsField(
+        required=False,
+        max_length=2_000,
+        help_text="If set, entrants need a confirmed address at one of them, as in example.edu.",
+    )
+    moved: Sequence[str] = ()
+
+    def clean_mail_domains(self) -> list[str]:
+        domains: list[str] = self.cleaned_data["mail_domains"]
+        if domains and domains != self.instance.mail_domains and not settings.SENDS_MAIL:
+            raise forms.ValidationError(
+                "This site sends no mail, so nobody could confirm an address. Use a join code."
+            )
+        return domains
+
+    def clean_join_code(self) -> str:
+        code: str = self.cleaned_data["join_code"]
+        if code and len(fold(code)) < 4:
+            raise forms.ValidationError("A join code needs at least 4 letters or digits.")
+        return code
+
+    def clean_discord_webhook(self) -> str:
+        webhook: str = self.cleaned_data["discord_webhook"]
+        try:
+            if webhook:
+                endpoint(webhook)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        return webhook
+
+    def clean_discord_url(self) -> str:
+        url: str = self.cleaned_data["discord_url"]
+        if "/webhooks/" in url:
+            raise forms.ValidationError("This link is public. A webhook goes in the field below.")
+        return url
+
+    def clean_prize_pool(self) -> Decimal:
+        pool: Decimal = self.cleaned_data["prize_pool"]
+        if pool < 0:
+            raise forms.ValidationError("A prize pool cannot be negative. For none, give 0.")
+        return pool
+
+    def clean(self) -> dict[str, Any]:
+        self._set_calendar()
+        self._check_prizes()
+        super().clean()
+        return self.cleaned_data
+
+    def _given_dates(self) -> dict[str, datetime]:
+        changed = set(CALENDAR) & set(self.changed_data)
+        return {name: self.cleaned_data[name] for name in changed if self.cleaned_data.get(name)}
+
+    def _set_calendar(self) -> None:
+        """The instance takes the new dates only if they are in order."""
+        season, given = self.instance, self._given_dates()
+        for name, moment in given.items():
+            if moment.year > LAST_YEAR:
+                self.add_error(name, "That is too far ahead.")
+        try:
+            dates = follow(season, given)
+        except OverflowError:
+            self.add_error(None, "Those dates are too far apart.")
+        if any(name in self.errors for name in (*CALENDAR, NON_FIELD_ERRORS)):
+            for name in CALENDAR:
+                self.cleaned_data.pop(name, None)
+            return
+        proposed = Season(feed=season.feed, forward=season.forward, **dates)
+        self.moved = [name for name in CALENDAR if dates[name] != getattr(season, name)]
+        if fault := disorder(proposed) or self._date_fault(proposed):
+            name, sentence = fault
+            self.add_error(name if name in self.fields else None, sentence)
+            dates = {name: getattr(season, name) for name in CALENDAR}
+        for name, moment in dates.items():
+            setattr(season, name, moment)
+            if name in self.cleaned_data:
+                self.cleaned_data[name] = moment
+
+    def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
+        """The field at fault and why, for dates that are in order."""
+        return None
+
+    def _check_prizes(self) -> None:
+        season, given = self.instance, self.cleaned_data
+        if not given.get("prize_pool"):
+            return
+        if season.is_practice or season.format != Format.TOURNAMENT:
+            self.add_error("prize_pool", "Only a tournament, not a practice one, has cash prizes.")
+        elif not given.get("adults_only"):
+            self.add_error("adults_only", "A season with prizes is for adults only.")
+
+
+class SeasonForm(RuleFields, BaseSeasonForm):
+    """Edits a season before its window opens, while everything may change."""
+
+    prize_split = SplitField(required=False, help_text="Percent for each place, first to last.")
+    confirm_past = forms.BooleanField(required=False, label="Yes, it opens in the past")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial |= self.instance.rules.to_json()
+        if not self.data.get("confirm_past"):
+            self.fields["confirm_past"].widget = forms.HiddenInput()  # until it is needed
+
+    def clean(self) -> dict[str, Any]:
+        self._apply_rules(self.instance.settings)
+        return super().clean()
+
+    def _apply_rules(self, base: dict[str, Any]) -> None:
+        given = {name: text for name in RULE_NAMES if (text := self.cleaned_data.get(name))}
+        for name, text in given.items():
+            try:
+                base = Rules.parse(base | {name: text}).to_json()
+            except InputError as error:
+                self.add_error(name, str(error))
+        self.instance.settings = base
+
+    def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
+        now = timezone.now()
+        if proposed.window_opens > now - JUST_NOW or self.cleaned_data.get("confirm_past"):
+            return None
+        self.fields["confirm_past"].widget = forms.CheckboxInput()
+        state = (
+            "be over already" if proposed.closes <= now else "open at once, with its terms frozen"
+        )
+        return "window_opens", (
+            f"That was {timesince(proposed.window_opens, now)} ago, so the season would {state}. "
+            "Correct the date, or tick the box below."
+        )
+
+
+class FrozenSeasonForm(BaseSeasonForm):
+    """Edits the fields that may still change once the window has opened."""
+
+    def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
+        now = timezone.now()
+        for name in self.moved:
+            if getattr(proposed, name) <= now:
+                return name, "Builders are relying on this date, so it cannot move into the past."
+        if late := self.instance.entries.filter(extended_until__gte=proposed.closes).first():
+            return "closes", f"Closes must be after the extended deadline of {late.bot}."
+        return None
+
+
+class NewSeasonForm(SeasonForm):
+    """Whatever is left blank comes from the presets."""
+
+    preset = forms.ChoiceField(
+        choices=[(name, preset.label) for name, preset in PRESETS.items()],
+        widget=forms.RadioSelect,
+        initial="practice",
+    )
+    rule_preset = forms.ChoiceField(
+        label="Trading rules",
+        required=False,
+        choices=[
+            ("", "Proposed: realistic for a forward season, and otherwise the rulebook"),
+            ("rulebook", "Rulebook: the defaults"),
+            ("realistic", "Realistic: closer to a real venue, with no tricks that need no skill"),
+        ],
+        widget=forms.RadioSelect,
+        initial="",
+        help_text="Choose realistic for any tape with no depth, such as the sample or a fetch.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in CALENDAR:
+            self.fields[name].required = False
+        self.fields[
+            "window_opens"
+        ].help_text = "In UTC; blank means now. From then on the settings and prizes cannot change."
+        for name, default in Rules().to_json().items():
+            field = self.fields[name]
+            field.help_text += f" Usually {spell(default)}."
+            if isinstance(field, forms.ChoiceField):
+                field.choices = [("", "The preset's"), *field.choices]  # type: ignore[misc]
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        preset = PRESETS.get(given.get("preset", ""), PRESETS["practice"])
+        season = preset.season(timezone.now().replace(second=0, microsecond=0))
+        rules = given.get("rule_preset") or ("realistic" if season.forward else "rulebook")
+        season.settings = Rules.preset(rules, preset.rules).to_json()
+        for name in ("format", "feed", "forward", "settings", *CALENDAR):
+            setattr(self.instance, name, getattr(season, name))
+        return super().clean()

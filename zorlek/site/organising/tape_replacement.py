@@ -1,0 +1,82 @@
+"""Taking a season's tape back, so that every entry runs again on another."""
+
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F, Value
+from django.db.models.functions import Concat
+
+from arena.models import PendingTape, Tape
+from arena.pending_tapes.changes import store_with_preview
+from arena.runs.retirement import retire
+from arena.tape_store.attachment import detach_tape, set_aside
+from arena.tape_store.chunks import StoredTape
+from ratings import matches, standings
+from ratings.appeals.guards import require_maintainer, written
+from ratings.appeals.models import Appeal, Audit, Closing
+from ratings.models import Highlight
+from seasons.announcements import put_on_record
+from seasons.models import Season, Stage
+from zorlek.lib.errors import Refused
+
+
+def take_back(tape: Tape, reason: str, by: User, now: datetime) -> PendingTape:
+    """The tape is pending again: it can be confirmed once more, or discarded for another."""
+    season = tape.season
+    require_maintainer(by, season)
+    reason = written(reason, "The reason")
+    _check(tape)
+    fields = store_with_preview(PendingTape(season=season), StoredTape(tape))
+    with transaction.atomic():
+        season.take_turn()
+        _check(tape)
+        what = "feedback tape" if tape.phase == Stage.FEEDBACK else "tape"
+        if season.is_frozen(now):
+            body = f"{reason}\n\nIts hash was {tape.sha256}. Every entry runs on the next one."
+            put_on_record(season, f"The {what} is being replaced", body, now, by)
+        decides = tape.phase == Stage.LIVE
+        if tape.runs.exists():
+            retire(tape.runs.all(), f"The {what} is replaced, so it runs again.", now)
+            set_aside(tape)
+        else:
+            detach_tape(tape, now)
+        if decides:
+            _clear_results(season, f"The tape was replaced. {reason}", now)
+        description = f"The {what} that was taken back"
+        return PendingTape.objects.create(season=season, description=description, **fields)
+
+
+def replaceable(season: Season) -> list[Tape]:
+    stages = [Stage.LIVE, Stage.FEEDBACK] if season.is_given_a_tape else [Stage.FEEDBACK]
+    if Closing.objects.filter(season=season, finalised_at__isnull=False).exists():
+        return []
+    return list(season.tapes.filter(phase__in=stages).order_by("-phase"))
+
+
+def _check(tape: Tape) -> None:
+    season = tape.season
+    if tape not in replaceable(season):
+        raise Refused("That tape cannot be replaced: the results are final, or it is gone already.")
+    if PendingTape.objects.filter(season=season).exists():
+        raise Refused(f"{season} has an unconfirmed tape. Confirm or discard that first.")
+    if Appeal.objects.filter(entry__season=season, status=Appeal.Status.OPEN).exists():
+        raise Refused("An appeal is open. Its panel must decide it first.")
+
+
+def _clear_results(season: Season, reason: str, now: datetime) -> None:
+    """Locked standings stay as they were, and a new revision follows them."""
+    Audit.objects.filter(entry__season=season, appeal=None).delete()
+    Closing.objects.filter(season=season).delete()
+    season.payouts.all().delete()
+    matches.forget(season)
+    Highlight.objects.filter(revision__season=season, revision__locked_at=None).delete()
+    deals = season.trades.filter(kind="peer")
+    deals.exclude(pk__in=Highlight.objects.exclude(trade=None).values("trade")).delete()
+    # A locked highlight refers to each that is left. The new runs will need their keys.
+    deals.update(voided_at=now, void_reason=reason, source_key=Concat(Value("x"), F("source_key")))
+    latest = standings.latest(season)
+    if latest and latest.locked_at:
+        season.revisions.create(number=latest.number + 1, reason=reason, computed_at=now)
+    if latest:
+        standings.refresh(season, now)

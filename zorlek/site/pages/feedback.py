@@ -1,0 +1,33 @@
+"""The Feedback board, with the final ranks beside it after the close."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from arena.models import Run
+from ratings import feedback, standings
+from ratings.models import Board
+from seasons.models import Season, Stage
+
+PER_PAGE = 100
+
+
+@require_safe
+def board(request: HttpRequest, slug: str) -> HttpResponse:
+    season = get_object_or_404(Season, slug=slug)
+    tape = season.tapes.filter(phase=Stage.FEEDBACK).first()
+    revision = standings.latest(season) if season.has_closed(timezone.now()) else None
+    final = standings.rows(revision, Board.COMPOSITE).defer("detail") if revision else ()
+    by_entry = {row.entry_id: row for row in final}
+    rows = feedback.board(season)
+    pairs = [(row, by_entry.get(row.run.entry_id)) for row in rows]
+    context = {
+        "season": season,
+        "tape": tape,
+        "has_final": bool(by_entry),
+        "is_running": any(row.run.status in Run.ACTIVE for row in rows),
+        "page": Paginator(pairs, PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "organising/feedback.html", context, status=200 if tape else 404)
