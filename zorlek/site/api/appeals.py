@@ -47,7 +47,7 @@ class AppealOut(Schema):
     filed_at: datetime
     remedy: Remedy
     reason: str = Field(description="The rule said to be broken, in an appeal to disqualify.")
-    grounds: str
+    grounds: str = Field(alias="public_grounds")
     status: Annotated[Appeal.Status, listed(Appeal.Status)]
     decided_at: datetime | None
 
@@ -90,6 +90,7 @@ class AppealIn(Schema):
 class SeatIn(Schema):
     place: Seat.Place = Field(description="1 and 2 are the verifiers, and 3 is the maintainer.")
     username: str = Field(max_length=150, pattern=r"^[\w.@+-]+$")
+    reason: Writing = ""
 
 
 class VoteIn(Schema):
@@ -125,7 +126,7 @@ def list_appeals(request: HttpRequest, slug: Slug) -> QuerySet[Appeal]:
 
 @router.post("/seasons/{slug}/appeals", response={201: CaseOut}, auth=token_auth)
 def file_appeal(request: HttpRequest, slug: Slug, body: AppealIn) -> Status[Appeal]:
-    """Have a run replayed and judged. You must be entered in the season, and in time."""
+    """Have a run replayed and judged. You need a bot in any season, and to be in time."""
     now, season = timezone.now(), season_named(slug)
     entry = found(season.entries.filter(bot__slug=body.bot), f"bot {body.bot!r} in {season}")
     appeal = filing.file_appeal(
@@ -148,10 +149,10 @@ def get_appeal(request: HttpRequest, appeal_id: Id) -> Appeal:
 
 @router.post("/appeals/{appeal_id}/panel", response=CaseOut, auth=token_auth)
 def assign_place(request: HttpRequest, appeal_id: Id, body: SeatIn) -> Appeal:
-    """For maintainers: fill a place, or replace a member who has been silent for 72 hours."""
+    """For maintainers: fill a place. Replacing a member takes a reason or 72 silent hours."""
     by, appeal = maintainer(request, "appeals.change_appeal"), _appeal(appeal_id)
     user = found(User.objects.filter(username__iexact=body.username), f"user {body.username!r}")
-    panels.seat(appeal, body.place, user, by, timezone.now())
+    panels.seat(appeal, body.place, user, by, timezone.now(), body.reason)
     return appeal
 
 
