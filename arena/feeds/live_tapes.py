@@ -22,8 +22,10 @@ _FIELDS = tuple(name for name in Listing._fields if name not in _NOT_STORED)
 
 def stages_without_tape(now: datetime) -> list[tuple[Season, Stage]]:
     seasons = Season.objects.filter(feed=Feed.LIVE, window_closes__lte=now + LEAD, closes__gt=now)
-    due = []
-    for season in seasons.exclude(format__in=ON_CHAIN):
+    # A forward tape is fetched after the fact, so it can be opened however late.
+    forward = Season.objects.filter(forward=True, window_closes__lte=now, cancelled_at=None)
+    due = [(season, Stage.LIVE) for season in forward]
+    for season in seasons.exclude(format__in=ON_CHAIN).filter(cancelled_at=None):
         for stage in (Stage.SHAKEDOWN, Stage.LIVE):
             starts, ends = span(season, stage)
             if starts - LEAD <= now < ends and int(starts.timestamp()) < int(ends.timestamp()):
@@ -53,7 +55,8 @@ def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> Tape
 
 
 def unfinished_tapes() -> QuerySet[Tape]:
-    return Tape.objects.filter(sealed_ts__lt=F("last_ts"))
+    """Those that need a recorder. A forward season's tape is fetched instead."""
+    return Tape.objects.filter(sealed_ts__lt=F("last_ts"), season__feed=Feed.LIVE)
 
 
 def resumed(tape: Tape, so_far: Iterable[Block]) -> CapturingRowBuilder:

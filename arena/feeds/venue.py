@@ -3,8 +3,8 @@
 import os
 import pkgutil
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from arena.feeds.listings import UNIVERSE_SIZE, Limits, Listing
@@ -33,6 +33,8 @@ class Request:
     names: Sequence[str] = ()
     busiest: int = UNIVERSE_SIZE
     spread: float = SPREAD
+    # In place of `names`: our id for each market, and the venue's own, which never changes.
+    ids: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def span(self) -> range:
