@@ -2,10 +2,12 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.utils import timezone
 
+from arena.pending_tapes.uses import SPLIT, days_of, give_tapes, parts_for, shortfall
 from arena.tape.files import open_tape
-from arena.tape_store.attachment import attach_tape, require_unguessable
-from seasons.models import Feed, Season
+from arena.tape.parts import parse_moment
+from seasons.models import Feed, Season, Stage
 from zorlek.lib.errors import InputError, PlatformError, Refused
 
 
@@ -15,15 +17,24 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("season", help="Its slug.")
         parser.add_argument("file", type=Path, help="A Parquet or CSV tape.")
+        use = parser.add_mutually_exclusive_group()
+        use.add_argument("--feedback", action="store_true", help="Make it the feedback tape.")
+        use.add_argument("--split", metavar="DATE", help="Feedback before it, and hidden from it.")
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         season = Season.objects.exclude(feed=Feed.LIVE).filter(slug=options["season"]).first()
         if season is None:
             raise CommandError(f"There is no recorded or practice season {options['season']!r}.")
+        use = SPLIT if options["split"] else Stage.FEEDBACK if options["feedback"] else Stage.LIVE
         try:
-            source = open_tape(options["file"])
-            require_unguessable(season, source)
-            tape = attach_tape(season, source)
+            split_ts = parse_moment(options["split"], "--split")
+            parts = parts_for(use, open_tape(options["file"]), split_ts)
+            tapes = give_tapes(season, parts, timezone.now())
         except (InputError, PlatformError, Refused) as error:
             raise CommandError(error) from error
-        self.stdout.write(f"{season.slug} has its tape, with content hash {tape.sha256}.")
+        for tape in tapes:
+            decides = tape.phase == Stage.LIVE
+            what = "tape" if decides else "feedback tape"
+            self.stdout.write(f"{season.slug} has its {what}, with content hash {tape.sha256}.")
+            if decides and (warning := shortfall(season, days_of(tape.first_ts, tape.last_ts))):
+                self.stderr.write(warning)
