@@ -22,7 +22,6 @@ cdef class QuoteModel:
     cdef bint crosses(self, RestingOrder order, Py_ssize_t row)
 
 
-@cython.final
 cdef class QueueModel(QuoteModel):
     cdef bint _has_trades
     cdef const int64_t[::1] _ticks
