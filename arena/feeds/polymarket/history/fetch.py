@@ -14,6 +14,7 @@ from arena.feeds.polymarket.history.markets import (
     Payout,
     busiest_markets,
     fetch_payouts,
+    known_markets,
     named_markets,
 )
 from arena.feeds.polymarket.history.prices import POINT, WIDTHS, Points, Prices, windows
@@ -82,7 +83,9 @@ def fetch_tape(
 
 
 def _markets(client: Rest, request: Request, now: int, on_page: Callable[[], None]) -> list[Market]:
-    if request.names:
+    if request.ids:
+        markets = known_markets(client, request.ids)
+    elif request.names:
         markets = named_markets(client, request.names)
     else:
         markets = busiest_markets(client, request.busiest, now, on_page)
@@ -111,7 +114,7 @@ def _tape(request: Request, markets: list[Market], rows: dict[str, Raw]) -> Tape
     table = np.concatenate([rows[name] for name in infos])
     table = table[np.argsort(table["ts"], kind="stable")]
     block = Cleaner(len(infos)).block(table, request.span[0], request.span[-1])
-    source = SOURCE if request.names else f"{SOURCE} {HINDSIGHT}"
+    source = SOURCE if request.names or request.ids else f"{SOURCE} {HINDSIGHT}"
     origin = Origin(simulated=False, source=source, filled_in=("spread",), spread=request.spread)
     return MemoryTape(block, infos, origin)
 

@@ -62,6 +62,15 @@ def named_markets(client: Rest, names: Iterable[str]) -> list[Market]:
     return list({market.listing.market_id: market for market in found}.values())
 
 
+def known_markets(client: Rest, ids: Mapping[str, str]) -> list[Market]:
+    """By Gamma's ids. Each keeps the name that we know it by, though its slug may have changed."""
+    return [
+        market._replace(listing=market.listing._replace(market_id=name))
+        for name, gamma_id in ids.items()
+        for market in client.get(f"{client.venue.gamma_url}/markets/{gamma_id}", _from_market)
+    ]
+
+
 def busiest_markets(
     client: Rest, count: int, now: int, on_page: Callable[[], None]
 ) -> list[Market]:

@@ -1,0 +1,111 @@
+"""A forward season's tape, which grows each day from the venue's price history."""
+
+import logging
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime, timedelta
+
+import numpy as np
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from arena.feeds.venue import SPREAD, Request, current_venue
+from arena.models import Tape
+from arena.tape import raw
+from arena.tape.block import UNRESOLVED, Block, Origin, TapeSource
+from arena.tape.cleaner import Cleaner
+from arena.tape.slices import cut
+from arena.tape_store.chunks import StoredTape, markets_of, seal
+from arena.tape_store.hashes import publish
+from seasons.models import Season, Stage
+from seasons.rules import DAY, HOUR, ONE
+from submissions.notices import notify_maintainers
+from zorlek.lib.errors import InputError, PlatformError
+from zorlek.lib.leases import Lease, LeaseLost, claim
+
+SETTLES_AFTER = HOUR  # by when the venue has stored all of a day
+LEASE = timedelta(minutes=5)  # renewed before each request
+
+logger = logging.getLogger(__name__)
+
+
+def grow_tapes(now: datetime | None = None) -> None:
+    """Add the days that have finished. A failed fetch loses nothing, as history stays."""
+    now = now or timezone.now()
+    growing = Tape.objects.filter(
+        season__forward=True,
+        season__cancelled_at=None,
+        phase=Stage.LIVE,
+        sealed_ts__lt=F("last_ts"),
+    )
+    for tape in growing.select_related("season"):
+        through = _settled_through(tape, now)
+        if through > tape.sealed_ts and (lease := claim(growing, tape.pk, timezone.now(), LEASE)):
+            with suppress(LeaseLost):
+                try:
+                    _grow(tape, through, lease, now)
+                except (InputError, PlatformError) as error:
+                    _report(tape, error, now)
+                lease.release()
+
+
+def _settled_through(tape: Tape, now: datetime) -> int:
+    settled = int(now.timestamp()) - SETTLES_AFTER
+    return tape.last_ts if settled > tape.last_ts else settled // DAY * DAY - 1
+
+
+def _grow(tape: Tape, through: int, lease: Lease, now: datetime) -> None:
+    tape.refresh_from_db()
+    if through <= tape.sealed_ts:
+        return
+    # From the start each time, to find a payout that was published late. Past days are cached.
+    days = max(1, (through + 1 - tape.first_ts) / DAY)
+    ids = {market.market_id: market.gamma_id for market in markets_of(tape)}
+    history, _ = current_venue().fetch_history(
+        Request(days, through + 1, ids=ids),
+        int(now.timestamp()),
+        lambda _: lease.renew(timezone.now()),
+    )
+    _describe(tape)
+    for block in cut([_continuation(StoredTape(tape), history, tape.sealed_ts + 1)]):
+        seal(lease, block)
+    tape.refresh_from_db()
+    publish(tape)
+
+
+@transaction.atomic
+def _describe(tape: Tape) -> None:
+    source = f"Prices are from {current_venue().name}'s price history, fetched after each day."
+    origin = Origin(source=source, filled_in=("spread",), spread=SPREAD)
+    Tape.objects.filter(pk=tape.pk).update(**asdict(origin))
+    Season.objects.filter(pk=tape.season_id).update(assumed_spread=SPREAD)
+
+
+def _continuation(stored: StoredTape, history: TapeSource, first_ts: int) -> Block:
+    """The seconds from `first_ts`. Each market opens with what history says stood by then."""
+    cleaner = Cleaner(len(stored.markets))
+    for block in stored.blocks():
+        cleaner.remember(block)
+    numbers = np.array([list(stored.markets).index(name) for name in history.markets])
+    rows = np.concatenate([_raw(block, numbers) for block in history.blocks()])
+    # Of several rows in one second, the cleaner keeps the last.
+    rows["ts"] = np.maximum(rows["ts"], first_ts)
+    return cleaner.block(rows, first_ts, history.last_ts)
+
+
+def _raw(block: Block, numbers: np.ndarray) -> raw.Raw:
+    rows = np.zeros(len(block), raw.RAW)
+    for name in raw.VALUES:
+        rows[name] = np.nan
+    rows["ts"], rows["market"] = block.ts, numbers[block.market]
+    rows["bid"], rows["ask"] = block.bid / ONE, block.ask / ONE
+    rows["payout"] = np.where(block.payout == UNRESOLVED, np.nan, block.payout / ONE)
+    return rows
+
+
+def _report(tape: Tape, error: Exception, now: datetime) -> None:
+    logger.error("The tape of %s must wait for the next try: %s", tape.season, error)
+    body = f"The fetch is tried again every few minutes, and no bot loses by the wait.\n\n{error}"
+    subject = f"The tape of {tape.season} cannot grow"
+    notify_maintainers(f"forward:{tape.pk}:{now:%F}", subject, body, now, link="/status/")
