@@ -2,11 +2,13 @@ import gc
 from pathlib import Path
 
 import pytest
+from django.core.cache import caches
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
 pytest_plugins = [
     "tests.support.browser",
+    "tests.support.discord",
     "tests.support.postgres",
     "tests.support.seasons",
     "tests.support.sqlite",
@@ -41,3 +43,9 @@ def recordings():
 @pytest.fixture(autouse=True)
 def own_store(settings, tmp_path):
     settings.MEDIA_ROOT = str(tmp_path / "store")
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered():
+    """A process remembers the site's profile and the unlisted seasons for a few seconds."""
+    caches["local"].clear()
