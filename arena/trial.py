@@ -1,10 +1,13 @@
 """Judges an upload: the package checks, then two runs in the sandbox that must agree.
 
 Both use a simulated ten-minute tape of cases that often break bots, such as an outage or a missing
-bid. Each case spans a whole minute, so that a bot called once a minute meets it too.
+bid. For a bot that is called less than once a second the tape is stretched, so that it gets as
+many calls as any other and reaches its trading code.
 """
 
 import random
+import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -20,13 +23,16 @@ from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import self_test
 from arena.tape.block import MarketInfo, TapeSource
 from arena.tape.memory import tape_of
-from seasons.rules import Rules
+from seasons.rules import DAY, Rules
 from submissions.checks.inspection import inspect
 from submissions.checks.package import Package
 from submissions.checks.problems import Rejected
+from zorlek.lib.text import printable
 
 SEED = 0
 MOST_LOST = Fraction(1, 2)
+SLOWEST_PACE = DAY  # the most seconds that one second of the tape is stretched to
+SLOW_BOT_SECONDS = 60
 # Rejections that point to a mistake in the bot, and not to the state of a simulated market.
 _BOT_MISTAKES = ("invalid_order", "unknown_market")
 _WHY_RUNS_DIFFER = (
@@ -44,11 +50,11 @@ NO_ASK = range(400, 490)
 WIDE = range(330, 370)
 LATE_OPENING, RESOLUTION = 100, 500
 
-MARKETS = {
-    "trial-late": MarketInfo("Does this market open late?", ("Yes", "No"), FIRST_TS + 10**7),
-    "trial-resolves": MarketInfo("Does this market resolve?", ("Yes", "No"), FIRST_TS + 10**7),
-    "trial-steady": MarketInfo("Does this market stay liquid?", ("Yes", "No"), FIRST_TS + 10**7),
-    "trial-thin": MarketInfo(),
+QUESTIONS = {
+    "trial-late": "Does this market open late?",
+    "trial-resolves": "Does this market resolve?",
+    "trial-steady": "Does this market stay liquid?",
+    "trial-thin": "Does this market lose its quotes?",
 }
 _OPENING_CENTS = {"trial-late": 35, "trial-resolves": 70, "trial-steady": 50, "trial-thin": 15}
 
@@ -62,43 +68,86 @@ class Verdict:
     lock: str = ""
     log: str = ""  # private to the builder
     unreliable: bool = False  # it lost a share of its calls that would disqualify a run
+    entry: str = ""  # the entry class and its place, if one was found
+    pace: int = 1  # see `trial_tape`
 
     @classmethod
     def of(cls, refusal: Rejected) -> "Verdict":
         status: Status = "rejected" if refusal.status == "rejected" else "disqualified"
-        return cls(status, refusal.reason, refusal.problems, refusal.warnings)
+        return cls(status, refusal.reason, refusal.problems, refusal.warnings, entry=refusal.entry)
 
 
 def try_package(data: bytes, rules: Rules | None = None) -> Verdict:
     """Our own failures raise `PlatformError`, and are no verdict on the package."""
     try:
         package = inspect(data)
-        self_test()
-        lock = runtimes.resolve(package.pins)
     except Rejected as refusal:
         return Verdict.of(refusal)
-    verdict = _run_twice(package, lock, rules or Rules())
-    return replace(verdict, warnings=[*package.warnings, *verdict.warnings], lock=lock)
+    self_test()
+    try:
+        lock = runtimes.resolve(package.pins)
+    except Rejected as refusal:
+        lock, verdict = "", Verdict.of(refusal)
+    else:
+        verdict = _run_twice(package, lock, rules or Rules())
+    return replace(
+        verdict,
+        problems=[_with_its_message(sentence, verdict.log) for sentence in verdict.problems],
+        warnings=[
+            *package.warnings,
+            *(_with_its_message(sentence, verdict.log) for sentence in verdict.warnings),
+        ],
+        lock=lock,
+        entry=str(package.entry),
+    )
 
 
-def _run_twice(package: Package, lock: str, rules: Rules) -> Verdict:
-    tape = trial_tape()
+def _run_twice(package: Package, lock: str, rules: Rules, pace: int = 1) -> Verdict:
+    tape = trial_tape(pace)
     with SandboxedBot(package, lock, rules) as bot:
         run = Run(tape, rules, SEED, bot, max_lost=MOST_LOST)
-        journal = b"".join(progress.journal for progress in run.play())
+        run.advance(run.ts)  # builds the bot, which tells its interval
+        too_fast = pace == 1 and run.driver.interval > 1
+        if not too_fast:
+            _play(run, pace)
+    if too_fast:
+        return _run_twice(package, lock, rules, min(run.driver.interval, SLOWEST_PACE))
     summary = run.summary()
+    verdict = Verdict("ok", log=bot.log, pace=pace)
     if summary.reason:
-        return Verdict(_status(summary.reason), summary.reason, [summary.sentence], log=bot.log)
+        status = _status(summary.reason)
+        return replace(verdict, status=status, reason=summary.reason, problems=[summary.sentence])
+    if summary.lost > summary.calls * MOST_LOST:  # in a run that was cut short
+        problems = _warnings(summary)
+        return replace(verdict, status="rejected", reason="runtime_failure", problems=problems)
     unreliable = summary.lost > summary.calls * MAX_LOST
-    passed = Verdict("ok", warnings=_warnings(summary), log=bot.log, unreliable=unreliable)
+    passed = replace(verdict, warnings=_warnings(summary), unreliable=unreliable)
     with SandboxedBot(package, lock, rules, replay=True) as again:
-        lines = journal.splitlines(keepends=True)
+        lines = run.take().journal.splitlines(keepends=True)
         replay = Replay(tape, rules, SEED, lines, bot=again, max_lost=MOST_LOST)
-        replay.check(tape.last_ts)
+        replay.check(summary.reached_ts)
     if replay.divergence is None:
         return passed
     reason, sentence = _fault(replay.divergence)
     return replace(passed, status=_status(reason), reason=reason, problems=[sentence])
+
+
+def _play(run: Run, pace: int) -> None:
+    """A slow bot may take many seconds a call, so past the usual ten minutes it has a deadline."""
+    deadline = time.monotonic() + SLOW_BOT_SECONDS
+    run.advance(FIRST_TS + SECONDS[-1])
+    while run.status == "running" and time.monotonic() < deadline:
+        run.advance(run.ts + pace)
+
+
+def _with_its_message(sentence: str, log: str) -> str:
+    """Add what the exception said. Only the team reads a verdict, and the trial tape is public."""
+    if raised := re.search(r"The bot raised (\w+)(?: at .*, line (\d+))?\.", sentence):
+        place = log.find(f", line {raised[2]}, in ") if raised[2] else 0
+        said = re.compile(rf"^(?:\w+\.)*{raised[1]}: (.+)", re.MULTILINE).search(log, max(place, 0))
+        if said:
+            return f"{sentence} {raised[1]}: {said[1]:.300}"
+    return sentence
 
 
 def _status(reason: str) -> Status:
@@ -122,23 +171,34 @@ def _warnings(summary: Summary) -> list[str]:
         warnings += summary.losses
     return warnings + [
         f"{summary.rejections[code]} of its orders were rejected as {code}. "
-        "state.rejections says why."
+        + _example(summary.rejection_examples.get(code))
         for code in _BOT_MISTAKES
         if code in summary.rejections
     ]
 
 
-def trial_tape() -> TapeSource:
-    rows = [row for number, name in enumerate(MARKETS) for row in _rows(name, number)]
-    return tape_of(rows, last_ts=FIRST_TS + SECONDS[-1], markets=MARKETS, simulated=True)
+def _example(message: str | None) -> str:
+    return f"The first: {printable(message)}." if message else "state.rejections says why."
 
 
-def _rows(name: str, seed: int) -> Iterator[dict[str, Any]]:
+def trial_tape(pace: int = 1) -> TapeSource:
+    """With each second stretched to `pace` seconds. It knows all that a season's tape may know."""
+    rows = [row for number, name in enumerate(QUESTIONS) for row in _rows(name, number, pace)]
+    last_ts = FIRST_TS + SECONDS[-1] * pace
+    end_ts = max(FIRST_TS + 10**7, last_ts + DAY)
+    markets = {
+        name: MarketInfo(question, ("Yes", "No"), end_ts, name, False, 0.01)
+        for name, question in QUESTIONS.items()
+    }
+    return tape_of(rows, last_ts=last_ts, markets=markets, simulated=True)
+
+
+def _rows(name: str, seed: int, pace: int) -> Iterator[dict[str, Any]]:
     draw = random.Random(seed).random  # the one method whose stream Python keeps for good
     cents, thin = _OPENING_CENTS[name], name == "trial-thin"
     trade: dict[str, float] = {}
     for second in SECONDS[LATE_OPENING if name == "trial-late" else 0 :: 5 if thin else 2]:
-        row = {"ts": FIRST_TS + second, "market_id": name}
+        row = {"ts": FIRST_TS + second * pace, "market_id": name}
         if name == "trial-resolves" and second >= RESOLUTION:
             yield row | {"payout": 1}
             return

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.tape.block import UNRESOLVED, Block, TapeSource
+from arena.tape.block import UNRESOLVED, Block, MarketInfo, Origin, TapeSource
 from arena.tape.coverage import coverage
 from arena.tape.hashes import day_hashes, hash_of_days
 from seasons.rules import ONE
@@ -47,8 +47,17 @@ def provenance(source: TapeSource) -> dict[str, Any]:
         "outage_seconds": covered.outage_seconds,
         "has_depth": covered.has_depth,
         "has_trades": covered.has_trades,
-        "notes": source.origin.notes + covered.notes,
+        "notes": source.origin.notes + covered.notes + _lost_questions(source),
     }
+
+
+def _lost_questions(source: TapeSource) -> list[str]:
+    if source.origin != Origin() or any(info != MarketInfo() for info in source.markets.values()):
+        return []
+    return [
+        "Its markets have no questions or end dates. A CSV, or a tape saved by pandas, loses "
+        "them: `zorlek tape cut` splits a tape and keeps them."
+    ]
 
 
 def describe(summary: dict[str, Any]) -> str:

@@ -6,9 +6,13 @@ It skips files that editors, archivers and Python leave behind, and strips an en
 import io
 import re
 import stat
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import PurePosixPath
 
 from submissions.checks.problems import Problem, Rejected
 
@@ -21,6 +25,7 @@ MAX_PATH_BYTES = 1024
 _COMPILED_NAME = re.compile(r"\.(py[cod]|so(\.\d+)*|dll|dylib|exe|whl|egg)$", re.IGNORECASE)
 _ELF = b"\x7fELF"
 _ENCRYPTED = 0x1
+_UTF8_NAME = 0x800
 # The other methods cannot be unpacked a bounded piece at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
@@ -69,7 +74,7 @@ def unpack(data: bytes) -> tuple[dict[str, bytes], list[Problem]]:
                 problems.append(Problem(path, 0, str(error)))
     if not files:
         raise Rejected(problems or [Problem("", 0, "The package is empty.")])
-    return unwrapped(dict(sorted(files.items()))), problems
+    return unwrapped(dict(sorted(_as_the_source_spells(files).items()))), problems
 
 
 def over_limits(sizes: Mapping[str, int]) -> list[Problem]:
@@ -91,7 +96,7 @@ def _members(archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.ZipInfo], list
     members: dict[str, zipfile.ZipInfo] = {}
     problems, repeated = [], set()
     for member in archive.infolist():
-        name = member.filename.replace("\\", "/")
+        name = _name(member).replace("\\", "/")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or re.match(r"/.|[A-Za-z]:", name):
             problems.append(Problem(name, 0, "This path leads outside the package."))
@@ -107,8 +112,43 @@ def _members(archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.ZipInfo], list
     return members, problems
 
 
+def _name(member: zipfile.ZipInfo) -> str:
+    """A Mac writes names in UTF-8 without saying so, and zipfile then reads them as cp437."""
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _as_the_source_spells(files: dict[str, bytes]) -> dict[str, bytes]:
+    """A Mac stores an accent apart from its letter, and opens a name in either form. Linux won't.
+
+    Names are composed, as keyboards type them, unless the source has only the other form.
+    """
+    if all(map(str.isascii, files)):
+        return files
+    source = b"".join(data for path, data in files.items() if path.endswith(".py"))
+
+    @cache
+    def spelt(word: str) -> str:
+        forms = unicodedata.normalize("NFC", word), word, unicodedata.normalize("NFD", word)
+        if word.isascii() or len(set(forms)) == 1:
+            return word
+        return next((form for form in forms if form.encode() in source), forms[0])
+
+    def name(part: str) -> str:
+        if part.endswith(".py"):  # Python composes the names in an import statement
+            return unicodedata.normalize("NFC", part)
+        stem, dot, suffix = part.partition(".")
+        return spelt(stem) + dot + spelt(suffix)
+
+    renamed = {"/".join(map(name, path.split("/"))): data for path, data in files.items()}
+    folders = {str(folder) for path in renamed for folder in PurePosixPath(path).parents}
+    return renamed if len(renamed) == len(files) and folders.isdisjoint(renamed) else files
+
+
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    name = member.filename
+    name = _name(member)
     longest = max(map(len, re.split(rb"[/\\]", name.encode())))
     if longest > MAX_NAME_BYTES or len(name.encode()) > MAX_PATH_BYTES:
         raise _Unusable("This name is too long.")

@@ -33,7 +33,7 @@ def find_embedded(files: Mapping[str, bytes], trees: Trees) -> list[Embedded]:
             continue
         if path in trees:
             found += _literals(path, data, trees[path])
-        elif not path.endswith(".py"):
+        else:
             found.append(_embedded(path, 0, data))
     return sorted(found)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from submissions.checks.conditions import outcome
 from submissions.checks.problems import Problem
 from submissions.checks.sources import Trees, dotted_name, imported, locate
+from zorlek.lib.text import escaped
 
 # A chain of imports or aliases longer than this is a cycle.
 MAX_HOPS = 30
@@ -156,6 +157,9 @@ class EntryPoint(NamedTuple):
     module: str | None  # None where a dot in the path keeps it from being imported by name
     paths: tuple[str, ...]  # the folders that belong on `sys.path`, relative to the package
 
+    def __str__(self) -> str:
+        return escaped(f"{self.name:.100} ({self.file[-200:]}, line {self.line})")
+
 
 def find_entry_point(trees: Trees) -> tuple[EntryPoint | None, list[Problem]]:
     if sum(isinstance(node, ast.ClassDef) for t in trees.values() for node in t.body) > MAX_CLASSES:
@@ -177,6 +181,24 @@ def find_entry_point(trees: Trees) -> tuple[EntryPoint | None, list[Problem]]:
         )
         return None, [Problem("", 0, text)]
     return _entry_point(chosen[0], trees), _faults(chosen[0])
+
+
+def find_surprise(trees: Trees, entry: EntryPoint) -> list[Problem]:
+    """Warns when a subclass elsewhere runs in place of the class in bot.py."""
+    if PurePosixPath(entry.file).name == PREFERRED_FILE:
+        return []
+    for base in class_of(trees, entry).lineage():
+        if PurePosixPath(base.file).name == PREFERRED_FILE and base.member("on_tick"):
+            text = (
+                f"{entry.name} is the class that runs, because it inherits from {base.node.name} "
+                f"in {base.file}. To run {base.node.name}, take {entry.name} out of the package."
+            )
+            return [Problem(entry.file, entry.line, text)]
+    return []
+
+
+def class_of(trees: Trees, entry: EntryPoint) -> Class:
+    return next(c for c in find_classes(trees) if (c.file, c.node.name) == (entry.file, entry.name))
 
 
 def _preferring(bots: list[Class], wanted: Callable[[Class], object]) -> list[Class]:

@@ -35,7 +35,10 @@ class ImportPolicy:
                 return None
             text = f"The bot imports {module}. Of Zorlek, only zorlek.sdk is in the sandbox."
         else:
-            text = f"The bot imports {top}, which is not on the allow-list or in the package."
+            text = (
+                f"The bot imports {top}, which is not on the allow-list or in the package. "
+                f"The list is {', '.join(ALLOWED)}."
+            )
         return Problem(place.file, line, text, SANDBOX_BREAKOUT)
 
 

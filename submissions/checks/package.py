@@ -1,6 +1,8 @@
 """An opened upload: its files, its entry point and its pins."""
 
+import ast
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -8,9 +10,10 @@ from typing import Any
 
 from submissions.checks import requirements
 from submissions.checks.archive import unpack
-from submissions.checks.entry_point import EntryPoint, find_entry_point
+from submissions.checks.entry_point import PREFERRED_FILE, EntryPoint, find_entry_point
 from submissions.checks.imports import own_modules
 from submissions.checks.problems import Problem, Rejected, sentences
+from submissions.checks.reachability import reached
 from submissions.checks.sources import Trees, parse_sources
 
 
@@ -44,18 +47,43 @@ class PartialPackage:
         self.trees: Trees
         self.trees, broken = parse_sources(self.files)
         self.entry, faults = find_entry_point(self.trees)
+        needed = self._needed([problem.file for problem in broken])
+        self.notes = [
+            problem._replace(text=f"{problem.text} The bot does not import it, so it is ignored.")
+            for problem in broken
+            if problem.file not in needed
+        ]
+        self.problems += [problem for problem in broken if problem.file in needed]
         # The entry point may well be in the file that does not parse.
-        self.problems += broken + (faults if self.entry or not broken else [])
+        self.problems += faults if self.entry or not broken else []
         self.pins: dict[str, str] = {}
         self.required: set[str] = set()
         if path := self._requirements_file():
-            self.pins, self.required, wrong = requirements.read_pins(path, self.files[path])
+            self.pins, self.required, wrong, notes = requirements.read_pins(path, self.files[path])
             self.problems += wrong
+            self.notes += notes
 
     def package(self, warnings: list[Problem]) -> Package:
         if self.entry is None:
             raise Rejected(self.problems, warnings)
         return Package(self.sha256, self.files, self.entry, self.pins, tuple(sentences(warnings)))
+
+    def _needed(self, broken: list[str]) -> set[str]:
+        """Of the files that do not parse, those that the bot may import, or that may be the bot."""
+        entry = self.entry
+        if not broken or entry is None:
+            return set(broken)
+        blanks = {path: ast.Module([], []) for path in broken}
+        places = reached(self.trees | blanks, entry)
+        heir = rb"class \w+\([^)]{0,200}\b%s\b" % re.escape(entry.name.encode())
+        rival = re.compile(rb"def on_tick\b|" + heir)
+        return {
+            path
+            for path, blank in blanks.items()
+            if blank in places
+            or (entry.file != PREFERRED_FILE and PurePosixPath(path).name == PREFERRED_FILE)
+            or (entry.file != PREFERRED_FILE and rival.search(self.files[path]))
+        }
 
     def _requirements_file(self) -> str | None:
         """At the top or, failing that, in a folder on the way to the entry point."""

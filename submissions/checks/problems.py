@@ -29,7 +29,10 @@ class Problem(NamedTuple):
 class Rejected(Exception):
     """The package cannot run. It is only `disqualified` when nothing else is wrong with it."""
 
-    def __init__(self, problems: Iterable[Problem], warnings: Iterable[Problem] = ()) -> None:
+    def __init__(
+        self, problems: Iterable[Problem], warnings: Iterable[Problem] = (), entry: str = ""
+    ) -> None:
+        self.entry = entry  # the entry class and its place, if one was found
         found = list(problems)
         invalid = any(problem.reason == INVALID_PACKAGE for problem in found)
         self.status = "rejected" if invalid else "disqualified"

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
@@ -12,7 +13,7 @@ from packaging.version import Version
 from submissions.checks.problems import Problem
 
 FILE = "requirements.txt"
-MAX_BYTES = 64 * 1024
+MAX_BYTES = 256 * 1024  # room for every wheel's hash
 MAX_LINE = 300
 
 # Each distribution, and the name that imports it.
@@ -49,6 +50,10 @@ _SANDBOX = {
     "python_version": "3.11",
     "sys_platform": "linux",
 }
+# Packaging tools that a freeze lists, and that no bot runs with.
+_TOOLS = ("distribute", "pip", "pkg-resources", "setuptools", "uv", "wheel")
+# Zorlek locks each pin to the index's own hashes, so a builder's are not needed.
+_HASH = re.compile(r"(?:^|\s)--hash[= ]\s*\w+:[0-9A-Fa-f]+(?!\S)")
 _HINTS = {
     "sklearn": "Its name is scikit-learn.",
     "zorlek": "Remove the line: zorlek.sdk is always there.",
@@ -69,16 +74,26 @@ def importable(pins: Iterable[str]) -> frozenset[str]:
     return frozenset(_IMPORT_NAMES.get(name, name.replace("-", "_")) for name in names)
 
 
-def read_pins(path: str, data: bytes) -> tuple[dict[str, str], set[str], list[Problem]]:
-    """The good pins, every distribution that is named at all, and the problems."""
+class Pins(NamedTuple):
+    versions: dict[str, str]  # the good pins
+    named: set[str]  # every distribution that is named at all
+    problems: list[Problem]
+    notes: list[Problem]
+
+
+def read_pins(path: str, data: bytes) -> Pins:
     if len(data) > MAX_BYTES:
-        return {}, set(), [Problem(path, 0, "This file is larger than 64 KB.")]
+        return Pins({}, set(), [Problem(path, 0, "This file is larger than 256 KB.")], [])
     # PowerShell writes the output of `pip freeze` as UTF-16.
     text = data.decode(json.detect_encoding(data), errors="replace")
-    problems, wanted = [], []
+    problems, notes, wanted = [], [], []
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        line = _HASH.sub("", line.partition("#")[0].strip().removesuffix("\\")).strip()
+        if (tool := canonicalize_name(re.split(r"[^\w.-]", line)[0])) in _TOOLS:
+            notes.append(Problem(path, number, f"{tool} is a packaging tool, so it is ignored."))
+            continue
         try:
-            if requirement := _requirement(line.partition("#")[0].strip().removesuffix("\\")):
+            if requirement := _requirement(line):
                 wanted.append((number, str(canonicalize_name(requirement.name)), requirement))
         except ValueError as error:
             problems.append(Problem(path, number, str(error)))
@@ -92,7 +107,7 @@ def read_pins(path: str, data: bytes) -> tuple[dict[str, str], set[str], list[Pr
                 raise ValueError(f"{name} is already pinned to {pins[name]}.")
         except ValueError as error:
             problems.append(Problem(path, number, str(error)))
-    return dict(sorted(pins.items())), named, problems
+    return Pins(dict(sorted(pins.items())), named, problems, notes)
 
 
 def _requirement(line: str) -> Requirement | None:

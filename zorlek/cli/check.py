@@ -8,9 +8,10 @@ from rich.text import Text
 
 from arena.tape.files import write_tape
 from arena.trial import Verdict, trial_tape, try_package
+from seasons.rules import Rules
 from submissions.checks.problems import Rejected
 from submissions.checks.zips import pack
-from zorlek.cli.options import AsJson, Bot
+from zorlek.cli.options import AsJson, Bot, Preset
 
 app = typer.Typer()
 
@@ -32,20 +33,23 @@ def check(
     save_tape: Annotated[
         Path | None, typer.Option(metavar="TAPE", help="Write the trial's tape, to backtest on.")
     ] = None,
+    preset: Preset = None,
 ) -> None:
     """Put a bot through the server's own upload checks and trial runs."""
-    if save_tape:
-        write_tape(trial_tape(), save_tape)
+    rules = Rules.preset(preset or "rulebook")
     with Console(stderr=True).status("Checking. New pins take a minute to install."):
         try:
-            verdict = try_package(pack(bot))
+            verdict = try_package(pack(bot), rules)
         except Rejected as refusal:
             verdict = Verdict.of(refusal)
+    if save_tape:
+        write_tape(trial_tape(verdict.pace), save_tape)
     if log:
         log.write_text(verdict.log, encoding="utf-8")
     if as_json:
         fields = ("status", "reason", "problems", "warnings")
-        print(json.dumps({name: getattr(verdict, name) for name in fields}))
+        entry = {"entry": verdict.entry or None}
+        print(json.dumps({name: getattr(verdict, name) for name in fields} | entry))
     else:
         _show(verdict)
     raise typer.Exit(0 if verdict.status == "ok" else 1)
@@ -55,6 +59,8 @@ def _show(verdict: Verdict) -> None:
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     reason = f" ({verdict.reason})" if verdict.reason else ""
     console.print(_HEADLINES[verdict.status], reason, sep="")
+    if verdict.entry:
+        console.print(f"  Entry class: {verdict.entry}")
     for problem in verdict.problems:
         console.print(f"  {problem}")
     for warning in verdict.warnings:

@@ -1,5 +1,6 @@
 """The `zorlek` command. Each subcommand is the Typer `app` of the module with its name."""
 
+import io
 import sys
 from importlib import import_module, metadata
 
@@ -39,6 +40,10 @@ def build(names: tuple[str, ...]) -> typer.Typer:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A pipe on Windows is cp1252 or the like, which cannot hold every name.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] or ["--help"]
     if arguments == ["--version"]:
         engine = "compiled" if compiled.in_use() else "not compiled"

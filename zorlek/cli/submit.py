@@ -47,8 +47,9 @@ class Client:
     def post(self, path: str, **body: Any) -> Json:
         return self._request("POST", path, **body)
 
-    def upload(self, season: str, data: bytes) -> Json:
-        return self.post(f"/seasons/{season}/versions", files={"package": ("bot.zip", data)})
+    def upload(self, season: str, data: bytes, careful: bool = False) -> Json:
+        path = f"/seasons/{season}/versions{'?careful=true' if careful else ''}"
+        return self.post(path, files={"package": ("bot.zip", data)})
 
     def verdict(self, season: str, version: Json, wait: int, say: Callable[[str], None]) -> Json:
         """The version once it is decided, or as it stands when `wait` seconds are up."""
@@ -98,22 +99,29 @@ def submit(
     wait: Annotated[
         int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the verdict.")
     ] = 900,
+    careful: Annotated[
+        bool,
+        typer.Option(
+            "--careful", help="If it loses calls in its trial, keep the active version for now."
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Pack a bot, upload it, wait for its trial run and print the verdict."""
     try:
         data = pack(bot)
-        inspect(data)  # check locally first, to save an upload
+        entry = str(inspect(data).entry)  # check locally first, to save an upload
     except Rejected as rejected:
         found = {"problems": rejected.problems, "warnings": rejected.warnings}
         outcome: dict[str, Any] = {"status": "rejected", "reason": rejected.reason, **found}
         outcome |= dict.fromkeys(["season", "sha256", "page"])
+        outcome |= {"entry": rejected.entry or None, "held": False}
     else:
         with Client(site, token) as client:
             slug = _enter(client, season, name, attest)
-            version = client.upload(slug, data)
+            version = client.upload(slug, data, careful)
             _note(f"Uploaded {version['sha256'][:12]} to {slug}.")
-            outcome = _outcome(slug, client.verdict(slug, version, wait, _note))
+            outcome = _outcome(slug, client.verdict(slug, version, wait, _note)) | {"entry": entry}
     print(json.dumps(outcome) if as_json else _in_words(outcome))
     if outcome["status"] == "rejected":
         raise typer.Exit(1)
@@ -166,14 +174,19 @@ def _outcome(slug: str, version: Json) -> Json:
         "season": slug,
         "sha256": version["sha256"],
         "page": version["page"],
+        "held": version.get("held", False),
     }
 
 
 def _in_words(outcome: Json) -> str:
     heads = {"ok": "Accepted.", "rejected": f"Rejected ({outcome['reason']})."}
     lines = [heads.get(outcome["status"], "Waiting for its trial run.")]
+    if outcome["entry"]:
+        lines.append(f"  Entry class: {outcome['entry']}")
     lines += [f"  {problem}" for problem in outcome["problems"]]
     lines += [f"  Warning: {warning}" for warning in outcome["warnings"]]
+    if outcome["held"]:
+        lines.append("It lost calls, so your active version stays until you confirm this one.")
     lines.append(f"Your entry: {outcome['page']}" if outcome["page"] else "Nothing was uploaded.")
     return "\n".join(map(printable, lines))
 

@@ -59,7 +59,7 @@ def test_an_accepted_upload_runs_at_once_and_gives_a_backtests_journal(season, e
     assert (run.status, run.counts, run.calls, run.lost) == ("finished", True, 300, 0)
     assert b"".join(journal_of(run)) == clean_journal(run)
     assert_rows_match_journal(run)
-    assert run.log.splitlines()[-1] == "call 300"
+    assert run.log.splitlines()[-1].endswith("] call 300")
     assert run.lease_until is None
     assert progress.is_complete(season)
     assert subjects(entry) == [f"Version {version} of Ada is accepted"]

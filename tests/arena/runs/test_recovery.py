@@ -50,7 +50,8 @@ def test_crashes_leave_no_trace_in_the_journal_the_rows_or_the_log():
     assert (run.status, run.attempt, run.lost) == ("finished", 5, 0)
     assert b"".join(journal_of(run)) == clean_journal(run)
     assert_rows_match_journal(run)
-    assert run.log == "".join(f"call {count}\n" for count in range(5, 301, 5))
+    printed = [line.partition("] ")[2] for line in run.log.splitlines()]
+    assert printed == [f"call {count}" for count in range(5, 301, 5)]
     assert subjects(run.entry) == []
 
 

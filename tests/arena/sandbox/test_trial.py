@@ -38,8 +38,8 @@ def test_a_bot_called_once_a_minute_meets_every_awkward_moment():
         print("markets", len(state.ticks), "at", state.end_ts - state.ts)
     """)
     log = try_package(zip_files({"bot.py": f"{source}    tick_interval = 60"})).log
-    assert {"paid", "no bid", "no ask", "markets 3 at 600", "markets 4 at 0"} < {*log.splitlines()}
-    assert "at 360" not in log  # the outage
+    assert {"paid", "no bid", "no ask", "markets 3 at 36000", "markets 4 at 0"} < {*log.split("\n")}
+    assert f"at {360 * 60}\n" not in log  # the outage
 
 
 def test_lost_calls_warn_with_their_line():

@@ -61,7 +61,7 @@ def test_a_freeze_may_pin_the_allowed_packages_own_dependencies():
         ("./vendor/pandas", "URLs and paths"),
         ("-r more.txt", "pip options such as -r"),
         ("--index-url https://example.org", "pip options"),
-        ("pandas==2.2.3 --hash=sha256:00", "pip options such as --hash"),
+        ("pandas==2.2.3 --no-binary :all:", "pip options such as --no-binary"),
     ],
 )
 def test_a_bad_line_is_named(line, sentence):
@@ -72,6 +72,6 @@ def test_a_bad_line_is_named(line, sentence):
 
 @given(st.binary() | st.text("numpy=<2.;()'\" osname_[]\n", max_size=40).map(str.encode))
 def test_any_file_is_read_or_explained(data):
-    pins, named, problems = read_pins("requirements.txt", data)
+    pins, named, problems, _ = read_pins("requirements.txt", data)
     assert set(pins) <= named
     assert all(problem.line >= 1 and problem.text for problem in problems)

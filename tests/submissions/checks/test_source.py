@@ -108,7 +108,7 @@ def test_an_allowed_package_without_its_pin_is_a_mistake_and_no_breakout():
 
 def test_all_problems_are_listed_at_once_with_file_and_line():
     files = {
-        "bot.py": f"import numpy\nimport requests\n{BOT}",
+        "bot.py": f"import numpy\nimport requests, broken\n{BOT}",
         "broken.py": "x = 1\nreturn x",
         "fast.so": "",
         "requirements.txt": "numpy>=2\n-e .",
