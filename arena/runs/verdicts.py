@@ -8,6 +8,7 @@ from arena.runs import notifications
 from seasons.models import Stage
 from submissions import conduct
 from submissions.models import Disqualification, Entry, Flag
+from submissions.notices import notify_team
 
 
 def make_result(run: Run) -> None:
@@ -26,8 +27,18 @@ def stop(
     if record is None and run.tape.phase == Stage.SHAKEDOWN:
         fail_shakedown(run, sentence, now)
         return
+    if record is None and run.tape.phase == Stage.FEEDBACK:
+        _fail_feedback(run, sentence, now)
+        return
     record = record or conduct.disqualify(run.entry, reason, sentence, now, ts=ts)
     Run.objects.filter(pk=run.pk).update(stopped_by=record)
+
+
+def _fail_feedback(run: Run, sentence: str, now: datetime) -> None:
+    """The feedback tape decides nothing, so its verdict is only a warning."""
+    subject = f"Version {run.version} of {run.entry.bot} was stopped on the feedback tape"
+    body = f"{sentence}\n\nIn the run that counts, this would disqualify it."
+    notify_team(run.entry, f"feedback-failed:{run.pk}", subject, body, now)
 
 
 def fail_shakedown(run: Run, sentence: str, now: datetime) -> None:
