@@ -54,7 +54,7 @@ class RunManifest:
     kind: Literal["run"] = "run"
     season: str = ""  # slugs; a local backtest has neither
     bot: str = ""
-    rules: dict[str, int | float | str]
+    rules: dict[str, bool | int | float | str]
     seed: int
     seed_sha256: str
     package_sha256: str
@@ -75,6 +75,7 @@ class RunManifest:
             seed_sha256=seed_hash(seed),
             package_sha256=package_sha256,
             runtime=lock,
+            restores=list(getattr(run, "restores", ())),
             score=score,
             figures=Figures.of(run),
         )

@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from arena.bundle.manifest import FORMAT, JOURNAL, MANIFEST, TAPE
+from arena.bundle.manifest import DESK_LOG, FORMAT, JOURNAL, MANIFEST, TAPE
 from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
 from zorlek.lib.errors import InputError
@@ -47,8 +47,15 @@ class Bundle:
             return read_json(file, f"{name} in {self.name}", limit)
 
     def journal(self) -> Iterator[bytes]:
-        """Its lines as the engine wrote them, whatever an editor did to their ends."""
-        with self._open(JOURNAL) as file:
+        return self._lines(JOURNAL)
+
+    def desk_log(self) -> Iterator[bytes]:
+        """It is opened only if the journal refers to it."""
+        return self._lines(DESK_LOG)
+
+    def _lines(self, name: str) -> Iterator[bytes]:
+        """As the engine wrote them, whatever an editor did to their ends."""
+        with self._open(name) as file:
             while line := file.readline(MAX_LINE):
                 if text := line.removeprefix(b"\xef\xbb\xbf").strip():
                     yield text + b"\n"

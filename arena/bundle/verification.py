@@ -44,12 +44,21 @@ def check_run(
     journal: Iterable[bytes],
     bot: Player | None = None,
     on_progress: Callable[[int], object] = lambda ts: None,
+    desk_log: Iterable[bytes] = (),
 ) -> Summary:
     """Put the journal's orders through the broker again, and `bot` through the same calls."""
     if seed_hash(manifest.seed) != manifest.seed_sha256:
         raise Differs("The seed is not the one whose hash is recorded.")
     try:
-        replay = Replay(tape, Rules.parse(manifest.rules), manifest.seed, journal, bot=bot)
+        replay = Replay(
+            tape,
+            Rules.parse(manifest.rules),
+            manifest.seed,
+            journal,
+            bot=bot,
+            desk_log=desk_log,
+            restores=manifest.restores,
+        )
         for _ in replay.play(manifest.figures.reached_ts):
             on_progress(replay.run.ts)
             if replay.divergence:
@@ -58,6 +67,8 @@ def check_run(
         raise Differs(str(mismatch), mismatch.ts) from None
     if divergence := replay.divergence:
         raise Differs(divergence.sentence, divergence.ts)
+    if replay.run.restores != manifest.restores:
+        raise Differs("The restores listed are not those that the journal records.")
     summary = replay.run.summary()
     for difference in differences(manifest.figures, Figures.of(summary), tape.first_ts):
         raise difference
@@ -89,7 +100,7 @@ class Hashes:
 
     format: int = 1
     season: str
-    rules: dict[str, int | float | str]
+    rules: dict[str, bool | int | float | str]
     seed_sha256: str
     seed: str | None = None  # text, because JavaScript would round it
     tape_sha256: str | None = None

@@ -12,6 +12,7 @@ from typing import Any
 
 from arena.bundle import checksums
 from arena.bundle.manifest import (
+    DESK_LOG,
     EVIDENCE,
     JOURNAL,
     MANIFEST,
@@ -29,20 +30,34 @@ PIECE = 1 << 20
 
 
 def write_bundle(
-    path: Path | str, tape: TapeSource, journal: Iterable[bytes], manifest: RunManifest
+    path: Path | str,
+    tape: TapeSource,
+    journal: Iterable[bytes],
+    manifest: RunManifest,
+    desk_log: Iterable[bytes] | None = None,
 ) -> None:
     """A bundle that holds its tape."""
     days = day_hashes(tape)
     record = TapeRecord(hash_of_days(tape, days), days, hours=checksums.hourly(tape.blocks()))
     with Path(path).open("wb") as file:
-        file.writelines(run_bundle(replace(manifest, tape=record), journal, _parquet(tape)))
+        file.writelines(
+            run_bundle(replace(manifest, tape=record), journal, _parquet(tape), desk_log)
+        )
 
 
 def run_bundle(
-    manifest: RunManifest, journal: Iterable[bytes], tape_file: Iterable[bytes] | None
+    manifest: RunManifest,
+    journal: Iterable[bytes],
+    tape_file: Iterable[bytes] | None,
+    desk_log: Iterable[bytes] | None = None,
 ) -> Iterator[bytes]:
-    files = {MANIFEST: [_json(asdict(manifest))], JOURNAL: journal}
-    return _zipped(files | ({} if tape_file is None else {TAPE: tape_file}))
+    files = {
+        MANIFEST: [_json(asdict(manifest))],
+        JOURNAL: journal,
+        DESK_LOG: desk_log,
+        TAPE: tape_file,
+    }
+    return _zipped({name: pieces for name, pieces in files.items() if pieces is not None})
 
 
 def chain_bundle(season: str, bot: str, evidence: dict[str, Any]) -> Iterator[bytes]:

@@ -1,12 +1,12 @@
 """The desk, where an arena's bots trade with each other.
 
-It stores nothing itself: offers and acceptances are in each run's `DeskAccount`.
+Offers and acceptances are in each run's `DeskAccount`. The desk itself keeps only its log.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from hashlib import sha256
 
-from arena.engine.desk_account import GONE, DeskAccount, Offer
+from arena.engine.desk_account import GONE
+from arena.engine.desk_log import SINCE_ENGINE, DeskLog, changes, shuffle_key, shuffled
 from arena.engine.run import Run
 from arena.engine.validation import Rejected
 
@@ -14,8 +14,12 @@ Each = Callable[[Callable[[Run], None], Iterable[Run]], Iterator[None]]
 
 
 class Desk:
-    def __init__(self, runs: Sequence[Run], each: Each = map) -> None:
-        """The runs share a tape, rules and a seed. `each` may be a thread pool's `map`."""
+    def __init__(self, runs: Sequence[Run], each: Each = map, log: DeskLog | None = None) -> None:
+        """The runs share a tape, rules and a seed. `each` may be a thread pool's `map`.
+
+        Runs that have met before bring the `log` of that desk.
+        """
+        self.log = log or DeskLog()
         self._runs = runs
         self._each = each
         self._first_ts, self._last_ts = runs[0].first_ts, runs[0].last_ts
@@ -54,7 +58,7 @@ class Desk:
             (o, run) for run in runs.values() for o in run.simulator.desk_account.accepting.values()
         ]
         for offer, run in sorted(
-            wanted, key=lambda pair: self._shuffle_key(pair[0], pair[1].desk_id)
+            wanted, key=lambda pair: shuffle_key(self._seed, pair[0], pair[1].desk_id)
         ):
             owner, taker = runs.get(offer.from_bot), run.simulator.desk_account
             if owner is None or offer.id not in owner.simulator.desk_account.offers:
@@ -69,24 +73,23 @@ class Desk:
             taker.deal(ts, offer.id, str(run.desk_id))
 
     def _show(self, ts: int) -> None:
-        desk_accounts: list[DeskAccount] = [run.simulator.desk_account for run in self.running]
-        offers = [
-            o
-            for desk_account in desk_accounts
-            for o in desk_account.offers.values()
-            if o.expires_at > ts
-        ]
-        offers.sort(key=self._shuffle_key)
-        alive = {offer.id for offer in offers}
-        for desk_account in desk_accounts:
-            me, shown = desk_account.bot_id, desk_account.shown
-            added = [
-                o for o in offers if o.id not in shown and o.from_bot != me and o.to in (None, me)
-            ]
-            removed = [o.id for o in shown.values() if o.id not in alive and o.expires_at > ts]
-            if added or removed:
-                desk_account.show(ts, added, removed)
-
-    def _shuffle_key(self, offer: Offer, bot_id: str | None = "") -> bytes:
-        """A seeded random sort key, so that neither speed nor a bot's name wins priority."""
-        return sha256(f"{self._seed}\n{offer.id}\n{bot_id}".encode()).digest()
+        running = self.running
+        accounts = [run.simulator.desk_account for run in running]
+        offers = {
+            o.id: o for account in accounts for o in account.offers.values() if o.expires_at > ts
+        }
+        in_order = {offer.id: offer for offer in shuffled(offers.values(), self._seed)}
+        head = ""
+        for run, account in zip(running, accounts, strict=True):
+            added, removed = changes(account, ts, in_order)
+            if not (added or removed):
+                continue
+            if run.engine < SINCE_ENGINE:
+                account.show(ts, added, removed)
+                continue
+            # Only when a bot is shown something: which idle clearings are visited depends on where
+            # the tape was cut, and the log must not.
+            if not head:
+                self.log.write(ts, offers)
+                head = self.log.journal.head
+            account.show(ts, added, removed, head)

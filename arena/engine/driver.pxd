@@ -7,12 +7,12 @@ from arena.engine.simulator cimport Simulator
 
 cdef class BotDriver:
     cdef public object player
-    cdef readonly object interval, built_ts
-    cdef readonly int64_t calls
-    cdef object _first_ts, _last_ts, _markets, _opening, _journal, _losses, _history
-    cdef object _markets_shown, _first_row_times, _down_until
-    cdef Simulator _simulator
-    cdef int64_t _fast_until
+    cdef public object interval, built_ts
+    cdef public int64_t calls
+    cdef public object _first_ts, _last_ts, _markets, _opening, _journal, _losses, _history
+    cdef public object _markets_shown, _first_row_times, _down_until
+    cdef public Simulator _simulator
+    cdef public int64_t _fast_until
 
     @cython.locals(simulator=Simulator, account=Account, resting=dict, ts=int64_t)
     cpdef play(self, list calls)

@@ -69,6 +69,10 @@ class BotDriver:
         self.built_ts = None
         self._fast_until = -NEVER
 
+    def opening(self, ts: int) -> Opening:
+        """What the bot is built with at second `ts`."""
+        return {**self._opening, "ts": ts, "history": self._history.calls}
+
     def next_call(self, ts: int) -> int:
         """The first second after `ts` at which a call may be due."""
         return ts + 1 + (self._first_ts - ts - 1) % (self.interval or 1)
@@ -138,9 +142,8 @@ class BotDriver:
 
     def _build(self, ts: int) -> str | None:
         """Returns why it failed, if it did."""
-        opening = {**self._opening, "ts": ts, "history": self._history.calls}
         try:
-            interval = read_interval(self.player.build(ts, opening))
+            interval = read_interval(self.player.build(ts, self.opening(ts)))
         except (Failed, Killed) as failure:
             cause = failure.cause if isinstance(failure, Killed) else "error"
             self._journal.write(self._logged(ts), "unbuilt", cause=cause)

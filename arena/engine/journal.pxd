@@ -3,8 +3,8 @@ cimport cython
 
 cdef class Journal:
     cdef public list unlinked
-    cdef list _lines
-    cdef str _head
+    cdef public list _lines
+    cdef public str _head
 
     @cython.locals(head=str, text=str, lines=list)
     cdef _link(self)

@@ -36,3 +36,13 @@ class Player(Protocol):
 
     def rest(self) -> None:
         """Tell the player that there will be a pause before the next call."""
+
+
+class Restorable(Player, Protocol):
+    """A player whose bot can be saved between two calls, and go on in another process."""
+
+    def save(self) -> bytes:
+        """Raises `Failed` if the bot cannot be saved, or `Killed` if trying has ended it."""
+
+    def restore(self, ts: int, opening: Opening, saved: bytes) -> None:
+        """Replace the bot with a saved one. Raises `Killed` if that fails."""

@@ -4,19 +4,24 @@ The broker takes the journalled orders and outside events, and must write the sa
 """
 
 import json
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 
 from arena.engine.desk_account import Offer
+from arena.engine.desk_log import SINCE_ENGINE, DeskLog, changes, shuffled
 from arena.engine.journal import ENGINE, FORMAT, LINK, Record
 from arena.engine.losses import MAX_LOST
 from arena.engine.player import Player
 from arena.engine.replay_player import Divergence, ReplayPlayer
 from arena.engine.results import Progress
 from arena.engine.run import Run
+from arena.engine.snapshot import Snapshot
 from arena.engine.validation import Rejected
+from arena.engine.window import NEVER
 from arena.tape.block import TapeSource
 from seasons.rules import HOUR, Rules
 from zorlek.lib.errors import InputError
@@ -24,6 +29,7 @@ from zorlek.lib.text import printable
 
 _DESK = ("dealt", "refused", "shown")
 _STRIDE = 600  # calls between two reports of progress
+_REPORT_EVERY_S = 1  # sooner, when the bot is slow
 
 
 class Mismatch(Exception):
@@ -46,36 +52,59 @@ class Replay:
         bot_from: int = 0,
         sample_every: int = HOUR,
         max_lost: Fraction = MAX_LOST,
+        desk_log: Iterable[bytes] = (),
+        restores: Collection[int] = (),
+        snapshot: Snapshot | None = None,
     ) -> None:
-        """`bot` is rerun beside the journal, from its first build at or after `bot_from`."""
-        records = _read(lines, tape.first_ts - 1)
-        start = next(records, None)
-        if start is None or start["is"] != "start":
-            raise Mismatch(tape.first_ts, "The journal does not begin with its start record.")
-        engine = start.get("engine")
-        if type(engine) is not int or engine < 1:
-            raise Mismatch(tape.first_ts, "The journal's start record names no engine version.")
-        if start.get("format") != FORMAT or engine > ENGINE:
-            raise InputError("This journal was written by a newer release of Zorlek.")
-        self._records = chain([start], records)
+        """`bot` is rerun beside the journal, from its first build at or after `bot_from`.
+
+        It is saved and restored after each second in `restores`, as it was in its run. With a
+        `snapshot`, the replay starts there, and so must `lines` and the lines of `desk_log`.
+        """
+        self._records = _read(lines, tape.first_ts - 1)
+        if snapshot:
+            engine, desk_id = snapshot.engine, snapshot.desk_id
+        else:
+            start = next(self._records, None)
+            engine, desk_id = _read_start(start, tape.first_ts)
+            self._records = chain(filter(None, [start]), self._records)
         self._bot = bot
         self._player = ReplayPlayer(bot, bot_from)
-        desk_id = start.get("desk_id")
         self.run = Run(
             tape,
             rules,
             seed,
             self._player,
-            desk_id=desk_id if isinstance(desk_id, str) else None,
+            desk_id=desk_id,
             sample_every=sample_every,
             max_lost=max_lost,
             engine=engine,
         )
+        self.desk_log, self._desk_lines = DeskLog(), iter(desk_log)
+        if snapshot:
+            snapshot.load(self.run, self.desk_log)
+        self.restores = restores
+        self._restored_ts = self.run.ts
         self._checked: list[str] = []
+        self._stride = 1  # calls in one step through idle seconds
+        self._reported_at = time.monotonic()
 
     @property
     def divergence(self) -> Divergence | None:
         return self._player.divergence
+
+    @property
+    def unsaved(self) -> str:
+        """Why the bot could not be saved at one of `restores`, if it could not."""
+        return self._player.unsaved
+
+    def restore_bot(self, saved: bytes) -> None:
+        """Before `play`, put in the bot that was saved with the snapshot."""
+        self._player.restore(self.run.ts, self.run.driver.opening(self.run.ts), saved)
+
+    def drop_bot(self) -> None:
+        """Stop rerunning the bot. The journal's orders still go through the broker."""
+        self._player.drop_bot()
 
     def play(self, until: int | None = None) -> Iterator[Progress]:
         """Replay every line, then the seconds up to `until`, which must add none."""
@@ -88,13 +117,14 @@ class Replay:
             except (KeyError, TypeError, ValueError, OverflowError, Rejected):
                 raise Mismatch(ts, f"Second {ts} has an event that cannot have happened.") from None
             self._check(second)
-            if len(self._checked) >= _STRIDE:
+            if len(self._checked) >= _STRIDE or self._is_report_due():
                 yield self._progress()
-        if until is not None and until > self.run.ts:
-            yield from self._idle(until)
+        if until is not None:
             self._player.load_second(until, [])
-            self._advance(until)
-            self._check([])
+            yield from self._idle(until)
+            if until > self.run.ts:
+                self._advance(until)
+                self._check([])
         yield self._progress()
 
     def check(self, until: int | None = None) -> None:
@@ -115,12 +145,25 @@ class Replay:
         """Advance through seconds with no lines in steps, so the caller can renew its lease."""
         run = self.run
         while run.driver.interval and run.status == "running":
-            ts = run.ts + _STRIDE * run.driver.interval
-            if ts >= until:
+            restore = min((ts for ts in self.restores if ts > self._restored_ts), default=NEVER)
+            if restore <= min(run.ts, until):
+                self._restored_ts = restore
+                if restore == run.ts and self._player.in_step and run.driver.built_ts is not None:
+                    self._player.restore(run.ts, run.driver.opening(run.ts))
+                continue
+            ts = min(run.ts + self._stride * run.driver.interval, restore)
+            if ts > until:
                 return
+            started = time.monotonic()
             self._advance(ts)
             self._check([])
-            yield self._progress()
+            quick = time.monotonic() - started < _REPORT_EVERY_S / 2
+            self._stride = min(self._stride * 2, _STRIDE) if quick else max(self._stride // 2, 1)
+            if self._stride == _STRIDE or self._is_report_due():
+                yield self._progress()
+
+    def _is_report_due(self) -> bool:
+        return time.monotonic() - self._reported_at > _REPORT_EVERY_S
 
     def _apply_events(self, ts: int, second: list[Record]) -> None:
         run = self.run
@@ -140,6 +183,8 @@ class Replay:
                 run.advance(ts)
             elif kind == "rebuild":
                 run.rebuild()
+            elif kind == "restored":
+                run.note_restore(record["checkpoint"])
             elif kind == "disqualified":
                 run.disqualify(record["reason"])
             elif kind == "reinstated":
@@ -156,10 +201,19 @@ class Replay:
             simulator.desk_account.deal(ts, record["offer_id"], record["taker"])
         elif record["is"] == "refused":
             simulator.refuse(ts, record["offer_id"], Rejected(record["code"], record["message"]))
-        else:
+        elif self.run.engine < SINCE_ENGINE:
             simulator.desk_account.show(
                 ts, list(map(Offer._make, record["added"])), record["removed"]
             )
+        else:
+            head = record["desk_log"]
+            try:
+                self.desk_log.read_to(head, self._desk_lines)
+            except ValueError as fault:
+                sentence = f"The desk's log is not the one named at second {ts}: it {fault}."
+                raise Mismatch(ts, sentence) from None
+            added, removed = changes(simulator.desk_account, ts, self.desk_log.offers)
+            simulator.desk_account.show(ts, shuffled(added, self.run.seed), removed, head)
 
     def _check(self, second: list[Record]) -> None:
         written = self.run.journal.take()
@@ -172,8 +226,20 @@ class Replay:
         if self._bot and self._player.in_step:
             self._bot.rest()
         rest, journal = self.run.take(), "".join(self._checked).encode()
-        self._checked = []
-        return Progress(journal, rest.fills, rest.deals, rest.chat, rest.valuations)
+        self._checked, self._reported_at = [], time.monotonic()
+        return replace(rest, journal=journal)
+
+
+def _read_start(start: Record | None, first_ts: int) -> tuple[int, str | None]:
+    """The engine's version, and the bot's id at its desk."""
+    if start is None or start["is"] != "start":
+        raise Mismatch(first_ts, "The journal does not begin with its start record.")
+    engine, desk_id = start.get("engine"), start.get("desk_id")
+    if type(engine) is not int or engine < 1:
+        raise Mismatch(first_ts, "The journal's start record names no engine version.")
+    if start.get("format") != FORMAT or engine > ENGINE:
+        raise InputError("This journal was written by a newer release of Zorlek.")
+    return engine, desk_id if isinstance(desk_id, str) else None
 
 
 def _read(lines: Iterable[bytes], ts: int) -> Iterator[Record]:

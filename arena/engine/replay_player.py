@@ -1,10 +1,10 @@
 """A player that answers as a journal says, while the real bot, if given, is checked against it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from arena.engine.journal import Record
-from arena.engine.player import KILLS, Killed, Player, Violation
+from arena.engine.player import KILLS, Killed, Player, Restorable, Violation
 from arena.engine.replies import Failed, read_answer, read_interval
 from zorlek.sdk.wire import News, Opening, encode
 
@@ -32,6 +32,7 @@ class ReplayPlayer:
     def __init__(self, bot: Player | None, bot_from: int) -> None:
         self.divergence: Divergence | None = None
         self.in_step = False  # the real bot is built and has made the same calls
+        self.unsaved = ""  # why it could not be saved for a restore
         self._bot, self._bot_from = bot, bot_from
         self._ts = 0
         self._second: dict[str, Record] = {}
@@ -58,6 +59,23 @@ class ReplayPlayer:
         if bot and self.in_step:
             reply = self._compare(ts, reply, lambda: bot.call(ts, rows, news), _orders)
         return self._answer(reply)
+
+    def restore(self, ts: int, opening: Opening, saved: bytes | None = None) -> None:
+        """Go on with a saved bot. With none, save the running one first, as a checkpoint did."""
+        bot = cast(Restorable, self._bot)
+        try:
+            bot.restore(ts, opening, bot.save() if saved is None else saved)
+        except Failed as failure:
+            self.unsaved = str(failure)  # it goes on as it is
+        except Killed as kill:
+            sentence = f"The bot could not be restored from its checkpoint of second {ts}."
+            self._diverge(Divergence(ts, kill.cause, sentence), b"")
+        else:
+            self.in_step = True
+
+    def drop_bot(self) -> None:
+        """Follow the journal alone from here on."""
+        self._bot, self.in_step = None, False
 
     def rest(self) -> None:
         """Does nothing. This is called at nearly every second, so `Replay` rests the real bot."""

@@ -4,6 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from fractions import Fraction
 from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arena.engine import call_schedule
 from arena.engine.bars import BarFeed
@@ -15,7 +19,7 @@ from arena.engine.player import Player
 from arena.engine.results import Progress, Status, Summary
 from arena.engine.simulator import Simulator
 from arena.engine.window import Window
-from arena.tape.block import Block, TapeSource
+from arena.tape.block import COLUMNS, Block, TapeSource
 from seasons.rules import DAY, HOUR, Rules
 from zorlek.lib.errors import PlatformError
 
@@ -25,6 +29,14 @@ _ENGINE_1_RULES = (
     *("desk_interval_s", "min_trading_days", "min_peer_trades", "max_entries"),
     *("min_pool_algo", "network"),
 )
+
+
+class TapePlace(NamedTuple):
+    """All that a run needs of the tape behind it."""
+
+    rows: dict[str, NDArray[Any]]  # by column, each market's latest
+    unquoted_since: int | None
+    latest_call: int
 
 
 class Run:
@@ -50,6 +62,7 @@ class Run:
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
         self.ts = self.first_ts - 1  # the latest second that is complete
         self.status: Status = "running"
+        self.restores: list[int] = []  # the seconds of the checkpoints that its bot went on from
         self.journal = Journal()
         self.journal.write(
             self.ts, "start", format=FORMAT, engine=engine, last_ts=self.last_ts, desk_id=desk_id
@@ -113,6 +126,13 @@ class Run:
         self.journal.write(self.ts, "rebuild")
         self.driver.discard()
 
+    def note_restore(self, checkpoint_ts: int) -> None:
+        """The bot is now the one saved after that second, so a rerun must restore it there too."""
+        if type(checkpoint_ts) is not int or not self.first_ts <= checkpoint_ts <= self.ts:
+            raise ValueError("A checkpoint is of a second that the run has completed.")
+        self.journal.write(self.ts, "restored", checkpoint=checkpoint_ts)
+        self.restores = sorted({*self.restores, checkpoint_ts})
+
     def disqualify(self, reason: str) -> None:
         """A maintainer's decision. The journal of a run that is not running stays as it is."""
         if self.status == "running":
@@ -159,6 +179,26 @@ class Run:
             trading_days=valuations.trading_days,
             journal_hash=self.journal.head,
         )
+
+    def tape_place(self) -> TapePlace:
+        window, ts = self._window, self.ts
+        if window is None:
+            raise ValueError("The run has yet to complete a second.")
+        latest = np.sort(window.latest(window.stop_after(ts)))
+        return TapePlace(
+            {name: getattr(window.rows, name)[latest] for name in COLUMNS},
+            next((since for since, until in window.unquoted if since <= ts <= until), None),
+            self._calls[self._played - 1][0] if self._played else self._latest_call,
+        )
+
+    def continue_from(self, place: TapePlace) -> None:
+        """For a run loaded from a snapshot: go on as if the tape had been cut after this second."""
+        rows, since, self._latest_call = place
+        markets = len(self.simulator.book.ids)
+        behind = Block(self.first_ts if since is None else since, self.ts, **rows)
+        empty = behind.between(self.ts + 1, self.ts)
+        self._window = Window(empty, markets, Window(behind, markets, None))
+        self.simulator.enter(self._window)
 
     def _advance(self, until: int) -> None:
         if self.status == "running" and not self.driver.interval:

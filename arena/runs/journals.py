@@ -1,4 +1,4 @@
-"""A run's journal in the store, as gzipped segments.
+"""A run's journal, and its desk's log, in the store as gzipped segments.
 
 A live run adds a segment every few seconds. Compaction merges each finished hour into one.
 """
@@ -6,15 +6,16 @@ A live run adds a segment every few seconds. Compaction merges each finished hou
 import gzip
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
-from arena.models import Run, Segment
+from arena.models import DeskLog, Run, Segment
 from arena.runs.database import Ask, directly
 from seasons.rules import HOUR
 from zorlek.lib import store
@@ -29,6 +30,10 @@ def store_segment(run_id: int, data: bytes) -> str:
     return store.put(f"journals/{run_id}", gzip.compress(data, 6, mtime=0), ".gz")
 
 
+def store_desk_segment(log_id: int, data: bytes) -> str:
+    return store.put(f"desks/{log_id}", gzip.compress(data, 6, mtime=0), ".gz")
+
+
 def read_segment(segment: Segment) -> bytes:
     return gzip.decompress(store.get(segment.file))
 
@@ -39,27 +44,43 @@ def journal_of(run: Run) -> Iterator[bytes]:
 
 
 def lines_between(run_id: int, place: int, end: int, ask: Ask = directly) -> Iterator[bytes]:
+    return _lines(partial(piece_at, run_id), place, end, ask)
+
+
+def desk_lines(run: Run, place: int = 0, ask: Ask = directly) -> Iterator[bytes]:
+    """The log of the run's desk from byte `place`, with what is added while it is being read."""
+    logs = DeskLog.objects.filter(tape=run.tape_id, desk=run.desk)
+    while run.desk is not None and (log := ask(logs.first)) and place < log.size:
+        yield from _lines(partial(_piece, Q(desk_log=log.pk), str(log)), place, log.size, ask)
+        place = log.size
+
+
+def _lines(piece_from: Callable[[int], bytes], place: int, end: int, ask: Ask) -> Iterator[bytes]:
     while place < end:
-        piece = ask(partial(piece_at, run_id, place))[: end - place]
+        piece = ask(partial(piece_from, place))[: end - place]
         place += len(piece)
         yield from piece.splitlines(keepends=True)
 
 
 def piece_at(run_id: int, place: int) -> bytes:
     """The journal from byte `place` to the end of its segment. Compaction keeps byte offsets."""
-    holders = Segment.objects.filter(run=run_id, start__lte=place).order_by("-start")
+    return _piece(Q(run=run_id), f"The journal of run {run_id}", place)
+
+
+def _piece(owner: Q, name: str, place: int) -> bytes:
+    holders = Segment.objects.filter(owner, start__lte=place).order_by("-start")
     segment = holders.first()
     try:
-        return _rest_of(segment, run_id, place)
+        return _rest_of(segment, name, place)
     except PlatformError:
         # Compaction may have replaced the file between the query and the read.
-        return _rest_of(holders.first(), run_id, place)
+        return _rest_of(holders.first(), name, place)
 
 
-def _rest_of(segment: Segment | None, run_id: int, place: int) -> bytes:
+def _rest_of(segment: Segment | None, name: str, place: int) -> bytes:
     piece = read_segment(segment)[place - segment.start :] if segment else b""
     if not piece:
-        raise PlatformError(f"The journal of run {run_id} is missing its byte {place}.")
+        raise PlatformError(f"{name} is missing its byte {place}.")
     return piece
 
 
@@ -67,8 +88,8 @@ def compact_journals(now: datetime | None = None) -> None:
     this_hour = int((now or timezone.now()).timestamp()) // HOUR * HOUR
     due = Segment.objects.filter(merged=False, last_ts__lt=this_hour)
     deadline = time.monotonic() + BUDGET_S
-    for run_id in list(due.order_by().values_list("run", flat=True).distinct()):
-        segments = list(due.filter(run=run_id))
+    for run_id, log_id in list(due.order_by().values_list("run", "desk_log").distinct()):
+        segments = list(due.filter(run=run_id, desk_log=log_id))
         for _, hour in itertools.groupby(segments, _merged_with):
             if time.monotonic() > deadline:
                 return
@@ -85,7 +106,12 @@ def _merge(segments: list[Segment]) -> None:
     if first is last:
         rows.update(merged=True)
         return
-    file = store_segment(first.run_id, b"".join(map(read_segment, segments)))
+    data = b"".join(map(read_segment, segments))
+    if first.run_id is None:
+        assert first.desk_log_id is not None
+        file = store_desk_segment(first.desk_log_id, data)
+    else:
+        file = store_segment(first.run_id, data)
     with transaction.atomic():
         if len(rows.select_for_update()) != len(segments):
             return  # another worker was first

@@ -77,6 +77,17 @@ def built_afresh(run: Run, ts: int, why: str, now: datetime) -> None:
     )
 
 
+def cannot_be_saved(run: Run, problem: str, now: datetime) -> None:
+    notify_team(
+        run.entry,
+        f"unsaved:{run.pk}",
+        f"{run.entry.bot} cannot be saved in a checkpoint",
+        f"{problem}\n\nIt runs on and has lost nothing. After a restart of ours it is replayed to "
+        "get its memory back, or built afresh if that would take too long.",
+        now,
+    )
+
+
 def failed_shakedown(run: Run, sentence: str, now: datetime) -> None:
     season = run.entry.season
     remedy = (

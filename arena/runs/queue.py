@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from arena.models import Run, ShakedownReplay
 from seasons.models import Feed
@@ -17,7 +17,12 @@ def versions(now: datetime) -> QuerySet[Version]:
 
 
 def recorded_runs(now: datetime) -> QuerySet[Run]:
-    return _runs(now).exclude(tape__season__feed=Feed.LIVE)
+    """A forward season's tape grows each day, and its runs wait once they have caught up."""
+    waits = Q(tape__sealed_ts__lt=F("tape__last_ts")) & (
+        Q(reached_ts__gte=F("tape__sealed_ts"), reached_ts__isnull=False)
+        | Q(tape__sealed_ts__lt=F("tape__first_ts"))
+    )
+    return _runs(now).exclude(tape__season__feed=Feed.LIVE).exclude(waits)
 
 
 def live_runs(now: datetime) -> QuerySet[Run]:

@@ -1,5 +1,6 @@
 """Replays a stored run from its first second with its real bot, for audits and the shakedown."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from arena.engine.replay_player import Divergence
 from arena.engine.results import Summary
 from arena.models import Run
 from arena.runs.execution.active_run import bot_of
-from arena.runs.journals import lines_between
+from arena.runs.journals import desk_lines, lines_between
 from arena.sandbox.selftest import cpu_name
 from arena.tape_store.chunks import StoredTape
 
@@ -26,6 +27,7 @@ class Replayed:
     mismatch: Mismatch | None  # the journal is not what its own orders and the tape give
     divergence: Divergence | None  # the bot did not do what the journal says
     cpu: str
+    gave_up_ts: int | None = None  # where the bot ran out of time, and the journal went on alone
 
     @property
     def differences(self) -> list[str]:
@@ -36,14 +38,33 @@ class Replayed:
 
 
 def replay(
-    run: Run, on_progress: Callable[[int], None] | None = None, *, follow: bool = True
+    run: Run,
+    on_progress: Callable[[int], None] | None = None,
+    *,
+    follow: bool = True,
+    limit: Callable[[Run], float] = lambda run: math.inf,
 ) -> Replayed:
     """With `follow`, it waits for a run that is still going. Our own faults raise PlatformError.
 
-    `on_progress` is given the second reached, often: while waiting too.
+    `on_progress` is given the second reached, often: while waiting too. `limit` gives the seconds
+    that the bot may take, which leave out `time.sleep` and queueing for a CPU.
     """
-    run = Run.objects.select_related("entry__season", "version", "tape").get(pk=run.pk)
-    reached = run.tape.first_ts - 1
+    while True:
+        run = Run.objects.select_related("entry__season", "version", "tape").get(pk=run.pk)
+        known = run.restores
+        replayed = _replay(run, on_progress, follow, limit)
+        # A replay that is following may have passed a checkpoint before the run went back to it.
+        if replayed.divergence is None or run.restores == known:
+            return replayed
+
+
+def _replay(
+    run: Run,
+    on_progress: Callable[[int], None] | None,
+    follow: bool,
+    limit: Callable[[Run], float],
+) -> Replayed:
+    reached, gave_up_ts, restores = run.tape.first_ts - 1, None, set(run.restores)
 
     def report() -> None:
         if on_progress:
@@ -59,6 +80,7 @@ def replay(
             report()
             time.sleep(FOLLOW_EVERY_S)
             run.refresh_from_db()
+            restores.update(run.restores)
 
     def steps(again: Replay) -> Iterator[object]:
         yield from again.play()
@@ -67,10 +89,21 @@ def replay(
 
     with bot_of(run, replay=True) as bot:
         try:
-            again = Replay(StoredTape(run.tape), run.entry.season.rules, run.seed, lines(), bot=bot)
+            again = Replay(
+                StoredTape(run.tape),
+                run.entry.season.rules,
+                run.seed,
+                lines(),
+                bot=bot,
+                desk_log=desk_lines(run),
+                restores=restores,
+            )
             for _ in steps(again):
                 reached = again.run.ts
                 report()
+                if gave_up_ts is None and sum(bot.spent) > limit(run):
+                    gave_up_ts = reached
+                    again.drop_bot()
         except Mismatch as mismatch:
             return Replayed(run, None, mismatch, None, cpu_name())
-    return Replayed(run, again.run.summary(), None, again.divergence, cpu_name())
+    return Replayed(run, again.run.summary(), None, again.divergence, cpu_name(), gave_up_ts)

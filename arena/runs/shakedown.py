@@ -50,7 +50,9 @@ def replay_next(now: datetime | None = None) -> bool:
 def _perform(check: ShakedownReplay, lease: Lease, now: datetime | None) -> None:
     try:
         with Heartbeat(lease).in_background():
-            replayed = replay(check.run, follow=False)
+            # An arena waits for every replay, so a slow bot passes on the calls it has repeated.
+            limit = settings.SHAKEDOWN_REPLAY_S
+            replayed = replay(check.run, follow=False, limit=lambda run: limit)
         if replayed.mismatch:
             raise PlatformError(str(replayed.mismatch))  # a wrong journal is not the bot's fault
         _record(lease, replayed, now or timezone.now())

@@ -1,5 +1,7 @@
 """What a bot may use. The time limit is a season's setting, `tick_timeout_s`."""
 
+from zorlek.sdk.harness import checkpoint
+
 MB = 1024 * 1024
 
 MEMORY_BYTES = 512 * MB
@@ -11,6 +13,9 @@ TMP_FILES = 20_000
 THREADS = 256
 # A replay multiplies time and memory by this. /tmp stays as it is, because a bot can see it fill.
 REPLAY_FACTOR = 2
+# Saving or restoring a bot has a replay's memory, and this many seconds that are not the bot's own.
+CHECKPOINT_TIMEOUT_S = 15
+CHECKPOINT_BYTES = checkpoint.MAX_BYTES + MB  # with its framing
 
 
 class Budget:

@@ -15,6 +15,8 @@ LONGEST_PERIOD = 0.025
 LONGEST_GAP = 0.25
 # Memory cannot grow far on less CPU than this, so 200 resting bots cost almost nothing to watch.
 CPU_BETWEEN_MEMORY_CHECKS = 0.005
+# Waiting is only estimated, to foresee how long a replay will take.
+SECONDS_BETWEEN_WAIT_SAMPLES = 0.1
 
 
 class Meter:
@@ -29,9 +31,10 @@ class Meter:
         self.caller: int | None = None
         self.needs_check = True  # the caller must check the meter after this call
         self.verdict: Killed | PlatformError | None = None
-        self.cpu_seconds = 0.0
+        self.cpu_seconds = self.waited_seconds = self._unsampled = 0.0
         self._timeout, self._memory = timeout, limits.MEMORY_BYTES
         self._budget: Budget | None = None
+        self._set_aside: tuple[Budget | None, int] = (None, self._memory)
         self._launching = self._memory_checked_at = 0.0
         self._call_seen: int | None = None
         self._peak_counts = True
@@ -39,9 +42,22 @@ class Meter:
 
     def start(self, factor: int) -> None:
         """Charge from now on, with a full budget and `factor` times the caps."""
+        self._charge_to(Budget(self._timeout, factor, self.ts), limits.MEMORY_BYTES * factor)
+
+    def begin_checkpoint(self) -> None:
+        """Set the bot's budget aside, so that a checkpoint neither spends nor refills it."""
+        factor = limits.REPLAY_FACTOR
+        self._set_aside = self._budget, self._memory
+        budget = Budget(limits.CHECKPOINT_TIMEOUT_S, factor, self.ts)
+        self._charge_to(budget, limits.MEMORY_BYTES * factor)
+
+    def end_checkpoint(self) -> None:
+        self._charge_to(*self._set_aside)
+
+    def _charge_to(self, budget: Budget | None, memory: int) -> None:
         with self._lock, suppress(OSError):
-            self._memory = limits.MEMORY_BYTES * factor
-            self._budget = Budget(self._timeout, factor, self.ts)
+            self._budget, self._memory = budget, memory
+            self.process.limit_memory(memory)
             self.cpu_seconds = usage.cpu_seconds(self._pid)
             # A peak under the doubled caps of a replay must not end the run that follows it.
             self._peak_counts = usage.footprint(self._pid).peak_bytes < 0.9 * self._memory
@@ -55,6 +71,7 @@ class Meter:
                     self._await_launch(min(elapsed, LONGEST_GAP))
                 elif self.waiting or usage.cpu_seconds(self._pid) != self.cpu_seconds:
                     self._charge(self._budget, min(elapsed, LONGEST_GAP))
+                self._sample_waiting(min(elapsed, LONGEST_GAP))
             except OSError:
                 pass  # it has ended, and its caller will find out why
 
@@ -95,6 +112,13 @@ class Meter:
             self.process.ask_where()  # the next sample kills it
         else:
             self._check_memory(self.cpu_seconds)
+
+    def _sample_waiting(self, elapsed: float) -> None:
+        self._unsampled += elapsed
+        if self._unsampled >= SECONDS_BETWEEN_WAIT_SAMPLES:
+            period, self._unsampled = self._unsampled, 0.0
+            if self.waiting and self.process.reply_is_pending() and usage.is_waiting(self._pid):
+                self.waited_seconds += period
 
     def _still_in(self, call: int) -> bool:
         return self.waiting and self.calls == call

@@ -4,12 +4,13 @@ import json
 import threading
 from contextlib import suppress
 from os import read
-from typing import Any, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 from arena.engine.player import Killed, Violation
 from arena.engine.plots import Plots
+from arena.engine.replies import Failed, read_interval
 from arena.sandbox import endings, runtimes
-from arena.sandbox.limits import REPLAY_FACTOR
+from arena.sandbox.limits import CHECKPOINT_BYTES, REPLAY_FACTOR
 from arena.sandbox.log import Log
 from arena.sandbox.meter import Meter
 from arena.sandbox.ownership import entry_point, importable_names, shadowing_names
@@ -18,14 +19,34 @@ from arena.sandbox.watcher import watcher
 from seasons.rules import Rules
 from submissions.checks.package import Package
 from zorlek.lib.errors import PlatformError
-from zorlek.sdk.harness.pipes import HELLO, NOTICE, PIPE_BYTES, ask, frame, write_all
-from zorlek.sdk.wire import MAX_REPLY, PLOTTED, REQUEST, News, Opening
+from zorlek.lib.text import printable
+from zorlek.sdk.harness.pipes import (
+    END_REPLAY,
+    HELLO,
+    NOTICE,
+    PIPE_BYTES,
+    RESTORE,
+    SAVE,
+    ask,
+    frame,
+    write_all,
+)
+from zorlek.sdk.wire import MAX_REPLY, MAX_TEXT, PLOTTED, REQUEST, News, Opening
 
 SECONDS_TO_EXIT = 10
 
 
+class Spent(NamedTuple):
+    """Seconds that a replay would spend too. It skips `time.sleep`, so that is not counted."""
+
+    cpu: float
+    waited: float
+
+
 class SandboxedBot:
-    """One thread at a time may call it. With `replay`, it has double the time and memory."""
+    """One thread at a time may call it. With `replay`, it has double the time and memory,
+    and `time.sleep` returns at once.
+    """
 
     def __init__(
         self,
@@ -46,6 +67,7 @@ class SandboxedBot:
         self._meter: Meter | None = None
         self._requests = self._replies = -1
         self._cpu_seconds = 0.0
+        self._spent = Spent(0.0, 0.0)  # by the processes that have ended
 
     def __enter__(self) -> Self:
         return self
@@ -75,6 +97,14 @@ class SandboxedBot:
         """Used since the last build."""
         return meter.cpu_seconds if (meter := self._meter) else self._cpu_seconds
 
+    @property
+    def spent(self) -> Spent:
+        """By all its builds."""
+        spent, meter = self._spent, self._meter
+        if meter is None:
+            return spent
+        return Spent(spent.cpu + meter.cpu_seconds, spent.waited + meter.waited_seconds)
+
     def build(self, ts: int, opening: Opening) -> bytes:
         self.close()
         runtime = runtimes.runtime(self._lock)
@@ -87,7 +117,11 @@ class SandboxedBot:
             self.close()
             said = self._log.text().strip().rpartition("\n")[2] if self._log.size > printed else ""
             raise meter.verdict or endings.never_started(said)
-        meter.process.learn_pid()
+        try:
+            meter.process.learn_pid()
+        except PlatformError:
+            self.close()
+            raise
         meter.start(self._factor)
         return self.call(ts, b"", None)
 
@@ -121,14 +155,29 @@ class SandboxedBot:
         if self._meter:
             self._meter.needs_check = True  # the next call may come from another thread
 
+    def save(self) -> bytes:
+        """The bot as opaque bytes. Raises `Failed` if it cannot be saved, or `Killed`."""
+        return self._command(SAVE, b"")
+
+    def restore(self, ts: int, opening: Opening, saved: bytes) -> None:
+        """Build the bot in a new sandbox, and load a saved one over it. Raises `Killed`."""
+        try:
+            read_interval(self.build(ts, opening | {"history": []}))
+            self._command(RESTORE, saved)
+        except (Failed, Violation) as failure:
+            self.close()
+            raise Killed("exit", str(failure)) from None
+
     def end_replay(self) -> None:
         """The bot has caught up with its journal, and goes on under the usual caps."""
         if self._factor != 1:
             self._factor = 1
             if self._meter:
+                self._command(END_REPLAY, b"")
                 self._meter.start(self._factor)
 
     def close(self) -> None:
+        self._spent = self.spent
         meter, self._meter = self._meter, None
         if meter:
             self._cpu_seconds = meter.cpu_seconds
@@ -138,6 +187,7 @@ class SandboxedBot:
         package, self._bars = self._package, opening.get("bars")
         return {
             "opening": opening | {"bars": None},
+            "replay": self._factor != 1,
             "log_times": self._log_times,
             "files": dict(package.files),
             "entry": entry_point(package),
@@ -146,6 +196,49 @@ class SandboxedBot:
             "importable": importable_names(package),
             "seccomp": seccomp_filter(),
         }
+
+    def _command(self, name: str, data: bytes) -> bytes:
+        """Have the harness do something between two calls. It can never disqualify the bot."""
+        meter = self._meter
+        if meter is None:
+            raise PlatformError("The bot was called before it was built.")
+        meter.begin_checkpoint()
+        meter.calls += 1
+        meter.waiting = True
+        try:
+            with suppress(BrokenPipeError):
+                write_all(self._requests, frame(meter.ts, data, name))
+            answer = self._read_saved(meter)
+            self._check_meter(meter)
+        except Violation as violation:
+            raise Killed("exit", violation.sentence) from None
+        finally:
+            meter.waiting = False
+            if self._meter:
+                meter.end_checkpoint()
+        return answer
+
+    def _read_saved(self, meter: Meter) -> bytes:
+        """Reads an empty line, an error, or a length and that many bytes."""
+        first = read(self._replies, PIPE_BYTES)
+        line, whole, rest = first.partition(b"\n")
+        if first == b"\n":
+            return b""
+        try:
+            header = dict(json.loads(line))
+        except (ValueError, TypeError, RecursionError):
+            self._end(meter, first, broken=not first)
+        length, error = header.get("saved"), header.get("error")
+        if whole and not rest and isinstance(error, str):
+            raise Failed(printable(error[:MAX_TEXT].encode(errors="replace").decode()))
+        if not whole or type(length) is not int or not len(rest) <= length <= CHECKPOINT_BYTES:
+            self._end(meter, b"", broken=False)
+        saved = bytearray(rest)
+        while len(saved) < length:
+            if not (more := read(self._replies, min(length - len(saved), PIPE_BYTES))):
+                self._end(meter, b"", broken=True)
+            saved += more
+        return bytes(saved)
 
     def _send_bars(self, meter: Meter, ts: int, request: bytes) -> bytes:
         """Answer a request for bars, and return the bot's next line."""
@@ -191,6 +284,8 @@ class SandboxedBot:
         notice = next((line for line in data.split(b"\n") if line[:1] == NOTICE), None)
         if notice is not None:
             self._raise(meter, endings.from_notice(notice[1:], self._package.files))
+        if meter.process.ran_out_of_memory():
+            self._raise(meter, meter.verdict or endings.ending("memory", None))
         self._raise(meter, meter.verdict or endings.from_status(status))
 
     def _raise(self, meter: Meter, ending: Killed | Violation | PlatformError) -> NoReturn:

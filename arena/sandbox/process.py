@@ -9,7 +9,7 @@ import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from arena.sandbox import jail
+from arena.sandbox import cgroups, jail
 from arena.sandbox.log import Log
 from zorlek.sdk.harness.pipes import PIPE_BYTES
 
@@ -24,6 +24,7 @@ class JailedProcess:
         self._log = log
         self._lock = threading.Lock()
         self._closed = False
+        self._cgroup: cgroups.Cgroup | None = None
         with ExitStack() as ours, ExitStack() as theirs:
             requests, self.requests = _pipe(theirs, ours)
             self.replies, replies = _pipe(ours, theirs)
@@ -44,6 +45,15 @@ class JailedProcess:
 
     def learn_pid(self) -> None:
         self.pid = json.loads(os.read(self._info, PIPE_BYTES))["child-pid"]
+        self._cgroup = cgroups.enclose(self.pid)
+
+    def limit_memory(self, resident_bytes: int) -> None:
+        if self._cgroup:
+            self._cgroup.limit(resident_bytes)
+
+    def ran_out_of_memory(self) -> bool:
+        """Whether the kernel killed it for passing its own cgroup's limit."""
+        return bool(self._cgroup and self._cgroup.killed_at_limit())
 
     def drain(self) -> int:
         """Move what it has printed into the log, and say how much that was."""
@@ -81,6 +91,8 @@ class JailedProcess:
         self.kill()
         self._bubblewrap.wait()
         self.drain()
+        if self._cgroup:
+            self._cgroup.remove()
         with self._lock:
             self._closed = True
             self._pipes.close()

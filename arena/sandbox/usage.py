@@ -45,6 +45,15 @@ def is_asleep(pid: int) -> bool:
     return all(_stat(thread)[0] in b"SZ" for thread in threads)
 
 
+def is_waiting(pid: int) -> bool:
+    """Whether it is asleep in a way that a replay cannot skip, as it does a lone `time.sleep`."""
+    where = Path(f"/proc/{pid}/wchan").read_text()
+    if "pipe" in where:  # for its next call
+        return False
+    alone = len(list(Path(f"/proc/{pid}/task").iterdir())) == 1
+    return not (alone and "nanosleep" in where) and is_asleep(pid)
+
+
 def core_of(thread: int) -> int:
     """Where a thread of this process last ran."""
     return int(_stat(Path(f"/proc/self/task/{thread}"))[36])

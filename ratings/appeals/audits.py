@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from django.conf import settings
 from django.db.models import QuerySet
 
 from arena.models import Run
@@ -49,14 +50,27 @@ def queue(season: Season, now: datetime) -> None:
 
 
 def queue_early(season: Season, now: datetime) -> None:
-    """Start long replays early enough that they catch up with their runs by the close."""
+    """Start long replays early enough that they catch up with their runs by the close.
+
+    Each holds a `long` worker until then, so they get half of those at most, the slowest first.
+    """
     runs = Run.objects.filter(
         counts=True, entry__in=leaders(season), entry__audits=None, reached_ts__isnull=False
     )
-    for run in runs.select_related("tape"):
-        first, last, reached = run.tape.first_ts, run.tape.last_ts, run.reached_ts or 0
-        seconds = run.cpu_seconds * (last - first + 1) / max(1, reached - first + 1)
+    early = Audit.objects.filter(finished_at=None, entry__season__closes__gt=now)
+    room = settings.Q_CLUSTER["ALT_CLUSTERS"]["long"]["workers"] // 2 - early.count()
+    for run in sorted(runs.select_related("tape"), key=_replay_seconds, reverse=True)[
+        : max(room, 0)
+    ]:
+        seconds = _replay_seconds(run)
         if seconds > LONG_REPLAY and (season.closes - now).total_seconds() <= seconds:
             Audit.objects.get_or_create(
                 entry_id=run.entry_id, appeal=None, defaults={"queued_at": now}
             )
+
+
+def _replay_seconds(run: Run) -> float:
+    """Of the whole run, if it goes on as it has so far."""
+    first, last, reached = run.tape.first_ts, run.tape.last_ts, run.reached_ts or 0
+    spent = run.cpu_seconds + (run.waited_seconds or 0)
+    return spent * (last - first + 1) / max(1, reached - first + 1)

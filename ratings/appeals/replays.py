@@ -1,6 +1,7 @@
 """Runs an audit. Its log is public, so it never includes text from the bot."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 
 TERM = timedelta(minutes=30)
 RENEW_EVERY = timedelta(minutes=1)
+# A rerun may take this many times as long as its run did, and this many seconds more.
+SLOWER, SPARE_S = 4, 3600
 
 Clock = Callable[[], datetime]
 
@@ -86,7 +89,7 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
     run = entry.runs.filter(counts=True).first()
     if run is None:
         return Findings([f"{entry.bot} has no run in this season, so there is nothing to replay."])
-    replayed = replays.replay(run, on_progress)
+    replayed = replays.replay(run, on_progress, limit=_time_allowed)
     run, summary = replayed.run, replayed.summary
     tape = Tape.objects.get(pk=run.tape_id)
     findings = Findings(journal_hash=run.journal_hash)
@@ -108,6 +111,9 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
     if summary is None:
         return findings
     divergence = replayed.divergence and replayed.divergence.sentence
+    if replayed.gave_up_ts is not None and not divergence:
+        ts = replayed.gave_up_ts
+        divergence = f"The bot took far longer than in its run, and was stopped at second {ts}."
     findings.check(divergence, f"The bot, rerun in the sandbox, repeated {summary.calls:,} calls.")
     wrong = " ".join(map(str, differences(Figures.of(run), Figures.of(summary), tape.first_ts)))
     findings.check(wrong, "The stored results are those of the replay.")
@@ -121,6 +127,12 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
         f"equity {figures.money(summary.equity)}, score {score:.2f}.",
     ]
     return findings
+
+
+def _time_allowed(run: Run) -> float:
+    if run.waited_seconds is None:
+        return math.inf  # only its budget for each call bounds it
+    return SPARE_S + SLOWER * (run.cpu_seconds + run.waited_seconds)
 
 
 def _recompute(entry: Entry) -> Findings:

@@ -7,6 +7,8 @@ file, which does the same job in C. The Python source alone gives the same resul
 import os
 from importlib.util import source_hash
 from pathlib import Path
+from types import GetSetDescriptorType, MemberDescriptorType
+from typing import Any
 
 FOLDER = "_compiled"
 # Smallest first, so that a build without a compiler fails early.
@@ -37,3 +39,13 @@ def prefer_compiled(search_path: list[str]) -> None:
     """A package calls this with its `__path__`, before any of its compiled modules is imported."""
     if wanted() and (folder := folder_for(Path(search_path[0]))).is_dir():
         search_path.insert(0, str(folder))
+
+
+def attributes(instance: object) -> dict[str, Any]:
+    """Like `vars`, but it also sees slots and the `public` attributes of a compiled class."""
+    declared = {
+        name: getattr(instance, name)
+        for name, kind in vars(type(instance)).items()
+        if isinstance(kind, GetSetDescriptorType | MemberDescriptorType) and name[:2] != "__"
+    }
+    return declared | getattr(instance, "__dict__", {})

@@ -36,5 +36,11 @@ Q_CLUSTER = {
 
 # How long work stays with a worker or host that has stopped answering.
 RUN_LEASE = timedelta(seconds=env.int("ZORLEK_RUN_LEASE_S", 45))
-# After a crash, a bot whose replay would cost more CPU seconds than this is built afresh.
+# A live run takes a checkpoint once this many seconds of replay have built up.
+CHECKPOINT_EVERY_S = env.float("ZORLEK_CHECKPOINT_EVERY_S", 2)
+# After a crash, a live bot that takes more seconds than this to replay is built afresh.
 RECOVERY_CPU_S = env.float("ZORLEK_RECOVERY_CPU_S", 3600)
+# The same at a desk, whose other bots wait for it.
+DESK_RECOVERY_S = env.float("ZORLEK_DESK_RECOVERY_S", 600)
+# A shakedown's replay checks as many calls as the bot gets through in this many seconds.
+SHAKEDOWN_REPLAY_S = env.float("ZORLEK_SHAKEDOWN_REPLAY_S", 3600)

@@ -5,21 +5,19 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.conf import settings
-
 from arena.bundle.manifest import FIGURES
 from arena.engine.account import Fill
 from arena.engine.desk_account import Deal
-from arena.engine.replay import Mismatch, Replay
+from arena.engine.desk_log import DeskLog
 from arena.engine.replay_player import Divergence
 from arena.engine.results import Progress
 from arena.engine.run import Run as Engine
-from arena.engine.window import NEVER
-from arena.models import Run
+from arena.models import Checkpoint, Run
 from arena.runs.claims import Claim
 from arena.runs.database import Ask
+from arena.runs.execution.checkpointing import Checkpointer, Workload
 from arena.runs.execution.commands import Command, Stop
-from arena.runs.journals import lines_between
+from arena.runs.execution.recovery import Recovery
 from arena.sandbox.limits import LOG_BYTES
 from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import cpu_name, self_test
@@ -28,7 +26,6 @@ from seasons.models import Feed
 from seasons.rules import DAY, HOUR, MINUTE
 from submissions.checks import package
 from zorlek.lib import store
-from zorlek.lib.errors import PlatformError
 
 FULL_LOG_EVERY_S = 600
 # Fields that have the same name on a Run and on the engine's summary.
@@ -55,17 +52,20 @@ class ActiveRun:
         run, season = self.run, self.run.entry.season
         by_minute = season.feed == Feed.LIVE or tape.last_ts - tape.first_ts < 2 * DAY
         self._sample_every = MINUTE if by_minute else HOUR
+        self.desk_log = DeskLog()  # as far as its recovery read it
+        stored, since = [], Workload(0, 0, 0, 0)
         if run.journal_size:
-            self.engine = self._recover(tape, ask)
+            stored = ask(lambda: list(Checkpoint.objects.filter(run=run.pk)))
+            since = self._recover(stored, tape, ask)
         else:
             desk_id = None if run.desk is None else run.entry.bot.slug
             self.engine = Engine(
                 tape, season.rules, run.seed, bot, desk_id=desk_id, sample_every=self._sample_every
             )
-        bot.end_replay()
+        self._checkpointer = Checkpointer(run, self.lease, bot, next(iter(stored), None), since)
         # The row already has the output and CPU time of the part that was replayed.
         self._printed, self._log_stored_at = bot.log_size, 0.0
-        self._counted = (self.engine.driver.built_ts, bot.cpu_seconds)
+        self._counted = (self.engine.driver.built_ts, bot.spent)
         bot.plots.resume(run.plots)
         self._plotted, self._plots_stored_at = 0, 0.0
 
@@ -99,8 +99,9 @@ class ActiveRun:
             "problems": [stop.sentence if stop else summary.sentence] if summary.reason else losses,
             "failure": "",
             "cpu": self._cpu,
+            "restores": self.engine.restores,
         }
-        return fields | self._cpu_changes() | self._log_changes() | self._plot_changes()
+        return fields | self._time_changes() | self._log_changes() | self._plot_changes()
 
     def committed(self, fields: dict[str, Any]) -> None:
         backlog = self.backlog
@@ -113,46 +114,34 @@ class ActiveRun:
         if self.engine.status != "running":
             self._bot.close()
 
-    def _recover(self, tape: TapeSource, ask: Ask) -> Engine:
-        """Rebuild the engine from the journal. The bot is replayed too, if that is affordable."""
-        run = self.run
-        affordable = run.build_cpu_seconds <= settings.RECOVERY_CPU_S
-        try:
-            replay = Replay(
-                tape,
-                run.entry.season.rules,
-                run.seed,
-                lines_between(run.pk, 0, run.journal_size, ask),
-                bot=self._bot,
-                bot_from=run.built_ts if affordable and run.built_ts is not None else NEVER,
-                sample_every=self._sample_every,
-            )
-            for progress in replay.play(run.reached_ts):
-                if self.counts_when_ended:
-                    self.backlog.valuations += progress.valuations
-        except Mismatch as mismatch:
-            raise PlatformError(f"Run {run.pk} cannot be recovered. {mismatch}") from mismatch
-        if replay.run.journal.head != run.journal_hash:
-            raise PlatformError(f"The stored journal of run {run.pk} does not end in its hash.")
-        engine = replay.resume()
-        if run.status == Run.Status.RUNNING and run.built_ts is not None:
-            self.backlog.divergence = replay.divergence
-            if replay.divergence:
-                why = f"Its replay did not match its first run. {replay.divergence.sentence}"
-                self.backlog.built_afresh = (engine.ts, why)
-            elif not affordable:
-                self.backlog.built_afresh = (engine.ts, "Replaying it would have taken too long.")
-        return engine
+    def checkpoint(self, desk_log: DeskLog, ask: Ask, store: Ask) -> bool:
+        """Right after a commit, take a checkpoint if one is due. False if that ended the bot."""
+        checkpointer = self._checkpointer
+        if not checkpointer.is_due(self.engine, desk_log):
+            return True
+        return checkpointer.take(self.engine, desk_log, self.backlog.valuations, ask, store)
 
-    def _cpu_changes(self) -> dict[str, float]:
-        built_ts, used = self.engine.driver.built_ts, self._bot.cpu_seconds
-        counted_build, counted = self._counted
-        if built_ts is not None and built_ts != counted_build:
-            counted = 0
-        self._counted = (built_ts, used)
+    def _recover(self, stored: list[Checkpoint], tape: TapeSource, ask: Ask) -> Workload:
+        """Returns how far the run had got where its replay began."""
+        run, backlog = self.run, self.backlog
+        found = Recovery(
+            run, stored, self._bot, tape, ask, self._sample_every, self.counts_when_ended
+        ).recover()
+        self.engine, self.desk_log = found.engine, found.desk_log
+        backlog.valuations, backlog.restored_from = found.valuations, found.restored_from
+        if found.afresh_because and run.status == Run.Status.RUNNING:
+            backlog.divergence = found.divergence
+            backlog.built_afresh = (found.engine.ts, found.afresh_because)
+        return found.began_at
+
+    def _time_changes(self) -> dict[str, float | None]:
+        run, (build, counted) = self.run, self._counted
+        built_ts, spent = self._counted = self.engine.driver.built_ts, self._bot.spent
+        cpu, waited = spent.cpu - counted.cpu, spent.waited - counted.waited
         return {
-            "cpu_seconds": self.run.cpu_seconds + max(0, used - counted),
-            "build_cpu_seconds": used,
+            "cpu_seconds": run.cpu_seconds + cpu,
+            "build_cpu_seconds": cpu + (run.build_cpu_seconds if built_ts == build else 0),
+            "waited_seconds": None if run.waited_seconds is None else run.waited_seconds + waited,
         }
 
     def _log_changes(self) -> dict[str, str]:
@@ -190,6 +179,7 @@ class Backlog:
     stop: Stop | None = None
     built_afresh: tuple[int, str] | None = None  # after which second, and why
     divergence: Divergence | None = None
+    restored_from: int | None = None
 
     def add(self, progress: Progress) -> None:
         self.journal += progress.journal

@@ -14,8 +14,9 @@ from django.db.models import Q
 from arena.engine.account import Fill
 from arena.engine.desk_account import Deal
 from arena.models import ChatLine, Run, Segment, Trade, Valuation
-from arena.runs import notifications, verdicts, versions
+from arena.runs import checkpoints, notifications, verdicts, versions
 from arena.runs.execution.active_run import FILLS_KEPT, ActiveRun
+from arena.runs.execution.desk_logs import DeskStep, commit_desk_step
 from submissions.models import Entry, Reason
 from zorlek.lib.leases import LeaseLost
 
@@ -38,7 +39,12 @@ class Step(NamedTuple):
         return self.ends and self.active.counts_when_ended
 
 
-def commit(steps: list[Step], entry_ids: Mapping[str | None, int], now: datetime) -> None:
+def commit(
+    steps: list[Step],
+    desk_step: DeskStep | None,
+    entry_ids: Mapping[str | None, int],
+    now: datetime,
+) -> None:
     """Safe to repeat. `entry_ids` has the entry of each bot at the desk."""
     try:
         with transaction.atomic():
@@ -47,6 +53,8 @@ def commit(steps: list[Step], entry_ids: Mapping[str | None, int], now: datetime
                 list(Entry.objects.filter(pk__in=ending).select_for_update(no_key=True))
             for step in steps:
                 _commit(step, entry_ids, now)
+            if desk_step:
+                commit_desk_step(desk_step, max(step.fields["reached_ts"] for step in steps))
     except LeaseLost:
         # An earlier try may have committed just before the connection was lost.
         active, fields, _ = steps[0]
@@ -75,6 +83,11 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
             journal_hash=fields["journal_hash"],
         )
     _store_book_fills(active)
+    if fields["status"] == Run.Status.FINISHED:
+        checkpoints.discard(run)
+    elif backlog.restored_from is not None:
+        # They hold the bot as it was without this restore, which a rerun would not arrive at.
+        checkpoints.discard(run, Q(ts__gt=backlog.restored_from, has_bot=True))
     if fields["reason"] == Reason.RUNTIME_FAILURE and not backlog.stop and not run.counts:
         log = fields.get("log", run.log)
         if versions.fall_back(run, fields["problems"][0], log, now):

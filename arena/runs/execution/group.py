@@ -10,11 +10,14 @@ from typing import Any, Protocol, Self
 from django.utils import timezone
 
 from arena.engine.desk import Desk
+from arena.engine.desk_log import DeskLog
+from arena.engine.run import Run as Engine
 from arena.runs.claims import Claim
 from arena.runs.database import Ask, directly
 from arena.runs.execution.active_run import ActiveRun, bot_of
 from arena.runs.execution.commands import commands
 from arena.runs.execution.commits import Step, commit
+from arena.runs.execution.desk_logs import StoredDeskLog
 from arena.runs.journals import store_segment
 from arena.tape.block import TapeSource
 from zorlek.lib.errors import PlatformError
@@ -54,11 +57,10 @@ class RunGroup:
             self._active: list[ActiveRun] = list(
                 self._each(partial(self._activate, bots), self._claims)
             )
+            run, logs = self._claims[0].run, [active.desk_log for active in self._active]
+            self._desk = None if run.desk is None else StoredDeskLog(run, logs, self._ask)
             self._bots = bots.pop_all()
-        engines = [active.engine for active in self._active]
-        self._engine_or_desk = (
-            engines[0] if engines[0].desk_id is None else Desk(engines, self._each)
-        )
+        self._desk_log = self._desk.log if self._desk else DeskLog()
         self._entry_ids = {active.engine.desk_id: active.run.entry_id for active in self._active}
         return self
 
@@ -85,6 +87,17 @@ class RunGroup:
             if time.monotonic() > deadline or unstored > COMMIT_EVERY_BYTES:
                 break
         self._commit(now)
+        self._active = list(self._each(self._checkpoint, self._active))
+
+    def _checkpoint(self, active: ActiveRun) -> ActiveRun:
+        """A bot that does not survive being saved is recovered here, while the others carry on."""
+        if active.checkpoint(self._desk_log, self._ask, self._store):
+            return active
+        return self._activate(self._bots, Claim(active.run, active.lease, active.next_segment))
+
+    def _engine_or_desk(self) -> Engine | Desk:
+        engines = [active.engine for active in self._active]
+        return Desk(engines, self._each, self._desk_log) if self._desk else engines[0]
 
     def _activate(self, bots: ExitStack, claim: Claim) -> ActiveRun:
         bot = bots.enter_context(bot_of(claim.run, replay=claim.run.journal_size > 0))
@@ -92,7 +105,7 @@ class RunGroup:
 
     def _advance(self, reached: int, sealed_ts: int) -> None:
         started, until = time.monotonic(), min(sealed_ts, reached + self._stride)
-        self._engine_or_desk.advance(until)
+        self._engine_or_desk().advance(until)
         for active in self._active:
             active.collect()
         if self.reached_ts == reached:
@@ -114,6 +127,7 @@ class RunGroup:
                 file = self._store(partial(store_segment, active.run.pk, lines)) if lines else ""
                 steps.append(Step(active, active.changes(), file))
         if steps:
-            self._ask(lambda: commit(steps, self._entry_ids, now or timezone.now()))
+            desk_step = self._desk.store(self._store) if self._desk else None
+            self._ask(lambda: commit(steps, desk_step, self._entry_ids, now or timezone.now()))
         for step in steps:
             step.active.committed(step.fields | ({"counts": True} if step.starts_counting else {}))

@@ -1,4 +1,4 @@
-"""Executes practice and recorded runs, whose tapes are complete, in a django-q2 worker."""
+"""Executes practice and recorded runs in a django-q2 worker, as far as their tapes go."""
 
 import logging
 from datetime import datetime
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def run_next(now: datetime | None = None) -> Season | None:
-    """Run the longest-waiting group to its end and return its season. None if none is waiting."""
+    """Run the longest-waiting group and return its season. None if none is waiting."""
     for run in queue.recorded_runs(timezone.now()).defer("log"):
         if claims := claim_group(run):
             give_up(claims, _run(claims, now))
@@ -32,9 +32,10 @@ def _run(claims: list[Claim], now: datetime | None) -> str:
         tape = SharedTape(StoredTape(claims[0].run.tape))
         heartbeat = Heartbeat(*(claim.lease for claim in claims))
         with heartbeat.in_background(), RunGroup(claims, tape) as group:
-            group.step(tape.last_ts, now)
-            while group.reached_ts is not None:
-                group.step(tape.last_ts, now)
+            sealed_ts = claims[0].run.tape.sealed_ts
+            group.step(sealed_ts, now)
+            while group.reached_ts is not None and group.reached_ts < sealed_ts:
+                group.step(sealed_ts, now)
     except (Dismissed, LeaseLost) as why:
         logger.info("Run %s was left: %s", claims[0].run.pk, why)
     except Exception as error:

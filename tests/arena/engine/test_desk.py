@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from arena.engine.desk import Desk
+from arena.engine.desk_log import DeskLog
 from arena.engine.replay import Replay
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape
@@ -131,8 +132,10 @@ def haggle(seed, stops):
     if seed % 2:
         bots["p"].tick_interval = 45
     runs = seat(Recut(case.tape, case.rng), bots, case.rules)
+    log = DeskLog()
     for ts in [*sorted(case.rng.sample(sorted(case.script), stops)), case.tape.last_ts]:
-        Desk(list(runs.values())).advance(ts)
+        Desk(list(runs.values()), log=log).advance(ts)
+    case.desk_log = log.take().splitlines(keepends=True)
     return case, runs, {name: run.take() for name, run in runs.items()}
 
 
@@ -157,7 +160,7 @@ def test_the_desk_conserves_cash_and_shares_and_each_bot_replays_alone(seed):
 
         lines = taken[name].journal.splitlines(keepends=True)
         alone = Seated(lambda name=name, run=run: Haggler(name, run.driver.interval))
-        replay = Replay(case.tape, case.rules, 7, lines, bot=alone)
+        replay = Replay(case.tape, case.rules, 7, lines, bot=alone, desk_log=case.desk_log)
         replay.check()
         assert (replay.run.summary(), replay.divergence) == (run.summary(), None)
     assert set(moved.values()) <= {0}

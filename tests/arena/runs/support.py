@@ -10,7 +10,7 @@ from arena.engine.run import Run as Engine
 from arena.models import Run, Trade
 from arena.runs.claims import claim_group
 from arena.runs.execution.group import RunGroup
-from arena.runs.journals import journal_of
+from arena.runs.journals import desk_lines, journal_of
 from arena.runs.schedule import schedule_runs
 from arena.runs.versions import try_version
 from arena.sandbox.player import SandboxedBot
@@ -163,7 +163,14 @@ def assert_rows_match_journal(run):
     """No row is missing or doubled."""
     run = Run.objects.get(pk=run.pk)
     season = run.entry.season
-    replay = Replay(StoredTape(run.tape), season.rules, run.seed, journal_of(run), sample_every=60)
+    replay = Replay(
+        StoredTape(run.tape),
+        season.rules,
+        run.seed,
+        journal_of(run),
+        sample_every=60,
+        desk_log=desk_lines(run),
+    )
     steps = list(replay.play(run.reached_ts))
     assert replay.run.summary().journal_hash == run.journal_hash
     fills = [fill for step in steps for fill in step.fills]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from zorlek.sdk.harness.bar_requests import bars_from_host
+from zorlek.sdk.harness.checkpoint import Checkpointer, Unsaved
 from zorlek.sdk.harness.confinement import confine
 from zorlek.sdk.harness.determinism import TapeClock, seed_generators
 from zorlek.sdk.harness.guards import install_guard
@@ -18,8 +19,10 @@ from zorlek.sdk.harness.layout import FOLDER, RUNTIME
 from zorlek.sdk.harness.loader import build_bot, lend_to_main, search_paths
 from zorlek.sdk.harness.log_times import stamp_streams
 from zorlek.sdk.harness.notices import Notifier
-from zorlek.sdk.harness.pipes import HELLO, answer_calls, read_frame, write_all
+from zorlek.sdk.harness.pipes import HELLO, RESTORE, SAVE, answer_calls, read_frame, write_all
+from zorlek.sdk.harness.sleep import SleepSkipper
 from zorlek.sdk.session import CORRECTED, Session
+from zorlek.sdk.wire import MAX_TEXT, encode
 
 
 def main(requests: int, replies: int) -> None:
@@ -28,6 +31,9 @@ def main(requests: int, replies: int) -> None:
     setup["opening"]["bars"] = bars_from_host(requests, replies)
     session = Session(setup.pop("opening"), FOLDER, partial(notifier.stop, "lookahead"))
     _unpack(setup.pop("files"))
+    checkpointer, sleep = Checkpointer(session), SleepSkipper()
+    if setup["replay"]:
+        sleep.install()
     _prepare_interpreter(setup, session)
     confine(setup["seccomp"])
     install_guard(notifier, setup["importable"])
@@ -36,10 +42,28 @@ def main(requests: int, replies: int) -> None:
     read_frame(requests)
     try:
         write_all(replies, session.start(partial(build_bot, FOLDER, *setup["entry"])) + b"\n")
-        answer_calls(requests, replies, session.call)
+        while command := answer_calls(requests, replies, session.call):
+            name, data = command
+            if name == SAVE:
+                write_all(replies, _saved(checkpointer))
+                continue
+            if name == RESTORE:
+                checkpointer.restore(data)
+            else:
+                sleep.skipping = False
+            del command, data  # a checkpoint is large
+            write_all(replies, b"\n")
         os._exit(0)
     except BaseException as error:
         notifier.ended(error)
+
+
+def _saved(checkpointer: Checkpointer) -> bytes:
+    try:
+        saved = checkpointer.save()
+    except Unsaved as why:
+        return encode({"error": str(why)[:MAX_TEXT]}).encode() + b"\n"
+    return b'{"saved":%d}\n' % len(saved) + saved
 
 
 def _unpack(files: dict[str, bytes]) -> None:

@@ -2,6 +2,9 @@
 
 To the bot: HEADER, the tick rows, then a marshalled value if there is one.
 From the bot: one line of JSON. A line that starts with NOTICE is from the harness, not a reply.
+
+A frame whose value is a string is a command to the harness, and not a call. SAVE is answered by a
+line of `{"saved": length}` and then that many bytes.
 """
 
 import marshal
@@ -17,6 +20,7 @@ PIPE_BYTES = 65_536
 MARSHAL_VERSION = 2  # later ones keep a table of shared values, which costs more than it saves
 NOTICE = b"!"
 HELLO = NOTICE + b"hello\n"
+SAVE, RESTORE, END_REPLAY = "save", "restore", "end replay"
 
 
 def ask(requests: int, replies: int, ts: int, rows: bytes, news: News | None) -> bytes:
@@ -27,10 +31,14 @@ def ask(requests: int, replies: int, ts: int, rows: bytes, news: News | None) ->
 
 def answer_calls(
     requests: int, replies: int, call: Callable[[int, bytes, News | None], bytes]
-) -> None:
-    """The bot's end. Returns when the host closes the pipe."""
+) -> tuple[str, bytes] | None:
+    """The bot's end. Returns the next command with its bytes, or None once the host has gone."""
     while start := os.read(requests, PIPE_BYTES):
-        write_all(replies, call(*read_frame(requests, start)) + b"\n")
+        ts, rows, news = read_frame(requests, start)
+        if type(news) is str:
+            return news, rows
+        write_all(replies, call(ts, rows, news) + b"\n")
+    return None
 
 
 def frame(ts: int, rows: bytes = b"", value: Any = None) -> bytes:
@@ -48,8 +56,9 @@ def read_frame(pipe: int, start: bytes = b"") -> tuple[int, bytes, Any]:
 
 
 def write_all(pipe: int, data: bytes) -> None:
-    while data:
-        data = data[os.write(pipe, data) :]
+    written = os.write(pipe, data)
+    while written < len(data):
+        written += os.write(pipe, memoryview(data)[written:])
 
 
 def _fill(pipe: int, data: bytes, size: int) -> bytes:

@@ -1,0 +1,107 @@
+"""Stores, reads and prunes checkpoints, from which a run recovers without replaying it all.
+
+A checkpoint is a zip of the engine's snapshot and, if the bot could be saved, its opaque bytes.
+"""
+
+import io
+import json
+import zipfile
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from arena.engine.snapshot import Unusable
+from arena.models import Checkpoint, Run
+from arena.runs import notifications
+from zorlek.lib import store
+from zorlek.lib.errors import PlatformError
+from zorlek.lib.leases import Lease
+
+FOLDER = "checkpoints"
+KEPT_WITH_BOT = 2
+# A file that no row names may be one whose row is about to be committed.
+ORPHAN_AGE = timedelta(hours=1)
+
+
+class Contents(NamedTuple):
+    engine: bytes
+    bot: bytes  # empty if the bot could not be saved
+    valuations: list[tuple[int, int]]  # a practice run's, which are stored only when it ends
+
+
+def pack(contents: Contents) -> bytes:
+    file = io.BytesIO()
+    texts = {"engine.json": contents.engine, "valuations.json": json.dumps(contents.valuations)}
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, text in texts.items():
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 1)
+        archive.writestr(zipfile.ZipInfo("bot"), contents.bot)
+    return file.getvalue()
+
+
+def unpack(data: bytes) -> Contents:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            valuations = [(ts, value) for ts, value in json.loads(archive.read("valuations.json"))]
+            return Contents(archive.read("engine.json"), archive.read("bot"), valuations)
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise Unusable(f"It cannot be opened: {error!r}") from error
+
+
+def store_file(run_id: int, data: bytes) -> str:
+    return store.put(f"{FOLDER}/{run_id}", data, ".zip")
+
+
+@transaction.atomic
+def record(checkpoint: Checkpoint, lease: Lease, now: datetime) -> None:
+    """Add a checkpoint of the run's latest commit, and prune the others. Safe to repeat."""
+    run = checkpoint.run
+    lease.write(Q(journal_size=checkpoint.journal_size, reached_ts=checkpoint.ts), advanced_at=now)
+    if run.checkpoints.filter(ts=checkpoint.ts).exists():
+        return
+    checkpoint.pk = None
+    checkpoint.save()
+    rows = list(run.checkpoints.all())
+    with_bot = [row for row in rows if row.has_bot and row.built_ts == checkpoint.built_ts]
+    # From the last one before the bot was built, a replay can rebuild all of its memory.
+    before_build = [row for row in rows if row.ts < (checkpoint.built_ts or checkpoint.ts)]
+    kept = {row.pk for row in (*rows[:2], *with_bot[:KEPT_WITH_BOT], *before_build[:1])}
+    discard(run, ~Q(pk__in=kept))
+    if checkpoint.problem and run.entry.season.has_live_feed:
+        notifications.cannot_be_saved(run, checkpoint.problem, now)
+
+
+def discard(run: Run, which: Q | None = None) -> None:
+    """Delete a run's checkpoints. Their files go once the transaction has committed."""
+    rows = Checkpoint.objects.filter(which or Q(), run=run.pk)
+    if files := list(rows.values_list("file", flat=True)):
+        rows.delete()
+        transaction.on_commit(lambda: _delete(files))
+
+
+def sweep_checkpoints(now: datetime | None = None) -> None:
+    """Delete those of runs that can never go on, and files left by a writer that died."""
+    over = Run.objects.filter(status__in=(Run.Status.FINISHED, Run.Status.REPLACED))
+    for run in over.filter(checkpoints__isnull=False).distinct().only("pk"):
+        discard(run, Q(run__status__in=(Run.Status.FINISHED, Run.Status.REPLACED)))
+    old = (now or timezone.now()) - ORPHAN_AGE
+    with suppress(FileNotFoundError):  # there are none, or one went meanwhile
+        files = {name for name in _files(FOLDER) if default_storage.get_modified_time(name) < old}
+        _delete(files - set(Checkpoint.objects.values_list("file", flat=True)))
+
+
+def _files(folder: str) -> list[str]:
+    folders, files = default_storage.listdir(folder)
+    below = [name for inner in folders for name in _files(f"{folder}/{inner}")]
+    return [*(f"{folder}/{name}" for name in files), *below]
+
+
+def _delete(files: list[str] | set[str]) -> None:
+    for name in files:
+        with suppress(OSError, PlatformError):  # the sweep finds it later
+            default_storage.delete(name)

@@ -1,0 +1,114 @@
+"""Decides when an active run takes a checkpoint, and takes it."""
+
+import time
+from functools import partial
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils import timezone
+
+from arena.engine import snapshot
+from arena.engine.desk_log import DeskLog
+from arena.engine.player import Killed
+from arena.engine.replies import Failed
+from arena.engine.run import Run as Engine
+from arena.models import Checkpoint, Run
+from arena.runs import checkpoints
+from arena.runs.database import Ask
+from arena.sandbox.player import SandboxedBot
+from seasons.rules import DAY
+from zorlek.lib.leases import Lease
+
+# The engine's share of a replay, in seconds, as `benchmarks.recovery` finds it.
+PER_CALL, PER_JOURNAL_BYTE, PER_DESK_LOG_BYTE = 10e-6, 0.4e-6, 0.05e-6
+# A finished tape waits for its run, which can afford a longer replay.
+NOT_LIVE_FACTOR = 15
+# A bot with much to save is saved less often, so that saving costs it a tenth more at most.
+WORK_PER_SAVE = 10
+
+
+class Workload(NamedTuple):
+    """How much a run has done, in the measures that make a replay slow."""
+
+    calls: int
+    journal_bytes: int
+    desk_log_bytes: int
+    bot_seconds: float
+
+    @property
+    def replay_seconds(self) -> float:
+        engine = self.calls * PER_CALL + self.journal_bytes * PER_JOURNAL_BYTE
+        return engine + self.desk_log_bytes * PER_DESK_LOG_BYTE + self.bot_seconds
+
+
+class Checkpointer:
+    def __init__(
+        self, run: Run, lease: Lease, bot: SandboxedBot, latest: Checkpoint | None, since: Workload
+    ) -> None:
+        """`since` is how far the run had got at the point that a recovery would start from."""
+        self._run, self._lease, self._bot = run, lease, bot
+        self._latest, self._since = latest, since
+        self._is_live = run.entry.season.has_live_feed
+        self._every = settings.CHECKPOINT_EVERY_S * (1 if self._is_live else NOT_LIVE_FACTOR)
+        self._save_seconds = 0.0
+
+    def is_due(self, engine: Engine, desk_log: DeskLog) -> bool:
+        latest_ts = self._latest.ts if self._latest else engine.first_ts - 1
+        if engine.status == "finished" or engine.ts <= latest_ts:
+            return False
+        if self._is_live and engine.ts // DAY > max(latest_ts, engine.first_ts) // DAY:
+            return True
+        if engine.status != "running":
+            return False
+        built_up = self._workload(engine, desk_log).replay_seconds - self._since.replay_seconds
+        return built_up >= (self._every and max(self._every, WORK_PER_SAVE * self._save_seconds))
+
+    def take(
+        self,
+        engine: Engine,
+        desk_log: DeskLog,
+        valuations: list[tuple[int, int]],
+        ask: Ask,
+        store: Ask,
+    ) -> bool:
+        """Right after a commit. False if saving the bot ended it, so that it needs recovering."""
+        run, started = self._run, self._own_seconds()
+        checkpoint = Checkpoint(
+            run=run,
+            ts=engine.ts,
+            journal_size=run.journal_size,
+            built_ts=engine.driver.built_ts,
+            cpu_seconds=run.cpu_seconds,
+        )
+        state = snapshot.save(engine, desk_log)
+        saved, alive = self._save_bot(checkpoint)
+        data = checkpoints.pack(checkpoints.Contents(state, saved, valuations))
+        checkpoint.has_bot, checkpoint.size = bool(saved), len(data)
+        checkpoint.file = store(partial(checkpoints.store_file, run.pk, data))
+        ask(lambda: checkpoints.record(checkpoint, self._lease, timezone.now()))
+        self._latest, self._since = checkpoint, self._workload(engine, desk_log)
+        self._save_seconds = self._own_seconds() - started
+        return alive
+
+    def _save_bot(self, checkpoint: Checkpoint) -> tuple[bytes, bool]:
+        """Its bytes, and whether it is still alive. A failure is noted on `checkpoint`."""
+        latest = self._latest
+        if checkpoint.built_ts is None:
+            return b"", True
+        if latest and latest.ended_bot and latest.built_ts == checkpoint.built_ts:
+            checkpoint.problem, checkpoint.ended_bot = latest.problem, True
+            return b"", True
+        try:
+            return self._bot.save(), True
+        except Failed as failure:
+            checkpoint.problem = str(failure)
+        except Killed as kill:
+            checkpoint.problem, checkpoint.ended_bot = f"Saving it ended it. {kill}", True
+        return b"", not checkpoint.ended_bot
+
+    def _workload(self, engine: Engine, desk_log: DeskLog) -> Workload:
+        calls, size = engine.driver.calls, self._run.journal_size
+        return Workload(calls, size, desk_log.size, sum(self._bot.spent))
+
+    def _own_seconds(self) -> float:
+        return sum(self._bot.spent) + time.thread_time()

@@ -1,0 +1,200 @@
+"""Brings a run back to its last commit, with its bot's memory if that can be done in time.
+
+In order, it tries the checkpoints that hold the bot, then a replay from the bot's last build, and
+last the engine alone, after which the bot is built afresh. Each is checked against the journal.
+"""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from django.conf import settings
+
+from arena.engine.desk_log import DeskLog
+from arena.engine.player import Killed
+from arena.engine.replay import Mismatch, Replay
+from arena.engine.replay_player import Divergence
+from arena.engine.run import Run as Engine
+from arena.engine.snapshot import Snapshot, Unusable
+from arena.engine.window import NEVER
+from arena.models import Checkpoint, Run
+from arena.runs import checkpoints
+from arena.runs.database import Ask
+from arena.runs.execution.checkpointing import Workload
+from arena.runs.journals import desk_lines, lines_between, piece_at
+from arena.sandbox.player import SandboxedBot
+from arena.tape.block import TapeSource
+from zorlek.lib import store
+from zorlek.lib.errors import PlatformError
+
+logger = logging.getLogger(__name__)
+
+TOO_LONG = "Replaying it would have taken too long."
+# What a snapshot that no longer fits the engine can raise.
+_MISFITS = (Unusable, Mismatch, AttributeError, LookupError, TypeError, ValueError)
+
+
+@dataclass
+class Recovered:
+    engine: Engine
+    desk_log: DeskLog  # as far as this run needed to read it
+    valuations: list[tuple[int, int]]
+    began_at: Workload
+    restored_from: int | None = None  # the second of the checkpoint that the bot came from
+    afresh_because: str = ""
+    divergence: Divergence | None = None
+
+
+class Recovery:
+    def __init__(
+        self,
+        run: Run,
+        stored: list[Checkpoint],
+        bot: SandboxedBot,
+        tape: TapeSource,
+        ask: Ask,
+        sample_every: int,
+        keep_valuations: bool,
+    ) -> None:
+        """`stored` is the run's checkpoints, newest first."""
+        self._run, self._stored, self._bot, self._tape, self._ask = run, stored, bot, tape, ask
+        self._sample_every, self._keep_valuations = sample_every, keep_valuations
+        self._why = TOO_LONG
+        self._divergence: Divergence | None = None
+        self._started = time.monotonic()
+        # The others at a desk wait for it. A run with no checkpoint yet has its engine's whole
+        # journal to replay in any case.
+        self._holds_desk = run.desk is not None and bool(stored)
+        self._limit = settings.DESK_RECOVERY_S if self._holds_desk else settings.RECOVERY_CPU_S
+        if not run.entry.season.has_live_feed:
+            self._limit = math.inf  # its tape waits
+
+    def recover(self) -> Recovered:
+        if self._run.built_ts is not None and (found := self._restore() or self._replay_build()):
+            return found
+        self._bot.close()
+        self._bot.end_replay()
+        found = self._first_usable(self._stored, partial(self._play, bot_from=NEVER))
+        assert found is not None
+        if self._run.built_ts is not None:
+            found.afresh_because, found.divergence = self._why, self._divergence
+        return found
+
+    def _restore(self) -> Recovered | None:
+        """A failure here is never held against the bot, since a checkpoint can miss some state."""
+        run = self._run
+        for checkpoint in self._stored:
+            holds_it = checkpoint.has_bot and checkpoint.built_ts == run.built_ts
+            if not holds_it or run.cpu_seconds - checkpoint.cpu_seconds > self._limit:
+                continue
+            try:
+                found = self._play(checkpoint, bot_from=NEVER, restore=True)
+            except _MISFITS as error:
+                logger.warning("%s cannot be used. %s", checkpoint, error)
+                continue
+            finally:
+                self._divergence = None
+            if found:
+                found.engine.note_restore(checkpoint.ts)
+                found.restored_from = checkpoint.ts
+                return found
+            logger.warning("The bot did not come back from %s.", checkpoint)
+            self._why = f"It did not repeat its orders from its checkpoint. {TOO_LONG}"
+        return None
+
+    def _replay_build(self) -> Recovered | None:
+        run = self._run
+        assert run.built_ts is not None
+        if run.build_cpu_seconds > self._limit:
+            return None
+        before = [checkpoint for checkpoint in self._stored if checkpoint.ts < run.built_ts]
+        found = self._first_usable(before, partial(self._play, bot_from=run.built_ts))
+        if self._divergence:
+            self._why = f"Its replay did not match its first run. {self._divergence.sentence}"
+        return found
+
+    def _first_usable(
+        self, starts: Iterable[Checkpoint], play: Callable[[Checkpoint | None], Recovered | None]
+    ) -> Recovered | None:
+        for start in starts:
+            try:
+                return play(start)
+            except _MISFITS as error:
+                logger.warning("%s cannot be used. %s", start, error)
+        try:
+            return play(None)
+        except Mismatch as mismatch:
+            raise PlatformError(f"Run {self._run.pk} cannot be recovered. {mismatch}") from mismatch
+
+    def _play(
+        self, start: Checkpoint | None, bot_from: int, restore: bool = False
+    ) -> Recovered | None:
+        """None if the bot was wanted, but left its journal or ran out of time."""
+        run, with_bot = self._run, restore or bot_from != NEVER
+        contents = self._read(start) if start else checkpoints.Contents(b"", b"", [])
+        snapshot = Snapshot(contents.engine) if start else None
+        place, valuations = start.journal_size if start else 0, contents.valuations
+        replay = Replay(
+            self._tape,
+            run.entry.season.rules,
+            run.seed,
+            lines_between(run.pk, place, run.journal_size, self._ask),
+            bot=self._bot,
+            bot_from=bot_from,
+            sample_every=self._sample_every,
+            desk_log=desk_lines(run, snapshot.desk_log_size if snapshot else 0, self._ask),
+            restores=run.restores,
+            snapshot=snapshot,
+        )
+        began_at = Workload(replay.run.driver.calls, place, replay.desk_log.size, 0)
+        is_late = self._timer(start)
+        if restore:
+            replay.restore_bot(contents.bot)
+        del contents
+        for progress in () if replay.divergence else replay.play(run.reached_ts):
+            if self._keep_valuations:
+                valuations += progress.valuations
+            if replay.divergence:
+                break
+            if with_bot and is_late() and replay.run.ts != run.reached_ts:
+                return None
+        self._divergence = replay.divergence or self._divergence
+        if replay.divergence:
+            return None
+        if replay.run.journal.head != run.journal_hash:
+            raise Mismatch(replay.run.ts, "Its stored journal does not end in its hash.")
+        try:
+            self._bot.end_replay()
+        except Killed:  # by a thread of its own, between two calls
+            self._why = "It exited while it was being recovered."
+            return None
+        return Recovered(replay.resume(), replay.desk_log, valuations, began_at)
+
+    def _timer(self, start: Checkpoint | None) -> Callable[[], bool]:
+        """Whether time is up. Queueing for a CPU counts only while a desk waits on a fallback."""
+
+        def own_seconds() -> float:
+            return sum(self._bot.spent) + time.thread_time()
+
+        if self._holds_desk and start is not self._stored[0]:
+            return lambda: time.monotonic() > self._started + self._limit
+        deadline = own_seconds() + self._limit
+        return lambda: own_seconds() > deadline
+
+    def _read(self, checkpoint: Checkpoint) -> checkpoints.Contents:
+        if not 0 < checkpoint.journal_size <= self._run.journal_size:
+            raise Unusable("It is not of this journal.")
+        return checkpoints.unpack(self._ask(partial(self._file, checkpoint)))
+
+    def _file(self, checkpoint: Checkpoint) -> bytes:
+        try:
+            return store.get(checkpoint.file)
+        except PlatformError:
+            piece_at(self._run.pk, self._run.journal_size - 1)  # raises if the whole store is away
+        try:
+            return store.get(checkpoint.file)
+        except PlatformError as error:
+            raise Unusable(str(error)) from error
