@@ -44,6 +44,7 @@ TIMETABLE = (
     Job("build downloads", "zorlek.site.runs.downloads.build_downloads", 15, "long"),
     Job("screen entries", "submissions.screening.screen_entries", HOURLY, "long"),
     Job("compact tapes", "arena.tape_store.compaction.compact_tapes", HOURLY, "long"),
+    Job("sweep checkpoints", "arena.runs.checkpoints.sweep_checkpoints", HOURLY),
     Job("screen runs", "arena.runs.screening.screen_runs", DAILY, "long"),
     Job("tidy up", "zorlek.site.jobs.timetable.tidy_up", DAILY),
 )

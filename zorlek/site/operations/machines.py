@@ -14,6 +14,7 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db import Error
 
+from arena.sandbox import cgroups
 from arena.sandbox.runtimes import cache_dir
 from arena.sandbox.selftest import probe
 from zorlek.lib.errors import PlatformError
@@ -80,7 +81,7 @@ def _sandbox() -> Check:
         probe()
     except PlatformError as error:
         return Check("Sandbox", "fault", "The self-test failed, so no bot starts.", str(error))
-    return Check("Sandbox", "ok", "The self-test passed.")
+    return Check("Sandbox", "ok", "The self-test passed.", cgroups.describe())
 
 
 def _disk() -> Check:

@@ -7,6 +7,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
+from arena.runs import checkpoints
 from zorlek.lib.errors import InputError, Refused
 from zorlek.lib.store import flush
 from zorlek.site.operations.backups.databases import frozen
@@ -69,6 +70,9 @@ def _capture(draft: Path, store: Path) -> Manifest:
         with frozen(draft / DATABASE) as (names, save):
             wanted = (name for name in sorted(names) if not (store / name).exists())
             before, missed = missed, {n for n in wanted if not copy_stored(n, live, store)}
+            # Checkpoints come early in this order. One pruned even so is no damage.
+            pruned = {name for name in missed if name.startswith(f"{checkpoints.FOLDER}/")}
+            names, missed = names - pruned, missed - pruned
             if missed <= before or not attempts_left:
                 save()
                 break
