@@ -148,6 +148,7 @@ class Version(Leased):
     lock = models.TextField(blank=True, help_text="The resolved runtime, kept for replay.")
     log = models.TextField(blank=True, help_text="What the trial run printed. Private.")
     tried_at = models.DateTimeField(null=True, blank=True)
+    entry_class = models.TextField(blank=True, help_text="The class that runs, and where it is.")
     filename = models.CharField(max_length=100, blank=True, help_text="As it was uploaded.")
     note = models.CharField(max_length=200, blank=True, help_text="By its team. Private.")
     unreliable = models.BooleanField(default=False, help_text="It lost over 1% of its trial calls.")
