@@ -6,7 +6,7 @@ from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
 from submissions.models import BarredName, Bot
@@ -15,6 +15,7 @@ from zorlek.lib.text import printable
 
 NAME_LENGTH = 40
 DESCRIPTION_LENGTH = 600
+_STROKED = str.maketrans("øłđħ\N{LATIN SMALL LETTER DOTLESS I}", "oldhi")  # Unicode splits none
 
 
 def clean_name(name: str) -> str:
@@ -69,6 +70,20 @@ def describe(bot: Bot, by: User, text: str) -> None:
         raise Refused(f"A description is at most {DESCRIPTION_LENGTH} characters, not {len(text)}.")
     bot.description = text
     bot.save(update_fields=["description"])
+
+
+def matching(bots: QuerySet[Bot], query: str) -> list[int]:
+    """The ids of those with `query` in their name, whatever its case and accents.
+
+    It is done here, because SQLite folds only ASCII and PostgreSQL needs an extension for accents.
+    """
+    wanted = _folded(query)
+    return [pk for pk, name in bots.values_list("pk", "name") if wanted in _folded(name)]
+
+
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_STROKED)
+    return "".join(char for char in letters if not unicodedata.combining(char))
 
 
 def _check_free(name: str, own: Bot | None = None) -> None:
