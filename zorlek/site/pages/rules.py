@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -14,12 +15,15 @@ from ratings.scoring.divisions import DIVISIONS
 from seasons.models import Market, Season, Stage
 from seasons.rules import RULE_PRESETS, Rules, spell
 from submissions.checks import archive, requirements
+from zorlek.lib.text import printable
 
 
 @require_safe
 def rulebook(request: HttpRequest) -> HttpResponse:
     slug = request.GET.get("season", "")
-    seasons = list(Season.objects.only("slug", "name", "settings"))
+    # An unlisted season's rules open for whoever has its address.
+    named = Season.objects.filter(Q(unlisted=False) | Q(slug=printable(slug)))
+    seasons = list(named.only("slug", "name", "settings"))
     season = next((season for season in seasons if season.slug == slug), None)
     preset = slug.removeprefix("preset:")
     unsaved = Rules.preset(preset) if preset in RULE_PRESETS else Rules()
