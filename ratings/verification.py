@@ -30,7 +30,7 @@ def verify_run(
     if manifest.tape is None:
         raise InputError(f"{bundle.name} does not say which tape it ran on.")
     check_tape(tape, manifest.tape)
-    summary = check_run(manifest, tape, bundle.journal(), bot, on_progress)
+    summary = check_run(manifest, tape, bundle.journal(), bot, on_progress, bundle.desk_log())
     rules = Rules.parse(manifest.rules)
     cash = micros(rules.starting_cash)
     score = composite.score(cash, summary.closes).total
