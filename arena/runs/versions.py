@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from arena.models import Run
-from arena.runs import notifications, queue
+from arena.runs import checkpoints, notifications, queue
 from arena.runs.schedule import schedule_season
 from arena.runs.tracebacks import last_exception
 from arena.trial import Verdict, try_package
@@ -180,6 +180,7 @@ def _reset(run: Run, now: datetime) -> None:
     progress = [field for field in Run._meta.concrete_fields if field.name not in IDENTITY]
     fields = {field.name: field.get_default() for field in progress}
     Run.objects.filter(pk=run.pk).update(attempt=F("attempt") + 1, created_at=now, **fields)
+    checkpoints.discard(run)
     run.segments.all().delete()
     run.trades.all().delete()
     run.shakedown_replays.all().delete()
