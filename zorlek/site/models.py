@@ -2,7 +2,8 @@ import uuid
 
 from django.db import models
 
-from arena.models import Run
+from arena.models import Run, Tape
+from seasons.models import Season
 
 
 class RunChart(models.Model):
@@ -15,6 +16,7 @@ class RunChart(models.Model):
     through_ts = models.BigIntegerField()
     drawn_at = models.DateTimeField()
     data = models.JSONField()
+    markets = models.JSONField(null=True, help_text="Each traded market's fills, fees and PnL.")
 
     class Meta:
         db_table = "site_runsketch"
@@ -22,6 +24,33 @@ class RunChart(models.Model):
 
     def __str__(self) -> str:
         return f"Chart data of run {self.run_id}"
+
+
+class TapeChart(models.Model):
+    """A tape's cached `ChartData`. It is rebuilt from the tape if deleted."""
+
+    tape = models.OneToOneField(Tape, models.CASCADE, related_name="+")
+    through_ts = models.BigIntegerField()
+    drawn_at = models.DateTimeField()
+    data = models.JSONField(default=dict)
+    latest = models.JSONField(default=dict, help_text="Each market's state, for lists.")
+
+    def __str__(self) -> str:
+        return f"Chart data of tape {self.tape_id}"
+
+
+class DailyPlaces(models.Model):
+    """The order of a season's boards when it was last noted on a day."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="+")
+    day = models.IntegerField(help_text="Counted from 1970.")
+    places = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["season", "day"], name="places_once_a_day")]
+
+    def __str__(self) -> str:
+        return f"Places in season {self.season_id} on day {self.day}"
 
 
 class Download(models.Model):
