@@ -7,6 +7,7 @@ from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
 from ratings.models import Award
+from submissions.bots import matching
 from submissions.models import Bot, Entry
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Slug, found, listed
@@ -20,6 +21,7 @@ Search = Annotated[str, Field(max_length=40, pattern=r"^[^\x00]*$")]
 class BotOut(Schema):
     slug: str
     name: str
+    description: str
     owner: str = Field(alias="owner.username")
     created_at: datetime
 
@@ -36,7 +38,7 @@ class BotDetail(BotOut):
 
     @staticmethod
     def resolve_entries(bot: Bot) -> QuerySet[Entry]:
-        return entries().filter(bot=bot, season__unlisted=False)
+        return entries().filter(pk__in=bot.entries.public(), season__unlisted=False)
 
     @staticmethod
     def resolve_awards(bot: Bot) -> QuerySet[Award]:
@@ -45,16 +47,19 @@ class BotDetail(BotOut):
 
 
 def _listed() -> QuerySet[Bot]:
-    """All but the bots that are only in unlisted seasons."""
-    own = Entry.objects.filter(bot=OuterRef("pk"))
-    return Bot.objects.filter(Exists(own.filter(season__unlisted=False)) | ~Exists(own))
+    """All but the bots that have no public entry in a listed season."""
+    own = Entry.objects.public().filter(bot=OuterRef("pk"))
+    return Bot.objects.filter(Exists(own.filter(season__unlisted=False)))
 
 
 @router.get("/bots", response=list[BotOut])
 @paginate(Pages)
 def list_bots(request: HttpRequest, q: Search = "") -> QuerySet[Bot]:
     """Every bot, or those whose name has `q` in it."""
-    return _listed().filter(name__icontains=q).select_related("owner").order_by("slug")
+    bots = _listed()
+    if q:
+        bots = bots.filter(pk__in=matching(bots, q))
+    return bots.select_related("owner").order_by("slug")
 
 
 @router.get("/bots/{slug}", response=BotDetail)
