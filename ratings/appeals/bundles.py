@@ -13,7 +13,7 @@ from arena.bundle import checksums, writer
 from arena.bundle.manifest import RunManifest, TapeRecord
 from arena.bundle.verification import EntryHashes, Hashes
 from arena.models import Run, Tape
-from arena.runs.journals import journal_of
+from arena.runs.journals import desk_lines, journal_of
 from arena.tape_store import access
 from arena.tape_store.access import is_downloadable
 from arena.tape_store.chunks import StoredTape
@@ -52,7 +52,8 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
         ),
     )
     tape_file = [store.get(tape.file)] if holds_tape else None
-    return writer.run_bundle(manifest, journal_of(run), tape_file)
+    desk_log = None if run.desk is None else desk_lines(run)
+    return writer.run_bundle(manifest, journal_of(run), tape_file, desk_log)
 
 
 def of_chain_entry(entry: Entry) -> Iterator[bytes]:
