@@ -244,6 +244,10 @@ class Season(models.Model):
         """Whether to hide the tape and all that reveals its prices: fills, logs, matches, chat."""
         return self.has_secret_tape and not self.has_closed(now)
 
+    def hides_results(self, now: datetime) -> bool:
+        """With a Feedback board, the real ones wait too: a bot's equity traces the prices."""
+        return self.hides_tape(now) and self.has_feedback_tape
+
     def seed_is_public(self, now: datetime) -> bool:
         """A practice season hides nothing, so that a backtest can match its result at once."""
         return self.is_practice or self.has_closed(now)

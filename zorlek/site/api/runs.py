@@ -9,7 +9,8 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from arena.models import Run, Trade
-from arena.tape_store.access import is_public
+from arena.tape_store.access import is_public, results_are_public
+from seasons.models import Stage
 from submissions.entries import is_member
 from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.paging import Pages
@@ -44,6 +45,11 @@ class RunOut(Schema):
     trading_days: int
     journal_hash: str
 
+    @staticmethod
+    def resolve_problems(run: Run) -> list[str]:
+        """They quote the bot, which could say what it saw on a hidden tape."""
+        return list(run.problems) if is_public(run.tape, timezone.now()) else []
+
 
 class FillOut(Schema):
     ts: int
@@ -61,7 +67,7 @@ class LogOut(Schema):
 
 
 def _runs() -> QuerySet[Run]:
-    runs = Run.objects.select_related("entry__season", "entry__bot", "version", "tape")
+    runs = Run.objects.select_related("entry__season", "entry__bot", "version", "tape__season")
     return runs.defer("log", "version__log", "tape__day_hashes").order_by("-pk")
 
 
@@ -73,14 +79,20 @@ def _run(run_id: int) -> Run:
 @paginate(Pages)
 def list_runs(request: HttpRequest, slug: Slug, bot: Slug | None = None) -> QuerySet[Run]:
     """A season's runs, or one bot's, the newest first."""
-    runs = _runs().filter(entry__season=season_named(slug))
+    season = season_named(slug)
+    runs = _runs().filter(entry__season=season)
+    if season.hides_results(timezone.now()):
+        runs = runs.filter(tape__phase=Stage.FEEDBACK)
     return runs.filter(entry__bot__slug=bot) if bot else runs
 
 
 @router.get("/runs/{run_id}", response=RunOut)
 def get_run(request: HttpRequest, run_id: Id) -> Run:
     """One run, as far as it has got."""
-    return _run(run_id)
+    run = _run(run_id)
+    if not results_are_public(run.tape, timezone.now()):
+        raise HttpError(403, "Results on the hidden tape wait for the close.")
+    return run
 
 
 @router.get("/runs/{run_id}/fills", response=list[FillOut])

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 
 from ratings.appeals.models import Appeal, Audit, Decision, Vote
+from ratings.models import Revision
 from ratings.renaming import rename_everywhere
 from submissions.models import BarredName, Bot, Disqualification, Flag, Notice
 from submissions.notices import notify
@@ -32,6 +33,7 @@ def rename_and_bar(bot: Bot, name: str, now: datetime) -> None:
         (Decision, of_seasons, ("reason",)),
         (Disqualification, of_seasons, ("sentence", "reinstated_because")),
         (Flag, of_seasons, ("summary", "decision")),
+        (Revision, Q(season__in=seasons), ("reason",)),
         (Vote, Q(appeal__entry__season__in=seasons), ("reason",)),
         (Notice, Q(user__memberships__entry__bot=bot), ("subject", "body")),
     ):
