@@ -38,7 +38,7 @@ class SeasonOut(Schema):
     live_starts: datetime
     closes: datetime
     appeals_close: datetime
-    rules: dict[str, int | float | str]
+    rules: dict[str, bool | int | float | str]
     seed_hash: str = Field(description="SHA-256 of the seed written in decimal.")
     seed: str | None = Field(description="Null until it is revealed. Text, as it has 63 bits.")
     prize_pool: int = Field(description="In millionths of USDC.")
