@@ -137,19 +137,20 @@ def _close(revision: Revision, now: datetime, before: Revision | None = None) ->
 
 def _write(revision: Revision, now: datetime) -> None:
     season = revision.season
-    revision.through_ts = pnl.last_second(season)
-    revision.rated_day = periods.last_rated_day(season)
+    is_hidden = season.hides_results(now)
+    revision.through_ts = None if is_hidden else pnl.last_second(season)
+    revision.rated_day = None if is_hidden else periods.last_rated_day(season)
     revision.computed_at, revision.stamp = now, uuid.uuid4()
     end = revision.through_ts or int(now.timestamp())
 
-    entrants = entrants_of(season)
+    entrants = [] if is_hidden else entrants_of(season)
     standings = pnl.build(season, entrants, end)
     if Board.COMPOSITE in boards_of(season):
         standings += composite.build(season, entrants)
     if Board.RATING in boards_of(season):
         standings += rating.build(season, entrants, revision.rated_day)
         matches.flag_farmers(season, entrants, standings, now)
-    best = list(highlights.build(season, standings, end))
+    best = [] if is_hidden else list(highlights.build(season, standings, end))
 
     for standing in standings:
         standing.revision_id = revision.pk
