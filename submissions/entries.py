@@ -13,8 +13,6 @@ from submissions.admission import require_admitted
 from submissions.models import Bot, Entry, Invitation, Member, Version
 from zorlek.lib.errors import Refused
 
-clean_name = bots.clean_name
-
 
 def enter(
     season: Season, user: User, name: str, now: datetime, *, attested: bool, address: str = ""

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.urls import reverse
 from django.utils.html import format_html
 
 from seasons.models import Season
@@ -20,9 +21,11 @@ class AttestationForm(forms.Form):
             del self.fields["adult"]
         if site_profile().terms or site_profile().privacy:
             self.fields["own_work"].label = format_html(
-                '<span>{} I accept the <a href="/terms/" target="_blank">terms</a> and the '
-                '<a href="/privacy/" target="_blank">privacy notice</a>.</span>',
+                '<span>{} I accept the <a href="{}" target="_blank">terms</a> and the '
+                '<a href="{}" target="_blank">privacy notice</a>.</span>',
                 self.fields["own_work"].label,
+                reverse("terms"),
+                reverse("privacy"),
             )
 
 

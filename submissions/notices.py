@@ -15,6 +15,7 @@ from django.core.mail.backends.base import BaseEmailBackend
 from django.db.models import Q
 from django.utils import timezone
 
+from seasons.profile import site_profile
 from submissions.models import Entry, Notice
 
 log = logging.getLogger(__name__)
@@ -76,7 +77,7 @@ def send_mail(now: datetime | None = None) -> int:
 
 def _send(notice: Notice, connection: BaseEmailBackend, now: datetime) -> int:
     body = f"{notice.body}\n\n{settings.SITE_URL}{notice.link or '/dashboard/'}\n"
-    subject = f"[Zorlek] {notice.subject}"
+    subject = f"[{site_profile().name}] {notice.subject}"
     try:
         EmailMessage(subject, body, to=[notice.user.email], connection=connection).send()
     except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:

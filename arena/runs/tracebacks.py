@@ -2,13 +2,14 @@
 
 import re
 
-# Python indents a traceback's frames, and the exception is the first line that is not.
-_EXCEPTION = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)*(\S.*)", re.MULTILINE)
+HEADING = "Traceback (most recent call last):"
+STAMP = re.compile(r"^\[[\d :-]{19}\] ")
 LENGTH = 300
 
 
 def last_exception(log: str) -> str:
     """As in "NameError: name 'x' is not defined", or nothing."""
-    start = log.rfind("Traceback (most recent call last):")
-    found = _EXCEPTION.search(log, max(start, 0))
-    return found[1][:LENGTH] if found else ""
+    _, found, rest = log.rpartition(HEADING)
+    lines = (STAMP.sub("", line) for line in rest.splitlines() if found)
+    # Python indents a traceback's frames, and the exception is the first line that is not.
+    return next((line[:LENGTH] for line in lines if line[:1].strip()), "")

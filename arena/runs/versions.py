@@ -75,6 +75,7 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
         lock=version.lock if has_runs else verdict.lock or "",
         log=verdict.log.replace("\0", "\ufffd"),  # PostgreSQL's text cannot hold a NUL
         tried_at=now,
+        entry_class=verdict.entry,
         unreliable=verdict.unreliable,
         held=accepted and verdict.unreliable and _would_cost_a_good_version(version, entry),
     )
@@ -152,9 +153,11 @@ def activate(entry: Entry, version: Version, now: datetime) -> None:
         return
     entry.active_version = version
     entry.save(update_fields=["active_version"])
-    others = entry.runs.exclude(version=version).exclude(tape__phase=Stage.FEEDBACK)
+    # Every version keeps its feedback run.
+    others = entry.runs.filter(tape__phase__in=(Stage.SHAKEDOWN, Stage.LIVE))
+    others = others.exclude(version=version)
     others.filter(status__in=Run.UNFINISHED).update(status=Run.Status.REPLACED)
-    earlier = entry.runs.filter(version=version, counts=False)
+    earlier = entry.runs.filter(version=version, counts=False, tape__phase__in=Stage.values)
     if entry.season.is_practice:
         _lift_disqualification(entry, version, now)
     else:

@@ -1,7 +1,9 @@
 """Pieces of the boards for any page: `{% load ratings %}`."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 from django import template
@@ -9,11 +11,15 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from arena import chat
+from arena.models import Run
+from arena.tape_store.access import is_public
 from ratings import standings
 from ratings.awards.art import EMBLEMS
-from ratings.models import Board, Slice, Standing
+from ratings.models import Board, Slice, Standing, date_of
 from ratings.views.matches import newest_first
+from ratings.views.places import Places, places_gained, places_of
 from seasons.models import Season
+from seasons.rules import DAY, micros
 from submissions.models import Reason
 from zorlek.lib.figures import MISSING, percent
 
@@ -23,7 +29,7 @@ LEADERS, MATCHES, CHAT_LINES = 5, 8, 10
 
 
 @register.inclusion_tag("ratings/summary.html")
-def season_summary(season: Season) -> dict[str, Any]:
+def season_summary(season: Season, yesterday: Places | None = None) -> dict[str, Any]:
     """Each board's leaders, the highlights, and the latest matches and chat."""
     revision = standings.latest(season)
     context = {
@@ -39,14 +45,35 @@ def season_summary(season: Season) -> dict[str, Any]:
         status=Standing.Status.DISQUALIFIED
     )
     rows = list(leaders.select_related("entry__bot").defer("detail"))
-    boards = [(b, [row for row in rows if row.board == b]) for b in standings.boards_of(season)]
+    today = places_of(rows)
+    moved = [(row, places_gained(row, yesterday or {}, today)) for row in rows]
+    boards = [(b, [m for m in moved if m[0].board == b]) for b in standings.boards_of(season)]
     highlights = revision.highlights.select_related("entry__bot")
+    if season.hides_tape(timezone.now()):
+        highlights = highlights.none()  # each tells something of the tape's last day
     provisional = standings.rows(revision, Board.RATING).filter(status=Standing.Status.PROVISIONAL)
     return context | {
         "boards": boards if rows else [],
         "highlights": list(highlights),
         "provisional": set(provisional.values_list("entry", flat=True)),
     }
+
+
+@register.inclusion_tag("ratings/parts/closes.html")
+def daily_closes(run: Run) -> dict[str, Any]:
+    if not is_public(run.tape, timezone.now()):
+        return {}
+    closes = [micros(run.tape.season.rules.starting_cash), *run.closes]
+    days = [
+        {
+            "date": date_of(day),
+            "close": close,
+            "change": close - before,
+            "return": close / before - 1 if before > 0 else None,
+        }
+        for day, (before, close) in enumerate(pairwise(closes), run.tape.first_ts // DAY)
+    ]
+    return {"run": run, "days": days[::-1]}
 
 
 @register.simple_tag
@@ -75,6 +102,12 @@ def edge(value: Fraction | float | None, places: int = 2) -> str:
         return MISSING
     steps = 10 ** (places + 2)
     return percent(Fraction(math.floor(Fraction(str(value)) * steps), steps), places)
+
+
+@register.filter
+def significant(value: Fraction) -> str:
+    """Six significant digits and no exponent, for prices of any size."""
+    return f"{Decimal(f'{float(value):.6g}'):,f}"
 
 
 @register.filter

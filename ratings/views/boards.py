@@ -9,6 +9,8 @@ from django.db.models import Count, F, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from ratings import standings
@@ -16,8 +18,10 @@ from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring import luck
 from ratings.scoring.divisions import BY_SLUG, DIVISIONS, Division
 from ratings.views.cache import Page, cached_page, cached_table, newest_stamp
-from ratings.views.columns import Listing
+from ratings.views.columns import PNL, PNL_UNRANKED, Listing
 from seasons.models import Season
+from submissions.bots import matching
+from submissions.models import Bot
 
 PER_PAGE = 50
 
@@ -43,15 +47,17 @@ def _page(request: HttpRequest, slug: str, listing: Listing, division: Division 
         "revision": revision,
         "newest": newest,
         "division": division,
+        "hidden": season.hides_tape(timezone.now()),
     }
     if listing.board not in standings.boards_of(season):
         return render_to_string("ratings/no_board.html", context, request), 404
 
     def table() -> str:
         rows = _table(request, listing, revision, division)
-        headings = [(each, each.heading(season, rows["period"])) for each in listing.columns]
+        shown: Listing = rows["listing"]
+        headings = [(each, each.heading(season, rows["period"])) for each in shown.columns]
         extras = {"rules": season.rules, "luck": luck, "headings": headings, **rows}
-        return render_to_string(f"ratings/boards/{listing.name}.html", context | extras, request)
+        return render_to_string(f"ratings/boards/{shown.name}.html", context | extras, request)
 
     html = cached_table(request.get_full_path(), revision.stamp, table) if revision else table()
     return render_to_string("ratings/board.html", context | {"table": html}, request), 200
@@ -89,27 +95,47 @@ def _table(
         by_status[status] += count
         by_division[slug] += count if status == Standing.Status.RANKED else 0
 
-    rows = everyone.filter(status__in=listing.statuses).defer("detail")
-    if division:
-        rows = rows.filter(division=division.slug)
-    if query := request.GET.get("q", "").replace("\0", "").strip()[:100]:
-        rows = rows.filter(entry__bot__name__icontains=query)
-    sort = request.GET.get("sort", "")
-    if sort.removeprefix("-") not in listing.sorts:
-        sort = listing.default_sort
     ranked = by_status[Standing.Status.RANKED]
+    waiting = by_status.total() - ranked - by_status[Standing.Status.BASELINE]
+    if listing is PNL and waiting and not ranked:
+        listing = PNL_UNRANKED  # it may be weeks until the first rank
+    rows = chosen_rows(request, everyone, listing, division.slug if division else "")
+    # Links to the board's other lists keep the search, the period and the revision.
+    kept = {name: request.GET[name] for name in ("q", "slice", "revision") if request.GET.get(name)}
     return {
-        "page": Paginator(_sorted(rows, listing, sort), PER_PAGE).get_page(request.GET.get("page")),
-        "sort": sort,
-        "query": query,
+        "listing": listing,
+        "page": Paginator(rows, PER_PAGE).get_page(request.GET.get("page")),
+        "sort": _chosen_sort(request, listing),
+        "query": _search(request),
         "period": period,
         "slices": Slice.choices,
         "ranked": ranked,
-        "waiting": by_status.total() - ranked,
+        "waiting": waiting,
         "divisions": [(each, by_division[each.slug]) for each in reversed(DIVISIONS)],
-        # Links to the board's other lists stay on the same revision.
-        "keep": f"?revision={revision.number}" if revision and request.GET.get("revision") else "",
+        "keep": f"?{urlencode(kept)}" if kept else "",
     }
+
+
+def chosen_rows(
+    request: HttpRequest, everyone: QuerySet[Standing], listing: Listing, division: str
+) -> QuerySet[Standing]:
+    """The rows of one list, searched and sorted as the request asks. The CSV has the same."""
+    rows = everyone.filter(status__in=listing.statuses).defer("detail")
+    if division:
+        rows = rows.filter(division=division)
+    if query := _search(request):
+        bots = Bot.objects.filter(pk__in=everyone.values("entry__bot"))
+        rows = rows.filter(entry__bot__in=matching(bots, query))
+    return _sorted(rows, listing, _chosen_sort(request, listing))
+
+
+def _search(request: HttpRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()[:100]
+
+
+def _chosen_sort(request: HttpRequest, listing: Listing) -> str:
+    sort = request.GET.get("sort", "")
+    return sort if sort.removeprefix("-") in listing.sorts else listing.default_sort
 
 
 def _sorted(rows: QuerySet[Standing], listing: Listing, sort: str) -> QuerySet[Standing]:

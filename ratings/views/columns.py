@@ -63,7 +63,7 @@ class Listing:
 
 
 # Cells that are used twice, or are too long to read in place.
-_RANK = '<span class="rank rank-{{ row.rank }}">{{ row.rank }}</span>'
+_RANK = '<span class="rank rank-{{ row.rank }}">{{ row.rank|default:"\N{EN DASH}" }}</span>'
 _LINK = (
     '<a href="{{ row.entry.bot.get_absolute_url }}?season={{ season.slug }}">'
     "{{ row.entry.bot.name }}</a>"
@@ -84,7 +84,7 @@ _RATING = '<b>{{ row.rating|rating }}</b><small class="narrow-only muted">' + _R
 RANK = Column("Rank", _RANK, sort="rank", order_by="position", ascending=True, classes="place")
 BOT = Column(
     "Bot",
-    _LINK + "{% if row.title or row.reason %}" + _TAGS + "{% endif %}",
+    _LINK + "{% if row.title or row.reason or row.status == 'baseline' %}" + _TAGS + "{% endif %}",
     sort="bot",
     order_by="entry__bot__slug",
     text=True,
@@ -93,8 +93,10 @@ BOT = Column(
 )
 TREND = Column("Trend", "{% sparkline row.spark %}", text=True, wide=True, classes="trend")
 RETURN = Column(
-    "Return",
-    "{{ row.total_return|signed_percent:2 }}",
+    lambda season, _: "Return at midnight" if season.has_live_feed else "Return",
+    # The trend starts with the starting cash, and gains a point at the first close.
+    "{% if row.spark.1 is None %}\N{EN DASH}{% else %}{{ row.total_return|signed_percent:2 }}"
+    "{% endif %}",
     ("total_return",),
     "return",
     classes="{{ row.total_return|tone }}",
@@ -111,7 +113,7 @@ COMPOSITE = Listing(
     "composite",
     "Composite",
     Board.COMPOSITE,
-    (Status.RANKED,),
+    (Status.RANKED, Status.BASELINE),
     (
         replace(RANK, cell=_RANK + _LUCK_ON_PHONES),
         Column(
@@ -156,7 +158,7 @@ PNL = Listing(
     "pnl",
     "PnL",
     Board.PNL,
-    (Status.RANKED,),
+    (Status.RANKED, Status.BASELINE),
     (
         RANK,
         BOT,
@@ -183,11 +185,23 @@ PNL = Listing(
         ),
     ),
 )
+PNL_UNRANKED = Listing(
+    "pnl-unranked",
+    "PnL of bots with no rank",
+    Board.PNL,
+    (Status.UNRANKED, Status.PROVISIONAL, Status.DISQUALIFIED),
+    (
+        *PNL.columns[1:4],
+        replace(PNL.columns[4], cell=_PROGRESS),
+        PNL.columns[5],
+    ),
+    default_sort="-pnl",
+)
 RATING = Listing(
     "rating",
     "Rating",
     Board.RATING,
-    (Status.RANKED,),
+    (Status.RANKED, Status.BASELINE),
     (
         RANK,
         BOT,
@@ -227,7 +241,7 @@ PROVISIONAL = Listing(
     ),
     default_sort="-matches",
 )
-LISTINGS = (COMPOSITE, UNRANKED, PNL, RATING, PROVISIONAL)
+LISTINGS = (COMPOSITE, UNRANKED, PNL, PNL_UNRANKED, RATING, PROVISIONAL)
 
 
 def exported_fields(*boards: str) -> dict[str, Column]:

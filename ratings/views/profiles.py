@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser, User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -14,7 +15,8 @@ from ratings.awards import art, grants
 from ratings.boards.records import Rivalry
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.views.matches import newest_first
-from seasons.rules import DAY, ONE
+from seasons.rules import DAY, ONE, micros
+from seasons.visibility import visible_seasons
 from submissions.models import Bot, Entry
 
 MATCHES = 10
@@ -23,13 +25,15 @@ MATCHES = 10
 @require_safe
 def profile(request: HttpRequest, slug: str) -> HttpResponse:
     bot = get_object_or_404(Bot.objects.select_related("owner"), slug=slug)
-    entries = list(bot.entries.select_related("season").order_by("-season__live_starts", "-pk"))
+    entries = visible_entries(bot, request.user)
+    if not entries and bot.owner_id != request.user.pk:
+        raise Http404("This bot has no public entry.")
     boards: dict[int, dict[str, Standing]] = defaultdict(dict)
-    current = Standing.objects.filter(entry__bot=bot, revision__in=Revision.objects.current())
+    current = Standing.objects.filter(entry__in=entries, revision__in=Revision.objects.current())
     for row in current:
         boards[row.entry_id][row.board if row.slice == Slice.SEASON else row.slice] = row
 
-    held = grants.of_bot(bot)
+    held = [award for award in grants.of_bot(bot) if award.entry in entries]
     worn = grants.worn(bot, held)
     context = {
         "bot": bot,
@@ -41,6 +45,13 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
     if entry := _shown_entry(request, entries, set(boards)):
         context |= _season(entry, boards.get(entry.pk, {}))
     return render(request, "ratings/profile.html", context)
+
+
+def visible_entries(bot: Bot, user: User | AnonymousUser) -> list[Entry]:
+    """The latest first."""
+    entries = bot.entries.current() if bot.owner_id == user.pk else bot.entries.public()
+    seen = entries.filter(season__in=visible_seasons(user)).select_related("season")
+    return list(seen.order_by("-season__live_starts", "-pk"))
 
 
 def _shown_entry(request: HttpRequest, entries: list[Entry], scored: set[int]) -> Entry | None:
@@ -61,12 +72,15 @@ def _season(entry: Entry, rows: dict[str, Standing]) -> dict[str, Any]:
         "team": entry.members.select_related("user"),
         "disqualifications": entry.disqualifications.all(),
     }
-    if Board.PNL in rows:
-        context["pnl_chart"] = _pnl_chart(
-            rows[Board.PNL], public_tape(entry.season, timezone.now())
-        )
+    season, now = entry.season, timezone.now()
+    if Board.PNL in rows and season.traits.runs_bots:
+        context["total_return"] = (rows[Board.PNL].pnl or 0) / micros(season.rules.starting_cash)
+        runs = entry.runs.select_related("tape__season").defer("log")
+        context["run"] = runs.filter(pk=rows[Board.PNL].run_id or 0).first()
+    if Board.PNL in rows and not season.hides_tape(now):
+        context["pnl_chart"] = _pnl_chart(rows[Board.PNL], public_tape(season, now))
     if Board.RATING in rows:
-        context["rating_chart"] = _rating_chart(entry)
+        context["rating_chart"] = None if season.hides_tape(now) else _rating_chart(entry)
         context["matches"] = list(newest_first(entry.season, entry)[:MATCHES])
         context |= _head_to_head(rows[Board.RATING])
     return context

@@ -1,4 +1,4 @@
-// Replaces each chart's plain SVG with a zoomable uPlot, from the JSON beside it.
+// Replaces each chart's plain SVG with a zoomable uPlot, from the JSON in its data-chart attribute.
 (() => {
   const digits = (places) => new Intl.NumberFormat("en", { minimumFractionDigits: places, maximumFractionDigits: places });
   const loose = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
@@ -46,8 +46,15 @@
     return options;
   }
 
+  // Left alone, uPlot stretches a single point's axis over years, and a flat line's from 0.
+  const timeRange = ({ data: [times] }, from, to) => (times.length > 1 ? [from, to] : [times[0] - 60, times[0] + 60]);
+  const valueRange = (_, low, high) => {
+    const room = low === high ? Math.abs(low) / 100 || 1 : 0;
+    return low == null ? [0, 1] : uPlot.rangeNum(low - room, high + room, 0.1, true);
+  };
+
   function draw(figure) {
-    const spec = JSON.parse(figure.querySelector("script").textContent);
+    const spec = JSON.parse(figure.dataset.chart);
     const format = formats[spec.format ?? "number"];
     const holder = figure.querySelector(".chart-plot");
     const axis = {
@@ -58,6 +65,7 @@
       width: holder.clientWidth || 300,
       height: spec.height ?? 260,
       tzDate: (ts) => uPlot.tzDate(new Date(ts * 1000), "Etc/UTC"),
+      scales: { x: { range: timeRange }, y: { range: valueRange } },
       cursor: spec.group ? { sync: { key: spec.group } } : {},
       legend: { markers: { width: 0, fill: (plot, index) => plot.series[index].stroke() } },
       series: [
@@ -84,18 +92,29 @@
     for (const { target } of changes) {
       const plot = plots.get(target.parentElement);
       const width = target.clientWidth;
-      if (width && width !== plot.width) plot.setSize({ width, height: plot.height });
+      if (plot && width && width !== plot.width) plot.setSize({ width, height: plot.height });
     }
   });
 
   function drawAll(again) {
+    for (const [figure, plot] of plots) {
+      if (figure.isConnected) continue;
+      resizer.unobserve(figure.querySelector(".chart-plot"));
+      plot.destroy();
+      plots.delete(figure);
+    }
     for (const figure of document.querySelectorAll("figure[data-chart]")) {
       if (again || !plots.has(figure)) draw(figure);
     }
   }
 
   drawAll(false);
-  document.addEventListener("htmx:afterSettle", () => drawAll(false));
+  document.addEventListener("htmx:afterSwap", () => drawAll(false));
+  // A refresh would undo a zoom, so it waits until the visitor has zoomed out again.
+  document.addEventListener("htmx:beforeRequest", (event) => {
+    const isZoomed = ({ scales: { x }, data: [times] }) => x.min > times[0] || x.max < times.at(-1);
+    if (!event.detail.requestConfig.triggeringEvent && [...plots.values()].some(isZoomed)) event.preventDefault();
+  });
   document.addEventListener("themechange", () => drawAll(true));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawAll(true));
 })();

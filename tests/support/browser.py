@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,24 @@ from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parent / "axe-core" / "axe.min.js"
 PATIENCE_MS = 45_000
+LOOKS = [("light", 1280), ("dark", 360)]
+# A link inside a sentence is exempt, as in WCAG's rule on target size.
+SMALL_TARGETS = """
+[...document.querySelectorAll("a, button, select, summary, input:not([type=hidden])")]
+  .map((target) => (target.matches("input") && target.closest("label")) || target)
+  .filter((target) => !(target.matches("a") && getComputedStyle(target).display === "inline"
+                        && target.parentElement.innerText.trim() !== target.innerText.trim()))
+  .filter((target) => {
+    const { width, height } = target.getBoundingClientRect();
+    return width && Math.min(width, height) < 43.5 && !target.closest(".u-legend");
+  })
+  .map((target) => target.outerHTML.slice(0, 120))
+"""
+SIDEWAYS_TABLES = """
+[...document.querySelectorAll(".table-wrap")]
+  .filter((table) => table.scrollWidth > table.clientWidth + 1)
+  .map((table) => table.ariaLabel)
+"""
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -37,14 +56,32 @@ def browser():
 
 @pytest.fixture
 def page(browser, live_server):
-    """Fails the test on a JavaScript error or a breach of the content security policy."""
-    context = browser.new_context(base_url=live_server.url)
+    with strict_page(browser, live_server.url) as page:
+        yield page
+
+
+@contextmanager
+def strict_page(browser, base_url=None, **options):
+    """A page that fails the test on any JavaScript or console error."""
+    context = browser.new_context(base_url=base_url, **options)
     context.set_default_timeout(PATIENCE_MS)
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    yield page
-    context.close()
+    visited = set()
+
+    def note(line):
+        # Chromium logs a page's own 403 or 404, which is the test's to judge. So is a missing icon.
+        url = line.location["url"]
+        is_status = line.text.startswith("Failed to load resource") and url in visited
+        if line.type == "error" and not is_status and not url.endswith("/favicon.ico"):
+            faults.append(f"{line.text} ({url})")
+
+    page.on("request", lambda sent: sent.is_navigation_request() and visited.add(sent.url))
+    page.on("console", note)
+    try:
+        yield page
+    finally:
+        context.close()
     assert not faults
 
 
@@ -71,3 +108,17 @@ def accessibility_faults(page):
 def assert_accessible(page):
     faults = accessibility_faults(page)
     assert not faults, f"{page.url}: {faults}"
+
+
+def layout_faults(page):
+    """What is inaccessible, too wide or too small to tap, on a desktop and on a phone."""
+    faults = []
+    for theme, width in LOOKS:
+        page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+        page.set_viewport_size({"width": width, "height": 800})
+        faults += [f"{theme}: {fault}" for fault in accessibility_faults(page)]
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            faults.append(f"wider than {width} pixels")
+    faults += [f"too small to tap: {target}" for target in page.evaluate(SMALL_TARGETS)]
+    faults += [f"scrolls sideways: {table}" for table in page.evaluate(SIDEWAYS_TABLES)]
+    return [f"{page.url}, {fault}" for fault in faults]

@@ -9,6 +9,8 @@ from django.contrib import messages
 from django.core.validators import RegexValidator
 from django.http import Http404, HttpRequest
 
+from seasons.profile import site_profile
+
 log = logging.getLogger(__name__)
 
 NO_MAIL = (
@@ -27,6 +29,9 @@ VALIDATORS = [
 
 
 class AccountAdapter(DefaultAccountAdapter):
+    def format_email_subject(self, subject: str) -> str:
+        return f"[{site_profile().name}] {subject}"
+
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         """A mail outage must not undo a sign-up: signing in sends the confirmation again."""
         try:

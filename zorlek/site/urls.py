@@ -1,29 +1,26 @@
 from django.urls import path, re_path
 
 from arena.tape_store import views as tapes
-from seasons.models import Stage
 from zorlek.site.chain import views as chain
 from zorlek.site.dashboard import account, overview, teams, uploads
+from zorlek.site.markets import views as markets
 from zorlek.site.operations import views as operations
 from zorlek.site.pages import docs, rules, seasons
-from zorlek.site.runs import downloads
+from zorlek.site.runs import compare, downloads
 from zorlek.site.runs import views as runs
 
 urlpatterns = [
     path("", seasons.home, name="home"),
     path("seasons/", seasons.seasons, name="seasons"),
     path("seasons/<slug:slug>/", seasons.season, name="season"),
+    path("seasons/<slug:slug>/markets/", markets.market_list, name="markets"),
+    path("seasons/<slug:slug>/markets/<int:pk>/", markets.market_page, name="market"),
+    path("seasons/<slug:slug>/compare/", compare.compare, name="compare"),
     path("seasons/<slug:slug>/methodology/", rules.methodology, name="methodology"),
     path("seasons/<slug:slug>/submit/", uploads.submit, name="submit"),
     path("seasons/<slug:slug>/register/", chain.register, name="chain-register"),
     path("seasons/<slug:slug>/register/<slug:nonce>/", chain.sign, name="chain-sign"),
     path("seasons/<slug:slug>/tape.parquet", tapes.download, name="tape-download"),
-    path(
-        "seasons/<slug:slug>/shakedown-tape.parquet",
-        tapes.download,
-        {"phase": Stage.SHAKEDOWN},
-        name="shakedown-tape-download",
-    ),
     path("runs/<int:pk>/", runs.run_page, name="run"),
     path("runs/<int:pk>/fills.csv", downloads.run_fills, name="run-fills"),
     path("runs/<int:pk>/bundle.zip", downloads.run_bundle, name="run-bundle"),

@@ -110,3 +110,12 @@ def test_an_account_with_no_password_signs_in_again_by_a_mailed_code(client, mai
     confirming = client.post(asking, {"recipient": user.email}).url
     code = re.search(r"^[A-Z0-9-]{6,}$", mailoutbox[0].body, re.MULTILINE)[0]
     assert "Copy your token now" in client.post(confirming, {"code": code}).text
+
+
+def test_without_a_mail_server_two_accounts_cannot_hold_one_address(client):
+    sign_up(client)
+    client.logout()
+    assert "already registered" in sign_up(client, "eve").text
+    client.post("/accounts/signup/", {"username": "bob", "email": "b@b.org", "password1": PASSWORD})
+    added = client.post("/accounts/email/", {"action_add": "", "email": "Ada@example.org"})
+    assert "already registered" in added.text

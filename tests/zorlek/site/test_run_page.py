@@ -1,3 +1,4 @@
+import html
 import json
 import re
 from dataclasses import replace
@@ -135,7 +136,7 @@ def test_outages_are_gaps_and_an_assumed_spread_is_labelled(db, client):
     update_coverage()
 
     page = client.get(f"/runs/{run.pk}/").text
-    equity = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    equity = json.loads(html.unescape(re.search(r'data-chart="(.*?)"', page)[1]))
     points = zip(equity["x"], equity["series"][0]["values"], strict=True)
     missing = [ts - start for ts, value in points if value is None]
     assert missing == list(range(3_604, 7_200, 5))

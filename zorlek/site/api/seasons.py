@@ -28,6 +28,9 @@ class SeasonOut(Schema):
     description: str
     format: Format
     feed: Feed
+    forward: bool = Field(description="Its tape is fetched day by day, after the window closes.")
+    unlisted: bool
+    cancelled: bool
     phase: Phase
     takes_entries: bool
     unit: str = Field(description="What its amounts are millionths of.")
@@ -44,6 +47,10 @@ class SeasonOut(Schema):
     prize_pool: int = Field(description="In millionths of USDC.")
     sponsor: str
     discord_url: str
+
+    @staticmethod
+    def resolve_cancelled(season: Season) -> bool:
+        return season.cancelled_at is not None
 
     @staticmethod
     def resolve_phase(season: Season) -> Phase:
@@ -112,8 +119,9 @@ def entries() -> QuerySet[Entry]:
 @router.get("/seasons", response=list[SeasonOut])
 @paginate(Pages)
 def list_seasons(request: HttpRequest, format: Format | None = None) -> QuerySet[Season]:
-    """Every season, the newest first."""
-    return Season.objects.filter(format=format) if format else Season.objects.all()
+    """Every listed season, the newest first."""
+    listed = Season.objects.filter(unlisted=False)
+    return listed.filter(format=format) if format else listed
 
 
 @router.get("/seasons/{slug}", response=SeasonOut)
@@ -131,7 +139,8 @@ def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
 
 @router.post("/seasons/{slug}/entries", response={201: OwnEntry}, auth=token_auth)
 def enter_season(request: HttpRequest, slug: Slug, entry: EntryIn) -> Status[Entry]:
-    """Enter a tournament or an arena. Both statements must be true."""
-    attested = entry.adult and entry.own_work
-    made = enter(season_named(slug), caller(request), entry.name, timezone.now(), attested=attested)
+    """Enter a tournament or an arena. Both statements must be true, unless it waives the age."""
+    season = season_named(slug)
+    attested = entry.own_work and (entry.adult or not season.adults_only)
+    made = enter(season, caller(request), entry.name, timezone.now(), attested=attested)
     return Status(201, entries().get(pk=made.pk))

@@ -43,6 +43,7 @@ class VersionOut(Schema):
     queue_position: int | None = Field(description="1 when it is next to be tried.")
     active: bool
     held: bool = Field(description="It was sent with `careful`, lost calls, and awaits `confirm`.")
+    entry: str = Field(alias="entry_class", description="The class that runs, and where it is.")
     filename: str
     note: str
     reason: str = Field(description="Why it is rejected, if it is.")

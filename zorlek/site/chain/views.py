@@ -19,6 +19,7 @@ from submissions.entries import entry_of
 from submissions.forms import EntryForm
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.web import signed_in
+from zorlek.site.pages.joining import refusal_of
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,8 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
     season, now = get_object_or_404(Season, slug=slug), timezone.now()
     if not season.traits.on_chain:
         return redirect("submit", slug)
+    if season.takes_entries(now) and refusal_of(season, request):
+        return redirect("join", slug)
     form = AddressForm(request.POST or None)
     if request.user.is_authenticated and form.is_valid():
         with _errors_on(form, "address"):

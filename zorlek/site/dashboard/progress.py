@@ -36,7 +36,7 @@ class Progress:
     @cached_property
     def run(self) -> Run | None:
         """The active version's latest run."""
-        return self._latest_run(self.entry.active_version_id)
+        return self._latest_run(self.entry.active_version_id, Stage.SHAKEDOWN, Stage.LIVE)
 
     @cached_property
     def failed_run(self) -> Run | None:
@@ -44,14 +44,15 @@ class Progress:
         version = self.version
         if version is None or version.pk == self.entry.active_version_id:
             return None
-        run = self._latest_run(version.pk)
+        run = self._latest_run(version.pk, Stage.FEEDBACK, Stage.LIVE)
         is_failed = run and run.status == Run.Status.DISQUALIFIED and not run.counts
         return run if is_failed and version.status == Version.Status.ACCEPTED else None
 
     @cached_property
     def exception(self) -> str:
         """What the bot last raised. Its text can hold prices, so it opens with the tape."""
-        run = self.failed_run or self.run
+        active = self.entry.active_version_id
+        run = self.failed_run or self.run or self._latest_run(active, Stage.FEEDBACK)
         if run is None or not (run.lost or run.reason) or not is_public(run.tape, self.now):
             return ""
         return last_exception(run.log)
@@ -105,15 +106,16 @@ class Progress:
         """How soon the page should look again; 0 once nothing more is about to happen."""
         waiting = next((step.name for step in self.milestones if step.state == "now"), None)
         season = self.entry.season
-        if self.boards_lag:
+        feedback = self.entry.runs.filter(tape__phase=Stage.FEEDBACK, status__in=Run.ACTIVE)
+        if self.boards_lag or feedback.exists():
             return 2
         if waiting in ("Queued", "Tried") or (waiting and season.is_practice):
             return 1 if self.version and self.now - self.version.received_at < FRESH else 5
         return 30 if waiting or season.window_closes <= self.now < season.closes else 0
 
-    def _latest_run(self, version_id: int | None) -> Run | None:
-        runs = self.entry.runs.filter(version=version_id).select_related("tape__season")
-        return runs.defer("log").order_by("-counts", "-tape__first_ts").first()
+    def _latest_run(self, version_id: int | None, *stages: Stage) -> Run | None:
+        runs = self.entry.runs.filter(version=version_id, tape__phase__in=stages).defer("log")
+        return runs.select_related("tape__season").order_by("-tape__first_ts").first()
 
     def _queued(self, version: Version) -> Milestone:
         if version.status != Version.Status.QUEUED:
@@ -140,7 +142,7 @@ class Progress:
         if run is None:
             if not season.is_practice and self.now < season.window_closes:
                 return Milestone("Running", "later", "When the window closes")
-            if not season.tapes.exists():
+            if not season.tapes.exclude(phase=Stage.FEEDBACK).exists():
                 return Milestone("Running", "later", "When the season has its tape")
             if season.revisions.exclude(locked_at=None).exists():
                 return Milestone("Running", "later", "It did not run")

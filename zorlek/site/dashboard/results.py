@@ -26,7 +26,8 @@ def with_results(
 ) -> list[tuple[Version, Result | None]]:
     """Each version with its run on the tape that counts or, failing that, on a rehearsal's."""
     versions = list(versions)
-    runs = entry.runs.filter(version__in=versions).select_related("tape__season").defer("log")
+    runs = entry.runs.filter(version__in=versions, tape__phase__in=Stage.values)
+    runs = runs.select_related("tape__season").defer("log")
     shown = (run for run in runs if is_public(run.tape, now))
     by_version = {run.version_id: run for run in sorted(shown, key=_counts_most)}
     cash = micros(entry.season.rules.starting_cash)

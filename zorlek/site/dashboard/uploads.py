@@ -31,6 +31,7 @@ from zorlek.lib.web import attachment, signed_in
 from zorlek.site.dashboard.access import own_version, reported
 from zorlek.site.dashboard.results import with_results
 from zorlek.site.jobs import dispatch
+from zorlek.site.pages.joining import refusal_of
 
 STORE_FAILED = "We could not store the file, which is our fault. Please send it again."
 
@@ -63,6 +64,8 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     season = get_object_or_404(Season, slug=slug)
     if season.traits.on_chain:
         return redirect("chain-register", slug)
+    if season.takes_entries(timezone.now()) and refusal_of(season, request):
+        return redirect("join", slug)
     entry = entries.entry_of(season, request.user)
     kind = UploadForm if entry else partial(FirstUploadForm, season=season)
     posted = request.method == "POST" and request.user.is_authenticated

@@ -4,28 +4,34 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.tape_store.access import public_tape
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
 from seasons import calendar
 from seasons.formats import WITH_MATCHES
 from seasons.models import Season
+from seasons.visibility import may_see, visible_seasons
 from submissions.entries import entry_of
-from submissions.models import Disqualification
+from submissions.models import Disqualification, Entry
 from submissions.starters import EXAMPLES
+from zorlek.site.markets.views import LIVE_SECONDS, overview
 from zorlek.site.pages.docs import python_html
+from zorlek.site.pages.race import race
 
 PODIUM = 3
 ON_HOME = 6
 PAST_PER_PAGE = 12
+MARKETS_SHOWN = 10
+WAITING_SECONDS = 60
 _SPECIMEN_HTML = python_html(EXAMPLES["rebound"])
 
 
@@ -38,8 +44,9 @@ class Card:
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    current = _current(now)
-    shown = [*current, *_past(now)[:ON_HOME]][:ON_HOME]
+    listed = _counted(visible_seasons(request.user)).filter(cancelled_at=None)
+    current = _current(listed, now)
+    shown = [*current, *_past(listed, now)[:ON_HOME]][:ON_HOME]
     practice = (s for s in current if s.is_practice and s.takes_entries(now))
     context = {
         "cards": _cards(shown),
@@ -53,39 +60,54 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def seasons(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    page = Paginator(_past(now), PAST_PER_PAGE).get_page(request.GET.get("page"))
-    context = {"current": _cards(_current(now)), "past": _cards(list(page)), "page": page}
+    listed = _counted(visible_seasons(request.user))
+    page = Paginator(_past(listed, now), PAST_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"current": _cards(_current(listed, now)), "past": _cards(list(page)), "page": page}
     return render(request, "pages/seasons.html", context)
 
 
 @require_safe
 def season(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(_counted(), slug=slug)
-    out = Disqualification.objects.in_force().filter(entry__season=season)
+    season, now = get_object_or_404(_counted(Season.objects.all()), slug=slug), timezone.now()
     context = {
         "season": season,
-        "tape": public_tape(season, timezone.now()),
         "steps": calendar.steps(season)[1:],
         "entry": entry_of(season, request.user),
-        "disqualifications": out.select_related("entry__bot"),
     }
+    if may_see(season, request.user):
+        context |= _contest(season, now)
     return render(request, "pages/season.html", context)
 
 
-def _counted() -> QuerySet[Season]:
-    return Season.objects.annotate(entry_count=Count("entries"))
+def _contest(season: Season, now: datetime) -> dict[str, Any]:
+    out = Disqualification.objects.in_force().filter(entry__season=season)
+    context = overview(season, now) | race(season, now)
+    if not context.get("poll_seconds") and now < season.closes and not season.cancelled_at:
+        is_under_way = season.is_practice or now >= season.window_closes
+        context["poll_seconds"] = LIVE_SECONDS if is_under_way else WAITING_SECONDS
+    return context | {
+        "shows_contest": True,
+        "movers": context.get("markets", [])[:MARKETS_SHOWN],
+        "disqualifications": out.select_related("entry__bot"),
+    }
 
 
-def _current(now: datetime) -> list[Season]:
+def _counted(seasons: QuerySet[Season]) -> QuerySet[Season]:
+    public = Entry.objects.public().filter(season=OuterRef("pk"), is_baseline=False)
+    count = public.order_by().values("season").annotate(count=Count("*")).values("count")
+    return seasons.annotate(entry_count=Coalesce(Subquery(count), 0))
+
+
+def _current(seasons: QuerySet[Season], now: datetime) -> list[Season]:
     """Those that can be entered, then those under way, then those still to come."""
     return sorted(
-        _counted().filter(closes__gt=now),
+        seasons.filter(closes__gt=now, cancelled_at=None),
         key=lambda s: (not s.takes_entries(now), now < s.window_opens, s.closes, s.slug),
     )
 
 
-def _past(now: datetime) -> QuerySet[Season]:
-    return _counted().filter(closes__lte=now).order_by("-closes", "slug")
+def _past(seasons: QuerySet[Season], now: datetime) -> QuerySet[Season]:
+    return seasons.exclude(closes__gt=now, cancelled_at=None).order_by("-closes", "slug")
 
 
 def _cards(seasons: Sequence[Season]) -> list[Card]:
@@ -95,7 +117,7 @@ def _cards(seasons: Sequence[Season]) -> list[Card]:
         revision__in=Revision.objects.current().filter(season__in=seasons),
         slice=Slice.SEASON,
         status=Standing.Status.RANKED,
-        position__lte=PODIUM,
+        rank__lte=PODIUM,
     )
     leaders = defaultdict(list)
     for standing in top.select_related("entry__bot").defer("detail"):

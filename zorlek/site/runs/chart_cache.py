@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from django.db.models import F, Q
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from arena.models import Run
@@ -13,6 +13,7 @@ from arena.tape.block import TapeSource
 from arena.tape_store.chunks import StoredTape
 from zorlek.site.models import RunChart
 from zorlek.site.runs.chart_data import ChartData
+from zorlek.site.runs.charts import RunCharts
 
 PAGE_SECONDS = 1.0
 JOB_SECONDS = 60.0
@@ -34,10 +35,28 @@ def refresh_charts(now: datetime | None = None) -> None:
     """Bring the cache up to date, so that a rarely opened page has little to add."""
     now = now or timezone.now()
     RunChart.objects.exclude(day=RunChart.WHOLE).filter(drawn_at__lt=now - DAYS_KEPT_FOR).delete()
-    current = RunChart.objects.filter(day=RunChart.WHOLE, through_ts__gte=F("run__reached_ts"))
-    behind = Run.objects.filter(~Q(pk__in=current.values("run")), counts=True, journal_size__gt=0)
-    for run in list(behind.select_related("tape").defer("log")):
+    for run in list(_behind(Run.objects.all())):
         chart_data_of(run, StoredTape(run.tape), None, now, JOB_SECONDS)
+
+
+def catch_up(runs: QuerySet[Run], now: datetime) -> None:
+    """Do as much of that for these runs as a page can wait for."""
+    deadline = time.monotonic() + PAGE_SECONDS
+    for run in _behind(runs):
+        if (left := deadline - time.monotonic()) <= 0:
+            return
+        chart_data_of(run, StoredTape(run.tape), None, now, left)
+
+
+def current() -> QuerySet[RunChart]:
+    """The whole-run charts that have reached their run's latest second."""
+    whole = RunChart.objects.filter(day=RunChart.WHOLE, markets__isnull=False)
+    return whole.filter(through_ts__gte=F("run__reached_ts"))
+
+
+def _behind(runs: QuerySet[Run]) -> QuerySet[Run]:
+    started = runs.filter(counts=True, journal_size__gt=0, reached_ts__gte=F("tape__first_ts"))
+    return started.exclude(pk__in=current().values("run")).select_related("tape").defer("log")
 
 
 def _extended(
@@ -50,16 +69,22 @@ def _extended(
 ) -> ChartData:
     day = RunChart.WHOLE if midnight is None else midnight
     stored = RunChart.objects.filter(run=run, day=day)
-    saved = stored.values_list("data", flat=True).first()
+    saved, totals = stored.values_list("data", "markets").first() or (None, None)
     data = ChartData(**saved) if saved else empty
     before = data.through_ts
     for _ in data.grow(tape, _journal_after(run, before), run.reached_ts or before):
         if time.monotonic() > deadline:
             break
-    if data.through_ts > before:
-        fields = {"data": vars(data), "through_ts": data.through_ts, "drawn_at": now}
+    if data.through_ts > before or (saved and totals is None):
+        results = RunCharts(data, 0, tape.markets).markets()
+        fields = {
+            "data": vars(data),
+            "through_ts": data.through_ts,
+            "drawn_at": now,
+            "markets": {r.market_id: [r.fills, r.fees, r.pnl] for r in results if r.fills},
+        }
         if saved:
-            stored.filter(through_ts__lt=data.through_ts).update(**fields)
+            stored.filter(through_ts__lte=data.through_ts).update(**fields)
         else:
             RunChart.objects.bulk_create(
                 [RunChart(run=run, day=day, **fields)], ignore_conflicts=True

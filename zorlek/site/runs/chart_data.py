@@ -7,7 +7,7 @@ move no value, so the fills and the marks alone give the equity.
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from operator import itemgetter
+from operator import add, itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -35,20 +35,21 @@ class ChartData:
     trades: dict[str, list[list[int]]] = field(default_factory=dict)
     resolved: dict[str, int] = field(default_factory=dict)  # the second of each payout
     fills: list[list[Any]] = field(default_factory=list)
+    books: dict[str, list[int]] = field(default_factory=dict)  # the latest bid and ask
+    seconds: int = 0  # in one period. Data that was cached without it has the widest.
 
     @classmethod
     def of(cls, tape: TapeSource) -> Self:
-        return cls(tape.first_ts, tape.last_ts, tape.first_ts - 1)
+        return cls(tape.first_ts, tape.last_ts, tape.first_ts - 1, seconds=1)
 
     @property
     def width(self) -> int:
-        span = self.last_ts - self.first_ts
-        return next((width for width in WIDTHS if span < width * MOST_POINTS), DAY)
+        return self.seconds or _width_for(self.last_ts - self.first_ts)
 
     def day(self, midnight: int) -> "ChartData":
         """Empty data for one day, opening with the positions and marks from before it."""
         first_ts = max(midnight, self.first_ts)
-        day = ChartData(first_ts, min(midnight + DAY - 1, self.last_ts), first_ts - 1)
+        day = ChartData(first_ts, min(midnight + DAY - 1, self.last_ts), first_ts - 1, seconds=1)
         day.resolved = {name: ts for name, ts in self.resolved.items() if ts < first_ts}
         for market_id, marks in self.marks.items():
             if before := _before(marks, first_ts):
@@ -64,6 +65,7 @@ class ChartData:
         until, since = min(until, self.last_ts), self.through_ts + 1
         if since > until:
             return
+        self._widen(until)
         ids, width = list(tape.markets), self.width
         fills = (fill for fill in fills_in(journal) if fill["ts"] >= since)
         fill = next(fills, None)
@@ -78,12 +80,34 @@ class ChartData:
                 return
             yield
 
+    def _widen(self, until: int) -> None:
+        """Periods start short, so that a new run has a chart, and merge as it grows."""
+        width, needed = _width_for(self.last_ts - self.first_ts), _width_for(until - self.first_ts)
+        for narrower in reversed(WIDTHS):
+            if narrower >= needed and width % narrower == 0:
+                width = narrower
+        if width <= self.width:
+            return
+        self.seconds = width
+        for market_id, marks in self.marks.items():
+            self.marks[market_id] = merged = []
+            for ts, mark in marks:
+                _period(merged, ts + (-1 - ts) % width, 1)[1] = mark
+        for market_id, trades in self.trades.items():
+            self.trades[market_id] = merged = []
+            for ts, *totals in trades:
+                period = _period(merged, ts + (-1 - ts) % width, len(totals))
+                period[1:] = map(add, period[1:], totals)
+
     def _add_marks(self, block: Block, ids: list[str], width: int) -> None:
         ends = block.ts + (-1 - block.ts) % width
         _, from_the_end = np.unique((ends * len(ids) + block.market)[::-1], return_index=True)
         rows = len(block) - 1 - from_the_end
-        columns = (column[rows].tolist() for column in (block.market, ends, block.mark))
-        for number, end, mark in zip(*columns, strict=True):
+        columns = (block.market, ends, block.mark, block.bid, block.ask)
+        for number, end, mark, *book in zip(
+            *(each[rows].tolist() for each in columns), strict=True
+        ):
+            self.books[ids[number]] = book
             _period(self.marks.setdefault(ids[number], []), end, 1)[1] = mark
         for row in np.flatnonzero(block.payout != UNRESOLVED):
             self.resolved[ids[block.market[row]]] = int(block.ts[row])
@@ -97,6 +121,10 @@ class ChartData:
         period[5] += fill["fee"]
         period[6] += 1
         self.fills.append([fill[name] for name in COLUMNS])
+
+
+def _width_for(span: int) -> int:
+    return next((width for width in WIDTHS if span < width * MOST_POINTS), DAY)
 
 
 def _period(rows: list[list[int]], end: int, columns: int) -> list[int]:

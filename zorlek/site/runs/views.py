@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from arena.models import Run
+from arena.runs.tracebacks import last_exception
 from arena.tape_store.access import is_public
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
@@ -39,6 +40,8 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "score": score(cash, run.closes),
         "is_own": is_own,
         "log": run.log[-LOG_SHOWN:] if is_own and public else "",
+        "exception": last_exception(run.log) if is_own and public and run.problems else "",
+        "rejection_examples": run.rejection_examples if is_own and public else {},
         "tape_is_public": public,
         "bundle_is_public": bundles.is_public(run, now),
         "seed_is_public": season.seed_is_public(now),

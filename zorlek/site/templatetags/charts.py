@@ -1,5 +1,6 @@
 """Charts are drawn twice: as plain SVG here, and by uPlot where JavaScript runs."""
 
+import json
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import groupby
@@ -66,7 +67,8 @@ def chart(spec: dict[str, Any], label: str) -> dict[str, Any]:
     show = FORMATS[spec.get("format", "number")]
     return {
         "label": label,
-        "spec": spec,
+        # An attribute, because htmx drops script elements from what it swaps in.
+        "spec": json.dumps(spec, separators=(",", ":")),
         "has_gaps": has_gaps,
         "lines": [(colour, " ".join(place(*p) for p in _thin(points))) for colour, points in lines],
         "first": first,

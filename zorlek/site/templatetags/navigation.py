@@ -42,6 +42,8 @@ def season_tabs(context: Context, season: Season) -> list[dict[str, Any]]:
         ("PnL", "pnl/", (), True),
         ("Rating", "rating/", ("provisional/",), season.traits.has_matches),
         ("Matches", "matches/", (), season.traits.has_matches),
+        ("Feedback", "feedback/", (), season.has_feedback_tape),
+        ("Markets", "markets/", (), not chain),
         ("Methodology", "methodology/", ("hashes/",), True),
         ("Prizes", "prizes/", (), season.prize_pool > 0),
         ("Appeals", "appeals/", ("revisions/",), not season.is_practice),
@@ -71,3 +73,8 @@ def _path(context: Context) -> str:
 @register.simple_tag
 def sends_mail() -> bool:
     return settings.SENDS_MAIL
+
+
+@register.simple_tag
+def site_url() -> str:
+    return settings.SITE_URL

@@ -1,0 +1,122 @@
+"""A visitor follows a live season on the stand-in venue, and never reloads the page."""
+
+import re
+import threading
+from datetime import timedelta
+
+import pytest
+from django.db import connections
+from django.test.testcases import LiveServerThread
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from arena.feeds.jobs import prepare_feeds
+from arena.feeds.service import record_feeds
+from arena.runs.host.service import Host
+from arena.runs.schedule import schedule_runs
+from ratings import standings
+from tests.arena.runs.support import entered, sly
+from tests.support.browser import layout_faults, strict_page
+from tests.support.polymarket import Polymarket
+from tests.support.rows import make_season
+from tests.support.waiting import wait_for
+from zorlek.site.markets import prices
+
+BUYER = "return [Order.buy('rain', 300, outcome='{}')] if self.calls < 4 else []"
+
+
+@pytest.fixture
+def venue(monkeypatch):
+    with Polymarket() as venue:
+        for name, url in venue.environment.items():
+            monkeypatch.setenv(name, url)
+        venue.add("rain", bid=0.40, ask=0.42, question="Will it rain in <b>Athens</b>?")
+        venue.add("snow", bid=0.10, ask=0.12)
+        yield venue
+
+
+@pytest.fixture
+def page(browser, on_postgres):
+    """The usual test server shares one SQLite connection, which the recorder and host cannot."""
+    server = LiveServerThread("127.0.0.1", lambda handler: handler)
+    server.start()
+    server.is_ready.wait()
+    try:
+        with strict_page(browser, f"http://127.0.0.1:{server.port}") as page:
+            yield page
+    finally:
+        server.terminate()
+
+
+@pytest.fixture
+def season(venue, on_postgres, settings, monkeypatch):
+    """Just gone live, with a real recorder and a real host."""
+    settings.FEED_SEAL_SECONDS = 1
+    monkeypatch.setattr(prices, "FRESH", timedelta(0))
+    now = timezone.now().replace(microsecond=0)
+    season = make_season(opens=now - timedelta(days=1), window_closes=now, live_starts=now)
+    for name, outcome in (("Bull", "yes"), ("Bear", "no")):
+        entered(season, name, sly(BUYER.format(outcome), after=0))
+    prepare_feeds(now)
+    schedule_runs(now)
+    stop = threading.Event()
+
+    def serve(work):
+        work(stop)
+        connections.close_all()
+
+    threads = [threading.Thread(target=serve, args=[work]) for work in (record_feeds, Host().run)]
+    for thread in threads:
+        thread.start()
+    yield season
+    stop.set()
+    for thread in threads:
+        thread.join()
+
+
+def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, venue, monkeypatch):
+    def watch_for(words, present=True):
+        """Let the page's own timer fire until it shows them."""
+
+        def is_shown():
+            standings.refresh(season, timezone.now())
+            with page.expect_response(page.url):
+                page.clock.fast_forward(16_000)
+            page.wait_for_timeout(300)
+            return (words in page.locator("main").inner_text()) == present
+
+        wait_for(is_shown, words)
+
+    page.clock.install()
+    page.goto("/seasons/season/")
+    page.evaluate("window.sameVisit = true")
+    wait_for(lambda: season.trades.count() == 6, "the bots' fills")
+    venue.quote("rain", 0.50, 0.52)
+    watch_for("+0.1000")
+    watch_for("The race")
+    expect(page.get_by_role("row", name="rain in <b>Athens</b>")).to_contain_text("Trading")
+    expect(page.locator("#live .u-legend")).to_contain_text(re.compile("Bull.*Bear|Bear.*Bull"))
+    assert not layout_faults(page)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(prices, "SILENCE", timedelta(seconds=2))
+        venue.mute = True
+        venue.drop()
+        watch_for("The price feed has stopped")
+        expect(page.get_by_role("row", name="Athens")).to_contain_text("No quotes")
+        assert not layout_faults(page)
+    venue.mute = False
+    venue.drop()
+    watch_for("No quotes", present=False)
+
+    venue.resolve("rain", 1)
+    watch_for("Resolved YES")
+    expect(page.locator("#live .uplot canvas")).to_be_visible()
+    assert page.evaluate("window.sameVisit")
+
+    page.get_by_role("link", name="Athens").click()
+    expect(page.locator(".stats")).to_contain_text(re.compile(r"A YES share paid\s*1.0000"))
+    expect(page.locator("main")).not_to_contain_text("Bull")
+    assert not layout_faults(page)
+    page.get_by_role("link", name="PnL", exact=True).click()
+    expect(page.locator(".board tbody tr")).to_have_count(2)
