@@ -10,12 +10,13 @@ from django.views.decorators.http import require_safe
 
 from ratings import standings
 from ratings.models import Board, Standing, date_of
-from ratings.views.boards import chosen_slice, find_revision
-from ratings.views.columns import Column, exported_fields
+from ratings.views.boards import chosen_rows, chosen_slice, find_revision
+from ratings.views.columns import LISTINGS, Column, exported_fields
 from ratings.views.matches import newest_first
 from seasons.models import Season
 from seasons.rules import DAY
 from zorlek.lib import spreadsheet
+from zorlek.lib.text import printable
 from zorlek.lib.web import attachment
 
 BATCH = 2_000
@@ -24,12 +25,18 @@ COMMON = ("rank", "bot", "name", "status", "title", "progress", "needed", "reaso
 
 @require_safe
 def board_csv(request: HttpRequest, slug: str, board: str) -> StreamingHttpResponse:
-    """Every entry, ranked or not."""
+    """Every entry, ranked or not. With ?list=, the rows of that page, as searched and sorted."""
     season, revision, _ = find_revision(request, slug)
     if board not in standings.boards_of(season):
         raise Http404("This season has no such board.")
     period = chosen_slice(request, board)
-    rows = list(standings.rows(revision, board, period).defer("detail")) if revision else []
+    everyone = standings.rows(revision, board, period) if revision else Standing.objects.none()
+    listings = {each.name: each for each in LISTINGS if each.board == board}
+    if listing := listings.get(request.GET.get("list", "")):
+        everyone = chosen_rows(
+            request, everyone, listing, printable(request.GET.get("division", ""))
+        )
+    rows = list(everyone.defer("detail"))
     columns = exported_fields(board)
     header = (*COMMON, *(["slice"] if board == Board.PNL else []), *columns)
     name = f"{slug}-{board}-{period}" if board == Board.PNL else f"{slug}-{board}"

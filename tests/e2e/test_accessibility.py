@@ -5,10 +5,8 @@ import pytest
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from submissions.starters import STARTERS
-from tests.support.browser import accessibility_faults, sign_in
+from tests.support.browser import layout_faults, sign_in
 from zorlek.site.demo.entrants import enter_bot, run_season
-
-LOOKS = [("light", 1280), ("dark", 360)]
 
 
 @pytest.fixture
@@ -33,6 +31,9 @@ def test_no_main_page_has_a_serious_fault_or_spills_off_a_phone(page, arena, ope
         *("/", "/rulebook/", "/docs/seasons/", "/status/", "/dashboard/", "/accounts/email/"),
         *(f"/seasons/arena/{tab}" for tab in ("", "composite/", "pnl/", "rating/", "appeals/")),
         *("/seasons/tournament/submit/", "/seasons/tournament/prizes/", "/seasons/chain/register/"),
+        *("/seasons/arena/methodology/", "/seasons/arena/compare/?bot=tourist&bot=dealer"),
+        f"/seasons/arena/markets/{arena.markets.first().pk}/",
+        f"/dashboard/entries/{entry.pk}/",
         entry.bot.get_absolute_url(),
         entry.runs.get().get_absolute_url(),
         f"/matches/{arena.matches.first().pk}/",
@@ -40,10 +41,5 @@ def test_no_main_page_has_a_serious_fault_or_spills_off_a_phone(page, arena, ope
     faults = []
     for path in paths:
         assert page.goto(path).ok, path
-        for theme, width in LOOKS:
-            page.emulate_media(color_scheme=theme, reduced_motion="reduce")
-            page.set_viewport_size({"width": width, "height": 800})
-            faults += [f"{path}, {theme}: {fault}" for fault in accessibility_faults(page)]
-            if page.evaluate("document.documentElement.scrollWidth") > width:
-                faults.append(f"{path} is wider than {width} pixels")
+        faults += layout_faults(page)
     assert not faults, "\n".join(faults)

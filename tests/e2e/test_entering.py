@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from arena.runs import versions
 from submissions.checks.zips import zip_files
 from submissions.starters import EXAMPLES, STARTERS
-from tests.support.browser import assert_accessible, sign_in
+from tests.support.browser import assert_accessible, sign_in, strict_page
 from tests.support.rows import make_user
 from zorlek.site.jobs import dispatch
 
@@ -58,8 +58,7 @@ def test_a_newcomer_watches_the_home_page_bot_reach_the_board(page, practice):
 
 def test_entering_works_on_a_phone_without_javascript(browser, live_server, practice):
     phone = {"viewport": {"width": 360, "height": 740}, "java_script_enabled": False}
-    with browser.new_context(base_url=live_server.url, **phone) as context:
-        page = context.new_page()
+    with strict_page(browser, live_server.url, **phone) as page:
         sign_in(page, make_user("ada"))
         page.goto("/seasons/practice/submit/")
         enter(page, "dip.zip", STARTERS["dip"].package())
@@ -71,8 +70,7 @@ def test_entering_works_on_a_phone_without_javascript(browser, live_server, prac
 
 def test_a_deadline_shows_utc_local_time_and_a_countdown(browser, live_server, opened):
     opened("tournament")
-    with browser.new_context(timezone_id="Asia/Kolkata", locale="en-US") as context:
-        page = context.new_page()
+    with strict_page(browser, timezone_id="Asia/Kolkata", locale="en-US") as page:
         page.goto(f"{live_server.url}/seasons/tournament/")
         expect(page.locator(".deadline")).to_have_text(re.compile(r"UTC \(.*\+5:30\) in 12 d 23 h"))
 

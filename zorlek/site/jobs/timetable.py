@@ -37,6 +37,8 @@ TIMETABLE = (
     Job("broadcast", "zorlek.site.organising.broadcasts.broadcast"),
     Job("send mail", "submissions.notices.send_mail"),
     Job("find outages", "arena.tape_store.hashes.update_coverage"),
+    Job("refresh prices", "zorlek.site.markets.prices.refresh_prices"),
+    Job("note places", "zorlek.site.pages.race.note_places", 10),
     Job("compact journals", "arena.runs.journals.compact_journals", 5),
     Job("grow forward tapes", "arena.feeds.forward.grow_tapes", 10, "long"),
     Job("thin valuations", "arena.runs.valuations.thin_valuations", HOURLY),
