@@ -40,7 +40,7 @@ def build(now: datetime) -> Season:
         seed=0,
     )
     season.save()
-    attach_tape(season, simulate(DAYS))
+    attach_tape(season, simulate(DAYS, pace=120))
     for name, (starter, settings) in CAST.items():
         enter_bot(season, name, STARTERS[starter].package(**PACE | settings), season.window_opens)
     run_season(season, season.window_closes)

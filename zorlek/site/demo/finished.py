@@ -18,7 +18,7 @@ from ratings.appeals.prizes.payouts import set_address
 from ratings.appeals.prizes.polygon import checksummed
 from seasons.models import Season
 from seasons.presets import PRESETS
-from seasons.rules import HOUR, ONE
+from seasons.rules import HOUR, ONE, Rules
 from submissions.checks.zips import zip_files
 from submissions.models import Entry, Reason
 from submissions.screening import screen_season
@@ -26,13 +26,14 @@ from submissions.starters import STARTERS
 from zorlek.site.demo.entrants import enter_bot, run_season
 
 DAYS = 32
-SLOW: dict[str, float] = {"tick_interval": 1800}
+# Simulated prices stray from their fair value for about an hour, which a short memory can catch.
+TUNED: dict[str, float] = {"tick_interval": 1200, "memory": 5400, "dip": 0.005, "stake": 0.06}
 # Echo has Dip's settings, so the two really do send the same orders.
 CAST: dict[str, tuple[str, dict[str, float]]] = {
-    "Dip": ("dip", SLOW),
-    "Echo": ("dip", SLOW),
+    "Dip": ("dip", TUNED),
+    "Echo": ("dip", TUNED),
+    "Nimble": ("dip", {"tick_interval": 900, "memory": 3600, "dip": 0.005, "stake": 0.08}),
     "Trend": ("trend", {}),
-    "Maker": ("maker", {}),
     "Favourite": ("favourite", {}),
 }
 ALMANAC = """\
@@ -50,9 +51,9 @@ class Almanac:
         for market_id, tick in state.ticks.items():
             later = self.weights.get(market_id, {}).get(str(state.ts // 3600 + 24))
             held = state.position(market_id)
-            if later is not None and later > tick.ask + 0.03 and held.yes < 1500:
+            if later is not None and later > tick.ask + 0.03 and held.yes < 2000:
                 return [Order.buy(market_id, 500)]
-            if later is not None and later < tick.bid - 0.03 and held.no < 1500:
+            if later is not None and later < tick.bid - 0.03 and held.no < 2000:
                 return [Order.buy(market_id, 500, outcome="no")]
 """
 
@@ -67,6 +68,7 @@ def build(now: datetime, maintainer: User) -> Season:
         prize_pool=Decimal(10_000),
         sponsor="nobody: this is a demo",
         seed=0,
+        settings=Rules.preset("realistic", {"min_prize_score": 45}).to_json(),
     )
     season.save()
     tape = attach_tape(season, simulate(DAYS, seed=1, pace=120))
