@@ -5,6 +5,7 @@ from datetime import datetime
 from arena.engine.replay_player import Divergence
 from arena.models import Run, Valuation
 from arena.runs import notifications
+from arena.tape_store.access import is_public
 from seasons.models import Stage
 from submissions import conduct
 from submissions.models import Disqualification, Entry, Flag
@@ -30,6 +31,8 @@ def stop(
     if record is None and run.tape.phase == Stage.FEEDBACK:
         _fail_feedback(run, sentence, now)
         return
+    if not is_public(run.tape, now):  # the sentence can quote the bot, and so the tape
+        sentence = "It broke this rule on the hidden tape. Its run says how, after the close."
     record = record or conduct.disqualify(run.entry, reason, sentence, now, ts=ts)
     Run.objects.filter(pk=run.pk).update(stopped_by=record)
 
