@@ -110,7 +110,12 @@ class Hashes:
 
 def check_published(manifest: RunManifest, hashes: Hashes) -> list[str]:
     """Returns the names of what was compared: a copy saved early has fewer."""
-    own = next((entry for entry in hashes.entries if entry.bot == manifest.bot), EntryHashes(""))
+    # A bot that was renamed since its bundle was saved is known by its journal.
+    named = [entry for entry in hashes.entries if entry.bot == manifest.bot]
+    same = [
+        entry for entry in hashes.entries if entry.journal_hash == manifest.figures.journal_hash
+    ]
+    own = next(iter(named + same), EntryHashes(""))
     if hashes.entries and not own.bot:
         raise Differs(f"The published hashes have no bot {manifest.bot!r}.")
     tape = manifest.tape
