@@ -61,4 +61,5 @@ def _visitor(request: HttpRequest) -> User | AnonymousUser:
     if not request.path_info.startswith("/api/"):
         return request.user
     secret = request.headers.get("Authorization", "").partition(" ")[2].strip()
-    return tokens.user_of(secret, timezone.now()) or AnonymousUser()
+    token = tokens.find(secret, timezone.now())
+    return token.user if token else AnonymousUser()

@@ -13,9 +13,10 @@ from ratings import standings
 from ratings.appeals import closing, filing, panels, replays
 from ratings.appeals.models import Appeal, Audit
 from ratings.appeals.prizes.payouts import listed
+from submissions import tokens
+from submissions.models import Token
 from tests.arena.runs.support import T0, entered
 from tests.support.rows import make_season, make_user
-from tests.zorlek.site.api.calling import signed
 
 SECOND = timedelta(seconds=1)
 BUYER = """
@@ -118,7 +119,12 @@ def signed_in(user):
 
 def api(user, method, path, **body):
     send = getattr(Client(), method)
-    return send(f"/api/v1{path}", body, content_type="application/json", headers=signed(user))
+    scope = Token.Scope.MAINTAINER if user.is_staff else Token.Scope.BUILDER
+    token, secret = tokens.issue(user, "test", timezone.now(), scope)
+    headers = {"Authorization": f"Bearer {secret}"}
+    answer = send(f"/api/v1{path}", body, content_type="application/json", headers=headers)
+    token.delete()  # a user may have only so many
+    return answer
 
 
 def act(user, row, action, **fields):

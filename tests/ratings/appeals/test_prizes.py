@@ -13,7 +13,7 @@ from ratings.appeals.prizes import payouts
 from ratings.appeals.prizes.payouts import address_of, set_address
 from ratings.appeals.prizes.polygon import parse_address
 from ratings.appeals.prizes.split import shares
-from seasons.models import default_split
+from seasons.models import Season, default_split
 from seasons.rules import ONE
 from submissions.models import Member
 from submissions.notices import send_mail
@@ -204,9 +204,39 @@ def test_one_transfer_pays_one_prize_though_two_winners_share_an_address(release
     assert [payout["tx_hash"] for payout in answer.json()["payouts"]] == [tx_hash, ""]
 
 
-def test_after_the_release_a_disqualified_winner_is_withheld_and_nothing_else_moves(released):
+def owed(cup):
+    return {payout.entry.bot.name: payout.usdc for payout in payouts.owed(cup.season)}
+
+
+def pay(cup, address, usdc):
+    payouts.record(cup.season, cup.node.send((address, usdc * ONE)), cup.maintainer, cup.now)
+
+
+def test_after_the_release_unpaid_prizes_follow_the_new_revision(released):
     cup = released
+    set_address(cup["Silver"], cup.builder("Silver"), SILVER, cup.now)
+    pay(cup, SILVER, 2000)
     decisions.disqualify(cup["Gold"], "copying", "Found late.", cup.maintainer, cup.now)
-    assert cup.ranks() == {"Silver": 1, "Gold": None}
     assert cup["Silver"].awards.filter(kind="composite-1", revoked_at=None).exists()
-    assert (cup.payouts(), sheet(cup)) == ({"Gold": 4000, "Silver": 2000}, [])
+    assert owed(cup) == {"Silver": 2000}
+    assert [(row.entry.bot.name, row.rank) for row in payouts.listed(cup.season)] == [
+        ("Silver", 1)
+    ] * 2
+    decisions.reinstate(cup["Gold"], "Cleared.", cup.maintainer, cup.now)
+    assert owed(cup) == {"Gold": 4000}
+
+
+def test_a_sheet_paid_just_before_a_ruling_is_recorded_and_the_pool_is_never_exceeded(released):
+    cup = released
+    Season.objects.update(prize_pool=6000, prize_split=[6667, 3333])
+    cup.season.refresh_from_db()
+    cup["Gold"].season = cup.season
+    decisions.disqualify(cup["Gold"], "copying", "Found late.", cup.maintainer, cup.now)
+    assert owed(cup)["Silver"] > 4000
+    pay(cup, GOLD, 4000)
+    assert owed(cup) == {"Silver": 2000}
+
+
+def test_usdcs_own_contract_is_no_payout_address(cup, settings):
+    with pytest.raises(Refused, match="own contract"):
+        set_address(cup["Gold"], cup.builder("Gold"), settings.POLYGON_USDC, cup.now)

@@ -22,7 +22,7 @@ CHAPTERS = {
     "Build a bot": ["first-bot", "sdk", "trading", "packages", "chain", "api"],
     "Get prices": ["tapes", "history", "importing"],
     "Check a rank": ["scoring", "verifying", "appeals", "trust"],
-    "Run a season": ["seasons", "deploying", "feed", "runs"],
+    "Run a season": ["seasons", "organising", "deploying", "feed", "runs"],
 }
 LAST_CHAPTER = "Inside Zorlek"
 

@@ -1,0 +1,100 @@
+"""Rulings from any page are public, settle their flags, and can be explained and undone."""
+
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+
+from ratings.appeals import closing, decisions, filing, panels
+from ratings.appeals.models import Closing, Decision
+from submissions import conduct
+from tests.ratings.appeals.cups import act, api, signed_in
+from tests.support.rows import make_entry, make_season, make_user
+from tests.zorlek.site.organising.organising import on_entries
+from zorlek.lib.errors import Refused
+
+
+def flagged(cup, name="Gold", kind="private_data"):
+    return conduct.raise_flag(cup[name], kind, "key", "It looks odd.", cup.now)
+
+
+def test_rulings_from_a_flag_or_the_list_are_decisions_with_a_revision_each(cup, client):
+    keeper, flag = signed_in(cup.maintainer), flagged(cup)
+    verdict = {"verdict": flag.entry_id, "because": "It embeds results."}
+    keeper.post(f"/admin/submissions/flag/{flag.pk}/change/", verdict)
+    on_entries(keeper, "disqualify", cup["Silver"], reason="duplicate_account", because="Twice.")
+    on_entries(keeper, "reinstate", cup["Silver"], because="Twins.")
+    page = client.get("/seasons/cup/appeals/").text
+    assert all(reason in page for reason in ("It embeds results.", "Twice.", "Twins."))
+    assert list(cup.season.revisions.values_list("reason", flat=True)) == [
+        "Silver: reinstated. Twins.",
+        "Silver: disqualified. Twice.",
+        "Gold: disqualified. It embeds results.",
+        "",
+    ]
+
+
+def test_a_revisions_reason_does_not_repeat_the_one_before(cup):
+    decisions.disqualify(cup["Gold"], "conduct", "Abuse.", cup.maintainer, cup.now)
+    conduct.disqualify(cup["Silver"], "lookahead", "It peeked.", cup.now)
+    closing.review(cup.season, cup.now)
+    assert cup.season.revisions.first().reason == "Silver: disqualified. It peeked."
+
+
+def test_an_upgrade_lists_earlier_rulings_and_revises_nothing(cup):
+    conduct.disqualify(cup["Gold"], "copying", "From a flag.", cup.now, by=cup.maintainer)
+    closing.review(cup.season, cup.now)
+    for _ in range(2):
+        import_module("ratings.appeals.migrations.0003_earlier_rulings").add_decisions(apps, None)
+    assert Decision.objects.get().reason == "From a flag."
+    assert not closing.is_outdated(Closing.objects.get())
+
+
+@pytest.mark.parametrize(("uphold", "status"), [(True, "upheld"), (False, "dismissed")])
+def test_an_appeal_settles_the_flags_that_ask_the_same(cup, uphold, status):
+    flags = [flagged(cup), flagged(cup, kind="copying"), flagged(cup, "Silver")]
+    cup.decide(cup.appeal(), uphold, uphold, uphold)
+    for flag in flags:
+        flag.refresh_from_db()
+    assert [flag.status for flag in flags] == [status, "open", "open"]
+
+
+def test_hidden_grounds_leave_a_note_and_stay_with_the_panel(cup, client):
+    appeal = cup.hear(cup.appeal())
+    act(cup.maintainer, appeal, "hide", reason="They give a home address.")
+    public = (
+        appeal.get_absolute_url(),
+        f"/api/v1/appeals/{appeal.pk}",
+        "/api/v1/seasons/cup/appeals",
+    )
+    for address in public:
+        text = client.get(address).text
+        assert ("It knew." in text, "has hidden these grounds" in text) == (False, True)
+    assert "It knew." in signed_in(cup.panel[0]).get(f"/panel/{appeal.pk}/").text
+    act(cup.maintainer, appeal, "show", reason="Wrong appeal.")
+    assert "It knew." in client.get(public[0]).text
+
+
+def test_a_verifier_is_replaced_at_once_with_a_reason_and_told(cup):
+    appeal, (wrong, gone, keeper) = cup.hear(cup.appeal()), cup.panel
+    make_user("spare")
+    act(keeper, appeal, "assign", place=1, username="spare", reason="She is Gold's sister")
+    assert "She is Gold's sister" in wrong.notices.first().body
+    vote = signed_in(wrong).post(f"/panel/{appeal.pk}/", {"uphold": "uphold", "reason": "Yes."})
+    assert (vote.status_code, "You have been replaced" in vote.text) == (409, True)
+    gone.is_active = False
+    gone.save()
+    panels.seat(appeal, 2, make_user("another"), keeper, cup.now)
+    assert "account is closed" in appeal.decisions.latest("pk").reason
+
+
+def test_a_builder_from_another_season_may_appeal_but_not_judge_it(cup):
+    outsider = make_entry(make_season("other"), "Elsewhere").bot.owner
+    asked = {"bot": "gold", "remedy": "correct", "grounds": "Check it."}
+    assert api(outsider, "post", "/seasons/cup/appeals", **asked).status_code == 201
+    with pytest.raises(Refused, match="filed this appeal"):
+        panels.seat(outsider.appeals.get(), 1, outsider, cup.maintainer, cup.now)
+    cup.season.unlisted = True
+    cup.season.save()
+    with pytest.raises(Refused, match="unlisted"):
+        filing.require_standing(cup.season, outsider, cup.now)
