@@ -30,10 +30,10 @@ def backtest(
     rules: Rules,
     seed: int,
     players: Mapping[str, Player],
-    journal: IO[bytes],
-    on_progress: Callable[[int], None] = lambda ts: None,
+    on_progress: Callable[[int, Progress], None],
+    desk_log: IO[bytes] | None = None,
 ) -> Backtest:
-    """The first player is the builder's own, and only its journal is kept."""
+    """The first player is the builder's own, and `on_progress` gets its second and its news."""
     # Freeing a large block raises glibc's mmap threshold, so each window's memory is reused.
     np.empty(16 << 20, np.uint8)
     # Arrow's own allocator would first claim and zero tens of megabytes more.
@@ -49,19 +49,20 @@ def backtest(
         run.advance(run.ts)  # builds the bot
     started = time.perf_counter()
     deals: list[Deal] = []
-    for progress in _at_desk([own, *rivals]) if at_desk else own.play():
-        journal.write(progress.journal)
+    for progress in _at_desk([own, *rivals], desk_log) if at_desk else own.play():
         deals += progress.deals + [deal for rival in rivals for deal in rival.take().deals]
-        on_progress(own.ts)
-    journal.write(own.take().journal)
-    journal.flush()
+        on_progress(own.ts, progress)
+    on_progress(own.ts, own.take())
     seconds = time.perf_counter() - started
     summaries = {name: run.summary() for name, run in runs.items()}
     return Backtest(summaries, list(dict.fromkeys(deals)), seconds)
 
 
-def _at_desk(runs: list[Run]) -> Iterator[Progress]:
+def _at_desk(runs: list[Run], log: IO[bytes] | None) -> Iterator[Progress]:
     desk, own = Desk(runs), runs[0]
     while own.status == "running":
         desk.advance(own.ts + HOUR)
+        lines = desk.log.take()
+        if log:
+            log.write(lines)
         yield own.take()

@@ -49,6 +49,7 @@ NO_BID = range(50, 130)
 NO_ASK = range(400, 490)
 WIDE = range(330, 370)
 LATE_OPENING, RESOLUTION = 100, 500
+JUMPS = 0.2  # the share of price moves that are large
 
 QUESTIONS = {
     "trial-late": "Does this market open late?",
@@ -205,7 +206,9 @@ def _rows(name: str, seed: int, pace: int) -> Iterator[dict[str, Any]]:
         if second in OUTAGE:
             yield row | trade
             continue
-        cents = min(80, max(5, cents + int(draw() * 3) - 1))
+        # Jumps cross the spread, so that even an order that follows the book gets filled.
+        move = (int(draw() * 3) - 1) * (4 if draw() < JUMPS else 1)
+        cents = min(80, max(5, cents + move))
         quotes = {"bid": (cents - 1) / 100, "ask": (cents + 1) / 100}
         if not thin:
             quotes |= {"bid_size": 50 + int(draw() * 900), "ask_size": 50 + int(draw() * 900)}

@@ -161,8 +161,8 @@ def lines_of(span: Span, files: Mapping[str, bytes]) -> list[str]:
 
 def is_starter(trees: Trees) -> bool:
     """Whether it is a starter bot with nothing changed but its comments and layout."""
-    return len(trees) == 1 and any(
-        _same(ours, theirs) for ours in _starter_trees().values() for theirs in trees.values()
+    return bool(trees) and all(
+        any(_same(ours, theirs) for ours in _starter_trees().values()) for theirs in trees.values()
     )
 
 
@@ -175,6 +175,7 @@ def _same(ours: ast.Module, theirs: ast.Module) -> bool:
 @cache
 def _starter_trees() -> Trees:
     sources = {name: bot.source for name, bot in STARTERS.items()} | EXAMPLES
+    sources |= {f"test_{name}": bot.unit_test for name, bot in STARTERS.items()}
     return parse_sources({f"{name}.py": source.encode() for name, source in sources.items()})[0]
 
 

@@ -8,6 +8,7 @@ from submissions.checks.requirements import ALLOWED
 from submissions.checks.zips import zip_files
 
 _FOLDER = Path(__file__).parent / "bots"
+_UNIT_TEST = Path(__file__).with_name("unit_test.txt").read_text(encoding="utf-8")
 _REQUIREMENTS = f"""\
 # Pin each dependency to one version, as in: numpy==2.2.6
 # Allowed: {", ".join(ALLOWED)}
@@ -41,6 +42,10 @@ class Starter:
     @property
     def summary(self) -> str:
         return self.source.partition("\n")[0].strip('"')
+
+    @property
+    def unit_test(self) -> str:
+        return _UNIT_TEST.replace("STARTER", self.title)
 
     def files(self, **attributes: float) -> dict[str, str]:
         """The bot's folder, with `attributes` in place of its class's own settings."""

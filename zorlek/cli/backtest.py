@@ -4,139 +4,138 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
-from datetime import UTC, datetime
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Annotated, NoReturn
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
-from rich.table import Column, Table
-from rich.text import Text
 
-import arena.backtest
 from arena.bundle.manifest import RunManifest
 from arena.bundle.writer import write_bundle
-from arena.tape.files import open_tape
-from arena.tape.simulator import simulate
-from ratings.scoring.composite import Score, score
-from seasons.rules import Rules, micros
+from arena.tape.parts import parse_moment
 from submissions.checks.problems import Rejected
-from zorlek.cli.options import AsJson, Bot
+from zorlek.cli import options
+from zorlek.cli.options import AsJson, Bot, check_outputs, output, settings
+from zorlek.cli.summaries import show_backtest
 from zorlek.lib.errors import InputError
 from zorlek.research import entrants
-from zorlek.research.result import Result, of_refusal, of_run
+from zorlek.research.conditions import conditions_of
+from zorlek.research.fills import detailed_csv
+from zorlek.research.progress import progress_bar, starting
+from zorlek.research.resampling import compare
+from zorlek.research.runs import Document, FinishedRun, refusal_document, run_backtest
 from zorlek.site.runs.fills import fills_csv
-from zorlek.site.runs.report import write_report
 
 app = typer.Typer()
-
-SIMULATED_DAYS = 7
-MAX_SEED = 2**63 - 1
-LOG_LINES = 20
-
-
-def _output(metavar: str, meaning: str) -> object:
-    return typer.Option(metavar=metavar, help=meaning, dir_okay=False, resolve_path=True)
 
 
 @app.command()
 def backtest(
     bot: Bot,
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
-    tape: Annotated[
-        Path | None,
-        typer.Option(
-            "--tape",
-            metavar="TAPE",
-            help="A tape, a CSV or `sample`. Default: a simulated week.",
-        ),
+    tape: options.Tape = None,
+    start: options.Start = None,
+    stop: options.Stop = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Set a class attribute of the bot. Repeatable."),
+    ] = None,
+    versus: Annotated[
+        str | None,
+        typer.Option(metavar="OTHER", help="A bot, or a starter by name, to compare with."),
     ] = None,
     against: Annotated[
         list[str] | None,
         typer.Option(metavar="OTHER...", help="Bots, or starters by name, to meet at the desk."),
     ] = None,
     as_json: AsJson = False,
-    fills: Annotated[Path | None, _output("F.csv", "Write every fill.")] = None,
-    log: Annotated[Path | None, _output("F", "Write what the bot printed.")] = None,
-    report: Annotated[Path | None, _output("F.html", "Write the charts as one page.")] = None,
-    bundle: Annotated[Path | None, _output("F.zip", "Write a bundle for `verify`.")] = None,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, max=MAX_SEED, help="The seed.")] = 0,
-    rule: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change a rule. Repeatable.")
-    ] = None,
-    in_process: Annotated[
-        bool, typer.Option("--in-process", help="No sandbox: only for code that you trust.")
+    fills: Annotated[Path | None, output("F.csv", "Write every fill.")] = None,
+    fill_details: Annotated[
+        bool, typer.Option("--fill-details", help="Add each fill's key and mid to --fills.")
     ] = False,
+    log: Annotated[Path | None, output("F", "Write what the bot printed.")] = None,
+    log_times: Annotated[
+        bool, typer.Option("--log-times", help="Start each line of --log with the tape's time.")
+    ] = False,
+    report: Annotated[Path | None, output("F.html", "Write the charts as one page.")] = None,
+    bundle: Annotated[Path | None, output("F.zip", "Write a bundle for `verify`.")] = None,
+    seed: options.Seed = None,
+    preset: options.Preset = None,
+    season: options.Season = None,
+    rule: options.Rule = None,
+    in_process: options.InProcess = False,
 ) -> None:
     """Run a bot on a tape, on the engine that seasons use."""
     if more and not against:
         raise InputError(f"Unexpected argument {more[0]!r}. Name a tape with --tape.")
+    if fill_details and not fills:
+        raise InputError("--fill-details adds columns to --fills F.csv, so name that file too.")
     if in_process:
         _fix_string_hashing()
-    _check_outputs([fills, log, report, bundle], [bot, tape])
-    rules = Rules.parse(dict(map(_setting, rule or ())))
-    source = open_tape(tape, str(tape)) if tape else simulate(SIMULATED_DAYS)
-    with ExitStack() as stack:
-        try:
-            bots = entrants.load(bot, [*(against or ()), *(more or ())], rules, in_process, stack)
-        except Rejected as refusal:
-            _finish(of_refusal(refusal), as_json)
-        own = bots[0]
-        journal = stack.enter_context(tempfile.TemporaryFile())
-        with _progress_bar(hidden=own.debugged) as bar:
+    check_outputs([fills, log, report, bundle], [bot, tape, Path(versus) if versus else None])
+    params = settings("--param", "window=40", param)
+    rules = settings("--rule", "taker_fee=0.01", rule)
+    times = parse_moment(start, "--from"), parse_moment(stop, "--to")
+    conditions = conditions_of(tape, *times, preset, rules, season, seed)
+    others = [*(against or ()), *(more or ()), *filter(None, [versus])]
+    try:
+        with starting(in_process):
+            own = entrants.load(bot, in_process).with_params(params)
+            rivals = entrants.load_rivals(own, others, in_process)
+    except Rejected as refusal:
+        _finish(refusal_document(refusal), as_json)
+    compared = rivals.pop() if versus else None
+    source = conditions.tape
+    with tempfile.TemporaryFile() as journal, tempfile.TemporaryFile() as desk_log:
+        with progress_bar(hidden=own.debugged) as bar:
             task = bar.add_task("Running", total=source.last_ts - source.first_ts)
-            players = {entrant.name: entrant.player for entrant in bots}
-            done = arena.backtest.backtest(
-                source,
-                rules,
-                seed,
-                players,
-                journal,
-                lambda ts: bar.update(task, completed=ts - source.first_ts),
+
+            def show(ts: int) -> None:
+                bar.update(task, completed=ts - source.first_ts)
+
+            run = run_backtest(
+                [own, *rivals],
+                conditions,
+                journal=journal if fills or report or bundle else None,
+                desk_log=desk_log if bundle else None,
+                keep_fills=fill_details or bool(report),
+                log_times=log_times or not log,
+                on_progress=show,
             )
-        for entrant in bots:
-            entrant.player.close()
-        summary = done.summaries[own.name]
-        scored = score(micros(rules.starting_cash), summary.closes)
+            document = run.document()
+            if compared:
+                other = run_backtest([compared, *rivals], conditions, on_progress=show).document()
+                document["versus"] = other | compare(document, other)
         if log:
-            log.write_text(own.player.log, encoding="utf-8")
+            log.write_text(run.log, encoding="utf-8")
         if fills:
             with fills.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(fills_csv(_again(journal)))
+                lines = detailed_csv(run.fills) if fill_details else fills_csv(_again(journal))
+                file.writelines(lines)
         if report:
-            write_report(report, own.name, source, rules, seed, summary, _again(journal))
+            # Imported here because Django's templates take a quarter of a second to import.
+            import_module("zorlek.site.runs.report").write_report(
+                report, run, document, _again(journal)
+            )
         if bundle:
-            claim = RunManifest.of(rules, seed, summary, scored.total, own.package.sha256, own.lock)
-            write_bundle(bundle, source, _again(journal), claim)
-    _finish(of_run(done, own, source, rules, seed), as_json, own.player.log)
+            claim, desk = _manifest(run, document["score"]), _again(desk_log) if rivals else None
+            write_bundle(bundle, source, _again(journal), claim, desk)
+    _finish(document, as_json, run.log)
 
 
-def _finish(document: Result, as_json: bool, log: str = "") -> NoReturn:
+def _manifest(run: FinishedRun, score: float) -> RunManifest:
+    rules, seed, package = run.conditions.rules, run.conditions.seed, run.own.package
+    claim = RunManifest.of(rules, seed, run.summary, score, package.sha256, run.own.lock or "")
+    return replace(claim, params=dict(package.params))
+
+
+def _finish(document: Document, as_json: bool, log: str = "") -> NoReturn:
     if as_json:
         print(json.dumps(document))
     else:
-        _show(document, log)
+        show_backtest(document, log)
     raise typer.Exit(0 if document["status"] == "ok" else 1)
-
-
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"--rule takes NAME=VALUE, as in taker_fee=0.01, not {text!r}.")
-    return name.strip(), value.strip()
-
-
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    """Check the paths before the run, so that a mistake wastes no run and overwrites no file."""
-    used = [path.resolve() for path in inputs if path]
-    for path in filter(None, outputs):
-        if path in used:
-            raise InputError(f"{path} is named twice, and writing it would lose the other use.")
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise InputError(f"Cannot write {path}: its folder is missing or not writable.")
-        used.append(path)
 
 
 def _fix_string_hashing() -> None:
@@ -149,98 +148,6 @@ def _fix_string_hashing() -> None:
         raise typer.Exit(subprocess.call(command))
 
 
-def _progress_bar(hidden: bool) -> Progress:
-    # The real stream, because an in-process bot swaps `sys.stderr` while it runs.
-    console = Console(file=sys.stderr)
-    return Progress(
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-        disable=hidden or not console.is_terminal,
-    )
-
-
 def _again(journal: IO[bytes]) -> Iterator[bytes]:
     journal.seek(0)
     return map(b"".join, iter(lambda: journal.readlines(1 << 20), []))
-
-
-def _show(result: Result, log: str) -> None:
-    console = Console(highlight=False, markup=False, emoji=False)
-    if result["calls"] is not None:
-        console.print(_heading(result), soft_wrap=True)
-    if result["calls"]:
-        console.print(_figures(result), _parts(Score(**result["score_parts"])), sep="\n")
-        if result["desk"]:
-            console.print(_desk(result["desk"]))
-    if result["status"] != "ok":
-        console.print(Text(result["status"].title(), "bold red"), f"({result['reason']})")
-    for problem in result["problems"]:
-        console.print(f"  {problem}", soft_wrap=True)
-    for warning in result["warnings"]:
-        console.print(Text("Warning:", "yellow"), warning, soft_wrap=True)
-    if log and (result["lost"] or result["reason"]):
-        console.print("\nThe end of its log (--log F writes all of it):", style="bold")
-        for line in log.splitlines()[-LOG_LINES:]:
-            console.print(f"  {line:.300}", soft_wrap=True)
-    elif log:
-        console.print("The bot printed something, which --log F writes to a file.")
-
-
-def _heading(result: Result) -> Text:
-    tape = result["tape"]
-    first, last = (datetime.fromtimestamp(tape[end], UTC) for end in ("first_ts", "last_ts"))
-    kind = "simulated market" if tape["simulated"] else "market"
-    markets = f"{tape['markets']} {kind}{'' if tape['markets'] == 1 else 's'}"
-    span = f"{first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC"
-    notes = tape["notes"]
-    if tape["simulated"]:
-        notes = ["These prices are made up. For 35 days of real ones, add --tape sample."]
-    about = "".join(f"{note}\n" for note in notes)
-    return Text.assemble((result["bot"], "bold"), f" on {markets}, {span}\n", (about, "dim"))
-
-
-def _figures(result: Result) -> Table:
-    rules, rejections = result["rules"], result["rejections"]
-    pnl = result["equity"] - rules["starting_cash"]
-    change = Text(
-        f"{pnl:+,.2f} ({pnl / rules['starting_cash']:+.2%})", "red" if pnl < 0 else "green"
-    )
-    rejected = ", ".join(f"{count:,} {code}" for code, count in rejections.items())
-    table = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    table.add_row("Equity", Text.assemble(f"{result['equity']:,.2f}  ", change))
-    table.add_row("Fills", f"{result['fills']:,}, with {result['fees']:,.2f} in fees")
-    table.add_row("Rejected", rejected or "none")
-    table.add_row(
-        "Calls", f"{result['calls']:,} in {result['replay_seconds']:.2f} s, {result['lost']:,} lost"
-    )
-    table.add_row(
-        "Trading days", f"{result['trading_days']} (a rank needs {rules['min_trading_days']})"
-    )
-    table.add_row("Journal", result["journal_hash"])
-    table.add_row()
-    return table
-
-
-def _parts(score: Score) -> Table:
-    table = _table("Score", "Measure", "Points")
-    for part in score.parts:
-        measure = f"{part.measure:.2f}" if part.name == "Sharpe" else f"{part.measure:.2%}"
-        table.add_row(part.name, measure, f"{part.points:.2f} / {part.most:3}")
-    table.add_row("Total (idle: 40)", "", f"{score.total:.2f} / 100", style="bold")
-    return table
-
-
-def _desk(bots: list[Result]) -> Table:
-    table = _table("\nAt the desk", "Won", "Drawn", "Lost", "Equity")
-    for bot in bots:
-        name = f"{bot['bot']} ({bot['reason']})" if bot["reason"] else bot["bot"]
-        counts = (f"{bot[kind]:,}" for kind in ("wins", "draws", "losses"))
-        table.add_row(name, *counts, f"{bot['equity']:,.2f}")
-    return table
-
-
-def _table(first: str, *numbers: str) -> Table:
-    columns = (Column(name, justify="right") for name in numbers)
-    return Table(first, *columns, box=None, pad_edge=False, padding=(0, 2))

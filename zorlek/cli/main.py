@@ -13,6 +13,7 @@ COMMANDS = (
     "new",
     "check",
     "backtest",
+    "sweep",
     "submit",
     "verify",
     "compare",

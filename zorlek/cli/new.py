@@ -23,7 +23,7 @@ def new(
         raise InputError(f"There is no starter {starter!r}. Choose from {', '.join(STARTERS)}.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the bot.")
-    files = chosen.files()
+    files = chosen.files() | {"test_bot.py": chosen.unit_test}
     for name in files:
         if (folder / name).exists():
             raise InputError(f"{folder / name} is already there. Name another folder.")
@@ -32,5 +32,7 @@ def new(
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
     place = shlex.quote(str(folder))
     rival = " --against OTHER_BOT" if chosen.desk else ""
-    print(f"Wrote {chosen.title} to {folder / 'bot.py'}.\n{chosen.summary}\n\nNext:")
-    print(f"  zorlek backtest {place}{rival}\n  zorlek check {place}\n  zorlek submit {place}")
+    print(f"Wrote {chosen.title} to {folder / 'bot.py'}, with its tests beside it.")
+    print(f"{chosen.summary}\n\nNext:")
+    print(f"  zorlek backtest {place} --tape sample{rival}")
+    print(f"  zorlek check {place}\n  zorlek submit {place}")

@@ -1,11 +1,13 @@
-"""Parameters that several commands take."""
+"""Options that several commands take, and their checks."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from seasons.rules import RULE_PRESETS
+from zorlek.lib.errors import InputError
 
 Bot = Annotated[Path, typer.Argument(metavar="BOT", help="A zip, a folder or a .py file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -13,3 +15,52 @@ Preset = Annotated[
     str | None,
     typer.Option(metavar="NAME", help=f"The rules to start from: {' or '.join(RULE_PRESETS)}."),
 ]
+Tape = Annotated[
+    Path | None,
+    typer.Option(
+        "--tape", metavar="TAPE", help="A tape, a CSV or `sample`. Default: a simulated week."
+    ),
+]
+Start = Annotated[
+    str | None, typer.Option("--from", metavar="TIME", help="Start at this date or time, in UTC.")
+]
+Stop = Annotated[str | None, typer.Option("--to", metavar="TIME", help="End just before this.")]
+Season = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Take a season's rules and public tape from its address."),
+]
+Rule = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change a rule. Repeatable.")
+]
+Seed = Annotated[
+    int | None, typer.Option(metavar="N", min=0, max=2**63 - 1, help="The seed. Default: 0.")
+]
+InProcess = Annotated[
+    bool, typer.Option("--in-process", help="No sandbox: only for code that you trust.")
+]
+
+
+def output(metavar: str, meaning: str) -> object:
+    return typer.Option(metavar=metavar, help=meaning, dir_okay=False, resolve_path=True)
+
+
+def settings(option: str, example: str, texts: list[str] | None) -> dict[str, str]:
+    """The NAME=VALUE pairs of a repeated option. A later one replaces an earlier."""
+    pairs = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"{option} takes NAME=VALUE, as in {example}, not {text!r}.")
+        pairs[name.strip()] = value.strip()
+    return pairs
+
+
+def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+    """Check the paths before the run, so that a mistake wastes no run and overwrites no file."""
+    used = [path.resolve() for path in inputs if path]
+    for path in filter(None, outputs):
+        if path in used:
+            raise InputError(f"{path} is named twice, and writing it would lose the other use.")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: its folder is missing or not writable.")
+        used.append(path)

@@ -2,14 +2,16 @@
 
 import re
 import sys
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import metadata
 from itertools import count
+from os import PathLike
 from pathlib import Path
+from typing import Self
 
 from django.utils.text import slugify
-from rich.console import Console
 
 from arena.sandbox import runtimes
 from arena.sandbox.inprocess import InProcessBot
@@ -19,65 +21,120 @@ from seasons.rules import Rules
 from submissions.checks.inspection import inspect
 from submissions.checks.package import Package
 from submissions.checks.problems import Rejected
+from submissions.checks.requirements import importable
 from submissions.checks.zips import pack
 from submissions.starters import STARTERS
 from zorlek.lib.errors import InputError
+from zorlek.research.classes import ClassBot, empty_package
+from zorlek.research.params import Types, read_params, types_in_source, types_of_class
+
+Bot = str | PathLike[str] | type
+Player = InProcessBot | SandboxedBot
 
 _BREAKPOINT = re.compile(rb"\b(breakpoint|set_trace)\(")
 
 
 @dataclass(frozen=True)
 class Entrant:
+    """Plain data, so that a sweep can send it to other processes."""
+
     name: str
     package: Package
-    player: InProcessBot | SandboxedBot
     warnings: list[str]
-    lock: str = ""
-    debugged: bool = False  # its debugger's prompt needs the terminal
+    lock: str | None = None  # None to run in this process
+    bot_class: type | None = None
+
+    @property
+    def entry(self) -> str:
+        return self.package.entry.name if self.bot_class else str(self.package.entry)
+
+    @property
+    def debugged(self) -> bool:
+        """Whether a debugger's prompt may need the terminal."""
+        return self.lock is None and any(map(_BREAKPOINT.search, self.package.files.values()))
+
+    @cached_property
+    def types(self) -> Types:
+        return types_of_class(self.bot_class) if self.bot_class else types_in_source(self.package)
+
+    def with_params(self, given: Mapping[str, object]) -> Self:
+        if not given:
+            return self
+        params = read_params(self.types, given, self.package.entry.name)
+        return replace(self, package=replace(self.package, params=params))
+
+    def player(self, rules: Rules, log_times: bool) -> Player:
+        if self.bot_class:
+            return ClassBot(self.bot_class, dict(self.package.params), log_times)
+        if self.lock is None:
+            return InProcessBot(self.package, sys.stderr if self.debugged else None, log_times)
+        return SandboxedBot(self.package, self.lock, rules, log_times=log_times)
 
 
-def load(
-    bot: Path, rivals: list[str], rules: Rules, in_process: bool, stack: ExitStack
-) -> list[Entrant]:
-    """The builder's own bot comes first. A rival that fails the checks is an `InputError`."""
-    entrants = [_entrant(_name(bot, []), pack(bot), rules, in_process)]
+def load(bot: Bot, in_process: bool) -> Entrant:
+    """Raises `Rejected` if it fails the package checks. A class always runs in this process."""
+    if isinstance(bot, str | PathLike):
+        return _checked(_slug(Path(bot).resolve().stem), pack(Path(bot).expanduser()), in_process)
+    package = empty_package(bot)
+    return Entrant(_slug(bot.__name__), package, [], bot_class=bot)
+
+
+def load_rivals(own: Entrant, rivals: Sequence[Bot], in_process: bool) -> list[Entrant]:
+    """Paths, classes or starters by name. One that fails the checks is an `InputError`."""
+    entrants = [own]
     for rival in rivals:
-        path, starter = Path(rival), STARTERS.get(rival.lower())
+        starter = STARTERS.get(rival.lower()) if isinstance(rival, str) else None
         try:
-            data = starter.package() if starter and not path.exists() else pack(path)
-            entrants.append(_entrant(_name(path, entrants), data, rules, in_process))
+            if starter and not Path(str(rival)).exists():
+                entrant = _checked(starter.name, starter.package(), in_process)
+            else:
+                entrant = load(rival, in_process)
         except Rejected as refusal:
             raise InputError(f"{rival} cannot play: {' '.join(refusal.problems)}") from None
-    for entrant in entrants:
-        stack.callback(entrant.player.close)
-    return entrants
+        taken = [earlier.name for earlier in entrants]
+        names = (f"{entrant.name}-{number}" if number > 1 else entrant.name for number in count(1))
+        entrants.append(replace(entrant, name=next(name for name in names if name not in taken)))
+    return entrants[1:]
 
 
-def _entrant(name: str, data: bytes, rules: Rules, in_process: bool) -> Entrant:
+def missing_pins(entrant: Entrant, log: str) -> str | None:
+    """What to install, if an in-process bot failed to import a package that it pins."""
+    lacking = re.findall(r"ModuleNotFoundError: No module named '(\w+)", log)
+    pins = entrant.package.pins
+    if entrant.lock is not None or importable(pins).isdisjoint(lacking):
+        return None
+    wanted = " ".join(f"{name}=={version}" for name, version in pins.items() if not _version(name))
+    return (
+        f"--in-process uses this environment, which lacks what {entrant.name} pins. "
+        f"Install it with: pip install {wanted}"
+        if wanted
+        else None
+    )
+
+
+def _checked(name: str, data: bytes, in_process: bool) -> Entrant:
     package = inspect(data)
     warnings = list(package.warnings)
     if in_process:
-        debugged = any(map(_BREAKPOINT.search, package.files.values()))
-        player = InProcessBot(package, echo=sys.stderr if debugged else None)
-        return Entrant(name, package, player, warnings + _unmet_pins(package), debugged=debugged)
-    with Console(stderr=True).status("Starting the sandbox. New pins take a minute to install."):
-        self_test()
-        lock = runtimes.resolve(package.pins)
-        runtimes.runtime(lock)
-    return Entrant(name, package, SandboxedBot(package, lock, rules), warnings, lock)
+        return Entrant(name, package, warnings + _unmet_pins(package))
+    self_test()
+    lock = runtimes.resolve(package.pins)
+    runtimes.runtime(lock)
+    return Entrant(name, package, warnings, lock)
 
 
-def _name(path: Path, earlier: list[Entrant]) -> str:
-    base = slugify(path.resolve().stem)[:60] or "bot"
-    names = (f"{base}-{number}" if number > 1 else base for number in count(1))
-    return next(name for name in names if name not in [entrant.name for entrant in earlier])
+def _slug(name: str) -> str:
+    return slugify(name)[:60] or "bot"
+
+
+def _version(name: str) -> str | None:
+    return next((found.version for found in metadata.distributions(name=name)), None)
 
 
 def _unmet_pins(package: Package) -> list[str]:
     warnings = []
     for name, pinned in package.pins.items():
-        installed = [found.version for found in metadata.distributions(name=name)]
-        if pinned not in installed:
-            has = f"{name} {installed[0]}" if installed else f"no {name}"
+        if pinned != (installed := _version(name)):
+            has = f"{name} {installed}" if installed else f"no {name}"
             warnings.append(f"--in-process uses this environment, which has {has}, not {pinned}.")
     return warnings

@@ -6,6 +6,7 @@ from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
 from arena.trial import trial_tape, try_package
 from submissions.checks.zips import zip_files
+from submissions.starters import STARTERS
 from tests.arena.sandbox.playing import source_of
 from tests.support.command import zorlek
 
@@ -97,3 +98,30 @@ def test_check_shows_a_bots_words_as_plain_text(tmp_path):
 def test_check_of_a_missing_file_is_one_line(tmp_path):
     done = zorlek("check", tmp_path / "absent.zip", "--json")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("starter", "right", "typo"),
+    [("dip", "Order.sell(", "Order.sel("), ("trend", "state.free_cash", "state.freecash")],
+)
+def test_a_slow_bots_typo_in_its_trading_code_is_found_and_quoted(starter, right, typo):
+    verdict = try_package(zip_files({"bot.py": STARTERS[starter].source.replace(right, typo)}))
+    assert verdict.unreliable or verdict.status == "rejected"
+    said = " ".join(verdict.problems + verdict.warnings)
+    assert f"has no attribute '{typo.strip('(').partition('.')[2]}'" in said
+    assert verdict.entry.startswith(f"{starter.title()} (bot.py, line ")
+
+
+def test_the_trial_knows_what_a_season_knows_of_each_market():
+    verdict = verdict_of("""
+        for market in state.markets.values():
+            assert market.end_ts - state.ts > 0 and market.question and market.tick_size > 0
+    """)
+    assert (verdict.status, verdict.warnings) == ("ok", [])
+
+
+def test_a_very_slow_bots_trial_is_cut_short(monkeypatch):
+    monkeypatch.setattr("arena.trial.SLOW_BOT_SECONDS", 0)
+    source = source_of("print('called')") + "    tick_interval = 300"
+    verdict = try_package(zip_files({"bot.py": source}))
+    assert (verdict.status, verdict.log) == ("ok", "called\n" * 3)

@@ -1,24 +1,30 @@
-"""The run page as one HTML file that needs no server, database or network."""
+"""A backtest or a sweep as one HTML file that needs no server, database or network."""
 
 import base64
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import django
 from django.conf import settings
 from django.template import Context, Engine
+from django.utils.safestring import mark_safe
 
-from arena.engine.results import Summary
-from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage
+from arena.tape.slices import end_of_day
 from ratings.scoring.composite import score
-from seasons.rules import Rules, micros
+from seasons.rules import DAY, micros
 from zorlek.lib.resources import STATIC_DIR, TEMPLATES_DIR
+from zorlek.research import drawing
+from zorlek.research.params import spell
+from zorlek.research.runs import Document, FinishedRun
 from zorlek.site.runs.chart_data import ChartData
 from zorlek.site.runs.charts import RunCharts
+from zorlek.site.runs.plots import plot_charts
 
 MOST_MARKETS = 40
+LOG_SHOWN = 20_000  # characters
 _STYLES = (
     "vendor/pico/pico.min.css",
     "vendor/uplot/uPlot.min.css",
@@ -28,47 +34,80 @@ _SCRIPTS = ("vendor/uplot/uPlot.iife.min.js", "js/charts.js")
 
 
 def write_report(
-    path: Path,
-    name: str,
-    tape: TapeSource,
-    rules: Rules,
-    seed: int,
-    summary: Summary,
-    journal: Iterable[bytes],
+    path: Path, run: FinishedRun, document: Document, journal: Iterable[bytes]
 ) -> None:
+    tape, rules, summary = run.conditions.tape, run.conditions.rules, run.summary
     data, cash = ChartData.of(tape), micros(rules.starting_cash)
     for _ in data.grow(tape, journal, summary.reached_ts):
         pass
-    covered = coverage(tape)
-    run_charts = RunCharts(data, cash, tape.markets, covered.outages)
+    run_charts = RunCharts(data, cash, tape.markets, coverage(tape).outages)
     markets = run_charts.markets()
     context = {
-        "name": name,
-        "tape": tape,
-        "labels": {"simulated": tape.origin.simulated, "assumed_spread": tape.origin.spread},
-        "notes": tape.origin.notes + covered.notes,
+        "kind": "backtest",
+        "params": spell(document["params"]),
         "rules": rules,
-        "seed": seed,
         "run": summary,
         "pnl": summary.equity - cash,
         "score": score(cash, summary.closes),
         "run_charts": run_charts,
+        "versus": "versus" in document and _both_closes(document, document["versus"]),
+        "plots": plot_charts(run.plots),
+        "split": run.attribution,
+        "desk": document["desk"] and drawing.desk_rows(document["desk"]),
         "markets": markets,
         "drawn": [
             (market, run_charts.market(market.market_id)) for market in markets[:MOST_MARKETS]
         ],
         "fills": run_charts.fills(),
-        "styles": re.sub(r'url\("\.\./([^"]+)"\)', _embedded, _joined(_STYLES)),
+        "log": run.log[-LOG_SHOWN:],
         "scripts": _joined(_SCRIPTS),
     }
-    path.write_text(_engine().get_template("runs/report.html").render(Context(context)), "utf-8")
+    _write(path, "runs/report.html", document, context)
+
+
+def write_sweep_report(path: Path, sweep: Document) -> None:
+    walk = sweep["walk_forward"]
+    context = {
+        "kind": "sweep",
+        "walk": walk,
+        "scores": walk and drawing.walk_scores(walk),
+        "folds": walk and drawing.fold_rows(walk),
+        "heat_map": mark_safe(drawing.heat_map(sweep)),
+        "runs": drawing.run_rows(sweep),
+        "problems": [
+            (spell(r["params"]), r["problems"][0]) for r in sweep["runs"] if r["problems"]
+        ],
+    }
+    _write(path, "runs/sweep_report.html", sweep, context)
+
+
+def _both_closes(*runs: Document) -> dict[str, Any]:
+    first, last = runs[0]["tape"]["first_ts"], runs[0]["tape"]["last_ts"]
+    ends = [first, *range(end_of_day(first), last, DAY), last]
+    cash = runs[0]["rules"]["starting_cash"]
+    series = [
+        {"label": run["bot"], "x": ends[: len(run["closes"]) + 1], "values": [cash, *run["closes"]]}
+        for run in runs
+    ]
+    return {"series": series, "format": "money", "height": 240}
+
+
+def _write(path: Path, template: str, document: Document, context: dict[str, Any]) -> None:
+    tape = document["tape"]
+    context |= {
+        "document": document,
+        "labels": {"simulated": tape["simulated"], "assumed_spread": tape["spread"]},
+        "styles": re.sub(r'url\("\.\./([^"]+)"\)', _embedded, _joined(_STYLES)),
+    }
+    path.write_text(_engine().get_template(template).render(Context(context)), "utf-8")
 
 
 def _engine() -> Engine:
     if not settings.configured:
         settings.configure(USE_I18N=False)
         django.setup()
-    builtins = [f"zorlek.site.templatetags.{name}" for name in ("charts", "figures", "times")]
+    libraries = ("charts", "figures", "times", "verdicts")
+    builtins = [f"zorlek.site.templatetags.{name}" for name in libraries]
     return Engine(dirs=[str(TEMPLATES_DIR)], builtins=builtins)
 
 

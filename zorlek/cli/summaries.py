@@ -1,0 +1,157 @@
+"""Backtests and sweeps as text for a terminal."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from ratings.scoring.composite import Score
+from zorlek.research.drawing import desk_rows, fold_rows, run_rows, walk_scores
+from zorlek.research.params import spell
+from zorlek.research.runs import Document
+
+LOG_LINES = 20
+SWEEP_ROWS = 20
+SWEEP_PROBLEMS = 5
+
+_COMPARED: dict[str, Callable[[Document], str]] = {
+    "Score": lambda run: f"{run['score']:.2f}" if run["status"] == "ok" else run["status"],
+    "PnL": lambda run: f"{run['equity'] - run['rules']['starting_cash']:+,.2f}",
+    "Max drawdown": lambda run: f"{run['score_parts']['drawdown']:.2%}",
+    "Sharpe": lambda run: f"{run['score_parts']['sharpe']:.2f}",
+    "Fills": lambda run: f"{run['fills']:,}",
+    "Fees": lambda run: f"{run['fees']:,.2f}",
+    "Trading days": lambda run: str(run["trading_days"]),
+}
+
+
+def show_backtest(result: Document, log: str = "") -> None:
+    console = _console()
+    if "tape" in result:
+        console.print(_heading(result), soft_wrap=True)
+    if result["calls"]:
+        console.print(_figures(result))
+        if result["status"] == "ok":
+            console.print(_parts(Score(**result["score_parts"])))
+        if result["desk"]:
+            console.print("", _table(*desk_rows(result["desk"])), sep="\n")
+    if versus := result.get("versus"):
+        rows = [[name, show(result), show(versus)] for name, show in _COMPARED.items()]
+        console.print("", _table(["Side by side", result["bot"], versus["bot"]], rows), sep="\n")
+        console.print(*versus["problems"], versus["verdict"], soft_wrap=True)
+    if result["status"] != "ok":
+        console.print(Text(result["status"].title(), "bold red"), f"({result['reason']})")
+        if result["entry"] and "tape" not in result:
+            console.print(f"  Entry class: {result['entry']}", soft_wrap=True)
+    for problem in result["problems"]:
+        console.print(f"  {problem}", soft_wrap=True)
+    _warn(console, result["warnings"])
+    if log and (result["lost"] or result["reason"]):
+        console.print("\nThe end of its log (--log F writes all of it):", style="bold")
+        for line in log.splitlines()[-LOG_LINES:]:
+            console.print(f"  {line:.300}", soft_wrap=True)
+    elif log:
+        console.print("The bot printed something, which --log F writes to a file.")
+
+
+def show_sweep(sweep: Document) -> None:
+    console, runs = _console(), sweep["runs"]
+    console.print(_heading(sweep), soft_wrap=True)
+    head, rows = run_rows(sweep)
+    console.print(_table(head, rows[:SWEEP_ROWS]))
+    if len(rows) > SWEEP_ROWS:
+        console.print(f"and {len(rows) - SWEEP_ROWS:,} more, which --json and --report list.")
+    if sweep["combinations"] < sweep["grid_size"]:
+        console.print(f"Drawn at random from {sweep['grid_size']:,} combinations.")
+    for run in [run for run in runs if run["problems"]][:SWEEP_PROBLEMS]:
+        console.print(f"  {spell(run['params'])}: {run['problems'][0]}", soft_wrap=True)
+    _warn(console, sweep["warnings"])
+    if walk := sweep["walk_forward"]:
+        console.print("\nWalking forward", style="bold")
+        console.print(_table(*fold_rows(walk), left=2))
+        scores = walk_scores(walk)
+        console.print("", _table(list(scores), [list(scores.values())], left=0), sep="\n")
+        console.print(walk["verdict"], style="bold", soft_wrap=True)
+    elif sweep["interrupted"]:
+        done = f"{len(runs):,} of {sweep['combinations']:,}"
+        console.print(f"Stopped early, with {done} combinations done.", style="bold")
+    elif len(runs) > 1 and sweep["status"] == "ok":
+        hint = "The best of many is partly luck. --folds 3 tests it on days that it has not seen."
+        console.print(f"\nDoing nothing scores 40. {hint}", soft_wrap=True)
+
+
+def _console() -> Console:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200  # a file has no edge at which to cut a table
+    return console
+
+
+def _warn(console: Console, warnings: list[str]) -> None:
+    for warning in warnings:
+        console.print(Text("Warning:", "yellow"), warning, soft_wrap=True)
+
+
+def _heading(result: Document) -> Text:
+    tape = result["tape"]
+    first, last = (datetime.fromtimestamp(tape[end], UTC) for end in ("first_ts", "last_ts"))
+    kind = "simulated market" if tape["simulated"] else "market"
+    markets = f"{tape['markets']} {kind}{'' if tape['markets'] == 1 else 's'}"
+    span = f"{first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC"
+    notes = tape["notes"]
+    if tape["simulated"]:
+        notes = ["These prices are made up. For 35 days of real ones, add --tape sample."]
+    about = "".join(f"{note}\n" for note in notes)
+    params = f" with {spell(result['params'])}" if result.get("params") else ""
+    return Text.assemble(
+        (result["bot"], "bold"),
+        f" on {markets}, {span}\n",
+        f"Class {result['entry']}{params}. Rules: {result['preset']}.\n",
+        (about, "dim"),
+    )
+
+
+def _figures(result: Document) -> Table:
+    rules, rejections = result["rules"], result["rejections"]
+    pnl = result["equity"] - rules["starting_cash"]
+    change = Text(
+        f"{pnl:+,.2f} ({pnl / rules['starting_cash']:+.2%})", "red" if pnl < 0 else "green"
+    )
+    rejected = ", ".join(f"{count:,} {code}" for code, count in rejections.items())
+    table = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    table.add_row("Equity", Text.assemble(f"{result['equity']:,.2f}  ", change))
+    table.add_row("Fills", f"{result['fills']:,}, with {result['fees']:,.2f} in fees")
+    table.add_row("Rejected", rejected or "none")
+    for code, message in result["rejection_examples"].items():
+        table.add_row("", Text(f"The first {code}: {message}", "dim"))
+    table.add_row(
+        "Calls", f"{result['calls']:,} in {result['replay_seconds']:.2f} s, {result['lost']:,} lost"
+    )
+    table.add_row(
+        "Trading days", f"{result['trading_days']} (a rank needs {rules['min_trading_days']})"
+    )
+    table.add_row("Journal", result["journal_hash"])
+    table.add_row()
+    return table
+
+
+def _parts(score: Score) -> Table:
+    table = _table(["Score", "Measure", "Points"])
+    for part in score.parts:
+        measure = f"{part.measure:.2f}" if part.name == "Sharpe" else f"{part.measure:.2%}"
+        table.add_row(part.name, measure, f"{part.points:.2f} / {part.most:3}")
+    table.add_row("Total (idle: 40)", "", f"{score.total:.2f} / 100", style="bold")
+    return table
+
+
+def _table(head: Sequence[str], rows: Sequence[Sequence[str]] = (), left: int = 1) -> Table:
+    columns = (
+        Column(name, justify="left" if place < left else "right", overflow="fold")
+        for place, name in enumerate(head)
+    )
+    table = Table(*columns, box=None, pad_edge=False, padding=(0, 1))
+    for row in rows:
+        table.add_row(*row)
+    return table

@@ -1,0 +1,74 @@
+"""What a backtest runs under: its tape, rules and seed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from arena.tape.block import TapeSource
+from arena.tape.files import is_tape_file
+from arena.tape.simulator import simulate
+from arena.tape.summary import provenance
+from seasons.rules import Rules
+from zorlek.lib.errors import InputError
+from zorlek.research.tapes import Moment, Tape, cut_between, source_of
+
+SIMULATED_DAYS = 7
+MAX_SEED = 2**63 - 1
+_NO_QUEUE = (
+    "This tape has no trades, so a queue never moves and only a crossing quote fills a resting "
+    "order."
+)
+
+
+@dataclass(frozen=True)
+class Conditions:
+    tape: TapeSource
+    rules: Rules
+    seed: int
+    file: Path | None = None  # a file that holds just this tape, ready to be read
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """As `--json` gives them."""
+        tape, about = self.tape, provenance(self.tape)
+        if self.rules.maker_fill == "queue" and not about["has_trades"]:
+            about["notes"].append(_NO_QUEUE)
+        span = {"first_ts": tape.first_ts, "last_ts": tape.last_ts, "markets": len(tape.markets)}
+        rules = {"rules": self.rules.to_json(), "preset": self.rules.label}
+        return {"seed": self.seed, **rules, "tape": span | about}
+
+    def between(self, start: Moment, stop: Moment) -> Self:
+        part = cut_between(self.tape, start, stop)
+        return self if part is self.tape else replace(self, tape=part, file=None)
+
+
+def conditions_of(
+    tape: Tape | None,
+    start: Moment,
+    stop: Moment,
+    preset: str | None,
+    rules: Mapping[str, object],
+    season: str | None,
+    seed: int | None,
+) -> Conditions:
+    """A season gives its rules, and its tape and revealed seed unless others are named."""
+    if season and preset:
+        raise InputError("A season has its own rules, so leave out the preset.")
+    if season:
+        # Imported here because HTTP takes a tenth of a second to import.
+        public = import_module("zorlek.research.seasons").season_at(season)
+        chosen = Rules.parse(public.rules.to_json() | dict(rules))
+        tape = public.tape() if tape is None else tape
+        seed = public.seed if seed is None else seed
+    else:
+        chosen = Rules.preset(preset or "rulebook", rules)
+    if not (seed is None or (isinstance(seed, int) and 0 <= seed <= MAX_SEED)):
+        raise InputError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
+    source = simulate(SIMULATED_DAYS) if tape is None else source_of(tape)
+    path = Path(tape).expanduser() if isinstance(tape, str | PathLike) else None
+    file = path if path and is_tape_file(path) else None
+    return Conditions(source, chosen, seed or 0, file).between(start, stop)

@@ -1,0 +1,120 @@
+"""A backtest's fills beside the marks around them: where its PnL came from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from arena.engine.account import Fill
+from arena.tape.block import TapeSource
+from arena.tape.slices import until
+from seasons.rules import DAY, HOUR, MINUTE, ONE
+from zorlek.lib import spreadsheet
+
+HORIZONS = {"1 minute": MINUTE, "10 minutes": 10 * MINUTE, "1 hour": HOUR, "1 day": DAY}
+ROLES = ("maker", "taker", "peer")
+
+_AMOUNTS = ("price", "fee", "mid")
+_WHOLE = ("ts", "size", "price", "fee")
+SCHEMA = pa.schema((name, pa.int64() if name in _WHOLE else pa.string()) for name in Fill._fields)
+
+Whole = NDArray[np.int64]
+
+
+class Markout(NamedTuple):
+    """For one role's fills, in dollars a share. Above 0 is in the bot's favour."""
+
+    role: str
+    fills: int
+    shares: int
+    spread: float  # how much better than the mark the price was
+    moves: dict[str, float | None]  # how the mark moved after each horizon; None past the end
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """In dollars. PnL = spread - fees + drift."""
+
+    spread: float  # earned by trading better than the mark
+    fees: float
+    drift: float  # earned by the marks moving while shares were held
+    markouts: list[Markout]
+
+
+def batch_of(fills: Sequence[Fill]) -> pa.RecordBatch:
+    columns = [list(column) for column in zip(*fills, strict=True)]
+    columns[-1] = [key and key.encode(errors="replace").decode() for key in columns[-1]]
+    return pa.record_batch(columns, schema=SCHEMA)
+
+
+def with_mids(fills: pa.Table, tape: TapeSource) -> pa.Table:
+    """Adds `mid`: the mark of each fill's own outcome in its second. All in millionths."""
+    return fills.append_column("mid", pa.array(_marks_after(fills, tape, [0])[0]))
+
+
+def in_dollars(fills: pa.Table) -> pa.Table:
+    for name in _AMOUNTS:
+        place = fills.column_names.index(name)
+        fills = fills.set_column(place, name, pa.array(fills[name].to_numpy() / ONE))
+    return fills
+
+
+def detailed_csv(fills: pa.Table) -> Iterator[str]:
+    """The usual columns of `--fills`, then `key` and `mid`."""
+    rows = (
+        [spreadsheet.units(value) if name in _AMOUNTS else value for name, value in fill.items()]
+        for batch in fills.to_batches(10_000)
+        for fill in batch.to_pylist()
+    )
+    return spreadsheet.lines(fills.column_names, rows)
+
+
+def attribute(fills: pa.Table, tape: TapeSource, pnl: int, last_ts: int) -> Attribution:
+    """`fills` has its mids, and `last_ts` is the second that the run reached."""
+    ts, size, price, fee, mid = (fills[name].to_numpy() for name in (*_WHOLE, "mid"))
+    bought = np.where(_equals(fills, "side", "buy"), size, -size)
+    later = _marks_after(fills, tape, list(HORIZONS.values()))
+
+    def per_share(chosen: NDArray[np.bool_], gain: Whole) -> float | None:
+        weights = size[chosen]
+        return float((bought * gain)[chosen].sum() / weights.sum() / ONE) if len(weights) else None
+
+    markouts = []
+    for role in ROLES:
+        if (own := _equals(fills, "role", role)).any():
+            moves = {
+                name: per_share(own & (ts + seconds <= last_ts), marks - mid)
+                for (name, seconds), marks in zip(HORIZONS.items(), later, strict=True)
+            }
+            counts = int(own.sum()), int(size[own].sum())
+            markouts.append(Markout(role, *counts, per_share(own, mid - price) or 0.0, moves))
+    spread, fees = int((bought * (mid - price)).sum()), int(fee.sum())
+    return Attribution(spread / ONE, fees / ONE, (pnl - spread + fees) / ONE, markouts)
+
+
+def _equals(fills: pa.Table, name: str, value: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.equal(fills[name], value).to_numpy(), bool)
+
+
+def _marks_after(fills: pa.Table, tape: TapeSource, delays: list[int]) -> Whole:
+    """For each delay, the mark of each fill's outcome that many seconds after it."""
+    ts = fills["ts"].to_numpy()
+    market = pc.index_in(fills["market_id"], pa.array(list(tape.markets))).to_numpy()
+    marks = np.zeros((len(delays), len(ts)), np.int64)
+    standing = np.zeros(len(tape.markets), np.int64)
+    for block in until(tape.blocks(), int(ts[-1]) + max(delays)) if len(ts) else ():
+        # A block lies within one day, so these keys order its rows by market and then by time.
+        order = np.argsort(block.market, kind="stable")
+        keys = np.append(-1, (block.market.astype(np.int64) * DAY + block.ts % DAY)[order])
+        rows = np.append(0, block.mark[order])
+        for found, delay in zip(marks, delays, strict=True):
+            due = slice(*ts.searchsorted([block.first_ts - delay, block.last_ts + 1 - delay]))
+            numbers = market[due].astype(np.int64)
+            row = keys.searchsorted(numbers * DAY + (ts[due] + delay) % DAY, "right") - 1
+            found[due] = np.where(keys[row] // DAY == numbers, rows[row], standing[numbers])
+        standing[block.market] = block.mark
+    return np.where(_equals(fills, "outcome", "yes"), marks, ONE - marks)

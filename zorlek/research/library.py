@@ -1,0 +1,59 @@
+"""`backtest` and `sweep`, as scripts and notebooks call them."""
+
+from collections.abc import Mapping, Sequence
+
+from zorlek.research.conditions import conditions_of
+from zorlek.research.entrants import Bot, load, load_rivals
+from zorlek.research.results import Result, Sweep
+from zorlek.research.runs import run_backtest
+from zorlek.research.sweeps import run_sweep
+from zorlek.research.tapes import Moment, Tape
+
+
+def backtest(
+    bot: Bot,
+    tape: Tape | None = None,
+    params: Mapping[str, object] | None = None,
+    *,
+    start: Moment = None,
+    stop: Moment = None,
+    preset: str | None = None,
+    rules: Mapping[str, object] | None = None,
+    season: str | None = None,
+    seed: int | None = None,
+    against: Sequence[Bot] = (),
+    in_process: bool = False,
+) -> Result:
+    """Run a bot on the engine that seasons use. The arguments are those of `zorlek backtest`.
+
+    A path runs in the sandbox, and a class in this process. Raises `Rejected` for a package that
+    fails the checks, and `InputError` for any other bad argument.
+    """
+    conditions = conditions_of(tape, start, stop, preset, rules or {}, season, seed)
+    own = load(bot, in_process).with_params(params or {})
+    rivals = load_rivals(own, [against] if isinstance(against, str) else against, in_process)
+    return Result(run_backtest([own, *rivals], conditions, keep_fills=True))
+
+
+def sweep(
+    bot: Bot,
+    tape: Tape | None = None,
+    params: Mapping[str, object] | None = None,
+    *,
+    folds: int | None = None,
+    samples: int | None = None,
+    jobs: int | None = None,
+    start: Moment = None,
+    stop: Moment = None,
+    preset: str | None = None,
+    rules: Mapping[str, object] | None = None,
+    season: str | None = None,
+    seed: int | None = None,
+    in_process: bool = False,
+) -> Sweep:
+    """Backtest every combination of `params`, which lists each parameter's values, on all cores.
+
+    Interrupting it returns the runs that are done.
+    """
+    conditions = conditions_of(tape, start, stop, preset, rules or {}, season, seed)
+    return Sweep(run_sweep(load(bot, in_process), conditions, params or {}, folds, samples, jobs))

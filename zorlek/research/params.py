@@ -1,0 +1,187 @@
+"""A bot's parameters: its plain class attributes, each read as the type of its default."""
+
+import ast
+import json
+import math
+import numbers
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import MISSING
+from difflib import get_close_matches
+from typing import Any
+
+from submissions.checks.entry_point import class_of
+from submissions.checks.package import Package
+from submissions.checks.sources import dotted_name, parse_sources
+from zorlek.lib.errors import InputError
+
+Params = dict[str, Any]
+# `object` stands for a default whose type says nothing, such as None or an imported constant.
+Types = dict[str, type]
+
+_PLAIN = (bool, int, float, str, list, dict)
+_FLAGS = {"true": True, "yes": True, "on": True, "1": True}
+_FLAGS |= {"false": False, "no": False, "off": False, "0": False}
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+_WANTED = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    list: "a list such as [1,2]",
+    dict: 'a dict with text keys such as {"a":1}',
+    object: "a number, text, a list or None",
+}
+_CALLS: Types = {"int": int, "float": float, "str": str, "bool": bool, "len": int}
+
+
+def types_in_source(package: Package) -> Types:
+    """Read without running the bot."""
+    trees, _ = parse_sources(package.files)
+    types: Types = {"tick_interval": int}
+    for ancestor in reversed(class_of(trees, package.entry).lineage()):
+        scope: Types = {}
+        for body in (trees[ancestor.file].body, ancestor.node.body):
+            for name, value, annotation in _assignments(body):
+                kind = _type_of(value, scope)
+                if kind and annotation and dotted_name(annotation) == "float":
+                    kind = float
+                if kind:
+                    scope[name] = kind
+                    if body is ancestor.node.body and not name.startswith("_"):
+                        types[name] = kind
+    return types
+
+
+def types_of_class(bot_class: type) -> Types:
+    defaults: Params = {"tick_interval": 1}
+    annotations: Params = {}
+    for ancestor in reversed(bot_class.__mro__):
+        if not ancestor.__module__.startswith("pydantic"):
+            defaults |= vars(ancestor)
+            annotations |= vars(ancestor).get("__annotations__", {})
+    fields = getattr(bot_class, "__dataclass_fields__", getattr(bot_class, "model_fields", {}))
+    defaults |= {name: f.default for name, f in fields.items() if f.default is not MISSING}
+    types: Types = {}
+    for name, default in defaults.items():
+        kind = object if default is None else type(_as_python(default))
+        if kind in _WANTED and not name.startswith(("_", "model_config")):
+            types[name] = float if annotations.get(name) in (float, "float") else kind
+    return types
+
+
+def read_params(types: Types, given: Mapping[str, object], bot: str) -> Params:
+    """Values may be text, as typed. They come back as JSON holds them, so a bundle repeats them."""
+    return {name: read_param(types, name, value, bot) for name, value in given.items()}
+
+
+def read_param(types: Types, name: str, given: object, bot: str) -> Any:
+    if name not in types:
+        guess = "".join(f" Is it {close}?" for close in get_close_matches(str(name), types, 1))
+        raise InputError(
+            f"{bot} has no parameter {name!r}.{guess} Its parameters are {', '.join(types)}: "
+            "the plain attributes in the class's own body."
+        )
+    kind = types[name]
+    try:
+        return _convert(_as_python(given), kind)
+    except (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError):
+        hint = " For fractions, write its default as a float." if kind is int else ""
+        raise InputError(f"{name} must be {_WANTED[kind]}, not {given!r:.80}.{hint}") from None
+
+
+def spell(params: Mapping[str, Any]) -> str:
+    """As `--param` takes them."""
+    return " ".join(f"{name}={spell_value(value)}" for name, value in params.items())
+
+
+def spell_value(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _convert(value: Any, kind: type) -> Any:
+    if isinstance(value, str):
+        if kind is str:
+            return value
+        if kind is bool:
+            value = _FLAGS.get(value.strip().lower())
+        else:
+            value = _literal(value.strip(), or_text=kind is object)
+    if kind in (int, float) and type(value) in (int, float) and math.isfinite(value):
+        value = kind(value) if kind is float or value % 1 == 0 else value
+    if kind is not object and type(value) is not kind:
+        raise TypeError
+    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+        raise TypeError
+    return json.loads(json.dumps(value, allow_nan=False, default=_item))
+
+
+def _literal(text: str, or_text: bool) -> Any:
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    for read in (int, float, json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError):
+            return _as_python(read(text))
+    if or_text:
+        return text
+    raise ValueError
+
+
+def _as_python(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
+        # Its own spelling, in which a float32 0.1 has no noise.
+        return float(str(value)) if value.dtype.kind == "f" else value.item()
+    return value
+
+
+def _item(value: object) -> object:
+    if isinstance(value, numbers.Real):
+        return _as_python(value)
+    raise TypeError
+
+
+def _assignments(body: list[ast.stmt]) -> Iterator[tuple[str, ast.expr, ast.expr | None]]:
+    for statement in body:
+        match statement:
+            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
+                yield name, value, statement.annotation
+            case ast.Assign(targets=[ast.Tuple(elts=names)], value=ast.Tuple(elts=values)):
+                pairs = zip(names, values, strict=False)
+                yield from ((n.id, v, None) for n, v in pairs if isinstance(n, ast.Name))
+            case ast.Assign(targets=targets, value=value):
+                yield from ((t.id, value, None) for t in targets if isinstance(t, ast.Name))
+
+
+def _type_of(node: ast.expr, scope: Types, depth: int = 0) -> type | None:
+    """None if it is no plain value."""
+    match node:
+        case _ if depth > 50:
+            return object
+        case ast.Constant(value=value):
+            return object if value is None else type(value) if type(value) in _PLAIN else None
+        case ast.List() | ast.Tuple():
+            return list
+        case ast.Dict():
+            return dict
+        case ast.UnaryOp(operand=operand):
+            return _type_of(operand, scope, depth + 1)
+        case ast.BinOp(left=left, op=operator, right=right):
+            sides = {_type_of(side, scope, depth + 1) for side in (left, right)}
+            if not sides <= {int, float}:
+                return None if None in sides else object
+            if float in sides or isinstance(operator, ast.Div):
+                return float
+            return object if isinstance(operator, ast.Pow) else int
+        case ast.Name(id=name):
+            return scope.get(name, object)
+        case ast.Attribute() | ast.Subscript() | ast.IfExp():
+            return object
+        case ast.Call(func=callee, args=args, keywords=keywords):
+            name = dotted_name(callee)
+            if name.rpartition(".")[2] in ("field", "Field"):
+                given = [*args[:1], *(each.value for each in keywords if each.arg == "default")]
+                return _type_of(given[0], scope, depth + 1) if given else None
+            return object if name.startswith("math.") else _CALLS.get(name)
+    return None

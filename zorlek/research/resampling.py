@@ -1,0 +1,42 @@
+"""How much of a result is luck, from resampling its days as the boards' luck range does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ratings.scoring import luck
+from ratings.scoring.composite import daily_returns
+from zorlek.research.runs import Document
+
+FEWEST_DAYS = 2 * luck.BLOCK_DAYS
+CONVINCING = 0.9
+
+
+def share_ahead(returns: Sequence[float], rival: Sequence[float]) -> float | None:
+    """In what share of resampled seasons the first scores higher. None with too few days."""
+    if min(len(returns), len(rival)) < FEWEST_DAYS or len(returns) != len(rival):
+        return None
+    days = luck.deal(len(returns))
+    lead = luck.totals(np.array(returns)[days]) - luck.totals(np.array(rival)[days])
+    return float((lead > 1e-9).mean())
+
+
+def compare(first: Document, second: Document) -> dict[str, Any]:
+    """Two backtests of one tape: the first's lead in score, and how often it keeps its sign."""
+    if first["status"] != "ok" or second["status"] != "ok":
+        verdict = "A disqualified run has no score to compare."
+        return {"difference": None, "keeps_sign": None, "verdict": verdict}
+    difference = round(first["score"] - second["score"], 9)
+    ahead, behind = (first, second) if difference > 0 else (second, first)
+    cash = first["rules"]["starting_cash"]
+    share = share_ahead(*(daily_returns(cash, run["closes"]) for run in (ahead, behind)))
+    verdict = f"{ahead['bot']} leads by {abs(difference):.2f} points"
+    if not difference:
+        share, verdict = None, "The two have the same score."
+    elif share is None:
+        verdict += f". It takes {FEWEST_DAYS} days of closes from both to tell that from luck."
+    else:
+        verdict += f", and stays ahead in {share:.0%} of {luck.SEASONS} resamplings of the days. "
+        verdict += "That is a steady lead." if share >= CONVINCING else "That may well be luck."
+    return {"difference": difference, "keeps_sign": share, "verdict": verdict}

@@ -1,0 +1,162 @@
+"""What `backtest` and `sweep` return. Amounts are in dollars, and times in Unix seconds."""
+
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from seasons.rules import ONE
+from zorlek.research import drawing
+from zorlek.research.fills import Attribution, in_dollars
+from zorlek.research.params import Params, spell, spell_value
+from zorlek.research.resampling import compare
+from zorlek.research.runs import Document, FinishedRun
+
+_RUN_COLUMNS = ("status", "score", "equity", "fees", "fills", "trading_days", "lost")
+
+
+class Result:
+    """One backtest, with the figures of `zorlek backtest --json` as attributes.
+
+    `fills` is a table here, so their count is `len(result.fills)`.
+    """
+
+    status: str
+    reason: str | None
+    problems: list[str]
+    warnings: list[str]
+    calls: int
+    lost: int
+    rejections: dict[str, int]
+    rejection_examples: dict[str, str]
+    cash: float
+    equity: float
+    fees: float
+    closes: list[float]
+    score: float
+    score_parts: dict[str, float]
+    trading_days: int
+    journal_hash: str
+    replay_seconds: float
+    bot: str
+    entry: str
+    params: Params
+    seed: int
+    rules: dict[str, int | float | str]
+    preset: str
+    tape: dict[str, Any]
+    desk: list[dict[str, Any]] | None
+
+    def __init__(self, run: FinishedRun) -> None:
+        self._run, self._document = run, run.document()
+        vars(self).update((name, v) for name, v in self._document.items() if name != "fills")
+
+    def to_json(self) -> Document:
+        return dict(self._document)
+
+    @property
+    def log(self) -> str:
+        """What the bot printed, and its tracebacks."""
+        return self._run.log
+
+    @cached_property
+    def fills(self) -> pa.Table:
+        """`ts, market_id, side, outcome, size, price, fee, role, key, mid`"""
+        return in_dollars(self._run.fills)
+
+    @cached_property
+    def curve(self) -> pa.Table:
+        """`ts, equity`: at the start, at the end of each hour, and at the end."""
+        ts, equity = zip(*self._run.valuations, strict=True)
+        return pa.table({"ts": ts, "equity": [value / ONE for value in equity]})
+
+    @cached_property
+    def plots(self) -> pa.Table:
+        """`ts, name, value`: the points of `state.plot`."""
+        points = [
+            {"ts": ts, "name": name, "value": value}
+            for name, series in self._run.plots.items()
+            for ts, value in zip(series["ts"], series["values"], strict=True)
+        ]
+        schema = pa.schema({"ts": pa.int64(), "name": pa.string(), "value": pa.float64()})
+        return pa.Table.from_pylist(points, schema)
+
+    @property
+    def attribution(self) -> Attribution:
+        """The PnL as `spread` - `fees` + `drift`, and how the mark moved after fills."""
+        return self._run.attribution
+
+    def versus(self, other: "Result") -> dict[str, Any]:
+        """The lead in score over a backtest of the same tape: `difference` and `keeps_sign`."""
+        return compare(self._document, other._document)
+
+    def __repr__(self) -> str:
+        name = f"{self.bot} {spell(self.params)}".strip()
+        if self.status != "ok":
+            return f"<{name}: {self.status} ({self.reason}). {' '.join(self.problems)}>"
+        return f"<{name}: score {self.score:.2f}, equity {self.equity:,.2f}>"
+
+    def _repr_html_(self) -> str:
+        split = self.attribution
+        figures = {
+            "Bot": f"{self.bot} {spell(self.params)}",
+            "Score": f"{self.score:.2f}" if self.status == "ok" else self.status,
+            "Equity": f"{self.equity:,.2f}",
+            "Spread": f"{split.spread:+,.2f}",
+            "Fees": f"{split.fees:,.2f}",
+            "Drift": f"{split.drift:+,.2f}",
+            "Fills": f"{self._document['fills']:,}",
+            "Trading days": self.trading_days,
+        }
+        charts = [drawing.line_chart("Equity", *self.curve.to_pydict().values())]
+        charts += [drawing.line_chart(n, s["ts"], s["values"]) for n, s in self._run.plots.items()]
+        ending = self.log.splitlines()[-1:] if self.lost or self.reason else []
+        notes = drawing.paragraphs([*self.problems, *self.warnings, *ending])
+        return drawing.table(figures, [figures.values()]) + notes + "".join(charts)
+
+
+class Sweep:
+    """Every combination's figures, as `zorlek sweep --json` gives them."""
+
+    runs: list[Document]  # the best first, each with `params` and a backtest's figures
+    walk_forward: Document | None
+    warnings: list[str]
+    interrupted: bool
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        vars(self).update(document)
+
+    def to_json(self) -> Document:
+        return dict(self._document)
+
+    @property
+    def best(self) -> Params | None:
+        """The parameters that scored highest on the whole tape, if any ran well."""
+        return next((run["params"] for run in self.runs if run["status"] == "ok"), None)
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """A row for each run, the best first: its parameters, then its main figures."""
+        columns = {}
+        for name in self._document["grid"]:
+            values = [run["params"][name] for run in self.runs]
+            is_uniform = {type(value) for value in values} in ({bool}, {int}, {float})
+            label = f"param_{name}" if name in _RUN_COLUMNS else name
+            columns[label] = values if is_uniform else list(map(spell_value, values))
+        return pa.table(columns | {n: [run[n] for run in self.runs] for n in _RUN_COLUMNS})
+
+    def __repr__(self) -> str:
+        return f"<sweep of {self._document['bot']}: {len(self.runs)} runs, best {self.best}>"
+
+    def _repr_html_(self) -> str:
+        head, rows = drawing.run_rows(self._document)
+        problems = dict.fromkeys(problem for run in self.runs for problem in run["problems"])
+        parts = [drawing.table(head, rows[: drawing.MOST_ROWS]), drawing.heat_map(self._document)]
+        parts += [drawing.paragraphs([*list(problems)[: drawing.MOST_ROWS], *self.warnings])]
+        if walk := self.walk_forward:
+            scores = drawing.walk_scores(walk)
+            parts += [drawing.table(*drawing.fold_rows(walk))]
+            parts += [drawing.table(scores, [scores.values()])]
+            parts += [drawing.paragraphs([walk["verdict"]])]
+        return "".join(parts)

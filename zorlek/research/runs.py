@@ -1,0 +1,157 @@
+"""One backtest, for the command, the library and a sweep's workers alike."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from fractions import Fraction
+from functools import cached_property
+from statistics import fmean
+from typing import IO, Any
+
+import pyarrow as pa
+
+from arena.backtest import Backtest, backtest
+from arena.engine.results import Progress, Summary
+from ratings.scoring import results_file
+from ratings.scoring.composite import score
+from ratings.scoring.edge import DRAW, LOSS, WIN, judge
+from seasons.rules import ONE, micros
+from submissions.checks.problems import Rejected
+from zorlek.lib.errors import InputError
+from zorlek.lib.text import printable
+from zorlek.research.conditions import Conditions
+from zorlek.research.entrants import Entrant, missing_pins
+from zorlek.research.fills import SCHEMA, Attribution, attribute, batch_of, with_mids
+
+Document = dict[str, Any]  # what `--json` prints, with amounts in dollars
+
+FIGURES = (
+    *("calls", "lost", "fills", "rejections", "cash", "equity", "fees", "closes", "score"),
+    *("trading_days", "journal_hash", "replay_seconds"),
+)
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    own: Entrant
+    conditions: Conditions
+    done: Backtest
+    log: str
+    plots: dict[str, dict[str, Any]]
+    valuations: list[tuple[int, int]]
+    batches: list[pa.RecordBatch]  # empty unless fills were asked for
+
+    @property
+    def summary(self) -> Summary:
+        return self.done.summaries[self.own.name]
+
+    @cached_property
+    def fills(self) -> pa.Table:
+        """With their keys and mids, in millionths."""
+        table = pa.Table.from_batches(self.batches, SCHEMA)
+        return with_mids(table, self.conditions.tape)
+
+    @cached_property
+    def attribution(self) -> Attribution:
+        pnl = self.summary.equity - micros(self.conditions.rules.starting_cash)
+        return attribute(self.fills, self.conditions.tape, pnl, self.summary.reached_ts)
+
+    def figures(self) -> Document:
+        """All of the document that differs from one bot to the next."""
+        summary, own = self.summary, self.own
+        scored = score(micros(self.conditions.rules.starting_cash), summary.closes)
+        losses = [f"{why} Calls lost so: {count:,}." for why, count in summary.losses.items()]
+        return {
+            "status": "disqualified" if summary.reason else "ok",
+            "reason": summary.reason,
+            "problems": [summary.sentence] if summary.reason else [],
+            "warnings": own.warnings + ([] if summary.reason else losses),
+            "calls": summary.calls,
+            "lost": summary.lost,
+            "fills": summary.fills,
+            "rejections": summary.rejections,
+            "rejection_examples": {
+                code: printable(text) for code, text in summary.rejection_examples.items()
+            },
+            "cash": summary.cash / ONE,
+            "equity": summary.equity / ONE,
+            "fees": summary.fees / ONE,
+            "closes": [close / ONE for close in summary.closes],
+            "score": scored.total,
+            "trading_days": summary.trading_days,
+            "journal_hash": summary.journal_hash,
+            "replay_seconds": self.done.seconds,
+            "score_parts": asdict(scored),
+            "bot": own.name,
+            "entry": own.entry,
+            "params": dict(own.package.params),
+        }
+
+    def document(self) -> Document:
+        desk = _desk(self.done) if len(self.done.summaries) > 1 else None
+        return self.figures() | self.conditions.document | {"desk": desk}
+
+
+def run_backtest(
+    entrants: Sequence[Entrant],
+    conditions: Conditions,
+    *,
+    journal: IO[bytes] | None = None,
+    desk_log: IO[bytes] | None = None,
+    keep_fills: bool = False,
+    log_times: bool = True,
+    on_progress: Callable[[int], object] = lambda ts: None,
+) -> FinishedRun:
+    """The first entrant is the builder's own, and any others meet it at the desk."""
+    own, rules = entrants[0], conditions.rules
+    batches, valuations = [], []
+
+    def collect(ts: int, progress: Progress) -> None:
+        if journal:
+            journal.write(progress.journal)
+        if keep_fills and progress.fills:
+            batches.append(batch_of(progress.fills))
+        valuations.extend(progress.valuations)
+        on_progress(ts)
+
+    with ExitStack() as stack:
+        players = {
+            each.name: stack.enter_context(each.player(rules, log_times)) for each in entrants
+        }
+        done = backtest(conditions.tape, rules, conditions.seed, players, collect, desk_log)
+    for entrant in entrants:
+        summary, log = done.summaries[entrant.name], players[entrant.name].log
+        if (summary.reason or summary.lost) and (advice := missing_pins(entrant, log)):
+            raise InputError(advice)
+    player = players[own.name]
+    return FinishedRun(own, conditions, done, player.log, player.plots.series, valuations, batches)
+
+
+def refusal_document(refusal: Rejected) -> Document:
+    verdict = {n: getattr(refusal, n) for n in ("status", "reason", "problems", "warnings")}
+    return verdict | dict.fromkeys(FIGURES) | {"entry": refusal.entry or None}
+
+
+def _desk(done: Backtest) -> list[Document]:
+    """Each bot's matches, their mean edge, and the rating that they would give in a season."""
+    matches, played = [], {name: list[tuple[float, float]]() for name in done.summaries}
+    for deal in done.deals:
+        offer = deal.offer
+        cash, shares = (Fraction(offer.size * price, ONE) for price in (offer.price, deal.mid))
+        if match := judge(cash, shares) if offer.side == "buy" else judge(shares, cash):
+            day = datetime.fromtimestamp(deal.ts, UTC).date()
+            matches.append(results_file.Result(day, offer.from_bot, deal.taker, match.score))
+            played[offer.from_bot].append((match.score, float(match.edge)))
+            played[deal.taker].append((1 - match.score, -float(match.edge)))
+    rated = {player.player: player for player in results_file.rate(matches)} if matches else {}
+    return [
+        {"bot": name, "reason": summary.reason, "equity": summary.equity / ONE}
+        | {
+            kind: sum(points == wanted for points, _ in played[name])
+            for kind, wanted in (("wins", WIN), ("draws", DRAW), ("losses", LOSS))
+        }
+        | {"edge": fmean(edge for _, edge in played[name]) if played[name] else None}
+        | {field: getattr(rated.get(name), field, None) for field in ("rating", "rd", "division")}
+        for name, summary in done.summaries.items()
+    ]

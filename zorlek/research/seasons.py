@@ -1,0 +1,95 @@
+"""A season's rules and public tape, from a site's API."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+import httpx
+
+from arena.sandbox.runtimes import cached_at
+from arena.tape.files import open_tape
+from arena.tape.hashes import tape_hash
+from seasons.rules import Rules
+from zorlek.lib.errors import InputError, PlatformError
+from zorlek.lib.text import printable
+
+_ADDRESS = re.compile(r"(https?://.+?)(?:/api/v1)?/seasons/([\w-]+)(?:[/?#].*)?")
+_STAGES = ("shakedown", "feedback", "live")  # a later one is preferred
+
+
+@dataclass(frozen=True)
+class PublicSeason:
+    site: str
+    slug: str
+    rules: Rules
+    seed: int | None  # None until it is revealed
+
+    def tape(self) -> Path:
+        """Downloaded once, and kept under its hash."""
+        listed = _get(f"{self.site}/api/v1/tapes?season={self.slug}").get("items", [])
+        public = [tape for tape in listed if tape["download"] and tape["stage"] in _STAGES]
+        if not public:
+            raise InputError(
+                f"{self.slug} has no public tape yet. To use its rules on another, add --tape."
+            )
+        chosen = max(public, key=lambda tape: _STAGES.index(tape["stage"]))
+        key = hashlib.sha256(json.dumps([self.site, self.slug, chosen["sha256"]]).encode())
+        kept = cached_at("tapes", key.hexdigest())
+        if not kept.exists():
+            # Behind a proxy, the site may not know its own address.
+            path = httpx.URL(chosen["download"]).raw_path
+            _download(httpx.URL(self.site).copy_with(raw_path=path), kept, chosen["sha256"])
+        return kept
+
+
+def season_at(url: str) -> PublicSeason:
+    """`url` is the address of any of the season's pages."""
+    found = _ADDRESS.fullmatch(url.strip())
+    if not found:
+        raise InputError(
+            "A season is named by its address, as in https://example.org/seasons/practice/, "
+            f"not {url!r:.80}."
+        )
+    site, slug = found.groups()
+    season = _get(f"{site}/api/v1/seasons/{slug}")
+    if season.get("format") == "chain":
+        raise InputError(f"{slug} is a chain season, which has no tape and runs no bots.")
+    if not isinstance(settings := season.get("rules"), dict):
+        raise PlatformError(f"{site} does not answer as Zorlek's API does.")
+    if unknown := settings.keys() - Rules.settings().keys():
+        raise InputError(printable(f"{slug} has the rule {min(unknown):.60}. Upgrade Zorlek."))
+    seed = str(season.get("seed"))
+    return PublicSeason(site, slug, Rules.parse(settings), int(seed) if seed.isdecimal() else None)
+
+
+def _get(url: str) -> dict[str, Any]:
+    try:
+        response = httpx.get(url, timeout=60, follow_redirects=True)
+        if response.status_code == httpx.codes.NOT_FOUND:
+            raise InputError(f"There is no such season: {url} was not found.")
+        return dict(response.raise_for_status().json())
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise PlatformError(printable(f"Cannot read {url}: {error}")) from error
+    except (ValueError, TypeError):
+        raise PlatformError(f"{url} does not answer as Zorlek's API does.") from None
+
+
+def _download(url: httpx.URL, path: Path, sha256: str) -> None:
+    part = path.with_name(f".{token_hex(8)}.part")
+    try:
+        with (
+            httpx.stream("GET", url, timeout=60, follow_redirects=True) as response,
+            part.open("wb") as file,
+        ):
+            file.writelines(response.raise_for_status().iter_bytes())
+        if tape_hash(open_tape(part, str(url))) != sha256:
+            raise PlatformError(f"The tape at {url} does not have its published hash.")
+        part.replace(path)
+    except httpx.HTTPError as error:
+        raise PlatformError(printable(f"Cannot download {url}: {error}")) from error
+    finally:
+        part.unlink(missing_ok=True)
