@@ -1,7 +1,8 @@
 """Turn trades between bots into matches, void them, and flag rating farming."""
 
+from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import islice, repeat
 
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
@@ -33,10 +34,9 @@ def judge_trades(season: Season) -> None:
     unread = season.trades.filter(kind="peer", tallied=False, counterparty__isnull=False)
     fresh = unread.filter(Q(run=None) | Q(run__counts=True), match=None)
     columns = ("pk", "ts", "entry_id", "counterparty_id", "gave_value", "got_value")
-    trades = fresh.order_by("ts", "pk").values_list(*columns)
-    judged = season.matches.exclude(edge=None).values_list("entry_id", "opponent_id")
-    limit = season.rules.max_pair_matches
-    cap = PairCap(limit if limit and fresh.exists() else 0, judged)
+    # Sorted here, since ORDER BY would have the database walk the whole season's index.
+    trades = sorted(fresh.values_list(*columns), key=lambda trade: (trade[1], trade[0]))
+    cap = PairCap(season.rules.max_pair_matches, _played(season) if trades else ())
     matches = (_judge(season, cap, *trade) for trade in trades)
     with connection.cursor() as cursor:
         while batch := list(islice(matches, BATCH)):
@@ -46,6 +46,18 @@ def judge_trades(season: Season) -> None:
     unread.filter(Q(match__isnull=False) | never_count).update(tallied=True)
     add_to_totals(season, newly_voided(season), -1)
     newly_voided(season).update(score=None, pending=True)
+
+
+def _played(season: Season) -> Iterator[tuple[int, int]]:
+    """The two entries of each match that took a place under the cap, voided ones included."""
+    for pair in season.head_to_heads.all():
+        yield from repeat((pair.entry_id, pair.opponent_id), pair.wins + pair.draws + pair.losses)
+    voided = Match.objects.filter(trade__in=_voided_trades(season), score=None, edge__isnull=False)
+    yield from voided.values_list("entry", "opponent")
+
+
+def _voided_trades(season: Season) -> QuerySet[Trade]:
+    return season.trades.filter(kind="peer", voided_at__isnull=False)
 
 
 def forget(season: Season) -> None:
@@ -58,8 +70,7 @@ def forget(season: Season) -> None:
 
 def newly_voided(season: Season) -> QuerySet[Match]:
     """Matches that still count although their trades are void."""
-    voided = season.trades.filter(kind="peer", voided_at__isnull=False)
-    return Match.objects.filter(trade__in=voided, score__isnull=False)
+    return Match.objects.filter(trade__in=_voided_trades(season), score__isnull=False)
 
 
 @transaction.atomic

@@ -42,7 +42,7 @@ class Match(models.Model):
         verbose_name_plural = "matches"
         indexes = [
             models.Index(fields=["season", "ts", "trade"], name="match_in_order"),
-            models.Index(fields=["season"], condition=Q(pending=True), name="match_pending"),
+            models.Index(fields=["season", "ts"], condition=Q(pending=True), name="match_unrated"),
         ]
         constraints = [
             models.CheckConstraint(

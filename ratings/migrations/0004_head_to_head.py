@@ -11,6 +11,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RemoveIndex(model_name="match", name="match_pending"),
+        migrations.AddIndex(
+            model_name="match",
+            index=models.Index(
+                condition=models.Q(("pending", True)), fields=["season", "ts"], name="match_unrated"
+            ),
+        ),
         migrations.CreateModel(
             name="HeadToHead",
             fields=[
