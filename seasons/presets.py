@@ -17,7 +17,7 @@ class Preset:
     format: Format
     feed: Feed
     days: tuple[float, float, float, float]  # window, shakedown, live, appeals
-    rules: dict[str, int] = field(default_factory=dict)
+    rules: dict[str, float] = field(default_factory=dict)
     forward: bool = False
 
     def season(self, opens: datetime, **fields: object) -> Season:
@@ -83,5 +83,6 @@ PRESETS = {
         Format.CHAIN,
         Feed.LIVE,
         (14, 0, 90, 7),
+        {"min_price_confidence": 0.5},
     ),
 }

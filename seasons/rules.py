@@ -130,6 +130,9 @@ class Rules:
     min_market_price: Decimal = _number(
         "0", "0", "0.49", "Least price of either outcome when a market is chosen", 4
     )
+    min_price_confidence: Decimal = _number(
+        "0", "0", "1", "Least confidence at which Vestige's price counts", 2, needs="on_chain"
+    )
     max_pair_matches: int = _number(
         "0", "0", "1000000", "Most matches rated between two bots; 0 is no cap", 0, "has_matches"
     )

@@ -3,7 +3,7 @@ import pytest
 from seasons.rules import Rules
 from tests.support.rows import make_season
 
-REALISTIC_ONLY = (
+REALISTIC_ONLY = ("The queue", "where p is", ">2,500<", ">500<", "do not score")
     "The queue",
     "where p is",
     "<mark>2,500</mark>",
