@@ -1,0 +1,27 @@
+"""The example notebook, in a real kernel."""
+
+import json
+import zipfile
+
+import nbformat
+from nbclient import NotebookClient
+
+from tests.support.command import zorlek
+from zorlek.lib.resources import DOCS_DIR
+
+
+def test_the_notebook_goes_from_the_sample_tape_to_an_accepted_package(tmp_path, monkeypatch):
+    monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    notebook = nbformat.read(DOCS_DIR / "examples/research.ipynb", 4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert [output for output in outputs if output.output_type == "stream"] == []
+    drawn = "".join(output.data.get("text/html", "") for output in outputs)
+    assert 'aria-label="open orders"' in drawn
+    assert "heat-map" in drawn
+    assert "Out of sample" in drawn
+    assert zipfile.ZipFile(tmp_path / "bargain.zip").namelist() == ["bot.py", "requirements.txt"]
+    verdict = json.loads(zorlek("check", tmp_path / "bargain.zip", "--json").stdout)
+    assert (verdict["status"], verdict["warnings"]) == ("ok", [])
