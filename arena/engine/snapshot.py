@@ -40,7 +40,7 @@ REBUILT: dict[type, set[str]] = {
     Broker: {"_taker_fee", "_maker_fee", "_model"},
     DeskAccount: set(),
     DeskLog: set(),
-    Journal: {"unlinked"},
+    Journal: {"unlinked", "head"},
     Losses: {"_max_share"},
     Valuations: {"_rules"},
 }
