@@ -13,6 +13,7 @@ from zorlek.lib.leases import Leased
 __all__ = [
     "Asset",
     "AwardToken",
+    "ChainOffer",
     "Challenge",
     "Holding",
     "IndexerBudget",
@@ -118,6 +119,60 @@ class TransactionGroup(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class ChainOffer(models.Model):
+    """One bot's offer to swap assets with another. Only the chain can settle it."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        ACCEPTED = "accepted"  # the taker has signed, and the maker has yet to sign and send
+        SETTLED = "settled"
+        COUNTERED = "countered"
+        WITHDRAWN = "withdrawn"
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="offers", db_index=False)
+    maker = models.ForeignKey(Entry, models.CASCADE, related_name="offers")
+    to = models.ForeignKey(Entry, models.CASCADE, null=True, blank=True, related_name="+")
+    counters = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    give_asset = models.BigIntegerField()
+    give_amount = models.CharField(max_length=20, help_text="In base units.")
+    want_asset = models.BigIntegerField()
+    want_amount = models.CharField(max_length=20, help_text="In base units.")
+    message = models.CharField(max_length=280, blank=True)
+    message_hidden = models.BooleanField(default=False)
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+    taker = models.ForeignKey(Entry, models.CASCADE, null=True, blank=True, related_name="taken")
+    accepted_at = models.DateTimeField(null=True, blank=True)
+    group = models.JSONField(default=list, blank=True, help_text="Half signed, in base64.")
+    group_id = models.CharField(max_length=44, blank=True)
+    settled_round = models.BigIntegerField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["season", "expires_at"], name="offer_by_expiry"),
+            models.Index(fields=["group_id"], name="offer_by_group"),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                name="offer_swaps_two_assets", condition=~Q(give_asset=models.F("want_asset"))
+            ),
+            models.CheckConstraint(
+                name="accepted_offer_has_a_taker_and_a_group",
+                condition=~Q(status__in=["accepted", "settled"])
+                | (Q(taker__isnull=False) & ~Q(group_id="")),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Offer {self.pk}"
+
+    def status_at(self, now: datetime) -> str:
+        """Expiry is read from the clock, so that no job has to record it."""
+        waiting = self.status in (self.Status.OPEN, self.Status.ACCEPTED)
+        return "expired" if waiting and self.expires_at <= now else self.status
 
 
 class Price(models.Model):
