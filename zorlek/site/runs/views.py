@@ -19,6 +19,7 @@ from submissions.entries import is_member
 from zorlek.lib.web import attachment
 from zorlek.site.runs.chart_cache import chart_data_of
 from zorlek.site.runs.charts import RunCharts
+from zorlek.site.runs.plots import plot_charts
 
 LOG_SHOWN = 20_000  # characters; the download has the rest
 FILLS_A_PAGE = 15
@@ -42,6 +43,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "log": run.log[-LOG_SHOWN:] if is_own and public else "",
         "exception": last_exception(run.log) if is_own and public and run.problems else "",
         "rejection_examples": run.rejection_examples if is_own and public else {},
+        "plots": plot_charts(run.plots) if is_own and public else [],
         "tape_is_public": public,
         "bundle_is_public": bundles.is_public(run, now),
         "seed_is_public": season.seed_is_public(now),
