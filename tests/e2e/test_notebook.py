@@ -17,8 +17,9 @@ def test_the_notebook_goes_from_the_sample_tape_to_an_accepted_package(tmp_path,
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-    assert [output for output in outputs if output.output_type == "stream"] == []
-    drawn = "".join(output.data.get("text/html", "") for output in outputs)
+    assert [output for output in outputs if output.get("name") == "stderr"] == []
+    assert "".join(output.get("text", "") for output in outputs).endswith("14 of 14 runs\n")
+    drawn = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
     assert 'aria-label="open orders"' in drawn
     assert "heat-map" in drawn
     assert "Out of sample" in drawn

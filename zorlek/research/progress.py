@@ -1,10 +1,13 @@
-"""A progress bar that shows only on a terminal."""
+"""Progress on a terminal or in a notebook, and nothing in a pipe."""
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from itertools import count
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import MofNCompleteColumn, Progress, ProgressColumn
 
 
 def starting(in_process: bool) -> AbstractContextManager[object]:
@@ -12,15 +15,26 @@ def starting(in_process: bool) -> AbstractContextManager[object]:
     return nullcontext() if in_process else Console(stderr=True).status(text)
 
 
-def progress_bar(hidden: bool = False, counted: bool = False) -> Progress:
-    # The real stream, because an in-process bot swaps `sys.stderr` while it runs.
-    console = Console(file=sys.stderr, force_jupyter=False)
+def progress_bar(*more: ProgressColumn, hidden: bool = False) -> Progress:
     return Progress(
         *Progress.get_default_columns(),
-        *([MofNCompleteColumn()] if counted else []),
-        console=console,
+        *more,
+        # The real stream, because an in-process bot swaps `sys.stderr` while it runs.
+        console=Console(file=sys.stderr, force_jupyter=False),
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,
-        disable=hidden or not console.is_terminal,
+        disable=hidden or not sys.stderr.isatty(),
     )
+
+
+@contextmanager
+def counting_runs(total: int) -> Iterator[Callable[[], object]]:
+    """Gives a function to call after each run."""
+    if "ipykernel" in sys.modules:  # a notebook cannot redraw a bar, but it can rewrite a line
+        done = count(1)
+        yield lambda: print(f"\r{next(done):,} of {total:,} runs", end="", flush=True)
+        print()
+    else:
+        with progress_bar(MofNCompleteColumn()) as bar:
+            yield partial(bar.advance, bar.add_task("Sweeping", total=total))

@@ -12,7 +12,7 @@ from zorlek.research.conditions import Conditions
 from zorlek.research.entrants import Entrant
 from zorlek.research.grid import Grid, combinations, read_grid, size_of
 from zorlek.research.params import spell
-from zorlek.research.progress import progress_bar
+from zorlek.research.progress import counting_runs
 from zorlek.research.runs import Document
 from zorlek.research.workers import Job, Workers
 
@@ -31,19 +31,18 @@ def run_sweep(
     grid = read_grid(entrant.types, values, entrant.package.entry.name)
     chosen = combinations(grid, samples, conditions.seed)
     spans = [] if folds is None else walk_forward.folds_of(conditions.tape, folds)
-    bar = progress_bar(counted=True)
-    task = bar.add_task("Sweeping", total=len(chosen) * (1 + len(spans)) + len(spans))
+    counter = counting_runs(len(chosen) * (1 + len(spans)) + len(spans))
     finished: dict[tuple[int, int], Document] = {}  # by stage and job
     walked, interrupted = None, False
 
     def stage(number: int, todo: Sequence[Job]) -> list[Document]:
         for place, run in workers.run(todo):
             finished[number, place] = run
-            bar.advance(task)
+            count_one()
         return [finished[number, place] for place in range(len(todo))]
 
     try:
-        with bar, Workers(entrant, conditions, jobs or cpu_count()) as workers:
+        with counter as count_one, Workers(entrant, conditions, jobs or cpu_count()) as workers:
             whole = stage(0, [Job(params) for params in chosen])
             if spans:
                 past = stage(1, [Job(each, stop=fold.start) for fold in spans for each in chosen])
