@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from algosdk.abi import Method
 from algosdk.logic import get_application_address
 
 from arena.algorand.transactions import Call, Transaction
 
 SWAP, LIQUIDITY = "swap", "liquidity"
 TINYMAN, TINYMAN_V1, PACT, PACT_STABLE = "tinyman", "tinyman-v1", "pact", "pact-stable"
+PACT_WEIGHTED = "pact-vault"  # its reserves lie in a vault that all such pools share
 
 METHODS = {
     TINYMAN: {
@@ -26,6 +28,14 @@ METHODS = {
     # `redeem` pays out what an earlier swap left in the pool.
     TINYMAN_V1: {b"swap": SWAP, b"redeem": SWAP, b"mint": LIQUIDITY, b"burn": LIQUIDITY},
     PACT: {b"SWAP": SWAP, b"ADDLIQ": LIQUIDITY, b"REMLIQ": LIQUIDITY},
+    PACT_WEIGHTED: {
+        Method.from_signature(signature).get_selector(): kind
+        for signature, kind in (
+            ("swap(txn,uint64)uint64", SWAP),
+            ("add_liquidity(txn,txn)uint64", LIQUIDITY),
+            ("remove_liquidity(axfer,uint64,uint64)void", LIQUIDITY),
+        )
+    },
 }
 
 
@@ -36,10 +46,20 @@ class Dexes:
     tinyman: int
     tinyman_v1: tuple[int, ...]
     pact_factories: tuple[int, ...]
+    pact_stable_creator: str = ""  # an account, since no factory makes stableswap pools
+    pact_weighted_factory: int = 0
+    pact_vault: int = 0
 
 
 NETWORKS = {
-    "mainnet": Dexes(1002541853, (350338509, 552635992), (1072843805, 1076423760)),
+    "mainnet": Dexes(
+        tinyman=1002541853,
+        tinyman_v1=(350338509, 552635992),
+        pact_factories=(1072843805, 1076423760),
+        pact_stable_creator="PACTFIIFTBWHD52WFMKTSCDZWFVWZK4ZDSWIZHMROZLYD5PZFA4TLCWP7I",
+        pact_weighted_factory=3656084442,
+        pact_vault=3656084807,
+    ),
     "testnet": Dexes(148607000, (21580889, 62368684), (166540424, 190269485)),
 }
 
@@ -50,6 +70,11 @@ class PoolCall(NamedTuple):
     pool: str
     kind: str
     senders: tuple[str, ...]
+    vault: str = ""  # the account that holds its reserves, if the pool's own does not
+
+    @property
+    def accounts(self) -> set[str]:
+        return {self.pool, self.vault} - {""}
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +85,8 @@ def app_address(app: int) -> str:
 def pact_claims(transactions: Iterable[Transaction]) -> set[int]:
     """Applications that are called like Pact pools. This is unverified: any app can imitate one."""
     calls = (call for transaction in transactions for call in transaction.calls)
-    return {call.app for call in calls if call.app and call.method in METHODS[PACT]}
+    methods = METHODS[PACT] | METHODS[PACT_WEIGHTED]
+    return {call.app for call in calls if call.app and call.method in methods}
 
 
 def pool_calls(
@@ -70,7 +96,8 @@ def pool_calls(
         for call in transaction.calls:
             dex, pool = _target(call, dexes, pact_pools)
             if pool and call.method in METHODS[dex]:
-                yield PoolCall(dex, call.app, pool, METHODS[dex][call.method], call.senders)
+                vault = app_address(dexes.pact_vault) if dex == PACT_WEIGHTED else ""
+                yield PoolCall(dex, call.app, pool, METHODS[dex][call.method], call.senders, vault)
 
 
 def _target(call: Call, dexes: Dexes, pact_pools: Container[int]) -> tuple[str, str]:
@@ -79,5 +106,6 @@ def _target(call: Call, dexes: Dexes, pact_pools: Container[int]) -> tuple[str, 
     if call.app in dexes.tinyman_v1:
         return TINYMAN_V1, call.senders[-1]
     if call.app in pact_pools:
-        return PACT, app_address(call.app)
+        weighted = dexes.pact_vault and call.method in METHODS[PACT_WEIGHTED]
+        return PACT_WEIGHTED if weighted else PACT, app_address(call.app)
     return "", ""

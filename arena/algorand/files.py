@@ -28,7 +28,7 @@ def effects_on(address: str, transactions: list[Transaction], entrants: set[str]
     for group in groups(transactions):
         on_testnet = str(group[0].raw.get("genesis-id")).startswith("testnet")
         dexes, pact_pools = NETWORKS["testnet" if on_testnet else "mainnet"], pact_claims(group)
-        pools = {call.pool for call in pool_calls(group, dexes, pact_pools)}
+        pools = {held for call in pool_calls(group, dexes, pact_pools) for held in call.accounts}
         pairs = [{move.sender, move.receiver} for each in group for move in each.moves]
         dealers = {party for pair in pairs if pair & pools for party in pair}
         others = entrants or {party for pair in pairs for party in pair if party} - dealers

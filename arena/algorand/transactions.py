@@ -31,6 +31,7 @@ class Move(NamedTuple):
     sender: str
     receiver: str
     forced: bool = False  # a clawback, which the sender never agreed to
+    via: tuple[str, ...] = ()  # the senders of the calls that it was made inside
 
 
 class Call(NamedTuple):
@@ -168,7 +169,7 @@ def _read(raw: Json, senders: tuple[str, ...], into: Transaction) -> None:
         case other if any(map(raw.get, BODIES.values())):
             raise ValueError(f"tx-type {other!r:.40} is not one of {', '.join(BODIES)}")
     into.named.update(party for move in moves for party in (move.sender, move.receiver) if party)
-    into.moves += [move for move in moves if move.amount]
+    into.moves += [move._replace(via=senders[:-1]) for move in moves if move.amount]
 
 
 def _payment(raw: Json, sender: str) -> Iterator[Move]:

@@ -95,7 +95,8 @@ def _with_pools(
     members = list(own)
     for call in pool_calls(own, catalog.dexes, pact_pools):
         catalog.notice(call)
-        members += [each for each in stretch.of(call.pool) if each.group == own[0].group]
+        for account in call.accounts:
+            members += [each for each in stretch.of(account) if each.group == own[0].group]
     return in_order(members)
 
 

@@ -104,7 +104,7 @@ def _pool_trade(
         call
         for call in calls
         if call.senders[-1] == address
-        or (call.pool in paid and (call.pool in paid_by or address in call.senders))
+        or (call.accounts & paid and (call.accounts & paid_by or address in call.senders))
     ]
     routed = [call for call in calls if call in direct or address in call.senders]
     change = _paid_out(moves, routed)
@@ -115,4 +115,7 @@ def _pool_trade(
 
 
 def _paid_out(moves: list[Move], calls: list[PoolCall]) -> Amounts:
-    return total(negated(net(moves, *{call.pool for call in calls})))
+    """A vault also pays for pools that the ledger does not know, which is no trade."""
+    pools, vaults = {call.pool for call in calls}, {call.vault for call in calls} - {""}
+    own = [move for move in moves if move.sender not in vaults or not pools.isdisjoint(move.via)]
+    return total(negated(net(own, *pools, *vaults)))

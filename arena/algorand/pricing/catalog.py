@@ -9,7 +9,7 @@ from django.conf import settings
 
 from arena import models
 from arena.algorand.clients.indexer import Indexer, understood
-from arena.algorand.dexes import NETWORKS, PACT, PACT_STABLE, TINYMAN, PoolCall
+from arena.algorand.dexes import NETWORKS, PACT, PACT_STABLE, PACT_WEIGHTED, TINYMAN, PoolCall
 from arena.algorand.pricing.pools import Finder, Pool
 from arena.algorand.pricing.prices import NATIVE, Asset
 from arena.algorand.transactions import ALGO
@@ -105,7 +105,7 @@ class Catalog:
 
     def _index(self, pool: Pool) -> None:
         self.by_address[pool.address] = pool
-        if pool.dex in (PACT, PACT_STABLE):
+        if pool.dex in (PACT, PACT_STABLE, PACT_WEIGHTED):
             self.pact_pools.add(pool.app)
         for asset in (pool.asset_a, pool.asset_b, pool.token):
             self._pools[asset].append(pool)

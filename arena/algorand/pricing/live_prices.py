@@ -9,7 +9,7 @@ from arena.algorand.ledger.rounds import Rounds
 from arena.algorand.pricing.catalog import Catalog
 from arena.algorand.pricing.pools import Pool
 from arena.algorand.pricing.prices import ALL_ALGO, PAR, Asset, Moment, Price
-from arena.algorand.pricing.reserves import History, Reserves, look_back
+from arena.algorand.pricing.reserves import EVEN, History, Reserves, look_back
 from arena.algorand.transactions import ALGO, Json
 from seasons.rules import HOUR, ONE
 
@@ -65,7 +65,8 @@ class LiveMarket:
     def _ratio(self, pool: Pool, asset: int, moment: Moment) -> Price | None:
         state = self._history(pool).at(moment)
         algo, held = (state.a, state.b) if pool.asset_a == ALGO else (state.b, state.a)
-        if algo < self._least_depth or not held:
+        # Pact publishes no formula for uneven weights. At even ones the price is the ratio.
+        if algo < self._least_depth or not held or state.weight != EVEN:
             return None
         mid = Fraction(algo, ONE) / Fraction(held, 10 ** self.asset(asset).decimals)
         return Price(mid, algo, str(pool), state.round, state.ts)

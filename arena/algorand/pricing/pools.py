@@ -9,7 +9,15 @@ from functools import cached_property
 from algosdk import logic
 
 from arena.algorand.clients.indexer import Indexer
-from arena.algorand.dexes import PACT, PACT_STABLE, TINYMAN, TINYMAN_V1, Dexes, app_address
+from arena.algorand.dexes import (
+    PACT,
+    PACT_STABLE,
+    PACT_WEIGHTED,
+    TINYMAN,
+    TINYMAN_V1,
+    Dexes,
+    app_address,
+)
 from arena.algorand.transactions import ALGO
 
 # A Tinyman v2 pool's address is that of this program, with the app and the two assets filled in.
@@ -18,7 +26,13 @@ TINYMAN_PROGRAM = base64.b64decode(
 )
 # An LP token is made soon after its pool: within 700 ids, for each mainnet pool of August 2025.
 PACT_TOKEN_GAP = 1_000
-NAMES = {TINYMAN: "Tinyman", TINYMAN_V1: "Tinyman v1", PACT: "Pact", PACT_STABLE: "Pact stable"}
+NAMES = {
+    TINYMAN: "Tinyman",
+    TINYMAN_V1: "Tinyman v1",
+    PACT: "Pact",
+    PACT_STABLE: "Pact stable",
+    PACT_WEIGHTED: "Pact weighted",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,8 @@ class Pool:
 
     def prices(self, asset: int) -> bool:
         """Whether it can price an asset. Stableswap ratios cannot, and Tinyman v1 can be faked."""
-        return self.dex in (TINYMAN, PACT) and {self.asset_a, self.asset_b} == {asset, ALGO}
+        has_formula = self.dex in (TINYMAN, PACT, PACT_WEIGHTED)
+        return has_formula and {self.asset_a, self.asset_b} == {asset, ALGO}
 
 
 def tinyman_address(app: int, asset: int, other: int) -> str:
@@ -80,17 +95,28 @@ class Finder:
         return None
 
     def pact(self, app: int) -> Pool | None:
-        """An application's Pact pool. State can be faked, so it must be factory-made or listed."""
+        """An application's Pact pool. State can be faked, so Pact must have made it."""
         _, creator, state = self.indexer.application(app)
-        factories = map(app_address, self.dexes.pact_factories)
-        if creator not in factories and app not in self.listed_pact_pools:
-            return None
         match state:
             case {b"CONFIG": bytes(config), b"LTID": int(token)} if len(config) >= 16:
                 stable = b"INITIAL_A" in state or state.get(b"CONTRACT_NAME") == b"[SI] PACT AMM"
-                a, b = struct.unpack_from(">2Q", config)
-                return Pool(app_address(app), PACT_STABLE if stable else PACT, app, a, b, token)
+                dex, (a, b) = PACT_STABLE if stable else PACT, struct.unpack_from(">2Q", config)
+            case {b"asset_b": int(b), b"lp_asset": int(token), b"weight_a": _, b"vault": vault} if (
+                token and vault == self.dexes.pact_vault
+            ):
+                dex, a = PACT_WEIGHTED, int(state.get(b"asset_a", ALGO))
+            case _:
+                return None
+        if creator in self._pact_creators(dex) or app in self.listed_pact_pools:
+            return Pool(app_address(app), dex, app, a, b, token)
         return None
+
+    def _pact_creators(self, dex: str) -> set[str]:
+        dexes = self.dexes
+        if dex == PACT_WEIGHTED:
+            return {app_address(dexes.pact_weighted_factory)}
+        factories = set(map(app_address, dexes.pact_factories))
+        return factories | {dexes.pact_stable_creator} if dex == PACT_STABLE else factories
 
     @cached_property
     def _factory_boxes(self) -> list[tuple[int, bytes]]:

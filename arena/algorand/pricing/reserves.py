@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from arena.algorand.clients.indexer import Indexer
-from arena.algorand.dexes import PACT, PACT_STABLE, TINYMAN, TINYMAN_V1
+from arena.algorand.dexes import PACT, PACT_STABLE, PACT_WEIGHTED, TINYMAN, TINYMAN_V1
 from arena.algorand.pricing.pools import Pool
 from arena.algorand.pricing.prices import Moment
 from arena.algorand.transactions import Transaction
 
-FIELDS = ("a", "b", "issued")
+EVEN = 5_000  # a weight of one half, in basis points
+FIELDS = ("a", "b", "issued", "weight")
 KEYS = {
     TINYMAN: (b"asset_1_reserves", b"asset_2_reserves", b"issued_pool_tokens"),
     TINYMAN_V1: (b"s1", b"s2", b"ilt"),
     PACT: (b"A", b"B", b"L"),
     PACT_STABLE: (b"A", b"B", b"L"),
+    PACT_WEIGHTED: (b"reserve_a", b"reserve_b", b"issued_lp", b"weight_a"),
 }
 NEAR, FAR = 100, 20_000  # transactions to look back through
 
@@ -30,6 +32,7 @@ class Reserves:
     issued: int = 0
     round: int = 0  # of the last change
     ts: int = 0
+    weight: int = EVEN  # the first asset's, which a weighted pool's manager may change
 
 
 class History:
@@ -56,8 +59,7 @@ def changes(pool: Pool, transaction: Transaction) -> dict[str, int]:
         if call.app == pool.app:
             local = call.local_changes.get(pool.address, {})
             stored |= local if pool.dex in (TINYMAN, TINYMAN_V1) else call.global_changes
-    fields = zip(FIELDS, KEYS[pool.dex], strict=True)
-    return {field: stored[key] for field, key in fields if key in stored}
+    return {field: stored[key] for field, key in _keys(pool).items() if key in stored}
 
 
 def look_back(indexer: Indexer, pool: Pool, round_: int) -> Reserves:
@@ -71,9 +73,15 @@ def look_back(indexer: Indexer, pool: Pool, round_: int) -> Reserves:
     later = indexer.transactions(pool.address, round_ + 1, now) if now > round_ else ()
     since = {field for each in later for field in changes(pool, each)}
     found = {field: value for field, value in state.items() if field not in since} | found
-    if not found.keys() >= set(FIELDS):
+    if not found.keys() >= _keys(pool).keys():
         _search(pool, islice(indexer.transactions(pool.address, None, round_), FAR), found)
+    if pool.dex == PACT_WEIGHTED:
+        found.setdefault("weight", 0)
     return Reserves(**found)
+
+
+def _keys(pool: Pool) -> dict[str, bytes]:
+    return dict(zip(FIELDS, KEYS[pool.dex], strict=False))
 
 
 def _search(pool: Pool, newest_first: Iterable[Transaction], found: dict[str, int]) -> bool:
@@ -81,7 +89,7 @@ def _search(pool: Pool, newest_first: Iterable[Transaction], found: dict[str, in
         if changed := changes(pool, each):
             for field, value in {**changed, "round": each.round, "ts": each.ts}.items():
                 found.setdefault(field, value)
-            if found.keys() >= set(FIELDS):
+            if found.keys() >= _keys(pool).keys():
                 return True
     return False
 
@@ -91,5 +99,5 @@ def _current(indexer: Indexer, pool: Pool) -> tuple[int, dict[str, int]]:
         round_, state = indexer.local_state(pool.address, pool.app)
     else:
         round_, _, state = indexer.application(pool.app)
-    values = zip(FIELDS, map(state.get, KEYS[pool.dex]), strict=True)
+    values = [(field, state.get(key)) for field, key in _keys(pool).items()]
     return round_, {field: value for field, value in values if isinstance(value, int)}
