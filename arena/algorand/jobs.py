@@ -19,6 +19,7 @@ from arena.algorand.ledger.rounds import TooBusy
 from arena.algorand.ledger.storage import Outdated
 from arena.algorand.pricing.catalog import Catalog
 from arena.models import Ledger
+from seasons.rules import Rules
 from submissions.notices import notify_maintainers
 from zorlek.lib.errors import PlatformError
 from zorlek.lib.leases import Lease, LeaseLost, claim
@@ -26,6 +27,9 @@ from zorlek.lib.leases import Lease, LeaseLost, claim
 TERM = timedelta(minutes=5)
 WORK_S = 40  # no new stretch starts after this
 LONGEST_STRETCH = 2000  # rounds: about an hour and a half
+# While the budget is tight, a ledger waits until it has this much to read. That is too long a
+# stretch to scan, so it asks for its own accounts only, and the network's traffic costs it nothing.
+SLOW_PACE = timedelta(minutes=10)
 STUCK = timedelta(minutes=15)
 
 logger = logging.getLogger(__name__)
@@ -48,6 +52,8 @@ def _follow(ledger: Ledger, lease: Lease, now: datetime, started: float) -> None
         with budget.indexer_for(ledger.season.rules.network, now) as indexer:
             if not budget.affords_more(indexer, now):
                 raise PlatformError("It is waiting, to stay inside the indexer's daily quota.")
+            if budget.is_tight(now) and now.timestamp() - ledger.ts < SLOW_PACE.total_seconds():
+                return
             if _catch_up(ledger, lease, indexer, now, started):
                 reconcile(ledger, lease, indexer, now)
     except PlatformError as error:
@@ -73,7 +79,7 @@ def _catch_up(
                 to,
                 indexer,
                 catalog,
-                partial(_quotes, network, to, now, started),
+                partial(_quotes, ledger.season.rules, to, now, started),
                 now,
             )
         except TooBusy:
@@ -88,13 +94,13 @@ def _catch_up(
 
 
 def _quotes(
-    network: str, to: Block, now: datetime, started: float, assets: Iterable[int]
+    rules: Rules, to: Block, now: datetime, started: float, assets: Iterable[int]
 ) -> Quotes:
     read_at = int(now.timestamp() + time.monotonic() - started)
-    network_id = settings.VESTIGE_NETWORK_IDS[network]
+    network_id = settings.VESTIGE_NETWORK_IDS[rules.network]
     if not settings.VESTIGE_URL or network_id is None or read_at - to.ts > FRESH_S:
         return Quotes()
-    with Vestige(settings.VESTIGE_URL, network_id) as vestige:
+    with Vestige(settings.VESTIGE_URL, network_id, float(rules.min_price_confidence)) as vestige:
         return vestige.quotes(assets, to.round, read_at)
 
 

@@ -8,25 +8,28 @@ from django.conf import settings
 from django.db import transaction
 
 from arena.algorand.clients.indexer import Indexer
-from arena.algorand.clients.service import QuotaSpent
+from arena.algorand.clients.service import Forbidden, QuotaSpent
 from arena.models import IndexerBudget
 from submissions.notices import notify_maintainers
 
 BURST = timedelta(hours=1)  # how far ahead of the daily rate use may run
-STOP = timedelta(hours=1)  # after a 403, before one request tries again
+TIGHT = timedelta(minutes=15)  # how far ahead it runs before ledgers read less often
+PAUSE = timedelta(minutes=2)  # after one unexplained 403
+STOP = timedelta(hours=1)  # after a second, or a spent quota, before one request tries again
 
 
 @contextmanager
 def indexer_for(network: str, now: datetime, **patience: int) -> Iterator[Indexer]:
     """A client whose use is charged to the budget, however its work ends."""
-    if IndexerBudget.objects.filter(stopped_until__gt=now).exists():
-        raise QuotaSpent("The indexer's daily quota is spent. It is tried again every hour.")
+    if stop := IndexerBudget.objects.filter(stopped_until__gt=now).first():
+        again = f"{stop.stopped_until:%H:%M} UTC"
+        raise Forbidden(f"The indexer answered 403, and is tried again at {again}.")
     headers = {"X-Indexer-API-Token": settings.ALGORAND_TOKEN} if settings.ALGORAND_TOKEN else {}
     with Indexer(settings.ALGORAND_INDEXERS[network], headers, **patience) as indexer:
         try:
             yield indexer
-        except QuotaSpent:
-            _stop(now)
+        except Forbidden as refusal:
+            _stop(refusal, now)
             raise
         finally:
             _charge(_cost(indexer), now)
@@ -35,6 +38,10 @@ def indexer_for(network: str, now: datetime, **patience: int) -> Iterator[Indexe
 def affords_more(indexer: Indexer, now: datetime) -> bool:
     paid_until = IndexerBudget.objects.values_list("paid_until", flat=True).first() or now
     return max(paid_until, now) + _cost(indexer) <= now + BURST
+
+
+def is_tight(now: datetime) -> bool:
+    return IndexerBudget.objects.filter(paid_until__gt=now + TIGHT).exists()
 
 
 def _cost(indexer: Indexer) -> timedelta:
@@ -51,13 +58,22 @@ def _charge(cost: timedelta, now: datetime) -> None:
     budget.save(update_fields=["paid_until"])
 
 
-def _stop(now: datetime) -> None:
-    stop = {"stopped_until": now + STOP}
+def _stop(refusal: Forbidden, now: datetime) -> None:
+    """A 403 that does not name the quota gets one short pause, in case it was a passing fault."""
+    is_quota = isinstance(refusal, QuotaSpent)
+    recurs = IndexerBudget.objects.filter(stopped_until__gt=now - STOP).exists()
+    stop = {"stopped_until": now + (STOP if is_quota or recurs else PAUSE)}
     IndexerBudget.objects.update_or_create(
         pk=1, defaults=stop, create_defaults={**stop, "paid_until": now}
     )
-    body = (
-        "Chain seasons wait, and catch up when it answers again. Nothing is lost. If this recurs,"
-        " lower ZORLEK_INDEXER_DAILY_REQUESTS or use an indexer of your own."
-    )
-    notify_maintainers(f"indexer-quota:{now:%F}", "The indexer's daily quota is spent", body, now)
+    waiting = "Chain seasons wait, and catch up when it answers again. Nothing is lost."
+    lower = "lower ZORLEK_INDEXER_DAILY_REQUESTS and _MB, or use an indexer of your own"
+    if is_quota:
+        subject, body = "The indexer's daily quota is spent", f"{waiting} If this recurs, {lower}."
+        notify_maintainers(f"indexer-quota:{now:%F}", subject, body, now)
+    elif recurs:
+        body = (
+            f"{refusal} {waiting} Check ZORLEK_ALGORAND_TOKEN, the indexer's address, and whether"
+            f" it blocks this server. If it answers again at 00:00 UTC, it was the quota: {lower}."
+        )
+        notify_maintainers(f"indexer-403:{now:%F}", "The indexer refuses our requests", body, now)

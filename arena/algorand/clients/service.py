@@ -1,4 +1,4 @@
-"""The JSON client that the Algorand services share, and the node client that minting uses."""
+"""The JSON client that the Algorand services share, and the node client."""
 
 import base64
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,11 @@ TIMEOUT_S = 20.0
 VALID_ROUNDS = 100
 
 
-class QuotaSpent(PlatformError):
+class Forbidden(PlatformError):
+    """A 403, which may mean a wrong token, a blocked address or a spent quota."""
+
+
+class QuotaSpent(Forbidden):
     """The daily quota is used up, and more requests would risk a ban."""
 
 
@@ -48,6 +52,9 @@ class Service:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._client.close()
 
     def get(self, path: str, query: Mapping[str, Any] | None = None) -> Any:
@@ -68,7 +75,8 @@ class Service:
             raise Unavailable(f"{no_answer} ({type(error).__name__}).") from None
         status = response.status_code
         if status == httpx.codes.FORBIDDEN:
-            raise QuotaSpent(f"{self.name} answered 403: its daily quota is spent.")
+            refusal = QuotaSpent if "quota" in response.text.lower() else Forbidden
+            raise refusal(f"{self.name} answered 403: {response.text[:300]!r}")
         if status != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
             kind = NotFound if status == httpx.codes.NOT_FOUND else Declined
             raise kind(f"{self.name} answered {status}: {response.text[:300]!r}")

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from arena.algorand.clients.service import Service
 from arena.algorand.pricing.prices import ALL_ALGO, Price
-from arena.algorand.transactions import ALGO
+from arena.algorand.transactions import ALGO, Json
 from seasons.rules import ONE
 from zorlek.lib.errors import PlatformError
 
@@ -29,9 +29,9 @@ class Quotes:
 class Vestige(Service):
     name = "Vestige"
 
-    def __init__(self, url: str, network_id: int) -> None:
+    def __init__(self, url: str, network_id: int, least_confidence: float = 0) -> None:
         super().__init__(url, tries=1, timeout=5)  # the pools are a full substitute
-        self._network_id = network_id
+        self._network_id, self._least_confidence = network_id, least_confidence
 
     def quotes(self, assets: Iterable[int], round_: int, ts: int) -> Quotes:
         wanted, prices = sorted(set(assets) - {ALGO}), {}
@@ -40,8 +40,7 @@ class Vestige(Service):
                 ids = ",".join(map(str, wanted[start : start + BATCH]))
                 query = {"asset_ids": ids, "network_id": self._network_id}
                 for row in self.get("/assets/price", query):
-                    # An asset that Vestige does not know comes back at 0.0.
-                    if row["price"] and row["price"] > 0 and row["denominating_asset_id"] == ALGO:
+                    if self._is_a_price(row):
                         mid, locked = (
                             Fraction(str(row["price"])),
                             Fraction(str(row["total_lockup"])),
@@ -51,3 +50,8 @@ class Vestige(Service):
         except (PlatformError, LookupError, TypeError, ValueError) as error:
             logger.warning("Pricing from pools, because Vestige failed: %r", error)
         return Quotes(ts, prices)
+
+    def _is_a_price(self, row: Json) -> bool:
+        """An asset that Vestige does not know comes back at 0.0."""
+        trusted = (row.get("confidence") or 0) >= self._least_confidence
+        return trusted and (row["price"] or 0) > 0 and row["denominating_asset_id"] == ALGO

@@ -14,7 +14,7 @@ from arena.algorand.jobs import follow_chains
 from arena.algorand.ledger import advance, rounds, storage
 from arena.algorand.ledger.reconciliation import adopt
 from submissions.models import Notice
-from tests.support.algorand.chain import FEE, ONE, key_of, send
+from tests.support.algorand.chain import FAUCET, FEE, ONE, key_of, send
 from tests.support.algorand.pools import Pact
 from tests.support.algorand.season import ChainSeason
 from tests.support.algorand.services import CUT
@@ -118,7 +118,7 @@ def test_it_backs_off_on_429_for_as_long_as_it_is_told(world, monkeypatch):
 
 def test_a_spent_quota_stops_every_request_and_costs_no_trade(world):
     maintainer, (ada, _) = make_user("root", is_staff=True), busy_minutes(world)
-    world.services.interfere, asked = lambda *_: (403, {}), len(world.services.log)
+    world.services.interfere, asked = lambda *_: (403, "Quota exceeded"), len(world.services.log)
     for _ in range(3):
         world.follow(600)
     assert len(world.services.log) == asked + 1
@@ -129,6 +129,52 @@ def test_a_spent_quota_stops_every_request_and_costs_no_trade(world):
     world.services.interfere = lambda *_: None
     world.follow(3600)
     assert (models.Trade.objects.count(), world.pnl(ada) > 0) == (7, True)
+
+
+def test_one_unexplained_403_is_a_short_pause_and_no_alarm(world):
+    make_user("root", is_staff=True)
+    ada, _ = busy_minutes(world)
+    world.services.interfere = lambda *_: (403, {})
+    world.follow()
+    world.services.interfere = lambda *_: None
+    world.follow(121)
+    assert (world.pnl(ada) > 0, Notice.objects.filter(key__startswith="indexer").count()) == (
+        True,
+        0,
+    )
+
+
+def test_a_403_that_lasts_is_reported_in_the_indexers_words(world):
+    make_user("root", is_staff=True)
+    world.enter("Ada")
+    world.services.interfere, asked = lambda *_: (403, "Invalid API token"), len(world.services.log)
+    for _ in range(10):
+        world.follow(180)
+    notice = Notice.objects.get(key__startswith="indexer")
+    assert (len(world.services.log), notice.subject) == (
+        asked + 2,
+        "The indexer refuses our requests",
+    )
+    assert "Invalid API token" in notice.body
+
+
+def test_on_a_network_too_busy_to_scan_it_reads_only_its_own_accounts(world, settings, monkeypatch):
+    """Scaled down: scanning every minute would take three times the budget."""
+    monkeypatch.setattr(rounds, "FEW_ADDRESSES", 0)
+    chain, log, ada = world.chain, world.services.log, world.enter("Ada")
+    settings.VESTIGE_URL, settings.INDEXER_DAILY_BYTES = "", 5_000_000
+    world.follow()
+    asked, lags = len(log), []
+    for _ in range(90):
+        chain.confirm(*(send(FAUCET, FAUCET, 0, fee=0) for _ in range(16)))
+        chain.wait(57, rounds=20)
+        follow_chains(chain.now)
+        lags.append(chain.ts - world.ledger.ts)
+    used = sum(len(json.dumps(answer[1])) for *_, answer in log[asked:])
+    assert used < settings.INDEXER_DAILY_BYTES * (90 + 20) / 1440
+    assert (min(lags), max(lags)) == (0, 540)
+    world.follow(3600)
+    assert world.pnl(ada) == 0
 
 
 def test_an_indexer_that_lags_or_follows_another_network_is_not_believed(world):

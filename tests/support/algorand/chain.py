@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from algosdk import account
+from algosdk.atomic_transaction_composer import AccountTransactionSigner
 from nacl.signing import SigningKey
 
 ONE = 1_000_000
@@ -16,6 +17,9 @@ FEE = 1_000
 class Key(NamedTuple):
     secret: str
     address: str
+
+    def sign(self, txn):
+        return AccountTransactionSigner(self.secret).sign_transactions([txn], [0])[0]
 
 
 def b64(data):
@@ -68,6 +72,15 @@ def delta(values):
     return [{"key": b64(key), "value": {"action": 2, "uint": n}} for key, n in values.items()]
 
 
+def state_pairs(state):
+    def value(stored):
+        if isinstance(stored, bytes):
+            return {"type": 1, "bytes": b64(stored), "uint": 0}
+        return {"type": 2, "bytes": "", "uint": stored}
+
+    return [{"key": b64(key), "value": value(stored)} for key, stored in state.items()]
+
+
 class Chain:
     def __init__(self, ts=1_767_225_600, network="testnet"):
         self.network, self.round, self.times = network, 1000, {1000: ts}
@@ -102,7 +115,7 @@ class Chain:
         group_id = b64(self._digest("group"))
         for raw in group:
             raw.setdefault("id", base64.b32encode(self._digest("id")).decode().rstrip("="))
-            raw |= {"group": group_id} if len(group) > 1 else {}
+            raw |= {"group": raw.get("group", group_id)} if len(group) > 1 else {}
             raw |= {"confirmed-round": self.round, "round-time": self.ts}
             raw |= {"intra-round-offset": len(self.transactions)}
             raw |= {"genesis-id": f"{self.network}-v1.0"}

@@ -89,3 +89,39 @@ class Pact(Pool):
         changes = self._changes(("A", "B", "L"), action)
         method = ("SWAP", "ADDLIQ", "REMLIQ")[action]
         return call(trader, self.app, method, *payouts, global_state_delta=changes)
+
+
+class PactWeighted(Pool):
+    """Deposits go to the shared vault, which pays out inside the pool's call to it."""
+
+    SELECTORS = ("035942b0", "644921bf", "53a36b24")  # as seen on mainnet
+
+    def __init__(self, chain, amounts, *, weight=5_000, creator=None):
+        dexes = NETWORKS[chain.network]
+        self.chain, self.app, self.assets = chain, chain.new_id(), sorted(amounts)
+        self.account, self.vault = app_address(self.app), dexes.pact_vault
+        self.address = app_address(self.vault)
+        chain.balances[self.account][0] += ONE
+        self.token = chain.create(self.account, "PLP", 2**64 - 1)
+        self.state = dict(zip(("asset_a", "asset_b"), self.assets, strict=True))
+        self.state |= {"lp_asset": self.token, "weight_a": weight, "vault": self.vault}
+        chain.apps[self.app] = (creator or app_address(dexes.pact_weighted_factory), self.state)
+        self._open(amounts)
+
+    def remove(self, trader, tokens):
+        _, pool_call = super().remove(trader, tokens)
+        return [send(trader, self.account, tokens, self.token), pool_call]
+
+    def reweigh(self, weight):
+        self.state["weight_a"] = weight
+        changes = delta({"weight_a": weight})
+        return call(FAUCET, self.app, "set", accounts=[self.account], global_state_delta=changes)
+
+    def _call(self, trader, action, *payouts):
+        if action == 1:
+            inner = payouts[0] | {"sender": self.account}
+        else:
+            inner = call(self.account, self.vault, "pay", *payouts, fee=0)
+        changes = self._changes(("reserve_a", "reserve_b", "issued_lp"), action)
+        method = bytes.fromhex(self.SELECTORS[action])
+        return call(trader, self.app, method, inner, global_state_delta=changes)

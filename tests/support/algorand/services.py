@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.algorand.chain import b64
+from tests.support.algorand.chain import b64, state_pairs
 from tests.support.algorand.node import Node
 
 MISSING = 404, {"message": "not found"}
@@ -26,12 +26,14 @@ class Services:
     def __init__(self, chain):
         self.chain, self.node = chain, Node(chain)
         self.quotes = {}  # asset to Vestige's price and lockup
+        self.confidence = 1.0
         self.page_size, self.most_resources = 1000, 1000
         self.log = []  # each request's path and query, and its answer
         self.interfere = lambda path, query, answer: None  # may return another answer
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.services = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.node_url = f"{self.url}/node"  # where its paths do not clash with the indexer's
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
@@ -44,6 +46,8 @@ class Services:
     def get(self, path, query):
         chain = self.chain
         match path.strip("/").split("/"):
+            case ["node", *rest]:
+                return self.node.get(rest)
             case ["health"]:
                 health = {"db-available": True, "is-migrating": False, "version": "3.9.0"}
                 return 200, {**health, "round": chain.round, "message": str(chain.round)}
@@ -71,7 +75,7 @@ class Services:
             case ["v2", "accounts", address, "apps-local-state"]:
                 schema = {"num-uint": 12, "num-byte-slice": 2}
                 states = [
-                    {"id": app, "schema": schema, "key-value": _pairs(state)}
+                    {"id": app, "schema": schema, "key-value": state_pairs(state)}
                     for app, state in chain.local_states.get(address, {}).items()
                 ]
                 return self._ok(**{"apps-local-states": states})
@@ -82,7 +86,7 @@ class Services:
             case ["v2", "applications", app] if int(app) in chain.apps:
                 creator, state = chain.apps[int(app)]
                 params = {"approval-program": "", "clear-state-program": "", "creator": creator}
-                params["global-state"] = _pairs(state)
+                params["global-state"] = state_pairs(state)
                 return self._ok(application={"id": int(app), "params": params})
             case ["v2", "applications", app, "boxes"] if int(app) in chain.boxes:
                 names = [{"name": b64(name)} for name in chain.boxes[int(app)]]
@@ -129,16 +133,12 @@ class Services:
     def _quote(self, asset):
         price, lockup = self.quotes.get(asset, (0.0, 0.0))
         ids = {"network_id": 0, "asset_id": asset, "denominating_asset_id": 0}
-        return {**ids, "price": price, "confidence": float(price > 0), "total_lockup": lockup}
-
-
-def _pairs(state):
-    def value(stored):
-        if isinstance(stored, bytes):
-            return {"type": 1, "bytes": b64(stored), "uint": 0}
-        return {"type": 2, "bytes": "", "uint": stored}
-
-    return [{"key": b64(key), "value": value(stored)} for key, stored in state.items()]
+        return {
+            **ids,
+            "price": price,
+            "confidence": self.confidence * (price > 0),
+            "total_lockup": lockup,
+        }
 
 
 class _Handler(BaseHTTPRequestHandler):
