@@ -11,6 +11,7 @@ from arena.bundle.verification import Differs, Hashes, check_published, check_ru
 from arena.engine.player import Player
 from arena.tape.block import TapeSource
 from ratings.scoring import composite, edge
+from ratings.scoring.pair_cap import PairCap
 from seasons.rules import ONE, Rules, micros
 from zorlek.lib.errors import InputError
 
@@ -67,17 +68,21 @@ def verify_chain(bundle: Bundle, manifest: ChainManifest) -> dict[str, Any]:
         raise Differs(found.difference, found.ts)
     if evidence_hash(evidence) != manifest.evidence_sha256:
         raise Differs(f"{EVIDENCE} was changed, though in nothing that its results rest on.")
+    rules = Rules.parse({"max_pair_matches": evidence.get("max_pair_matches", 0)})
+    cap = PairCap(rules.max_pair_matches)
     return {
         "address": evidence["address"],
         "pnl": found.pnl / ONE,
-        "matches": list(map(_judged, found.matches)),
+        "matches": [_judged(match, cap) for match in found.matches],
     }
 
 
-def _judged(match: dict[str, Any]) -> dict[str, Any]:
+def _judged(match: dict[str, Any], cap: PairCap) -> dict[str, Any]:
     result = edge.judge(match["gave_value"], match["got_value"])
     return {
         **{name: match[name] for name in ("ts", "round", "counterparty")},
         "edge": float(result.edge) if result else None,
-        "result": RESULTS[result.score] if result else None,
+        "result": RESULTS[result.score]
+        if result and cap.admits("", match["counterparty"])
+        else None,
     }

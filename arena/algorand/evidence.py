@@ -46,6 +46,7 @@ def export(entry: Entry) -> Json:
         "address": entry.address,
         "start": wallet.start,
         "end": end,
+        **({"max_pair_matches": cap} if (cap := season.rules.max_pair_matches) else {}),
         "opening": {"round": wallet.opening_round, "holdings": opening},
         "entrants": {rival.entry.address: rival.start for rival in rivals},
         "assets": {

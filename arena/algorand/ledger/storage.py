@@ -11,9 +11,10 @@ from django.db.models import Q, QuerySet
 
 from arena import models
 from arena.algorand.clients.indexer import Block
-from arena.algorand.ledger.classify import Effect
+from arena.algorand.ledger.classify import PEER, Effect
 from arena.algorand.ledger.results import Flowed, Result, Traded, Valued
 from arena.algorand.ledger.wallet_account import WalletAccount
+from arena.algorand.offers.changes import settle
 from arena.algorand.pricing.price_log import store_prices
 from arena.algorand.pricing.prices import Moment, Price
 from arena.algorand.transactions import Json, Transaction
@@ -67,6 +68,8 @@ def store(ledger: models.Ledger, lease: Lease, progress: Progress, now: datetime
     models.Flow.objects.bulk_create(_flows(progress.results, entries), batch_size=500)
     models.Valuation.objects.bulk_create(_valuations(progress.results, entries), batch_size=2000)
     _store_holdings(progress)
+    effects = (group.effect for groups in progress.groups.values() for group in groups)
+    settle(season, {effect.group: effect.round for effect in effects if effect.kind == PEER})
     store_prices(season, progress.prices, now)
     for mismatch, ts in progress.corrected.items():
         models.Mismatch.objects.filter(pk=mismatch.pk).update(corrected_ts=ts, closed_at=now)

@@ -5,9 +5,9 @@ from django.utils import timezone
 from ninja import Field, Router, Schema, Status
 
 from arena.algorand import registration
-from arena.models import Challenge
+from arena.models import Challenge, Wallet
 from zorlek.site.api.auth import caller, token_auth
-from zorlek.site.api.params import Slug, season_named
+from zorlek.site.api.params import Slug, found, own_entry, season_named
 
 router = Router(tags=["Chain"], auth=token_auth)
 
@@ -65,10 +65,21 @@ def register_an_address(
         timezone.now(),
         attested=body.adult and body.own_work,
     )
-    registered = RegistrationOut(
+    return Status(201, _registration(entry.wallet))
+
+
+@router.get("/seasons/{slug}/registration", response=RegistrationOut)
+def get_your_registration(request: HttpRequest, slug: Slug) -> RegistrationOut:
+    """The address that you entered in a chain season."""
+    entry = own_entry(season_named(slug), caller(request))
+    return _registration(found(Wallet.objects.filter(entry=entry), "address in that entry"))
+
+
+def _registration(wallet: Wallet) -> RegistrationOut:
+    entry = wallet.entry
+    return RegistrationOut(
         entry=entry.pk,
         bot=entry.bot.slug,
         address=entry.address,
-        opening_round=entry.wallet.opening_round,
+        opening_round=wallet.opening_round,
     )
-    return Status(201, registered)

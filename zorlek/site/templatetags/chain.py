@@ -1,4 +1,4 @@
-"""A chain bot's wallet, for its profile page."""
+"""A chain bot's wallet, for its profile page, and a chain season's open offers."""
 
 import re
 from dataclasses import dataclass
@@ -7,13 +7,17 @@ from typing import Any
 
 from django import template
 from django.core.paginator import Paginator
+from django.utils import timezone
 
 from arena import models
+from arena.algorand.offers import listing
 from arena.algorand.pricing.price_log import price_of
 from arena.algorand.pricing.prices import NATIVE, PAR, Asset, Price
 from arena.algorand.transactions import ALGO
 from arena.models import AwardToken, Ledger, Trade, Wallet
 from ratings.models import Award
+from ratings.scoring import edge
+from seasons.models import Phase, Season
 from seasons.rules import ONE
 from submissions.models import Entry
 
@@ -41,6 +45,23 @@ def chain_holdings(context: template.Context, entry: Entry) -> dict[str, Any]:
             request.GET.get("flows")
         ),
     }
+
+
+@register.inclusion_tag("chain/offers.html")
+def open_offers(season: Season) -> dict[str, Any]:
+    """Those that any bot may take, each with the edge that its taker would get."""
+    now = timezone.now()
+    if not season.traits.on_chain or season.phase(now) != Phase.LIVE:
+        return {}
+    offers = listing.open_to(season, None, now)
+    newest = list(offers[:ROWS])
+    mids, lines = listing.Mids(season, newest), []
+    for offer in newest:
+        give, want = map(mids.value, listing.amounts(offer))
+        match = edge.judge(want.worth, give.worth)
+        margin = float(match.edge) if match else None
+        lines.append({"offer": offer, "give": give.text, "want": want.text, "edge": margin})
+    return {"shown": True, "lines": lines, "count": offers.count()}
 
 
 @register.inclusion_tag("chain/award_token.html")

@@ -1,0 +1,253 @@
+"""A chain bot's side of the offers API. It trusts neither the site nor the other bot."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import httpx
+from algosdk import encoding
+
+from arena.algorand.clients.service import Declined
+from arena.algorand.swaps import MOST_ROUNDS, Amount, BadGroup, Deal, check_group
+from arena.algorand.transactions import Json, read_address, whole
+from zorlek.chain.wallet import Wallet
+from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.http import http_client
+from zorlek.lib.text import printable
+
+LOCAL_SITE = "http://127.0.0.1:8000"
+PAGE = 500
+
+
+@dataclass(frozen=True)
+class Offer:
+    """`give` and `want` are the maker's."""
+
+    id: int
+    bot: str
+    address: str
+    give: Amount
+    want: Amount
+    is_private: bool
+    counters: int | None
+    message: str
+
+
+class Settlement(NamedTuple):
+    offer: Offer
+    problem: str  # empty if the node took the group
+
+
+class _Promise(NamedTuple):
+    offer: Offer
+    to: str | None  # an address
+    expires: float  # by this machine's clock
+
+
+class Client:
+    """A refusal raises `Refused`. A site or node that fails raises `PlatformError`."""
+
+    def __init__(self, site: str, token: str, season: str, wallet: Wallet) -> None:
+        if not token.strip() or not token.isascii():
+            raise InputError(f"Set ZORLEK_TOKEN to a token from {site}/dashboard/tokens/.")
+        self.site, self.season, self.wallet = site.rstrip("/"), season, wallet
+        self._http = http_client(headers={"Authorization": f"Bearer {token.strip()}"}, timeout=20)
+        # What this process offered. It signs only these terms, and each of them once.
+        self._promises: dict[int, _Promise] = {}
+
+    @classmethod
+    def from_environment(cls, season: str, *, mainnet: bool = False) -> Self:
+        site, token = (
+            os.environ.get("ZORLEK_SITE_URL") or LOCAL_SITE,
+            os.environ.get("ZORLEK_TOKEN"),
+        )
+        return cls(site, token or "", season, Wallet.from_environment(mainnet=mainnet))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._http.close()
+        self.wallet.node.close()
+
+    def is_registered(self) -> bool:
+        """It also checks that the season and the node are on the wallet's network."""
+        with _understood():
+            season = self._ask("GET", "")
+            if season["format"] != "chain":
+                raise Refused(f"{self.season} is not a chain season: its bots are uploaded.")
+            if (network := season["rules"]["network"]) != self.wallet.network:
+                raise Refused(
+                    f"{self.season} is on {network!s:.10}, and this bot is set to "
+                    f"{self.wallet.network}. It uses mainnet, and real money, only with --mainnet."
+                )
+            self.wallet.parameters()
+            entry = self._ask("GET", "/registration", missing_ok=True)
+            if entry and entry["address"] != self.wallet.address:
+                raise Refused(f"You entered {self.season} with another address than this key's.")
+            return bool(entry)
+
+    def register(self, name: str, *, attest: bool) -> None:
+        """`attest`: I am 18 or over, and the bot is my own work, not a signal's wrapper."""
+        wallet = self.wallet
+        with _understood():
+            asked = self._ask("POST", "/challenges", address=wallet.address)
+            opening = (
+                f"Enter {wallet.address} on Algorand {wallet.network} in the season {self.season}"
+                f" at {self.site} for account "
+            )
+            ending = r"\d+\. Nonce [0-9a-f]+\. Expires [-\dT:]+Z\."
+            if not re.fullmatch(re.escape(opening) + ending, asked["message"]):
+                raise Refused(
+                    f"The challenge is not for this address and season at {self.site}, so it was "
+                    f"not signed. Check ZORLEK_SITE_URL. It reads: {asked['message']!a:.300}"
+                )
+            proof = {"nonce": asked["nonce"], "signature": wallet.sign_text(asked["message"])}
+            self._ask("POST", "/registrations", **proof, name=name, adult=attest, own_work=attest)
+
+    def offers(self) -> list[Offer]:
+        """The newest 500 that this bot may accept. Their terms are only what the site says."""
+        with _understood():
+            return [_offer(item) for item in self._ask("GET", f"/offers?limit={PAGE}")["items"]]
+
+    @property
+    def own_offers(self) -> list[Offer]:
+        """Those that this process made, and would still sign."""
+        return [each.offer for each in self._promises.values() if time.time() < each.expires]
+
+    def post(
+        self, give: Amount, want: Amount, *, to: str | None = None, ttl: int = 60, message: str = ""
+    ) -> Offer:
+        """Offer to all, or `to` one bot by its slug."""
+        return self._promise("/offers", give, want, ttl, message, None, to=to)
+
+    def counter(
+        self, offer: Offer, give: Amount, want: Amount, *, ttl: int = 60, message: str = ""
+    ) -> Offer:
+        """`give` is what this bot would give."""
+        path = f"/offers/{offer.id}/counter"
+        return self._promise(path, give, want, ttl, message, offer.address)
+
+    def withdraw(self, offer: Offer) -> None:
+        self._promises.pop(offer.id, None)
+        self._ask("POST", f"/offers/{offer.id}/withdraw")
+
+    def accept(self, offer: Offer) -> None:
+        """Sign this bot's half of exactly these terms. The maker then has about 90 s to send it."""
+        self.wallet.prepare(give=offer.want, get=offer.give)
+        deal = Deal(offer.id, offer.address, self.wallet.address, offer.give, offer.want)
+        makers, own = deal.group(self.wallet.parameters())
+        group = [encoding.msgpack_encode(makers), self.wallet.sign(own)]
+        self._ask("POST", f"/offers/{offer.id}/accept", group=group)
+
+    def settle(self) -> list[Settlement]:
+        """Check, sign and send each accepted offer of this bot's. Call it every few seconds."""
+        with _understood():
+            items = self._ask("GET", f"/offers/own?waiting=true&limit={PAGE}")["items"]
+            listed = {whole(item["id"]): item for item in items}
+            accepted = [pk for pk, item in listed.items() if item["status"] == "accepted"]
+        # The site no longer lists one that was countered, withdrawn or ran out.
+        self._promises = {pk: each for pk, each in self._promises.items() if pk in listed}
+        return [self._settle(listed[pk]) for pk in accepted if pk in self._promises]
+
+    def withdraw_all(self) -> None:
+        """Those from before a restart too, which this process would never sign."""
+        self._promises.clear()
+        with _understood():
+            for item in self._ask("GET", f"/offers/own?waiting=true&limit={PAGE}")["items"]:
+                if item["maker"]["address"] == self.wallet.address and item["status"] == "open":
+                    self.withdraw(_offer(item))
+
+    def _promise(
+        self,
+        path: str,
+        give: Amount,
+        want: Amount,
+        ttl: int,
+        message: str,
+        address: str | None,
+        **more: str | None,
+    ) -> Offer:
+        self.wallet.prepare(give, want)
+        expires, legs = time.time() + ttl, {"give": give._asdict(), "want": want._asdict()}
+        with _understood():
+            shown = self._ask("POST", path, **legs, ttl=ttl, message=message, **more)
+            address = address or (read_address(shown["to"]["address"]) if more.get("to") else None)
+            said = _offer(shown)
+        own = self.wallet.address
+        offer = Offer(said.id, said.bot, own, give, want, bool(address), said.counters, message)
+        self._promises[offer.id] = _Promise(offer, address, expires)
+        return offer
+
+    def _settle(self, item: Json) -> Settlement:
+        params = self.wallet.parameters()
+        promise = self._promises.pop(item["id"])  # before signing, so that it is never signed twice
+        offer = promise.offer
+        try:
+            with _understood():
+                taker, group = read_address(item["taker"]["address"]), list(item["group"])
+            if promise.to not in (None, taker) or time.time() >= promise.expires:
+                raise BadGroup("comes too late, or from a bot that the offer was not made to")
+            deal = Deal(offer.id, offer.address, taker, offer.give, offer.want)
+            own = check_group(deal, group, self.wallet.network, self.wallet.most_fee)
+            if own.genesis_hash != params.gh:
+                raise BadGroup("is for another network")
+            if not params.first < own.last_valid_round <= params.first + MOST_ROUNDS:
+                raise BadGroup("is not valid now")
+        except (BadGroup, PlatformError) as fault:
+            return self._decline(offer, str(fault))
+        try:
+            self.wallet.node.send([self.wallet.sign(own), group[1]])
+        except Declined as refusal:
+            return self._decline(offer, str(refusal))
+        except PlatformError as error:
+            return Settlement(offer, f"It may or may not have been sent. {error}")
+        return Settlement(offer, "")
+
+    def _decline(self, offer: Offer, problem: str) -> Settlement:
+        with suppress(Refused, PlatformError):
+            self.withdraw(offer)
+        return Settlement(offer, problem)
+
+    def _ask(self, method: str, path: str, missing_ok: bool = False, **body: Any) -> Any:
+        url = f"{self.site}/api/v1/seasons/{self.season}{path}"
+        try:
+            response = self._http.request(method, url, json=body or None)
+            answer = response.json()
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            raise PlatformError(f"{self.site} gave no usable answer: {error}") from error
+        if response.is_success:
+            return answer
+        if missing_ok and response.status_code == httpx.codes.NOT_FOUND:
+            return None
+        detail = printable(str(answer.get("detail") if isinstance(answer, dict) else answer))[:500]
+        raise (PlatformError if response.is_server_error else Refused)(detail)
+
+
+@contextmanager
+def _understood() -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, InputError, LookupError, TypeError, ValueError) as error:
+        raise PlatformError(f"The site's answer cannot be read: {error!r:.200}") from error
+
+
+def _offer(item: Json) -> Offer:
+    give, want = (
+        Amount(whole(item[side]["asset"]), whole(int(item[side]["amount"])))
+        for side in ("give", "want")
+    )
+    return Offer(
+        id=whole(item["id"]),
+        bot=printable(item["maker"]["bot"]),
+        address=read_address(item["maker"]["address"]),
+        give=give,
+        want=want,
+        is_private=item["to"] is not None,
+        counters=item["counters"],
+        message=printable(item["message"]),
+    )
