@@ -58,7 +58,7 @@ def _show(checks: list[Check], runs: list[dict[str, Any]]) -> None:
         table.add_column(overflow="fold")
     for check in checks:
         finding = Text(check.summary)
-        if check.level != "ok" and check.detail:
+        if check.detail:
             finding.append(f"\n{check.detail}", "dim")
         table.add_row(Text(check.level, _STYLES[check.level]), Text(check.name), finding)
     console.print(table)

@@ -144,7 +144,7 @@ def worker_checks(now: datetime) -> Iterator[Check]:
             yield Check(name, "fault", f"Not running, {waiting}", advice)
     if (up_at := outages.last_up()) and now - up_at > outages.SHORTEST:
         summary = f"It has taken no uploads for {span((now - up_at).total_seconds())}."
-        yield Check("Site", "fault", summary, "Check that `zorlek serve` runs the web program.")
+        yield Check("Site", "fault", summary, "It needs the web program and the store.")
     yield _jobs(now)
     yield _uploads(now)
     if settings.SENDS_MAIL:
