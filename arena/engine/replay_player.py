@@ -68,7 +68,7 @@ class ReplayPlayer:
         except Failed as failure:
             self.unsaved = str(failure)  # it goes on as it is
         except Killed as kill:
-            sentence = f"The bot could not be restored from its checkpoint of second {ts}."
+            sentence = f"Saving and restoring the bot after second {ts} ended it. {kill}"
             self._diverge(Divergence(ts, kill.cause, sentence), b"")
         else:
             self.in_step = True

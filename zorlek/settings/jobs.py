@@ -36,7 +36,7 @@ Q_CLUSTER = {
 
 # How long work stays with a worker or host that has stopped answering.
 RUN_LEASE = timedelta(seconds=env.int("ZORLEK_RUN_LEASE_S", 45))
-# A live run takes a checkpoint once this many seconds of replay have built up.
+# A live run takes a checkpoint once this many seconds of replay have built up. 0 is every commit.
 CHECKPOINT_EVERY_S = env.float("ZORLEK_CHECKPOINT_EVERY_S", 2)
 # After a crash, a live bot that takes more seconds than this to replay is built afresh.
 RECOVERY_CPU_S = env.float("ZORLEK_RECOVERY_CPU_S", 3600)

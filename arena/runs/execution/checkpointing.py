@@ -49,7 +49,6 @@ class Checkpointer:
         self._run, self._lease, self._bot = run, lease, bot
         self._latest, self._since = latest, since
         self._is_live = run.entry.season.has_live_feed
-        self._every = settings.CHECKPOINT_EVERY_S * (1 if self._is_live else NOT_LIVE_FACTOR)
         self._save_seconds = 0.0
 
     def is_due(self, engine: Engine, desk_log: DeskLog) -> bool:
@@ -61,7 +60,8 @@ class Checkpointer:
         if engine.status != "running":
             return False
         built_up = self._workload(engine, desk_log).replay_seconds - self._since.replay_seconds
-        return built_up >= (self._every and max(self._every, WORK_PER_SAVE * self._save_seconds))
+        every = settings.CHECKPOINT_EVERY_S * (1 if self._is_live else NOT_LIVE_FACTOR)
+        return every == 0 or built_up >= max(every, WORK_PER_SAVE * self._save_seconds)
 
     def take(
         self,

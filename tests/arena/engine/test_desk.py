@@ -5,7 +5,7 @@ import pytest
 
 from arena.engine.desk import Desk
 from arena.engine.desk_log import DeskLog
-from arena.engine.replay import Replay
+from arena.engine.replay import Mismatch, Replay
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape
 from arena.tape.memory import tape_of
@@ -164,8 +164,41 @@ def test_the_desk_conserves_cash_and_shares_and_each_bot_replays_alone(seed):
         replay.check()
         assert (replay.run.summary(), replay.divergence) == (run.summary(), None)
     assert set(moved.values()) <= {0}
-    assert haggle(seed, stops=6)[2] == taken
+    cut, _, taken_when_cut = haggle(seed, stops=6)
+    assert (taken_when_cut, cut.desk_log) == (taken, case.desk_log)
 
 
 def test_the_hagglers_do_deal():
     assert sum(len(haggle(seed, stops=0)[2]["p"].deals) for seed in (0, 2, 4, 6)) > 10
+
+
+def test_a_journal_grows_with_its_own_bot_and_not_with_the_field():
+    def sizes(field):
+        offers = {ts: [Order.offer("m", "buy", 1, 0.4, key="k")] for ts in range(0, 100, 10)}
+        runs = seat(
+            tape_of([row(0)], last_ts=100), {f"b{n:02}": Scripted(offers) for n in range(field)}
+        )
+        desk = Desk(list(runs.values()))
+        desk.advance(100)
+        return len(runs["b00"].take().journal), len(desk.log.take())
+
+    (journal, log), (journal_of_many, log_of_many) = sizes(2), sizes(20)
+    assert (journal_of_many, 5 * log < log_of_many < 10 * log) == (journal, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda lines: lines[:-1], "ends too soon"),
+        (lambda lines: lines[1:], "broken hash chain"),
+        (lambda lines: [line.replace(b'"buy"', b'"sell"') for line in lines], "broken hash chain"),
+        (lambda lines: [b"[]\n", *lines], "unreadable line"),
+    ],
+)
+def test_a_changed_desk_log_is_found(change, said):
+    case, _, taken = haggle(0, stops=0)
+    journals = [progress.journal.splitlines(keepends=True) for progress in taken.values()]
+    log = change(case.desk_log)
+    replays = [Replay(case.tape, case.rules, 7, lines, desk_log=log) for lines in journals]
+    with pytest.raises(Mismatch, match=said):
+        list(map(Replay.check, replays))

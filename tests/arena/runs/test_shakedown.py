@@ -20,6 +20,7 @@ from tests.arena.runs.support import (
     play,
     send,
     sitting_of,
+    sly,
     subjects,
     trader,
     upload,
@@ -78,6 +79,15 @@ def test_a_bot_that_would_be_disqualified_does_not_go_live():
     assert not Disqualification.objects.exists()
     play(Run.objects.get(counts=True))
     assert progress.is_complete(season)
+
+
+def test_a_slow_bots_replay_ends_in_time_and_it_goes_live(settings, monkeypatch):
+    settings.SHAKEDOWN_REPLAY_S = 0
+    monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
+    season = season_with_tapes()
+    entered(season, "Ada", sly("return [Order.buy('rain', 1 + os.urandom(1)[0])]", after=200))
+    shake_down(season)
+    assert live_bots() == ["Ada"]  # it was stopped before the calls that would not repeat
 
 
 def test_no_bot_goes_live_before_its_replay_and_none_loses_a_second_by_waiting():

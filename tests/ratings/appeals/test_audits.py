@@ -136,6 +136,27 @@ def test_a_replay_of_over_three_days_starts_that_long_before_the_close():
     assert cup["Gold"].audits.get().status == "cleared"
 
 
+def test_early_audits_count_waiting_and_leave_half_of_the_long_workers_free(settings):
+    settings.Q_CLUSTER = settings.Q_CLUSTER | {"ALT_CLUSTERS": {"long": {"workers": 3}}}
+    cup, day = Cup(), timedelta(days=1)
+    standings.refresh(cup.season, cup.season.closes - 10 * day)
+    cup["Gold"].runs.update(cpu_seconds=(5 * day).total_seconds())
+    cup["Silver"].runs.update(waited_seconds=(80 * day).total_seconds())
+    for _ in range(2):
+        audits.queue_early(cup.season, cup.season.closes - day)
+    assert audited() == {"Silver": "queued"}
+
+
+def test_a_bot_that_is_far_slower_in_its_audit_is_stopped(monkeypatch):
+    monkeypatch.setattr(replays, "SPARE_S", -3600)
+    monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
+    cup = Cup()
+    audit = Audit.objects.create(entry=cup["Gold"], queued_at=cup.now)
+    audit = replays.perform(audit.pk, lambda: cup.now)
+    assert (audit.status, "took far longer than in its run" in audit.summary) == ("failed", True)
+    assert "ok      The stored results" in audit.log
+
+
 def test_a_reinstated_bot_runs_on_before_the_standings_are_revised():
     sly = PEEKER.replace("self.calls > 20", "state.ts % 60 == 30")
     cup = Cup({"Gold": buyer(300), "Peeker": sly}).lock().replay()

@@ -179,8 +179,8 @@ def _file(path: str, mode: str, encoding: str | None, place: int) -> Any:
     return file
 
 
-def _closed_file() -> io.BytesIO:
-    with io.BytesIO() as file:
+def _closed_file() -> io.FileIO:
+    with io.FileIO(os.devnull) as file:
         return file
 
 

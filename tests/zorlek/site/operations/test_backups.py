@@ -16,6 +16,7 @@ from arena.tape_store.attachment import attach_tape
 from submissions.models import Version
 from submissions.starters import DEFAULT, STARTERS
 from submissions.uploads import receive
+from tests.arena.runs.support import T0, going_live, play, trader
 from tests.support.postgres import at_once, connected_to
 from tests.support.rows import OPENS, make_entry, make_season
 from zorlek.lib import store
@@ -55,6 +56,23 @@ def folder(tmp_path, settings):
 def upload(data=b"zip"):
     entry = make_entry(make_season(feed="practice"), "Dip")
     return receive(entry, entry.bot.owner, data, NOW)
+
+
+def test_a_backup_has_the_checkpoints_and_one_pruned_meanwhile_is_no_damage(
+    on_sqlite, folder, settings
+):
+    settings.CHECKPOINT_EVERY_S = 0
+    [run] = going_live(trader())
+    for ts in (T0 + 20, T0 + 40):
+        play(run, ts)
+    newest, pruned = run.checkpoints.values_list("file", flat=True)
+    Path(settings.MEDIA_ROOT, pruned).unlink()
+    _, manifest = back_up(folder, NOW, keep=1)
+    assert (newest in manifest.files, pruned in manifest.files, manifest.damaged) == (
+        True,
+        False,
+        [],
+    )
 
 
 def test_a_restored_run_replays_to_the_same_result(empty_database, folder, settings, tmp_path):
