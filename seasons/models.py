@@ -62,7 +62,7 @@ class Season(models.Model):
         "Discord webhook",
         max_length=300,
         blank=True,
-        help_text="Never shown. Its channel gets announcements, phases and daily highlights.",
+        help_text="It is not public. Its channel gets announcements, phases and daily highlights.",
     )
     join_code = models.CharField(
         max_length=40, blank=True, help_text="If set, a builder needs it to enter."
@@ -234,6 +234,9 @@ class Season(models.Model):
         )
 
     def has_closed(self, now: datetime) -> bool:
+        """One that was cancelled first never closes, so its hidden tape can be used again."""
+        if self.cancelled_at and self.cancelled_at < self.closes:
+            return False
         return now >= self.closes and not self.awaits_tape(now)
 
     def is_frozen(self, now: datetime) -> bool:

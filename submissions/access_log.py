@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from seasons.models import Access, Feed, Season
 from submissions.entries import is_entrant, is_member
@@ -39,7 +39,8 @@ def look_at_source(entry: Entry, user: User, detail: str, now: datetime) -> None
 def hidden_from(user: User, now: datetime) -> QuerySet[Season]:
     """The seasons whose tape this maintainer may not see."""
     entered = Q(entries__members__user=user) | Q(entries__bot__owner=user)
-    return Season.objects.filter(entered, feed=Feed.RECORDED, forward=False, closes__gt=now)
+    unclosed = Q(closes__gt=now) | Q(cancelled_at__lt=F("closes"))
+    return Season.objects.filter(entered, unclosed, feed=Feed.RECORDED, forward=False)
 
 
 def _log(

@@ -176,7 +176,7 @@ class Migration(migrations.Migration):
             name="discord_webhook",
             field=models.URLField(
                 blank=True,
-                help_text="Never shown. Its channel gets announcements, phases and daily highlights.",
+                help_text="It is not public. Its channel gets announcements, phases and daily highlights.",
                 max_length=300,
                 verbose_name="Discord webhook",
             ),

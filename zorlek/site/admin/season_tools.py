@@ -10,6 +10,7 @@ from django.urls import reverse
 from arena.feeds.jobs import universe_of
 from ratings.appeals.admin.action_page import Action
 from ratings.appeals.forms import writing
+from ratings.appeals.guards import require_maintainer
 from seasons.models import Season, Stage
 from submissions import access_log, baselines
 from submissions.starters import STARTERS
@@ -49,6 +50,7 @@ class AddBaselines(Tool):
 
     @transaction.atomic
     def act(self, **fields: Any) -> str:
+        require_maintainer(self.by, self.season)
         for name in fields["starters"]:
             dispatch.version_received(baselines.add(self.season, STARTERS[name], self.now))
         return f"Added as baselines: {', '.join(fields['starters'])}."
@@ -68,6 +70,7 @@ class RemoveBaseline(Tool):
         return self.entered.exists()
 
     def act(self, **fields: Any) -> str:
+        require_maintainer(self.by, self.season)
         name = fields["entry"].bot.name
         lifecycle.remove_baseline(fields["entry"], self.now)
         return f"{name} is removed."

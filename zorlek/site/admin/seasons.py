@@ -128,6 +128,10 @@ class SeasonAdmin(admin.ModelAdmin):
     def save_model(self, request: HttpRequest, obj: Season, form: Any, change: bool) -> None:
         obj.save()
         forget_unlisted()
+        if obj.chooses_universe:
+            span = int(obj.live_starts.timestamp()), int(obj.closes.timestamp()) - 1
+            if warning := shortfall(obj, days_of(*span)):
+                messages.warning(request, f"{obj} will have a short tape. {warning}")
         if not change or not form.moved:
             return
         lines = [f"{label(name)}: {getattr(obj, name):%Y-%m-%d %H:%M} UTC." for name in form.moved]

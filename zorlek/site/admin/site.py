@@ -59,11 +59,11 @@ class UsernameRule(forms.ModelForm):
         return name
 
 
-class NewUserForm(UsernameRule, AdminUserCreationForm):  # type: ignore[misc]
+class NewUserForm(UsernameRule, AdminUserCreationForm):
     pass
 
 
-class UserForm(UsernameRule, UserChangeForm):  # type: ignore[misc]
+class UserForm(UsernameRule, UserChangeForm):
     pass
 
 

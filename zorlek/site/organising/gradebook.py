@@ -31,9 +31,9 @@ def gradebook(season: Season) -> Iterator[str]:
     entries = season.entries.annotate(
         uploads=Count("versions"), last_upload=Max("versions__received_at")
     ).select_related("bot", "active_version")
-    people = {
+    people: dict[User, dict[str, object]] = {
         admission.user: {"status": "not entered"}
-        for admission in season.admissions.select_related("user")
+        for admission in season.admissions.filter(user__is_active=True).select_related("user")
     }
     for entry in entries.defer("active_version__log").prefetch_related("members__user"):
         rows = {board: found.get(entry.pk) for board, found in boards.items()}

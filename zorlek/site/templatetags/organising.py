@@ -1,20 +1,17 @@
-"""What an organiser puts on the pages: the site's name, announcements and feedback runs."""
+"""What an organiser puts on the pages: the site's name and announcements."""
 
 from typing import Any
 
 from django import template
+from django.contrib.auth.models import User
 from django.utils import timezone
 
-from ratings import feedback
 from seasons import profile
-from seasons.models import Feed, Season, SiteProfile
-from submissions import uploads
-from submissions.models import Entry, Version
+from seasons.models import Announcement, Season, SiteProfile
 
 register = template.Library()
 
 LATEST = 3
-VERSIONS = 20
 
 
 @register.simple_tag
@@ -27,18 +24,16 @@ def latest_announcements(season: Season) -> dict[str, Any]:
     return {"season": season, "announcements": season.announcements.select_related("by")[:LATEST]}
 
 
-@register.inclusion_tag("organising/version_choice.html")
-def version_choice(entry: Entry) -> dict[str, Any]:
-    """The entry's accepted versions with their feedback scores, and which of them counts."""
-    season = entry.season
-    if season.feed != Feed.RECORDED:
-        return {}
-    runs = {run.version_id: run for run in feedback.runs_of(season).filter(entry=entry)}
-    accepted = entry.versions.filter(status=Version.Status.ACCEPTED).defer("log", "lock")
-    shown = {*accepted[:VERSIONS], *accepted.filter(pk=entry.active_version_id or 0)}
-    rows = [
-        (version, run := runs.get(version.pk), run and feedback.score_of(run, season))
-        for version in sorted(shown, key=lambda each: (each.received_at, each.pk), reverse=True)
-    ]
-    may_choose = uploads.takes_uploads(entry, timezone.now())
-    return {"entry": entry, "rows": rows, "has_feedback": bool(runs), "may_choose": may_choose}
+@register.inclusion_tag("organising/latest_announcements.html")
+def own_announcements(user: User) -> dict[str, Any]:
+    """Those of the user's unfinished seasons, including any from before they entered."""
+    own = Announcement.objects.filter(
+        season__entries__members__user=user, season__appeals_close__gt=timezone.now()
+    )
+    return {"announcements": own.select_related("by", "season")[:LATEST]}
+
+
+@register.simple_tag
+def version_choice(entry: object) -> str:
+    """The choice is moving into the table of versions."""
+    return ""

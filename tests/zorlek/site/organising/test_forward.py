@@ -1,0 +1,110 @@
+"""A forward season, against Polymarket on loopback."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from arena.feeds.forward import grow_tapes
+from arena.feeds.jobs import prepare_feeds
+from arena.feeds.live_tapes import unfinished_tapes
+from arena.runs.journals import journal_of
+from arena.tape.hashes import day_hashes
+from arena.tape_store.chunks import StoredTape
+from ratings.appeals.models import Closing
+from seasons.presets import PRESETS
+from seasons.rules import DAY
+from tests.arena.runs.support import clean_journal
+from tests.support.polymarket_history import History
+from tests.zorlek.site.organising.organising import HOUR, buyer, entered, said, tool, work
+
+pytestmark = pytest.mark.django_db
+STARTS = datetime(2026, 3, 2, 12, tzinfo=UTC)
+MIDNIGHT = STARTS + 12 * HOUR
+
+
+@pytest.fixture
+def venue(monkeypatch, tmp_path):
+    with History() as venue:
+        for name, value in venue.environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr("arena.feeds.polymarket.venue.cache_dir", lambda: tmp_path)
+        for number, slug in enumerate(("rain", "snow", "sun")):
+            venue.add(slug, event="weather", volume1wk=1_000 - number, endDate="2999-01-01")
+        yield venue
+
+
+@pytest.fixture
+def season(venue):
+    closes = STARTS + timedelta(3)
+    dates = {"closes": closes, "appeals_close": closes + timedelta(1)}
+    season = PRESETS["forward"].season(
+        STARTS - timedelta(14),
+        name="Ahead",
+        slug="ahead",
+        settings={"min_trading_days": 0},
+        **dates,
+    )
+    season.save()
+    return season
+
+
+def advance(season, venue, now):
+    venue.now = int(now.timestamp())
+    prepare_feeds(now)
+    grow_tapes(now)
+    work(season, now)
+    return season.tapes.first()
+
+
+def test_a_market_is_struck_out_before_the_universe_is_fixed(season, venue, admin_client, client):
+    page = admin_client.get(f"/admin/seasons/season/{season.pk}/universe/")
+    assert [each.market_id for each in page.context["listings"]] == ["rain", "snow", "sun"]
+    assert all(word in page.text for word in ("weather", "1,000"))
+    for market in ("rain Will it rain?", "sun"):
+        tool(admin_client, season, "strike", "universe", market=market, reason="It is decided.")
+    sun = season.struck_markets.get(market_id="sun")
+    tool(admin_client, season, "put-back", "universe", struck=sun.pk)
+    assert advance(season, venue, STARTS - HOUR) is None
+    advance(season, venue, STARTS)
+    assert [market.market_id for market in season.markets.all()] == ["snow", "sun"]
+    assert "It is decided." in said(client.get("/seasons/ahead/methodology/"))
+    assert "is fixed" in tool(
+        admin_client, season, "strike", "universe", market="sun", reason="No."
+    )
+
+
+def test_the_tape_grows_each_day_and_gives_the_journal_of_one_unbroken_run(season, venue):
+    entry = entered(season, "Ada", buyer(10))
+    first_ts = int(STARTS.timestamp())
+    assert advance(season, venue, MIDNIGHT + HOUR / 2).sealed_ts == first_ts - 1
+    assert not unfinished_tapes().exists()
+    tape = advance(season, venue, MIDNIGHT + HOUR)
+    assert entry.runs.get().reached_ts == tape.sealed_ts == MIDNIGHT.timestamp() - 1
+    first_day = dict(tape.day_hashes)
+
+    # Its result is published a day late, and its slug changes.
+    venue.resolve("rain", at=first_ts + 3_600, payout=1)
+    venue.records["snow"]["slug"] = "snow-renamed"
+    tape = advance(season, venue, season.closes)
+    assert not Closing.objects.exists()
+    tape = advance(season, venue, season.closes + HOUR)
+    stored = StoredTape(tape)
+    paid = [int(ts) for block in stored.blocks() for ts in block.ts[block.payout >= 0]]
+    assert paid == [MIDNIGHT.timestamp()]
+    assert (
+        first_day.items() < tape.day_hashes.items() == day_hashes(stored, stored.blocks()).items()
+    )
+    assert (tape.last_ts + 1 - first_ts, tape.spread, bool(tape.file)) == (3 * DAY, 0.02, True)
+    run = entry.runs.get()
+    assert b"".join(journal_of(run)) == clean_journal(run)
+    advance(season, venue, season.appeals_close)
+    assert Closing.objects.get().finalised_at
+
+
+def test_a_failed_fetch_is_reported_and_made_up(season, venue, admin_user):
+    advance(season, venue, STARTS)
+    venue.interrupt = lambda path, query: (400, {})
+    assert advance(season, venue, MIDNIGHT + HOUR).sealed_ts < STARTS.timestamp()
+    assert admin_user.notices.get().subject == "The tape of Ahead cannot grow"
+    venue.interrupt = lambda path, query: None
+    assert advance(season, venue, MIDNIGHT + 2 * HOUR).sealed_ts == MIDNIGHT.timestamp() - 1

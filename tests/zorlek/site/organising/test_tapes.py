@@ -1,0 +1,243 @@
+"""Feedback tapes, extensions, baselines, and replacing a tape."""
+
+import csv
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.core.management import call_command
+from django.utils import timezone
+
+from arena.models import Run
+from arena.tape import parquet
+from arena.tape_store.attachment import attach_tape
+from ratings import feedback
+from ratings.appeals.models import Closing
+from seasons import calendar
+from seasons.rules import DAY
+from submissions.models import Member
+from tests.arena.runs.support import PEEKER, drifting_tape, negotiator
+from tests.ratings.appeals.cups import Cup, signed_in
+from tests.support.rows import make_user
+from tests.zorlek.site.organising.organising import (
+    HOUR,
+    T0,
+    buyer,
+    confirm,
+    days,
+    entered,
+    on_entries,
+    ranks,
+    said,
+    tool,
+    upload,
+    work,
+)
+from zorlek.lib.errors import Refused
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def course(opened, admin_client):
+    """Prices rise on the feedback tape, and fall on the hidden one."""
+    season = opened("class")
+    split = {"use": "split", "split_on": "2020-09-16", "min_trading_days": 0}
+    confirm(admin_client, season, days(0.1, 0.1, -0.1, -0.1), **split)
+    return season
+
+
+def test_one_tape_splits_into_a_public_part_and_a_hidden_one(course, client):
+    spans = {tape.phase: (tape.first_ts, tape.last_ts + 1) for tape in course.tapes.all()}
+    assert spans == {"feedback": (T0, T0 + 2 * DAY), "live": (T0 + 2 * DAY, T0 + 4 * DAY)}
+    assert client.get("/seasons/class/feedback-tape.parquet").status_code == 200
+    assert client.get("/seasons/class/tape.parquet").status_code == 404
+    assert client.get("/seasons/class/live-tape.parquet").status_code == 404
+    assert "min_trading_days is now 0" in course.announcements.get().body
+
+
+def test_a_feedback_tape_may_not_give_the_hidden_one_away(opened, admin_client):
+    season = opened("class")
+    assert "Split it at" in confirm(admin_client, season, days(0, 0), use="split")
+    assert "No bot can be ranked" in confirm(admin_client, season, use="live")
+    assert "is too short" in admin_client.get("/admin/").text
+    assert "same times" in confirm(admin_client, season, days(0), use="feedback")
+    assert season.tapes.count() == 1
+
+
+def test_uploads_get_feedback_and_both_ranks_stand_after_the_close(course, client):
+    entered(course, "Bold", buyer(100))
+    timid = entered(course, "Timid", buyer(1))
+    work(course)
+    assert [(row.run.entry.bot.name, row.rank) for row in feedback.board(course)] == [
+        ("Bold", 1),
+        ("Timid", 2),
+    ]
+    assert ranks(course) == {}
+    assert timid.runs.get().seed != course.seed
+    assert "Final rank" not in client.get("/seasons/class/feedback/").text
+    with time_machine.travel(course.closes):
+        work(course)
+        page = client.get("/seasons/class/feedback/")
+    assert [(row.rank, final.rank) for row, final in page.context["page"]] == [(1, 2), (2, 1)]
+
+
+def test_a_team_chooses_the_version_that_counts(course):
+    entry = entered(course, "Ada", buyer(1))
+    first, client = entry.active_version, signed_in(entry.bot.owner)
+    choose = f"/dashboard/versions/{first.pk}/choose/"
+    assert signed_in(make_user("rival")).post(choose).status_code in (403, 404)
+    client.post(choose)
+    second = upload(entry, buyer(2))
+    assert (entry.active_version, second.runs.get().status) == (first, "finished")
+    client.post(choose, {"latest": ""})
+    entry.refresh_from_db()
+    assert (entry.active_version, entry.chosen_version) == (second, None)
+    client.post(choose)
+    with time_machine.travel(course.window_closes):
+        client.force_login(entry.bot.owner)
+        assert "closed at" in client.post(choose, {"latest": ""}, follow=True).text
+        work(course)
+    assert entry.runs.get(counts=True).version == first
+
+
+def test_breaking_a_rule_on_the_feedback_tape_only_warns(course):
+    entry = entered(course, "Ada", PEEKER)
+    work(course)
+    assert (entry.runs.get().reason, entry.is_disqualified()) == ("lookahead", False)
+    assert "stopped on the feedback tape" in entry.bot.owner.notices.first().subject
+
+
+def test_hidden_runs_wait_for_an_extension(course, admin_client):
+    late, prompt = entered(course, "Late", buyer(1)), entered(course, "Prompt", buyer(5))
+    until = course.window_closes + 5 * HOUR
+    assert "move the season's Closes" in on_entries(
+        admin_client, "extend", late, until=course.closes
+    )
+    on_entries(admin_client, "extend", late, until=until)
+    newer = upload(late, buyer(2), until - HOUR)
+    assert not Run.objects.filter(counts=True).exists()
+    with pytest.raises(Refused, match="closed at"):
+        upload(prompt, buyer(2), until - HOUR)
+    work(course, until)
+    assert late.runs.get(counts=True).version == newer
+
+
+def test_an_extension_after_the_deadline_runs_the_entry_again(opened, admin_client):
+    season = opened("class", 14.2, settings={"min_trading_days": 0})
+    attach_tape(season, days(0.1))
+    late = entered(season, "Late", buyer(1))
+    entered(season, "Prompt", buyer(5))
+    work(season)
+    until = timezone.now().replace(microsecond=0) + HOUR
+    on_entries(admin_client, "extend", late, until=until)
+    work(season)
+    assert ranks(season) == {"Prompt": 1}
+    work(season, until)
+    assert ranks(season) == {"Prompt": 1, "Late": 2}
+
+
+def test_a_baseline_is_labelled_and_takes_no_rank_award_or_prize(opened, admin_client, client):
+    season = opened("hackathon", prize_pool=100, settings={"min_trading_days": 0, "max_entries": 1})
+    attach_tape(season, days(-0.1))
+    assert "Added" in tool(admin_client, season, "baselines", starters=["dip", "favourite"])
+    work(season)
+    removed = season.entries.get(bot__name="Favourite (baseline)")
+    assert "is removed" in tool(admin_client, season, "remove-baseline", entry=removed.pk)
+    loser = entered(season, "Loser", buyer(100))
+    work(season, season.appeals_close)
+    assert ranks(season) == {"Dip (baseline)": None, "Loser": 1}
+    assert [payout.entry for payout in season.payouts.all()] == [loser]
+    assert not season.entries.filter(is_baseline=True, awards__isnull=False).exists()
+    assert "Dip (baseline)" in client.get("/seasons/hackathon/composite/").text
+    assert "is over" in tool(admin_client, season, "baselines", starters=["trend"])
+
+
+def test_a_season_waits_for_its_tape_and_makes_the_wait_up(opened, admin_client, client):
+    season, now = opened("class", 40, settings={"min_trading_days": 0}), timezone.now()
+    entered(season, "Ada", buyer(1))
+    work(season)
+    assert "Waiting for its tape" in client.get("/seasons/class/").text
+    assert "Class has no tape" in admin_client.get("/admin/").text
+    assert client.get("/api/v1/seasons/class").json()["seed"] is None
+    confirm(admin_client, season, days(0.1))
+    assert calendar.current_step(season, timezone.now()).label == "Running"
+    assert season.appeals_close - now > timedelta(days=8, minutes=-1)
+    work(season)
+    assert ranks(season) == {"Ada": 1}
+
+
+def test_a_short_tape_is_confirmed_again_with_a_lower_setting(opened, admin_client):
+    season = opened("class", 14.5)
+    tape = attach_tape(season, days(0.1, 0.1))
+    entered(season, "Ada", buyer(100))
+    work(season)
+    assert ranks(season) == {"Ada": None}
+    tool(admin_client, season, "replace", tape=tape.pk, reason="Nobody could be ranked.")
+    confirm(admin_client, season, min_trading_days=2)
+    work(season)
+    assert ranks(season) == {"Ada": 1}
+
+
+@pytest.mark.parametrize("database", ["db", "on_postgres"])
+def test_a_tape_is_replaced_after_the_lock_on_the_public_record(request, database, client):
+    request.getfixturevalue(database)
+    bots = {"Sharp": negotiator(0.06), "Soft": negotiator(-0.02), "Peeker": PEEKER}
+    cup = Cup(bots, tape=drifting_tape(120), format="arena", prize_pool=0).lock()
+    season, keeper, old = cup.season, signed_in(cup.maintainer), cup["Sharp"].runs.get()
+    first, matches = season.revisions.get(), season.matches.count()
+    tool(keeper, season, "replace", tape=old.tape_id, reason="It was last year's.")
+    assert not cup["Peeker"].is_disqualified()
+    keeper.post(f"/admin/arena/tape/pending/{season.pending_tape.pk}/", {"action": "discard"})
+    confirm(keeper, season, drifting_tape(180))
+    assert season.hides_tape(timezone.now())
+    with time_machine.travel(season.appeals_close):
+        work(season)
+        assert "It was last year's." in said(client.get("/seasons/cup/revisions/"))
+        assert old.tape.sha256 in client.get("/seasons/cup/announcements/").text
+        old = Run.objects.get(pk=old.pk)
+        for address in (old.get_absolute_url(), old.tape.download_url, "/api/v1/seasons/cup/runs"):
+            assert client.get(address).status_code == 200
+        keeper.force_login(cup.maintainer)
+        assert "Replace a tape" not in keeper.get(f"/admin/seasons/season/{season.pk}/tools/").text
+    assert season.matches.exclude(score=None).count() > matches
+    assert cup.ranks("rating", first) == cup.ranks("rating")
+    assert Closing.objects.get().finalised_at
+
+
+def test_the_gradebook_has_a_row_for_each_person(course, admin_client):
+    entry = entered(course, "=Ada", buyer(100))
+    mate = make_user("zoe", last_name="Müller")
+    Member.objects.create(season=course, entry=entry, user=mate, seat=2, attested_at=course.closes)
+    course.admissions.create(user=make_user("idle"), admitted_at=course.closes)
+    work(course, course.closes)
+    text = admin_client.get(f"/admin/seasons/season/{course.pk}/gradebook/").content
+    ada, idle, zoe = csv.DictReader(text.decode("utf-8-sig").splitlines())
+    assert (ada["bot"], ada["rank"], ada["feedback_rank"]) == ("'=Ada", "1", "1")
+    assert float(ada["feedback_score"]) > 40 > float(ada["score"]) == float(zoe["score"])
+    assert (zoe["last_name"], idle["status"]) == ("Müller", "not entered")
+
+
+def test_a_practice_tape_is_replaced_and_only_the_new_one_runs_again(opened, admin_client):
+    season = opened("practice", settings={"min_trading_days": 0})
+    tape = attach_tape(season, days(0.1))
+    entry = entered(season, "Ada", buyer(100))
+    work(season)
+    upload(entry, buyer(50))
+    tool(admin_client, season, "replace", tape=tape.pk, reason="It is stale.")
+    admin_client.post(f"/admin/arena/tape/pending/{season.pending_tape.pk}/", {"action": "discard"})
+    confirm(admin_client, season, days(-0.1))
+    work(season)
+    upload(entry, buyer(100))
+    assert entry.runs.get(counts=True).tape == season.tapes.get(phase="live")
+    assert set(entry.runs.filter(tape=tape).values_list("status", flat=True)) == {"replaced"}
+    assert entry.standings.get(board="composite").total_return < 0
+
+
+def test_the_command_splits_a_tape(opened, tmp_path, capsys):
+    season, tape = opened("class"), days(0.1, 0.1)
+    with (path := tmp_path / "tape.parquet").open("wb") as file:
+        parquet.write(file, tape.blocks(), tape.markets, tape.origin)
+    call_command("attach_tape", "class", str(path), split="2020-09-15")
+    assert season.has_feedback_tape
+    assert "No bot can be ranked" in capsys.readouterr().err
