@@ -1,5 +1,7 @@
 """Judges an upload: the package checks, then two runs in the sandbox that must agree.
 
+The second is saved and restored on the way, as a live bot is after a restart.
+
 Both use a simulated ten-minute tape of cases that often break bots, such as an outage or a missing
 bid. For a bot that is called less than once a second the tape is stretched, so that it gets as
 many calls as any other and reaches its trading code.
@@ -39,6 +41,12 @@ _WHY_RUNS_DIFFER = (
     "Draw from state.rng, random or numpy.random, seed any other generator with state.seed, and "
     "read the time from state.ts. Threads and sets of plain objects may not repeat either."
 )
+_NO_CHECKPOINT = "The bot does not survive a checkpoint."
+_ORDERS_DIFFER = (
+    "It gave other orders once restored, so some of its state is not in its own object, modules or "
+    "files, or it walks a set whose order changed."
+)
+_WHY_IT_MATTERS = "If we restart late in a live season, it may be built afresh and lose its memory."
 
 Status = Literal["ok", "rejected", "disqualified"]
 
@@ -123,12 +131,26 @@ def _run_twice(package: Package, lock: str, rules: Rules, pace: int = 1) -> Verd
         return replace(verdict, status="rejected", reason="runtime_failure", problems=problems)
     unreliable = summary.lost > summary.calls * MAX_LOST
     passed = replace(verdict, warnings=_warnings(summary), unreliable=unreliable)
-    with SandboxedBot(package, lock, rules, replay=True) as again:
-        lines = run.take().journal.splitlines(keepends=True)
-        replay = Replay(tape, rules, SEED, lines, bot=again, max_lost=MOST_LOST)
-        replay.check(summary.reached_ts)
+    lines, halfway = run.take().journal.splitlines(keepends=True), (FIRST_TS + run.ts) // 2
+
+    def rerun(restores: list[int]) -> Replay:
+        with SandboxedBot(package, lock, rules, replay=True) as again:
+            replay = Replay(
+                tape, rules, SEED, lines, bot=again, max_lost=MOST_LOST, restores=restores
+            )
+            replay.check(run.ts)
+        return replay
+
+    replay = rerun([halfway, run.ts])
+    problem = replay.unsaved
+    if replay.divergence and replay.divergence.ts >= halfway:
+        # The checkpoint may be to blame, and that is no fault of the bot's.
+        differs = replay.divergence.kind == "orders"
+        problem = problem or (_ORDERS_DIFFER if differs else replay.divergence.sentence)
+        replay = rerun([])
     if replay.divergence is None:
-        return passed
+        unsaved = [f"{_NO_CHECKPOINT} {problem} {_WHY_IT_MATTERS}"] if problem else []
+        return replace(passed, warnings=passed.warnings + unsaved)
     reason, sentence = _fault(replay.divergence)
     return replace(passed, status=_status(reason), reason=reason, problems=[sentence])
 
