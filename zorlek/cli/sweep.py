@@ -15,7 +15,7 @@ from zorlek.research import entrants
 from zorlek.research.conditions import conditions_of
 from zorlek.research.grid import MAX_COMBINATIONS
 from zorlek.research.progress import starting
-from zorlek.research.runs import refusal_document
+from zorlek.research.runs import Document, refusal_document
 from zorlek.research.sweeps import run_sweep
 
 app = typer.Typer()
@@ -65,18 +65,20 @@ def sweep(
     times = parse_moment(start, "--from"), parse_moment(stop, "--to")
     rules = settings("--rule", "taker_fee=0.01", rule)
     conditions = conditions_of(tape, *times, preset, rules, season, seed)
+    document: Document
     try:
         with starting(in_process):
             entrant = entrants.load(bot, in_process)
     except Rejected as refusal:
-        document, show = refusal_document(refusal) | {"runs": []}, show_backtest
+        document = refusal_document(refusal) | {"runs": []}
     else:
         document = run_sweep(entrant, conditions, values, folds, samples, jobs)
-        show = show_sweep
         if report:
             import_module("zorlek.site.runs.report").write_sweep_report(report, document)
     if as_json:
         print(json.dumps(document))
+    elif "grid" in document:
+        show_sweep(document)
     else:
-        show(document)
+        show_backtest(document)
     raise typer.Exit(INTERRUPTED if document.get("interrupted") else document["status"] != "ok")

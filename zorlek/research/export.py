@@ -148,7 +148,7 @@ def _source(value: type | FunctionType) -> str:
         if any(line.startswith(f"class {value.__name__}") for line in lines):
             for node in reversed(ast.parse("".join(lines)).body):
                 if isinstance(node, ast.ClassDef) and node.name == value.__name__:
-                    first = min(each.lineno for each in (node, *node.decorator_list))
+                    first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
                     return "".join(lines[first - 1 : node.end_lineno]).rstrip()
     raise InputError(f"The source of {value.__name__} is lost. Define it in a cell or a file.")
 

@@ -115,10 +115,10 @@ def run_backtest(
         valuations.extend(progress.valuations)
         on_progress(ts)
 
+    players = {each.name: each.player(rules, log_times) for each in entrants}
     with ExitStack() as stack:
-        players = {
-            each.name: stack.enter_context(each.player(rules, log_times)) for each in entrants
-        }
+        for player in players.values():
+            stack.callback(player.close)
         done = backtest(conditions.tape, rules, conditions.seed, players, collect, desk_log)
     for entrant in entrants:
         summary, log = done.summaries[entrant.name], players[entrant.name].log

@@ -47,7 +47,7 @@ class Workers:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *error: object) -> None:
         for pool in self._idle:
             pool.shutdown()
         for _, pool in self._busy.values():

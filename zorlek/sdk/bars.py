@@ -24,6 +24,10 @@ class Bar(NamedTuple):
     close: float
 
 
+def no_bars(ts: int, request: list[Any]) -> list[Any]:
+    return []
+
+
 class _Cached(NamedTuple):
     until: int
     depth: int

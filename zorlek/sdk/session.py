@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from zorlek.sdk.bars import Bars
+from zorlek.sdk.bars import Bars, no_bars
 from zorlek.sdk.hashing import SteadyRandom
 from zorlek.sdk.history import PAGE, History
 from zorlek.sdk.orders import Order
@@ -58,7 +58,7 @@ class Session:
             offers=[],
             own_offers=[],
             said=self._said,
-            bars=Bars(opening.get("bars")),
+            bars=Bars(opening.get("bars", no_bars)),
             plotted=self._plotted,
             clock=lambda: self.ts,
             on_lookahead=on_lookahead,

@@ -1,0 +1,57 @@
+"""A sweep at a terminal, and the reports in a browser."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+from tests.support.browser import accessibility_faults, strict_page
+from tests.support.command import zorlek
+from tests.zorlek.research.bots import RISING, SOURCE, write_files
+
+
+def test_ctrl_c_keeps_the_runs_that_are_done(tmp_path):
+    bot, tape = write_files(tmp_path, RISING)
+    bot.write_text(SOURCE + "        while self.size > 2:\n            pass\n")
+    words = ["sweep", bot, "--tape", tape, "--param", "size=1,2,3,4", "--jobs", "1", "--json"]
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-m", "zorlek", *words, "--rule", "tick_timeout_s=600"],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        start_new_session=True,
+    ) as command:
+        os.close(terminal)
+        shown = b""
+        while b"2/4" not in shown:
+            shown += os.read(screen, 4096)
+        os.killpg(command.pid, signal.SIGINT)
+        sweep = json.loads(command.stdout.read())
+    os.close(screen)
+    assert (command.returncode, sweep["interrupted"]) == (130, True)
+    assert sorted(run["params"]["size"] for run in sweep["runs"]) == [1, 2]
+
+
+def test_the_reports_draw_with_no_network(browser, tmp_path):
+    bot, tape = write_files(tmp_path, RISING)
+    bot.write_text(SOURCE.replace('"m/mid"', '"<b>m/mid"'))
+    common = (bot, "--tape", tape, "--report")
+    zorlek("backtest", *common, tmp_path / "run.html", "--versus", "favourite", check=True)
+    grid = ("--param", "size=9,999", "--param", "outcome=yes,no")
+    zorlek("sweep", *common, tmp_path / "sweep.html", *grid, "--folds", 1, check=True)
+    with strict_page(browser) as page:
+        page.goto((tmp_path / "run.html").as_uri())
+        expect(page.locator("#plots h3")).to_have_text("<b>m")
+        expect(page.locator("#plots canvas")).to_have_count(1)
+        expect(page.locator("#attribution")).to_contain_text("Spread earned-11.00")
+        expect(page.get_by_role("heading", name="Beside favourite")).to_be_visible()
+        assert accessibility_faults(page) == []
+        page.goto((tmp_path / "sweep.html").as_uri())
+        expect(page.locator(".heat-map td")).to_have_count(4)
+        expect(page.locator(".callout")).to_contain_text("The choice held up")
+        assert accessibility_faults(page) == []

@@ -1,0 +1,140 @@
+"""The research options of `backtest`, and `sweep`."""
+
+import json
+import os
+import zipfile
+
+import pandas as pd
+import pytest
+
+from arena.tape.files import SAMPLE, open_tape
+from arena.tape_store.attachment import attach_tape
+from tests.support.command import zorlek
+from tests.support.rows import make_season
+from tests.zorlek.research.bots import RISING, SOURCE, START, write_files
+
+
+@pytest.fixture
+def run(tmp_path):
+    write_files(tmp_path, RISING)
+
+    def command(name, *options, tape=("--tape", "tape.parquet")):
+        return zorlek(name, "holder.py", *tape, *options, cwd=tmp_path)
+
+    return command
+
+
+def test_a_bundle_records_its_parameters_and_verifies_with_the_bot(run, tmp_path):
+    span = ("--from", "2026-01-02", "--to", "2026-01-05")
+    done = run("backtest", "--param", "size=7", *span, "--bundle", "run.zip")
+    assert "Class Holder (holder.py, line 5) with size=7. Rules: rulebook." in done.stdout
+    manifest = json.loads(zipfile.ZipFile(tmp_path / "run.zip").read("bundle.json"))
+    assert (manifest["params"], len(manifest["figures"]["closes"])) == ({"size": 7}, 3)
+    assert zorlek("verify", "run.zip", "--bot", "holder.py", cwd=tmp_path).returncode == 0
+
+
+def test_details_and_times_are_added_only_on_request(run, tmp_path):
+    run("backtest", "--fills", "plain.csv", "--log", "plain.log")
+    run("backtest", "--fills", "more.csv", "--fill-details", "--log", "more.log", "--log-times")
+    plain, more = ((tmp_path / f"{name}.csv").read_text().split() for name in ("plain", "more"))
+    assert more == [f"{plain[0]},key,mid", f"{plain[1]},'=first,0.200000"]
+    assert (tmp_path / "plain.log").read_text().startswith("cash 10000.0\n")
+    assert (tmp_path / "more.log").read_text().startswith("[2026-01-01 00:00:00] cash 10000.0\n")
+
+
+def test_versus_sets_two_bots_side_by_side(run):
+    options = ("--param", "outcome=no", "--versus", "holder.py")
+    result = json.loads(run("backtest", *options, "--json").stdout)
+    versus = result["versus"]
+    assert (versus["bot"], versus["params"], versus["keeps_sign"]) == ("holder-2", {}, 1)
+    assert versus["difference"] == pytest.approx(result["score"] - versus["score"])
+    assert "holder-2 leads by" in run("backtest", *options).stdout
+
+
+def test_a_desk_shows_each_bots_edge_and_rating(tmp_path):
+    zorlek("new", "dealer", "--starter", "dealer", cwd=tmp_path)
+    zorlek("tape", "simulate", "--days", "0.3", "--markets", "3", "--out", "t", cwd=tmp_path)
+    done = zorlek(
+        "backtest", "dealer", "--tape", "t", "--against", "tourist", "--json", cwd=tmp_path
+    )
+    dealer, tourist = json.loads(done.stdout)["desk"]
+    assert dealer["edge"] == pytest.approx(-tourist["edge"])
+    assert (dealer["edge"] > 0, dealer["rating"] > 1500 > tourist["rating"]) == (True, True)
+
+
+def test_a_disqualified_run_prints_no_score(run):
+    done = run("backtest", "--param", "fault=raise")
+    assert (done.returncode, "Disqualified" in done.stdout) == (1, True)
+    assert "Score" not in done.stdout
+    assert "/ 100" not in done.stdout
+
+
+def test_in_process_says_which_pin_to_install(tmp_path):
+    write_files(tmp_path, RISING)
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/bot.py").write_text(f"import statsmodels\n{SOURCE}")
+    (tmp_path / "mine/requirements.txt").write_text("statsmodels==0.14.4")
+    done = zorlek("backtest", "mine", "--tape", "tape.parquet", "--in-process", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.endswith("Install it with: pip install statsmodels==0.14.4\n")
+
+
+def test_a_tape_split_in_pandas_says_what_it_lost(tmp_path):
+    pd.read_parquet(SAMPLE).iloc[:200].to_parquet(tmp_path / "half.parquet")
+    assert "`zorlek tape cut`" in zorlek("tape", "info", tmp_path / "half.parquet").stdout
+    assert "tape cut" not in zorlek("tape", "info", "sample").stdout
+
+
+def test_a_name_outside_the_pipes_encoding_is_still_printed(tmp_path):
+    (tmp_path / "m.csv").write_text("date,a,b,score_a\n2026-01-01,Łucja,Bo,1\n", "utf-8")
+    done = zorlek("rate", tmp_path / "m.csv", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stderr, "ucja" in done.stdout) == (0, "", True)
+
+
+def test_a_sweep_lists_the_best_first_and_reports_a_heat_map(run, tmp_path):
+    grid = ("--param", "size=100,1000", "--param", "outcome=no,yes", "--jobs", "1")
+    done = run("sweep", *grid, "--json", "--report", "sweep.html")
+    runs = json.loads(done.stdout)["runs"]
+    assert (done.returncode, done.stderr) == (0, "")
+    assert runs[0]["params"] == {"size": 1000, "outcome": "yes"}
+    assert [each["score"] for each in runs] == sorted(
+        (each["score"] for each in runs), reverse=True
+    )
+    page = (tmp_path / "sweep.html").read_text()
+    assert all(f">{each['score']:.1f}</td>" in page for each in runs)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("backtest --param sise=1", "Is it size?"),
+        ("backtest --param size=1,2", "size must be a whole number"),
+        ("backtest --param size", "NAME=VALUE"),
+        ("backtest --from 2027-01-01", "It runs from 2026-01-01"),
+        ("backtest --fill-details", "--fills"),
+        ("backtest --season practice", "named by its address"),
+        ("backtest --versus nobody", "Cannot read nobody"),
+        ("sweep", "Holder has tick_interval, size"),
+        ("sweep --param size=1 --param size=2", "once"),
+        ("sweep --param size=1:2000:1", "--samples"),
+        ("sweep --param size=1 --folds 0", "from 1 to 20 folds"),
+        ("sweep --param size=1 --report holder.py", "named twice"),
+    ],
+)
+def test_a_mistake_is_one_line_that_names_its_cause(run, words, said):
+    done = run(*words.split())
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert said in done.stderr
+
+
+def test_a_season_gives_its_rules_and_its_public_tape(run, live_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("ZORLEK_CACHE_DIR", str(tmp_path / "cache"))
+    season = make_season(feed="practice", settings={"taker_fee": 0.01})
+    url = f"{live_server.url}/seasons/{season.slug}/composite/?page=2"
+    assert "has no public tape yet" in run("backtest", "--season", url, tape=()).stderr
+    attach_tape(season, open_tape(tmp_path / "tape.parquet"))
+    result = json.loads(run("backtest", "--season", url, "--json", tape=()).stdout)
+    assert (result["rules"]["taker_fee"], result["fees"]) == (0.01, 2.11)
+    assert (result["tape"]["first_ts"], result["seed"]) == (START, season.seed)
+    absent = run("backtest", "--season", f"{live_server.url}/seasons/absent/")
+    assert "no such season" in absent.stderr

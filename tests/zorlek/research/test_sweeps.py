@@ -1,0 +1,71 @@
+import pytest
+
+from arena.tape.files import open_tape
+from ratings.scoring.composite import daily_returns, score
+from seasons.rules import DAY
+from tests.zorlek.research.bots import RISING, START, UP_THEN_DOWN, write_files
+from zorlek.research import InputError, backtest, sweep
+from zorlek.research.walk_forward import folds_of
+from zorlek.sdk import Order
+
+
+def test_each_result_is_that_of_a_separate_backtest_and_failures_stop_nothing(tmp_path):
+    bot, tape = write_files(tmp_path, RISING)
+    grid = {"fault": ["exit", "raise", ""], "size": [10, 2_000]}
+    swept = sweep(bot, tape, grid, start="2026-01-03", jobs=1, in_process=True)
+    statuses = ["ok", "ok", "failed", "failed", "disqualified", "disqualified"]
+    assert swept.table["status"].to_pylist() == statuses
+    assert swept.best == {"fault": "", "size": 2_000}
+    for run in swept.runs[:2]:
+        alone = backtest(bot, tape, run["params"], start="2026-01-03").to_json()
+        assert run | {"replay_seconds": 0} == {name: alone[name] for name in run} | {
+            "replay_seconds": 0
+        }
+
+
+def test_a_choice_that_keeps_working_holds_up(tmp_path):
+    bot, tape = write_files(tmp_path, RISING)
+    walk = sweep(bot, tape, {"outcome": ["no", "yes"]}, folds=2, jobs=1).walk_forward
+    assert [(fold["from"] - START) // DAY for fold in walk["folds"]] == [8, 16]
+    returns = []
+    for fold in walk["folds"]:
+        past = backtest(bot, tape, fold["params"], stop=fold["from"])
+        ahead = backtest(bot, tape, fold["params"], start=fold["from"], stop=fold["to"])
+        assert (fold["in_sample"], fold["out_of_sample"]) == (past.score, ahead.score)
+        returns += daily_returns(10_000, ahead.closes)
+    closes = [10_000.0]
+    for gain in returns:
+        closes.append(closes[-1] * (1 + gain))
+    assert walk["out_of_sample"] == pytest.approx(score(10_000, closes[1:]).total)
+    assert (walk["idle"], walk["beats_idle"], walk["looks_like_luck"]) == (40, 1, False)
+
+
+def test_a_winner_of_the_past_that_then_loses_looks_like_luck(tmp_path):
+    class Holder:
+        tick_interval = DAY
+        outcome = "yes"
+        unused = 0
+
+        def on_tick(self, state):
+            return [] if state.cash < 10_000 else [Order.buy("m", 1000, outcome=self.outcome)]
+
+    _, tape = write_files(tmp_path, UP_THEN_DOWN)
+    swept = sweep(Holder, tape, {"outcome": "yes,no", "unused": [1, 2]}, folds=1, jobs=1)
+    walk = swept.walk_forward
+    assert walk["out_of_sample"] < 40 < walk["in_sample"]
+    assert walk["looks_like_luck"]
+    assert "The winner looks like luck" in swept._repr_html_()
+    [warning] = swept.warnings
+    assert warning.startswith("unused made no difference")
+
+
+def test_folds_share_the_days_that_have_prices():
+    tape = open_tape("sample")
+    folds = folds_of(tape, 3)
+    assert [(fold.stop - fold.start - 1) // DAY + 1 for fold in folds] == [15, 7, 8]
+    assert folds[-1].stop == tape.last_ts + 1
+
+
+def test_too_many_folds_are_refused_before_any_run(tmp_path):
+    with pytest.raises(InputError, match="3 folds need 4 days with prices, and this tape has 2"):
+        sweep(*write_files(tmp_path, [40, 50]), {"size": [1]}, folds=3)
