@@ -13,7 +13,7 @@ from arena.trial import try_package
 from ratings import standings
 from seasons.rules import RULE_PRESETS, Rules
 from submissions.checks.inspection import inspect
-from submissions.checks.zips import pack
+from submissions.checks.zips import pack, zip_files
 from submissions.starters import DEFAULT, STARTERS
 from tests.support.command import zorlek
 from tests.support.rows import make_entry, make_season
@@ -86,10 +86,11 @@ def test_a_setting_is_replaced_whole_and_an_unknown_one_is_an_error():
 
 def test_new_writes_a_starter_and_never_overwrites(tmp_path):
     folder = tmp_path / "my bots" / "one"
+    written = zip_files(STARTERS[DEFAULT].files() | {"test_bot.py": STARTERS[DEFAULT].unit_test})
     assert zorlek("new", folder).returncode == 0
-    assert pack(folder) == STARTERS[DEFAULT].package()
+    assert pack(folder) == written
     for arguments in ([folder, "--starter", "maker"], [tmp_path / "two", "--starter", "nobody"]):
         result = zorlek("new", *arguments)
         assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert pack(folder) == STARTERS[DEFAULT].package()
+    assert pack(folder) == written
     assert not (tmp_path / "two").exists()
