@@ -10,6 +10,7 @@ from arena.admin.columns import amount, moment
 from arena.algorand.ledger.reconciliation import adopt
 from arena.models import (
     AwardToken,
+    ChainOffer,
     Holding,
     Ledger,
     Mismatch,
@@ -29,6 +30,24 @@ class LedgerAdmin(ReadOnly):
     list_display = ("season", "round", moment("ts"), "advanced_at", "finished", "problem")
     list_filter = ("finished",)
     exclude = ("reserves",)
+
+
+@admin.register(ChainOffer)
+class ChainOfferAdmin(ReadOnly):
+    list_display = ("__str__", "maker", "status", "created_at", "message", "message_hidden")
+    list_filter = ("season", "status", "message_hidden")
+    list_select_related = ("maker__bot", "maker__season")
+    search_fields = ("message", "maker__bot__name")
+    exclude = ("group",)
+    actions = ("hide", "show")
+
+    @admin.action(description="Hide the selected offers' messages", permissions=["operate"])
+    def hide(self, request: HttpRequest, offers: QuerySet[ChainOffer]) -> None:
+        self.act(request, offers, lambda rows: rows.update(message_hidden=True), "Hid")
+
+    @admin.action(description="Show the selected offers' messages", permissions=["operate"])
+    def show(self, request: HttpRequest, offers: QuerySet[ChainOffer]) -> None:
+        self.act(request, offers, lambda rows: rows.update(message_hidden=False), "Showed")
 
 
 class HoldingInline(admin.TabularInline):

@@ -15,9 +15,9 @@ ALGORAND_NODES = {
 }
 ALGORAND_TOKEN = env.str("ZORLEK_ALGORAND_TOKEN", "")
 
-# The public nodes allow 200,000 requests and 5 GB a day.
-INDEXER_DAILY_REQUESTS = env.int("ZORLEK_INDEXER_DAILY_REQUESTS", 150_000)
-INDEXER_DAILY_BYTES = env.int("ZORLEK_INDEXER_DAILY_MB", 4_000) * 10**6
+# Four fifths of the 128,000 requests and 2 GB a day that the public nodes are reported to allow.
+INDEXER_DAILY_REQUESTS = env.int("ZORLEK_INDEXER_DAILY_REQUESTS", 100_000)
+INDEXER_DAILY_BYTES = env.int("ZORLEK_INDEXER_DAILY_MB", 1_600) * 10**6
 
 # An empty address switches Vestige off. It is not known to cover testnet.
 VESTIGE_URL = env.str("ZORLEK_VESTIGE_URL", "https://api.vestigelabs.org")
@@ -25,7 +25,9 @@ VESTIGE_NETWORK_IDS = {"mainnet": 0, "testnet": env.int("ZORLEK_VESTIGE_TESTNET_
 
 # Pact pools to trust besides those that its factories made, which are found without help.
 PACT_POOLS = {
-    "mainnet": env.list("ZORLEK_MAINNET_PACT_POOLS", int, [620995314, 645869114, 2757488616]),
+    "mainnet": env.list(
+        "ZORLEK_MAINNET_PACT_POOLS", int, [620995314, 645869114, 2757488616, 3662410374]
+    ),
     "testnet": env.list("ZORLEK_TESTNET_PACT_POOLS", int, []),
 }
 
