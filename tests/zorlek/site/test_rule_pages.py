@@ -4,12 +4,6 @@ from seasons.rules import Rules
 from tests.support.rows import make_season
 
 REALISTIC_ONLY = ("The queue", "where p is", ">2,500<", ">500<", "do not score")
-    "The queue",
-    "where p is",
-    "<mark>2,500</mark>",
-    "<mark>500</mark>",
-    "do not score",
-)
 
 
 @pytest.mark.parametrize(("preset", "shown"), [("rulebook", False), ("realistic", True)])
