@@ -1,6 +1,7 @@
 """Chooses the entries to audit: the current top ten of each board."""
 
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -58,10 +59,9 @@ def queue_early(season: Season, now: datetime) -> None:
         counts=True, entry__in=leaders(season), entry__audits=None, reached_ts__isnull=False
     )
     early = Audit.objects.filter(finished_at=None, entry__season__closes__gt=now)
-    room = settings.Q_CLUSTER["ALT_CLUSTERS"]["long"]["workers"] // 2 - early.count()
-    for run in sorted(runs.select_related("tape"), key=_replay_seconds, reverse=True)[
-        : max(room, 0)
-    ]:
+    clusters: Any = settings.Q_CLUSTER["ALT_CLUSTERS"]
+    room = max(0, clusters["long"]["workers"] // 2 - early.count())
+    for run in sorted(runs.select_related("tape"), key=_replay_seconds, reverse=True)[:room]:
         seconds = _replay_seconds(run)
         if seconds > LONG_REPLAY and (season.closes - now).total_seconds() <= seconds:
             Audit.objects.get_or_create(
