@@ -16,6 +16,7 @@ ROUTERS = (
     "zorlek.site.api.uploads.router",
     "zorlek.site.api.chat.router",
     "zorlek.site.api.chain.router",
+    "zorlek.site.api.offers.router",
     "zorlek.site.api.appeals.router",
     "zorlek.site.api.closings.router",
 )
