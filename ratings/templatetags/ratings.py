@@ -15,7 +15,7 @@ from arena.models import Run
 from arena.tape_store.access import is_public
 from ratings import standings
 from ratings.awards.art import EMBLEMS
-from ratings.models import Board, Slice, Standing, date_of
+from ratings.models import Board, Revision, Slice, Standing, date_of
 from ratings.views.matches import newest_first
 from ratings.views.places import Places, places_gained, places_of
 from seasons.models import Season
@@ -30,14 +30,9 @@ LEADERS, MATCHES, CHAT_LINES = 5, 8, 10
 
 @register.inclusion_tag("ratings/summary.html")
 def season_summary(season: Season, yesterday: Places | None = None) -> dict[str, Any]:
-    """Each board's leaders, the highlights, and the latest matches and chat."""
+    """Each board's leaders with their moves since `yesterday`, and the highlights."""
     revision = standings.latest(season)
-    context = {
-        "season": season,
-        "revision": revision,
-        "matches": list(newest_first(season)[:MATCHES]) if season.traits.has_matches else [],
-        "chat": list(chat.shown(season, timezone.now())[:CHAT_LINES]),
-    }
+    context: dict[str, Any] = {"season": season, "revision": revision}
     if revision is None:
         return context
     # While too few bots are ranked, unranked ones fill the list, labelled as such.
@@ -51,12 +46,31 @@ def season_summary(season: Season, yesterday: Places | None = None) -> dict[str,
     highlights = revision.highlights.select_related("entry__bot")
     if season.hides_tape(timezone.now()):
         highlights = highlights.none()  # each tells something of the tape's last day
-    provisional = standings.rows(revision, Board.RATING).filter(status=Standing.Status.PROVISIONAL)
     return context | {
         "boards": boards if rows else [],
         "highlights": list(highlights),
-        "provisional": set(provisional.values_list("entry", flat=True)),
+        "provisional": _provisional(season),
     }
+
+
+@register.inclusion_tag("ratings/dealings.html")
+def season_dealings(season: Season) -> dict[str, Any]:
+    """The latest matches and chat."""
+    lines = list(chat.shown(season, timezone.now())[:CHAT_LINES])
+    return {
+        "season": season,
+        "matches": list(newest_first(season)[:MATCHES]) if season.traits.has_matches else [],
+        "chat": lines,
+        "provisional": _provisional(season) if lines else set(),
+    }
+
+
+def _provisional(season: Season) -> set[int]:
+    if not season.traits.has_matches:
+        return set()
+    current = Revision.objects.current().filter(season=season)
+    rows = Standing.objects.filter(revision__in=current, board=Board.RATING)
+    return set(rows.filter(status=Standing.Status.PROVISIONAL).values_list("entry", flat=True))
 
 
 @register.inclusion_tag("ratings/parts/closes.html")

@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from arena.tape.files import open_tape
 from seasons.rules import HOUR
 from submissions.starters import STARTERS
+from tests.support.browser import strict_page
 from tests.support.command import zorlek
 from tests.support.deployment import descendants, environment_for, is_running
 from tests.support.postgres import free_port
@@ -65,10 +66,11 @@ def sign_up_and_upload(page, folder):
 
 
 def test_an_upload_is_ranked_on_the_default_demo(browser, tmp_path):
-    with demo(tmp_path, signal.SIGINT) as site:
+    with (
+        demo(tmp_path, signal.SIGINT) as site,
+        strict_page(browser, f"http://{site.address}") as page,
+    ):
         password = line_starting(site, "Maintainer login").split()[-1]
-        page = browser.new_context(base_url=f"http://{site.address}").new_page()
-        page.set_default_timeout(PATIENCE_MS)
         sign_up_and_upload(page, tmp_path)
         expect(page.locator(".tracker")).to_contain_text(
             re.compile(r"Rank \d"), timeout=PATIENCE_MS

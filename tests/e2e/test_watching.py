@@ -14,8 +14,9 @@ from arena.feeds.jobs import prepare_feeds
 from arena.feeds.service import record_feeds
 from arena.runs.host.service import Host
 from arena.runs.schedule import schedule_runs
+from arena.tape_store.attachment import attach_tape
 from ratings import standings
-from tests.arena.runs.support import entered, sly
+from tests.arena.runs.support import drifting_tape, entered, play, sly, trader
 from tests.support.browser import layout_faults, strict_page
 from tests.support.polymarket import Polymarket
 from tests.support.rows import make_season
@@ -98,6 +99,15 @@ def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, v
     expect(page.locator("#live .u-legend")).to_contain_text(re.compile("Bull.*Bear|Bear.*Bull"))
     assert not layout_faults(page)
 
+    plot = page.locator("#live .u-over")
+    plot.drag_to(plot, source_position={"x": 20, "y": 50}, target_position={"x": 90, "y": 50})
+    asked = []
+    page.on("request", lambda request: asked.append(request))
+    page.clock.fast_forward(16_000)
+    page.wait_for_timeout(200)
+    assert not asked, "a refresh would undo the zoom"
+    plot.dblclick()
+
     with monkeypatch.context() as patch:
         patch.setattr(prices, "SILENCE", timedelta(seconds=2))
         venue.mute = True
@@ -120,3 +130,16 @@ def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, v
     assert not layout_faults(page)
     page.get_by_role("link", name="PnL", exact=True).click()
     expect(page.locator(".board tbody tr")).to_have_count(2)
+
+
+def test_a_run_page_keeps_its_charts_while_it_refreshes(page):
+    season = make_season(feed="practice")
+    attach_tape(season, drifting_tape())
+    entry = entered(season, "Ada", trader())
+    schedule_runs(season.window_opens)
+    run = play(entry.runs.get(), season.tapes.get().first_ts + 100)
+    page.goto(run.get_absolute_url())
+    expect(page.locator(".page-head .badge").first).to_have_text("Running")
+    play(run)
+    expect(page.locator(".page-head .badge").first).to_have_text("Finished")
+    expect(page.locator(".uplot canvas")).to_have_count(4)

@@ -3,6 +3,7 @@ import io
 import re
 
 import pytest
+from django.core.cache import caches
 from django.db import connection
 from django.template import Context, Template
 from django.test.utils import CaptureQueriesContext
@@ -107,6 +108,7 @@ def test_a_thousand_entries_cost_no_more_queries_than_a_few(arena, client):
     def queries():
         counts = []
         for name in LISTS:
+            caches["local"].clear()
             with CaptureQueriesContext(connection) as made:
                 assert listed(client, f"{name}/")
             counts.append(len(made))
@@ -157,7 +159,7 @@ def test_a_profile_shows_rivals_and_their_concentration(arena, client):
 
 
 def test_users_text_stays_text_and_hidden_chat_stays_hidden(arena, client):
-    summary = Template("{% load ratings %}{% season_summary season %}")
+    summary = Template("{% load ratings %}{% season_summary season %}{% season_dealings season %}")
     pages = [summary.render(Context({"season": arena}))]
     assert "&lt;i&gt;hello" in pages[0]
     first = Trade.objects.earliest("pk").pk

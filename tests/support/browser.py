@@ -25,8 +25,9 @@ SMALL_TARGETS = """
   })
   .map((target) => target.outerHTML.slice(0, 120))
 """
+# The docs' tables have no label, and may scroll.
 SIDEWAYS_TABLES = """
-[...document.querySelectorAll(".table-wrap")]
+[...document.querySelectorAll(".table-wrap[aria-label]")]
   .filter((table) => table.scrollWidth > table.clientWidth + 1)
   .map((table) => table.ariaLabel)
 """

@@ -122,4 +122,4 @@ def _anonymise(bot: Bot) -> None:
     rename_everywhere(bot, f"Anonymous {secrets.token_hex(3)}")
     Bot.objects.filter(pk=bot.pk).update(description="")
     Version.objects.filter(entry__bot=bot).update(filename="", note="", log="")
-    Run.objects.filter(entry__bot=bot).update(log="")
+    Run.objects.filter(entry__bot=bot).update(log="", plots={})

@@ -16,7 +16,7 @@ from arena.models import Challenge, Mismatch
 from ratings import standings
 from tests.support.algorand.chain import ONE, Chain, key_of
 from tests.support.algorand.season import ChainSeason
-from tests.support.browser import assert_accessible, sign_in
+from tests.support.browser import assert_accessible, layout_faults, sign_in
 from tests.support.rows import make_user
 
 ADA = key_of("Ada")
@@ -63,7 +63,7 @@ def test_a_builder_registers_with_the_script_that_the_page_shows(page, services)
     expect(page.get_by_role("region", name="Unpriced holdings")).to_contain_text("<b>ART #")
     expect(page.get_by_role("region", name="DEX trades")).to_contain_text("100 ALGO")
     expect(page.get_by_role("region", name="Flows")).to_contain_text("Deposit")
-    assert_accessible(page)
+    assert not layout_faults(page)
 
 
 def test_the_form_says_what_is_wrong_and_keeps_what_was_typed(world, client):

@@ -100,6 +100,9 @@ def test_a_live_entry_stops_and_is_listed_as_withdrawn(client):
         page = client.get(path).text
         assert "Withdrawn" in page
         assert "Disqualified" not in page
+    conduct.reinstate(entry, "It was a slip.", season.live_starts, by=make_user("maintainer"))
+    schedule_runs(season.live_starts)
+    assert play(run).status == "finished"
 
 
 def test_withdrawing_escapes_no_ruling_and_changes_no_closed_season(ada):

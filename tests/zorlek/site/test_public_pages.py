@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.db import OperationalError, connection
 from django.template.loader import render_to_string
 
 from arena.tape.memory import tape_of
@@ -24,7 +25,7 @@ def test_a_new_site_has_its_pages(client, path):
 def test_every_tab_of_every_kind_of_season_opens(client, opened, preset, days):
     season = opened(preset, days, name="<script>", description="<script>")
     overview = client.get(season.get_absolute_url()).text
-    links = {*re.findall(rf'href="(/seasons/{preset}/[^"]*)"', overview)}
+    links = {*re.findall(rf'href="(/seasons/{preset}/[^".]*)"', overview)}
     assert len(links) >= 4
     assert "No results yet" in overview
     for link in (*links, "/", "/seasons/", f"/seasons/{preset}/submit/"):
@@ -54,7 +55,7 @@ def test_a_recorded_season_hides_its_seed_and_markets_until_the_close(client, op
 def test_the_home_page_costs_the_same_for_many_seasons(client, opened, django_assert_num_queries):
     for preset in PRESETS:
         opened(preset)
-    with django_assert_num_queries(3):
+    with django_assert_num_queries(4):
         assert "Enter the practice season" in client.get("/").text
 
 
@@ -64,6 +65,9 @@ def test_a_missing_page_says_where_to_go(client):
     assert "There is no such page" in response.text
 
 
-def test_the_page_for_our_own_fault_needs_no_database(django_assert_num_queries):
-    with django_assert_num_queries(0):
+def test_the_page_for_our_own_fault_needs_no_database():
+    def fail(*_):
+        raise OperationalError
+
+    with connection.execute_wrapper(fail):
         assert "Something broke on our side" in render_to_string("500.html")

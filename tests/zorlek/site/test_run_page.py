@@ -106,7 +106,7 @@ def test_a_ninety_day_run_s_page_is_small_and_is_drawn_once(client, django_asser
     run = finished_run(days=90)
     refresh_charts()
     assert RunChart.objects.get().through_ts == run.reached_ts
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):
         page = client.get(run.get_absolute_url())
     assert "still being drawn" not in page.text
     assert len(page.content) < 350_000  # its scripts, styles and fonts are the rest of 500 KB

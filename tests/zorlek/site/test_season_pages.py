@@ -101,6 +101,7 @@ def test_a_practice_season_shows_its_markets_and_who_won_in_each(client):
     for path in ("/seasons/season/", "/seasons/season/markets/"):
         listed = text_of(client.get(path))
         assert "snow Unresolved 0.2600 +0.0500 rain Resolved YES 1.0000 +0.5900" in listed
+    assert "rain Resolved YES" in text_of(client.get("/seasons/season/methodology/"))
     while "being added up" in (page := client.get(market_url(season))).text:
         pass
     # 1,000 shares at 0.421 and at 0.601, each with its fee of 2%.

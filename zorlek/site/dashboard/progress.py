@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from arena.models import Run
 from arena.runs import queue
 from arena.runs.tracebacks import last_exception
-from arena.tape_store.access import is_public
+from arena.tape_store.access import is_public, results_are_public
 from ratings import standings
 from ratings.models import Board, Standing
 from seasons.models import Stage
@@ -36,7 +36,8 @@ class Progress:
     @cached_property
     def run(self) -> Run | None:
         """The active version's latest run."""
-        return self._latest_run(self.entry.active_version_id, Stage.SHAKEDOWN, Stage.LIVE)
+        run = self._latest_run(self.entry.active_version_id, Stage.SHAKEDOWN, Stage.LIVE)
+        return run if run and results_are_public(run.tape, self.now) else None
 
     @cached_property
     def failed_run(self) -> Run | None:
@@ -68,7 +69,7 @@ class Progress:
     @property
     def boards_lag(self) -> bool:
         """Whether the stored standings have yet to show a disqualification, or its end."""
-        if self.now >= self.entry.season.closes:
+        if self.now >= self.entry.season.closes or self.entry.season.hides_results(self.now):
             return False
         shown = any(row.status == Standing.Status.DISQUALIFIED for row in self.standings)
         return shown != bool(self.disqualification)
@@ -142,6 +143,8 @@ class Progress:
         if run is None:
             if not season.is_practice and self.now < season.window_closes:
                 return Milestone("Running", "later", "When the window closes")
+            if season.hides_results(self.now):
+                return Milestone("Running", "later", "Results are shown at the close")
             if not season.tapes.exclude(phase=Stage.FEEDBACK).exists():
                 return Milestone("Running", "later", "When the season has its tape")
             if season.revisions.exclude(locked_at=None).exists():

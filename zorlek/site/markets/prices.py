@@ -1,10 +1,12 @@
 """Each market's price history and latest state, cached so that pages need not read the tape."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+import numpy as np
 from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
@@ -32,6 +34,7 @@ class MarketState:
     url: str
     is_over: bool  # its tape has ended
     is_stale: bool  # the feed has stopped
+    shares_question: bool  # so only its id tells it from another
     mark: int | None = None
     move: int | None = None  # in the latest 24 hours of the tape
     bid: int | None = None
@@ -100,27 +103,29 @@ def states(tape: Tape, chart: TapeChart, now: datetime) -> list[MarketState]:
     """Unresolved markets first, and among them the day's biggest movers."""
     root = reverse("markets", args=[tape.season.slug])
     is_over, is_stale = chart.through_ts >= tape.last_ts, bool(feed_stopped_at(tape, now))
-    found = [
-        MarketState(
-            market,
-            f"{root}{market.pk}/",
-            is_over,
-            is_stale,
-            **chart.latest.get(market.market_id, {}),
-        )
-        for market in markets_of(tape)
-    ]
+    markets = markets_of(tape)
+    asked = Counter(market.question for market in markets if market.question)
+
+    def state(market: Market) -> MarketState:
+        url, latest = f"{root}{market.pk}/", chart.latest.get(market.market_id, {})
+        return MarketState(market, url, is_over, is_stale, asked[market.question] > 1, **latest)
+
+    found = map(state, markets)
     return sorted(found, key=lambda s: (s.resolved_ts is not None, -abs(s.move or 0), s.title))
 
 
 def price_chart(tape: Tape, chart: TapeChart, market_id: str) -> dict[str, Any] | None:
     if market_id not in chart.latest:
         return None
-    last_ts = chart.data["resolved"].get(market_id, chart.data["through_ts"])
-    points = {min(ts, last_ts): mark / ONE for ts, mark in chart.data["marks"][market_id]}
-    points[last_ts] = points[max(points)]
-    series = {"label": "YES mark", "values": list(points.values()), "kind": "step"}
-    spec = {"x": list(points), "series": [series], "format": "price", "height": 320}
+    data = ChartData(**chart.data)
+    last_ts = data.resolved.get(market_id, data.through_ts)
+    ends, marks = np.array(data.marks[market_id]).T
+    # A point for every period, so that the line runs right up to each outage.
+    periods = np.arange(ends[0], last_ts + data.width, data.width)
+    values = marks[ends.searchsorted(periods, "right") - 1] / ONE
+    series = {"label": "YES mark", "values": values.tolist()}
+    x = np.minimum(periods, last_ts).tolist()
+    spec = {"x": x, "series": [series], "format": "price", "height": 320}
     return spec | {"gaps": tape.outages}
 
 

@@ -87,7 +87,7 @@ def _results(tape: Tape, market_id: str) -> tuple[list[Result], int]:
     results = [
         Result(runs[pk], *markets[market_id])
         for pk, markets in totals.items()
-        if pk in runs and market_id in (markets or {})
+        if pk in runs and markets and market_id in markets
     ]
     pending = sum(pk not in totals and run.fills > 0 for pk, run in runs.items())
     return sorted(results, key=lambda result: (-result.pnl, result.run.pk)), pending

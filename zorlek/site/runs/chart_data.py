@@ -89,6 +89,7 @@ class ChartData:
         if width <= self.width:
             return
         self.seconds = width
+        merged: list[list[int]]
         for market_id, marks in self.marks.items():
             self.marks[market_id] = merged = []
             for ts, mark in marks:

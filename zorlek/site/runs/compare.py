@@ -34,6 +34,7 @@ class Side:
     run: Run | None  # a chain bot has none
     label: str
     now: datetime
+    is_behind: bool = False  # its chart has yet to reach its run's end
 
     @cached_property
     def rows(self) -> dict[str, Standing]:
@@ -58,8 +59,6 @@ class Side:
         data = chart_data_of(self.run, tape, None, self.now)
         self.is_behind = data.through_ts < self.run.reached_ts
         return RunCharts(data, self._cash, tape.markets)
-
-    is_behind = False
 
     def line(self) -> dict[str, Any]:
         """Its equity or, on chain, its PnL."""
@@ -124,7 +123,7 @@ def _of_runs(
     return [side(number) for number in numbers]
 
 
-def _by_market(sides: list[Side]) -> list[tuple[str, list[int | None]]]:
+def _by_market(sides: list[Side]) -> list[tuple[str, str, list[int | None]]]:
     """Each side's PnL in the markets where they differ most."""
     traded = [
         {each.market_id: each for each in side.charts.markets() if each.fills}
@@ -133,7 +132,7 @@ def _by_market(sides: list[Side]) -> list[tuple[str, list[int | None]]]:
         for side in sides
     ]
     rows = [
-        (each.question or name, [own[name].pnl if name in own else None for own in traded])
+        (each.question, name, [own[name].pnl if name in own else None for own in traded])
         for name, each in (traded[0] | traded[1]).items()
     ]
-    return sorted(rows, key=lambda row: -abs((row[1][0] or 0) - (row[1][1] or 0)))[:MARKETS_SHOWN]
+    return sorted(rows, key=lambda row: -abs((row[2][0] or 0) - (row[2][1] or 0)))[:MARKETS_SHOWN]

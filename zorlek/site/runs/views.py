@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from arena.models import Run
 from arena.runs.tracebacks import last_exception
-from arena.tape_store.access import is_public
+from arena.tape_store.access import is_public, results_are_public
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
 from ratings.scoring.composite import score
@@ -30,6 +30,9 @@ MARKETS_A_PAGE = 12
 def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     run, now = _run(pk), timezone.now()
     season, public = run.tape.season, is_public(run.tape, now)
+    if not results_are_public(run.tape, now):
+        whose = {"season": season, "bot": run.entry.bot}
+        return render(request, "organising/hidden_run.html", whose)
     cash = micros(season.rules.starting_cash)
     is_own = is_member(run.entry, request.user)
     context = {

@@ -77,4 +77,4 @@ def sends_mail() -> bool:
 
 @register.simple_tag
 def site_url() -> str:
-    return settings.SITE_URL
+    return str(settings.SITE_URL)

@@ -2,10 +2,12 @@
 
 from django import template
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from arena.models import Run
-from submissions.models import WITHDRAWN
+from seasons.models import Season
+from submissions.models import WITHDRAWN, Disqualification
 
 register = template.Library()
 
@@ -26,6 +28,15 @@ REJECTIONS = {
 @register.filter
 def run_status(run: Run) -> str:
     return "Withdrawn" if run.reason == WITHDRAWN else run.get_status_display()
+
+
+@register.filter
+def sentence_in(record: Disqualification, season: Season) -> str:
+    """An automatic sentence quotes the bot, which could use it to pass on a hidden tape."""
+    is_automatic = record.decided_by_id is None and record.reason != WITHDRAWN
+    if is_automatic and season.hides_tape(timezone.now()):
+        return "The details open with the tape."
+    return record.sentence
 
 
 @register.filter

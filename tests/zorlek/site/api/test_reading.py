@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import time_machine
+from django.core.cache import caches
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -73,9 +74,10 @@ def test_pages_lead_through_a_list_with_as_many_queries_for_any_size(client, db)
     assert seen == [f"bot-{number}" for number in range(7)]
 
     def queries(path):
+        caches["local"].clear()
         with CaptureQueriesContext(connection) as captured:
             assert read(client, path)["count"] == 7
-        return sum("zorlek_cache" not in query["sql"] for query in captured)
+        return sum("requestcount" not in query["sql"] for query in captured)
 
     for path in ("/bots", "/seasons/season/entries", "/seasons/season/boards/pnl"):
         assert queries(f"{path}?limit=1") == queries(f"{path}?limit=7")
