@@ -156,7 +156,7 @@ def age(tape: Tape, kind: str) -> None:
     print(f"{run.reached_ts - checkpoint.ts:,} s back, and {checkpoint.size / 1e3:,.0f} kB.")
 
 
-def never_sleeping(run: Run, *, replay: bool) -> SandboxedBot:
+def never_sleeping(run: Run, **_: object) -> SandboxedBot:
     return bot_of(run, replay=True)
 
 

@@ -14,7 +14,7 @@ from arena.engine.results import Progress
 from arena.engine.run import Run as Engine
 from arena.models import Checkpoint, Run
 from arena.runs.claims import Claim
-from arena.runs.database import Ask
+from arena.runs.database import Ask, directly
 from arena.runs.execution.checkpointing import Checkpointer, Workload
 from arena.runs.execution.commands import Command, Stop
 from arena.runs.execution.recovery import Recovery
@@ -191,8 +191,8 @@ class Backlog:
         self.valuations += progress.valuations
 
 
-def bot_of(run: Run, *, replay: bool) -> SandboxedBot:
+def bot_of(run: Run, *, replay: bool, from_store: Ask = directly) -> SandboxedBot:
     self_test()  # check that the sandbox works before this process runs any bot
     version = run.version
-    loaded = package.load(store.get(version.package))
+    loaded = package.load(from_store(lambda: store.get(version.package)))
     return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay, log_times=True)

@@ -100,7 +100,9 @@ class RunGroup:
         return Desk(engines, self._each, self._desk_log) if self._desk else engines[0]
 
     def _activate(self, bots: ExitStack, claim: Claim) -> ActiveRun:
-        bot = bots.enter_context(bot_of(claim.run, replay=claim.run.journal_size > 0))
+        bot = bots.enter_context(
+            bot_of(claim.run, replay=claim.run.journal_size > 0, from_store=self._store)
+        )
         return ActiveRun(claim, bot, self._tape, self._ask)
 
     def _advance(self, reached: int, sealed_ts: int) -> None:

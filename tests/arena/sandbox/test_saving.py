@@ -1,0 +1,134 @@
+"""Saving and restoring a bot, the sleep that a replay skips, and what the trial says of them."""
+
+import time
+
+import pytest
+
+from arena.engine.player import Killed
+from arena.engine.replies import Failed
+from arena.trial import try_package
+from submissions.checks.zips import zip_files
+from tests.arena.sandbox.playing import OPENING, START, package_of, sandboxed, source_of
+from tests.support.waiting import wait_for
+
+HELD = {
+    "a lock and a layout": "import struct, threading\nx = threading.Lock(), struct.Struct('i')",
+    "an enum and a dataclass": """
+        import dataclasses, enum
+        class Side(enum.Enum):
+            UP = 1
+        @dataclasses.dataclass(slots=True)
+        class Row:
+            side: Side
+            seen: list = dataclasses.field(default_factory=list)
+        x = Row(Side.UP)
+    """,
+    "a cache and a logger": """
+        import functools, logging
+        @functools.cache
+        def x(n): return n
+        log = logging.getLogger("bot")
+    """,
+    "an abstract class": """
+        import abc, typing
+        T = typing.TypeVar("T")
+        class Signal(abc.ABC, typing.Generic[T]):
+            n = 0
+    """,
+    "a function that calls itself": """
+        def make():
+            def f(n): return n and f(n - 1)
+            return f
+        x = make()
+    """,
+    "streams and clocks": """
+        from os import environ
+        from sys import stdout
+        from time import sleep, strftime
+    """,
+    "a file that was closed": "with open('bot.py') as x: text = x.read()",
+}
+COUNT = "self.n = getattr(self, 'n', 0) + 1\nprint('call', self.n)"
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_what_bots_often_hold_can_be_restored(name):
+    package = package_of(COUNT, HELD[name])
+    with sandboxed(package) as first, sandboxed(package, replay=True) as second:
+        first.build(START, OPENING)
+        first.call(START, b"", None)
+        second.restore(START, OPENING, first.save())
+        second.restore(START, OPENING, second.save())
+        assert second.call(START + 1, b"", None) == b""
+        assert second.log == "call 2\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "sentence"),
+    [
+        ("self.noise = os.urandom(34 << 20)", "self.noise is over 32 MB when compressed."),
+        ("self.zeros = bytes(257 << 20)", "self.zeros is over 256 MB."),
+        ("open('big', 'wb').write(os.urandom(34 << 20))", "files in /tmp, its state is over 32 MB"),
+        ("self.db = Bot(); self.db.link = sqlite3.connect(':memory:')", "self.db.link cannot be"),
+        ("Bot.rows = (n for n in ())", "Bot.rows cannot be saved"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_the_bot_lives_on(body, sentence):
+    with sandboxed(package_of(f"if state.ts == {START}: {body}", "import os, sqlite3")) as bot:
+        bot.build(START, OPENING)
+        bot.call(START, b"", None)
+        with pytest.raises(Failed, match=sentence):
+            bot.save()
+        assert bot.call(START + 1, b"", None) == b""
+
+
+def test_a_checkpoint_does_not_refill_the_budget():
+    spin = "end = time.process_time() + 0.3\nwhile time.process_time() < end: pass"
+    with sandboxed(package_of(spin, "import time"), timeout=1) as bot:
+        bot.build(START, OPENING)
+        with pytest.raises(Killed, match="overspent"):
+            [(bot.call(START, b"", None), bot.save()) for _ in range(20)]
+
+
+def test_a_replay_skips_sleep_until_it_ends():
+    body = f"""
+        before = time.monotonic()
+        sleep(3600 if state.ts == {START} else 0.05)
+        print(int(time.monotonic() - before) // 3600, time.clock_gettime(time.CLOCK_MONOTONIC))
+    """
+    with sandboxed(package_of(body, "import time\nfrom time import sleep"), replay=True) as bot:
+        bot.build(START, OPENING)
+        assert bot.call(START, b"", None) == b""
+        bot.end_replay()
+        before = time.monotonic()
+        bot.call(START + 1, b"", None)
+        (hours, _), (later_hours, woke) = map(str.split, bot.log.splitlines())
+    assert (hours, later_hours) == ("1", "0")
+    assert float(woke) >= before + 0.05
+
+
+def test_other_waiting_is_counted_towards_a_replays_length():
+    with sandboxed(package_of("threading.Event().wait(0.15)", "import threading")) as bot:
+        bot.build(START, OPENING)
+        wait_for(lambda: bot.call(START, b"", None) or bot.spent.waited, "the wait to be seen")
+        spent = bot.spent
+    assert bot.spent.waited >= spent.waited > 0
+
+
+ORDER = "return [Order.buy('trial-steady', 1 + {} % 9)]"
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "warning"),
+    [
+        ("f = lambda n=[]: n.append(1) or len(n)", ORDER.format("f()"), None),
+        ("", "self.rows = (n for n in ())", "self.rows cannot be saved"),
+        ("import math\nmath.n = 0", "math.n += 1\n" + ORDER.format("math.n"), "other orders once"),
+    ],
+)
+def test_the_trial_warns_of_a_bot_that_does_not_survive_a_checkpoint(top, body, warning):
+    source = source_of(body, f"from zorlek.sdk import Order\n{top}")
+    verdict = try_package(zip_files({"bot.py": source}))
+    found = [each for each in verdict.warnings if "checkpoint" in each]
+    assert (verdict.status, len(found)) == ("ok", bool(warning))
+    assert all(warning in each for each in found)

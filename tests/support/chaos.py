@@ -1,0 +1,256 @@
+"""Live seasons on two machines' worth of real processes, which fail at seeded random moments."""
+
+import itertools
+import os
+import random
+import signal
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from arena.bundle.manifest import RunManifest
+from arena.bundle.verification import check_run
+from arena.models import Run
+from arena.runs.journals import desk_lines, journal_of
+from arena.runs.replays import replay
+from arena.tape_store.attachment import attach_tape
+from arena.tape_store.chunks import StoredTape
+from ratings.appeals.models import Audit
+from seasons.models import Season
+from submissions.models import Flag
+from tests.arena.runs.support import (
+    assert_rows_match_journal,
+    drifting_tape,
+    entered,
+    negotiator,
+    sly,
+    trader,
+)
+from tests.support.deployment import children, deployed, descendants, is_running
+from tests.support.polymarket import Polymarket
+from tests.support.rows import make_season
+from tests.support.waiting import wait_for
+
+QUICK = {
+    "ZORLEK_FEED_SEAL_SECONDS": "1",
+    "ZORLEK_FEED_LEASE_SECONDS": "3",
+    "ZORLEK_RUN_LEASE_S": "4",
+}
+EVERY_CALL = sly("return [Order.buy('rain', 1 + self.calls % 9)]", after=0)
+# No checkpoint can hold a generator, so this one is always replayed.
+UNSAVEABLE = sly(
+    "self.sizes = getattr(self, 'sizes', None) or (1 + n % 9 for n in range(10**9)); "
+    "return [Order.buy('rain', next(self.sizes))]",
+    after=0,
+)
+# It keeps a worker busy for most of the test.
+DROWSY = sly(
+    "__import__('time').sleep(0.2); return [Order.buy('rain', self.calls % 9 + 1)]", after=0
+)
+SEASONS = {
+    "tournament": {"Ada": trader(3), "Bo": EVERY_CALL, "Cy": UNSAVEABLE},
+    "arena": {"Di": negotiator(0.05), "Ed": negotiator(0)},
+}
+
+
+@contextmanager
+def restless_venue():
+    """A market whose price never rests."""
+    done = threading.Event()
+
+    def move():
+        for step in itertools.count():
+            if done.wait(0.25):
+                return
+            bid = 40 + step % 9
+            venue.quote("rain", bid / 100, (bid + 2) / 100)
+
+    with Polymarket() as venue:
+        venue.add("rain", bid=0.40, ask=0.42)
+        mover = threading.Thread(target=move)
+        mover.start()
+        try:
+            yield venue
+        finally:
+            done.set()
+            mover.join()
+
+
+def bring_forward(season, **seconds_from_now):
+    now = timezone.now().replace(microsecond=0)
+    dates = {name: now + timedelta(seconds=count) for name, count in seconds_from_now.items()}
+    Season.objects.filter(pk=season.pk).update(**dates)
+    season.refresh_from_db()
+
+
+class Faults:
+    """Each method is one way to fail. They signal only the processes of these machines."""
+
+    def __init__(self, machines, postgres, rng):
+        self.machines, self.postgres, self.rng = machines, postgres, rng
+        self.store = Path(settings.MEDIA_ROOT)
+        self.cut_short = 0  # kills that left a checkpoint's file without its row
+
+    def all(self):
+        return [
+            *(self.host, self.host_while_it_writes_a_checkpoint, self.frozen_host),
+            *(self.worker, self.recorder, self.database, self.missing_store),
+        ]
+
+    def host(self):
+        machine, pid = self._holder(Run.objects.all())
+        sandboxes = descendants(pid)
+        machine.kill("host-1")
+        wait_for(lambda: not any(map(is_running, sandboxes)), "its sandboxes to die with it")
+
+    def host_while_it_writes_a_checkpoint(self):
+        run = self.rng.choice(list(Run.objects.filter(tape__season__feed="live").order_by("pk")))
+        machine, pid = self._holder(Run.objects.filter(pk=run.pk))
+        folder = self.store / f"checkpoints/{run.pk}"
+        before, deadline = set(folder.glob("*/*")), time.monotonic() + 5
+        while not (new := set(folder.glob("*/*")) - before) and time.monotonic() < deadline:
+            time.sleep(0.001)
+        os.kill(pid, signal.SIGKILL)
+        wait_for(lambda: machine.pids()["host-1"] not in (0, pid), "a new host")
+        named = {self.store / name for name in run.checkpoints.values_list("file", flat=True)}
+        self.cut_short += any(path.exists() for path in new - named)
+
+    def frozen_host(self):
+        """It comes back believing that its runs are still its own."""
+        _, pid = self._holder(Run.objects.all())
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            time.sleep(self.rng.uniform(4, 6))
+        finally:
+            os.kill(pid, signal.SIGCONT)
+
+    def worker(self):
+        """The one that is in the middle of the practice run, or else any."""
+        clusters = [(machine, name) for machine in self.machines for name in ("short", "long")]
+        workers = wait_for(
+            lambda: [pid for machine, name in clusters for pid in children(machine.pids()[name])],
+            "a worker",
+        )
+        held = _holders(Run.objects.all())
+        pid = self.rng.choice([pid for pid in workers if pid in held] or workers)
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+    def recorder(self):
+        machine = self.rng.choice(self.machines)
+        wait_for(lambda: machine.pids()["recorder"], "the recorder")
+        machine.kill("recorder")
+
+    def database(self):
+        self.postgres.kill()
+        connection.close()
+        time.sleep(self.rng.uniform(0, 3))
+        self.postgres.start()
+
+    def missing_store(self):
+        away = self.store.rename(self.store.with_name("unmounted"))
+        try:
+            time.sleep(self.rng.uniform(2, 6))
+            assert not self.store.exists(), "something made the store again"
+        finally:
+            away.rename(self.store)
+
+    def _holder(self, runs):
+        """The machine and host that hold one of these runs, or else any."""
+        hosts = [(m, wait_for(lambda m=m: m.pids()["host-1"], "a host")) for m in self.machines]
+        held = _holders(runs)
+        return self.rng.choice([host for host in hosts if host[1] in held] or hosts)
+
+
+def _holders(runs):
+    return {
+        int(owner.rpartition(":")[2] or 0) for owner in runs.values_list("lease_owner", flat=True)
+    }
+
+
+def survive(seed, seconds, postgres, database_url, folder):
+    """Run the seasons for `seconds` under faults, check them, and say what happened."""
+    rng, done = random.Random(seed), Counter()
+    with ExitStack() as stack:
+        venue = stack.enter_context(restless_venue())
+        workers = {f"ZORLEK_{name}_WORKERS": "1" for name in ("SHORT", "TRIALS", "LONG")}
+        environment = QUICK | workers | venue.environment | {"ZORLEK_CHECKPOINT_EVERY_S": "0"}
+        machines = [
+            stack.enter_context(deployed(folder / name, DATABASE_URL=database_url, **environment))
+            for name in ("one", "two")
+        ]
+        closes = _start_seasons(seconds)
+        runs, count = Run.objects.order_by("pk"), sum(map(len, SEASONS.values()))
+        saved = runs.filter(checkpoints__isnull=False) | runs.filter(status="finished")
+        machines[0].wait_for(lambda: saved.distinct().count() > count, "the first checkpoints")
+        faults = Faults(machines, postgres, rng)
+        while not done or timezone.now() < closes:
+            for fault in rng.sample(faults.all(), len(faults.all())):
+                if done.total() >= len(faults.all()) and timezone.now() >= closes:
+                    break
+                time.sleep(rng.uniform(0, 2))
+                fault()
+                done[fault.__name__] += 1
+        machines[0].wait_for(
+            lambda: _audits_done() == count and not runs.filter(status__in=Run.ACTIVE), "the audits"
+        )
+    _check(runs)
+    return {
+        "faults": dict(done),
+        "checkpoint writes cut short": faults.cut_short,
+        "recoveries": sum(run.attempt - 1 for run in runs),
+        "restores": sum(len(run.restores) for run in runs),
+        "calls": sum(run.calls for run in runs),
+    }
+
+
+def _start_seasons(seconds):
+    practice = make_season("practice", feed="practice")
+    attach_tape(practice, drifting_tape(3 * seconds))
+    entered(practice, "Flo", DROWSY)
+    for format_, bots in SEASONS.items():
+        season = make_season(
+            format_,
+            opens=timezone.now() - timedelta(days=1),
+            format=format_,
+            rules={"min_trading_days": 0, "min_peer_trades": 0},
+        )
+        for name, source in bots.items():
+            entered(season, name, source)
+    for season in Season.objects.filter(feed="live").order_by("pk"):
+        bring_forward(season, window_closes=0, live_starts=0, closes=seconds, appeals_close=10**6)
+    return season.closes
+
+
+def _audits_done():
+    """The minutes before a killed audit or a run that failed twice is retried pass at once."""
+    Run.objects.filter(lease_owner="").update(lease_until=None)
+    for audit in Audit.objects.filter(finished_at=None):
+        holder = audit.lease_owner.rpartition(":")[2]
+        waited = audit.dispatched_at and timezone.now() - audit.dispatched_at > timedelta(
+            seconds=20
+        )
+        if waited and not (holder and is_running(holder)):
+            Audit.objects.filter(pk=audit.pk, attempt=audit.attempt).update(
+                lease_until=None, dispatched_at=None
+            )
+    return Audit.objects.exclude(finished_at=None).values("entry").distinct().count()
+
+
+def _check(runs):
+    assert [(a.status, a.summary) for a in Audit.objects.exclude(status="cleared")] == []
+    assert not Flag.objects.filter(kind="non_determinism").exists()
+    for run in runs:
+        assert (run.status, run.lost, run.built_ts) == ("finished", 0, run.tape.first_ts)
+        manifest = RunManifest.of(run.entry.season.rules, run.seed, run, 0, run.version.sha256)
+        check_run(manifest, StoredTape(run.tape), journal_of(run), desk_log=desk_lines(run))
+        assert_rows_match_journal(run)
+        if not run.entry.audits.exists():  # a practice season has none
+            assert replay(run).divergence is None
