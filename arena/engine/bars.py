@@ -14,7 +14,7 @@ import numpy as np
 from arena.tape.block import UNRESOLVED, Block, TapeSource
 from arena.tape.slices import until
 from seasons.rules import HOUR, ONE
-from zorlek.sdk.bars import MAX_BARS, MAX_LENGTHS, MAX_SECONDS
+from zorlek.sdk.bars import MAX_BARS, MAX_LENGTHS, MAX_MARKETS, MAX_SECONDS
 
 # Passes over the tape that cost a bot none of its time. An honest build needs at most 80.
 FREE_PASSES = 256
@@ -34,18 +34,19 @@ class BarFeed:
     def is_overused(self) -> bool:
         return self._passes > FREE_PASSES
 
-    def __call__(self, ts: int, request: Any) -> list[tuple[float, ...]]:
+    def __call__(self, ts: int, request: Any) -> list[list[tuple[float, ...]]]:
         """Bars finished by second `ts`. The request is the bot's own, so it may be anything."""
         match request:
-            case [str(market_id), int(seconds), int(depth), int(count)] if (
-                market_id in self._numbers
-                and 1 <= seconds <= MAX_SECONDS
+            case [list(names), int(seconds), int(depth), int(count)] if (
+                1 <= seconds <= MAX_SECONDS
                 and 1 <= count <= depth <= MAX_BARS
+                and len(names) <= min(MAX_MARKETS, MAX_BARS // count)
+                and all(type(name) is str and name in self._numbers for name in names)
             ):
                 stop = ts - ts % seconds
                 sampler = self._sampler(seconds, min(1 << (depth - 1).bit_length(), MAX_BARS), stop)
                 sampler.read_until(stop)
-                return sampler.bars(self._numbers[market_id], stop - count * seconds, stop)
+                return [sampler.bars(self._numbers[n], stop - count * seconds, stop) for n in names]
         return []
 
     def _sampler(self, seconds: int, depth: int, stop: int) -> "_Sampler":

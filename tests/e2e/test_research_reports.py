@@ -41,14 +41,17 @@ def test_the_reports_draw_with_no_network(browser, tmp_path):
     bot, tape = write_files(tmp_path, RISING)
     bot.write_text(SOURCE.replace('"m/mid"', '"<b>m/mid"'))
     common = (bot, "--tape", tape, "--report")
-    zorlek("backtest", *common, tmp_path / "run.html", "--versus", "favourite", check=True)
+    no_site = {name: value for name, value in os.environ.items() if "DJANGO" not in name}
+    zorlek(
+        "backtest", *common, tmp_path / "run.html", "--versus", "favourite", check=True, env=no_site
+    )
     grid = ("--param", "size=9,999", "--param", "outcome=yes,no")
     zorlek("sweep", *common, tmp_path / "sweep.html", *grid, "--folds", 1, check=True)
     with strict_page(browser) as page:
         page.goto((tmp_path / "run.html").as_uri())
         expect(page.locator("#plots h3")).to_have_text("<b>m")
         expect(page.locator("#plots canvas")).to_have_count(1)
-        expect(page.locator("#attribution")).to_contain_text("Spread earned-11.00")
+        expect(page.locator("#attribution")).to_contain_text("Spread earned\N{MINUS SIGN}11.00")
         expect(page.get_by_role("heading", name="Beside favourite")).to_be_visible()
         assert accessibility_faults(page) == []
         page.goto((tmp_path / "sweep.html").as_uri())

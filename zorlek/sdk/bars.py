@@ -2,15 +2,17 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 MAX_BARS = 1_000
+MAX_MARKETS = 40  # in one request
 MAX_SECONDS = 7 * 86_400
 MAX_LENGTHS = 8  # different values of `seconds` in one build of a bot
 
-# Takes the clock and a request: a market, `seconds`, how many bars back the bot looks, and how
-# many of the latest it lacks.
+# Takes the clock and a request: some markets, `seconds`, how many bars back the bot looks, and how
+# many of the latest it lacks. Gives a list of bars for each market, at most MAX_BARS in all.
 Source = Callable[[int, list[Any]], list[Any]]
 
 
@@ -25,7 +27,7 @@ class Bar(NamedTuple):
 
 
 def no_bars(ts: int, request: list[Any]) -> list[Any]:
-    return []
+    return [[] for _ in request[0]]
 
 
 class _Cached(NamedTuple):
@@ -61,11 +63,19 @@ class Bars:
         cached = cache.get(market_id)
         if cached is None or cached.depth < n:
             # Doubling spares a bot whose `n` grows by one from fetching everything each time.
-            cached = _Cached(until - MAX_BARS * seconds, min(1 << n.bit_length(), MAX_BARS), [])
+            depth = min(1 << n.bit_length(), MAX_BARS)
+            cached = cache[market_id] = _Cached(until - MAX_BARS * seconds, depth, [])
         if cached.until < until:
-            _, depth, bars = cached
+            depth = cached.depth
             lacking = min((until - cached.until) // seconds, depth)
-            bars += map(Bar._make, self._source(clock, [market_id, seconds, depth, lacking]))
-            del bars[:-depth]
-            cached = cache[market_id] = _Cached(until, depth, bars)
+            # A bot that wants one market's new bars is about to want the others'.
+            alike = (name for name, other in cache.items() if other[:2] == cached[:2])
+            others = (name for name in alike if name != market_id)
+            names = [market_id, *islice(others, min(MAX_MARKETS, MAX_BARS // lacking) - 1)]
+            answers = self._source(clock, [names, seconds, depth, lacking])
+            for name, new in zip(names, answers, strict=True):
+                bars = cache[name].bars
+                bars += map(Bar._make, new)
+                del bars[:-depth]
+                cache[name] = _Cached(until, depth, bars)
         return cached.bars

@@ -9,7 +9,7 @@ from arena.tape.block import MAX_SPREAD
 from seasons.rules import DAY, MINUTE
 from seasons.rules import Rules as Settings
 from zorlek.sdk import Fill, Market, Offer, OpenOrder, Position, Rejection, Rules, State, Tick
-from zorlek.sdk.bars import Bars
+from zorlek.sdk.bars import Bar, Bars
 from zorlek.sdk.hashing import SteadyRandom
 from zorlek.sdk.history import History
 from zorlek.sdk.plots import Plotted
@@ -142,14 +142,16 @@ def _history(series: dict[str, list[Tick]], ts: int, interval: int) -> History:
 
 
 def _bars(series: dict[str, list[Tick]], ts: int, request: list[Any]) -> list[Any]:
-    name, seconds, _, count = request
-    bars, stop = [], ts - ts % seconds
-    for start in range(stop - count * seconds, stop, seconds):
-        marks = [tick.mid for tick in series[name] if tick.ts <= start][-1:]
-        marks += [tick.mid for tick in series[name] if start < tick.ts < start + seconds]
-        if marks:
-            bars.append((start, marks[0], max(marks), min(marks), marks[-1]))
-    return bars
+    names, seconds, _, count = request
+    stop = ts - ts % seconds
+    starts = range(stop - count * seconds, stop, seconds)
+    return [[bar for at in starts if (bar := _bar(series[name], at, seconds))] for name in names]
+
+
+def _bar(ticks: list[Tick], start: int, seconds: int) -> Bar | None:
+    marks = [tick.mid for tick in ticks if tick.ts <= start][-1:]
+    marks += [tick.mid for tick in ticks if start < tick.ts < start + seconds]
+    return Bar(start, marks[0], max(marks), min(marks), marks[-1]) if marks else None
 
 
 def _micros(dollars: float) -> int:

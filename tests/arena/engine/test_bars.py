@@ -70,8 +70,7 @@ def test_bars_are_those_of_the_mark_in_every_second_whatever_the_bot_does(seed):
 def test_a_feed_that_starts_late_finds_marks_from_days_before():
     tape = tape_of([row(0, 0.3, 0.32), row(5, market_id="n", payout=1)], last_ts=3 * DAY)
     feed = BarFeed(tape)
-    assert feed(3 * DAY, ["m", 60, 1, 1]) == [(3 * DAY - 60, 0.31, 0.31, 0.31, 0.31)]
-    assert feed(3 * DAY, ["n", 60, 1, 1]) == []
+    assert feed(3 * DAY, [["m", "n"], 60, 1, 1]) == [[(3 * DAY - 60, 0.31, 0.31, 0.31, 0.31)], []]
 
 
 def test_a_kept_state_keeps_its_own_bars():
@@ -94,7 +93,9 @@ def test_the_limits():
         state.bars("m", 60, 1)
 
 
-@pytest.mark.parametrize("request_", [None, ["m", 0, 1, 1], ["m", 1, 1, -5], ["m", 1, 10**9, 1]])
+@pytest.mark.parametrize(
+    "request_", [None, [["m"], 0, 1, 1], [["m"], 1, 1, -5], [["m"], 1, 10**9, 1], [[[]], 1, 1, 1]]
+)
 def test_a_malformed_request_gets_nothing(request_):
     assert BarFeed(tape_of([row(0)], last_ts=99))(50, request_) == []
 

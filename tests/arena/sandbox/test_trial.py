@@ -125,3 +125,13 @@ def test_a_very_slow_bots_trial_is_cut_short(monkeypatch):
     source = source_of("print('called')") + "    tick_interval = 300"
     verdict = try_package(zip_files({"bot.py": source}))
     assert (verdict.status, verdict.log) == ("ok", "called\n" * 3)
+
+
+def test_bars_and_plots_come_through_a_checkpoint():
+    verdict = verdict_of("""
+        bars = self.bars = state.bars("trial-steady", 20, 5)
+        self.state = state
+        state.plot("bars", len(bars))
+        return [Order.buy("trial-steady", 1, bar.low) for bar in bars[:1]]
+    """)
+    assert (verdict.status, verdict.warnings) == ("ok", [])

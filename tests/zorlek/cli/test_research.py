@@ -52,14 +52,12 @@ def test_versus_sets_two_bots_side_by_side(run):
 
 
 def test_a_desk_shows_each_bots_edge_and_rating(tmp_path):
-    zorlek("new", "dealer", "--starter", "dealer", cwd=tmp_path)
-    zorlek("tape", "simulate", "--days", "0.3", "--markets", "3", "--out", "t", cwd=tmp_path)
-    done = zorlek(
-        "backtest", "dealer", "--tape", "t", "--against", "tourist", "--json", cwd=tmp_path
-    )
-    dealer, tourist = json.loads(done.stdout)["desk"]
-    assert dealer["edge"] == pytest.approx(-tourist["edge"])
-    assert (dealer["edge"] > 0, dealer["rating"] > 1500 > tourist["rating"]) == (True, True)
+    zorlek("new", "mine", "--starter", "haggler", cwd=tmp_path)
+    zorlek("tape", "simulate", "--days", "1", "--markets", "3", "--out", "t", cwd=tmp_path)
+    done = zorlek("backtest", "mine", "--tape", "t", "--against", "tourist", "--json", cwd=tmp_path)
+    haggler, tourist = json.loads(done.stdout)["desk"]
+    assert haggler["edge"] == pytest.approx(-tourist["edge"])
+    assert (haggler["edge"] > 0, haggler["rating"] > 1500 > tourist["rating"]) == (True, True)
 
 
 def test_a_disqualified_run_prints_no_score(run):

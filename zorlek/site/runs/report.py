@@ -106,8 +106,7 @@ def _engine() -> Engine:
     if not settings.configured:
         settings.configure(USE_I18N=False)
         django.setup()
-    libraries = ("charts", "figures", "times", "verdicts")
-    builtins = [f"zorlek.site.templatetags.{name}" for name in libraries]
+    builtins = [f"zorlek.site.templatetags.{name}" for name in ("charts", "figures", "times")]
     return Engine(dirs=[str(TEMPLATES_DIR)], builtins=builtins)
 
 
