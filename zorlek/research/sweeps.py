@@ -6,6 +6,7 @@ from typing import Any
 from loky import cpu_count
 
 from ratings.scoring.composite import Score
+from seasons.rules import Rules
 from zorlek.lib.errors import InputError
 from zorlek.research import walk_forward
 from zorlek.research.conditions import Conditions
@@ -60,7 +61,9 @@ def run_sweep(
         "status": "ok" if _best(runs) or interrupted else "disqualified",
         "bot": entrant.name,
         "entry": entrant.entry,
-        "warnings": entrant.warnings + _without_effect(grid, runs),
+        "warnings": entrant.warnings
+        + _without_effect(grid, runs)
+        + _unranked(runs, conditions.rules),
         "grid": grid,
         "grid_size": size_of(grid),
         "combinations": len(chosen),
@@ -82,6 +85,14 @@ def _ranked(runs: Iterable[Document]) -> list[Document]:
 
 def _best(runs: Iterable[Document]) -> Document | None:
     return next((run for run in _ranked(runs) if run["status"] == "ok"), None)
+
+
+def _unranked(runs: list[Document], rules: Rules) -> list[str]:
+    best, needed = _best(runs), rules.min_trading_days
+    if best and best["trading_days"] < needed <= len(best["closes"]):
+        days = best["trading_days"]
+        return [f"The best has only {days} live trading days, and a rank needs {needed}."]
+    return []
 
 
 def _without_effect(grid: Grid, runs: list[Document]) -> list[str]:

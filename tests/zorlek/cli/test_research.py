@@ -51,13 +51,25 @@ def test_versus_sets_two_bots_side_by_side(run):
     assert "holder-2 leads by" in run("backtest", *options).stdout
 
 
-def test_a_desk_shows_each_bots_edge_and_rating(tmp_path):
-    zorlek("new", "mine", "--starter", "haggler", cwd=tmp_path)
-    zorlek("tape", "simulate", "--days", "1", "--markets", "3", "--out", "t", cwd=tmp_path)
-    done = zorlek("backtest", "mine", "--tape", "t", "--against", "tourist", "--json", cwd=tmp_path)
-    haggler, tourist = json.loads(done.stdout)["desk"]
-    assert haggler["edge"] == pytest.approx(-tourist["edge"])
-    assert (haggler["edge"] > 0, haggler["rating"] > 1500 > tourist["rating"]) == (True, True)
+SELLER = """
+from zorlek.sdk import Order
+class Seller:
+    tick_interval = 60
+    def on_tick(self, state):
+        if state.cash == 10_000:
+            return [Order.buy("m", 100), Order.offer("m", "sell", 100, 0.25, ttl=600)]
+        return [Order.accept(offer.id) for offer in state.offers]
+"""
+
+
+def test_a_desk_shows_each_bots_edge_and_rating(run, tmp_path):
+    (tmp_path / "holder.py").write_text(SELLER)
+    (tmp_path / "buyer.py").write_text(SELLER.replace("state.cash == 10_000", "False"))
+    lines = run("backtest", "--to", START + 600, "--against", "buyer.py").stdout.splitlines()
+    assert [line.split()[:4] + line.split()[-2:] for line in lines[-2:]] == [
+        ["holder", "1", "0", "0", "+25.00%", "1662"],
+        ["buyer", "0", "0", "1", "-25.00%", "1337"],
+    ]
 
 
 def test_a_disqualified_run_prints_no_score(run):

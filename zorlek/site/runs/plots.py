@@ -10,7 +10,7 @@ def plot_charts(plots: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     for name, series in sorted(plots.items()):
         title, _, label = name.rpartition("/")
         line = {"label": label or name, "x": series["ts"], "values": series["values"]}
-        charts.setdefault(title or name, []).append(line)
+        charts.setdefault(title or name, []).append(line | {"kind": "step"})
     return [
         (title, {"series": lines, "format": "price", "height": 190, "group": "account"})
         for title, lines in charts.items()
