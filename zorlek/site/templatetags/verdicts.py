@@ -11,19 +11,6 @@ from submissions.models import WITHDRAWN, Disqualification
 
 register = template.Library()
 
-REJECTIONS = {
-    "invalid_order": "A field was wrong. A limit is in dollars, as in 0.55, and a size is whole.",
-    "unknown_market": "The tape had no market of that id yet.",
-    "market_closed": "The market had resolved.",
-    "rate_limited": "The day's limit on fills was reached.",
-    "would_cross": "A post-only order would have filled at once.",
-    "insufficient_shares": "A sell was larger than the free holding. To bet against, buy NO.",
-    "position_limit": "The buy would have taken the holding past the season's limit.",
-    "no_liquidity": "Nothing could fill, and the order could not rest.",
-    "too_many_orders": "Too many orders were open, or returned by one call.",
-    "insufficient_cash": "The free cash did not cover the price, the fee and the reservation.",
-}
-
 
 @register.filter
 def run_status(run: Run) -> str:
@@ -37,11 +24,6 @@ def sentence_in(record: Disqualification, season: Season) -> str:
     if is_automatic and season.hides_tape(timezone.now()):
         return "The details open with the tape."
     return record.sentence
-
-
-@register.filter
-def rejection_meaning(code: str) -> str:
-    return REJECTIONS.get(code, "")
 
 
 @register.filter
