@@ -90,9 +90,12 @@ def test_a_pair_kept_from_merging_is_a_holding_only_under_the_rulebook(rules, da
 def at_desk(scripts, rules):
     tape, bots = tape_of([row(0)], last_ts=60), {n: Scripted(s) for n, s in scripts.items()}
     runs = seat(tape, bots, Rules.parse(rules))
-    Desk(list(runs.values())).advance(60)
+    desk = Desk(list(runs.values()))
+    desk.advance(60)
+    log = desk.log.take().splitlines(keepends=True)
     for run in runs.values():
-        replay = Replay(tape, run.rules, 7, run.take().journal.splitlines(keepends=True))
+        lines = run.take().journal.splitlines(keepends=True)
+        replay = Replay(tape, run.rules, 7, lines, desk_log=log)
         replay.check(60)
         assert replay.run.summary().closes == run.summary().closes
     return {name: run.summary() for name, run in runs.items()}
