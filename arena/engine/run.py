@@ -74,7 +74,6 @@ class Run:
             "seed": seed,
             "engine": engine,
             "rules": _shown_rules(rules, engine),
-            "all_rules": rules.to_json(),
             "bot_id": desk_id or LONE_BOT_ID,
             "bars": BarFeed(tape),
         }
@@ -261,8 +260,7 @@ class Run:
 def _shown_rules(rules: Rules, engine: int) -> dict[str, int | float | str]:
     """A bot can count or hash `state.rules`, so a rerun must list what its first run listed.
 
-    Engine 1 therefore leaves out a later setting for as long as that has its default. The bot can
-    still read it by name.
+    Engine 1 therefore leaves out a later setting for as long as that has its default.
     """
     defaults = Rules().to_json()
     return {
