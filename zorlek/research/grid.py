@@ -27,7 +27,8 @@ def read_grid(types: Types, given: Mapping[str, object], bot: str) -> Grid:
     grid = {}
     for name, values in given.items():
         if isinstance(values, str):
-            values = _split(values, types.get(name) is not str)
+            text = values.strip("[]()") if types.get(name) in (bool, int, float) else values
+            values = _split(text, types.get(name) is not str)
         elif isinstance(values, Mapping) or not isinstance(values, Iterable):
             values = [values]
         listed = list(islice(values, MAX_VALUES + 1))

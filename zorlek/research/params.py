@@ -86,7 +86,8 @@ def read_param(types: Types, name: str, given: object, bot: str) -> Any:
     try:
         return _convert(_as_python(given), kind)
     except (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError):
-        hint = " For fractions, write its default as a float." if kind is int else ""
+        is_fraction = kind is int and "." in str(given)
+        hint = " For fractions, write its default as a float." if is_fraction else ""
         raise InputError(f"{name} must be {_WANTED[kind]}, not {given!r:.80}.{hint}") from None
 
 

@@ -95,12 +95,13 @@ def test_it_reaches_plain_classes_dataclasses_and_models(head):
 
 def test_a_grid_takes_lists_ranges_and_text():
     given = {"stake": "0.1:0.3:0.1", "bands": "(1,2),[3]", "window": "5, 5.0,6,", "slow": range(2)}
-    assert read_grid(TYPES, given | {"fast": 3}, "Bot") == {
+    assert read_grid(TYPES, given | {"fast": 3, "on": "[true, no]"}, "Bot") == {
         "stake": [0.1, 0.2, 0.3],
         "bands": [[1, 2], [3]],
         "window": [5, 6],
         "slow": [0, 1],
         "fast": [3],
+        "on": [True, False],
     }
 
 
