@@ -133,22 +133,18 @@ class Offer(NamedTuple):
 class Rules(Mapping[str, Any]):
     """The season's settings, as `rules.taker_fee` or `rules["taker_fee"]`."""
 
-    __slots__ = ("_readable", "_settings")
+    __slots__ = ("_settings",)
 
-    def __init__(
-        self, settings: Mapping[str, Any], unlisted: Mapping[str, Any] | None = None
-    ) -> None:
-        """`unlisted` settings can be read by name, but iterating leaves them out."""
+    def __init__(self, settings: Mapping[str, Any]) -> None:
         self._settings = dict(settings)
-        self._readable = {**(unlisted or {}), **settings}
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self._readable:
+        if name.startswith("_") or name not in self._settings:
             raise AttributeError(f"There is no rule {name!r}.")
-        return self._readable[name]
+        return self._settings[name]
 
     def __getitem__(self, name: str) -> Any:
-        return self._readable[name]
+        return self._settings[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._settings)

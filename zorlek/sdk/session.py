@@ -52,7 +52,7 @@ class Session:
             end_ts=opening["end_ts"],
             seed=self.seed,
             rng=SteadyRandom(self.seed),
-            rules=Rules(opening["rules"], opening.get("all_rules")),
+            rules=Rules(opening["rules"]),
             bot_id=opening["bot_id"],
             markets={},
             offers=[],

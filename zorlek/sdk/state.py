@@ -120,11 +120,10 @@ class State:
         """Oldest first."""
         left, shown = self._account.remaining, []
         for fields in self._account.orders:
-            serial, market_id, side, outcome, limit, size, key, expires_at, *queue = fields
+            serial, market_id, side, outcome, limit, size, key, expires_at, queue = fields
             if remaining := left.get(serial, size):
                 order = OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
-                if queue:
-                    (order.queue,) = queue
+                order.queue = queue
                 shown.append(order)
         return shown
 
