@@ -141,7 +141,7 @@ def _run_twice(package: Package, lock: str, rules: Rules, pace: int = 1) -> Verd
             replay.check(run.ts)
         return replay
 
-    replay = rerun([halfway, run.ts])
+    replay = rerun([halfway, run.ts - 1])
     problem = replay.unsaved
     if replay.divergence and replay.divergence.ts >= halfway:
         # The checkpoint may be to blame, and that is no fault of the bot's.
