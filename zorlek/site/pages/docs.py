@@ -19,9 +19,18 @@ from pygments.lexers.python import PythonLexer
 from zorlek.lib.resources import DOCS_DIR
 
 CHAPTERS = {
-    "Build a bot": ["first-bot", "sdk", "research", "trading", "packages", "chain", "api"],
+    "Build a bot": [
+        "first-bot",
+        "sdk",
+        "research",
+        "trading",
+        "packages",
+        "entries",
+        "chain",
+        "api",
+    ],
     "Get prices": ["tapes", "history", "importing"],
-    "Check a rank": ["scoring", "verifying", "appeals", "trust"],
+    "Check a rank": ["watching", "scoring", "verifying", "appeals", "trust"],
     "Run a season": ["seasons", "organising", "deploying", "feed", "runs"],
 }
 LAST_CHAPTER = "Inside Zorlek"
