@@ -51,7 +51,11 @@ def current_step(season: Season, now: datetime) -> Step:
     if season.cancelled_at:
         return Step(Phase.FINAL, "Cancelled", season.cancelled_because, season.cancelled_at, None)
     if season.awaits_tape(now):
-        meaning = "The bots run once it has a tape, and the later dates then move by the wait."
+        meaning = (
+            "Its markets are being chosen. The bots will run from the start, and lose nothing."
+            if season.forward
+            else "The bots run once it has a tape, and the later dates then move by the wait."
+        )
         return Step(Phase.LIVE, "Waiting for its tape", meaning, season.window_closes, None)
     return next(step for step in steps(season) if step.ends is None or now < step.ends)
 

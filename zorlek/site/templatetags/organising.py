@@ -31,9 +31,3 @@ def own_announcements(user: User) -> dict[str, Any]:
         season__entries__members__user=user, season__appeals_close__gt=timezone.now()
     )
     return {"announcements": own.select_related("by", "season")[:LATEST]}
-
-
-@register.simple_tag
-def version_choice(entry: object) -> str:
-    """The choice is moving into the table of versions."""
-    return ""

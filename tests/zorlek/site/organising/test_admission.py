@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 from allauth.account.models import EmailAddress
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.utils import timezone
 
 from arena.models import Trade
@@ -14,6 +14,7 @@ from seasons.models import Access
 from submissions import conduct
 from submissions.entries import enter
 from tests.ratings.appeals.cups import api, signed_in
+from tests.support.discord import WEBHOOK
 from tests.support.rows import make_user
 from tests.zorlek.site.organising.organising import (
     buyer,
@@ -21,7 +22,6 @@ from tests.zorlek.site.organising.organising import (
     days,
     entered,
     on_entries,
-    said,
     tool,
     work,
 )
@@ -101,6 +101,7 @@ def test_only_entrants_see_an_unlisted_seasons_results(opened, admin_client, cli
     for address in ("", "methodology/", "submit/", "calendar.ics", "announcements/"):
         response = client.get(f"/seasons/class/{address}")
         assert (response.status_code, "Zebra" in response.text) == (200, False), address
+    season.entries.get().runs.update(status="running")
     lists = ("/", "/seasons/", "/rulebook/", "/status/", "/api/v1/seasons", "/api/v1/tapes")
     for address in (*lists, "/api/v1/bots", "/api/v1/bots/zebra"):
         text = client.get(address).text
@@ -205,5 +206,20 @@ def test_the_site_takes_its_organisers_name_contact_and_terms(admin_client, clie
     assert "mailto:ta@example.edu" in home
     assert "Be kind</h2>" in terms
     assert "&lt;script&gt;" in terms
-    assert "ta@example.edu" in said(client.get("/nowhere/"))
+    for address in ("/nowhere/", "/accounts/password/reset/", "/accounts/password/reset/done/"):
+        assert ">ta@example.edu</a>" in client.get(address).text
     assert "/terms/" in admin_client.get("/seasons/class/submit/").context["form"].as_div()
+
+
+def test_a_maintainer_who_may_only_view_sees_no_webhook_and_changes_nothing(opened):
+    season = opened("forward", -1, discord_webhook=WEBHOOK)
+    clerk = make_user("clerk", is_staff=True)
+    clerk.user_permissions.add(Permission.objects.get(codename="view_season"))
+    client, address = signed_in(clerk), f"/admin/seasons/season/{season.pk}"
+    page = client.get(f"{address}/change/")
+    assert (page.status_code, "secret-token" in page.text) == (200, False)
+    assert client.get(f"{address}/gradebook/").status_code == 403
+    assert (
+        client.post(f"{address}/tools/", {"action": "cancel", "cancel-reason": "No."}).status_code
+        == 403
+    )

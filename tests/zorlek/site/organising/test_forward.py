@@ -11,11 +11,14 @@ from arena.runs.journals import journal_of
 from arena.tape.hashes import day_hashes
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals.models import Closing
+from seasons.models import Season
 from seasons.presets import PRESETS
 from seasons.rules import DAY
 from tests.arena.runs.support import clean_journal
+from tests.support.discord import WEBHOOK
 from tests.support.polymarket_history import History
 from tests.zorlek.site.organising.organising import HOUR, buyer, entered, said, tool, work
+from zorlek.site.organising.broadcasts import broadcast
 
 pytestmark = pytest.mark.django_db
 STARTS = datetime(2026, 3, 2, 12, tzinfo=UTC)
@@ -108,3 +111,14 @@ def test_a_failed_fetch_is_reported_and_made_up(season, venue, admin_user):
     assert admin_user.notices.get().subject == "The tape of Ahead cannot grow"
     venue.interrupt = lambda path, query: None
     assert advance(season, venue, MIDNIGHT + 2 * HOUR).sealed_ts == MIDNIGHT.timestamp() - 1
+
+
+def test_discord_gets_the_highlights_once_a_day(season, venue, discord):
+    Season.objects.update(discord_webhook=WEBHOOK)
+    for token in venue.prices:
+        venue.prices[token] = lambda ts: max(0.1, round(0.3 + (ts - STARTS.timestamp()) / 1e6, 2))
+    entered(season, "Ada", buyer(100))
+    for hours in (0, 1, 2, 25, 26):
+        advance(season, venue, MIDNIGHT + hours * HOUR)
+        broadcast(MIDNIGHT + hours * HOUR)
+    assert sum("Best 24-hour PnL: Ada, +" in each["content"] for each in discord.messages) == 2

@@ -94,5 +94,6 @@ def test_nothing_of_the_hidden_tape_shows_before_the_close(opened):
 
     assert leaks() == {}
     run = entries[0].runs.get(counts=True)
+    assert "shown at the close" in signed_in(user).get(run.get_absolute_url()).text
     with time_machine.travel(season.closes):
         assert SECRETS.search(signed_in(user).get(run.get_absolute_url()).text)

@@ -42,9 +42,7 @@ def test_a_copy_keeps_the_terms_and_has_secrets_of_its_own(opened, admin_client)
     assert copy.entries.get().is_baseline
 
 
-@pytest.mark.parametrize("database", ["db", "on_postgres"])
-def test_a_season_with_no_entries_is_deleted_even_when_final(request, database, opened):
-    request.getfixturevalue(database)
+def test_a_season_with_no_entries_is_deleted_even_when_final(on_postgres, opened):
     season = opened("class", 365, prize_pool=5_000)
     attach_tape(season, days(0))
     propose_tape(season, days(0), "Another")

@@ -179,9 +179,7 @@ def test_a_short_tape_is_confirmed_again_with_a_lower_setting(opened, admin_clie
     assert ranks(season) == {"Ada": 1}
 
 
-@pytest.mark.parametrize("database", ["db", "on_postgres"])
-def test_a_tape_is_replaced_after_the_lock_on_the_public_record(request, database, client):
-    request.getfixturevalue(database)
+def test_a_tape_is_replaced_after_the_lock_on_the_public_record(on_postgres, client):
     bots = {"Sharp": negotiator(0.06), "Soft": negotiator(-0.02), "Peeker": PEEKER}
     cup = Cup(bots, tape=drifting_tape(120), format="arena", prize_pool=0).lock()
     season, keeper, old = cup.season, signed_in(cup.maintainer), cup["Sharp"].runs.get()
