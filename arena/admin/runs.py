@@ -45,6 +45,7 @@ class RunAdmin(OfTape):
         ("Progress", {"fields": ("lag", "advanced_at", "held_by", "attempt", "failure")}),
         ("Results", {"fields": ("calls", "lost", "fills", "rejections", "trading_days")}),
         ("Replay", {"fields": ("journal_hash", "cpu", "cpu_seconds", "build_cpu_seconds")}),
+        ("Recovery", {"fields": ("latest_checkpoint", "restores", "waited_seconds")}),
         ("Private to its team", {"fields": ("log",), "classes": ("collapse",)}),
     )
 
@@ -62,6 +63,15 @@ class RunAdmin(OfTape):
     @admin.display(description="Behind the tape")
     def lag(self, run: Run) -> str | None:
         return f"{progress.lag(run):,} s" if run.status in Run.UNFINISHED else None
+
+    @admin.display(description="Latest checkpoint")
+    def latest_checkpoint(self, run: Run) -> str:
+        checkpoint = run.checkpoints.first()
+        if checkpoint is None:
+            return "None"
+        behind = (run.reached_ts or 0) - checkpoint.ts
+        holds = "with the bot." if checkpoint.has_bot else f"without the bot. {checkpoint.problem}"
+        return f"{behind:,} s of tape back, {checkpoint.size // 1000:,} kB, {holds}"
 
     @admin.display(ordering="lease_owner")
     def held_by(self, run: Run) -> str | None:
