@@ -46,6 +46,7 @@ def lags(now: datetime) -> list[Lag]:
     runs = Run.objects.filter(status__in=Run.UNFINISHED).select_related(
         "entry__bot", "tape__season"
     )
+    runs = runs.filter(tape__season__cancelled_at=None)  # those are paused for good
     light = runs.defer("log", "closes", "tape__day_hashes").order_by("pk")
     found = [Lag(run, progress.lag(run), _state(run, now)) for run in light]
     return sorted(found, key=lambda lag: (STATES.index(lag.state), -lag.seconds))

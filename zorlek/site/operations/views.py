@@ -17,6 +17,7 @@ RUNS_A_PAGE = 50
 def status_page(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     checks, lags = status(now)
+    lags = [lag for lag in lags if request.user.is_staff or not lag.run.tape.season.unlisted]
     rows = [{"run": lag.run, "state": lag.state, "behind": span(lag.seconds)} for lag in lags]
     page = Paginator(rows, RUNS_A_PAGE).get_page(request.GET.get("page"))
     context = {"now": now, "level": worst(checks), "checks": checks, "page": page}
