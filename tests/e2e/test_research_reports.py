@@ -14,8 +14,9 @@ from tests.support.command import zorlek
 from tests.zorlek.research.bots import RISING, SOURCE, write_files
 
 
-def test_ctrl_c_keeps_the_runs_that_are_done(tmp_path):
-    bot, tape = write_files(tmp_path, RISING)
+def stopped_halfway(folder, stop):
+    """Its status and output, once every process that shares its stdout has ended."""
+    bot, tape = write_files(folder, RISING)
     bot.write_text(SOURCE + "        while self.size > 2:\n            pass\n")
     words = ["sweep", bot, "--tape", tape, "--param", "size=1,2,3,4", "--jobs", "1", "--json"]
     screen, terminal = pty.openpty()
@@ -30,11 +31,21 @@ def test_ctrl_c_keeps_the_runs_that_are_done(tmp_path):
         shown = b""
         while b"2/4" not in shown:
             shown += os.read(screen, 4096)
-        os.killpg(command.pid, signal.SIGINT)
-        sweep = json.loads(command.stdout.read())
+        stop(command.pid)
+        printed, _ = command.communicate(timeout=200)
     os.close(screen)
-    assert (command.returncode, sweep["interrupted"]) == (130, True)
+    return command.returncode, printed
+
+
+def test_ctrl_c_keeps_the_runs_that_are_done(tmp_path):
+    status, printed = stopped_halfway(tmp_path, lambda pid: os.killpg(pid, signal.SIGINT))
+    sweep = json.loads(printed)
+    assert (status, sweep["interrupted"]) == (130, True)
     assert sorted(run["params"]["size"] for run in sweep["runs"]) == [1, 2]
+
+
+def test_a_sweep_that_is_killed_leaves_no_worker(tmp_path):
+    assert stopped_halfway(tmp_path, lambda pid: os.kill(pid, signal.SIGKILL)) == (-9, b"")
 
 
 def test_the_reports_draw_with_no_network(browser, tmp_path):

@@ -1,7 +1,9 @@
 """Runs a sweep's backtests in other processes, one for each core."""
 
+import os
 import signal
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack
@@ -83,11 +85,23 @@ class Workers:
 def _pool() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(
         max_workers=1,
-        initializer=signal.signal,  # Ctrl-C is for the sweep, which then ends its workers
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=_start,
+        initargs=(os.getpid(),),
         # As in the sandbox, and one thread is all that each core's worker should take.
         env={"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
     )
+
+
+def _start(parent: int) -> None:
+    def end_with_parent() -> None:
+        """A sweep that is killed, as when a notebook restarts, cannot end its workers."""
+        while os.getppid() == parent:
+            threading.Event().wait(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the sweep
+    if os.name == "posix":
+        threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _run(pickled: bytes, tape: Path, rules: Rules, seed: int, job: Job) -> Document:
