@@ -5,7 +5,6 @@ bot goes through the real engine, in this process. It prints the tables of docs/
 """
 
 import argparse
-import io
 import random
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -42,7 +41,7 @@ Play = Callable[[TapeSource, Rules], list[Summary]]
 
 def run(tape: TapeSource, rules: Rules, **bots: Bot) -> Backtest:
     players = {name: Seated(bot) for name, bot in bots.items()}
-    done = backtest(tape, rules, 0, players, io.BytesIO())
+    done = backtest(tape, rules, 0, players, lambda ts, progress: None)
     if failed := [summary.losses for summary in done.summaries.values() if summary.lost]:
         raise SystemExit(f"A bot lost calls, so its score means nothing: {failed}")
     return done

@@ -89,7 +89,7 @@ def check_group(
 
 def group_id(member: transaction.Transaction) -> str:
     """As the indexer writes it."""
-    return base64.b64encode(member.group).decode()
+    return base64.b64encode(member.group or b"").decode()
 
 
 def _transfer(

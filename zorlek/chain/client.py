@@ -86,7 +86,7 @@ class Client:
                     f"{self.wallet.network}. It uses mainnet, and real money, only with --mainnet."
                 )
             self.wallet.parameters()
-            entry = self._ask("GET", "/registration", missing_ok=True)
+            entry = self._ask("GET", "/registration", httpx.codes.NOT_FOUND)
             if entry and entry["address"] != self.wallet.address:
                 raise Refused(f"You entered {self.season} with another address than this key's.")
             return bool(entry)
@@ -213,7 +213,8 @@ class Client:
             self.withdraw(offer)
         return Settlement(offer, problem)
 
-    def _ask(self, method: str, path: str, missing_ok: bool = False, **body: Any) -> Any:
+    def _ask(self, method: str, path: str, none_on: int = 0, /, **body: Any) -> Any:
+        """The answer's JSON, or None if its status is `none_on`."""
         url = f"{self.site}/api/v1/seasons/{self.season}{path}"
         try:
             response = self._http.request(method, url, json=body or None)
@@ -222,7 +223,7 @@ class Client:
             raise PlatformError(f"{self.site} gave no usable answer: {error}") from error
         if response.is_success:
             return answer
-        if missing_ok and response.status_code == httpx.codes.NOT_FOUND:
+        if response.status_code == none_on:
             return None
         detail = printable(str(answer.get("detail") if isinstance(answer, dict) else answer))[:500]
         raise (PlatformError if response.is_server_error else Refused)(detail)
