@@ -17,7 +17,7 @@ from ratings import standings
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring import luck
 from ratings.scoring.divisions import BY_SLUG, DIVISIONS, Division
-from ratings.views.cache import Page, cached_page, cached_table, newest_stamp
+from ratings.views.cache import Page, cached_page, cached_table, is_personal, newest_stamp
 from ratings.views.columns import PNL, PNL_UNRANKED, Listing
 from seasons.models import Season
 from submissions.bots import matching
@@ -33,8 +33,7 @@ def board(
     if division is not None and division not in BY_SLUG:
         raise Http404("There is no such division.")
     draw = partial(_page, request, slug, listing, BY_SLUG.get(division or ""))
-    is_personal = request.user.is_authenticated or "messages" in request.COOKIES
-    stamp = None if is_personal else newest_stamp(slug)
+    stamp = None if is_personal(request) else newest_stamp(slug)
     html, status = cached_page(request.get_full_path(), stamp, draw) if stamp else draw()
     return HttpResponse(html, status=status)
 

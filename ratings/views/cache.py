@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from django.core.cache import caches
 from django.db import connection
+from django.http import HttpRequest
 
 TABLE_SECONDS = 120  # a refresh changes the stamp, so this only bounds how long a rename takes
 PAGE_SECONDS = 5  # short, because the page shows relative times
@@ -15,6 +16,10 @@ Page = tuple[str, int]  # its HTML and its status
 
 # After a refresh every board is stale at once. One thread redraws them while the rest serve.
 _redrawing = threading.Lock()
+
+
+def is_personal(request: HttpRequest) -> bool:
+    return request.user.is_authenticated or "messages" in request.COOKIES
 
 
 def newest_stamp(slug: str) -> object:

@@ -16,6 +16,7 @@ from arena.runs.host.service import Host
 from arena.runs.schedule import schedule_runs
 from arena.tape_store.attachment import attach_tape
 from ratings import standings
+from ratings.views import cache
 from tests.arena.runs.support import drifting_tape, entered, play, sly, trader
 from tests.support.browser import layout_faults, strict_page
 from tests.support.polymarket import Polymarket
@@ -54,6 +55,7 @@ def season(venue, on_postgres, settings, monkeypatch):
     """Just gone live, with a real recorder and a real host."""
     settings.FEED_SEAL_SECONDS = 1
     monkeypatch.setattr(prices, "FRESH", timedelta(0))
+    monkeypatch.setattr(cache, "PAGE_SECONDS", 0)
     now = timezone.now().replace(microsecond=0)
     season = make_season(opens=now - timedelta(days=1), window_closes=now, live_starts=now)
     for name, outcome in (("Bull", "yes"), ("Bear", "no")):

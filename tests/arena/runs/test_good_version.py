@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from arena.runs import versions
 from arena.runs.execution.recorded import run_next
@@ -10,6 +11,7 @@ from arena.runs.schedule import schedule_runs
 from arena.runs.tracebacks import last_exception
 from arena.tape_store.attachment import attach_tape
 from ratings import standings
+from submissions import tokens
 from submissions.checks.zips import zip_files
 from submissions.uploads import receive
 from tests.arena.runs.support import (
@@ -116,6 +118,18 @@ def test_a_careful_upload_that_loses_calls_waits_to_be_confirmed(entry, client):
     client.post(f"/dashboard/versions/{flaky.pk}/confirm/")
     entry.refresh_from_db()
     assert (entry.active_version, entry.active_version.held) == (flaky, False)
+
+
+def test_the_api_holds_a_careful_upload_until_it_is_confirmed(entry, client):
+    token = {"Authorization": f"Bearer {tokens.issue(entry.bot.owner, 'cli', later(1))[1]}"}
+    root = "/api/v1/seasons/season/versions"
+    package = SimpleUploadedFile("flaky.zip", zip_files({"bot.py": FLAKY}))
+    sent = client.post(f"{root}?careful=true&note=Try", {"package": package}, headers=token).json()
+    versions.try_next()
+    held = client.get(f"{root}/{sent['sha256']}", headers=token).json()
+    assert [held[name] for name in ("held", "filename", "note")] == [True, "flaky.zip", "Try"]
+    confirmed = client.post(f"{root}/{sent['sha256']}/confirm", headers=token).json()
+    assert (confirmed["active"], confirmed["held"]) == (True, False)
 
 
 def test_an_upload_that_is_not_careful_is_only_warned(entry):

@@ -6,6 +6,7 @@ from arena.engine.run import Run
 from seasons.rules import DAY, ONE, micros
 from tests.arena.engine.scenarios import Recut, scenario
 from tests.support.players import Scripted, Seated
+from zorlek.site.runs import chart_data
 from zorlek.site.runs.chart_data import ChartData
 from zorlek.site.runs.charts import RunCharts
 
@@ -58,3 +59,13 @@ def test_chart_data_may_be_stopped_and_stored_after_any_block(case):
         next(data.grow(tape, [case.progress.journal], tape.last_ts), None)
         data = ChartData(**json.loads(json.dumps(vars(data))))
     assert data == case.whole
+
+
+def test_periods_that_merge_as_a_run_grows_lose_nothing(case, monkeypatch):
+    monkeypatch.setattr(chart_data, "MOST_POINTS", 3)
+    data, tape = ChartData.of(case.tape), case.tape
+    stops = sorted(case.rng.randint(tape.first_ts, tape.last_ts) for _ in range(5))
+    for until in (tape.first_ts + 1, *stops, tape.last_ts):
+        list(data.grow(tape, [case.progress.journal], until))
+    assert data.width > 1
+    assert data == grown(ChartData.of(tape), case)

@@ -156,6 +156,18 @@ def test_a_live_season_has_a_race_at_once_and_says_when_its_feed_stops(client, t
     assert "feed has stopped" in client.get("/seasons/season/").text
 
 
+def test_visitors_share_a_refresh_and_a_builder_has_their_own(client, django_assert_num_queries):
+    def refresh():
+        return client.get("/seasons/season/", headers={"HX-Request": "true"}).text
+
+    season = played()
+    first = refresh()
+    with django_assert_num_queries(0):
+        assert refresh() == first
+    client.force_login(season.entries.first().bot.owner)
+    assert "You are in with" in refresh()
+
+
 def test_places_are_compared_with_the_end_of_yesterday(client, time_machine):
     season = played()
     note_places()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -11,11 +12,13 @@ from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
+from ratings.views.cache import Page, cached_page, is_personal
 from seasons import calendar
 from seasons.formats import WITH_MATCHES
 from seasons.models import Season
@@ -68,6 +71,14 @@ def seasons(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def season(request: HttpRequest, slug: str) -> HttpResponse:
+    """Everyone who leaves it open asks for it again and again, so their refreshes are shared."""
+    draw = partial(_overview, request, slug)
+    is_shared = "HX-Request" in request.headers and not is_personal(request)
+    html, status = cached_page(request.get_full_path(), None, draw) if is_shared else draw()
+    return HttpResponse(html, status=status)
+
+
+def _overview(request: HttpRequest, slug: str) -> Page:
     season, now = get_object_or_404(_counted(Season.objects.all()), slug=slug), timezone.now()
     context = {
         "season": season,
@@ -76,7 +87,7 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
     }
     if may_see(season, request.user):
         context |= _contest(season, now)
-    return render(request, "pages/season.html", context)
+    return render_to_string("pages/season.html", context, request), 200
 
 
 def _contest(season: Season, now: datetime) -> dict[str, Any]:
