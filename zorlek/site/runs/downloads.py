@@ -14,7 +14,8 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, Stream
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from django.utils.cache import get_conditional_response, quote_etag
+from django.utils.cache import get_conditional_response
+from django.utils.http import quote_etag
 from django.views.decorators.http import require_safe
 
 from arena.models import Run
@@ -159,10 +160,9 @@ def _stored_bundle(run: Run) -> Download | None:
 def _build_bundle(run: Run, now: datetime) -> None:
     if _stored_bundle(run):
         return
-    key = {"run": run, "kind": Download.Kind.BUNDLE, "start": 0}
-    outdated = Download.objects.filter(**key).first()
+    outdated = Download.objects.filter(run=run, kind=Download.Kind.BUNDLE).first()
     name = store.put_pieces(f"downloads/{run.pk}", bundles.of_run(run, now), ".zip")
     made = {"end": run.journal_size, "etag": _bundle_etag(run), "name": name}
-    Download.objects.update_or_create(made, **key)
+    Download.objects.update_or_create(made, run=run, kind=Download.Kind.BUNDLE, start=0)
     if outdated and outdated.name != name:
         default_storage.delete(outdated.name)
