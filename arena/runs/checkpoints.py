@@ -36,7 +36,8 @@ class Contents(NamedTuple):
 
 def pack(contents: Contents) -> bytes:
     file = io.BytesIO()
-    texts = {"engine.json": contents.engine, "valuations.json": json.dumps(contents.valuations)}
+    valuations = json.dumps(contents.valuations).encode()
+    texts = {"engine.json": contents.engine, "valuations.json": valuations}
     with zipfile.ZipFile(file, "w") as archive:
         for name, text in texts.items():
             archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 1)

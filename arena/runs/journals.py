@@ -49,8 +49,10 @@ def lines_between(run_id: int, place: int, end: int, ask: Ask = directly) -> Ite
 
 def desk_lines(run: Run, place: int = 0, ask: Ask = directly) -> Iterator[bytes]:
     """The log of the run's desk from byte `place`, with what is added while it is being read."""
+    if run.desk is None:
+        return
     logs = DeskLog.objects.filter(tape=run.tape_id, desk=run.desk)
-    while run.desk is not None and (log := ask(logs.first)) and place < log.size:
+    while (log := ask(logs.first)) and place < log.size:
         yield from _lines(partial(_piece, Q(desk_log=log.pk), str(log)), place, log.size, ask)
         place = log.size
 

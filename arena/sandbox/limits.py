@@ -30,6 +30,10 @@ class Budget:
         self._ts = ts
         self._cpu = self._asleep = 0.0  # of the call in progress
 
+    @property
+    def used(self) -> float:
+        return self._most - self.left
+
     def next_call(self) -> None:
         self._cpu = self._asleep = 0.0
 

@@ -32,6 +32,7 @@ class Meter:
         self.needs_check = True  # the caller must check the meter after this call
         self.verdict: Killed | PlatformError | None = None
         self.cpu_seconds = self.waited_seconds = self._unsampled = 0.0
+        self.checkpoint_seconds = 0.0  # what the latest would have cost the bot, sleep included
         self._timeout, self._memory = timeout, limits.MEMORY_BYTES
         self._budget: Budget | None = None
         self._set_aside: tuple[Budget | None, int] = (None, self._memory)
@@ -52,6 +53,7 @@ class Meter:
         self._charge_to(budget, limits.MEMORY_BYTES * factor)
 
     def end_checkpoint(self) -> None:
+        self.checkpoint_seconds = self._budget.used if self._budget else 0.0
         self._charge_to(*self._set_aside)
 
     def _charge_to(self, budget: Budget | None, memory: int) -> None:

@@ -98,6 +98,11 @@ class SandboxedBot:
         return meter.cpu_seconds if (meter := self._meter) else self._cpu_seconds
 
     @property
+    def checkpoint_seconds(self) -> float:
+        """What its latest save or restore would have cost it, had that been a call."""
+        return meter.checkpoint_seconds if (meter := self._meter) else 0.0
+
+    @property
     def spent(self) -> Spent:
         """By all its builds."""
         spent, meter = self._spent, self._meter

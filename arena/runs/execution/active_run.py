@@ -191,8 +191,8 @@ class Backlog:
         self.valuations += progress.valuations
 
 
-def bot_of(run: Run, *, replay: bool, from_store: Ask = directly) -> SandboxedBot:
+def bot_of(run: Run, *, replay: bool, ask: Ask = directly) -> SandboxedBot:
     self_test()  # check that the sandbox works before this process runs any bot
     version = run.version
-    loaded = package.load(from_store(lambda: store.get(version.package)))
+    loaded = package.load(ask(lambda: store.get(version.package)))
     return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay, log_times=True)

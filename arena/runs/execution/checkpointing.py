@@ -19,8 +19,8 @@ from arena.sandbox.player import SandboxedBot
 from seasons.rules import DAY
 from zorlek.lib.leases import Lease
 
-# The engine's share of a replay, in seconds, as `benchmarks.recovery` finds it.
-PER_CALL, PER_JOURNAL_BYTE, PER_DESK_LOG_BYTE = 10e-6, 0.4e-6, 0.05e-6
+# Roughly, the engine's share of a replay in seconds. `benchmarks.recovery` times the outcome.
+PER_CALL, PER_JOURNAL_BYTE, PER_DESK_LOG_BYTE = 10e-6, 0.4e-6, 0.1e-6
 # A finished tape waits for its run, which can afford a longer replay.
 NOT_LIVE_FACTOR = 15
 # A bot with much to save is saved less often, so that saving costs it a tenth more at most.
@@ -72,7 +72,7 @@ class Checkpointer:
         store: Ask,
     ) -> bool:
         """Right after a commit. False if saving the bot ended it, so that it needs recovering."""
-        run, started = self._run, self._own_seconds()
+        run, started = self._run, time.thread_time()
         checkpoint = Checkpoint(
             run=run,
             ts=engine.ts,
@@ -87,7 +87,7 @@ class Checkpointer:
         checkpoint.file = store(partial(checkpoints.store_file, run.pk, data))
         ask(lambda: checkpoints.record(checkpoint, self._lease, timezone.now()))
         self._latest, self._since = checkpoint, self._workload(engine, desk_log)
-        self._save_seconds = self._own_seconds() - started
+        self._save_seconds = time.thread_time() - started + self._bot.checkpoint_seconds
         return alive
 
     def _save_bot(self, checkpoint: Checkpoint) -> tuple[bytes, bool]:
@@ -109,6 +109,3 @@ class Checkpointer:
     def _workload(self, engine: Engine, desk_log: DeskLog) -> Workload:
         calls, size = engine.driver.calls, self._run.journal_size
         return Workload(calls, size, desk_log.size, sum(self._bot.spent))
-
-    def _own_seconds(self) -> float:
-        return sum(self._bot.spent) + time.thread_time()

@@ -101,7 +101,7 @@ class RunGroup:
 
     def _activate(self, bots: ExitStack, claim: Claim) -> ActiveRun:
         bot = bots.enter_context(
-            bot_of(claim.run, replay=claim.run.journal_size > 0, from_store=self._store)
+            bot_of(claim.run, replay=claim.run.journal_size > 0, ask=self._ask)
         )
         return ActiveRun(claim, bot, self._tape, self._ask)
 

@@ -102,7 +102,7 @@ class Recovery:
                 found.restored_from = checkpoint.ts
                 return found
             logger.warning("The bot did not come back from %s.", checkpoint)
-            self._why = f"It did not repeat its orders from its checkpoint. {TOO_LONG}"
+            self._why = f"It could not be restored from its checkpoint. {TOO_LONG}"
         return None
 
     def _replay_build(self) -> Recovered | None:

@@ -416,3 +416,14 @@ def test_the_desks_log_is_compacted_like_a_journal():
     compact_journals(datetime.fromtimestamp(T0 + DAY, UTC))
     assert (log.segments.count(), list(desk_lines(ada))) == (1, before)
     assert_unharmed(play(ada), same_orders=False)
+
+
+def test_a_bot_that_sleeps_while_it_is_saved_is_saved_less_often(settings, monkeypatch):
+    settings.CHECKPOINT_EVERY_S = 0.001
+    monkeypatch.setattr(checkpointing, "WORK_PER_SAVE", 100)
+    monkeypatch.setattr(checkpointing, "PER_CALL", 0.1)
+    [run] = going_live(bot(COUNTING, more=GETSTATE + "__import__('time').sleep(1)"))
+    with sitting_of(run) as group:
+        for ts in (10, 100):
+            advance(group, T0 + ts)
+    assert run.checkpoints.get().ts == T0 + 10

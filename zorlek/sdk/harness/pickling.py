@@ -90,7 +90,7 @@ def set_cell_state(cell: CellType, state: list[Any]) -> None:
 
 def has_its_name(function: FunctionType) -> bool:
     """Whether importing its module and looking its name up gives this very function."""
-    module = sys.modules.get(function.__module__)
+    module: object = sys.modules.get(function.__module__)
     names = function.__qualname__.split(".")
     return reduce(lambda owner, name: getattr(owner, name, None), names, module) is function
 
