@@ -18,7 +18,8 @@ from submissions import tokens
 View = Callable[[HttpRequest], HttpResponse]
 
 OF_SEASON = re.compile(r"(?:/api/v1)?/seasons/([\w-]+)/(.+)")
-BY_NUMBER = re.compile(r"(?:/api/v1)?/(runs|matches|entries|awards|appeals)/([0-9]{1,18})\b")
+# The views also read an id with leading zeros, a sign, spaces or underscores.
+BY_NUMBER = re.compile(r"(?:/api/v1)?/(runs|matches|entries|awards|appeals)/[^/1-9]*([0-9_]{1,40})")
 LOOKUPS = {
     "runs": "tapes__runs",
     "matches": "trades",
@@ -51,7 +52,9 @@ def _unlisted_season(request: HttpRequest) -> str | None:
         is_open = is_entering or OPEN.fullmatch(page[2])
         return page[1] if not is_open and page[1] in unlisted_slugs() else None
     if (row := BY_NUMBER.match(request.path_info)) and unlisted_slugs():
-        owner = Season.objects.filter(**{LOOKUPS[row[1]]: row[2]}, unlisted=True)
+        owner = Season.objects.filter(
+            **{LOOKUPS[row[1]]: int(row[2].replace("_", "") or 0)}, unlisted=True
+        )
         return owner.values_list("slug", flat=True).first()
     return None
 

@@ -132,6 +132,10 @@ def test_an_unlisted_season_shows_strangers_no_bot(client):
         assert not re.search(r"Bull|rain\b", text_of(client.get(path)))
     for path in ("/bots/bull/", "/bots/bull/preview.png", "/seasons/season/preview.png"):
         assert client.get(path).status_code == 404
+    run = season.entries.first().runs.get().pk
+    for spelling in (run, f"{run:030}", f"+{run}", f"%20{run}", f"0_{run}", f"{run}.0"):
+        for path in (f"/runs/{spelling}/", f"/api/v1/runs/{spelling}"):
+            assert client.get(path).status_code == 404, path
     client.force_login(season.entries.first().bot.owner)
     assert "Bull" in text_of(client.get("/seasons/season/"))
 
