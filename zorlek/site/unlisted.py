@@ -52,9 +52,8 @@ def _unlisted_season(request: HttpRequest) -> str | None:
         is_open = is_entering or OPEN.fullmatch(page[2])
         return page[1] if not is_open and page[1] in unlisted_slugs() else None
     if (row := BY_NUMBER.match(request.path_info)) and unlisted_slugs():
-        owner = Season.objects.filter(
-            **{LOOKUPS[row[1]]: int(row[2].replace("_", "") or 0)}, unlisted=True
-        )
+        pk = int(row[2].replace("_", "") or 0)
+        owner = Season.objects.filter(**{LOOKUPS[row[1]]: pk}, unlisted=True)
         return owner.values_list("slug", flat=True).first()
     return None
 
