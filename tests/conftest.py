@@ -23,8 +23,8 @@ hypothesis.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The end-to-end tests first, so that no worker is left running one of them alone at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "e2e")
+    """The slowest folders first, so that no worker is left running one of them alone at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("e2e", "released"))
 
 
 def pytest_collection_finish():

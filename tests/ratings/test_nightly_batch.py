@@ -120,8 +120,10 @@ def test_a_rank_takes_twenty_counted_matches(db):
     trade(bob, ann, got=100)
     assert board(season, "pnl")["Bob"].status == "ranked"
     row = board(season, "rating")["Bob"]
+    assert (row.status, row.title) == ("provisional", "")  # no day has been rated
+    reach(season, DAY)
+    row = board(season, "rating")["Bob"]
     assert (row.status, row.wins, row.draws, row.losses) == ("ranked", 0, 1, 19)
-    assert row.title == ""  # no day has been rated
 
 
 def test_a_disqualified_bots_matches_stand(season):
@@ -147,6 +149,7 @@ def test_most_wins_from_one_opponent_raise_one_flag(season):
     ann, bob, cy = wallets(season, "Ann", "Bob", "Cy")
     trade(ann, bob)
     trade(ann, cy)
+    reach(season, DAY)
     standings.refresh(season, NOW)
     assert not Flag.objects.exists()
     trade(bob, ann, got=90)

@@ -133,6 +133,7 @@ def test_the_page_makes_as_many_queries_for_many_runs(live, client):
             get(client, live, "/status/")
         return len(made)
 
+    queries()  # a process's first page also reads the site's profile
     few = queries()
     for number in range(20):
         live.add_run(f"Bot {number}")
