@@ -98,7 +98,7 @@ def season_tape() -> Tape:
     call_command("migrate", verbosity=0)
     if tape := Tape.objects.first():
         return tape
-    source = simulate(options.day + 3, 10, start=FIRST_TS, pace=1)
+    source = simulate(options.day + 4, 10, start=FIRST_TS, pace=1)
     season = make_season(opens=datetime.fromtimestamp(FIRST_TS, UTC) - timedelta(days=21))
     Market.objects.bulk_create(Market(season=season, market_id=name) for name in source.markets)
     span = {"first_ts": FIRST_TS, "last_ts": source.last_ts, "sealed_ts": FIRST_TS - 1}

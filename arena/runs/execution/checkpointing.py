@@ -20,7 +20,7 @@ from seasons.rules import DAY
 from zorlek.lib.leases import Lease
 
 # Roughly, the engine's share of a replay in seconds. `benchmarks.recovery` times the outcome.
-PER_CALL, PER_JOURNAL_BYTE, PER_DESK_LOG_BYTE = 10e-6, 0.4e-6, 0.1e-6
+PER_CALL, PER_JOURNAL_BYTE, PER_DESK_LOG_BYTE = 30e-6, 0.4e-6, 0.1e-6
 # A finished tape waits for its run, which can afford a longer replay.
 NOT_LIVE_FACTOR = 15
 # A bot with much to save is saved less often, so that saving costs it a tenth more at most.

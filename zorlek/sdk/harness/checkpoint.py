@@ -177,7 +177,8 @@ def _culprit(places: dict[str, Any], parents: list[Any]) -> str | None:
 def _sentence(subject: str, error: Exception) -> str:
     if isinstance(error, TooLarge):
         return f"{subject} {error}."
-    return f"{subject} cannot be saved ({type(error).__name__}: {error})."
+    why = f"{type(error).__name__}: {error}"
+    return f"{subject} cannot be saved ({why:.100}). Keep plain data there, or use __getstate__."
 
 
 def _members(value: Any) -> dict[str, Any]:
