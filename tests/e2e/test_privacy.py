@@ -54,7 +54,7 @@ def addresses(cup):
         "nonce": ["none"],
         **dict.fromkeys(("pk", "match_id"), ("1", "2")),
         **dict.fromkeys(("object_id", "content_type_id", "run_id"), ids),
-        **dict.fromkeys(("id", "appeal_id", "number"), ids),
+        **dict.fromkeys(("id", "appeal_id", "number", "member"), ids),
     }
     yield from (f"/admin/submissions/flag/{flag.pk}/change/" for flag in Flag.objects.all())
     for route in dict.fromkeys(routes(get_resolver().url_patterns)):

@@ -1,7 +1,6 @@
 """The migrations run once, and each worker's database starts as a copy of the result."""
 
-import sqlite3
-from contextlib import closing
+import shutil
 
 import pytest
 from django.conf import settings
@@ -9,8 +8,6 @@ from django.core.management import call_command
 
 from tests.support.once import made_once
 from tests.support.postgres import connected_to
-
-IN_MEMORY = "file:tests?mode=memory&cache=shared"
 
 
 @pytest.fixture(scope="session")
@@ -23,9 +20,12 @@ def migrated_sqlite(tmp_path_factory, django_db_blocker):
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(migrated_sqlite):
-    settings.DATABASES["default"]["TEST"]["NAME"] = IN_MEMORY
-    with closing(sqlite3.connect(IN_MEMORY, uri=True)) as memory:
-        with closing(sqlite3.connect(migrated_sqlite)) as migrated:
-            migrated.backup(memory)
-        yield
+def django_db_keepdb():
+    return True
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(migrated_sqlite, tmp_path_factory):
+    """A file, since in memory a live server's read fails while the test is writing."""
+    own = tmp_path_factory.mktemp("sqlite") / "tests.sqlite3"
+    settings.DATABASES["default"]["TEST"]["NAME"] = str(shutil.copy(migrated_sqlite, own))
