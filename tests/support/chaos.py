@@ -50,9 +50,11 @@ UNSAVEABLE = sly(
     "return [Order.buy('rain', next(self.sizes))]",
     after=0,
 )
-# It keeps a worker busy for most of the test.
-DROWSY = sly(
-    "__import__('time').sleep(0.2); return [Order.buy('rain', self.calls % 9 + 1)]", after=0
+# It keeps a worker busy until the real clock reaches UNTIL.
+DROWSY = "import time\n" + sly(
+    "time.sleep(0.2 * (time.clock_gettime(time.CLOCK_REALTIME) < UNTIL)); "
+    "return [Order.buy('rain', 1 + self.calls % 9)]",
+    after=0,
 )
 SEASONS = {
     "tournament": {"Ada": trader(3), "Bo": EVERY_CALL, "Cy": UNSAVEABLE},
@@ -197,6 +199,7 @@ def survive(seed, seconds, postgres, database_url, folder):
                     break
                 time.sleep(rng.uniform(0, 2))
                 fault()
+                machines[0].wait_for(_retry_now, "the database")
                 done[fault.__name__] += 1
         machines[0].wait_for(
             lambda: _audits_done() == count and not runs.filter(status__in=Run.ACTIVE), "the audits"
@@ -213,8 +216,8 @@ def survive(seed, seconds, postgres, database_url, folder):
 
 def _start_seasons(seconds):
     practice = make_season("practice", feed="practice")
-    attach_tape(practice, drifting_tape(3 * seconds))
-    entered(practice, "Flo", DROWSY)
+    attach_tape(practice, drifting_tape(5 * seconds))
+    entered(practice, "Flo", DROWSY.replace("UNTIL", str(time.time() + seconds)))
     for format_, bots in SEASONS.items():
         season = make_season(
             format_,
@@ -229,9 +232,15 @@ def _start_seasons(seconds):
     return season.closes
 
 
-def _audits_done():
-    """The minutes before a killed audit or a run that failed twice is retried pass at once."""
+def _retry_now():
+    """The minutes before a run that has failed twice is tried again pass at once."""
     Run.objects.filter(lease_owner="").update(lease_until=None)
+    return True
+
+
+def _audits_done():
+    """So does the half hour before a killed worker's audit is sent again."""
+    _retry_now()
     for audit in Audit.objects.filter(finished_at=None):
         holder = audit.lease_owner.rpartition(":")[2]
         waited = audit.dispatched_at and timezone.now() - audit.dispatched_at > timedelta(
