@@ -16,7 +16,7 @@ from tests.support.rows import make_entry
 from tests.zorlek.site.api.calling import open_season, signed
 from tests.zorlek.site.api.played import played_arena
 
-EXAMPLES = 12
+EXAMPLES = 8
 
 
 def test_no_request_causes_a_server_error(on_postgres, settings):

@@ -31,7 +31,7 @@ def progress_bar(*more: ProgressColumn, hidden: bool = False) -> Progress:
 @contextmanager
 def counting_runs(total: int) -> Iterator[Callable[[], object]]:
     """Gives a function to call after each run."""
-    if "ipykernel" in sys.modules:  # a notebook cannot redraw a bar, but it can rewrite a line
+    if Console().is_jupyter:  # a notebook cannot redraw a bar, but it can rewrite a line
         done = count(1)
         yield lambda: print(f"\r{next(done):,} of {total:,} runs", end="", flush=True)
         print()
