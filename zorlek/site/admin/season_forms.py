@@ -247,7 +247,7 @@ class NewSeasonForm(SeasonForm):
         choices=[
             ("", "Proposed: realistic for a forward season, and otherwise the rulebook"),
             ("rulebook", "Rulebook: the defaults"),
-            ("realistic", "Realistic: closer to a real venue, with no tricks that need no skill"),
+            ("realistic", "Realistic: closer to a real venue, and closes several tricks"),
         ],
         widget=forms.RadioSelect,
         initial="",
