@@ -46,7 +46,6 @@ def addresses(cup):
     """Each route, with every real value of each parameter. An unknown parameter fails the test."""
     ids = ["1"]  # the database is new, and Gold's rows are the first of each kind
     values = {
-        "slug": ["cup", "gold"],
         "sha256": [cup["Gold"].active_version.sha256],
         "board": ["composite", "pnl", "rating"],
         "division": ["hoplite"],
@@ -61,6 +60,7 @@ def addresses(cup):
         # Sign-in pages are allauth's, and the regular expressions are catch-alls and images.
         if not route.startswith("/accounts/") and not set("^(") & set(route):
             names = PARAMETER.findall(route)
+            values["slug"] = ["gold" if "/bots/" in route else "cup"]
             for chosen in product(*(values[name] for name in names)):
                 yield PARAMETER.sub("{}", route).format(*chosen)
 
