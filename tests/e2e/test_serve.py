@@ -29,6 +29,13 @@ def test_installing_the_timetable_again_keeps_its_turns_and_a_maintainers_own(db
     assert [row.name for row in Schedule.objects.exclude(next_run=OPENS)] == ["Mine"]
 
 
+def test_after_a_long_stop_each_job_is_due_once_and_now(db):
+    timetable.install(OPENS)
+    timetable.skip_missed_turns(later := OPENS.replace(year=2030))
+    timetable.skip_missed_turns(OPENS)
+    assert set(Schedule.objects.values_list("next_run", flat=True)) == {later}
+
+
 @pytest.mark.parametrize(
     "bind", ["8000", "localhost", ":8000", "127.0.0.1:http", "127.0.0.1:99999"]
 )

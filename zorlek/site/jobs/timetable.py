@@ -69,6 +69,11 @@ def install(now: datetime) -> None:
         )
 
 
+def skip_missed_turns(now: datetime) -> None:
+    """django-q2 counts through them one by one, holding SQLite's write lock all the while."""
+    Schedule.objects.filter(name__startswith=PREFIX, next_run__lt=now).update(next_run=now)
+
+
 def tidy_up(now: datetime | None = None) -> None:
     """Drop what would otherwise grow for ever: sessions, request counts and failures' reports."""
     now = now or timezone.now()

@@ -23,5 +23,6 @@ class Command(BaseCommand):
             call_command("migrate", verbosity=0, interactive=False)
             mark_new_store()
             timetable.install(timezone.now())
+            timetable.skip_missed_turns(timezone.now())
         finally:
             connection.close()
