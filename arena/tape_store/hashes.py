@@ -1,11 +1,6 @@
 """Stores what is derived from a season's tape: outages, daily hashes and the download file."""
 
-import hashlib
-import tempfile
 from dataclasses import asdict
-
-from django.core.files import File
-from django.core.files.storage import default_storage
 
 from arena.models import PendingTape, Tape
 from arena.tape import parquet
@@ -15,7 +10,7 @@ from arena.tape.hashes import day_hashes, hash_of_days
 from arena.tape.slices import until
 from arena.tape_store.chunks import StoredTape
 from seasons.rules import DAY
-from zorlek.lib.errors import PlatformError
+from zorlek.lib import store
 
 
 def publish(tape: Tape) -> None:
@@ -45,11 +40,8 @@ def update_coverage() -> None:
 
 def store_download(tape: Tape | PendingTape, source: TapeSource) -> str:
     """The whole tape as one file in the store, never held in memory."""
-    try:
-        with tempfile.TemporaryFile() as file:
-            parquet.write(file, source.blocks(), source.markets, source.origin)
-            file.seek(0)
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-            return default_storage.save(f"{tape.folder}/{digest[:2]}/{digest}.parquet", File(file))
-    except OSError as error:
-        raise PlatformError(f"The store could not write {tape}: {error}") from error
+    return store.put_written(
+        tape.folder,
+        lambda file: parquet.write(file, source.blocks(), source.markets, source.origin),
+        ".parquet",
+    )

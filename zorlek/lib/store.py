@@ -3,8 +3,9 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -50,10 +51,14 @@ def put(folder: str, data: bytes, suffix: str) -> str:
 
 
 def put_pieces(folder: str, pieces: Iterable[bytes], suffix: str) -> str:
-    """Like `put`, for more than should be held in memory."""
+    return put_written(folder, lambda file: file.writelines(pieces), suffix)
+
+
+def put_written(folder: str, write: Callable[[IO[bytes]], object], suffix: str) -> str:
+    """Like `put`, for more than should be held in memory. `write` fills a temporary file."""
     try:
         with tempfile.TemporaryFile() as file:
-            file.writelines(pieces)
+            write(file)
             file.seek(0)
             digest = hashlib.file_digest(file, "sha256").hexdigest()
             return default_storage.save(f"{folder}/{digest[:2]}/{digest}{suffix}", File(file))
