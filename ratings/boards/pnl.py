@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from django.db import connection
 from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
 
 from arena.models import Valuation
@@ -15,6 +16,19 @@ from seasons.rules import DAY
 
 # A season holds millions of valuations, so each slice samples only this many points in time.
 STEPS = {Slice.DAY: 12, Slice.WEEK: 14, Slice.SEASON: 48}
+
+# One index look-up for each entry at each instant. The ORM would need a query for each instant.
+_AT_INSTANTS = """
+    WITH instant (ts) AS (VALUES {instants})
+    SELECT entry_id, ts, value FROM arena_valuation WHERE id IN (
+        SELECT (
+            SELECT own.id FROM arena_valuation own
+            WHERE own.entry_id = entry.id AND own.ts <= instant.ts
+            ORDER BY own.ts DESC LIMIT 1
+        )
+        FROM submissions_entry entry CROSS JOIN instant WHERE entry.season_id = %s
+    )
+"""
 
 
 def last_second(season: Season) -> int | None:
@@ -67,13 +81,16 @@ def _instants(first: int, end: int) -> dict[Slice, list[int]]:
 
 def _sample(season: Season, instants: set[int]) -> dict[int, list[Point]]:
     """Each entry's first valuation, and the one that stood at each of the instants."""
-    reads = [_one_each(season, "ts"), *(_one_each(season, "-ts", ts__lte=ts) for ts in instants)]
-    return _by_entry({row for read in reads for row in read.values_list("entry", "ts", "value")})
+    query = _AT_INSTANTS.format(instants=", ".join(["(%s)"] * len(instants)))
+    with connection.cursor() as cursor:
+        cursor.execute(query, [*instants, season.pk])
+        sampled = cursor.fetchall()
+    return _by_entry({*_one_each(season, "ts").values_list("entry", "ts", "value"), *sampled})
 
 
-def _one_each(season: Season, order: str, **limits: int) -> QuerySet[Valuation]:
+def _one_each(season: Season, order: str) -> QuerySet[Valuation]:
     """Each entry's first valuation in `order`, at the cost of one index look-up per entry."""
-    own = Valuation.objects.filter(entry=OuterRef("pk"), **limits).order_by(order)
+    own = Valuation.objects.filter(entry=OuterRef("pk")).order_by(order)
     picked = season.entries.annotate(valuation=Subquery(own.values("pk")[:1]))
     return Valuation.objects.filter(pk__in=picked.values("valuation"))
 
