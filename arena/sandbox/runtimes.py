@@ -63,14 +63,21 @@ def _build(lock: str, folder: Path) -> None:
     # Build in a temporary folder and rename it, so that no half-built runtime is ever seen.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".part-") as scratch:
         target = Path(scratch, "runtime")
-        exactly = ("--require-hashes", "--no-deps", "--compile-bytecode")
+        exactly = ("--require-hashes", "--no-deps")
         done = _uv("pip", "install", "-r", "-", *exactly, "--target", str(target), given=lock)
         if done.returncode:
             raise PlatformError(f"The bot's packages could not be installed. {done.stderr}")
+        _compile_bytecode(target)
         with suppress(OSError):  # another process was quicker
             target.rename(folder)
     if not folder.exists():
         raise PlatformError(f"The bot's packages could not be moved to {folder}.")
+
+
+def _compile_bytecode(folder: Path) -> None:
+    """A bot cannot write it. The packages' own tests are half of their source, and never run."""
+    command = [sys.executable, "-I", "-m", "compileall", "-qq", "-j0", "-x", "/tests/", "."]
+    subprocess.run(command, cwd=folder, check=False)  # a file that fails is compiled on import
 
 
 def cached_at(kind: str, content: str) -> Path:

@@ -75,6 +75,11 @@ def test_a_pin_is_honoured(index, version):
     assert bot.log == f"{version}\n"
 
 
+def test_a_runtime_has_its_bytecode(index):
+    folder = runtimes.runtime(runtimes.resolve({"numpy": "1.0"}))
+    assert (folder / "__pycache__/numpy.cpython-311.pyc").exists()
+
+
 def test_dependencies_come_too_and_a_librarys_optional_import_is_no_breakout(index):
     lock = runtimes.resolve({"scipy": "1.0"})
     assert "numpy==1.0" in lock
