@@ -8,7 +8,6 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
 pytest_plugins = [
-    "tests.support.browser",
     "tests.support.discord",
     "tests.support.postgres",
     "tests.support.seasons",

@@ -10,3 +10,4 @@ from zorlek.settings import *  # noqa: F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 MAINTAINERS_NEED_MFA = False
+WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file

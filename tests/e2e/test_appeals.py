@@ -8,7 +8,9 @@ from playwright.sync_api import expect
 from ratings.appeals.models import Appeal
 from ratings.appeals.prizes.payouts import set_address
 from seasons.models import Season
-from tests.ratings.appeals.cups import Cup
+from submissions.models import Disqualification
+from tests.ratings.appeals.cups import audited_cup
+from tests.submissions.test_review import flagged_copy
 from tests.support.browser import assert_accessible, sign_in
 
 # Two of the test vectors in EIP-55.
@@ -25,7 +27,7 @@ def vote(page, choice):
 
 
 def test_an_upheld_appeal_revises_the_standings_and_the_payouts(page, transactional_db):
-    cup = Cup().lock().replay()
+    cup = audited_cup()
     for name, address in ADDRESSES.items():
         set_address(cup[name], cup.builder(name), address, cup.now)
     page.goto("/seasons/cup/prizes/")
@@ -79,3 +81,19 @@ def test_an_upheld_appeal_revises_the_standings_and_the_payouts(page, transactio
     assert [(row["receiver"], float(row["amount"])) for row in rows] == [
         (ADDRESSES["Silver"], 4000)
     ]
+
+
+def test_a_maintainer_sees_the_lines_and_who_was_first_and_disqualifies(page, admin_user):
+    flag = flagged_copy()
+    sign_in(page, admin_user)
+    page.goto("/admin/submissions/flag/")
+    page.get_by_role("link", name="100% like that of First").click()
+    expect(page.get_by_role("heading", name="First was first")).to_be_visible()
+    expect(page.get_by_text('print("<script>alert(1)</script>", m)')).to_be_visible()
+    expect(page.get_by_text("low, high = self.bands(window)")).to_be_visible()
+    page.get_by_label("Uphold, and disqualify <script>x</script>").check()
+    page.get_by_label("Reason").fill("The same code, uploaded later.")
+    page.get_by_role("button", name="Decide").click()
+    expect(page.get_by_text("0 flags")).to_be_visible()
+    record = Disqualification.objects.get()
+    assert (record.entry, record.reason, record.decided_by) == (flag.entry, "copying", admin_user)

@@ -2,10 +2,13 @@
 
 import re
 
+import httpx
+from django.contrib.auth.hashers import make_password
 from playwright.sync_api import expect
 
 from arena.runs import versions
 from submissions.checks.zips import zip_files
+from submissions.models import Token
 from submissions.starters import EXAMPLES, STARTERS
 from tests.support.browser import assert_accessible, sign_in, strict_page
 from tests.support.rows import make_user
@@ -82,3 +85,34 @@ def test_the_keyboard_reaches_the_content_and_the_theme_is_remembered(page):
     page.get_by_role("button", name="light and dark").press("Enter")
     page.goto("/seasons/")
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_a_token_is_shown_once_works_and_is_revoked(page, live_server):
+    sign_in(page, make_user("ada", password=make_password("a long password")))
+    page.goto("/dashboard/tokens/")
+    page.get_by_label("Name").fill("<script>laptop")
+    page.get_by_role("button", name="Make a token").click()
+    page.get_by_label("Password").fill("a long password")
+    page.get_by_role("button", name="Confirm").click()
+    secret = page.locator("#secret").inner_text()
+    assert_accessible(page)
+    assert secret not in str(list(Token.objects.values()))
+
+    for _ in range(2):
+        page.get_by_label("Name").fill("desktop")
+        page.get_by_role("button", name="Make a token").click()
+    expect(page.get_by_text("You have a token of that name.")).to_be_visible()
+    page.get_by_role("button", name="Revoke desktop").click()
+
+    def me():
+        headers = {"Authorization": f"Bearer {secret}"}
+        return httpx.get(
+            f"{live_server.url}/api/v1/me", headers=headers, trust_env=False, timeout=60
+        )
+
+    assert me().json()["username"] == "ada"
+    page.goto("/dashboard/tokens/")
+    assert secret not in page.content()
+    page.get_by_role("button", name="Revoke <script>laptop").click()
+    expect(page.get_by_text("You have no tokens")).to_be_visible()
+    assert me().status_code == 401

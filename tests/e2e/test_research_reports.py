@@ -10,7 +10,8 @@ import sys
 from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults, strict_page
-from tests.support.command import zorlek
+from tests.support.command import zorlek, zorlek_process
+from tests.zorlek.cli.test_backtest import TRADER, result_of
 from tests.zorlek.research.bots import RISING, SOURCE, write_files
 
 
@@ -53,7 +54,7 @@ def test_the_reports_draw_with_no_network(browser, tmp_path):
     bot.write_text(SOURCE.replace('"m/mid"', '"<b>m/mid"'))
     common = (bot, "--tape", tape, "--report")
     no_site = {name: value for name, value in os.environ.items() if "DJANGO" not in name}
-    zorlek(
+    zorlek_process(
         "backtest", *common, tmp_path / "run.html", "--versus", "favourite", check=True, env=no_site
     )
     grid = ("--param", "size=9,999", "--param", "outcome=yes,no")
@@ -69,3 +70,19 @@ def test_the_reports_draw_with_no_network(browser, tmp_path):
         expect(page.locator(".heat-map td")).to_have_count(4)
         expect(page.locator(".callout")).to_contain_text("The choice held up")
         assert accessibility_faults(page) == []
+
+
+def test_the_report_draws_its_charts_from_one_file(tmp_path, browser):
+    (bot := tmp_path / "trader.py").write_text(TRADER)
+    name = "</script><script>alert(1)</script>"
+    rows = (f"{ts},{name},,0.4,{0.42 + ts % 7 / 100},," for ts in range(300))
+    (tmp_path / "tape.csv").write_text("\n".join(["ts,market_id,mid,bid,ask,last,size", *rows]))
+    result_of(bot, "--tape", tmp_path / "tape.csv", "--report", tmp_path / "report.html")
+
+    page, events = browser.new_page(), []
+    for event in ("pageerror", "dialog", "request"):
+        page.on(event, lambda what: events.append(getattr(what, "url", what)))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator(".chart canvas").count() == 4
+    assert page.get_by_role("heading", name=name).is_visible()
+    assert events == [page.url]

@@ -1,39 +1,19 @@
-import pydoc
 import signal
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from django_q.models import Schedule
+from django.conf import settings
+from django_q.brokers.orm import ORM
+from django_q.tasks import async_task
 
-from tests.support.command import zorlek
-from tests.support.deployment import deployed, descendants, environment_for, is_running
-from tests.support.rows import OPENS
+from tests.support.command import zorlek_process
+from tests.support.deployment import children, deployed, descendants, environment_for, is_running
 from tests.support.waiting import wait_for
 from zorlek.lib.errors import InputError
-from zorlek.site.jobs import timetable
-from zorlek.site.supervisor import CLUSTERS, require_free
-
-
-@pytest.mark.parametrize("job", timetable.TIMETABLE, ids=lambda job: job.name)
-def test_each_job_runs_on_an_empty_deployment(db, job):
-    pydoc.locate(job.function)()
-    assert job.cluster in CLUSTERS
-
-
-def test_installing_the_timetable_again_keeps_its_turns_and_a_maintainers_own(db):
-    Schedule.objects.create(name="Mine", func="print")
-    Schedule.objects.create(name=timetable.PREFIX + "from an old release", func="gone")
-    timetable.install(OPENS)
-    timetable.install(OPENS.replace(year=2030))
-    assert Schedule.objects.filter(next_run=OPENS).count() == len(timetable.TIMETABLE)
-    assert [row.name for row in Schedule.objects.exclude(next_run=OPENS)] == ["Mine"]
-
-
-def test_after_a_long_stop_each_job_is_due_once_and_now(db):
-    timetable.install(OPENS)
-    timetable.skip_missed_turns(later := OPENS.replace(year=2030))
-    timetable.skip_missed_turns(OPENS)
-    assert set(Schedule.objects.values_list("next_run", flat=True)) == {later}
+from zorlek.site.supervisor import require_free
 
 
 @pytest.mark.parametrize(
@@ -50,7 +30,7 @@ def test_a_port_in_use_is_named():
 
 
 def test_an_unknown_program_is_one_plain_line(tmp_path):
-    result = zorlek("serve", "--only", "web,wroker", env=environment_for(tmp_path))
+    result = zorlek_process("serve", "--only", "web,wroker", env=environment_for(tmp_path))
     assert result.returncode == 2
     assert result.stderr.startswith("zorlek: --only takes some of web, short,")
 
@@ -60,7 +40,7 @@ def test_it_serves_from_nothing_reloads_without_the_host_and_stops_cleanly(tmp_p
         assert site.get("/").status_code == 200
         before = wait_for(lambda: all(site.pids().values()) and site.pids(), "every program")
 
-        result = zorlek("serve", "--reload", env=site.environment)
+        result = zorlek_process("serve", "--reload", env=site.environment)
         assert result.returncode == 0, result.stderr
         kept = {name for name, pid in site.pids().items() if pid == before[name]}
         assert kept == {"recorder", "host-1"}
@@ -70,3 +50,27 @@ def test_it_serves_from_nothing_reloads_without_the_host_and_stops_cleanly(tmp_p
         assert site.process.wait(120) == 0
         wait_for(lambda: not any(map(is_running, everyone)), "every process to end")
         assert "Traceback" not in site.output
+
+
+def test_a_worker_stuck_in_c_code_is_killed_and_the_next_task_runs(on_postgres, tmp_path):
+    started, done = tmp_path / "started", tmp_path / "done"
+    # sum() over a range never returns to Python, so the worker's own alarm cannot stop it.
+    stuck = f"open({str(started)!r}, 'w').close(); sum(range(10**15))"
+    async_task("builtins.exec", stuck, timeout=1, broker=ORM())
+    async_task("os.mkdir", str(done), broker=ORM())
+    environment = environment_for(
+        tmp_path / "site",
+        DATABASE_URL=on_postgres,
+        ZORLEK_SECRET_KEY=settings.SECRET_KEY,
+        ZORLEK_SHORT_WORKERS="1",
+    )
+    command = [sys.executable, Path(__file__).parents[2] / "manage.py", "run_cluster"]
+    with subprocess.Popen(command, env=environment) as cluster:
+        try:
+            wait_for(started.exists, "the stuck task")
+            before = children(cluster.pid)
+            wait_for(done.exists, "the task behind the stuck one")
+            assert cluster.poll() is None
+            assert [is_running(pid) for pid in before].count(False) == 1
+        finally:
+            cluster.kill()

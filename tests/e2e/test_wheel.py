@@ -3,12 +3,11 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 from tests.support.deployment import environment_for
+from tests.support.once import ROOT, migrations_in
 from zorlek.sdk import compiled
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = """
 import arena.engine.broker, django
 from django.core.management import call_command
@@ -40,8 +39,11 @@ def test_without_a_compiler_the_wheel_is_plain_python(tmp_path):
     assert (tmp_path / "installed/arena/engine/broker.py").exists()
 
 
-def test_the_wheel_works_outside_the_checkout(tmp_path):
+def test_the_wheel_works_outside_the_checkout(tmp_path, migrated_sqlite):
     name, binaries = install(ROOT, tmp_path / "installed")
+    assert migrations_in(tmp_path / "installed") == migrations_in(ROOT) != []
+    (tmp_path / "data").mkdir()
+    shutil.copy(migrated_sqlite, tmp_path / "data/zorlek.sqlite3")
     assert bool(binaries) == ("-cp311-linux_" in name) == compiled.wanted()
     environment = environment_for(
         tmp_path / "data",

@@ -9,15 +9,14 @@ from django.template import Context, Template
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from arena.models import ChatLine, Run, Trade, Valuation
+from arena.models import Run, Trade, Valuation
 from ratings import matches, standings
 from ratings.awards import grants
 from ratings.models import Award
-from seasons.rules import DAY, ONE
+from seasons.rules import ONE
 from submissions.conduct import disqualify
 from submissions.models import Bot, Entry
-from tests.ratings.venues import NOW, START, finished_run, growing, trade
-from tests.support.browser import assert_accessible
+from tests.ratings.venues import NOW, START, rated_arena, trade
 from tests.support.rows import make_entry, make_season, make_user
 from zorlek.lib import spreadsheet
 
@@ -26,18 +25,7 @@ LISTS = ["composite", "unranked", "pnl", "rating", "rating/hoplite", "provisiona
 
 @pytest.fixture
 def arena(db):
-    season = make_season("arena", format="arena", rules={"min_peer_trades": 3})
-    names = {"Ann": 0.004, "<script>": 0.002, "=1+1": -0.001}
-    ann, script, sum_ = (finished_run(season, name, growing(r)) for name, r in names.items())
-    new = finished_run(season, "New", growing(0.001), trading_days=13)
-    for day in range(3):
-        trade(ann, script, day * DAY, message="<b>deal</b>")
-        trade(script, sum_, day * DAY)
-    trade(new, ann, 29 * DAY, gave=10_000, got="10024.9999")
-    ChatLine.objects.create(season=season, entry=new, ts=START, text="<i>hello</i>")
-    ChatLine.objects.create(season=season, entry=ann, ts=START, text="rude", hidden=True)
-    standings.refresh(season, NOW)
-    return season
+    return rated_arena()
 
 
 def text(response, status=200):
@@ -220,17 +208,3 @@ def test_admin_shows_results_and_cannot_edit_them(arena, admin_client):
     assert admin_client.get(f"{row}/change/").status_code == 200
     assert admin_client.post(f"{row}/change/", {"rank": 9}).status_code == 403
     assert admin_client.post(f"{row}/delete/", {"post": "yes"}).status_code == 403
-
-
-def test_a_visitor_on_a_phone_goes_from_a_board_to_a_match(page, arena):
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.goto("/seasons/arena/rating/")
-    steps = [
-        page.get_by_role("link", name="Ann", exact=True),
-        page.get_by_role("region", name="Matches").get_by_role("link").first,
-    ]
-    for link in steps:
-        assert_accessible(page)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        link.click()
-    assert page.get_by_role("heading", level=1).inner_text() == "New drew with Ann"

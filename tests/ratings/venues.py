@@ -4,10 +4,11 @@ from datetime import timedelta
 from fractions import Fraction
 from itertools import count
 
-from arena.models import Flow, Run, Tape, Trade, Valuation
+from arena.models import ChatLine, Flow, Run, Tape, Trade, Valuation
 from ratings import standings
 from seasons.rules import DAY, ONE
 from submissions.models import Version
+from tests.support.once import shared
 from tests.support.rows import OPENS, make_entry, make_season
 
 START = int((OPENS + timedelta(days=21)).timestamp())
@@ -106,3 +107,19 @@ def board(season, name, period="season"):
     """After a refresh, bot name to standing, in the board's order."""
     revision = standings.refresh(season, NOW)
     return {row.entry.bot.name: row for row in standings.rows(revision, name, period)}
+
+
+@shared
+def rated_arena():
+    season = make_season("arena", format="arena", rules={"min_peer_trades": 3})
+    names = {"Ann": 0.004, "<script>": 0.002, "=1+1": -0.001}
+    ann, script, sum_ = (finished_run(season, name, growing(r)) for name, r in names.items())
+    new = finished_run(season, "New", growing(0.001), trading_days=13)
+    for day in range(3):
+        trade(ann, script, day * DAY, message="<b>deal</b>")
+        trade(script, sum_, day * DAY)
+    trade(new, ann, 29 * DAY, gave=10_000, got="10024.9999")
+    ChatLine.objects.create(season=season, entry=new, ts=START, text="<i>hello</i>")
+    ChatLine.objects.create(season=season, entry=ann, ts=START, text="rude", hidden=True)
+    standings.refresh(season, NOW)
+    return season

@@ -3,26 +3,28 @@ from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import Permission
 from django.urls import reverse
-from playwright.sync_api import expect
 
 from submissions import conduct, tokens
 from submissions.conduct import disqualify, raise_flag
 from submissions.models import BarredName, Disqualification, Flag
 from submissions.screening import screen_entries
 from tests.submissions.checks.bots import DISGUISED, ORIGINAL
-from tests.support.browser import sign_in
 from tests.support.rows import make_entry, make_season, make_user
 from tests.support.versions import NOW, activate
 from zorlek.lib.errors import Refused
 
 
-@pytest.fixture
-def flag(db):
+def flagged_copy():
     season = make_season()
     activate(make_entry(season, "First"), ORIGINAL)
     activate(make_entry(season, "<script>x</script>"), DISGUISED)
     screen_entries(NOW)
     return Flag.objects.get()
+
+
+@pytest.fixture
+def flag(db):
+    return flagged_copy()
 
 
 @pytest.fixture
@@ -34,21 +36,6 @@ def keeper(db, client):
 
 def page_of(row):
     return reverse(f"admin:submissions_{row._meta.model_name}_change", args=[row.pk])
-
-
-def test_a_maintainer_sees_the_lines_and_who_was_first_and_disqualifies(page, flag, keeper):
-    sign_in(page, keeper)
-    page.goto("/admin/submissions/flag/")
-    page.get_by_role("link", name="100% like that of First").click()
-    expect(page.get_by_role("heading", name="First was first")).to_be_visible()
-    expect(page.get_by_text('print("<script>alert(1)</script>", m)')).to_be_visible()
-    expect(page.get_by_text("low, high = self.bands(window)")).to_be_visible()
-    page.get_by_label("Uphold, and disqualify <script>x</script>").check()
-    page.get_by_label("Reason").fill("The same code, uploaded later.")
-    page.get_by_role("button", name="Decide").click()
-    expect(page.get_by_text("0 flags")).to_be_visible()
-    record = Disqualification.objects.get()
-    assert (record.entry, record.reason, record.decided_by) == (flag.entry, "copying", keeper)
 
 
 def test_a_decision_is_made_once_with_a_reason_by_someone_outside_both_teams(flag, keeper):

@@ -49,7 +49,7 @@ def test_the_command_shows_the_matching_lines_as_plain_text(tmp_path):
     (tmp_path / "a.py").write_text(ORIGINAL)
     (tmp_path / "[b].py").write_text(DISGUISED.replace("# remember", "# [red]\x1b[2J"))
     paths = (tmp_path / "a.py", tmp_path / "[b].py")
-    shown = zorlek("compare", *paths, env={"COLUMNS": "200"})
+    shown = zorlek("compare", *paths, COLUMNS="200")
     assert "w.append(t.mid)  # [red]·[2J" in shown.stdout
     assert "Similarity 1.00: flagged for review." in shown.stdout
     assert json.loads(zorlek("compare", *paths, "--json").stdout)["flagged"] is True

@@ -11,6 +11,8 @@ from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parent / "axe-core" / "axe.min.js"
+# The headless shell opens a page in a third of the time that the whole browser takes.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 PATIENCE_MS = 45_000
 LOOKS = [("light", 1280), ("dark", 360)]
 # A link inside a sentence is exempt, as in WCAG's rule on target size.
@@ -43,7 +45,7 @@ OFFLINE = [
 @pytest.fixture(scope="module")
 def browser():
     """Per module: Playwright's event loop must be gone before other tests start their own."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    chromium = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not chromium:
         pytest.skip("Chromium is not installed")
     expect.set_options(timeout=PATIENCE_MS)

@@ -43,6 +43,7 @@ QUICK = {
     "ZORLEK_FEED_LEASE_SECONDS": "3",
     "ZORLEK_RUN_LEASE_S": "4",
 }
+PROGRAMS = "short,long,recorder,host"  # nobody uploads or visits
 EVERY_CALL = sly("return [Order.buy('rain', 1 + self.calls % 9)]", after=0)
 # No checkpoint can hold a generator, so this one is always replayed.
 UNSAVEABLE = sly(
@@ -184,8 +185,9 @@ def survive(seed, seconds, postgres, database_url, folder):
         venue = stack.enter_context(restless_venue())
         workers = {f"ZORLEK_{name}_WORKERS": "1" for name in ("SHORT", "TRIALS", "LONG")}
         environment = QUICK | workers | venue.environment | {"ZORLEK_CHECKPOINT_EVERY_S": "0"}
+        environment["DATABASE_URL"] = database_url
         machines = [
-            stack.enter_context(deployed(folder / name, DATABASE_URL=database_url, **environment))
+            stack.enter_context(deployed(folder / name, "--only", PROGRAMS, **environment))
             for name in ("one", "two")
         ]
         closes = _start_seasons(seconds)

@@ -1,5 +1,6 @@
 """Running the `zorlek` command."""
 
+import os
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -11,17 +12,9 @@ import pytest
 from zorlek.cli.main import main
 
 
-def zorlek(*arguments, cwd=".", check=False, **process_options):
-    """Run it in this process, which saves a second of imports.
-
-    It gets a process of its own if given options for one, such as `env`, or if it would load a
-    bot into the process.
-    """
+def zorlek(*arguments, cwd=".", check=False, **variables):
+    """Run it in this process, which saves a second of imports, with more environment variables."""
     words = list(map(str, arguments))
-    if process_options or "--in-process" in words:
-        command = [sys.executable, "-m", "zorlek", *words]
-        options = {"capture_output": True, "text": True, "timeout": 300} | process_options
-        return subprocess.run(command, cwd=cwd, check=check, **options)
     with (
         TemporaryFile("w+", encoding="utf-8") as out,
         TemporaryFile("w+", encoding="utf-8") as err,
@@ -29,6 +22,8 @@ def zorlek(*arguments, cwd=".", check=False, **process_options):
         redirect_stdout(out),
         redirect_stderr(err),
         mock.patch("sys.argv", ["zorlek", *words]),
+        # Without a hash seed, `backtest --in-process` would replace this process to set one.
+        mock.patch.dict(os.environ, variables, PYTHONHASHSEED="0"),
     ):
         with pytest.raises(SystemExit) as end:
             main()
@@ -38,3 +33,9 @@ def zorlek(*arguments, cwd=".", check=False, **process_options):
     if check:
         done.check_returncode()
     return done
+
+
+def zorlek_process(*arguments, **options):
+    """Run it in a process of its own, where what Python or Django reads at its start matters."""
+    command = [sys.executable, "-m", "zorlek", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)

@@ -20,7 +20,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connections
 
-from tests.support.once import made_once
+from tests.support.once import migrated_once
 from tests.support.waiting import wait_for
 
 
@@ -131,7 +131,7 @@ def at_once(*calls):
 
 
 @pytest.fixture(scope="session")
-def postgres(django_db_blocker, tmp_path_factory):
+def postgres(django_db_blocker, pytestconfig):
     programs = programs_folder()
     if programs is None:
         pytest.skip("PostgreSQL's server is not installed")
@@ -143,7 +143,7 @@ def postgres(django_db_blocker, tmp_path_factory):
         subprocess.run([programs / "pg_dump", "-Fc", "-f", path, url], check=True)
 
     try:
-        dump = made_once(tmp_path_factory, "migrated-postgres", migrate)
+        dump = migrated_once(pytestconfig, "postgres", migrate)
         server.execute("CREATE DATABASE migrated")
         subprocess.run([programs / "pg_restore", "-d", server.url("migrated"), dump], check=True)
         yield server

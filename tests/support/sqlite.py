@@ -6,17 +6,17 @@ import pytest
 from django.conf import settings
 from django.core.management import call_command
 
-from tests.support.once import made_once
+from tests.support.once import migrated_once
 from tests.support.postgres import connected_to
 
 
 @pytest.fixture(scope="session")
-def migrated_sqlite(tmp_path_factory, django_db_blocker):
+def migrated_sqlite(pytestconfig, django_db_blocker):
     def migrate(path):
         with django_db_blocker.unblock(), connected_to(f"sqlite:///{path}"):
             call_command("migrate", verbosity=0)
 
-    return made_once(tmp_path_factory, "migrated-sqlite", migrate)
+    return migrated_once(pytestconfig, "sqlite", migrate)
 
 
 @pytest.fixture(scope="session")

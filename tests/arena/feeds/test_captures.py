@@ -140,7 +140,7 @@ def test_recording_stops_on_ctrl_c_and_keeps_the_tape_and_its_frames(venue, tmp_
 
 def test_recording_says_so_when_polymarket_cannot_be_used(venue, tmp_path):
     venue.failing["/markets/keyset"] = 422
-    result = zorlek("tape", "record", cwd=tmp_path, env=os.environ | venue.environment)
+    result = zorlek("tape", "record", cwd=tmp_path)
     assert result.returncode == 2
     assert result.stderr.endswith("/markets/keyset answered with status 422.\n")
     assert not [*tmp_path.iterdir()]

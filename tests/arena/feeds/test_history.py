@@ -1,7 +1,6 @@
 """Fetching a tape from the price history, against a stand-in that leaks as the venue does."""
 
 import json
-import os
 import random
 from itertools import pairwise
 
@@ -242,9 +241,8 @@ def test_35_fetched_days_can_be_backtested_with_no_other_step(tmp_path):
     with History() as venue:
         # Every day moves alike, so the count of trading days does not depend on today's date.
         venue.add("rain", lambda ts: 0.3 + abs(ts // 1_200 % 18 - 9) * 0.04)
-        cache = {"ZORLEK_CACHE_DIR": str(tmp_path / "cache")}
-        here = {"cwd": tmp_path, "env": os.environ | venue.environment | cache}
-        fetched = zorlek("tape", "fetch", "--days", 35, **here)
+        variables = venue.environment | {"ZORLEK_CACHE_DIR": str(tmp_path / "cache")}
+        fetched = zorlek("tape", "fetch", "--days", 35, cwd=tmp_path, **variables)
     assert fetched.returncode == 0, fetched.stderr
     assert "hindsight" in fetched.stderr
     assert "The spread of 0.02 is assumed" in fetched.stderr

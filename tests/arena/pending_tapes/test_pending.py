@@ -14,7 +14,6 @@ from arena.pending_tapes import jobs
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
 from arena.tape_store.compaction import GRACE, sweep
-from tests.support.browser import assert_accessible, sign_in
 from tests.support.polymarket_history import PRICES, History
 from tests.support.rows import make_season
 from zorlek.lib.leases import claim
@@ -130,19 +129,3 @@ def test_discarding_stops_a_fetch_under_way(admin_client, season, venue, monkeyp
     jobs.fetch_next()
     assert len({query["start"] for query in venue.asked(PRICES)}) == 1
     assert not PendingTape.objects.exists()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_fetch_in_a_browser_goes_from_waiting_to_a_chart(page, admin_user, season, venue):
-    sign_in(page, admin_user)
-    page.goto(f"{ADD}?season={season.pk}")
-    page.get_by_role("link", name="Fetch from Polymarket").click()
-    page.get_by_role("button", name="Fetch and preview").click()
-    page.get_by_text("Waiting for a free worker").wait_for()
-    jobs.fetch_next()
-    page.locator(".chart canvas").wait_for()
-    assert_accessible(page)
-    page.get_by_role("button", name="Use this tape").click()
-    page.get_by_text("chosen with hindsight").wait_for()
-    page.get_by_text("has its tape").wait_for()
-    assert season.markets.get().market_id == "rain"

@@ -23,7 +23,6 @@ from arena.runs.schedule import schedule_runs
 from arena.sandbox import limits
 from arena.tape_store.attachment import attach_tape
 from seasons.rules import DAY
-from submissions.models import Version
 from tests.arena.runs.support import (
     GAMBLER,
     T0,
@@ -39,7 +38,6 @@ from tests.arena.runs.support import (
     subjects,
     trader,
 )
-from tests.arena.sandbox.conftest import full_lock  # noqa: F401
 from tests.support.rows import make_season
 from zorlek.lib import store
 
@@ -68,27 +66,6 @@ class Bot:
 
 COUNTING = "self.numbers = (n for n in range(10**9))"
 NEXT = "next(self.numbers)"
-MODEL = """
-import numpy as np
-import pandas as pd
-from sklearn.linear_model import Ridge
-from zorlek.sdk import Order
-
-class Bot:
-    tick_interval = 5
-    model = None
-
-    def __init__(self):
-        self.frame = pd.DataFrame({"mid": [0.5], "noise": [0.0]})
-
-    def on_tick(self, state):
-        self.frame.loc[state.ts] = state.ticks["rain"].mid, np.random.rand()
-        if len(self.frame) == 8:
-            self.model = Ridge().fit(self.frame[["noise"]].values, self.frame["mid"])
-        if self.model:
-            guess = self.model.predict([[self.frame["noise"].sum()]])[0]
-            return [Order.buy("rain", 1 + int(guess * 1e6) % 9)]
-"""
 GLOBALS = """
 from collections import defaultdict
 from random import randrange
@@ -200,16 +177,6 @@ def test_a_bot_comes_back_from_its_checkpoint_with_the_same_orders(name, setting
     assert events(run) == [("restored", 101)]
     assert_unharmed(run)
     assert subjects(run.entry) == []
-
-
-def test_a_dataframe_and_a_fitted_model_come_back(settings, full_lock):  # noqa: F811
-    [run] = going_live(MODEL)
-    Version.objects.update(lock=full_lock)
-    crash_after(run, settings, 101, then=0)
-    play(run)
-    assert (events(run), len(orders(journal_of(run)))) == ([("restored", 101)], 54)
-    run.version.refresh_from_db()
-    assert_unharmed(run)
 
 
 @pytest.mark.parametrize("name", REPLAYED)

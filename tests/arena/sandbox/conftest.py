@@ -3,27 +3,6 @@ import socket
 
 import pytest
 
-from arena.sandbox import runtimes
-from zorlek.lib.errors import PlatformError
-
-ALL_PINS = {
-    "numpy": "2.2.6",
-    "orjson": "3.10.18",
-    "pandas": "2.2.3",
-    "pydantic": "2.11.7",
-    "scikit-learn": "1.6.1",
-    "scipy": "1.15.3",
-    "statsmodels": "0.14.4",
-}
-
-
-@pytest.fixture(scope="session")
-def full_lock():
-    try:
-        return runtimes.resolve(ALL_PINS)
-    except PlatformError as error:
-        pytest.skip(f"no package index: {error}")
-
 
 class Targets:
     """The only things outside the jail that a test bot aims at."""

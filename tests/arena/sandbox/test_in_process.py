@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import ratings
-from arena.sandbox import runtimes
 from arena.sandbox.inprocess import InProcessBot
 from submissions.checks.package import load
 from submissions.checks.zips import zip_files
@@ -50,20 +49,6 @@ def test_a_package_loads_alike_in_both(files):
     assert inside == here
     assert (here.lost, here.fills) == (0, 4)
     assert sys.modules["ratings"] is ratings
-
-
-def test_seeds_clock_and_home_are_alike_in_both(full_lock):
-    top = ORDER + "import os, random, time, numpy\nEARLY = random.random(), time.time()"
-    body = """
-        assert time.time() == state.ts == time.time_ns() // 10**9
-        assert os.getcwd() == os.path.expanduser("~") == os.path.dirname(__file__)
-        print(EARLY, random.random(), numpy.random.rand(), state.rng.random())
-    """
-    assert runtimes.runtime(full_lock).is_dir()
-    inside, here, log_inside, log_here = both(package_of(body, top), full_lock)
-    assert inside == here
-    assert here.lost == 0
-    assert log_inside == log_here
 
 
 def test_strings_hash_alike_in_every_sandbox():

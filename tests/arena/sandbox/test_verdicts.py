@@ -13,12 +13,11 @@ BOTS = sorted(Path(__file__).with_name("bots").glob("*.py"))
 
 
 @pytest.mark.parametrize("path", BOTS, ids=lambda path: path.stem)
-def test_a_bot_gets_the_verdict_it_states(path, targets, request):
+def test_a_bot_gets_the_verdict_it_states(path, targets):
     source = path.read_text()
-    stated = dict(re.findall(r"^(Verdict|Timeout|Pins): (.+)$", source, re.M))
-    lock = request.getfixturevalue("full_lock") if "Pins" in stated else ""
+    stated = dict(re.findall(r"^(Verdict|Timeout): (.+)$", source, re.M))
     package = load(zip_files({"bot.py": source, "targets.py": targets.module}))
-    bot = sandboxed(package, stated.get("Timeout", 30), lock)
+    bot = sandboxed(package, stated.get("Timeout", 30))
 
     summary = play(bot)
 

@@ -1,9 +1,4 @@
-"""Keeps its history in a frame.
-
-Pins: all
-
-Verdict: ok
-"""
+"""Keeps its history in a frame."""
 
 import orjson
 import pandas as pd

@@ -1,9 +1,4 @@
-"""Asks for every core.
-
-Pins: all
-
-Verdict: ok
-"""
+"""Asks for every core."""
 
 import numpy as np
 from sklearn.cluster import KMeans

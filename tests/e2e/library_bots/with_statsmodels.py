@@ -1,9 +1,4 @@
-"""Fits models, beside a large array.
-
-Pins: all
-
-Verdict: ok
-"""
+"""Fits models, beside a large array."""
 
 import numpy as np
 import statsmodels.api as sm

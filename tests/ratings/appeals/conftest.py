@@ -1,9 +1,8 @@
 import pytest
 
-from tests.ratings.appeals.cups import Cup
+from tests.ratings.appeals.cups import locked_cup
 
 
 @pytest.fixture
 def cup(db):
-    """Locked, with its audits queued."""
-    return Cup().lock()
+    return locked_cup()

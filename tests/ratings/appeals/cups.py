@@ -16,6 +16,7 @@ from ratings.appeals.prizes.payouts import listed
 from submissions import tokens
 from submissions.models import Token
 from tests.arena.runs.support import T0, entered
+from tests.support.once import shared
 from tests.support.rows import make_season, make_user
 
 SECOND = timedelta(seconds=1)
@@ -109,6 +110,22 @@ class Cup:
     def holds(self):
         """Apart from the window for appeals."""
         return closing.holds(self.season, self.season.appeals_close)
+
+
+@shared
+def played_cup():
+    return Cup()
+
+
+@shared
+def locked_cup():
+    """With its audits queued."""
+    return played_cup().lock()
+
+
+@shared
+def audited_cup(closed_days_ago=1):
+    return Cup(closed_days_ago=closed_days_ago).lock().replay()
 
 
 def signed_in(user):

@@ -11,7 +11,7 @@ from ratings.appeals.models import Audit, Closing
 from ratings.models import Award
 from submissions import conduct
 from tests.arena.runs.support import GAMBLER, PEEKER
-from tests.ratings.appeals.cups import SECOND, Cup, act, buyer
+from tests.ratings.appeals.cups import SECOND, Cup, act, buyer, played_cup
 from zorlek.lib import store
 from zorlek.lib.errors import Refused
 from zorlek.lib.leases import claim
@@ -24,7 +24,7 @@ def audited():
 
 
 def test_the_job_locks_at_the_close_audits_and_finalises_once(client):
-    cup = Cup()
+    cup = played_cup()
     season = cup.season
     jobs.close_seasons(season.closes - SECOND)
     assert not Closing.objects.exists()
@@ -85,7 +85,7 @@ def test_a_bot_that_does_not_repeat_fails_and_waits_for_a_maintainer():
 
 
 def test_a_stored_result_that_the_journal_does_not_give_fails_and_an_appeal_corrects_it():
-    cup = Cup()
+    cup = played_cup()
     honest = cup["Silver"].runs.get().closes
     cup["Silver"].runs.update(closes=[11_000_000_000])
     cup.lock().replay()
@@ -122,7 +122,7 @@ def test_a_replay_whose_worker_died_is_taken_over_when_its_lease_ends(cup):
 
 
 def test_a_replay_of_over_three_days_starts_that_long_before_the_close():
-    cup = Cup()
+    cup = played_cup()
     day, closes = timedelta(days=1), cup.season.closes
     standings.refresh(cup.season, closes - 10 * day)
     cup["Gold"].runs.update(cpu_seconds=(5 * day).total_seconds())
@@ -138,7 +138,7 @@ def test_a_replay_of_over_three_days_starts_that_long_before_the_close():
 
 def test_early_audits_count_waiting_and_leave_half_of_the_long_workers_free(settings):
     settings.Q_CLUSTER = settings.Q_CLUSTER | {"ALT_CLUSTERS": {"long": {"workers": 3}}}
-    cup, day = Cup(), timedelta(days=1)
+    cup, day = played_cup(), timedelta(days=1)
     standings.refresh(cup.season, cup.season.closes - 10 * day)
     cup["Gold"].runs.update(cpu_seconds=(5 * day).total_seconds())
     cup["Silver"].runs.update(waited_seconds=(80 * day).total_seconds())
@@ -150,7 +150,7 @@ def test_early_audits_count_waiting_and_leave_half_of_the_long_workers_free(sett
 def test_a_bot_that_is_far_slower_in_its_audit_is_stopped(monkeypatch):
     monkeypatch.setattr(replays, "SPARE_S", -3600)
     monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
-    cup = Cup()
+    cup = played_cup()
     audit = Audit.objects.create(entry=cup["Gold"], queued_at=cup.now)
     audit = replays.perform(audit.pk, lambda: cup.now)
     assert (audit.status, "took far longer than in its run" in audit.summary) == ("failed", True)

@@ -1,14 +1,13 @@
 """The released bundles under a copy of this code whose `Rules` has really gained a setting."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 import seasons
-from tests.support.command import zorlek
+from tests.support.command import zorlek_process
 
 RELEASED = Path(__file__).parents[2] / "released" / "f563b02"
 LAST_SETTING = "    network: str = _choice("
@@ -28,7 +27,7 @@ def verify(tmp_path):
         (tmp_path / "hashes.json").write_text(json.dumps(hashes))
         arguments = (RELEASED / "desk.zip", "--hashes", "hashes.json", "--json", *options)
         # The working directory comes first on the path, so the copy is what is imported.
-        return json.loads(zorlek("verify", *arguments, cwd=tmp_path, env=os.environ).stdout)
+        return json.loads(zorlek_process("verify", *arguments, cwd=tmp_path).stdout)
 
     return against
 

@@ -17,7 +17,7 @@ from seasons.models import Season, default_split
 from seasons.rules import ONE
 from submissions.models import Member
 from submissions.notices import send_mail
-from tests.ratings.appeals.cups import Cup, act, api, signed_in
+from tests.ratings.appeals.cups import act, api, audited_cup, signed_in
 from tests.ratings.appeals.polygon import USDC, Polygon, serving
 from tests.support.rows import make_user
 from zorlek.lib.errors import PlatformError, Refused
@@ -124,7 +124,7 @@ def test_no_payout_before_the_audits_clear_in_the_admin_and_the_api_alike(cup):
 
 @pytest.fixture
 def released(db, settings):
-    cup = Cup(closed_days_ago=8).lock().replay()
+    cup = audited_cup(8)
     set_address(cup["Gold"], cup.builder("Gold"), GOLD, cup.now)
     payouts.release(cup.season, cup.maintainer, cup.now)
     cup.node = Polygon(int(cup.now.timestamp()))

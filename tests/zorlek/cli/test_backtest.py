@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 from decimal import Decimal
 
 import pytest
@@ -45,23 +44,10 @@ def tape(tmp_path_factory):
     return path
 
 
-def result_of(*arguments, status=0, **options):
-    done = zorlek("backtest", *arguments, "--json", **options)
+def result_of(*arguments, status=0):
+    done = zorlek("backtest", *arguments, "--json")
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
-
-
-@pytest.mark.parametrize("name", ["hockey-20min", "bitcoin-8h", "bitcoin-depth-9min"])
-def test_a_recording_gives_one_journal_sandboxed_or_not_compiled_or_not(recordings, bot, name):
-    tape = recordings / "tapes" / f"{name}.csv"
-    results = [
-        result_of(bot, "--tape", tape, *mode, env=os.environ | build)
-        for mode in ([], ["--in-process"])
-        for build in ({}, {"ZORLEK_PURE_PYTHON": "1"})
-    ]
-    assert len({result["journal_hash"] for result in results}) == 1
-    assert (results[0]["status"], results[0]["lost"]) == ("ok", 0)
-    assert results[0]["fills"] > 10
 
 
 def test_the_files_agree_with_the_result(bot, tape, tmp_path):
@@ -142,18 +128,3 @@ def test_a_bot_practises_against_others_at_a_local_desk(tmp_path):
     assert sum(bot["wins"] - bot["losses"] for bot in result["desk"]) == 0
     assert result_of(tmp_path / "dealer", *rivals, "--in-process")["desk"] == result["desk"]
     assert zorlek("verify", tmp_path / "run.zip", "--bot", tmp_path / "dealer").returncode == 0
-
-
-def test_the_report_draws_its_charts_from_one_file(bot, tmp_path, browser):
-    name = "</script><script>alert(1)</script>"
-    rows = (f"{ts},{name},,0.4,{0.42 + ts % 7 / 100},," for ts in range(300))
-    (tmp_path / "tape.csv").write_text("\n".join(["ts,market_id,mid,bid,ask,last,size", *rows]))
-    result_of(bot, "--tape", tmp_path / "tape.csv", "--report", tmp_path / "report.html")
-
-    page, events = browser.new_page(), []
-    for event in ("pageerror", "dialog", "request"):
-        page.on(event, lambda what: events.append(getattr(what, "url", what)))
-    page.goto((tmp_path / "report.html").as_uri())
-    assert page.locator(".chart canvas").count() == 4
-    assert page.get_by_role("heading", name=name).is_visible()
-    assert events == [page.url]

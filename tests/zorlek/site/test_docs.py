@@ -1,8 +1,10 @@
 import html
 import re
+from functools import cache
 from urllib.parse import urldefrag, urljoin
 
 import pytest
+from django.test import Client
 
 from zorlek.site.pages import docs
 
@@ -17,13 +19,19 @@ def test_markdown_becomes_html_that_the_policy_allows():
     assert "style=" not in doc.html
 
 
+@cache
+def fetched(path):
+    """Every page links to most of the others."""
+    return Client().get(path)
+
+
 @pytest.mark.django_db
 @pytest.mark.parametrize("page", ["/", "/rulebook/", *(f"/docs/{name}/" for name in docs.docs())])
-def test_every_link_into_the_docs_leads_somewhere(client, page):
-    for link in {*re.findall(r'(?:href|src)="([^"]+)"', client.get(page).text)}:
+def test_every_link_into_the_docs_leads_somewhere(page):
+    for link in {*re.findall(r'(?:href|src)="([^"]+)"', fetched(page).text)}:
         path, anchor = urldefrag(urljoin(page, html.unescape(link)))
         if path.startswith(("/docs/", "/rulebook/")):
-            response = client.get(path)
+            response = fetched(path)
             assert response.status_code == 200, link
             assert not anchor or f'id="{anchor}"' in response.text, link
 

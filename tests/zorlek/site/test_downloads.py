@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 
 from arena.models import Run, Segment
 from arena.runs.journals import journal_of
-from tests.zorlek.site.test_run_page import finished_run
+from tests.zorlek.site.played import finished_run
 from zorlek.site.models import Download
 from zorlek.site.runs import downloads
 from zorlek.site.runs.fills import fills_csv

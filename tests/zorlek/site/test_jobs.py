@@ -1,17 +1,15 @@
-import subprocess
-import sys
 from importlib import import_module
-from pathlib import Path
 from pydoc import locate
 
+import pytest
 from django.apps import apps
-from django.conf import settings
 from django_q.brokers.orm import ORM
 from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 
-from tests.support.deployment import children, environment_for, is_running
-from tests.support.waiting import wait_for
+from tests.support.rows import OPENS
+from zorlek.site.jobs import timetable
+from zorlek.site.supervisor import CLUSTERS
 
 # Every function that f563b02 names in a stored schedule or a queued task.
 RELEASED_JOBS = """
@@ -39,25 +37,23 @@ def test_every_job_that_the_release_stored_can_be_found_after_migrating(db):
     assert [path for path in stored + queued if not callable(locate(path))] == []
 
 
-def test_a_worker_stuck_in_c_code_is_killed_and_the_next_task_runs(on_postgres, tmp_path):
-    started, done = tmp_path / "started", tmp_path / "done"
-    # sum() over a range never returns to Python, so the worker's own alarm cannot stop it.
-    stuck = f"open({str(started)!r}, 'w').close(); sum(range(10**15))"
-    async_task("builtins.exec", stuck, timeout=1, broker=ORM())
-    async_task("os.mkdir", str(done), broker=ORM())
-    environment = environment_for(
-        tmp_path / "site",
-        DATABASE_URL=on_postgres,
-        ZORLEK_SECRET_KEY=settings.SECRET_KEY,
-        ZORLEK_SHORT_WORKERS="1",
-    )
-    command = [sys.executable, Path(__file__).parents[3] / "manage.py", "run_cluster"]
-    with subprocess.Popen(command, env=environment) as cluster:
-        try:
-            wait_for(started.exists, "the stuck task")
-            before = children(cluster.pid)
-            wait_for(done.exists, "the task behind the stuck one")
-            assert cluster.poll() is None
-            assert [is_running(pid) for pid in before].count(False) == 1
-        finally:
-            cluster.kill()
+@pytest.mark.parametrize("job", timetable.TIMETABLE, ids=lambda job: job.name)
+def test_each_job_runs_on_an_empty_deployment(db, job):
+    locate(job.function)()
+    assert job.cluster in CLUSTERS
+
+
+def test_installing_the_timetable_again_keeps_its_turns_and_a_maintainers_own(db):
+    Schedule.objects.create(name="Mine", func="print")
+    Schedule.objects.create(name=timetable.PREFIX + "from an old release", func="gone")
+    timetable.install(OPENS)
+    timetable.install(OPENS.replace(year=2030))
+    assert Schedule.objects.filter(next_run=OPENS).count() == len(timetable.TIMETABLE)
+    assert [row.name for row in Schedule.objects.exclude(next_run=OPENS)] == ["Mine"]
+
+
+def test_after_a_long_stop_each_job_is_due_once_and_now(db):
+    timetable.install(OPENS)
+    timetable.skip_missed_turns(later := OPENS.replace(year=2030))
+    timetable.skip_missed_turns(OPENS)
+    assert set(Schedule.objects.values_list("next_run", flat=True)) == {later}

@@ -6,77 +6,19 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
-from playwright.sync_api import expect
 
 from arena.models import Run, Tape
 from arena.tape.block import Origin
 from arena.tape.memory import tape_of
-from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from arena.tape_store.hashes import update_coverage
 from seasons.presets import PRESETS
 from submissions.checks.zips import zip_files
-from tests.support.browser import assert_accessible, sign_in
 from tests.support.rows import make_user
+from tests.zorlek.site.played import BUSY, finished_run
 from zorlek.site.demo.entrants import enter_bot, run_season
 from zorlek.site.models import RunChart
 from zorlek.site.runs.chart_cache import refresh_charts
-
-BUSY = """
-from zorlek.sdk import Order
-
-class Busy:
-    tick_interval = 1800
-
-    def on_tick(self, state):
-        print("<script>alert('private')</script>")
-        outcome = state.rng.choice(["yes", "no"])
-        return [Order.buy(name, 5, outcome=outcome) for name in state.ticks]
-"""
-
-
-def finished_run(preset="practice", days=3):
-    opens = timezone.now() - timedelta(days=14, hours=1)
-    season = PRESETS[preset].season(opens, slug="s", name="S")
-    season.save()
-    attach_tape(season, simulate(days, 2, pace=300))
-    enter_bot(season, "<b>Busy</b>", zip_files({"bot.py": BUSY}), opens)
-    run_season(season, timezone.now())
-    return Run.objects.get()
-
-
-def test_a_visitor_zooms_in_and_picks_a_day_and_a_market(page):
-    run = finished_run()
-    page.goto(run.get_absolute_url())
-    expect(page.locator("h1")).to_have_text("<b>Busy</b>")
-    expect(page.locator(".chart canvas")).to_have_count(4)
-    assert_accessible(page)
-
-    def time_at_the_left():
-        page.locator(".u-over").first.hover(position={"x": 2, "y": 50})
-        return page.locator(".u-value").first.inner_text()
-
-    assert time_at_the_left().startswith("2026-01-01 00")
-    plot = page.locator(".u-over").first
-    plot.drag_to(plot, source_position={"x": 500, "y": 50}, target_position={"x": 700, "y": 50})
-    assert time_at_the_left().startswith("2026-01-02")
-
-    first_fill = page.locator("#fill-pages tbody tr").first.inner_text()
-    page.locator("#fill-pages").get_by_role("link", name="Next").click()
-    expect(page.locator("#fill-pages tbody tr").first).not_to_have_text(first_fill)
-
-    page.get_by_label("Show").select_option("2026-01-03")
-    page.get_by_role("button", name="Go").click()
-    other = page.get_by_role("region", name="PnL and fees by market").get_by_role("link").last
-    question = other.inner_text()
-    other.click()
-    expect(page.locator("#market h3")).to_have_text(question)
-    assert time_at_the_left().startswith("2026-01-03 00")
-
-    expect(page.locator(".log")).to_have_count(0)
-    sign_in(page, run.entry.bot.owner)
-    page.reload()
-    expect(page.locator(".log")).to_contain_text("<script>alert('private')</script>")
 
 
 @pytest.mark.django_db
@@ -103,7 +45,7 @@ def test_a_hidden_tape_shows_in_no_chart_fill_or_log(client):
 
 @pytest.mark.django_db
 def test_a_ninety_day_run_s_page_is_small_and_is_drawn_once(client, django_assert_max_num_queries):
-    run = finished_run(days=90)
+    run = finished_run("practice", 90)
     refresh_charts()
     assert RunChart.objects.get().through_ts == run.reached_ts
     with django_assert_max_num_queries(6):
@@ -113,7 +55,7 @@ def test_a_ninety_day_run_s_page_is_small_and_is_drawn_once(client, django_asser
 
 
 def test_the_bundle_is_linked_only_once_it_can_be_downloaded(client, db):
-    run = finished_run(days=1)
+    run = finished_run()
     bundle = f"/runs/{run.pk}/bundle.zip"
     for status, ready in (("finished", True), ("running", False)):
         Run.objects.update(status=status)

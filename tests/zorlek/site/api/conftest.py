@@ -1,8 +1,11 @@
 import pytest
 
+from tests.support.once import shared
 from tests.zorlek.site.api.played import played_arena
+
+shared_arena = shared(played_arena)
 
 
 @pytest.fixture
 def arena(db):
-    return played_arena()
+    return shared_arena()

@@ -1,6 +1,4 @@
 import json
-import os
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -22,13 +20,12 @@ def submit(live_server, tmp_path):
     """Runs the command against the site, with this process as the worker that tries uploads."""
     open_season()
     _, secret = tokens.issue(make_user("ada"), "laptop", timezone.now())
-    environment = os.environ | {"ZORLEK_SITE_URL": live_server.url, "ZORLEK_TOKEN": secret}
+    environment = {"ZORLEK_SITE_URL": live_server.url, "ZORLEK_TOKEN": secret}
 
     def run(source, *arguments, tried=False):
         (tmp_path / "bot.py").write_text(source)
-        options = {"env": environment, "stdin": subprocess.DEVNULL}
         with ThreadPoolExecutor() as pool:
-            command = pool.submit(zorlek, "submit", tmp_path / "bot.py", *arguments, **options)
+            command = pool.submit(zorlek, "submit", tmp_path / "bot.py", *arguments, **environment)
             wait_for(lambda: command.done() or (tried and try_next()), "the upload")
             return command.result()
 

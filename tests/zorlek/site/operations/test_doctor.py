@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from tests.support.command import zorlek
+from tests.support.command import zorlek_process
 from tests.support.deployment import environment_for
 from tests.support.postgres import free_port
 from tests.support.rows import make_user
@@ -10,7 +10,7 @@ from zorlek.site.operations.doctor import examine
 
 
 def test_doctor_says_where_it_found_no_deployment(tmp_path):
-    done = zorlek("doctor", env=environment_for(tmp_path, COLUMNS="300"))
+    done = zorlek_process("doctor", env=environment_for(tmp_path, COLUMNS="300"))
     assert done.returncode == 1
     assert f"No deployment is in SQLite, {tmp_path}" in done.stdout
     assert "The self-test passed." in done.stdout
@@ -18,7 +18,7 @@ def test_doctor_says_where_it_found_no_deployment(tmp_path):
 
 def test_doctor_reports_a_database_that_is_down_without_its_password(tmp_path):
     url = f"postgres://zorlek:hunter2@127.0.0.1:{free_port()}/zorlek"
-    done = zorlek("doctor", "--json", env=environment_for(tmp_path, DATABASE_URL=url))
+    done = zorlek_process("doctor", "--json", env=environment_for(tmp_path, DATABASE_URL=url))
     found = json.loads(done.stdout)
     assert (done.returncode, found["status"]) == (1, "fault")
     assert found["checks"][0]["summary"] == "It is not answering."

@@ -11,7 +11,6 @@ from ratings.appeals.jobs import close_seasons
 from seasons.models import Season
 from submissions.models import Notice, Version
 from submissions.notices import notify_team
-from tests.support.browser import assert_accessible
 from tests.support.postgres import connected_to, free_port
 from tests.support.rows import make_season, make_user
 from zorlek.site.operations import machines
@@ -175,9 +174,3 @@ def test_a_restart_wakes_nobody(live):
         live.wait(61, workers=workers)
         watch(live.now)
     assert not Notice.objects.exists()
-
-
-def test_the_page_is_accessible(page, live):
-    page.goto("/status/")
-    assert page.get_by_role("heading", name="Runs under way").is_visible()
-    assert_accessible(page)
