@@ -1,11 +1,11 @@
+import os
 import re
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,33 +13,32 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from arena.tape.files import open_tape
+from arena.models import Tape
 from seasons.rules import HOUR
 from submissions.starters import STARTERS
 from tests.support.browser import strict_page
 from tests.support.command import zorlek
-from tests.support.deployment import descendants, environment_for, is_running
+from tests.support.deployment import children, descendants, environment_for, is_running
 from tests.support.postgres import free_port
-from zorlek.site.demo import practice
 from zorlek.site.demo.entrants import enter_bot, run_season
 
 PATIENCE_MS = 300_000
 
 
 @contextmanager
-def demo(folder, stop, *arguments):
+def demo(folder):
     # Not under `folder`, whose path is too long for supervisor's socket.
     address, scratch = f"127.0.0.1:{free_port()}", Path(tempfile.mkdtemp())
     # The demo must not touch the database of a deployment on the same machine.
     environment = environment_for(folder / "real", TMPDIR=str(scratch), DATABASE_URL="unusable://")
-    command = [sys.executable, "-m", "zorlek", "demo", "--bind", address, *arguments]
+    command = [sys.executable, "-m", "zorlek", "demo", "--bind", address]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, env=environment, text=True, **pipes) as process:
         try:
-            yield SimpleNamespace(address=address, process=process, scratch=scratch)
+            yield SimpleNamespace(address=address, process=process)
         finally:
             started = descendants(process.pid)
-            process.send_signal(stop)
+            process.send_signal(signal.SIGINT)
             print(process.stdout.read())  # pytest shows it when the test fails
     assert not any(map(is_running, started))
     assert not [*scratch.glob("zorlek-*"), *folder.glob("real")]
@@ -67,7 +66,7 @@ def sign_up_and_upload(page, folder):
 
 def test_an_upload_is_ranked_on_the_default_demo(browser, tmp_path):
     with (
-        demo(tmp_path, signal.SIGINT) as site,
+        demo(tmp_path) as site,
         strict_page(browser, f"http://{site.address}") as page,
     ):
         password = line_starting(site, "Maintainer login").split()[-1]
@@ -107,20 +106,32 @@ def test_an_upload_is_ranked_on_the_default_demo(browser, tmp_path):
     assert site.process.returncode == 0
 
 
-def test_another_tape_is_used_and_a_stop_while_seeding_leaves_nothing(recordings, tmp_path):
-    with demo(tmp_path, signal.SIGTERM, "--tape", recordings / "tapes" / "bitcoin-8h.csv") as site:
-        line_starting(site, "Running the bots of the arena")
-        (database,) = site.scratch.glob("zorlek-demo-*/zorlek.sqlite3")
-        with closing(sqlite3.connect(database)) as connection:
-            query = "SELECT last_ts - first_ts FROM arena_tape ORDER BY id"
-            assert connection.execute(query).fetchone()[0] == pytest.approx(8 * HOUR, rel=0.1)
+@pytest.fixture
+def stopped_while_seeding(transactional_db, settings, monkeypatch, tmp_path):
+    """Runs the demo in this process and on this database, and stops it after its first season."""
+    settings.DEMO = True
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(
+        "zorlek.site.demo.arena.build", lambda _: signal.raise_signal(signal.SIGTERM)
+    )
+    handlers = {stop: signal.getsignal(stop) for stop in (signal.SIGTERM, signal.SIGHUP)}
+    yield lambda *arguments: zorlek("demo", "--bind", f"127.0.0.1:{free_port()}", *arguments)
+    for stop, handler in handlers.items():
+        signal.signal(stop, handler)
 
 
-def test_on_eight_real_hours_an_upload_is_unranked(db, client, recordings):
-    now = timezone.now()
-    season = practice.build(now, open_tape(recordings / "tapes" / "bitcoin-8h.csv"))
-    entry = enter_bot(season, "Newcomer", STARTERS["dip"].package(), now)
-    run_season(season, now)
+def test_on_eight_real_hours_an_upload_is_unranked_and_a_stop_leaves_nothing(
+    stopped_while_seeding, client, recordings, tmp_path
+):
+    before = children(os.getpid())
+    stopped = stopped_while_seeding("--tape", recordings / "tapes" / "bitcoin-8h.csv")
+    assert (stopped.returncode, [*tmp_path.glob("zorlek-*")]) == (130, [])
+    assert set(children(os.getpid())) <= set(before)
+
+    now, tape = timezone.now(), Tape.objects.get()
+    assert tape.last_ts - tape.first_ts == pytest.approx(8 * HOUR, rel=0.1)
+    entry = enter_bot(tape.season, "Newcomer", STARTERS["dip"].package(), now)
+    run_season(tape.season, now)
     client.force_login(entry.bot.owner)
     assert "Unranked" in client.get(f"/dashboard/entries/{entry.pk}/").text
     board = client.get("/seasons/practice/unranked/").text

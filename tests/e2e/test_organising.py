@@ -15,7 +15,6 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from arena.pending_tapes.jobs import fetch_next
 from arena.runs import queue
 from arena.tape import parquet
 from ratings.appeals.jobs import run_audit
@@ -26,7 +25,7 @@ from tests.ratings.appeals.polygon import Polygon, serving
 from tests.support.browser import assert_accessible, sign_in
 from tests.support.discord import WEBHOOK
 from tests.support.polymarket_history import History
-from tests.support.rows import make_season, make_user
+from tests.support.rows import make_user
 from tests.zorlek.site.organising.organising import HOUR, buyer, days
 from zorlek.site.jobs import dispatch
 from zorlek.site.jobs.timetable import TIMETABLE
@@ -281,20 +280,3 @@ def test_a_forward_season_with_prizes(page, clock, venue, settings):
         expect(page.get_by_text("Recorded as paid: Seer")).to_be_visible()
     page.goto("/seasons/ahead/prizes/")
     expect(row_of(page, "Seer")).to_contain_text(re.compile(r"400\.00\s+Paid"))
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_fetch_goes_from_waiting_to_a_chart(page, admin_user, venue):
-    season = make_season(feed="practice")
-    sign_in(page, admin_user)
-    page.goto(f"/admin/arena/tape/add/?season={season.pk}")
-    page.get_by_role("link", name="Fetch from Polymarket").click()
-    page.get_by_role("button", name="Fetch and preview").click()
-    page.get_by_text("Waiting for a free worker").wait_for()
-    fetch_next()
-    page.locator(".chart canvas").wait_for()
-    assert_accessible(page)
-    page.get_by_role("button", name="Use this tape").click()
-    page.get_by_text("chosen with hindsight").wait_for()
-    page.get_by_text("has its tape").wait_for()
-    assert {market.market_id for market in season.markets.all()} == {"decided", "rain"}

@@ -1,3 +1,4 @@
+from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -7,7 +8,9 @@ from arena.runs.execution.recorded import run_next
 from arena.runs.schedule import schedule_runs
 from arena.sandbox.inprocess import InProcessBot
 from arena.tape.files import open_tape
+from arena.tape.memory import MemoryTape
 from arena.tape.simulator import simulate
+from arena.tape.slices import join
 from arena.tape_store.attachment import attach_tape
 from arena.trial import try_package
 from ratings import standings
@@ -21,6 +24,13 @@ from tests.support.versions import activate
 
 TRADERS = [name for name, starter in STARTERS.items() if not starter.desk]
 NEGOTIATORS = [name for name, starter in STARTERS.items() if starter.desk]
+
+
+@cache
+def five_weeks():
+    """Held in memory, since a simulated tape is drawn afresh at each reading."""
+    tape = simulate(35, pace=120)
+    return MemoryTape(join(list(tape.blocks())), tape.markets, tape.origin)
 
 
 def played(name, tape, rules=None):
@@ -51,7 +61,7 @@ def test_real_trades_fill_the_maker_only_under_the_realistic_preset(recordings):
 @pytest.mark.parametrize("preset", RULE_PRESETS)
 @pytest.mark.parametrize("name", TRADERS)
 def test_each_book_trader_trades_enough_to_be_ranked(name, preset):
-    summary = played(name, simulate(35, pace=120), Rules.preset(preset))
+    summary = played(name, five_weeks(), Rules.preset(preset))
     assert (summary.status, summary.lost) == ("finished", 0)
     assert summary.trading_days >= Rules().min_trading_days
     assert sum(summary.rejections.values()) < summary.fills / 4

@@ -43,7 +43,7 @@ def shared(build):
     """
     built = {}
 
-    @functools.wraps(build)
+    @functools.wraps(build, updated=())
     def build_or_copy(*arguments):
         assert (connection.vendor, Season.objects.count(), User.objects.count()) == ("sqlite", 0, 0)
         if arguments not in built:

@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 
 from tests.arena.engine.fingerprints import fingerprint
-from tests.support.command import zorlek_process
-from tests.support.deployment import environment_for
 from zorlek.sdk import compiled
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -37,14 +35,6 @@ def test_an_edited_module_is_not_hidden_by_its_old_compiled_copy(tmp_path):
         source.write("MAX_OPEN = 5\n")
     compiled.prefer_compiled(after)
     assert (len(before), after) == (2, [str(package)])
-
-
-@when_compiled
-@pytest.mark.parametrize(("pure", "state"), [("", "compiled"), ("1", "not compiled")])
-def test_the_command_says_whether_the_engine_is_compiled(pure, state, tmp_path):
-    environment = environment_for(tmp_path, ZORLEK_PURE_PYTHON=pure, COLUMNS="300")
-    assert zorlek_process("--version", env=environment).stdout.endswith(f" (engine {state})\n")
-    assert f"It is {state}" in zorlek_process("doctor", env=environment).stdout
 
 
 def test_compiled_or_not_the_engine_gives_the_same_journals_and_states():

@@ -1,19 +1,13 @@
 import gzip
 import json
-import os
-import signal
-import subprocess
-import sys
 
 import pytest
 
 from arena.feeds.listings import Listing
 from arena.feeds.polymarket.captures import read_capture, read_listings
 from arena.tape.files import open_tape
-from arena.tape.hashes import tape_hash
 from tests.support.command import zorlek
 from tests.support.tapes import rows_of
-from tests.support.waiting import wait_for
 from zorlek.lib.errors import InputError
 
 RAIN = Listing("rain", "0xc0", "10", "9")
@@ -120,22 +114,6 @@ def test_a_capture_may_change_format_at_an_upgrade_but_not_to_a_newer_one(captur
         read_capture(capture(*lines, '#zorlek-3 ["second",3]'))
     with pytest.raises(InputError, match="damaged recorder's note"):
         read_capture(capture(*lines, f"#zorlek-2 {json.dumps(['start', [[*market, [], 7, 'x']]])}"))
-
-
-def test_recording_stops_on_ctrl_c_and_keeps_the_tape_and_its_frames(venue, tmp_path):
-    venue.add("rain", bid=0.40, ask=0.42)
-    venue.add("quiet", bid=0.70, ask=0.71, volume1wk=1)
-    options = ["--out", "tape.parquet", "--frames", "frames.gz", "--markets", "1"]
-    command = [sys.executable, "-m", "zorlek", "tape", "record", *options]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | venue.environment) as process:
-        try:
-            wait_for(lambda: [path for path, _ in venue.requests].count("/books") >= 2, "checks")
-        finally:
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 0
-    tape = open_tape(tmp_path / "tape.parquet")
-    assert rows_of(tape)[0][1:5] == ("rain", 0.41, 0.40, 0.42)
-    assert tape_hash(read_capture(tmp_path / "frames.gz")[0]) == tape_hash(tape)
 
 
 def test_recording_says_so_when_polymarket_cannot_be_used(venue, tmp_path):

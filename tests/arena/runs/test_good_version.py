@@ -23,6 +23,7 @@ from tests.arena.runs.support import (
     trader,
     upload,
 )
+from tests.support.once import shared
 from tests.support.rows import make_season, make_user
 from zorlek.lib.errors import Refused
 
@@ -47,14 +48,19 @@ def run_all():
         pass
 
 
-@pytest.fixture
-def entry(db, time_machine):
-    time_machine.move_to(later(30))
+@shared
+def entry_that_ran():
     season = make_season(feed="practice", rules={"min_trading_days": 0})
     attach_tape(season, drifting_tape())
     entry = entered(season, "Ada", trader())
     run_all()
     return entry
+
+
+@pytest.fixture
+def entry(db, time_machine):
+    time_machine.move_to(later(30))
+    return entry_that_ran()
 
 
 def page_of(client, entry):

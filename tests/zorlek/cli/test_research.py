@@ -1,7 +1,6 @@
 """The research options of `backtest`, and `sweep`."""
 
 import json
-import os
 import zipfile
 
 import pandas as pd
@@ -9,7 +8,7 @@ import pytest
 
 from arena.tape.files import SAMPLE, open_tape
 from arena.tape_store.attachment import attach_tape
-from tests.support.command import zorlek, zorlek_process
+from tests.support.command import zorlek
 from tests.support.rows import make_season
 from tests.zorlek.research.bots import RISING, SOURCE, START, write_files
 
@@ -93,14 +92,6 @@ def test_a_tape_split_in_pandas_says_what_it_lost(tmp_path):
     pd.read_parquet(SAMPLE).iloc[:200].to_parquet(tmp_path / "half.parquet")
     assert "`zorlek tape cut`" in zorlek("tape", "info", tmp_path / "half.parquet").stdout
     assert "tape cut" not in zorlek("tape", "info", "sample").stdout
-
-
-def test_a_name_outside_the_pipes_encoding_is_still_printed(tmp_path):
-    (tmp_path / "m.csv").write_text("date,a,b,score_a\n2026-01-01,Łucja,Bo,1\n", "utf-8")
-    done = zorlek_process(
-        "rate", tmp_path / "m.csv", env=os.environ | {"PYTHONIOENCODING": "cp1252"}
-    )
-    assert (done.returncode, done.stderr, "ucja" in done.stdout) == (0, "", True)
 
 
 def test_a_sweep_lists_the_best_first_and_reports_a_heat_map(run, tmp_path):

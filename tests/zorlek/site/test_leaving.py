@@ -18,6 +18,7 @@ from submissions import bots, conduct, entries, teams, uploads
 from submissions.models import Bot, Entry
 from tests.arena.runs.support import drifting_tape, entered, going_live, play, trader, upload
 from tests.support.command import zorlek
+from tests.support.once import shared
 from tests.support.rows import OPENS, make_entry, make_season, make_user
 from zorlek.lib.errors import Refused
 from zorlek.site.personal_data import delete_account
@@ -38,13 +39,19 @@ def ada(client):
     return user
 
 
-@pytest.fixture
-def ran(client):
-    """An entry on a practice season's board, with its builder signed in."""
+@shared
+def entry_that_ran():
     season = make_season(feed="practice", rules={"min_trading_days": 0})
     attach_tape(season, drifting_tape())
     entry = entered(season, "Ada", trader())
     run_all(season)
+    return entry
+
+
+@pytest.fixture
+def ran(client):
+    """An entry on a practice season's board, with its builder signed in."""
+    entry = entry_that_ran()
     client.force_login(entry.bot.owner)
     return entry
 

@@ -23,6 +23,7 @@ from seasons.rules import DAY, HOUR
 from submissions.models import Bot
 from tests.arena.runs.support import T0, entered, going_live, play, trader
 from tests.ratings import venues
+from tests.support.once import shared
 from tests.support.rows import OPENS, make_season
 from tests.support.versions import activate
 from zorlek.site.markets import prices
@@ -75,6 +76,9 @@ def played(slug="season", extra=0, **fields):
     return run_all(season)
 
 
+usual_season = shared(played)
+
+
 def run_all(season):
     schedule_runs(NOW)
     while run_next():
@@ -97,7 +101,7 @@ def market_url(season, market_id="rain"):
 
 
 def test_a_practice_season_shows_its_markets_and_who_won_in_each(client):
-    season = played()
+    season = usual_season()
     for path in ("/seasons/season/", "/seasons/season/markets/"):
         listed = text_of(client.get(path))
         assert "snow Unresolved 0.2600 +0.0500 rain Resolved YES 1.0000 +0.5900" in listed
@@ -164,7 +168,7 @@ def test_visitors_share_a_refresh_and_a_builder_has_their_own(client, django_ass
     def refresh():
         return client.get("/seasons/season/", headers={"HX-Request": "true"}).text
 
-    season = played()
+    season = usual_season()
     first = refresh()
     with django_assert_num_queries(0):
         assert refresh() == first
@@ -173,7 +177,7 @@ def test_visitors_share_a_refresh_and_a_builder_has_their_own(client, django_ass
 
 
 def test_places_are_compared_with_the_end_of_yesterday(client, time_machine):
-    season = played()
+    season = usual_season()
     note_places()
     assert "since yesterday" not in client.get("/seasons/season/").text
     time_machine.shift(timedelta(days=1))
@@ -187,7 +191,7 @@ def test_places_are_compared_with_the_end_of_yesterday(client, time_machine):
 
 
 def test_two_bots_or_two_versions_are_compared(client):
-    season = played()
+    season = usual_season()
     page = client.get("/seasons/season/compare/?bot=bull&bot=bear")
     assert [line["values"][-1] for line in chart_in(page)["series"]] == [10_570.58, 9_386.98]
     assert "Composite rank 1 2" in text_of(page)
@@ -208,7 +212,7 @@ def test_two_bots_or_two_versions_are_compared(client):
 
 
 def test_a_profile_has_daily_closes_and_a_picture_for_chats(client, settings):
-    played()
+    usual_season()
     Bot.objects.filter(name="Bear").update(name="熊 Łódź " * 5)
     page = client.get("/bots/bull/")
     assert "2027-01-16 10,570.58 +590.00 +5.91% 2027-01-15 9,980.58" in text_of(page)

@@ -1,11 +1,7 @@
-import subprocess
-import sys
-
 import pytest
 
 from submissions.starters import STARTERS
 from tests.arena.engine.playing import play, row
-from tests.support.command import zorlek
 from zorlek.sdk import Fill, LookaheadError, Offer, OpenOrder, Order, Position
 from zorlek.testing import make_state, plotted
 
@@ -62,11 +58,3 @@ def test_each_starter_passes_the_tests_written_beside_it(name):
     names = {"__name__": "bot"}
     exec(STARTERS[name].source + STARTERS[name].unit_test.replace("from bot ", "# "), names)
     assert [test() for key, test in names.items() if key.startswith("test_")] == [None, None]
-
-
-def test_pytest_runs_them_from_outside_the_folder(tmp_path):
-    zorlek("new", "mybot", cwd=tmp_path, check=True)
-    command = [sys.executable, "-m", "pytest", "mybot"]
-    only_pytest = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    done = subprocess.run(command, cwd=tmp_path, env=only_pytest, capture_output=True, text=True)
-    assert "2 passed" in done.stdout

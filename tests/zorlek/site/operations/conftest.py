@@ -4,6 +4,7 @@ import pytest
 
 from arena.models import Run, Tape
 from submissions.models import Version
+from tests.support.once import shared
 from tests.support.rows import make_entry, make_season
 from zorlek.site.jobs.cluster import report_alive
 from zorlek.site.operations import machines
@@ -47,6 +48,9 @@ class Live:
             report_alive(name, self.now)
 
 
+healthy_season = shared(Live)
+
+
 @pytest.fixture
 def roomy_disk(monkeypatch):
     monkeypatch.setattr(machines, "LOW_BYTES", 0)
@@ -55,4 +59,4 @@ def roomy_disk(monkeypatch):
 
 @pytest.fixture
 def live(db, roomy_disk):
-    return Live()
+    return healthy_season()
