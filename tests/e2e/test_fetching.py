@@ -13,7 +13,7 @@ def venue(monkeypatch, tmp_path):
     with History() as venue:
         for name, value in (venue.environment | {"ZORLEK_CACHE_DIR": str(tmp_path)}).items():
             monkeypatch.setenv(name, value)
-        venue.add("decided")
+        venue.kept[60], venue.clob_open = 0, False
         venue.add("rain")
         yield venue
 
@@ -31,4 +31,4 @@ def test_a_fetch_goes_from_waiting_to_a_chart(page, admin_user, venue):
     page.get_by_role("button", name="Use this tape").click()
     page.get_by_text("chosen with hindsight").wait_for()
     page.get_by_text("has its tape").wait_for()
-    assert {market.market_id for market in season.markets.all()} == {"decided", "rain"}
+    assert season.markets.get().market_id == "rain"
