@@ -1,4 +1,5 @@
 import gc
+import os
 import signal
 from pathlib import Path
 
@@ -43,6 +44,11 @@ def recordings():
     if not RECORDINGS.is_dir():
         pytest.skip("the recordings are not beside this checkout, in ../shared/data")
     return RECORDINGS
+
+
+@pytest.fixture(scope="session", autouse=True)
+def processes_without_pandas():
+    os.environ["PYTHONPATH"] = str(Path(__file__).parent / "support" / "no_pandas")
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,7 @@ from zorlek.lib.resources import DOCS_DIR
 
 def test_the_notebook_goes_from_the_sample_tape_to_an_accepted_package(tmp_path, monkeypatch):
     monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
+    monkeypatch.delenv("PYTHONPATH")  # the notebook uses pandas
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     notebook = nbformat.read(DOCS_DIR / "examples/research.ipynb", 4)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()

@@ -1,10 +1,8 @@
 import json
-import os
 from datetime import UTC, datetime
 from importlib import import_module
 from typing import Any
 
-import django
 import typer
 from rich.console import Console
 from rich.table import Table
@@ -13,6 +11,7 @@ from rich.text import Text
 from zorlek.cli.options import AsJson
 from zorlek.sdk import compiled
 from zorlek.site.operations.checks import Check, span, worst
+from zorlek.site.startup import set_up_django
 
 app = typer.Typer()
 
@@ -25,9 +24,8 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check a deployment and this machine: feed, workers, runs, sandbox, disk and settings."""
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "zorlek.settings")
-    django.setup()
-    # It imports models, so it must wait for `django.setup`.
+    set_up_django()
+    # It imports models, so it must wait until Django is set up.
     checks, lags = import_module("zorlek.site.operations.doctor").examine(datetime.now(UTC))
     checks = [*checks, _engine()]
     runs = [

@@ -20,13 +20,13 @@ from typing import Any
 from urllib.parse import urlsplit
 from xmlrpc.client import ServerProxy
 
-import django
 from django.conf import settings
 from django.core.management import call_command
 from django.db import OperationalError
 from supervisor.xmlrpc import SupervisorTransport
 
 from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.site.startup import set_up_django
 
 # Routine messages that supervisor logs as warnings.
 ASKED_FOR = re.compile(r" WARN (received SIGTERM|stopped: \S+ \(terminated by SIGTERM\))")
@@ -48,8 +48,7 @@ PYTHON = (sys.executable, "-P", "-m")
 
 def prepare() -> None:
     """Set Django up, migrate the database and install the timetable."""
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "zorlek.settings")
-    django.setup()
+    set_up_django()
     try:
         call_command("prepare")
     except OperationalError as error:
@@ -152,7 +151,7 @@ def die_with_parent(by: signal.Signals) -> None:
 
 def configuration(programs: Collection[str], bind: str, hosts: int) -> str:
     """The control socket goes beside this file, and all that the programs print to stdout."""
-    manage = (*PYTHON, "django")
+    manage = (*PYTHON, "zorlek.site.startup")
     workers = str(min(os.cpu_count() or 2, 8))
     gunicorn = (*PYTHON, "gunicorn", "zorlek.wsgi", "--bind", bind, "--workers", workers)
     options = (
