@@ -97,7 +97,8 @@ def sign_in(page, user):
 
 
 def accessibility_faults(page):
-    page.evaluate(AXE.read_text())
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
     # Preloading would fetch the style sheets again, which only its slowest rules need.
     found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
     return [
