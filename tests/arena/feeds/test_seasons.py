@@ -194,8 +194,10 @@ def test_recording_outlives_a_store_fault_and_a_change_of_recorder(
     venue.quote("rain", 0.50, 0.52)
     with recorder(), recorder():
         sealed(0.50)
+        # Read it now: as they stop in turn, the first may hand the tape to the second.
+        live.refresh_from_db()
+        assert live.attempt == 2
     live.refresh_from_db()
-    assert live.attempt == 2
 
     compact_tapes()
     client.force_login(django_user_model.objects.create_superuser("maintainer"))
@@ -231,6 +233,7 @@ def test_a_standby_recorder_leaves_the_tape_to_its_holder_through_an_outage(
             postgres.start()
             connection.close()
         wait_for(lambda: sealed(0.45), "the quote after the outage")
+        live.refresh_from_db()
+        assert live.attempt == 1
     live.refresh_from_db()
     assert sealed(0.41)
-    assert live.attempt == 1
