@@ -11,13 +11,13 @@ import pytest
 from arena.feeds.polymarket.captures import read_capture
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
+from tests.arena.engine.test_compiled import when_compiled
 from tests.support.command import zorlek, zorlek_process
 from tests.support.deployment import environment_for
 from tests.support.polymarket import Polymarket
 from tests.support.postgres import free_port
 from tests.support.tapes import rows_of
 from tests.support.waiting import wait_for
-from zorlek.sdk import compiled
 
 
 def test_doctor_says_where_it_found_no_deployment(tmp_path):
@@ -45,7 +45,7 @@ def test_an_https_address_is_all_that_the_deployment_checks_need(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.skipif(not compiled.wanted(), reason="ZORLEK_PURE_PYTHON is set")
+@when_compiled
 @pytest.mark.parametrize(("pure", "state"), [("", "compiled"), ("1", "not compiled")])
 def test_the_command_says_whether_the_engine_is_compiled(pure, state, tmp_path):
     environment = environment_for(tmp_path, ZORLEK_PURE_PYTHON=pure, COLUMNS="300")

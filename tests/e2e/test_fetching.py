@@ -3,25 +3,16 @@
 import pytest
 
 from arena.pending_tapes.jobs import fetch_next
+from tests.arena.pending_tapes.test_pending import ADD, venue  # noqa: F401
 from tests.support.browser import assert_accessible, sign_in
-from tests.support.polymarket_history import History
 from tests.support.rows import make_season
 
 
-@pytest.fixture
-def venue(monkeypatch, tmp_path):
-    with History() as venue:
-        for name, value in (venue.environment | {"ZORLEK_CACHE_DIR": str(tmp_path)}).items():
-            monkeypatch.setenv(name, value)
-        venue.kept[60], venue.clob_open = 0, False
-        venue.add("rain")
-        yield venue
-
-
-def test_a_fetch_goes_from_waiting_to_a_chart(page, admin_user, venue):
+@pytest.mark.usefixtures("venue")
+def test_a_fetch_goes_from_waiting_to_a_chart(page, admin_user):
     season = make_season(feed="practice")
     sign_in(page, admin_user)
-    page.goto(f"/admin/arena/tape/add/?season={season.pk}")
+    page.goto(f"{ADD}?season={season.pk}")
     page.get_by_role("link", name="Fetch from Polymarket").click()
     page.get_by_role("button", name="Fetch and preview").click()
     page.get_by_text("Waiting for a free worker").wait_for()

@@ -183,7 +183,7 @@ def survive(seed, seconds, postgres, database_url, folder):
     rng, done = random.Random(seed), Counter()
     with ExitStack() as stack:
         venue = stack.enter_context(restless_venue())
-        workers = {f"ZORLEK_{name}_WORKERS": "1" for name in ("SHORT", "TRIALS", "LONG")}
+        workers = {f"ZORLEK_{name}_WORKERS": "1" for name in ("SHORT", "LONG")}
         environment = QUICK | workers | venue.environment | {"ZORLEK_CHECKPOINT_EVERY_S": "0"}
         environment["DATABASE_URL"] = database_url
         machines = [
