@@ -32,7 +32,7 @@ def verify_run(
         raise InputError(f"{bundle.name} does not say which tape it ran on.")
     check_tape(tape, manifest.tape)
     summary = check_run(manifest, tape, bundle.journal(), bot, on_progress, bundle.desk_log())
-    rules = Rules.parse(manifest.rules)
+    rules = Rules.stored(manifest.rules)
     cash = micros(rules.starting_cash)
     score = composite.score(cash, summary.closes).total
     if not math.isclose(score, manifest.score, abs_tol=1e-9):
@@ -68,7 +68,7 @@ def verify_chain(bundle: Bundle, manifest: ChainManifest) -> dict[str, Any]:
         raise Differs(found.difference, found.ts)
     if evidence_hash(evidence) != manifest.evidence_sha256:
         raise Differs(f"{EVIDENCE} was changed, though in nothing that its results rest on.")
-    rules = Rules.parse({"max_pair_matches": evidence.get("max_pair_matches", 0)})
+    rules = Rules.stored({"max_pair_matches": evidence.get("max_pair_matches", 0)})
     cap = PairCap(rules.max_pair_matches)
     return {
         "address": evidence["address"],

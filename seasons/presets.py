@@ -83,6 +83,5 @@ PRESETS = {
         Format.CHAIN,
         Feed.LIVE,
         (14, 0, 90, 7),
-        {"min_price_confidence": 0.5},
     ),
 }

@@ -1,13 +1,13 @@
 """A season's settings.
 
 One line in `Rules` gives a setting its default, its check, its field in admin, its row on the
-methodology page and its `--rule`. A default never changes, since a stored season, run or bundle
-that does not name a setting has its default.
+methodology page and its `--rule`. Its `earlier` value is what the engine did before the setting
+existed, which is what a stored season, run or bundle that does not name it was played under.
 """
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from decimal import Decimal, InvalidOperation
 from typing import Any, Self
 
@@ -20,19 +20,14 @@ DAY = 86_400
 
 NETWORKS = ("testnet", "mainnet")
 
-# `realistic` is closer to a real venue, and closes tricks that need no skill.
+# `realistic` is closer to a real venue.
 RULE_PRESETS: dict[str, dict[str, object]] = {
     "rulebook": {},
     "realistic": {
         "maker_fill": "queue",
         "fee_basis": "variance",
-        "taker_fee": "0.04",
-        "unknown_depth": 500,
+        "taker_fee": "0.05",
         "max_position": 2_500,
-        "net_holdings": True,
-        "score_desk_gains": False,
-        "max_markets_per_event": 2,
-        "min_market_price": "0.05",
     },
 }
 
@@ -43,6 +38,8 @@ class Setting:
 
     meaning: str
     needs: str | None  # the trait of `seasons.formats` without which it has no effect
+    earlier: str | bool  # its value in stored rules that do not name it
+    offered: bool = True  # if not, only stored rules can differ from the default
     choices: tuple[str | bool, ...] = ()
     low: Decimal = Decimal(0)
     high: Decimal = Decimal(0)
@@ -79,14 +76,30 @@ def _number(
     meaning: str,
     places: int = 6,
     needs: str | None = "runs_bots",
+    earlier: str | None = None,
 ) -> Any:
-    setting = Setting(meaning, needs, low=Decimal(low), high=Decimal(high), places=places)
+    """Give `earlier` if the default is not what the engine did before this setting existed."""
+    setting = Setting(
+        meaning, needs, earlier or default, low=Decimal(low), high=Decimal(high), places=places
+    )
     return field(default=setting.parse("The default", default), metadata={"setting": setting})
 
 
-def _choice(choices: tuple[str | bool, ...], meaning: str, needs: str | None = "runs_bots") -> Any:
+def _choice(
+    choices: tuple[str, ...],
+    meaning: str,
+    needs: str | None = "runs_bots",
+    earlier: str | None = None,
+) -> Any:
     """The first choice is the default."""
-    return field(default=choices[0], metadata={"setting": Setting(meaning, needs, choices)})
+    setting = Setting(meaning, needs, earlier or choices[0], choices=choices)
+    return field(default=choices[0], metadata={"setting": setting})
+
+
+def _fixed(value: bool, meaning: str, needs: str | None = "runs_bots") -> Any:
+    """A rule that nobody chooses, though earlier seasons were played under its opposite."""
+    setting = Setting(meaning, needs, not value, offered=False, choices=(False, True))
+    return field(default=value, metadata={"setting": setting})
 
 
 @dataclass(frozen=True)
@@ -115,23 +128,27 @@ class Rules:
         ("quote", "queue"), "What fills a resting order: a crossing quote, or trades too"
     )
     unknown_depth: int = _number(
-        "0", "0", "1000000000", "Shares at a quote whose size the tape lacks; 0 is no cap", 0
+        "500", "0", "1000000000", "Shares at a quote of unknown size; 0 is no cap", 0, earlier="0"
     )
     max_position: int = _number(
         "0", "0", "1000000000", "Most shares of one outcome, held or bid for; 0 is no cap", 0
     )
-    net_holdings: bool = _choice((False, True), "YES and NO shares cancel, for a trading day")
-    score_desk_gains: bool = _choice(
-        (True, False), "Gains at the desk count for the composite", needs="has_desk"
-    )
+    net_holdings: bool = _fixed(True, "YES and NO shares cancel, for a trading day")
+    score_desk_gains: bool = _fixed(False, "Gains at the desk count for the composite", "has_desk")
     max_markets_per_event: int = _number(
-        "0", "0", "100", "Most markets chosen from one event; 0 is no cap", 0
+        "2", "0", "100", "Most markets chosen from one event; 0 is no cap", 0, earlier="0"
     )
     min_market_price: Decimal = _number(
-        "0", "0", "0.49", "Least price of either outcome when a market is chosen", 4
+        "0.05", "0", "0.49", "Least price of either outcome when a market is chosen", 4, earlier="0"
     )
     min_price_confidence: Decimal = _number(
-        "0", "0", "1", "Least confidence at which Vestige's price counts", 2, needs="on_chain"
+        "0.5",
+        "0",
+        "1",
+        "Least confidence of a Vestige price",
+        2,
+        "on_chain",
+        earlier="0",
     )
     max_pair_matches: int = _number(
         "0", "0", "1000000", "Most matches rated between two bots; 0 is no cap", 0, "has_matches"
@@ -144,15 +161,47 @@ class Rules:
         return {rule.name: rule.metadata["setting"] for rule in fields(cls)}
 
     @classmethod
+    def offered(cls) -> dict[str, Setting]:
+        """The settings that a season or a backtest can choose."""
+        return {name: setting for name, setting in cls.settings().items() if setting.offered}
+
+    @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:
-        """The defaults with `given` applied, as numbers or as text."""
+        """New rules: today's defaults with `given` applied, as numbers or as text."""
+        return cls().changed(given)
+
+    @classmethod
+    def stored(cls, saved: Mapping[str, object]) -> Self:
+        """The rules that a season, run or bundle was played under, whichever release saved them."""
+        earlier = {name: setting.earlier for name, setting in cls.settings().items()}
+        return cls(**cls._values({**earlier, **saved}))
+
+    @classmethod
+    def renewed(cls, saved: Mapping[str, object]) -> Self:
+        """Stored rules for a new season: an earlier release's defaults give way to today's."""
+        rules, today, earliest = cls.stored(saved), asdict(cls()), asdict(cls.stored({}))
+        fixed = {name: today[name] for name in today.keys() - cls.offered().keys()}
+        if saved.keys() == today.keys() and replace(rules, **fixed) == rules:
+            return rules
+        unchosen = {name for name, value in asdict(rules).items() if value == earliest[name]}
+        return replace(rules, **{name: today[name] for name in unchosen})
+
+    @classmethod
+    def _values(cls, given: Mapping[str, object]) -> dict[str, Any]:
         known = cls.settings()
-        values: dict[str, Any] = {}
-        for name, value in given.items():
+        for name in given:
             if name not in known:
-                raise InputError(f"There is no rule {name!r}. The rules are {', '.join(known)}.")
-            values[name] = known[name].parse(name, value)
-        return cls(**values)
+                listed = ", ".join(cls.offered())
+                raise InputError(f"There is no rule {name!r}. The rules are {listed}.")
+        return {name: known[name].parse(name, value) for name, value in given.items()}
+
+    def changed(self, given: Mapping[str, object]) -> Self:
+        """These rules with `given` applied, as numbers or as text."""
+        values, offered, today = self._values(given), self.offered(), Rules().to_json()
+        for name, value in values.items():
+            if name not in offered and value != today[name]:
+                raise InputError(f"{name} is always {spell(today[name])}, so leave it out.")
+        return replace(self, **values)
 
     @classmethod
     def preset(cls, name: str, given: Mapping[str, object] | None = None) -> Self:
@@ -181,7 +230,7 @@ class Rules:
         return f"{name}, with {listed}" if listed else name
 
     def to_json(self) -> dict[str, int | float | str]:
-        """Plain values that `parse` reads back exactly: no rule has over 15 digits."""
+        """Plain values that `stored` reads back exactly: no rule has over 15 digits."""
         return {name: _plain(value) for name, value in asdict(self).items()}
 
 

@@ -18,7 +18,7 @@ def sandboxed(package: Package, manifest: RunManifest) -> SandboxedBot:
     self_test()
     lock = runtimes.resolve(pins_for(package, manifest.runtime))
     return SandboxedBot(
-        replace(package, params=manifest.params), lock, Rules.parse(manifest.rules), replay=True
+        replace(package, params=manifest.params), lock, Rules.stored(manifest.rules), replay=True
     )
 
 

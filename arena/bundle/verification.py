@@ -52,7 +52,7 @@ def check_run(
     try:
         replay = Replay(
             tape,
-            Rules.parse(manifest.rules),
+            Rules.stored(manifest.rules),
             manifest.seed,
             journal,
             bot=bot,
@@ -122,7 +122,7 @@ def check_published(manifest: RunManifest, hashes: Hashes) -> list[str]:
     days = {day: tape.days.get(day) for day in hashes.tape_days} if tape else {}
     pairs = {
         "season": (manifest.season, hashes.season),
-        "rules": (Rules.parse(manifest.rules), Rules.parse(hashes.rules)),
+        "rules": (Rules.stored(manifest.rules), Rules.stored(hashes.rules)),
         "seed": (manifest.seed_sha256, hashes.seed_sha256),
         "tape days": (days, hashes.tape_days),
         "tape": (tape and tape.sha256, hashes.tape_sha256),

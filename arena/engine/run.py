@@ -262,7 +262,7 @@ def _shown_rules(rules: Rules, engine: int) -> dict[str, int | float | str]:
 
     Engine 1 therefore leaves out a later setting for as long as that has its default.
     """
-    defaults = Rules().to_json()
+    defaults = Rules.stored({}).to_json()
     return {
         name: value
         for name, value in rules.to_json().items()

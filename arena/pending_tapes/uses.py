@@ -12,7 +12,7 @@ from arena.tape_store.attachment import attach_tapes, require_unguessable
 from arena.tape_store.chunks import StoredTape
 from seasons.announcements import put_on_record
 from seasons.models import Feed, Season, Stage
-from seasons.rules import DAY, Rules
+from seasons.rules import DAY
 from zorlek.lib.errors import Refused
 
 SPLIT = "split"
@@ -113,7 +113,7 @@ def _change_settings(
     season: Season, settings: dict[str, object], now: datetime, by: User | None
 ) -> None:
     before = season.rules.to_json()
-    season.settings = Rules.parse({**before, **settings}).to_json()
+    season.settings = season.rules.changed(settings).to_json()
     season.save(update_fields=["settings"])
     changes = [
         f"{name} is now {value}, and was {before[name]}."

@@ -151,7 +151,7 @@ class Season(models.Model):
 
     @property
     def rules(self) -> Rules:
-        return Rules.parse(self.settings)
+        return Rules.stored(self.settings)
 
     @property
     def traits(self) -> Traits:
@@ -186,11 +186,13 @@ class Season(models.Model):
 
     @property
     def rule_names(self) -> list[str]:
-        """The settings that have an effect in this format."""
+        """The settings that have an effect in this format, less fixed ones at their usual value."""
+        rules, usual = self.rules, Rules()
         return [
             name
             for name, setting in Rules.settings().items()
-            if setting.needs is None or getattr(self.traits, setting.needs)
+            if (setting.needs is None or getattr(self.traits, setting.needs))
+            and (setting.offered or getattr(rules, name) != getattr(usual, name))
         ]
 
     @property

@@ -6,6 +6,7 @@ from django.utils import timezone
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from seasons.presets import PRESETS
+from seasons.rules import Rules
 
 
 @pytest.fixture
@@ -14,6 +15,8 @@ def opened():
 
     def make(preset, days=1, **fields):
         opens = timezone.now().replace(microsecond=0) - timedelta(days)
+        if "settings" in fields:
+            fields["settings"] = Rules.parse(fields["settings"]).to_json()
         season = PRESETS[preset].season(opens, **{"slug": preset, "name": preset.title()} | fields)
         season.save()
         return season

@@ -61,7 +61,7 @@ def conditions_of(
     if season:
         # Imported here because HTTP takes a tenth of a second to import.
         public = import_module("zorlek.research.seasons").season_at(season)
-        chosen = Rules.parse(public.rules.to_json() | dict(rules))
+        chosen = public.rules.changed(rules)
         tape = public.tape() if tape is None else tape
         seed = public.seed if seed is None else seed
     else:

@@ -63,7 +63,7 @@ def season_at(url: str) -> PublicSeason:
     if unknown := settings.keys() - Rules.settings().keys():
         raise InputError(printable(f"{slug} has the rule {min(unknown):.60}. Upgrade Zorlek."))
     seed = str(season.get("seed"))
-    return PublicSeason(site, slug, Rules.parse(settings), int(seed) if seed.isdecimal() else None)
+    return PublicSeason(site, slug, Rules.stored(settings), int(seed) if seed.isdecimal() else None)
 
 
 def _get(url: str) -> dict[str, Any]:

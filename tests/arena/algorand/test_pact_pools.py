@@ -7,8 +7,6 @@ import pytest
 
 from arena.algorand.dexes import NETWORKS, app_address
 from arena.models import Trade
-from seasons.presets import PRESETS
-from seasons.rules import Rules
 from tests.support.algorand.chain import FAUCET, FEE, ONE, call, key_of, send
 from tests.support.algorand.pools import Pact, PactWeighted
 from tests.support.algorand.season import ChainSeason
@@ -110,9 +108,9 @@ def test_the_command_reads_a_weighted_swap_from_a_file(world, tmp_path):
 @pytest.mark.parametrize(
     ("rules", "confidence", "source"),
     [
-        ({}, 0.1, "Vestige"),
-        (PRESETS["chain"].rules, 0.5, "Vestige"),
-        (PRESETS["chain"].rules, 0.49, "Tinyman"),
+        ({"min_price_confidence": 0}, 0.1, "Vestige"),
+        ({}, 0.5, "Vestige"),
+        ({}, 0.49, "Tinyman"),
     ],
 )
 def test_a_new_season_passes_over_a_doubtful_price(db, services, rules, confidence, source):
@@ -121,4 +119,3 @@ def test_a_new_season_passes_over_a_doubtful_price(db, services, rules, confiden
     world.enter("Ada")
     world.follow()
     assert world.season.prices.get(latest=True).source.startswith(source)
-    assert Rules().min_price_confidence == 0

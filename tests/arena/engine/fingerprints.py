@@ -22,7 +22,7 @@ def stretched(case):
         field = case.rng.choice([field, "size", "size", "ttl"])
         return order._replace(**{field: case.rng.choice([*EXTREMES, 10**9, 10**9, 10**8])})
 
-    case.rules = Rules.parse(RICHEST)
+    case.rules = Rules.stored(RICHEST)
     case.script = {ts: [*map(stretch, orders), *orders] for ts, orders in case.script.items()}
     return case
 

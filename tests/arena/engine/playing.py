@@ -13,11 +13,16 @@ def row(ts, bid=0.4, ask=0.5, market_id="m", **more):
     return {"ts": ts, "market_id": market_id, "bid": bid, "ask": ask, **more}
 
 
+def rules_with(settings):
+    """Today's defaults, with any setting that a stored run can have."""
+    return Rules.stored(Rules().to_json() | (settings or {}))
+
+
 def play(rows, script=None, *, last_ts=None, interval=1, rules=None, **options):
     tape = tape_of(rows, last_ts=last_ts)
     bot = Scripted(script, interval)
     player = Seated(lambda: bot)
-    run = Run(tape, Rules.parse(rules or {}), 7, player, **options)
+    run = Run(tape, rules_with(rules), 7, player, **options)
     run.advance(tape.last_ts)
     progress = run.take()
     lines = progress.journal.splitlines(keepends=True)

@@ -18,7 +18,7 @@ def scenario(seed):
     first_ts = 20_000 * DAY - rng.choice([150, 3_700])
     last_ts = first_ts + rng.choice([300, 500])
     rows = random_rows(rng, first_ts, last_ts)
-    rules = Rules.parse(
+    rules = Rules.stored(
         {
             "starting_cash": rng.choice([30, 300, 10_000]),
             "maker_fee": rng.choice([0, 0, 0.003333]),
@@ -56,7 +56,7 @@ def realistic_scenario(seed):
         "max_position": rng.choice([0, 70, 400, 2_500]),
         "net_holdings": rng.random() < 0.7,
     }
-    case.rules = Rules.parse(case.rules.to_json() | changed)
+    case.rules = Rules.stored(case.rules.to_json() | changed)
     return case
 
 

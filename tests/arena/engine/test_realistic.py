@@ -8,7 +8,7 @@ from arena.engine.desk import Desk
 from arena.engine.replay import Replay
 from arena.tape.memory import tape_of
 from seasons.rules import DAY, ONE, RULE_PRESETS, Rules
-from tests.arena.engine.playing import play, row
+from tests.arena.engine.playing import play, row, rules_with
 from tests.arena.engine.test_desk import seat, take_all
 from tests.support.players import Scripted
 from zorlek.lib.errors import InputError
@@ -60,7 +60,7 @@ def test_a_trade_first_seen_after_a_gap_in_the_quotes_fills_nothing():
 def test_the_variance_fee_is_the_same_for_yes_and_no():
     orders = [Order.buy("m", 200), Order.sell("m", 100), Order.buy("m", 100, outcome="no")]
     done = play([row(0, 0.901, 0.91), row(1, 0.901, 0.91)], {0: orders}, rules=REALISTIC)
-    assert [fill[4:6] for fill in done.fills[1:]] == [(900_000, 360_000), (100_000, 360_000)]
+    assert [fill[4:6] for fill in done.fills[1:]] == [(900_000, 450_000), (100_000, 450_000)]
 
 
 def test_an_unknown_size_is_shown_and_filled_as_the_assumed_depth():
@@ -80,8 +80,8 @@ def test_the_position_limit_counts_holdings_resting_buys_and_the_whole_order():
     )
 
 
-@pytest.mark.parametrize(("rules", "days"), [({}, 3), (REALISTIC, 1)])
-def test_a_pair_kept_from_merging_is_a_holding_only_under_the_rulebook(rules, days):
+@pytest.mark.parametrize(("rules", "days"), [({"net_holdings": False}, 3), ({}, 1)])
+def test_a_pair_kept_from_merging_is_a_holding_only_under_earlier_rules(rules, days):
     pair = [Order.buy("m", 200), Order.sell("m", 200, 0.999), Order.buy("m", 200, outcome="no")]
     done = play([row(0)], {0: pair}, last_ts=3 * DAY - 1, interval=DAY, rules=rules)
     assert done.summary.trading_days == days
@@ -89,7 +89,7 @@ def test_a_pair_kept_from_merging_is_a_holding_only_under_the_rulebook(rules, da
 
 def at_desk(scripts, rules):
     tape, bots = tape_of([row(0)], last_ts=60), {n: Scripted(s) for n, s in scripts.items()}
-    runs = seat(tape, bots, Rules.parse(rules))
+    runs = seat(tape, bots, rules_with(rules))
     desk = Desk(list(runs.values()))
     desk.advance(60)
     log = desk.log.take().splitlines(keepends=True)
@@ -101,8 +101,8 @@ def at_desk(scripts, rules):
     return {name: run.summary() for name, run in runs.items()}
 
 
-@pytest.mark.parametrize(("rules", "scored"), [({}, 10_176), (REALISTIC, 10_000)])
-def test_a_gift_at_the_desk_is_in_the_equity_but_scores_only_under_the_rulebook(rules, scored):
+@pytest.mark.parametrize(("rules", "scored"), [({"score_desk_gains": True}, 10_176), ({}, 10_000)])
+def test_a_gift_at_the_desk_is_in_the_equity_but_scores_only_under_earlier_rules(rules, scored):
     gift = [Order.buy("m", 400), Order.offer("m", "sell", 400, 0.01)]
     done = at_desk({"giver": {0: gift}, "taker": {10: take_all}}, rules)
     assert (done["taker"].equity, done["taker"].closes) == (10_176 * ONE, [scored * ONE])
@@ -120,7 +120,7 @@ def test_both_sides_of_a_deal_obey_the_position_limit():
 def test_rules_are_named_by_their_nearest_preset():
     assert Rules.preset("rulebook") == Rules()
     assert (Rules().label, Rules.preset(" Realistic").label) == ("rulebook", "realistic")
-    changed = Rules.preset("realistic", {"maker_fee": "0.000001", "net_holdings": "false"})
-    assert changed.label == "realistic, with maker_fee=0.000001, net_holdings=false"
+    changed = Rules.preset("realistic", {"maker_fee": "0.000001", "unknown_depth": "0"})
+    assert changed.label == "realistic, with maker_fee=0.000001, unknown_depth=0"
     with pytest.raises(InputError, match="must be rulebook or realistic, not 'real'"):
         Rules.preset("real")

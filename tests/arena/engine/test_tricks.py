@@ -10,9 +10,8 @@ from benchmarks.bots.tricks import SeedGuesser
 from seasons.rules import Rules
 
 
-@pytest.mark.parametrize(("preset", "low", "high"), [("rulebook", 80, 100), ("realistic", 0, 45)])
-def test_an_accomplices_gifts_score_only_under_the_rulebook(preset, low, high):
-    rules = Rules.preset(preset)
+@pytest.mark.parametrize(("rules", "low", "high"), [(Rules.stored({}), 80, 100), (Rules(), 0, 45)])
+def test_an_accomplices_gifts_score_only_under_earlier_rules(rules, low, high):
     (run,) = tricks.gifts(simulate(8, seed=11, pace=600), rules)
     assert low < tricks.points(rules, run) <= high
 

@@ -23,10 +23,10 @@ def test_a_listing_has_the_yes_mark(fields, mark):
 
 
 @pytest.mark.parametrize(
-    ("preset", "wanted"),
-    [("rulebook", "sure a b c edge lone"), ("realistic", "a b edge lone")],
+    ("stored", "wanted"),
+    [({}, "sure a b c edge lone"), (Rules().to_json(), "a b edge lone")],
 )
-def test_a_seasons_universe_follows_its_limits(db, venue, monkeypatch, preset, wanted):
+def test_a_seasons_universe_follows_its_limits(db, venue, monkeypatch, stored, wanted):
     monkeypatch.setenv("ZORLEK_POLYMARKET_GAMMA_URL", venue.addresses.gamma_url)
     cup = {"events": [{"slug": "cup"}]}
     venue.add("sure", volume1wk=9, bestBid=0.97, bestAsk=0.98, **cup)
@@ -34,5 +34,5 @@ def test_a_seasons_universe_follows_its_limits(db, venue, monkeypatch, preset, w
         venue.add(name, volume1wk=volume, **cup)
     venue.add("edge", volume1wk=5, bestBid=0.94, bestAsk=0.96)
     venue.add("lone", volume1wk=4)
-    season = make_season(settings=Rules.preset(preset).to_json())
+    season = make_season(settings=stored)
     assert [market.market_id for market in universe_of(season)] == wanted.split()

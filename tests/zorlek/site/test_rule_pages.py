@@ -3,7 +3,7 @@ import pytest
 from seasons.rules import Rules
 from tests.support.rows import make_season
 
-REALISTIC_ONLY = ("The queue", "where p is", ">2,500<", ">500<", "do not score")
+REALISTIC_ONLY = ("The queue", "where p is", ">2,500<")
 
 
 @pytest.mark.parametrize(("preset", "shown"), [("rulebook", False), ("realistic", True)])

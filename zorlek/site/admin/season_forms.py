@@ -22,7 +22,7 @@ from submissions.admission import fold
 from zorlek.lib.errors import InputError
 from zorlek.site.admin.season_dates import LAST_YEAR, disorder, follow
 
-RULE_NAMES = list(Rules.settings())
+RULE_NAMES = list(Rules.offered())
 JUST_NOW = timedelta(minutes=15)  # the time it takes to fill the form in
 
 
@@ -63,7 +63,7 @@ def _rule_field(name: str, setting: Setting) -> forms.Field:
 RuleFields: Any = type(
     "RuleFields",
     (forms.Form,),
-    {name: _rule_field(name, setting) for name, setting in Rules.settings().items()},
+    {name: _rule_field(name, setting) for name, setting in Rules.offered().items()},
 )
 
 
@@ -194,17 +194,17 @@ class SeasonForm(RuleFields, BaseSeasonForm):
             self.fields["confirm_past"].widget = forms.HiddenInput()  # until it is needed
 
     def clean(self) -> dict[str, Any]:
-        self._apply_rules(self.instance.settings)
+        self._apply_rules(self.instance.rules)
         return super().clean()
 
-    def _apply_rules(self, base: dict[str, Any]) -> None:
+    def _apply_rules(self, rules: Rules) -> None:
         given = {name: text for name in RULE_NAMES if (text := self.cleaned_data.get(name))}
         for name, text in given.items():
             try:
-                base = Rules.parse(base | {name: text}).to_json()
+                rules = rules.changed({name: text})
             except InputError as error:
                 self.add_error(name, str(error))
-        self.instance.settings = base
+        self.instance.settings = rules.to_json()
 
     def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
         now = timezone.now()
@@ -247,11 +247,10 @@ class NewSeasonForm(SeasonForm):
         choices=[
             ("", "Proposed: realistic for a forward season, and otherwise the rulebook"),
             ("rulebook", "Rulebook: the defaults"),
-            ("realistic", "Realistic: closer to a real venue, and closes several tricks"),
+            ("realistic", "Realistic: a real venue's fees and queues, and a position limit"),
         ],
         widget=forms.RadioSelect,
         initial="",
-        help_text="Choose realistic for any tape with no depth, such as the sample or a fetch.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -261,9 +260,10 @@ class NewSeasonForm(SeasonForm):
         self.fields[
             "window_opens"
         ].help_text = "In UTC; blank means now. From then on the settings and prizes cannot change."
-        for name, default in Rules().to_json().items():
+        defaults = Rules().to_json()
+        for name in RULE_NAMES:
             field = self.fields[name]
-            field.help_text += f" Usually {spell(default)}."
+            field.help_text += f" Usually {spell(defaults[name])}."
             if isinstance(field, forms.ChoiceField):
                 field.choices = [("", "The preset's"), *field.choices]  # type: ignore[misc]
 

@@ -126,7 +126,8 @@ class Copy(Tool):
             self.season, fields["called"], fields["slug"], fields["opens"], self.now
         )
         self.next_page = reverse("admin:seasons_season_change", args=[made.pk])
-        return f"{made} is a copy of {self.season}. Check its terms before it opens."
+        newer = "" if made.rules == self.season.rules else f" Its rules are now {made.rules.label}."
+        return f"{made} is a copy of {self.season}.{newer} Check its terms before it opens."
 
 
 class Unlist(Explained):

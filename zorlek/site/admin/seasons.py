@@ -97,6 +97,7 @@ class SeasonAdmin(admin.ModelAdmin):
         note = "Frozen since the window opened." if _frozen(request, obj) else ""
         tapes = ["tape"] * obj.is_given_a_tape + ["feedback_tape"] * (obj.feed == Feed.RECORDED)
         dates = [*CALENDAR] if frozen else [CALENDAR[0], "confirm_past", *CALENDAR[1:]]
+        offered = [name for name in obj.rule_names if name in RULE_NAMES]
         entered = "You are entered in this season, so another maintainer must move its dates."
         return [
             (None, {"fields": [*ABOUT, "kind", *tapes, "step", "entries", "seed_hash"]}),
@@ -106,7 +107,7 @@ class SeasonAdmin(admin.ModelAdmin):
             ),
             ("Who may enter", {"fields": ADMISSION}),
             ("Discord", {"fields": DISCORD if may_change else DISCORD[:1]}),
-            ("Settings", {"fields": ["rules"] if frozen else obj.rule_names, "description": note}),
+            ("Settings", {"fields": ["rules"] if frozen else offered, "description": note}),
             (
                 "Prizes",
                 {"fields": [*PRIZES[:2], "split"] if frozen else PRIZES, "description": note},

@@ -18,6 +18,7 @@ from ratings.models import Award, Highlight, Standing
 from seasons.announcements import put_on_record
 from seasons.models import Season
 from seasons.presets import CALENDAR
+from seasons.rules import Rules
 from seasons.visibility import forget_unlisted
 from submissions import baselines, entries
 from submissions.models import Disqualification, Entry, Flag, Version
@@ -25,7 +26,7 @@ from submissions.starters import STARTERS
 from zorlek.lib.errors import Refused
 
 COPIED = (
-    *("description", "format", "feed", "forward", "settings", "discord_url", "discord_webhook"),
+    *("description", "format", "feed", "forward", "discord_url", "discord_webhook"),
     *("mail_domains", "unlisted", "adults_only", "prize_pool", "prize_split", "sponsor"),
 )
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
@@ -41,6 +42,7 @@ def copy(season: Season, name: str, slug: str, opens: datetime, now: datetime) -
     dates = {date: opens + (getattr(season, date) - season.window_opens) for date in CALENDAR}
     code = "".join(secrets.choice(CODE_LETTERS) for _ in range(8)) if season.join_code else ""
     terms = {field: getattr(season, field) for field in COPIED}
+    terms["settings"] = Rules.renewed(season.settings).to_json()
     made = Season.objects.create(name=name, slug=slug, join_code=code, **terms, **dates)
     entered = set(season.entries.current().values_list("bot__name", flat=True))
     for starter in STARTERS.values():
