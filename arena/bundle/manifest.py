@@ -58,6 +58,7 @@ class RunManifest:
     seed: int
     seed_sha256: str
     package_sha256: str
+    entry_class: str = ""  # the class that ran; formats 1 and 2 do not name it
     runtime: str = ""  # the locked versions of the bot's dependencies
     params: dict[str, Any] = field(default_factory=dict)  # a backtest's overrides of the bot's own
     restores: list[int] = field(default_factory=list)  # the seconds at which the bot was restored

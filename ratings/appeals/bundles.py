@@ -44,6 +44,7 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
         RunManifest.of(season.rules, run.seed, run, score, version.sha256, version.lock),
         season=season.slug if tape.phase == Stage.LIVE else f"{season.slug}/{tape.phase}",
         bot=run.entry.bot.slug,
+        entry_class=version.entry_class,
         tape=TapeRecord(
             tape.sha256,
             tape.day_hashes,

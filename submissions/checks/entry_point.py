@@ -158,19 +158,24 @@ class EntryPoint(NamedTuple):
     paths: tuple[str, ...]  # the folders that belong on `sys.path`, relative to the package
 
     def __str__(self) -> str:
-        return escaped(f"{self.name:.100} ({self.file[-200:]}, line {self.line})")
+        return f"{_label(self.name, self.file)}line {self.line})"
 
 
-def find_entry_point(trees: Trees) -> tuple[EntryPoint | None, list[Problem]]:
+def find_entry_point(
+    trees: Trees, entry_class: str | None = None
+) -> tuple[EntryPoint | None, list[Problem]]:
+    """A stored version or bundle passes the `entry_class` that it recorded, and so keeps it."""
     if sum(isinstance(node, ast.ClassDef) for t in trees.values() for node in t.body) > MAX_CLASSES:
         return None, [Problem("", 0, f"The package has more than {MAX_CLASSES:,} classes.")]
     bots = [found for found in find_classes(trees) if found.member("on_tick")]
     # A test's stand-in may inherit from the bot, and an interface describes one. Neither is it.
     bots = _preferring(bots, lambda bot: not _TEST_FILE.search(bot.file))
-    inherited = {ancestor for bot in bots for ancestor in bot.lineage()[1:]}
-    bots = _preferring([bot for bot in bots if bot not in inherited], _is_concrete)
-    chosen = _preferring(bots, lambda bot: PurePosixPath(bot.file).name == PREFERRED_FILE)
-    chosen = _preferring(chosen, lambda bot: bot.file == PREFERRED_FILE)
+    if entry_class == "":
+        # It was stored before classes were recorded, when a subclass in any file came first.
+        chosen = _preferring_bot_py(_most_derived(bots))
+    else:
+        recorded = [bot for bot in bots if entry_class and _is_named(bot, entry_class)]
+        chosen = recorded or _most_derived(_preferring_bot_py(bots))
     if not chosen:
         text = "No class has an on_tick method. Define one at the top level of a .py file."
         return None, [Problem("", 0, text)]
@@ -183,26 +188,34 @@ def find_entry_point(trees: Trees) -> tuple[EntryPoint | None, list[Problem]]:
     return _entry_point(chosen[0], trees), _faults(chosen[0])
 
 
-def find_surprise(trees: Trees, entry: EntryPoint) -> list[Problem]:
-    """Warns when a subclass elsewhere runs in place of the class in bot.py."""
-    if PurePosixPath(entry.file).name == PREFERRED_FILE:
-        return []
-    for base in class_of(trees, entry).lineage():
-        if PurePosixPath(base.file).name == PREFERRED_FILE and base.member("on_tick"):
-            text = (
-                f"{entry.name} is the class that runs, because it inherits from {base.node.name} "
-                f"in {base.file}. To run {base.node.name}, take {entry.name} out of the package."
-            )
-            return [Problem(entry.file, entry.line, text)]
-    return []
-
-
 def class_of(trees: Trees, entry: EntryPoint) -> Class:
     return next(c for c in find_classes(trees) if (c.file, c.node.name) == (entry.file, entry.name))
 
 
 def _preferring(bots: list[Class], wanted: Callable[[Class], object]) -> list[Class]:
     return [bot for bot in bots if wanted(bot)] or bots
+
+
+def _preferring_bot_py(bots: list[Class]) -> list[Class]:
+    """Those in the top bot.py or, failing that, in one further down, such as src/bot.py."""
+    bots = _preferring(
+        bots, lambda bot: PurePosixPath(bot.file).name == PREFERRED_FILE and _is_concrete(bot)
+    )
+    return _preferring(bots, lambda bot: bot.file == PREFERRED_FILE and _is_concrete(bot))
+
+
+def _most_derived(bots: list[Class]) -> list[Class]:
+    inherited = {ancestor for bot in bots for ancestor in bot.lineage()[1:]}
+    return _preferring([bot for bot in bots if bot not in inherited], _is_concrete)
+
+
+def _is_named(bot: Class, entry_class: str) -> bool:
+    """On any line, since a bundle may be rerun with a copy of the bot that has been edited."""
+    return entry_class.startswith(_label(bot.node.name, bot.file))
+
+
+def _label(name: str, file: str) -> str:
+    return escaped(f"{name:.100} ({file[-200:]}, ")
 
 
 def _is_concrete(bot: Class) -> bool:

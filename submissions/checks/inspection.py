@@ -4,7 +4,6 @@ import sys
 
 from submissions.checks.breakouts import find_breakouts
 from submissions.checks.embedded import LIMIT_TEXT, find_embedded
-from submissions.checks.entry_point import find_surprise
 from submissions.checks.imports import ImportPolicy
 from submissions.checks.package import Package, PartialPackage
 from submissions.checks.problems import Problem, Rejected
@@ -12,14 +11,12 @@ from submissions.checks.problems import Problem, Rejected
 __all__ = ["Rejected", "inspect"]
 
 
-def inspect(data: bytes) -> Package:
-    partial = PartialPackage(data)
+def inspect(data: bytes, entry_class: str | None = None) -> Package:
+    partial = PartialPackage(data, entry_class)
     # A package that is named but badly pinned has its problem already, on that line.
     policy = ImportPolicy(partial.files, partial.required)
     breakouts, warnings = find_breakouts(partial.trees, partial.entry, policy)
     warnings += partial.notes + _shadowed_modules(partial) + _embedded_data(partial)
-    if partial.entry:
-        warnings += find_surprise(partial.trees, partial.entry)
     if partial.problems or breakouts:
         raise Rejected(partial.problems + breakouts, warnings, str(partial.entry or ""))
     return partial.package(warnings)

@@ -41,12 +41,12 @@ class Package:
 class PartialPackage:
     """As much of an upload as can be made out, and what is wrong with it so far."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, entry_class: str | None = None) -> None:
         self.sha256 = hashlib.sha256(data).hexdigest()
         self.files, self.problems = unpack(data)
         self.trees: Trees
         self.trees, broken = parse_sources(self.files)
-        self.entry, faults = find_entry_point(self.trees)
+        self.entry, faults = find_entry_point(self.trees, entry_class)
         needed = self._needed([problem.file for problem in broken])
         self.notes = [
             problem._replace(text=f"{problem.text} The bot does not import it, so it is ignored.")
@@ -93,6 +93,6 @@ class PartialPackage:
         return next((paths[path] for path in wanted if path in paths), None)
 
 
-def load(data: bytes) -> Package:
+def load(data: bytes, entry_class: str | None = None) -> Package:
     """Opens a version without the checks, so that an accepted one can always be replayed."""
-    return PartialPackage(data).package([])
+    return PartialPackage(data, entry_class).package([])

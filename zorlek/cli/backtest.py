@@ -127,7 +127,7 @@ def backtest(
 def _manifest(run: FinishedRun, score: float) -> RunManifest:
     rules, seed, package = run.conditions.rules, run.conditions.seed, run.own.package
     claim = RunManifest.of(rules, seed, run.summary, score, package.sha256, run.own.lock or "")
-    return replace(claim, params=dict(package.params))
+    return replace(claim, params=dict(package.params), entry_class=str(package.entry))
 
 
 def _finish(document: Document, as_json: bool, log: str = "") -> NoReturn:

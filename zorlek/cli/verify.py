@@ -80,7 +80,7 @@ def _run(
             published = shaped(Hashes, document, str(hashes))
         if bot:
             try:
-                package = load(pack(bot))
+                package = load(pack(bot), manifest.entry_class)
                 # Only the sandbox needs Linux, so everything else verifies on any system.
                 player = import_module("arena.bundle.rerun").sandboxed(package, manifest)
             except Rejected as rejected:

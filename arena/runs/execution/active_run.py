@@ -194,5 +194,5 @@ class Backlog:
 def bot_of(run: Run, *, replay: bool, ask: Ask = directly) -> SandboxedBot:
     self_test()  # check that the sandbox works before this process runs any bot
     version = run.version
-    loaded = package.load(ask(lambda: store.get(version.package)))
+    loaded = package.load(ask(lambda: store.get(version.package)), version.entry_class)
     return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay, log_times=True)

@@ -153,7 +153,8 @@ def play(run, ts=None):
 def clean_journal(run):
     """What the bot writes when nothing goes wrong."""
     season = run.entry.season
-    with SandboxedBot(load(store.get(run.version.package)), run.version.lock, season.rules) as bot:
+    package = load(store.get(run.version.package), run.version.entry_class)
+    with SandboxedBot(package, run.version.lock, season.rules) as bot:
         engine = Engine(StoredTape(run.tape), season.rules, run.seed, bot)
         engine.advance(run.reached_ts)
         return engine.take().journal

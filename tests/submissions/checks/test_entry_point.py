@@ -13,7 +13,10 @@ OTHER = BOT.replace("Bot", "Other")
         {"main.py": f"{BASE}class Bot(Base): pass"},
         {"main.py": f"{BASE}class Middle(Base[int]): pass\nclass Bot(dict, Middle): pass"},
         {"main.py": f"{BASE}Alias = Base\nclass Bot(Alias): pass"},
-        {"bot.py": BASE, "main.py": "from bot import Base\nclass Bot(Base): pass"},
+        {
+            "bot.py": "import abc\n" + BASE.replace("def", "@abc.abstractmethod\n    def"),
+            "main.py": "from bot import Base\n" + BOT.replace("Bot", "Bot(Base)"),
+        },
         {"base.py": BASE, "main.py": "from base import Base as B\nclass Bot(B): pass"},
         {"base.py": BASE, "main.py": "from base import *\nclass Bot(Base): pass"},
         {"base.py": BOT, "main.py": "from base import Bot\nclass Bot(Bot): pass"},

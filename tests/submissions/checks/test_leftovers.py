@@ -4,6 +4,8 @@ import unicodedata
 
 import pytest
 
+from submissions.checks.package import load
+from submissions.checks.zips import zip_files
 from tests.submissions.checks.bots import BOT, accepted, raw_zip, refused
 
 EXPERIMENT = "from bot import Bot\nclass Experiment(Bot):\n    pass\n"
@@ -12,16 +14,30 @@ COMPOSED = "paramètres.json"
 DECOMPOSED = unicodedata.normalize("NFD", COMPOSED)
 
 
-def test_a_subclass_beside_the_bot_runs_with_a_warning():
-    package = accepted({"bot.py": BOT, "experiment.py": EXPERIMENT})
-    assert str(package.entry) == "Experiment (experiment.py, line 2)"
-    [warning] = package.warnings
-    assert warning.startswith("experiment.py, line 2: Experiment is the class that runs")
+@pytest.mark.parametrize("folder", ["", "src/"])
+def test_a_subclass_beside_the_bot_does_not_run(folder):
+    package = accepted({"README": "", f"{folder}bot.py": BOT, f"{folder}experiment.py": EXPERIMENT})
+    assert (str(package.entry), package.warnings) == (f"Bot ({folder}bot.py, line 1)", ())
 
 
-def test_a_base_class_beside_the_bot_is_no_surprise():
+def test_a_base_class_beside_the_bot_does_not_run():
     files = {"base.py": BOT, "bot.py": EXPERIMENT.replace("from bot", "from base")}
-    assert accepted(files).warnings == ()
+    assert accepted(files).entry.name == "Experiment"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "name"),
+    [
+        ("Experiment (experiment.py, line 2)", "Experiment"),
+        ("Experiment (experiment.py, line 9)", "Experiment"),
+        ("", "Experiment"),
+        ("Bot (bot.py, line 1)", "Bot"),
+        ("Renamed (bot.py, line 1)", "Bot"),
+    ],
+)
+def test_a_stored_package_keeps_its_class(recorded, name):
+    data = zip_files({"bot.py": BOT, "experiment.py": EXPERIMENT})
+    assert load(data, recorded).entry.name == name
 
 
 def test_a_refusal_names_the_entry_class():
