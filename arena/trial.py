@@ -15,7 +15,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
 
+from arena.engine.journal import records
 from arena.engine.losses import MAX_LOST
+from arena.engine.orders import OrderRequest
 from arena.engine.replay import Replay
 from arena.engine.replay_player import VIOLATIONS, Divergence
 from arena.engine.results import Summary
@@ -77,6 +79,8 @@ class Verdict:
     lock: str = ""
     log: str = ""  # private to the builder
     unreliable: bool = False  # it lost a share of its calls that would disqualify a run
+    mostly_invalid: bool = False  # most of its orders were rejected as its own mistakes
+    placed_orders: bool = False
     entry: str = ""  # the entry class and its place, if one was found
     pace: int = 1  # see `trial_tape`
 
@@ -86,28 +90,31 @@ class Verdict:
         return cls(status, refusal.reason, refusal.problems, refusal.warnings, entry=refusal.entry)
 
 
-def try_package(data: bytes, rules: Rules | None = None) -> Verdict:
+def try_package(data: bytes, rules: Rules | None = None, entry_class: str | None = None) -> Verdict:
     """Our own failures raise `PlatformError`, and are no verdict on the package."""
     try:
-        package = inspect(data)
+        package = inspect(data, entry_class)
     except Rejected as refusal:
         return Verdict.of(refusal)
     self_test()
     try:
         lock = runtimes.resolve(package.pins)
     except Rejected as refusal:
-        lock, verdict = "", Verdict.of(refusal)
+        verdict = Verdict.of(refusal)
     else:
-        verdict = _run_twice(package, lock, rules or Rules())
+        verdict = try_loaded(package, lock, rules or Rules())
+    warnings = [*package.warnings, *verdict.warnings]
+    return replace(verdict, warnings=warnings, entry=str(package.entry))
+
+
+def try_loaded(package: Package, lock: str, rules: Rules) -> Verdict:
+    """The two runs alone, on the runtime that `lock` names."""
+    verdict = _run_twice(package, lock, rules)
     return replace(
         verdict,
         problems=[_with_its_message(sentence, verdict.log) for sentence in verdict.problems],
-        warnings=[
-            *package.warnings,
-            *(_with_its_message(sentence, verdict.log) for sentence in verdict.warnings),
-        ],
+        warnings=[_with_its_message(sentence, verdict.log) for sentence in verdict.warnings],
         lock=lock,
-        entry=str(package.entry),
     )
 
 
@@ -129,9 +136,16 @@ def _run_twice(package: Package, lock: str, rules: Rules, pace: int = 1) -> Verd
     if summary.lost > summary.calls * MOST_LOST:  # in a run that was cut short
         problems = _warnings(summary)
         return replace(verdict, status="rejected", reason="runtime_failure", problems=problems)
-    unreliable = summary.lost > summary.calls * MAX_LOST
-    passed = replace(verdict, warnings=_warnings(summary), unreliable=unreliable)
     lines, halfway = run.take().journal.splitlines(keepends=True), (FIRST_TS + run.ts) // 2
+    orders = _count_orders(lines)
+    mistakes = sum(summary.rejections.get(code, 0) for code in _BOT_MISTAKES)
+    passed = replace(
+        verdict,
+        warnings=_warnings(summary),
+        unreliable=summary.lost > summary.calls * MAX_LOST,
+        mostly_invalid=2 * mistakes > orders,
+        placed_orders=orders > 0,
+    )
 
     def rerun(restores: list[int]) -> Replay:
         with SandboxedBot(package, lock, rules, replay=True) as again:
@@ -153,6 +167,12 @@ def _run_twice(package: Package, lock: str, rules: Rules, pace: int = 1) -> Verd
         return replace(passed, warnings=passed.warnings + unsaved)
     reason, sentence = _fault(replay.divergence)
     return replace(passed, status=_status(reason), reason=reason, problems=[sentence])
+
+
+def _count_orders(journal: list[bytes]) -> int:
+    """Cancels are left out, or a bot that cancels before each order would be half right."""
+    sent = (fields for record in records(journal, "orders") for fields in record["orders"])
+    return sum(OrderRequest(fields).kind != "cancel" for fields in sent)
 
 
 def _play(run: Run, pace: int) -> None:

@@ -38,9 +38,9 @@ def refresh_season(season_id: int, now: datetime | None = None) -> None:
 def _lock_practice(season: Season, now: datetime) -> None:
     revision = standings.latest(season)
     if revision is None or not revision.locked_at:
-        if progress.is_complete(season):
+        if progress.is_complete(season, now):
             standings.lock(season, now)
-    elif standings.is_outdated(season) and progress.is_complete(season):
+    elif standings.is_outdated(season) and progress.is_complete(season, now):
         standings.revise(season, "A maintainer disqualified or reinstated a bot.", now)
 
 

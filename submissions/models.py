@@ -152,7 +152,10 @@ class Version(Leased):
     filename = models.CharField(max_length=100, blank=True, help_text="As it was uploaded.")
     note = models.CharField(max_length=200, blank=True, help_text="By its team. Private.")
     unreliable = models.BooleanField(default=False, help_text="It lost over 1% of its trial calls.")
-    careful = models.BooleanField(default=False, help_text="Hold it back if it is unreliable.")
+    mostly_invalid = models.BooleanField(
+        default=False, help_text="Most of its trial's orders were rejected as its own mistakes."
+    )
+    placed_orders = models.BooleanField(null=True, help_text="In its trial. Empty if not known.")
     held = models.BooleanField(default=False, help_text="It waits for its team to confirm it.")
 
     class Meta:
@@ -161,6 +164,16 @@ class Version(Leased):
 
     def __str__(self) -> str:
         return self.sha256[:12]
+
+    @property
+    def held_because(self) -> str:
+        if not self.held:
+            return ""
+        if self.unreliable:
+            return "It lost over 1% of its calls in its trial."
+        if self.mostly_invalid:
+            return "Most of its orders were rejected as mistakes in its trial."
+        return "It placed no orders in its trial, though the version before it did."
 
 
 class Reason(models.TextChoices):
@@ -279,7 +292,6 @@ class Token(models.Model):
     class Scope(models.TextChoices):
         BUILDER = "builder"
         MAINTAINER = "maintainer"  # short-lived, and made after the second factor
-        UNSCOPED = "unscoped"  # a maintainer's, from before tokens had scopes
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=60)

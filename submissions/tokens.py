@@ -53,11 +53,6 @@ def live_tokens(user: User, now: datetime | None = None) -> QuerySet[Token]:
     return _live(now or timezone.now()).filter(user=user)
 
 
-def unscoped_tokens() -> QuerySet[Token]:
-    """Those that have a maintainer's powers with no second factor and no end."""
-    return _live(timezone.now()).filter(scope=Token.Scope.UNSCOPED, user__is_staff=True)
-
-
 def revoke(tokens: QuerySet[Token], now: datetime) -> int:
     return tokens.filter(revoked_at=None).update(revoked_at=now)
 

@@ -42,12 +42,8 @@ def receive(
     *,
     filename: str = "",
     note: str = "",
-    careful: bool = False,
 ) -> Version:
-    """Queue `data`, which arrived at `now`. Sending an earlier package again goes back to it.
-
-    With `careful`, a version that loses calls in its trial waits to be confirmed.
-    """
+    """Queue `data`, which arrived at `now`. Sending an earlier package again goes back to it."""
     # The lock serialises one team's uploads.
     locked = Entry.objects.select_for_update(no_key=True).filter(pk=entry.pk)
     active_id = locked.values_list("active_version", flat=True).first()
@@ -58,10 +54,11 @@ def receive(
     digest = hashlib.sha256(data).hexdigest()
     latest = entry.versions.first()
     if latest and latest.sha256 == digest and _needs_no_trial(latest, active_id):
-        entry.versions.filter(pk=latest.pk).update(careful=careful, **labels)
+        entry.versions.filter(pk=latest.pk).update(**labels)
         return entry.versions.get(pk=latest.pk)
     recent = entry.versions.filter(received_at__gt=now - timedelta(hours=1))
-    if recent.count() >= settings.UPLOADS_PER_HOUR:
+    goes_back = entry.versions.filter(sha256=digest, status=Version.Status.ACCEPTED, held=False)
+    if recent.count() >= settings.UPLOADS_PER_HOUR and not goes_back.exists():
         raise TooManyUploads(
             f"An entry may upload {settings.UPLOADS_PER_HOUR} versions an hour. "
             "Meanwhile `zorlek check` runs the same checks on your own machine."
@@ -72,13 +69,12 @@ def receive(
             "package": store.put("packages", data, ".zip"),
             "uploaded_by": user,
             "received_at": now,
-            "careful": careful,
             **labels,
         },
     )
     if not created:
         same = entry.versions.filter(pk=version.pk)
-        same.update(received_at=now, uploaded_by=user, careful=careful, held=False, **labels)
+        same.update(received_at=now, uploaded_by=user, held=False, **labels)
         same.exclude(status=Version.Status.TRYING).update(status=Version.Status.QUEUED)
         version.refresh_from_db()
     return version

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from arena.models import Run
+from arena.runs.holding import confirm_by
 from submissions.models import Entry, Version
 from submissions.notices import notify_maintainers, notify_team
 
@@ -12,7 +13,8 @@ def version_tried(version: Version, entry: Entry, now: datetime) -> None:
         active = entry.active_version_id == version.pk
         lines = [f"It is now your active version in {entry.season}."] if active else []
         if version.held:
-            lines.append("It lost calls in its trial, so it waits for you to confirm it.")
+            until = f"{confirm_by(version):%F %R} UTC"
+            lines.append(f"{version.held_because} To use it anyway, confirm it by {until}.")
         lines += version.warnings
     else:
         lines = list(version.problems)
@@ -20,7 +22,8 @@ def version_tried(version: Version, entry: Entry, now: datetime) -> None:
         lines.append(f"Version {entry.active_version} stays active.")
     # The same bytes may be uploaded again, and each upload gets its answer.
     key = f"tried:{version.pk}:{version.received_at.timestamp()}"
-    subject = f"Version {version} of {entry.bot} is {version.status}"
+    state = "waiting for you to confirm it" if version.held else version.status
+    subject = f"Version {version} of {entry.bot} is {state}"
     notify_team(entry, key, subject, "\n\n".join(lines), now)
 
 

@@ -1,10 +1,13 @@
 """How complete a season's results are, and which entries are ready for their live run."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
 
 from arena.models import Run, ShakedownReplay, Valuation
+from arena.runs.holding import in_grace
 from arena.runs.queue import UNTRIED
 from seasons.models import Season, Stage
 from submissions.models import Disqualification, Entry, Version
@@ -26,14 +29,15 @@ def settled_through(season: Season) -> int | None:
     return min([tape.sealed_ts, *(ts for ts in reached if ts is not None)])
 
 
-def is_complete(season: Season) -> bool:
+def is_complete(season: Season, now: datetime | None = None) -> bool:
     """Whether every upload has been tried and run. It does not check that the season has closed."""
     if season.traits.on_chain:
         last_ts = int(season.closes.timestamp()) - 1
         return all(ts >= last_ts for ts in _ledgers_reached(season))
-    untried = Version.objects.filter(entry__season=season, status__in=UNTRIED)
+    now = now or timezone.now()
+    pending = _pending(now).filter(entry__season=season)
     # Query the steps in the order that an upload passes them, so that none is missed in between.
-    return not (untried.exists() or any(admission(season)) or _unfinished(season).exists())
+    return not (pending.exists() or any(admission(season, now)) or _unfinished(season).exists())
 
 
 def lag(run: Run) -> int:
@@ -42,6 +46,11 @@ def lag(run: Run) -> int:
         return 0
     reached = run.tape.first_ts - 1 if run.reached_ts is None else run.reached_ts
     return max(0, run.tape.sealed_ts - reached)
+
+
+def _pending(now: datetime) -> QuerySet[Version]:
+    """The uploads that may yet become active after their deadline."""
+    return Version.objects.filter(status__in=UNTRIED) | in_grace(now)
 
 
 def _unfinished(season: Season) -> QuerySet[Run]:
@@ -65,25 +74,26 @@ class Admission(NamedTuple):
     undecided: list[Entry]
 
 
-def without_run(season: Season, stage: str) -> QuerySet[Entry]:
-    """Entries whose active version has no run at this stage, each with whether it is `untried`."""
+def without_run(season: Season, stage: str, now: datetime) -> QuerySet[Entry]:
+    """Entries whose active version has no run at this stage. A `pending` one may get another."""
     runs = Run.objects.filter(version=OuterRef("active_version"), tape__phase=stage)
-    untried = Version.objects.filter(entry=OuterRef("pk"), status__in=UNTRIED)
-    return season.entries.exclude(Exists(runs)).annotate(untried=Exists(untried)).order_by("pk")
+    pending = _pending(now).filter(entry=OuterRef("pk"))
+    return season.entries.exclude(Exists(runs)).annotate(pending=Exists(pending)).order_by("pk")
 
 
-def admission(season: Season) -> Admission:
+def admission(season: Season, now: datetime) -> Admission:
     """Sort the entries with no live run into ready and undecided. The rest do not go live.
 
-    An upload received in time is waited for, however long we take to try it and shake it down.
-    The run then starts from the tape's first second, so the wait costs its builder nothing.
+    An upload received in time is waited for, however long we take to try it and shake it down,
+    and while its team may confirm it. The run then starts from the tape's first second, so the
+    wait costs its builder nothing.
     """
     has_shakedown = season.tapes.filter(phase=Stage.SHAKEDOWN).exists()
     passed, failed = _shakedown_verdicts(season) if has_shakedown else (set(), set())
     result = Admission([], [])
-    for entry in without_run(season, Stage.LIVE):
+    for entry in without_run(season, Stage.LIVE, now):
         version = entry.active_version_id
-        if entry.untried:  # type: ignore[attr-defined]
+        if entry.pending:  # type: ignore[attr-defined]
             result.undecided.append(entry)
         elif version is not None and version not in failed:
             cleared = not has_shakedown or version in passed

@@ -43,7 +43,7 @@ def schedule_season(season: Season, now: datetime) -> None:
     if tape is None or (season.is_given_a_tape and tape.sealed_ts < tape.last_ts):
         return
     if season.feed == Feed.PRACTICE:
-        for entry in without_run(season, Stage.LIVE).exclude(active_version=None):
+        for entry in without_run(season, Stage.LIVE, now).exclude(active_version=None):
             _create(entry, tape, now, seed=season.seed)
     elif now >= (season.live_starts if season.has_live_feed else _last_deadline(season)):
         _go_live(season, tape, now)
@@ -72,13 +72,13 @@ def _public_seed(season: Season, stage: Stage) -> int:
 
 
 def _start_shakedown(season: Season, tape: Tape, now: datetime) -> None:
-    entries = without_run(season, Stage.SHAKEDOWN).exclude(runs__counts=True)
+    entries = without_run(season, Stage.SHAKEDOWN, now).exclude(runs__counts=True)
     has_desk = season.traits.has_desk
     first_tries = entries.filter(failed_shakedown_at=None)
-    if has_desk and first_tries.filter(untried=True).exists():  # type: ignore[misc]
+    if has_desk and first_tries.filter(pending=True).exists():  # type: ignore[misc]
         return
-    seed = _public_seed(season, Stage.SHAKEDOWN)
-    for entry in entries.filter(untried=False).exclude(active_version=None):  # type: ignore[misc]
+    seed = _public_seed(season, Stage.SHAKEDOWN, now)
+    for entry in entries.filter(pending=False).exclude(active_version=None):  # type: ignore[misc]
         desk = SEASON_DESK if has_desk else None
         if has_desk and entry.failed_shakedown_at:
             # The others are far ahead, so a replacement sits at a desk of its own.
@@ -87,7 +87,7 @@ def _start_shakedown(season: Season, tape: Tape, now: datetime) -> None:
 
 
 def _go_live(season: Season, tape: Tape, now: datetime) -> None:
-    ready, undecided = admission(season)
+    ready, undecided = admission(season, now)
     has_desk = season.traits.has_desk
     if has_desk and undecided:
         return

@@ -10,12 +10,13 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from arena.models import Run
-from arena.runs import checkpoints, notifications, queue
+from arena.runs import checkpoints, holding, notifications, queue
 from arena.runs.schedule import schedule_season
 from arena.runs.tracebacks import last_exception
 from arena.trial import Verdict, try_package
 from seasons.models import Stage
 from submissions import conduct, uploads
+from submissions.entries import is_member
 from submissions.models import Entry, Version
 from zorlek.lib import store
 from zorlek.lib.errors import Refused
@@ -47,7 +48,8 @@ def try_version(version: Version, now: datetime | None = None) -> bool:
     version.refresh_from_db()
     try:
         with Heartbeat(lease).in_background():
-            verdict = try_package(store.get(version.package), version.entry.season.rules)
+            data, rules = store.get(version.package), version.entry.season.rules
+            verdict = try_package(data, rules, _class_to_keep(version))
         _record(version, lease, verdict, now or timezone.now())
     except LeaseLost as lost:
         logger.warning("A later attempt has taken over %s.", lost)
@@ -59,13 +61,18 @@ def try_version(version: Version, now: datetime | None = None) -> bool:
     return True
 
 
+def _class_to_keep(version: Version) -> str | None:
+    """The same bytes sent again are the same version, so one that passed keeps its class."""
+    passed = version.tried_at is not None and not version.reason
+    return version.entry_class if passed or version.runs.exists() else None
+
+
 @transaction.atomic
 def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> None:
     entry = Entry.objects.select_for_update(no_key=True).get(pk=version.entry_id)
     accepted = verdict.status == "ok"
     # Runs of a version that is uploaded again must still replay on the runtime that they had.
     has_runs = version.runs.exists()
-    version.refresh_from_db(fields=["careful"])
     lease.release(
         condition=Q(status=Version.Status.TRYING),
         status=Version.Status.ACCEPTED if accepted else Version.Status.REJECTED,
@@ -75,39 +82,40 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
         lock=version.lock if has_runs else verdict.lock or "",
         log=verdict.log.replace("\0", "\ufffd"),  # PostgreSQL's text cannot hold a NUL
         tried_at=now,
-        entry_class=verdict.entry,
+        entry_class=verdict.entry or version.entry_class,
         unreliable=verdict.unreliable,
-        held=accepted and verdict.unreliable and _would_cost_a_good_version(version, entry),
+        mostly_invalid=verdict.mostly_invalid,
+        placed_orders=verdict.placed_orders if accepted else None,
     )
     version.refresh_from_db()
+    version.held = accepted and not _is_frozen(entry) and holding.should_hold(version, entry)
+    version.save(update_fields=["held"])
     if accepted and _supersedes(version, entry):
         activate(entry, version, now)
     notifications.version_tried(version, entry, now)
     _schedule(entry, now)
 
 
-def _would_cost_a_good_version(version: Version, entry: Entry) -> bool:
-    active = entry.active_version
-    if not version.careful or active is None or active == version or entry.chosen_version_id:
-        return False
-    return not active.unreliable and not entry.is_disqualified()
-
-
 @transaction.atomic
 def confirm(version: Version, user: User, now: datetime) -> None:
     """Make an accepted version active with no new trial, though it may have been held back."""
     entry = Entry.objects.select_for_update(no_key=True).get(pk=version.entry_id)
-    uploads.check_may_upload(entry, user, now)
+    entry.season.take_turn()  # so that its counted run is not being created meanwhile
+    if entry.active_version_id == version.pk and is_member(entry, user):
+        return
+    in_grace = holding.in_grace(now).filter(pk=version.pk).exists()
+    uploads.check_may_upload(entry, user, version.received_at if in_grace else now)
     if _is_frozen(entry):
         raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
     if not entry.versions.filter(pk=version.pk, status=Version.Status.ACCEPTED).update(held=False):
         raise Refused(f"Version {version} is not accepted, so it cannot be made active.")
+    Entry.objects.filter(pk=entry.pk).exclude(chosen_version=None).update(chosen_version=version)
     activate(entry, version, now)
     _schedule(entry, now)
 
 
 def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
-    """After a runtime failure in a practice or feedback run, go back to what last ran well.
+    """After a runtime failure in a practice or feedback run, go back to what traded well.
 
     False if there is nothing to go back to. Call it in a transaction that has locked the entry.
     """
@@ -115,13 +123,12 @@ def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
     is_rehearsal = entry.season.is_practice or run.tape.phase == Stage.FEEDBACK
     if not is_rehearsal or _is_frozen(entry) or entry.active_version_id != run.version_id:
         return False
-    ran_well = entry.runs.exclude(pk=run.pk).filter(
-        tape=run.tape_id,
-        reached_ts=run.tape.last_ts,
-        reason="",
-        version__status=Version.Status.ACCEPTED,
+    ran_well = holding.traded_well(entry).filter(
+        tape=run.tape_id, version__status=Version.Status.ACCEPTED, version__held=False
     )
-    good = ran_well.select_related("version").order_by("advanced_at", "pk").last()
+    good = (
+        ran_well.exclude(pk=run.pk).select_related("version").order_by("advanced_at", "pk").last()
+    )
     if good is None:
         return False
     Entry.objects.filter(pk=entry.pk).update(chosen_version=None)

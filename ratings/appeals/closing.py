@@ -27,7 +27,7 @@ def review(season: Season, now: datetime) -> None:
         return
     closing = Closing.objects.filter(season=season).first()
     # A reinstated bot first runs on to the close, and the standings wait for it.
-    if not progress.is_complete(season):
+    if not progress.is_complete(season, now):
         return
     if closing is None:
         closing = _lock(season, now)

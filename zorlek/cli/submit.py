@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from typing import Annotated, Any, Self
 from urllib.parse import quote
 
@@ -47,9 +48,8 @@ class Client:
     def post(self, path: str, **body: Any) -> Json:
         return self._request("POST", path, **body)
 
-    def upload(self, season: str, data: bytes, careful: bool = False) -> Json:
-        path = f"/seasons/{season}/versions{'?careful=true' if careful else ''}"
-        return self.post(path, files={"package": ("bot.zip", data)})
+    def upload(self, season: str, data: bytes) -> Json:
+        return self.post(f"/seasons/{season}/versions", files={"package": ("bot.zip", data)})
 
     def verdict(self, season: str, version: Json, wait: int, say: Callable[[str], None]) -> Json:
         """The version once it is decided, or as it stands when `wait` seconds are up."""
@@ -99,12 +99,6 @@ def submit(
     wait: Annotated[
         int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the verdict.")
     ] = 900,
-    careful: Annotated[
-        bool,
-        typer.Option(
-            "--careful", help="If it loses calls in its trial, keep the active version for now."
-        ),
-    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Pack a bot, upload it, wait for its trial run and print the verdict."""
@@ -114,16 +108,16 @@ def submit(
     except Rejected as rejected:
         found = {"problems": rejected.problems, "warnings": rejected.warnings}
         outcome: dict[str, Any] = {"status": "rejected", "reason": rejected.reason, **found}
-        outcome |= dict.fromkeys(["season", "sha256", "page"])
-        outcome |= {"entry": rejected.entry or None, "held": False}
+        outcome |= dict.fromkeys(["season", "sha256", "page", "confirm_by"])
+        outcome |= {"entry": rejected.entry or None, "held": False, "held_because": ""}
     else:
         with Client(site, token) as client:
             slug = _enter(client, season, name, attest)
-            version = client.upload(slug, data, careful)
+            version = client.upload(slug, data)
             _note(f"Uploaded {version['sha256'][:12]} to {slug}.")
-            outcome = _outcome(slug, client.verdict(slug, version, wait, _note)) | {"entry": entry}
+            outcome = _outcome(slug, client.verdict(slug, version, wait, _note), entry)
     print(json.dumps(outcome) if as_json else _in_words(outcome))
-    if outcome["status"] == "rejected":
+    if outcome["status"] == "rejected" or outcome["held"]:
         raise typer.Exit(1)
     if outcome["status"] != "ok" and wait:
         raise InputError(f"No verdict came in {wait} seconds. The upload is still in the queue.")
@@ -162,7 +156,7 @@ def _only_open_season(client: Client, entries: dict[str, Json]) -> str:
     return str(slugs.pop())
 
 
-def _outcome(slug: str, version: Json) -> Json:
+def _outcome(slug: str, version: Json, entry: str) -> Json:
     status = "ok" if version["status"] == "accepted" else version["status"]
     # One that is sent again keeps its old findings until it is decided.
     decided = status not in UNDECIDED
@@ -174,19 +168,28 @@ def _outcome(slug: str, version: Json) -> Json:
         "season": slug,
         "sha256": version["sha256"],
         "page": version["page"],
-        "held": version.get("held", False),
+        "entry": version["entry"] if decided else entry,
+        "held": version["held"],
+        "held_because": version["held_because"],
+        "confirm_by": version["confirm_by"],
     }
 
 
 def _in_words(outcome: Json) -> str:
-    heads = {"ok": "Accepted.", "rejected": f"Rejected ({outcome['reason']})."}
+    accepted = f"Not active yet. {outcome['held_because']}" if outcome["held"] else "Accepted."
+    heads = {"ok": accepted, "rejected": f"Rejected ({outcome['reason']})."}
     lines = [heads.get(outcome["status"], "Waiting for its trial run.")]
     if outcome["entry"]:
         lines.append(f"  Entry class: {outcome['entry']}")
     lines += [f"  {problem}" for problem in outcome["problems"]]
     lines += [f"  Warning: {warning}" for warning in outcome["warnings"]]
     if outcome["held"]:
-        lines.append("It lost calls, so your active version stays until you confirm this one.")
+        until = datetime.fromisoformat(outcome["confirm_by"])
+        lines += [
+            f"Your active version stays, unless you confirm this one by {until:%F %R} UTC.",
+            'To confirm, press "Use it anyway" on your entry\'s page, or send with your token:',
+            f"  POST /api/v1/seasons/{outcome['season']}/versions/{outcome['sha256']}/confirm",
+        ]
     lines.append(f"Your entry: {outcome['page']}" if outcome["page"] else "Nothing was uploaded.")
     return "\n".join(map(printable, lines))
 

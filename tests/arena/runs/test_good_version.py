@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from arena.runs import versions
+from arena.runs import progress, versions
+from arena.runs.choice import choose
 from arena.runs.execution.recorded import run_next
 from arena.runs.schedule import schedule_runs
 from arena.runs.tracebacks import last_exception
@@ -16,15 +17,15 @@ from submissions.checks.zips import zip_files
 from submissions.uploads import receive
 from tests.arena.runs.support import (
     DURING_WINDOW,
-    PEEKER,
     drifting_tape,
     entered,
-    sly,
+    send,
     trader,
     upload,
 )
 from tests.support.once import shared
-from tests.support.rows import make_season, make_user
+from tests.support.rows import make_entry, make_season, make_user
+from tests.support.versions import activate
 from zorlek.lib.errors import Refused
 
 FLAKY = """
@@ -36,6 +37,20 @@ class Flaky:
         if self.calls % 5 == 0:
             state.freecash
 """
+
+
+LIMIT_55 = """
+from zorlek.sdk import Order
+
+class Cents:
+    def on_tick(self, state):
+        market_id = next(iter(state.ticks))
+        return [Order.cancel(market_id), Order.buy(market_id, 5, limit=55)]
+"""
+NO_RETURN = trader().replace("return [", "orders = [")
+# It trades in its trial, whose seed is 0, and then does something else.
+TWO_FACED = trader().replace("self.calls += 1", "self.calls += 1\n        if state.seed: DEED")
+PEEKER = TWO_FACED.replace("DEED", "state.tick_at(next(iter(state.ticks)), state.ts + 1)")
 
 
 def later(minutes):
@@ -70,7 +85,7 @@ def page_of(client, entry):
 
 def test_a_version_that_fails_its_run_gives_way_to_the_last_good_one(entry, client):
     good, values = entry.runs.get(), list(entry.valuations.values())
-    bad = upload(entry, sly("state.freecash"), later(1))
+    bad = upload(entry, TWO_FACED.replace("DEED", "state.freecash"), later(1))
     assert entry.active_version == bad
     run_all()
 
@@ -90,7 +105,7 @@ def test_a_version_that_fails_its_run_gives_way_to_the_last_good_one(entry, clie
 
 def test_a_good_version_whose_result_was_replaced_runs_again(entry):
     good = entry.runs.get()
-    for minute, source in enumerate([PEEKER, sly("1 / 0")], 1):
+    for minute, source in enumerate([PEEKER, TWO_FACED.replace("DEED", "1 / 0")], 1):
         upload(entry, source, later(minute))
         run_all()
     again = entry.runs.get(counts=True)
@@ -109,28 +124,42 @@ def test_the_page_polls_until_the_boards_show_a_disqualification(entry, client):
     assert "hx-trigger" not in page_of(client, entry)
 
 
-def test_a_careful_upload_that_loses_calls_waits_to_be_confirmed(entry, client):
-    good, owner = entry.active_version, entry.bot.owner
-    flaky = receive(entry, owner, zip_files({"bot.py": FLAKY}), later(1), careful=True)
-    versions.try_version(flaky, later(1))
+def test_a_version_that_never_traded_is_not_fallen_back_to(entry):
+    good = entry.active_version
+    for minute, deed in enumerate(["return", "1 / 0"], 1):
+        upload(entry, TWO_FACED.replace("DEED", deed), later(minute))
+        run_all()
     entry.refresh_from_db()
-    assert (flaky.status, flaky.held, entry.active_version) == ("accepted", True, good)
-    assert "Use it anyway" in page_of(client, entry)
+    assert entry.active_version == good
+
+
+@pytest.mark.parametrize(
+    ("source", "why"),
+    [(FLAKY, "lost over 1%"), (LIMIT_55, "rejected as mistakes"), (NO_RETURN, "placed no orders")],
+    ids=["flaky", "limit 55", "no return"],
+)
+def test_a_slip_waits_to_be_confirmed(entry, client, source, why):
+    good = entry.active_version
+    slip = upload(entry, source, later(1))
+    assert (slip.status, slip.held, entry.active_version) == ("accepted", True, good)
+    assert why in entry.bot.owner.notices.get(subject__contains="confirm").body
+    page = page_of(client, entry)
+    assert why in page
+    assert "Use it anyway" in page
 
     with pytest.raises(Refused, match="Only Ada's team"):
-        versions.confirm(flaky, make_user("rival"), later(2))
-    with pytest.raises(Refused, match="closed"):
-        versions.confirm(flaky, owner, entry.season.closes)
-    client.post(f"/dashboard/versions/{flaky.pk}/confirm/")
+        versions.confirm(slip, make_user("rival"), later(2))
+    client.post(f"/dashboard/versions/{slip.pk}/confirm/")
     entry.refresh_from_db()
-    assert (entry.active_version, entry.active_version.held) == (flaky, False)
+    assert (entry.active_version, entry.active_version.held) == (slip, False)
+    assert f"/dashboard/versions/{good.pk}/restore/" in page_of(client, entry)
 
 
-def test_the_api_holds_a_careful_upload_until_it_is_confirmed(entry, client):
+def test_the_api_holds_a_slip_until_it_is_confirmed(entry, client):
     token = {"Authorization": f"Bearer {tokens.issue(entry.bot.owner, 'cli', later(1))[1]}"}
     root = "/api/v1/seasons/season/versions"
     package = SimpleUploadedFile("flaky.zip", zip_files({"bot.py": FLAKY}))
-    sent = client.post(f"{root}?careful=true&note=Try", {"package": package}, headers=token).json()
+    sent = client.post(f"{root}?note=Try", {"package": package}, headers=token).json()
     versions.try_next()
     held = client.get(f"{root}/{sent['sha256']}", headers=token).json()
     assert [held[name] for name in ("held", "filename", "note")] == [True, "flaky.zip", "Try"]
@@ -138,9 +167,63 @@ def test_the_api_holds_a_careful_upload_until_it_is_confirmed(entry, client):
     assert (confirmed["active"], confirmed["held"]) == (True, False)
 
 
-def test_an_upload_that_is_not_careful_is_only_warned(entry):
-    flaky = upload(entry, FLAKY, later(1))
-    assert (flaky.unreliable, flaky.held, entry.active_version) == (True, False, flaky)
+def test_nothing_waits_when_the_active_version_is_no_better(db):
+    entry = make_entry(make_season(), "Ada")
+    for minute, source in enumerate([LIMIT_55, NO_RETURN, NO_RETURN + "# again"]):
+        version = upload(entry, source, later(minute))
+        assert entry.active_version == version
+
+
+def test_going_back_is_not_refused_for_too_many_uploads(entry, settings):
+    good, settings.UPLOADS_PER_HOUR = entry.active_version, 1
+    activate(entry, NO_RETURN, later(1))
+    assert send(entry, trader(), later(2)) == good
+
+
+def test_a_version_that_is_sent_again_keeps_its_class(entry):
+    files = {"bot.py": trader(), "old.py": "from bot import Trader\nclass Old(Trader): pass"}
+    stored = activate(entry, files, later(1))
+    entry.versions.filter(pk=stored.pk).update(
+        entry_class="Old (old.py, line 2)", tried_at=later(1)
+    )
+    activate(entry, NO_RETURN, later(2))
+    versions.try_version(receive(entry, entry.bot.owner, zip_files(files), later(3)), later(3))
+    entry.refresh_from_db()
+    assert (entry.active_version, entry.active_version.entry_class) == (
+        stored,
+        "Old (old.py, line 2)",
+    )
+
+
+@shared
+def entry_held_at_the_deadline():
+    season = make_season(feed="recorded")
+    attach_tape(season, drifting_tape())
+    entry = entered(season, "Ada", trader())
+    upload(entry, FLAKY, season.window_closes - timedelta(minutes=1))
+    return entry
+
+
+def test_the_counted_run_waits_for_a_confirmation_after_the_deadline(db):
+    entry = entry_held_at_the_deadline()
+    slip, now = entry.versions.get(held=True), entry.season.window_closes + timedelta(minutes=58)
+    schedule_runs(now)
+    assert not entry.runs.exists()
+    assert not progress.is_complete(entry.season, now)
+    with pytest.raises(Refused, match="closed"):
+        choose(slip, entry.bot.owner, now)
+    for _click in range(2):
+        versions.confirm(slip, entry.bot.owner, now)
+    assert entry.runs.get(counts=True).version == slip
+
+
+def test_an_hour_after_its_trial_the_sound_version_runs(db):
+    entry = entry_held_at_the_deadline()
+    slip, now = entry.versions.get(held=True), entry.season.window_closes + timedelta(minutes=59)
+    with pytest.raises(Refused, match="closed"):
+        versions.confirm(slip, entry.bot.owner, now)
+    schedule_runs(now)
+    assert entry.runs.get(counts=True).version == entry.active_version != slip
 
 
 @pytest.mark.parametrize(

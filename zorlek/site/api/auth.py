@@ -45,6 +45,6 @@ def maintainer(request: HttpRequest, permission: str) -> User:
 def panel_member(request: HttpRequest) -> User:
     """The caller. A maintainer acts as one only with a token made for that."""
     user = caller(request)
-    if user.is_staff and request.token.scope == models.Token.Scope.BUILDER:  # type: ignore[attr-defined]
+    if user.is_staff and request.token.scope != models.Token.Scope.MAINTAINER:  # type: ignore[attr-defined]
         raise HttpError(403, "That needs a maintainer's token. Make one at /dashboard/tokens/.")
     return user

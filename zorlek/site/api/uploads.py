@@ -10,7 +10,7 @@ from ninja import Field, File, Router, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
-from arena.runs import queue
+from arena.runs import holding, queue
 from arena.runs.versions import confirm
 from submissions import uploads
 from submissions.checks.archive import MAX_ZIP_BYTES
@@ -42,7 +42,9 @@ class VersionOut(Schema):
     status: Annotated[Version.Status, listed(Version.Status)]
     queue_position: int | None = Field(description="1 when it is next to be tried.")
     active: bool
-    held: bool = Field(description="It was sent with `careful`, lost calls, and awaits `confirm`.")
+    held: bool = Field(description="Its trial went badly, so it is not active until `confirm`.")
+    held_because: str
+    confirm_by: datetime | None = Field(description="Until when it can be confirmed, if held.")
     entry: str = Field(alias="entry_class", description="The class that runs, and where it is.")
     filename: str
     note: str
@@ -56,6 +58,10 @@ class VersionOut(Schema):
     @staticmethod
     def resolve_queue_position(version: Version) -> int | None:
         return queue.position(version)
+
+    @staticmethod
+    def resolve_confirm_by(version: Version) -> datetime | None:
+        return holding.confirm_by(version) if version.held else None
 
     @staticmethod
     def resolve_active(version: Version) -> bool:
@@ -83,19 +89,18 @@ def upload_version(
     slug: Slug,
     package: File[UploadedFile],
     note: Note = "",
-    careful: bool = False,
 ) -> Status[Version]:
     """Upload a zip for your entry, then ask for the version until it is accepted or rejected.
 
-    Sending an earlier zip again goes back to it. With `careful`, a version that loses over 1% of
-    its trial's calls is held, and does not replace one that did not.
+    Sending an earlier zip again goes back to it. An accepted version that is `held` does not
+    replace the active one until you confirm it.
     """
     now, user = timezone.now(), caller(request)
     entry = own_entry(season_named(slug), user)
     if (package.size or 0) > MAX_ZIP_BYTES:
         raise HttpError(413, TOO_LARGE)
     version = uploads.receive(
-        entry, user, package.read(), now, filename=package.name or "", note=note, careful=careful
+        entry, user, package.read(), now, filename=package.name or "", note=note
     )
     dispatch.version_received(version)
     return Status(202, version)

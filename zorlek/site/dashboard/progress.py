@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from arena.models import Run
-from arena.runs import queue
+from arena.runs import holding, queue
 from arena.runs.tracebacks import last_exception
 from arena.tape_store.access import is_public, results_are_public
 from ratings import standings
@@ -32,6 +32,14 @@ class Progress:
     def version(self) -> Version | None:
         """The latest upload, which need not be the active one."""
         return self.entry.versions.defer("log", "lock").first()
+
+    @cached_property
+    def confirm_by(self) -> datetime | None:
+        """Until when the latest upload can be confirmed, if it is held and still can be."""
+        if self.version is None or not self.version.held:
+            return None
+        deadline = holding.confirm_by(self.version)
+        return deadline if self.now < deadline else None
 
     @cached_property
     def run(self) -> Run | None:
@@ -129,7 +137,9 @@ class Progress:
         if version.status == Version.Status.REJECTED:
             return Milestone("Tried", "failed", "Rejected")
         if version.held:
-            return Milestone("Tried", "failed", "Waiting for you")
+            return Milestone(
+                "Tried", "failed", "Waiting for you" if self.confirm_by else "Not confirmed"
+            )
         return Milestone("Tried", "done", "Accepted")
 
     def _running(self, version: Version) -> Milestone:

@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from arena.runs import versions
+from arena.runs import holding, versions
 from seasons.models import Season
 from submissions import entries, uploads
 from submissions.checks.archive import MAX_ZIP_BYTES
@@ -102,7 +102,7 @@ def _receive(
     entry = entry or entries.enter(season, user, form.cleaned_data["name"], now, attested=True)
     data, note = form.cleaned_data["package"], form.cleaned_data["note"]
     filename = form.files["package"].name or ""  # type: ignore[union-attr]
-    return uploads.receive(entry, user, data, now, filename=filename, note=note, careful=True)
+    return uploads.receive(entry, user, data, now, filename=filename, note=note)
 
 
 @require_safe
@@ -117,13 +117,14 @@ def starter(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 @never_cache
 def version(request: HttpRequest, pk: int) -> HttpResponse:
-    version = own_version(request, pk)
+    version, now = own_version(request, pk), timezone.now()
     context = {
         "version": version,
         "entry": version.entry,
-        "result": with_results(version.entry, [version], timezone.now())[0][1],
+        "result": with_results(version.entry, [version], now)[0][1],
         "runs": version.runs.select_related("tape").defer("log").order_by("-pk"),
-        "takes_uploads": uploads.takes_uploads(version.entry, timezone.now()),
+        "takes_uploads": uploads.takes_uploads(version.entry, now),
+        "may_confirm": version.held and now < holding.confirm_by(version),
     }
     return render(request, "dashboard/version.html", context)
 

@@ -8,7 +8,6 @@ from django.core.checks import run_checks
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from submissions.tokens import unscoped_tokens
 from zorlek.site.operations.checks import Check, count
 from zorlek.site.operations.machines import examine_this_machine
 from zorlek.site.operations.status import Status, status
@@ -29,7 +28,7 @@ def examine(now: datetime) -> Status:
         for check in checks
         if check.name not in repeated or (check.level == "fault" and check.name not in faults)
     ]
-    return Status([*local, _alerts(), _tokens(), *shared], lags)
+    return Status([*local, _alerts(), *shared], lags)
 
 
 def _database() -> Check:
@@ -69,11 +68,3 @@ def _alerts() -> Check:
     if not told:
         return Check("Alerts", "warning", "No maintainer has a mail address.")
     return Check("Alerts", "ok", f"Faults are mailed to {count(told, 'maintainer')}.")
-
-
-def _tokens() -> Check:
-    old = [f"{token.user}: {token}" for token in unscoped_tokens()]
-    if not old:
-        return Check("API tokens", "ok", "None has a maintainer's powers for ever.")
-    summary = f"{count(len(old), 'old token')} can release payouts with no second factor."
-    return Check("API tokens", "warning", summary, "\n".join([*old, "Replace and revoke each."]))

@@ -13,10 +13,8 @@ from arena.pending_tapes.uses import days_of, shortfall
 from ratings.appeals.models import Appeal, Audit
 from seasons.models import Feed, Season, Stage
 from submissions.models import Entry, Flag, Version
-from submissions.tokens import unscoped_tokens
 
 register = template.Library()
-register.simple_tag(unscoped_tokens)
 
 MOST_USED = ("seasons", "submissions", "appeals", "arena", "ratings", "auth")
 

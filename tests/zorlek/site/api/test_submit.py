@@ -5,12 +5,14 @@ import pytest
 from django.utils import timezone
 
 from arena.runs.versions import try_next
+from seasons.models import Season
 from submissions import tokens
 from submissions.models import Entry, Version
 from tests.submissions.checks.bots import BOT
 from tests.support.command import zorlek
 from tests.support.postgres import free_port
 from tests.support.rows import make_entry, make_user
+from tests.support.versions import activate
 from tests.support.waiting import wait_for
 from tests.zorlek.site.api.calling import open_season
 
@@ -40,6 +42,17 @@ def test_it_enters_uploads_and_prints_each_verdict(submit):
     verdict = json.loads(crashing.stdout)
     assert (crashing.returncode, verdict["reason"]) == (1, "runtime_failure")
     assert Entry.objects.get().active_version.sha256 != verdict["sha256"]
+
+
+def test_a_version_that_waits_is_a_failure_that_says_how_to_confirm(submit):
+    entry = make_entry(Season.objects.get(), "Ada", make_user("ada"))
+    activate(entry, BOT, timezone.now())
+    entry.versions.update(placed_orders=True)
+    held = submit(f"{BOT}# It forgets its orders.", tried=True)
+    sha256 = entry.versions.get(held=True).sha256
+    assert held.returncode == 1
+    assert held.stdout.startswith("Not active yet. It placed no orders")
+    assert f"POST /api/v1/seasons/open/versions/{sha256}/confirm" in held.stdout
 
 
 def test_a_package_that_fails_its_checks_is_never_sent(submit):
