@@ -13,6 +13,7 @@ from django.utils import timezone
 from arena.feeds.venue import SPREAD, Request, current_venue
 from arena.models import Tape
 from arena.tape import raw
+from arena.tape.assumed_quotes import quotes_around
 from arena.tape.block import UNRESOLVED, Block, Origin, TapeSource
 from arena.tape.cleaner import Cleaner
 from arena.tape.slices import cut
@@ -59,16 +60,19 @@ def _grow(tape: Tape, through: int, lease: Lease, now: datetime) -> None:
     tape.refresh_from_db()
     if through <= tape.sealed_ts:
         return
-    # From the start each time, to find a payout that was published late. Past days are cached.
+    # From the start each time, to find a payout that was published late and so that a day's first
+    # quotes span the last prices of the day before. Past days are cached.
     days = max(1, (through + 1 - tape.first_ts) / DAY)
-    ids = {market.market_id: market.gamma_id for market in markets_of(tape)}
+    markets = markets_of(tape)
+    ids = {market.market_id: market.gamma_id for market in markets}
+    end_times = {market.market_id: market.end_ts for market in markets}
     history, _ = current_venue().fetch_history(
-        Request(days, through + 1, ids=ids),
+        Request(days, through + 1, ids=ids, end_times=end_times),
         int(now.timestamp()),
         lambda _: lease.renew(timezone.now()),
     )
     _describe(tape)
-    for block in cut([_continuation(StoredTape(tape), history, tape.sealed_ts + 1)]):
+    for block in cut([_continuation(tape, history)]):
         seal(lease, block)
     tape.refresh_from_db()
     publish(tape)
@@ -82,26 +86,34 @@ def _describe(tape: Tape) -> None:
     Season.objects.filter(pk=tape.season_id).update(assumed_spread=SPREAD)
 
 
-def _continuation(stored: StoredTape, history: TapeSource, first_ts: int) -> Block:
-    """The seconds from `first_ts`. Each market opens with what history says stood by then."""
+def _continuation(tape: Tape, history: TapeSource) -> Block:
+    """The seconds not yet sealed. Each market opens with what history says stood by then."""
+    stored, first_ts = StoredTape(tape), tape.sealed_ts + 1
     cleaner = Cleaner(len(stored.markets))
     for block in stored.blocks():
         cleaner.remember(block)
     numbers = np.array([list(stored.markets).index(name) for name in history.markets])
     rows = np.concatenate([_raw(block, numbers) for block in history.blocks()])
+    if tape.fixed_spread:
+        _quote_latest_price_alone(rows)
     # Of several rows in one second, the cleaner keeps the last.
     rows["ts"] = np.maximum(rows["ts"], first_ts)
     return cleaner.block(rows, first_ts, history.last_ts)
 
 
 def _raw(block: Block, numbers: np.ndarray) -> raw.Raw:
-    rows = np.zeros(len(block), raw.RAW)
-    for name in raw.VALUES:
-        rows[name] = np.nan
+    rows = raw.empty_rows(len(block))
     rows["ts"], rows["market"] = block.ts, numbers[block.market]
     rows["bid"], rows["ask"] = block.bid / ONE, block.ask / ONE
+    rows["last"] = block.last
     rows["payout"] = np.where(block.payout == UNRESOLVED, np.nan, block.payout / ONE)
     return rows
+
+
+def _quote_latest_price_alone(rows: raw.Raw) -> None:
+    price = np.where((rows["bid"] > 0) | (rows["ask"] < 1), rows["last"], np.nan)
+    rows["bid"], rows["ask"] = quotes_around(price, price, SPREAD)
+    rows["last"] = np.nan
 
 
 def _report(tape: Tape, error: Exception, now: datetime) -> None:

@@ -35,6 +35,8 @@ class Request:
     spread: float = SPREAD
     # In place of `names`: our id for each market, and the venue's own, which never changes.
     ids: Mapping[str, str] = field(default_factory=dict)
+    # In place of the venue's end dates, which it may have moved since a growing tape began.
+    end_times: Mapping[str, int | None] = field(default_factory=dict)
 
     @property
     def span(self) -> range:

@@ -25,6 +25,11 @@ class Tape(Leased):
     source = models.TextField(blank=True, help_text="Where its prices came from, and their credit.")
     filled_in = models.JSONField(default=list, blank=True, help_text="What was assumed.")
     spread = models.FloatField(null=True, blank=True, help_text="The assumed spread, in dollars.")
+    fixed_spread = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="A forward tape that began by quoting around the latest price alone.",
+    )
     coverage = models.JSONField(
         null=True, blank=True, help_text="Its outages, and whether it has depth and trades."
     )

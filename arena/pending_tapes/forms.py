@@ -119,7 +119,7 @@ class TapeFetch(SeasonChoice):
     )
     spread = forms.FloatField(
         initial=SPREAD,
-        help_text="Ask minus bid, in dollars. History has one price, so the spread is assumed.",
+        help_text="The least spread, in dollars. History has one price, so quotes are assumed.",
     )
 
     def save(self) -> PendingTape:

@@ -8,6 +8,7 @@ import numpy as np
 from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage, is_quoted
 from arena.tape.simulator import has_guessable_seed
+from arena.tape.spreads import spread_notes
 from arena.tape.summary import summarise
 from seasons.rules import DAY, ONE
 
@@ -31,7 +32,7 @@ def preview_of(source: TapeSource, remarks: Sequence[str] = ()) -> dict[str, Any
         "simulated": source.origin.simulated,
         "guessable": has_guessable_seed(source),
         "has_depth": covered.has_depth,
-        "notes": [*source.origin.notes, *covered.notes, *remarks],
+        "notes": [*source.origin.notes, *spread_notes(source), *covered.notes, *remarks],
         "market_count": len(markets),
         "markets": markets[:LISTED_MARKETS],
         "outage_count": len(covered.outages),

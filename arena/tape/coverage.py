@@ -37,7 +37,7 @@ class Coverage:
         self.unresolved -= int((block.payout != UNRESOLVED).sum())
         depths = np.concatenate([block.bid_size[block.bid > 0], block.ask_size[block.ask < ONE]])
         self.has_depth |= bool(np.isfinite(depths).any())
-        self.has_trades |= not np.isnan(block.last).all()
+        self.has_trades |= bool(block.size.any())
 
     @property
     def outages(self) -> list[list[int]]:

@@ -37,10 +37,11 @@ def check(rows: Raw, place: Callable[[int], str]) -> None:
         raise InputError(f"{place(row)}: {name} is {rows[name][row]:.15g}, but must be {wanted}.")
 
 
-def quotes_around(price: Floats, spread: float) -> tuple[Floats, Floats]:
-    """A bid and an ask for a source that has one price. A side that would reach 0 or 1 is empty."""
-    bid, ask = np.round(price - spread / 2, 8), np.round(price + spread / 2, 8)
-    return np.where(bid > 0, bid, np.nan), np.where(ask < 1, ask, np.nan)
+def empty_rows(count: int) -> Raw:
+    rows = np.zeros(count, RAW)
+    for name in VALUES:
+        rows[name] = np.nan
+    return rows
 
 
 def _off_grid(prices: Floats) -> NDArray[np.bool_]:

@@ -15,7 +15,7 @@ from arena.tape.block import MarketInfo, Origin, TapeSource
 from arena.tape.csvfile import unescaped
 from arena.tape.importer.layout import usual_columns
 from arena.tape.importer.outcomes import NO_WORDS, YES_WORDS, Alias, market_named
-from arena.tape.importer.spool import Batch, tape_from
+from arena.tape.importer.spool import Batch, OnePrice, tape_from
 from arena.tape.importer.tabular import read_rows
 from arena.tape.parquet import to_table
 from seasons.rules import DAY
@@ -106,6 +106,7 @@ def merge(
     only: Collection[str] = (),
     settlement: Settlement | None = None,
     outage_after: int | None = None,
+    one_price: OnePrice | None = None,
 ) -> TapeSource:
     """One tape of them all, or of the markets `only`. It has no market facts and no origin."""
     tapes = sorted(tapes, key=lambda tape: tape.first_ts)
@@ -113,7 +114,7 @@ def merge(
     if only:
         batches = (batch.where([each in only for each in batch.ids]) for batch in batches)
     ends = [ts for tape in tapes for ts in (tape.first_ts, tape.last_ts)]
-    return tape_from(settlement.batches(batches) if settlement else batches, name, ends)
+    return tape_from(settlement.batches(batches) if settlement else batches, name, ends, one_price)
 
 
 def merged_origin(origins: Sequence[Origin]) -> Origin:

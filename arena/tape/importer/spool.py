@@ -11,14 +11,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arena.tape import parquet, raw
+from arena.tape.assumed_quotes import AssumedQuotes
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, MarketInfo, Origin
 from arena.tape.cleaner import clean
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
 
+# `price` is for a source that has no quotes. They are assumed once its rows are in time order.
+SPOOLED = np.dtype([*raw.RAW.descr, ("price", "f8")])
+
+
+class OnePrice(NamedTuple):
+    """What quoting the rows that have one price takes."""
+
+    spread: float
+    markets: Mapping[str, MarketInfo]
+
 
 class Batch(NamedTuple):
-    """Some rows of a file: `columns` has `ts` and any of the values, and `place` names a row."""
+    """Some rows of a file: `columns` has `ts` and any of SPOOLED, and `place` names a row."""
 
     ids: Sequence[str]
     columns: Mapping[str, ArrayLike]
@@ -26,8 +37,8 @@ class Batch(NamedTuple):
 
     def rows(self) -> raw.Raw:
         """With no market numbers yet."""
-        rows = np.empty(len(self.ids), raw.RAW)
-        for column in ("ts", *raw.VALUES):
+        rows = np.empty(len(self.ids), SPOOLED)
+        for column in ("ts", "price", *raw.VALUES):
             rows[column] = self.columns.get(column, np.nan)
         return rows
 
@@ -38,7 +49,10 @@ class Batch(NamedTuple):
 
 
 def tape_from(
-    batches: Iterable[Batch], name: str, cover: Sequence[int] = ()
+    batches: Iterable[Batch],
+    name: str,
+    cover: Sequence[int] = (),
+    one_price: OnePrice | None = None,
 ) -> parquet.ParquetTape:
     """It runs from the first row to the last, or further so as to `cover` those seconds."""
     with tempfile.TemporaryFile() as file:
@@ -50,8 +64,25 @@ def tape_from(
             raise InputError(f"{name} has no rows.")
         markets = dict.fromkeys(sorted(spool.numbers), MarketInfo())
         ends = [int(spool.first), int(spool.last), *cover]
-        blocks = clean(spool.in_time_order(), len(markets), min(ends), max(ends))
-        return temporary_tape(blocks, markets, name)
+        ordered = spool.in_time_order()
+        if one_price:
+            ordered = _quoted(ordered, list(markets), one_price)
+        rows = (each[["ts", "market", *raw.VALUES]].astype(raw.RAW) for each in ordered)
+        return temporary_tape(clean(rows, len(markets), min(ends), max(ends)), markets, name)
+
+
+def _quoted(batches: Iterable[raw.Raw], ids: list[str], one_price: OnePrice) -> Iterator[raw.Raw]:
+    quotes: dict[int, AssumedQuotes] = {}
+    for batch in batches:
+        order = batch["market"].argsort(kind="stable")
+        for places in np.split(order, np.flatnonzero(np.diff(batch["market"][order])) + 1):
+            rows = batch[places]
+            if (market := int(rows["market"][0])) not in quotes:
+                end_ts = one_price.markets.get(ids[market], MarketInfo()).end_ts
+                quotes[market] = AssumedQuotes(one_price.spread, rows["ts"][0], end_ts)
+            quotes[market].fill(rows, rows["price"])
+            batch[places] = rows
+        yield batch
 
 
 def temporary_tape(
@@ -117,11 +148,11 @@ class _Spool:
 
     def _as_written(self) -> Iterator[raw.Raw]:
         self.file.seek(0)
-        while data := self.file.read(MAX_ROWS * raw.RAW.itemsize):
-            yield np.frombuffer(data, raw.RAW).copy()
+        while data := self.file.read(MAX_ROWS * SPOOLED.itemsize):
+            yield np.frombuffer(data, SPOOLED).copy()
 
     def _sorted(self) -> Iterator[raw.Raw]:
-        rows = np.memmap(self.file, raw.RAW, "r")
+        rows = np.memmap(self.file, SPOOLED, "r")
         order = np.argsort(rows["ts"], kind="stable")
         for start in range(0, len(order), MAX_ROWS):
             yield np.array(rows[order[start : start + MAX_ROWS]])

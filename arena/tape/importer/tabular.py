@@ -46,6 +46,7 @@ class Tables:
         for rows in self._rows():
             ids, is_no = self._markets(rows)
             values = {name: self._numbers(rows, name) for name in raw.VALUES}
+            values["price"] = np.full(len(ids), np.nan)
             columns = {"ts": np.array(rows.instants("ts")), **values, **self._quotes(rows)}
             batch = Batch(ids, columns, rows.place)
             if is_no.any():
@@ -53,7 +54,7 @@ class Tables:
                 batch = batch._replace(columns=_mirrored(columns, is_no))
             if "event_type" in rows.columns and "bids" not in rows.columns:
                 # In a log of events, a trade or a tick change does not say that the book is empty.
-                stated = [~np.isnan(columns[name]) for name in ("bid", "ask", "payout")]
+                stated = [~np.isnan(columns[name]) for name in ("bid", "ask", "price", "payout")]
                 batch = batch.where(np.any(stated, axis=0))
             yield batch
 
@@ -132,8 +133,8 @@ class Tables:
         if "price" in rows.columns and self.layout.spread:
             self.used_spread = True
             price = np.array(rows.read("price", lambda text: _price(rows.style.number(text))))
-            bid, ask = raw.quotes_around(price, self.layout.spread)
-            return {"bid": bid, "ask": ask}
+            unquoted = np.full(len(price), np.nan)  # until the rows are in time order
+            return {"price": price, "bid": unquoted, "ask": unquoted}
         return {}
 
     @staticmethod
@@ -165,7 +166,7 @@ def read_rows(
 
 def _mirrored(columns: Columns, is_no: Flags) -> Columns:
     """A bid for NO is an offer of YES at one minus its price."""
-    prices = {"bid": "ask", "ask": "bid", "last": "last", "payout": "payout"}
+    prices = {"bid": "ask", "ask": "bid", "last": "last", "price": "price", "payout": "payout"}
     other = {name: np.round(1 - columns[opposite], 10) for name, opposite in prices.items()}
     other |= {"bid_size": columns["ask_size"], "ask_size": columns["bid_size"]}
     return columns | {name: np.where(is_no, other[name], columns[name]) for name in other}

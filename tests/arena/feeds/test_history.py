@@ -16,10 +16,12 @@ from arena.feeds.polymarket.history.prices import POINT, read_clob, read_page
 from arena.feeds.polymarket.venue import Polymarket
 from arena.feeds.venue import Request
 from arena.tape.block import UNRESOLVED
+from arena.tape.coverage import coverage
 from arena.tape.hashes import tape_hash
 from seasons.rules import DAY, HOUR, ONE
 from tests.support.command import zorlek
 from tests.support.polymarket_history import PRICES, History
+from tests.support.tapes import rows_of
 from zorlek.lib.errors import InputError, PlatformError
 from zorlek.lib.http import RetryPolicy
 
@@ -40,13 +42,15 @@ def fetch(venue, *names, days=1, ago=0, pauses=None, cache=None, **options):
 
 
 def rows(tape, market):
-    """Each row's second, and its midpoint, ("paid", payout) or None for an empty book."""
+    """Each row's second, and its new price, ("paid", payout) or None for an empty book."""
     found = []
     for block in tape.blocks():
         for row in (block.market == list(tape.markets).index(market)).nonzero()[0]:
-            quote = block.mark[row] / ONE if block.bid[row] else None
+            quote = float(block.last[row]) if block.bid[row] else None
             paid = block.payout[row] != UNRESOLVED
-            found.append((int(block.ts[row]), ("paid", block.payout[row] / ONE) if paid else quote))
+            shown = ("paid", block.payout[row] / ONE) if paid else quote
+            if not found or shown != found[-1][1]:
+                found.append((int(block.ts[row]), shown))
     return found
 
 
@@ -132,6 +136,18 @@ def test_a_second_depends_on_nothing_later_nor_on_where_the_tape_starts(prices, 
         return [0, *np.nan_to_num(found["bid"][found["ts"] <= at])][-1]
 
     assert standing(at, range(at, at + 1)) == standing(DAY, range(DAY))
+
+
+def test_quotes_span_the_last_hours_prices_and_last_is_no_trade(venue):
+    spike = NOW // HOUR * HOUR - 5 * HOUR
+    venue.add("rain", lambda ts: 0.7 if spike <= ts < spike + 60 else 0.4)
+    tape = fetch(venue, "rain").tape
+    assert [(row.ts, row.bid, row.ask, row.last) for row in rows_of(tape)][1:] == [
+        (spike + 60, 0.39, 0.71, 0.7),
+        (spike + 120, 0.39, 0.71, 0.4),
+        (spike + 60 + HOUR, 0.39, 0.41, 0.4),
+    ]
+    assert not coverage(tape).has_trades
 
 
 def test_the_busiest_markets_are_taken_and_the_tape_says_what_it_assumes(venue):
@@ -246,6 +262,7 @@ def test_35_fetched_days_can_be_backtested_with_no_other_step(tmp_path):
     assert fetched.returncode == 0, fetched.stderr
     assert "hindsight" in fetched.stderr
     assert "The spread of 0.02 is assumed" in fetched.stderr
+    assert "Better played live" in fetched.stderr
     zorlek("new", "mybot", cwd=tmp_path)
     tested = zorlek("backtest", "mybot", "--tape", "fetched.parquet", "--json", cwd=tmp_path)
     assert tested.returncode == 0, tested.stderr

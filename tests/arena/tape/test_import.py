@@ -20,6 +20,7 @@ from zorlek.lib.errors import InputError
 
 T = 1772928000  # 2026-03-08
 RAIN = [(0, "rain", 0.4, 0.42), (60, "rain", 0.45, 0.47)]
+ASSUMED_RAIN = [RAIN[0], (60, "rain", 0.4, 0.47)]
 CONDITION, OTHER = "0x" + "a" * 64, "0x" + "b" * 64
 GAMMA = [
     {
@@ -145,13 +146,23 @@ UNUSUAL = {
 def test_a_refusal_lists_the_columns_and_a_command_that_works(run, columns):
     with pytest.raises(InputError, match=f"Its columns are {columns}. Try: ") as refusal:
         run("rain", rain=UNUSUAL[columns])
-    assert quotes(run(str(refusal.value).split("zorlek tape import")[1])) == RAIN
+    command = str(refusal.value).split("zorlek tape import")[1]
+    assert quotes(run(command)) == (ASSUMED_RAIN if "--spread" in command else RAIN)
+
+
+def test_one_price_is_quoted_in_time_order_across_files_and_outcomes(run):
+    header = "ts,slug,outcome,price"
+    late = table(header, (T + 60, "rain", "No", 0.54), (T + 60, "rain", "Yes", 0.46))
+    early = table(header, (T, "rain", "Yes", 0.41), (T, "rain", "No", 0.59))
+    assert quotes(run("late early --spread 0.02", late=late, early=early)) == ASSUMED_RAIN
 
 
 def test_one_price_gets_a_spread_and_the_tape_says_so(run):
     prices = table("ts,slug,fair,bid,ask", (T, "rain", 0.41, 0, 0), (T + 60, "rain", 0.46, 0, 0))
     tape = run("f --map price=fair --spread 0.02", f=prices)
-    assert quotes(tape) == RAIN
+    assert quotes(tape) == ASSUMED_RAIN
+    assert [(row.last, row.size) for row in rows_of(tape)] == [(0.41, 0), (0.46, 0)]
+    assert "The median spread is 0.02." in run.said
     assert (tape.origin.filled_in, tape.origin.spread) == (("spread",), 0.02)
     run("f --map price=fair --spread 0.02 --out out.csv")
     assert "A CSV cannot say what was assumed (spread)" in run.said

@@ -13,6 +13,7 @@ from arena.feeds.listings import UNIVERSE_SIZE
 from arena.feeds.venue import SPREAD, Fetched, Request, current_venue
 from arena.feeds.venue import Progress as Step
 from arena.tape.files import write_tape
+from arena.tape.spreads import spread_notes
 from arena.tape.summary import span_of
 from zorlek.lib.cells import Style
 from zorlek.lib.errors import InputError, PlatformError
@@ -42,7 +43,7 @@ def fetch(
     ] = None,
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="SLUG")] = None,
     spread: Annotated[
-        float, typer.Option(help="Ask minus bid, in dollars. History has one price and no quotes.")
+        float, typer.Option(help="The least spread, in dollars. History has one price, no quotes.")
     ] = SPREAD,
 ) -> None:
     """Fetch a real tape from Polymarket's price history. It needs no key."""
@@ -67,7 +68,7 @@ def fetch(
     )
     tape, remarks = _with_progress(request, now)
     wrote = f"Wrote {out}: {write_tape(tape, out):,} rows, {span_of(tape)}."
-    print(wrote, *tape.origin.notes, *remarks, sep="\n", file=sys.stderr)
+    print(wrote, *tape.origin.notes, *spread_notes(tape), *remarks, sep="\n", file=sys.stderr)
 
 
 def _with_progress(request: Request, now: int) -> Fetched:

@@ -16,7 +16,9 @@ from arena.tape.files import is_tape_file, open_tape
 from arena.tape.importer.layout import Layout, parse_mapping
 from arena.tape.importer.merge import Settlement, merge, merged_origin, read_resolutions
 from arena.tape.importer.outcomes import Alias, market_named
+from arena.tape.importer.spool import OnePrice
 from arena.tape.importer.tabular import Tables
+from arena.tape.spreads import spread_notes
 from zorlek.cli.tape.output import Out, keep_inputs, report_skipped, save, say
 from zorlek.lib.errors import InputError
 
@@ -36,7 +38,7 @@ def import_(
         typer.Option("--map", metavar="COLUMN=THEIRS", help="Name a column, as in bid=top_buy."),
     ] = None,
     spread: Annotated[
-        float | None, typer.Option(help="The spread to assume where a file has one price.")
+        float | None, typer.Option(help="The least spread to assume where a file has one price.")
     ] = None,
     resolutions: Annotated[
         Path | None, typer.Option(help="A table of market_id, payout and ts.")
@@ -73,20 +75,24 @@ def import_(
     recorded = _recorded(kinds["capture"], kinds["archive"], listings, only, outage_after)
     tables = Tables([(file, file.name) for file in kinds["table"]], layout, known, aliases, only)
     parts: list[TapeSource] = [*tapes, *recorded]
+    facts = {name: i for each in parts for name, i in each.markets.items() if i != MarketInfo()}
     if len(parts) == 1 and not (tables.files or only or settlement):
         tape = parts[0]
     else:
         name = files[0].name if len(files) == 1 else "The import"
         name += " with that --market" * bool(only)
-        tape = merge(parts, tables.batches(), name, only, settlement, outage_after)
+        one_price = OnePrice(spread, known | facts) if spread else None
+        tape = merge(parts, tables.batches(), name, only, settlement, outage_after, one_price)
     if absent := sorted(only - tape.markets.keys()):
         raise InputError(f"No file has a market called {absent[0]!r}.")
 
     if outage_after and tables.files:
         say("--outage-after does not apply to tables. There a row with no quotes starts an outage.")
     origins = [each.origin for each in parts] + _assumed(tables, settlement, tape)
-    facts = {name: i for each in parts for name, i in each.markets.items() if i != MarketInfo()}
-    save(Described(tape, known | facts, merged_origin(origins)), out)
+    tape = Described(tape, known | facts, merged_origin(origins))
+    save(tape, out)
+    for note in spread_notes(tape):
+        say(note)
 
 
 def _kind(file: Path, mapped: bool) -> str:

@@ -21,6 +21,7 @@ from arena.feeds.polymarket.history.prices import POINT, WIDTHS, Points, Prices,
 from arena.feeds.polymarket.rest import Rest
 from arena.feeds.venue import Fetched, Progress, Request
 from arena.tape import raw
+from arena.tape.assumed_quotes import AssumedQuotes
 from arena.tape.block import Origin, TapeSource
 from arena.tape.cleaner import Cleaner
 from arena.tape.memory import MemoryTape
@@ -36,8 +37,8 @@ HINDSIGHT = "The markets were chosen with hindsight, by their volume on the day 
 # A price with no successor is withdrawn after an hour, or after two buckets if that is longer.
 STALE_SECONDS = 3_600
 STALE_BUCKETS = 2
-# How long before a tape's start its opening price can have been stamped.
-LOOK_BACK = (STALE_BUCKETS + 1) * WIDTHS[-1]
+# How long before a tape's start the two prices behind its opening quote can have been stamped.
+LOOK_BACK = (2 * STALE_BUCKETS + 1) * WIDTHS[-1]
 
 
 def fetch_tape(
@@ -74,8 +75,9 @@ def fetch_tape(
             points = points[np.argsort(points["ts"], kind="stable")]
             used = points["width"][(points["ts"] >= span.start) & (points["ts"] < span.stop)]
             seconds_at += {width: width * n for width, n in Counter(used.tolist()).items()}
+            end_ts = request.end_times.get(name, market.listing.end_ts)
             rows[name] = market_rows(
-                points, market.closed_ts, payouts.get(name), span, request.spread
+                points, market.closed_ts, payouts.get(name), span, request.spread, end_ts
             )
     report(Progress(total, total, "Making the tape"))
     tape = _tape(request, markets, rows)
@@ -144,7 +146,12 @@ def _remarks(
 
 
 def market_rows(
-    points: Points, closed_ts: int | None, payout: Payout | None, span: range, spread: float
+    points: Points,
+    closed_ts: int | None,
+    payout: Payout | None,
+    span: range,
+    spread: float,
+    end_ts: int | None = None,
 ) -> raw.Raw:
     """The rows of the seconds in `span`, in time order. There may be none."""
     ts, price = points["ts"], points["price"]
@@ -160,26 +167,26 @@ def market_rows(
     order = np.argsort(ts, kind="stable")
     ts, price = ts[order], price[order]
 
+    if not len(ts):
+        return _payout_rows(payout, span)
+    rows = raw.empty_rows(len(ts))
+    rows["ts"] = ts
+    # Prices from before the span count as recent, so the opening quote is as wide as any other.
+    AssumedQuotes(spread, max(ts[0], span.start), end_ts).fill(rows, price)
+
     standing = max(0, int(ts.searchsorted(span.start, "right")) - 1)
-    inside = slice(standing, int(ts.searchsorted(span.stop)))
-    ts, price = np.maximum(ts[inside], span.start), price[inside]
+    rows = rows[standing : ts.searchsorted(span.stop)]
+    rows["ts"] = np.maximum(rows["ts"], span.start)
 
     # A row stands until the next, so only changes are kept. The book starts empty.
-    changed = np.diff(np.nan_to_num(price, nan=-1), prepend=-1) != 0
-    ts, price = ts[changed], price[changed]
-    rows = _empty_rows(len(ts))
-    rows["ts"] = ts
-    quoted = ~np.isnan(price)
-    rows["bid"][quoted], rows["ask"][quoted] = raw.quotes_around(price[quoted], spread)
+    shown = np.nan_to_num([rows["bid"], rows["ask"], rows["last"]], nan=-1)
+    changed = np.diff(shown, prepend=-1).any(axis=0)
+    return np.concatenate([rows[changed], _payout_rows(payout, span)])
+
+
+def _payout_rows(payout: Payout | None, span: range) -> raw.Raw:
     if payout is None or payout.ts not in span:
-        return rows
-    paid = _empty_rows(1)
+        return raw.empty_rows(0)
+    paid = raw.empty_rows(1)
     paid["ts"], paid["payout"] = payout
-    return np.concatenate([rows, paid])
-
-
-def _empty_rows(count: int) -> raw.Raw:
-    rows = np.zeros(count, raw.RAW)
-    for name in raw.VALUES:
-        rows[name] = np.nan
-    return rows
+    return paid

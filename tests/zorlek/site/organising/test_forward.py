@@ -17,6 +17,7 @@ from seasons.rules import DAY
 from tests.arena.runs.support import clean_journal
 from tests.support.discord import WEBHOOK
 from tests.support.polymarket_history import History
+from tests.support.tapes import rows_of
 from tests.zorlek.site.organising.organising import HOUR, buyer, entered, said, tool, work
 from zorlek.site.organising.broadcasts import broadcast
 
@@ -102,6 +103,23 @@ def test_the_tape_grows_each_day_and_gives_the_journal_of_one_unbroken_run(seaso
     assert b"".join(journal_of(run)) == clean_journal(run)
     advance(season, venue, season.appeals_close)
     assert Closing.objects.get().finalised_at
+
+
+@pytest.mark.parametrize(("fixed_spread", "ask"), [(False, 0.71), (True, 0.41)])
+def test_a_spike_before_midnight_widens_the_next_day_unless_the_tape_began_otherwise(
+    season, venue, fixed_spread, ask
+):
+    midnight = int(MIDNIGHT.timestamp())
+    for token in venue.prices:
+        venue.prices[token] = lambda ts: 0.7 if midnight - 900 <= ts < midnight - 600 else 0.4
+    advance(season, venue, STARTS)
+    season.tapes.update(fixed_spread=fixed_spread)
+    advance(season, venue, MIDNIGHT + HOUR)
+    for record in venue.records.values():  # an end that is moved this near would shorten "recent"
+        record["endDate"] = (STARTS + HOUR).isoformat()
+    rows = rows_of(StoredTape(advance(season, venue, MIDNIGHT + 25 * HOUR)))
+    assert {(row.bid, row.ask) for row in rows if row.ts == midnight} == {(0.39, ask)}
+    assert (rows[-1].bid, rows[-1].ask, rows[-1].last is None) == (0.39, 0.41, fixed_spread)
 
 
 def test_a_failed_fetch_is_reported_and_made_up(season, venue, admin_user):
