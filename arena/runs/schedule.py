@@ -77,7 +77,7 @@ def _start_shakedown(season: Season, tape: Tape, now: datetime) -> None:
     first_tries = entries.filter(failed_shakedown_at=None)
     if has_desk and first_tries.filter(pending=True).exists():  # type: ignore[misc]
         return
-    seed = _public_seed(season, Stage.SHAKEDOWN, now)
+    seed = _public_seed(season, Stage.SHAKEDOWN)
     for entry in entries.filter(pending=False).exclude(active_version=None):  # type: ignore[misc]
         desk = SEASON_DESK if has_desk else None
         if has_desk and entry.failed_shakedown_at:
