@@ -10,9 +10,9 @@ import random
 import time
 
 from arena.engine.desk import Desk
-from arena.engine.journal import ENGINE
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape
+from arena.engine.versions import ENGINE
 from arena.tape.simulator import simulate
 from seasons.rules import DAY, Rules
 from tests.support.players import Seated

@@ -6,7 +6,7 @@ Offers and acceptances are in each run's `DeskAccount`. The desk itself keeps on
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from arena.engine.desk_account import GONE
-from arena.engine.desk_log import SINCE_ENGINE, DeskLog, changes, shuffle_key, shuffled
+from arena.engine.desk_log import DeskLog, changes, shuffle_key, shuffled
 from arena.engine.run import Run
 from arena.engine.validation import Rejected
 
@@ -84,7 +84,7 @@ class Desk:
             added, removed = changes(account, ts, in_order)
             if not (added or removed):
                 continue
-            if run.engine < SINCE_ENGINE:
+            if run.version.offers_in_journal:
                 account.show(ts, added, removed)
                 continue
             # Only when a bot is shown something: which idle clearings are visited depends on where

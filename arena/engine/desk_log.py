@@ -12,8 +12,6 @@ from arena.engine.desk_account import DeskAccount, Offer
 from arena.engine.journal import LINK, Journal
 from zorlek.sdk.wire import encode
 
-SINCE_ENGINE = 2  # engine 1 copies the offers into every journal
-
 
 class DeskLog:
     def __init__(self) -> None:

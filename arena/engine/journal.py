@@ -13,9 +13,6 @@ from typing import Any
 from zorlek.sdk.wire import encode
 
 FORMAT = 1
-# The newest engine. Raise it with any change that can alter a journal, and keep the old behaviour
-# wherever `Run.engine` is lower: every version from 1 must go on replaying.
-ENGINE = 2
 LINK = ',"link":"'
 
 Record = dict[str, Any]

@@ -12,8 +12,8 @@ from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 
 from arena.engine.desk_account import Offer
-from arena.engine.desk_log import SINCE_ENGINE, DeskLog, changes, shuffled
-from arena.engine.journal import ENGINE, FORMAT, LINK, Record
+from arena.engine.desk_log import DeskLog, changes, shuffled
+from arena.engine.journal import FORMAT, LINK, Record
 from arena.engine.losses import MAX_LOST
 from arena.engine.player import Player
 from arena.engine.replay_player import Divergence, ReplayPlayer
@@ -21,6 +21,7 @@ from arena.engine.results import Progress
 from arena.engine.run import Run
 from arena.engine.snapshot import Snapshot
 from arena.engine.validation import Rejected
+from arena.engine.versions import ENGINE
 from arena.engine.window import NEVER
 from arena.tape.block import TapeSource
 from seasons.rules import HOUR, Rules
@@ -63,10 +64,10 @@ class Replay:
         """
         self._records = _read(lines, tape.first_ts - 1)
         if snapshot:
-            engine, desk_id = snapshot.engine, snapshot.desk_id
+            engine, desk_id, shown_rules = snapshot.engine, snapshot.desk_id, snapshot.shown_rules
         else:
             start = next(self._records, None)
-            engine, desk_id = _read_start(start, tape.first_ts)
+            engine, desk_id, shown_rules = _read_start(start, tape.first_ts)
             self._records = chain(filter(None, [start]), self._records)
         self._bot = bot
         self._player = ReplayPlayer(bot, bot_from)
@@ -79,6 +80,7 @@ class Replay:
             sample_every=sample_every,
             max_lost=max_lost,
             engine=engine,
+            shown_rules=shown_rules,
         )
         self.desk_log, self._desk_lines = DeskLog(), iter(desk_log)
         if snapshot:
@@ -201,7 +203,7 @@ class Replay:
             simulator.desk_account.deal(ts, record["offer_id"], record["taker"])
         elif record["is"] == "refused":
             simulator.refuse(ts, record["offer_id"], Rejected(record["code"], record["message"]))
-        elif self.run.engine < SINCE_ENGINE:
+        elif self.run.version.offers_in_journal:
             simulator.desk_account.show(
                 ts, list(map(Offer._make, record["added"])), record["removed"]
             )
@@ -230,8 +232,8 @@ class Replay:
         return replace(rest, journal=journal)
 
 
-def _read_start(start: Record | None, first_ts: int) -> tuple[int, str | None]:
-    """The engine's version, and the bot's id at its desk."""
+def _read_start(start: Record | None, first_ts: int) -> tuple[int, str | None, list[str]]:
+    """The engine's version, the bot's id at its desk, and the names of the rules it was shown."""
     if start is None or start["is"] != "start":
         raise Mismatch(first_ts, "The journal does not begin with its start record.")
     engine, desk_id = start.get("engine"), start.get("desk_id")
@@ -239,7 +241,10 @@ def _read_start(start: Record | None, first_ts: int) -> tuple[int, str | None]:
         raise Mismatch(first_ts, "The journal's start record names no engine version.")
     if start.get("format") != FORMAT or engine > ENGINE:
         raise InputError("This journal was written by a newer release of Zorlek.")
-    return engine, desk_id if isinstance(desk_id, str) else None
+    names, known = start.get("rules", []), list(Rules.settings())
+    if not isinstance(names, list) or any(name not in known for name in names):
+        raise Mismatch(first_ts, "The journal's start record names a rule that does not exist.")
+    return engine, desk_id if isinstance(desk_id, str) else None, names
 
 
 def _read(lines: Iterable[bytes], ts: int) -> Iterator[Record]:

@@ -1,7 +1,7 @@
 """One bot on one tape. Backtests, trials, live runs, recoveries and audits are all this loop."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -13,22 +13,18 @@ from arena.engine import call_schedule
 from arena.engine.bars import BarFeed
 from arena.engine.book import assume_depth
 from arena.engine.driver import BotDriver, Stopped
-from arena.engine.journal import ENGINE, FORMAT, Journal
+from arena.engine.journal import FORMAT, Journal, Record
 from arena.engine.losses import MAX_LOST, Losses
 from arena.engine.player import Player
 from arena.engine.results import Progress, Status, Summary
 from arena.engine.simulator import Simulator
+from arena.engine.versions import ENGINE, VERSIONS, EngineVersion
 from arena.engine.window import Window
 from arena.tape.block import COLUMNS, Block, TapeSource
 from seasons.rules import DAY, HOUR, Rules
 from zorlek.lib.errors import PlatformError
 
 LONE_BOT_ID = "bot"
-_ENGINE_1_RULES = (
-    *("starting_cash", "taker_fee", "maker_fee", "spread_buffer", "tick_timeout_s"),
-    *("desk_interval_s", "min_trading_days", "min_peer_trades", "max_entries"),
-    *("min_pool_algo", "network"),
-)
 
 
 class TapePlace(NamedTuple):
@@ -56,24 +52,36 @@ class Run:
         sample_every: int = HOUR,
         max_lost: Fraction = MAX_LOST,
         engine: int = ENGINE,
+        shown_rules: Sequence[str] | None = None,
     ) -> None:
-        """`engine` is the version whose behaviour it follows, from its first line to its last."""
+        """`engine` is the version whose behaviour it follows, from its first line to its last.
+
+        `shown_rules` names the settings in `state.rules`, which are all of them in a new run. A
+        bot can count or hash them, so a rerun must list what its first run listed.
+        """
         self.rules, self.seed, self.desk_id, self.engine = rules, seed, desk_id, engine
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
         self.ts = self.first_ts - 1  # the latest second that is complete
         self.status: Status = "running"
         self.restores: list[int] = []  # the seconds of the checkpoints that its bot went on from
         self.journal = Journal()
-        self.journal.write(
-            self.ts, "start", format=FORMAT, engine=engine, last_ts=self.last_ts, desk_id=desk_id
-        )
+        settings, unlisted = rules.to_json(), self.version.shown_rules
+        self.shown_rules = list(unlisted or shown_rules or settings)
+        start: Record = {
+            "format": FORMAT,
+            "engine": engine,
+            "last_ts": self.last_ts,
+            "desk_id": desk_id,
+        }
+        if not unlisted:
+            start["rules"] = self.shown_rules
+        self.journal.write(self.ts, "start", **start)
         self.simulator = Simulator(tape, rules, desk_id, self.journal, sample_every)
         self._losses = Losses(max_lost)
         opening = {
             "end_ts": self.last_ts,
             "seed": seed,
-            "engine": engine,
-            "rules": _shown_rules(rules, engine),
+            "rules": {name: settings[name] for name in self.shown_rules},
             "bot_id": desk_id or LONE_BOT_ID,
             "bars": BarFeed(tape),
         }
@@ -87,6 +95,10 @@ class Run:
         self._latest_call = self.ts
         self._fills = 0
         self._verdict: tuple[str | None, str] = (None, "")
+
+    @property
+    def version(self) -> EngineVersion:
+        return VERSIONS[self.engine]
 
     def advance(self, until: int) -> None:
         """Complete every second up to `until`, or as many as the tape has sealed."""
@@ -255,16 +267,3 @@ class Run:
     def _end(self) -> None:
         self.journal.write(self.ts, "end", calls=self.driver.calls, lost=self._losses.count)
         self.status = "finished"
-
-
-def _shown_rules(rules: Rules, engine: int) -> dict[str, int | float | str]:
-    """A bot can count or hash `state.rules`, so a rerun must list what its first run listed.
-
-    Engine 1 therefore leaves out a later setting for as long as that has its default.
-    """
-    defaults = Rules.stored({}).to_json()
-    return {
-        name: value
-        for name, value in rules.to_json().items()
-        if engine > 1 or name in _ENGINE_1_RULES or value != defaults[name]
-    }

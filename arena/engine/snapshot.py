@@ -77,12 +77,13 @@ class Snapshot:
             self._parts, self._place = document["parts"], document["place"]
             self.engine: int = self._parts["run"]["engine"]
             self.desk_id: str | None = self._parts["run"]["desk_id"]
+            self.shown_rules: list[str] = self._parts["run"].get("shown_rules", [])
             self.desk_log_size: int = self._parts["desk_log"]["size"]
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unusable(f"It cannot be read: {error!r}") from error
 
     def load(self, run: Run, desk_log: DeskLog) -> None:
-        """Into a new run with this snapshot's engine and desk id, and a new log."""
+        """Into a new run with this snapshot's engine, desk id and shown rules, and a new log."""
         run.take()  # drops its start record
         parts = dict(_parts(run, desk_log))
         for path, state in self._parts.items():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from zorlek.sdk.hashing import steady_hash
 from zorlek.sdk.orders import Order
@@ -11,7 +11,8 @@ from zorlek.sdk.orders import Order
 class Tick(NamedTuple):
     """A market at the end of second `ts`, in YES prices.
 
-    A missing bid reads 0.0 and a missing ask 1.0, with size 0.0. Unknown depth reads infinity.
+    A missing bid reads 0.0 and a missing ask 1.0, with size 0.0. A size that the tape lacks reads
+    as the rule `unknown_depth`, or infinity if that is 0.
     """
 
     ts: int
@@ -29,34 +30,15 @@ class Tick(NamedTuple):
         return steady_hash(self)
 
 
-class _MarketItems(NamedTuple):
+class Market(NamedTuple):
+    """What is known of a market: an unknown field is empty or None."""
+
     question: str
     outcomes: tuple[str, ...]
     end_ts: int | None
-
-
-class Market(_MarketItems):
-    """What is known of a market: an unknown field is empty or None.
-
-    It unpacks as `question, outcomes, end_ts`. The rest are attributes only.
-    """
-
     event: str | None = None
     exclusive: bool | None = None  # at most one market of that event pays
     tick_size: float | None = None
-
-    def __new__(
-        cls,
-        question: str,
-        outcomes: tuple[str, ...],
-        end_ts: int | None,
-        event: str | None = None,
-        exclusive: bool | None = None,
-        tick_size: float | None = None,
-    ) -> Self:
-        market = super().__new__(cls, question, outcomes, end_ts)
-        market.event, market.exclusive, market.tick_size = event, exclusive, tick_size
-        return market
 
     def __hash__(self) -> int:
         return steady_hash(self)
@@ -72,7 +54,9 @@ class Position(NamedTuple):
     cost: float = 0.0
 
 
-class _OpenOrderItems(NamedTuple):
+class OpenOrder(NamedTuple):
+    """A resting order."""
+
     market_id: str
     side: str
     outcome: str
@@ -80,11 +64,6 @@ class _OpenOrderItems(NamedTuple):
     remaining: int
     key: str | None
     expires_at: int | None
-
-
-class OpenOrder(_OpenOrderItems):
-    """A resting order. `queue` is an attribute only, so it unpacks as its other seven fields."""
-
     queue: float = math.inf  # the shares that must trade before this order's turn
 
     def __hash__(self) -> int:

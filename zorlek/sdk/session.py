@@ -16,16 +16,14 @@ from zorlek.sdk.packing import apply_rows, json_of
 from zorlek.sdk.plots import Plotted
 from zorlek.sdk.records import Market, Rules, Tick
 from zorlek.sdk.state import AccountView, Context, State
-from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, News, Opening, as_written, encode, encoder, plain
+from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, News, Opening, as_written, encode, encoder
 
 MAX_INTERVAL = 10**9
-# The engine from which `datetime.now()` is the tape's, a float32 is read as it was written, and
-# `__main__` offers the bot's classes to pickle.
-CORRECTED = 2
 _PICKLE_CURE = (
     " It loads a pickle of a class from the script that saved it. Move that class to a module of "
     "the package, and import it in the bot before loading."
 )
+_encode = encoder(as_written)
 
 
 class Session:
@@ -38,9 +36,6 @@ class Session:
     def __init__(self, opening: Opening, folder: str, on_lookahead: Callable[[str], None]) -> None:
         self.ts: int = opening["ts"]
         self.seed: int = opening["seed"]
-        self.engine: int = opening.get("engine", 1)
-        self._plain = as_written if self.engine >= CORRECTED else plain
-        self._encode = encoder(self._plain)
         self._plotted = Plotted()
         self._folder = folder
         self._ids: dict[int, str] = {}
@@ -135,13 +130,13 @@ class Session:
         """One item past the limit is kept, so that the engine can report the rest as dropped."""
         orders = orders[: MAX_ITEMS + 1]
         try:
-            text = json_of(orders, self._encode)
+            text = json_of(orders, _encode)
             flat = "{" not in text and text.count("[") == len(orders) + 1
             if flat and len(text) < MAX_REPLY // 2:
                 return text
         except (TypeError, ValueError, RecursionError):
             pass
-        return encode([[self._plain(field) for field in order] for order in orders])
+        return encode([[as_written(field) for field in order] for order in orders])
 
     def _raised(self, error: BaseException) -> bytes:
         """The builder's log gets the traceback; the sentence is public, so it has no message."""

@@ -122,9 +122,10 @@ class State:
         for fields in self._account.orders:
             serial, market_id, side, outcome, limit, size, key, expires_at, queue = fields
             if remaining := left.get(serial, size):
-                order = OpenOrder(market_id, side, outcome, limit / ONE, remaining, key, expires_at)
-                order.queue = queue
-                shown.append(order)
+                price = limit / ONE
+                shown.append(
+                    OpenOrder(market_id, side, outcome, price, remaining, key, expires_at, queue)
+                )
         return shown
 
     @property

@@ -28,8 +28,8 @@ ROW = struct.Struct("@qii7d")
 # open orders (None for those last sent), the shares that new fills have left of them, fills,
 # rejections, and a dict of what changes rarely (markets and offers) or None.
 News = tuple[int, int, dict[str, Any], Any, dict[int, int], list[Any], list[Any], Any]
-# What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id", "history",
-# "engine" (its version) and "bars" (a `bars.Source`).
+# What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id", "history"
+# and "bars" (a `bars.Source`).
 Opening = dict[str, Any]
 
 

@@ -51,8 +51,9 @@ def make_state(
     named = {*history, *(positions or ()), *(markets or ()), *(each.market_id for each in orders)}
     if unknown := named - ticks.keys():
         raise ValueError(f"Give {min(unknown)!r} a quote in `ticks` too.")
+    depth = float(settings.unknown_depth or math.inf)
     series = {
-        name: _series(name, [*history.get(name, ()), ticks[name]], ts, interval)
+        name: _series(name, [*history.get(name, ()), ticks[name]], ts, interval, depth)
         for name in sorted(ticks)
     }
     end_ts = ts + 30 * DAY if end_ts is None else end_ts
@@ -64,7 +65,7 @@ def make_state(
             n: _position(series[n][-1], held, orders) for n, held in (positions or {}).items()
         },
         orders=[
-            (serial, *each._replace(limit=_micros(each.limit)), each.queue)
+            (serial, *each._replace(limit=_micros(each.limit)))
             for serial, each in enumerate(orders)
         ],
         remaining={},
@@ -96,7 +97,7 @@ def plotted(state: State) -> dict[str, float]:
     return dict(state._context.plotted.points)
 
 
-def _series(name: str, quotes: list[Quote], ts: int, interval: int) -> list[Tick]:
+def _series(name: str, quotes: list[Quote], ts: int, interval: int, depth: float) -> list[Tick]:
     ticks: list[Tick] = []
     for back, quote in zip(range(len(quotes) - 1, -1, -1), quotes, strict=True):
         if isinstance(quote, Tick):
@@ -107,8 +108,8 @@ def _series(name: str, quotes: list[Quote], ts: int, interval: int) -> list[Tick
         if ticks and not (bid > 0 and ask < ONE and ask - bid <= MAX_SPREAD):
             mid = min(max(_micros(ticks[-1].mid), bid), ask)
         prices = (mid / ONE, bid / ONE, ask / ONE, mid / ONE)
-        depth = (math.inf if bid > 0 else 0.0, math.inf if ask < ONE else 0.0)
-        ticks.append(Tick(ts - back * interval, name, *prices, 0.0, *depth, None))
+        sizes = (depth if bid > 0 else 0.0, depth if ask < ONE else 0.0)
+        ticks.append(Tick(ts - back * interval, name, *prices, 0.0, *sizes, None))
     return ticks
 
 

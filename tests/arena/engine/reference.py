@@ -312,5 +312,5 @@ def view_of(state):
         "ticks": [(t.market_id, t.mid, t.bid, t.ask, t.payout) for t in state.ticks.values()],
         "cash": (state.cash, state.free_cash, state.equity),
         "positions": [tuple(state.position(name)) for name in state.ticks],
-        "open": list(map(tuple, state.open_orders)),
+        "open": [order[:-1] for order in state.open_orders],
     }

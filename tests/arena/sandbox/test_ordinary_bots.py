@@ -39,11 +39,6 @@ def test_every_date_is_the_tapes(player_of):
     assert (vars(datetime)["now"], time.gmtime) == real
 
 
-def test_engine_1_keeps_the_real_date():
-    play(bot := sandboxed(package_of("print(datetime.now().year)", IMPORTS)), seconds=1, engine=1)
-    assert int(bot.log) > 2000
-
-
 @pytest.mark.parametrize(
     "limit",
     [np.float32(0.42), np.float16(0.42), np.array(0.42, "f4"), np.float32(0.43) - np.float32(0.01)],
@@ -57,11 +52,6 @@ def test_a_float32_sell_and_size_lose_their_noise_too():
     size = np.float32(0.7) / np.float32(0.1) - np.float32(5e-7)
     script = {0: [Order.buy("m", size)], 1: [Order.sell("m", 7, np.float32(0.4), ttl=0)]}
     assert [fill[3] for fill in play_script([row(0)], script, last_ts=2).fills] == [7, 7]
-
-
-def test_engine_1_keeps_the_float32_noise():
-    script = {0: [Order.buy("m", 10, np.float32(0.42), ttl=0)]}
-    assert play_script([row(0, 0.4, 0.42)], script, last_ts=1, engine=1).fills == []
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
-import math
 import pickle
 import subprocess
 import sys
+
+import pytest
 
 from arena.engine.run import Run
 from arena.tape.block import MarketInfo
@@ -9,7 +10,7 @@ from arena.tape.memory import tape_of
 from seasons.rules import Rules
 from tests.arena.engine.playing import play, row
 from tests.support.players import Scripted, Seated
-from zorlek.sdk import Order, Position, Tick
+from zorlek.sdk import Market, Order, Position, Tick
 
 
 def test_a_tick_has_plain_values_for_what_is_missing():
@@ -17,8 +18,8 @@ def test_a_tick_has_plain_values_for_what_is_missing():
         0
     ]
     assert list(state.ticks.values()) == [
-        Tick(0, "a", 0.45, 0.4, 0.5, 0.41, 3.0, 7.0, math.inf, None),
-        Tick(0, "m", 0.1, 0.0, 0.2, 0.1, 0.0, 0.0, math.inf, None),
+        Tick(0, "a", 0.45, 0.4, 0.5, 0.41, 3.0, 7.0, 500.0, None),
+        Tick(0, "m", 0.1, 0.0, 0.2, 0.1, 0.0, 0.0, 500.0, None),
     ]
     assert state.position("anything") == Position(0, 0, 0, 0, 0.0)
     assert (state.rules.taker_fee, state.rules["starting_cash"]) == (0.02, 10_000)
@@ -30,14 +31,16 @@ def test_a_market_is_not_revealed_before_its_first_row():
     assert list(states[5].ticks) == ["a", "m"]
 
 
-def test_a_market_has_its_facts_as_attributes_and_still_unpacks_in_three():
+def test_a_market_is_immutable_and_compares_by_all_its_facts():
     info = MarketInfo("Rain?", ("Yes", "No"), 9, "weather", True, 0.001)
     bot = Scripted()
     tape = tape_of([row(0)], markets={"m": info})
     Run(tape, Rules(), 0, Seated(lambda: bot)).advance(0)
     market = pickle.loads(pickle.dumps(bot.states[0].markets["m"]))
-    assert tuple(market) == ("Rain?", ("Yes", "No"), 9)
-    assert (market.event, market.exclusive, market.tick_size) == ("weather", True, 0.001)
+    assert market == Market("Rain?", ("Yes", "No"), 9, "weather", True, 0.001)
+    assert market != Market("Rain?", ("Yes", "No"), 9)
+    with pytest.raises(AttributeError):
+        market.event = "sport"
 
 
 def test_a_payout_may_be_any_price():

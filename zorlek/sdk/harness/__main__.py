@@ -21,7 +21,7 @@ from zorlek.sdk.harness.log_times import stamp_streams
 from zorlek.sdk.harness.notices import Notifier
 from zorlek.sdk.harness.pipes import HELLO, RESTORE, SAVE, answer_calls, read_frame, write_all
 from zorlek.sdk.harness.sleep import SleepSkipper
-from zorlek.sdk.session import CORRECTED, Session
+from zorlek.sdk.session import Session
 from zorlek.sdk.wire import MAX_TEXT, encode
 
 
@@ -89,8 +89,7 @@ def _prepare_interpreter(setup: dict[str, Any], session: Session) -> None:
         stamp_streams(session)
     never_undone = ExitStack()
     TapeClock(session).install(never_undone)
-    if session.engine >= CORRECTED:
-        lend_to_main(never_undone, FOLDER)
+    lend_to_main(never_undone, FOLDER)
 
 
 main(*map(int, sys.argv[1:]))

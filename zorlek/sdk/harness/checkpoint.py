@@ -22,12 +22,12 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from zorlek.sdk.compiled import attributes
-from zorlek.sdk.harness import pickling
+from zorlek.sdk.harness import format_1, pickling
 from zorlek.sdk.harness.layout import TMP
 from zorlek.sdk.harness.pickling import BotPickler
 from zorlek.sdk.session import Session
 
-FORMAT = 1
+FORMAT = 2
 MB = 2**20
 MAX_BYTES = 32 * MB  # compressed
 MAX_PICKLED_BYTES = 256 * MB
@@ -70,7 +70,7 @@ class Checkpointer:
 
     def restore(self, saved: bytes) -> None:
         version, files, modules, memory = marshal.loads(saved)
-        if version != FORMAT:
+        if version > FORMAT:
             raise ValueError("The checkpoint was written by a newer release of Zorlek.")
         self._session._on_tick = None
         gc.collect()  # the fresh bot frees its memory, and may remove its files
@@ -80,7 +80,8 @@ class Checkpointer:
         for name in modules:
             if name not in sys.modules:
                 import_module(name)
-        session, holders, functions, generators = pickle.loads(zlib.decompress(memory))
+        loads = format_1.loads if version == 1 else pickle.loads
+        session, holders, functions, generators = loads(zlib.decompress(memory))
         for holder, values in [(self._session, session), *holders]:
             for name, value in values.items():
                 setattr(holder, name, value)

@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from time import asctime, gmtime, localtime, strftime, struct_time
 from types import ModuleType
 
-from zorlek.sdk.session import CORRECTED, Session
+from zorlek.sdk.session import Session
 
 
 class TapeClock:
@@ -31,8 +31,6 @@ class TapeClock:
         """`date.today` and `logging` call `time.time`, so they need nothing more."""
         replace(undo, time, "time", self.time)
         replace(undo, time, "time_ns", self.time_ns)
-        if self._session.engine < CORRECTED:
-            return
         for name in ("gmtime", "localtime", "ctime", "asctime", "strftime"):
             replace(undo, time, name, getattr(self, name))
         for name in ("now", "utcnow"):
