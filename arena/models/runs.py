@@ -4,6 +4,7 @@ from django.urls import reverse
 from arena.models.tapes import Tape
 from submissions.models import Disqualification, Entry, Version
 from zorlek.lib.leases import Leased
+from zorlek.lib.release import UNNAMED, VERSION
 
 __all__ = ["Checkpoint", "DeskLog", "Run", "Segment", "ShakedownReplay"]
 
@@ -37,6 +38,9 @@ class Run(Leased):
     journal_hash = models.CharField(max_length=64, blank=True)
     journal_size = models.BigIntegerField(default=0)
     failure = models.TextField(blank=True, help_text="Our own fault that holds it up, if any.")
+    release = models.CharField(
+        max_length=40, blank=True, default="", db_default="", help_text="The one that began it."
+    )
     cpu = models.CharField("CPU", max_length=120, blank=True)
     cpu_seconds = models.FloatField("CPU seconds", default=0, help_text="What a replay would cost.")
     build_cpu_seconds = models.FloatField(
@@ -91,6 +95,16 @@ class Run(Leased):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def made_by(self) -> str:
+        """The release that began it."""
+        return self.release or UNNAMED
+
+    @property
+    def is_from_another_release(self) -> bool:
+        """If so, its bot now meets another SDK, and is not to blame for a replay that differs."""
+        return self.made_by != VERSION
 
 
 class DeskLog(models.Model):

@@ -66,7 +66,8 @@ def _perform(check: ShakedownReplay, lease: Lease, now: datetime | None) -> None
 
 @transaction.atomic
 def _record(lease: Lease, replayed: Replayed, now: datetime) -> None:
-    run, divergence = replayed.run, replayed.divergence
+    run = replayed.run
+    divergence = None if run.is_from_another_release else replayed.divergence
     if divergence is None or divergence.kind in KILLS:
         lease.release(finished_at=now)
         if divergence:

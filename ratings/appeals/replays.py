@@ -23,7 +23,7 @@ from ratings.scoring import composite
 from seasons.rules import micros
 from submissions.models import Entry
 from submissions.notices import notify, notify_maintainers
-from zorlek.lib import figures
+from zorlek.lib import figures, release
 from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ Clock = Callable[[], datetime]
 class Findings:
     log: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    summary_if_cleared: str = "The replay found no difference."
     journal_hash: str = ""
     figures: dict[str, Any] = field(default_factory=dict)
 
@@ -98,6 +99,8 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
         f"Package  {run.version.sha256}",
         f"Tape     {tape.sha256 or 'not complete yet'}",
         f"Journal  {run.journal_hash}",
+        f"Release  {release.VERSION}"
+        + (f" (the run began on {run.made_by})" if run.is_from_another_release else ""),
         f"CPU      {replayed.cpu}"
         + (f" (the run had {run.cpu})" if run.cpu != replayed.cpu else ""),
         "",
@@ -114,7 +117,16 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
     if replayed.gave_up_ts is not None and not divergence:
         ts = replayed.gave_up_ts
         divergence = f"The bot took far longer than in its run, and was stopped at second {ts}."
-    findings.check(divergence, f"The bot, rerun in the sandbox, repeated {summary.calls:,} calls.")
+    if divergence and run.is_from_another_release:
+        findings.log.append(f"note    {divergence}")
+        findings.summary_if_cleared = (
+            "The run's orders give its results. Rerun, the bot did not repeat them, which is not "
+            f"held against it: the run began on Zorlek {run.made_by}, and this is "
+            f"{release.VERSION}."
+        )
+    else:
+        repeated = f"The bot, rerun in the sandbox, repeated {summary.calls:,} calls."
+        findings.check(divergence, repeated)
     wrong = " ".join(map(str, differences(Figures.of(run), Figures.of(summary), tape.first_ts)))
     findings.check(wrong, "The stored results are those of the replay.")
     # Offer corrected figures only if the replay reproduced the stored journal.
@@ -156,7 +168,7 @@ def _finish(lease: Lease, findings: Findings, now: datetime) -> Audit:
         status=Audit.Status.FAILED if findings.faults else Audit.Status.CLEARED,
         finished_at=now,
         journal_hash=findings.journal_hash,
-        summary=" ".join(findings.faults) or "The replay found no difference.",
+        summary=" ".join(findings.faults) or findings.summary_if_cleared,
         log="\n".join(findings.log),
         figures=findings.figures,
         failure="",

@@ -10,6 +10,7 @@ forward   Half a day of two has been fetched and run
 practice  An upload is queued
 """
 
+import hashlib
 import json
 import shutil
 import sqlite3
@@ -85,3 +86,14 @@ def test_the_queued_upload_is_tried_and_run(upgraded):
 @pytest.mark.parametrize("bot", ["type-checker", "rival", "buyer"])
 def test_the_bundle_of_a_run_that_spans_the_upgrade_verifies(upgraded, command, bot):
     assert command("verify", upgraded.folder / f"{bot}.zip", "--json")["verified"]
+
+
+def test_a_maintainers_token_from_before_scopes_is_a_builders(upgraded):
+    digest = hashlib.sha256(EXPECTED["token"].encode()).hexdigest()
+    assert upgraded.query("SELECT sha256, scope FROM submissions_token") == [(digest, "builder")]
+
+
+def test_an_ordinary_restart_tries_no_bot(upgraded):
+    # With its season back, any trial would fail.
+    upgraded.query("UPDATE seasons_season SET cancelled_at = NULL")
+    assert upgraded.succeed("manage.py", "prepare").stderr == ""

@@ -21,8 +21,8 @@ def serve(
         bool,
         typer.Option(
             "--reload",
-            help="After an upgrade: migrate, and restart the running site and workers. "
-            "The recorder and the live bots carry on.",
+            help="Migrate, and restart the running site and workers. After an upgrade, restart "
+            "the recorder and the live bots too.",
         ),
     ] = False,
 ) -> None:
@@ -32,7 +32,9 @@ def serve(
         raise InputError(f"--only takes some of {', '.join(PROGRAMS)}, not {only!r}.")
     supervisor.prepare()
     if reload:
-        print(f"Restarted {', '.join(supervisor.reload())}.")
+        from zorlek.site.operations import upgrades  # noqa: PLC0415  # needs Django set up
+
+        print(f"Restarted {', '.join(supervisor.reload(upgrades.last_changed_at()))}.")
         return
     where = f" at http://{bind}/" if "web" in names else ""
     ready = f"Zorlek is running{where} ({', '.join(names)}), with its data in {settings.DATA_DIR}."

@@ -88,6 +88,17 @@ class Deployment(models.Model):
         return str(self.store_mark)
 
 
+class Upgrade(models.Model):
+    """A release that has taken this database over. It is read before any migration runs."""
+
+    release = models.CharField(max_length=40)
+    fingerprint = models.CharField(max_length=64, help_text="Of the code that bots meet.")
+    made_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Upgrade to {self.release}"
+
+
 class RequestCount(models.Model):
     """One caller's API requests in one minute."""
 

@@ -15,13 +15,14 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from xmlrpc.client import ServerProxy
 
 from django.conf import settings
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import OperationalError
 from supervisor.xmlrpc import SupervisorTransport
 
@@ -35,7 +36,7 @@ _PR_SET_PDEATHSIG = 1
 
 CLUSTERS = ("short", "trials", "long")
 PROGRAMS = ("web", *CLUSTERS, "recorder", "host")
-# A deploy restarts these. The others hold the feed's socket and the live bots.
+# Every reload restarts these. The others hold the feed's socket and the live bots.
 RELOADED = ("web", *CLUSTERS)
 
 GROUP = "zorlek"
@@ -53,6 +54,8 @@ def prepare() -> None:
         call_command("prepare")
     except OperationalError as error:
         raise PlatformError(f"The database cannot be used: {error}") from error
+    except CommandError as error:
+        raise Refused(str(error)) from error
 
 
 def require_free(bind: str) -> tuple[str, int]:
@@ -116,14 +119,21 @@ def control(socket_path: Path) -> Any:
     return ServerProxy("http://supervisor", transport).supervisor
 
 
-def reload() -> list[str]:
-    """Restart the site and the clusters on the installed code, and return their names."""
+def reload(upgraded_at: datetime) -> list[str]:
+    """Restart the site and the clusters on the installed code, and return their names.
+
+    A recorder or host from before the last upgrade is restarted too: it may not know the schema.
+    """
     supervisor = control(_control_link().resolve())
     try:
-        running = [process["name"] for process in supervisor.getAllProcessInfo()]
+        running = supervisor.getAllProcessInfo()
     except OSError as error:
         raise Refused(f"No `zorlek serve` is running for {settings.DATA_DIR}.") from error
-    names = [name for name in running if name in RELOADED]
+    names = [
+        process["name"]
+        for process in running
+        if process["name"] in RELOADED or process["start"] < int(upgraded_at.timestamp())
+    ]
     for name in names:
         supervisor.stopProcess(f"{GROUP}:{name}")
         supervisor.startProcess(f"{GROUP}:{name}")

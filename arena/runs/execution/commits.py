@@ -18,6 +18,7 @@ from arena.runs import checkpoints, notifications, verdicts, versions
 from arena.runs.execution.active_run import FILLS_KEPT, ActiveRun
 from arena.runs.execution.desk_logs import DeskStep, commit_desk_step
 from submissions.models import Entry, Reason
+from zorlek.lib import release
 from zorlek.lib.leases import LeaseLost
 
 BATCH = 500
@@ -72,7 +73,8 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
     run, backlog = active.run, active.backlog
     wanted = ~Q(status__in=(Run.Status.PAUSED, Run.Status.REPLACED))
     follows = _head(run.journal_hash, run.reached_ts)
-    active.lease.write(wanted & follows, advanced_at=now, stopped_by=None, **fields)
+    begun = {} if run.journal_size else {"release": release.VERSION}
+    active.lease.write(wanted & follows, advanced_at=now, stopped_by=None, **begun, **fields)
     if file:
         Segment.objects.create(
             run_id=run.pk,
@@ -96,7 +98,7 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
         verdicts.make_result(run)
     if run.counts or step.starts_counting:
         _store_results(active, entry_ids)
-    if backlog.divergence:
+    if backlog.divergence and not run.is_from_another_release:
         verdicts.flag_divergence(run, backlog.divergence, now)
     if backlog.built_afresh:
         notifications.built_afresh(run, *backlog.built_afresh, now)

@@ -114,6 +114,8 @@ class Recovery:
         found = self._first_usable(before, partial(self._play, bot_from=run.built_ts))
         if self._divergence:
             self._why = f"Its replay did not match its first run. {self._divergence.sentence}"
+            if run.is_from_another_release:
+                self._why += f" That is not held against it, as it began on Zorlek {run.made_by}."
         return found
 
     def _first_usable(

@@ -49,10 +49,19 @@ def _named_files(cursor: Any) -> set[str]:
     names, quote = set(), connection.ops.quote_name
     for model in set(apps.get_models()) - {SpentFile}:
         for field in model._meta.concrete_fields:
-            if field.column in FILE_COLUMNS:
+            if field.column in FILE_COLUMNS and _exists(model._meta.db_table, field.column):
                 cursor.execute(f"SELECT {quote(field.column)} FROM {quote(model._meta.db_table)}")
                 names |= {name for (name,) in cursor.fetchall() if name}
     return names
+
+
+def _exists(table: str, column: str) -> bool:
+    """A backup may be taken before an upgrade's migrations have run."""
+    if table not in connection.introspection.table_names():
+        return False
+    with connection.cursor() as cursor:
+        columns = connection.introspection.get_table_description(cursor, table)
+    return any(each.name == column for each in columns)
 
 
 def _run(program: str, *options: str) -> None:

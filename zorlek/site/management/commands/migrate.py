@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.core.management.commands import migrate
+from django.utils import timezone
+
+from zorlek.lib.errors import PlatformError, Refused
+from zorlek.site.operations import upgrades
+
+
+class Command(migrate.Command):
+    help = "Update the database's schema. A new release first tries the bots that are running."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        is_upgrade = not (options["plan"] or options["check_unapplied"] or upgrades.is_recorded())
+        if is_upgrade:
+            try:
+                upgrades.require_bots_survive(timezone.now())
+            except (PlatformError, Refused) as error:
+                raise CommandError(error) from error
+        super().handle(*args, **options)
+        if is_upgrade:
+            upgrades.record(timezone.now())
