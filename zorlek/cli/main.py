@@ -2,11 +2,12 @@
 
 import io
 import sys
-from importlib import import_module, metadata
+from importlib import import_module
 
 import typer
 
 from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.release import VERSION
 from zorlek.sdk import compiled
 
 COMMANDS = (
@@ -48,7 +49,7 @@ def main() -> None:
     arguments = sys.argv[1:] or ["--help"]
     if arguments == ["--version"]:
         engine = "compiled" if compiled.in_use() else "not compiled"
-        print(f"zorlek {metadata.version('zorlek-arena')} (engine {engine})")
+        print(f"zorlek {VERSION} (engine {engine})")
         return
     # Importing only the named command keeps its start quick and its memory small.
     app = build((arguments[0],) if arguments[0] in COMMANDS else COMMANDS)

@@ -119,6 +119,19 @@ def test_the_halfway_replay_stops_a_bot_while_it_can_still_be_replaced():
     assert "unless you replace it" in entry.members.get().user.notices.get().body
 
 
+def test_a_replay_that_differs_after_an_upgrade_does_not_fail_the_shakedown():
+    season = season_with_tapes()
+    entry = entered(season, "Ada", GAMBLER)
+    schedule_runs(season.window_closes)
+    play(entry.runs.get())
+    entry.runs.update(release="0.1.1")
+    schedule_runs(season.window_closes)
+    assert replay_next(season.window_closes)
+    schedule_runs(season.live_starts)
+    assert entry.runs.filter(counts=True).exists()
+    assert not entry.flags.exists()
+
+
 @pytest.mark.parametrize("format", ["tournament", "arena"])
 def test_a_replacement_at_the_last_moment_is_shaken_down_and_goes_live(format):
     season = season_with_tapes(format=format)

@@ -84,6 +84,15 @@ def test_a_bot_that_does_not_repeat_fails_and_waits_for_a_maintainer():
     assert cup["Dice"].decisions.count() == 1
 
 
+def test_a_run_from_an_earlier_release_still_fails_on_a_result_that_its_orders_do_not_give():
+    cup = Cup({"Dice": GAMBLER})
+    cup["Dice"].runs.update(release="0.1.1", closes=[11_000_000_000])
+    cup.lock().replay()
+    audit = Audit.objects.get()
+    assert audit.status == "failed"
+    assert audit.summary.startswith("Close 1 is given as 11000000000")
+
+
 def test_a_stored_result_that_the_journal_does_not_give_fails_and_an_appeal_corrects_it():
     cup = played_cup()
     honest = cup["Silver"].runs.get().closes
