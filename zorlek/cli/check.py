@@ -61,6 +61,8 @@ def _show(verdict: Verdict) -> None:
     console.print(_HEADLINES[verdict.status], reason, sep="")
     if verdict.entry:
         console.print(f"  Entry class: {verdict.entry}")
+    if verdict.status == "ok" and not verdict.placed_orders:
+        console.print("  It placed no orders. If it should have, see that on_tick returns them.")
     for problem in verdict.problems:
         console.print(f"  {problem}")
     for warning in verdict.warnings:

@@ -10,11 +10,11 @@ from django.contrib.auth.hashers import make_password
 from django.test import Client
 from django.utils import timezone
 
+from submissions import tokens
 from submissions.models import Token
 from tests.support.postgres import at_once
 from tests.support.rows import OPENS, make_season, make_user
 from tests.zorlek.site.api.calling import signed
-from zorlek.site.operations.doctor import examine
 
 RELEASE = "/api/v1/seasons/season/payouts/release"
 NOT_YET = 409  # the caller is allowed, but the season has not closed
@@ -63,21 +63,14 @@ def test_a_maintainers_powers_need_a_token_made_with_the_second_factor(client, k
         assert client.post(RELEASE, headers=headers).status_code == 401
 
 
-def test_an_old_token_keeps_its_powers_and_is_listed_until_it_is_revoked(client, keeper):
-    headers, _ = signed(keeper), signed(make_user("ada"))
-    migration = import_module("submissions.migrations.0004_token_scopes")
-    migration.keep_maintainers_powers(apps, None)
-    assert client.post(RELEASE, headers=headers).status_code == NOT_YET
-    client.force_login(keeper)
-
-    def listed():
-        check = next(check for check in examine(timezone.now()).checks if "token" in check.name)
-        prefix = Token.objects.get(user=keeper).prefix
-        return check.detail.count("zlk_"), prefix in client.get("/admin/").text
-
-    assert listed() == (1, True)
-    client.post(f"/dashboard/tokens/{Token.objects.get(user=keeper).pk}/revoke/")
-    assert listed() == (0, False)
+def test_a_maintainers_token_from_before_scopes_becomes_a_builders(client, keeper):
+    old = signed(keeper)
+    import_module("submissions.migrations.0004_token_scopes").keep_maintainers_powers(apps, None)
+    new, _ = tokens.issue(keeper, "new", timezone.now(), Token.Scope.MAINTAINER)
+    import_module("submissions.migrations.0007_no_unscoped_tokens").make_them_builders(apps, None)
+    assert Token.objects.get(scope="maintainer") == new != Token.objects.get(scope="builder")
+    assert client.get("/api/v1/me", headers=old).status_code == 200
+    assert client.post(RELEASE, headers=old).status_code == 403
 
 
 def test_a_new_password_revokes_tokens(client, db):
