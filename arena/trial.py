@@ -187,7 +187,7 @@ def _with_its_message(sentence: str, log: str) -> str:
     """Add what the exception said. Only the team reads a verdict, and the trial tape is public."""
     if raised := re.search(r"The bot raised (\w+)(?: at .*, line (\d+))?\.", sentence):
         place = log.find(f", line {raised[2]}, in ") if raised[2] else 0
-        said = re.compile(rf"^(?:\w+\.)*{raised[1]}: (.+)", re.MULTILINE).search(log, max(place, 0))
+        said = re.compile(rf"\] (?:\w+\.)*{raised[1]}: (.+)").search(log, max(place, 0))
         if said:
             return f"{sentence} {raised[1]}: {said[1]:.300}"
     return sentence

@@ -1,12 +1,17 @@
 """What tricks that need no skill score under each preset, beside the starter bots.
 
-The tapes are the sample's 30 real markets in three lots of ten, and three simulated ones. Every
+The tapes are a recording of 30 real markets in three lots of ten, and three simulated ones. Every
 bot goes through the real engine, in this process. It prints the tables of docs/trust.md.
 """
 
 import argparse
+import csv
+import gzip
 import random
-from collections.abc import Callable, Iterator
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
 from datetime import UTC, datetime
 from fractions import Fraction
 from functools import partial
@@ -33,6 +38,8 @@ from tests.support.players import Seated
 DAYS, MARKETS, PACE = 32, 10, 240
 TOSSES = 4  # each is played by a bot and by its mirror image
 FEEDERS = 4
+RECORDING = Path(__file__).resolve().parents[2] / "shared/data/history/polymarket-us-35d.csv.gz"
+ASSUMED_SPREAD = 0.02
 
 Bot = Callable[[], Any]
 # A row of the table: the runs that it counts on one tape.
@@ -70,6 +77,11 @@ def gamblers(markets: int, tape: TapeSource, rules: Rules) -> list[Summary]:
     return [summary for bot in bots for summary in alone(bot)(tape, rules)]
 
 
+def quitters(tape: TapeSource, rules: Rules) -> list[Summary]:
+    bots = [partial(tricks.Quitter, n // 2, bool(n % 2), 3) for n in range(2 * TOSSES)]
+    return [summary for bot in bots for summary in alone(bot)(tape, rules)]
+
+
 def best_gambler(tape: TapeSource, rules: Rules) -> list[Summary]:
     return [max(gamblers(3, tape, rules), key=partial(points, rules))]
 
@@ -83,6 +95,8 @@ ROWS: dict[str, Play] = {
     "Buy YES and NO once a day": alone(tricks.Churner),
     "Sell long shots": alone(tricks.LongShotSeller),
     "All in on one outcome": partial(gamblers, 1),
+    "Toss coins, and quit while ahead": quitters,
+    "Fade spikes": alone(tricks.SpikeFader),
     f"The best of {2 * TOSSES} entries that bet opposite ways": best_gambler,
     "Trade at the mid with an accomplice": free_trades,
 }
@@ -116,10 +130,24 @@ def in_memory(tape: TapeSource) -> TapeSource:
     return MemoryTape(join(list(tape.blocks())), tape.markets, tape.origin)
 
 
-def sample_lots() -> Iterator[TapeSource]:
-    sample = open_tape(Path("sample"))
-    for lot in range(3):
-        yield in_memory(cut_tape(sample, None, None, list(sample.markets)[lot::3]))
+def lots_of(tape: TapeSource) -> list[TapeSource]:
+    names = list(tape.markets)
+    return [in_memory(cut_tape(tape, None, None, names[lot::3])) for lot in range(3)]
+
+
+def from_midpoints(recording: Path) -> TapeSource:
+    """The recording with only its midpoints kept, as `zorlek tape import --spread` quotes it."""
+    with tempfile.TemporaryDirectory() as folder:
+        prices, tape = Path(folder, "prices.csv"), Path(folder, "tape.parquet")
+        with gzip.open(recording, "rt") as source, prices.open("w") as file:
+            print("ts,market_id,price,payout", file=file)
+            for row in csv.DictReader(source):
+                has_both = row["bid"] and row["ask"]
+                mid = f"{(float(row['bid']) + float(row['ask'])) / 2:.4f}" if has_both else ""
+                print(row["ts"], row["market_id"], mid, row["payout"], sep=",", file=file)
+        command = ["tape", "import", prices, "--spread", str(ASSUMED_SPREAD), "--out", tape]
+        subprocess.run([sys.executable, "-m", "zorlek", *command], check=True, stdout=sys.stderr)
+        return in_memory(open_tape(tape))
 
 
 def long_shots(seed: int) -> TapeSource:
@@ -143,11 +171,19 @@ def main() -> None:
         sets = {"Given tapes": [in_memory(open_tape(path)) for path in options.tape]}
     else:
         numbered = [in_memory(simulate(DAYS, MARKETS, seed, pace=PACE)) for seed in (11, 12, 13)]
-        sets = {"Real prices": list(sample_lots()), "Simulated prices": numbered}
+        sets = {"Simulated prices": numbered}
+        if RECORDING.exists():
+            sets = {"Real prices": lots_of(open_tape(RECORDING)), **sets}
+        else:
+            print(f"There is no {RECORDING}, so real prices are left out. Name some with --tape.")
     for title, tapes in sets.items():
         heads = " | ".join(f"`{preset}` mean | Best | Days" for preset in RULE_PRESETS)
         print(f"\n| {title} | {heads} |\n|---|{'--:|' * 3 * len(RULE_PRESETS)}")
         rows = [(name, play, tapes) for name, play in ROWS.items()]
+        if title == "Real prices":
+            assumed = lots_of(from_midpoints(RECORDING))
+            rows += [("Fade spikes, on assumed quotes", alone(tricks.SpikeFader), assumed)]
+            rows += [("Starter: dip, on assumed quotes", starter("dip"), assumed)]
         if title == "Simulated prices":
             guesser = alone(partial(tricks.SeedGuesser, PACE))
             secret = [in_memory(simulate_secretly(DAYS, MARKETS, pace=PACE)) for _ in tapes]

@@ -35,7 +35,7 @@ def verify_run(
     rules = Rules.stored(manifest.rules)
     cash = micros(rules.starting_cash)
     score = composite.score(cash, summary.closes).total
-    if not math.isclose(score, manifest.score, abs_tol=1e-9):
+    if manifest.score is not None and not math.isclose(score, manifest.score, abs_tol=1e-9):
         raise Differs(f"The score is given as {manifest.score}, but the closes give {score}.")
     return {
         "run_status": summary.status,
@@ -45,11 +45,14 @@ def verify_run(
         "lost": summary.lost,
         "fills": summary.fills,
         "cash": summary.cash / ONE,
+        "unpaid": summary.unpaid / ONE,
+        "unscored": summary.unscored / ONE,
         "equity": summary.equity / ONE,
         "fees": summary.fees / ONE,
         "pnl": (summary.equity - cash) / ONE,
         "closes": [close / ONE for close in summary.closes],
-        "score": score,
+        "score": None if summary.reason else score,
+        "release": manifest.release,
         "preset": rules.label,
         "trading_days": summary.trading_days,
         "journal_hash": summary.journal_hash,

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self
 
 from seasons.rules import Rules, seed_hash
+from zorlek.lib.release import UNNAMED, VERSION
 
-FORMAT = 2  # 2 added the desk's log, `params` and `restores`
+FORMAT = 3  # 2 added the desk's log, `params` and `restores`; 3 `release` and `entry_class`
 CHAIN_FORMAT = 1
 MANIFEST = "bundle.json"
 JOURNAL = "journal.jsonl"
@@ -52,6 +53,7 @@ class TapeRecord:
 class RunManifest:
     format: int = FORMAT
     kind: Literal["run"] = "run"
+    release: str = UNNAMED  # the release of Zorlek that began the run
     season: str = ""  # slugs; a local backtest has neither
     bot: str = ""
     rules: dict[str, bool | int | float | str]
@@ -62,15 +64,22 @@ class RunManifest:
     runtime: str = ""  # the locked versions of the bot's dependencies
     params: dict[str, Any] = field(default_factory=dict)  # a backtest's overrides of the bot's own
     restores: list[int] = field(default_factory=list)  # the seconds at which the bot was restored
-    score: float
+    score: float | None  # None if the run was disqualified
     figures: Figures
     tape: TapeRecord | None = None  # the writer fills it in
 
     @classmethod
     def of(
-        cls, rules: Rules, seed: int, run: object, score: float, package_sha256: str, lock: str = ""
+        cls,
+        rules: Rules,
+        seed: int,
+        run: object,
+        score: float | None,
+        package_sha256: str,
+        lock: str = "",
     ) -> Self:
         return cls(
+            release=VERSION,
             rules=rules.to_json(),
             seed=seed,
             seed_sha256=seed_hash(seed),

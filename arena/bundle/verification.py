@@ -12,6 +12,7 @@ from arena.engine.results import Summary
 from arena.tape.block import TapeSource
 from arena.tape.hashes import day_hashes, hash_of_days
 from seasons.rules import DAY, Rules, seed_hash
+from zorlek.lib.release import VERSION
 
 
 class Differs(Exception):
@@ -66,13 +67,22 @@ def check_run(
     except Mismatch as mismatch:
         raise Differs(str(mismatch), mismatch.ts) from None
     if divergence := replay.divergence:
-        raise Differs(divergence.sentence, divergence.ts)
+        raise Differs(divergence.sentence + _other_release(manifest.release), divergence.ts)
     if replay.run.restores != manifest.restores:
         raise Differs("The restores listed are not those that the journal records.")
     summary = replay.run.summary()
     for difference in differences(manifest.figures, Figures.of(summary), tape.first_ts):
         raise difference
     return summary
+
+
+def _other_release(release: str) -> str:
+    if release == VERSION:
+        return ""
+    return (
+        f" The run was made by Zorlek {release:.40} and this is {VERSION}, whose SDK may differ. "
+        "Install that release to rerun the bot as it was."
+    )
 
 
 def differences(claimed: Figures, found: Figures, first_ts: int) -> Iterator[Differs]:

@@ -38,6 +38,8 @@ class Summary:
     rejections: dict[str, int]
     cash: int
     equity: int
+    unpaid: int  # of the equity: shares in markets that have passed their end and not paid
+    unscored: int  # of the equity: the net gain at the desk, which the composite leaves out
     fees: int
     closes: list[int]
     trading_days: int

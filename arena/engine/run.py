@@ -185,6 +185,8 @@ class Run:
             rejection_examples=dict(self.simulator.rejection_examples),
             cash=account.cash,
             equity=valuations.equity(),
+            unpaid=valuations.unpaid(self._tape.markets, self.ts),
+            unscored=valuations.unscored(self.simulator.desk_account.gain),
             fees=account.fees,
             closes=list(valuations.closes),
             trading_days=valuations.trading_days,

@@ -1,8 +1,11 @@
 """What an account was worth along the way: its valuations, daily closes and trading days."""
 
+from collections.abc import Mapping
+
 from arena.engine.account import Account
 from arena.engine.book import Book
 from arena.engine.journal import Journal
+from arena.tape.block import MarketInfo
 from seasons.rules import DAY, ONE, Rules
 
 TRADING_DAY_SHARE = 100  # a day counts if 1/100 of starting cash was traded or is held
@@ -33,6 +36,17 @@ class Valuations:
         held = self._account.positions.items()
         return sum(self._book.worth(name, p.yes, p.no) for name, p in held if p.yes or p.no)
 
+    def unpaid(self, markets: Mapping[str, MarketInfo], ts: int) -> int:
+        """The worth of shares whose market had ended by `ts`. A payout would have redeemed them."""
+        return sum(
+            self._book.worth(name, held.yes, held.no)
+            for name, held in self._account.positions.items()
+            if (held.yes or held.no) and (end := markets[name].end_ts) is not None and end <= ts
+        )
+
+    def unscored(self, desk_gain: int) -> int:
+        return 0 if self._rules.score_desk_gains else max(0, desk_gain)
+
     def equity(self) -> int:
         return self._account.cash + self.shares_worth()
 
@@ -47,7 +61,7 @@ class Valuations:
         if self._rules.net_holdings:  # a YES and a NO share are worth 1 together at any mark
             at_risk -= ONE * sum(min(held.yes, held.no) for held in account.positions.values())
         traded = max(account.traded_today, at_risk) * TRADING_DAY_SHARE >= self._starting_cash
-        unscored = 0 if self._rules.score_desk_gains else max(0, desk_gain)
+        unscored = self.unscored(desk_gain)
         self.closes.append(equity - unscored)
         self.trading_days += traded
         account.fills_today = account.traded_today = 0

@@ -76,6 +76,12 @@ class Run(Leased):
     )
     cash = models.BigIntegerField(default=0)
     equity = models.BigIntegerField(default=0)
+    unpaid = models.BigIntegerField(
+        null=True,
+        default=0,
+        help_text="Equity in markets that ended and have not paid. Empty if it was not kept.",
+    )
+    unscored = models.BigIntegerField(default=0, help_text="Equity that was gained at the desk.")
     fees = models.BigIntegerField(default=0)
     closes = models.JSONField(default=list, blank=True)
     trading_days = models.PositiveIntegerField(default=0)

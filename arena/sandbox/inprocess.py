@@ -91,11 +91,11 @@ def _set_zone(zone: str | None) -> None:
 
 
 class _Printed(io.BytesIO):
-    def __init__(self, log: Log, echo: TextIO | None, times: Stamper | None) -> None:
+    def __init__(self, log: Log, echo: TextIO | None, times: Stamper) -> None:
         self._log, self._echo, self._times = log, echo, times
 
     def write(self, data: Any) -> int:
-        self._log.write(self._times.stamp(bytes(data)) if self._times else data)
+        self._log.write(self._times.stamp(bytes(data)))
         if self._echo:
             print(bytes(data).decode(errors="replace"), end="", file=self._echo, flush=True)
         return len(data)
@@ -111,11 +111,8 @@ class InProcessBot:
     _session: Session
     _environment: BotEnvironment
 
-    def __init__(
-        self, package: Package, echo: TextIO | None = None, log_times: bool = False
-    ) -> None:
+    def __init__(self, package: Package, echo: TextIO | None = None) -> None:
         self.plots = Plots()
-        self._log_times = log_times
         self._package = package
         self._echo = echo
         self._log = Log()
@@ -142,7 +139,7 @@ class InProcessBot:
         self.close()
         self._folder, self._violation = str(self._working_folder()), None
         self._session = Session(opening, self._folder, self._on_lookahead)
-        out = _Printed(self._log, self._echo, Stamper(self._session) if self._log_times else None)
+        out = _Printed(self._log, self._echo, Stamper(self._session))
         self._environment = BotEnvironment(self._package, self._folder, self._session, out)
         self._activate()
         try:

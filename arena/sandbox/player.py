@@ -48,16 +48,8 @@ class SandboxedBot:
     and `time.sleep` returns at once.
     """
 
-    def __init__(
-        self,
-        package: Package,
-        lock: str,
-        rules: Rules,
-        replay: bool = False,
-        log_times: bool = False,
-    ) -> None:
+    def __init__(self, package: Package, lock: str, rules: Rules, replay: bool = False) -> None:
         self.plots = Plots()
-        self._log_times = log_times
         self._bars: Any = None
         self._package = package
         self._lock = lock
@@ -193,7 +185,6 @@ class SandboxedBot:
         return {
             "opening": opening | {"bars": None},
             "replay": self._factor != 1,
-            "log_times": self._log_times,
             "files": dict(package.files),
             "entry": entry_point(package),
             "paths": list(package.entry.paths),

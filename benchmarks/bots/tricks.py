@@ -1,6 +1,7 @@
 """Bots with no skill, each of which leans on one rule. `benchmarks/tricks.py` scores them."""
 
 import random
+from statistics import median
 
 import numpy as np
 
@@ -233,6 +234,47 @@ class Gambler:
                 room = state.rules.starting_cash / len(self.bets) - state.position(market).cost
                 ask = quotes(ticks[market], outcome)[1]
                 orders += buy(state, market, outcome, room, ask, ttl=0)
+        return orders
+
+
+class Quitter(Gambler):
+    """Once it is ahead, it sells all but the small holding that earns trading days."""
+
+    target, token = 1.07, 150
+    has_quit = False
+
+    def on_tick(self, state: State) -> list[Order]:
+        self.has_quit |= state.equity >= self.target * state.rules.starting_cash
+        if not self.has_quit:
+            return super().on_tick(state)
+        orders, kept = [], self.token / len(self.bets)
+        for market, outcome in self.bets.items():
+            tick, held = state.ticks[market], getattr(state.position(market), outcome)
+            bid, ask = quotes(tick, outcome)
+            if bid and ask - bid <= 0.05 and held * bid > 1.5 * kept:
+                orders.append(Order.sell(market, held - kept / bid, bid, outcome=outcome, ttl=0))
+        return orders
+
+
+class SpikeFader:
+    """Bets against a price that has jumped from its median, and sells when it is back."""
+
+    tick_interval = 120
+    jump, stake = 0.04, 250
+
+    def on_tick(self, state: State) -> list[Order]:
+        orders = []
+        for market, tick in state.ticks.items():
+            if tick.payout is not None or not (tick.bid > 0 and tick.ask < 1):
+                continue
+            usual = median(shown.mid for shown in state.history(market, 30))
+            for outcome, worth in zip(OUTCOMES, (usual, 1 - usual), strict=True):
+                bid, ask = quotes(tick, outcome)
+                if held := getattr(state.position(market), outcome):
+                    if bid >= worth - self.jump / 2:
+                        orders.append(Order.sell(market, held, bid, outcome=outcome, ttl=0))
+                elif ask <= worth - self.jump:
+                    orders += buy(state, market, outcome, self.stake, ask, ttl=0)
         return orders
 
 

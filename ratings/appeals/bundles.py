@@ -39,10 +39,12 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
         raise Refused("A bundle is published once its run has ended and its season has closed.")
     season, tape, version = run.entry.season, run.tape, run.version
     score = composite.score(micros(season.rules.starting_cash), run.closes).total
+    claimed = None if run.status == Run.Status.DISQUALIFIED else score
     holds_tape = default_storage.size(tape.file) <= MAX_TAPE_BYTES
     manifest = replace(
-        RunManifest.of(season.rules, run.seed, run, score, version.sha256, version.lock),
+        RunManifest.of(season.rules, run.seed, run, claimed, version.sha256, version.lock),
         season=season.slug if tape.phase == Stage.LIVE else f"{season.slug}/{tape.phase}",
+        release=run.made_by,
         bot=run.entry.bot.slug,
         entry_class=version.entry_class,
         tape=TapeRecord(

@@ -21,11 +21,10 @@ from zorlek.cli.summaries import show_backtest
 from zorlek.lib.errors import InputError
 from zorlek.research import entrants
 from zorlek.research.conditions import conditions_of
-from zorlek.research.fills import detailed_csv
+from zorlek.research.fills import fills_csv, rows_of
 from zorlek.research.progress import progress_bar, starting
 from zorlek.research.resampling import compare
 from zorlek.research.runs import Document, FinishedRun, refusal_document, run_backtest
-from zorlek.site.runs.fills import fills_csv
 
 app = typer.Typer()
 
@@ -51,13 +50,7 @@ def backtest(
     ] = None,
     as_json: AsJson = False,
     fills: Annotated[Path | None, output("F.csv", "Write every fill.")] = None,
-    fill_details: Annotated[
-        bool, typer.Option("--fill-details", help="Add each fill's key and mid to --fills.")
-    ] = False,
-    log: Annotated[Path | None, output("F", "Write what the bot printed.")] = None,
-    log_times: Annotated[
-        bool, typer.Option("--log-times", help="Start each line of --log with the tape's time.")
-    ] = False,
+    log: Annotated[Path | None, output("F", "Write what the bot printed, and when.")] = None,
     report: Annotated[Path | None, output("F.html", "Write the charts as one page.")] = None,
     bundle: Annotated[Path | None, output("F.zip", "Write a bundle for `verify`.")] = None,
     seed: options.Seed = None,
@@ -69,8 +62,6 @@ def backtest(
     """Run a bot on a tape, on the engine that seasons use."""
     if more and not against:
         raise InputError(f"Unexpected argument {more[0]!r}. Name a tape with --tape.")
-    if fill_details and not fills:
-        raise InputError("--fill-details adds columns to --fills F.csv, so name that file too.")
     if in_process:
         _fix_string_hashing()
     check_outputs([fills, log, report, bundle], [bot, tape, Path(versus) if versus else None])
@@ -97,10 +88,9 @@ def backtest(
             run = run_backtest(
                 [own, *rivals],
                 conditions,
-                journal=journal if fills or report or bundle else None,
+                journal=journal if report or bundle else None,
                 desk_log=desk_log if bundle else None,
-                keep_fills=fill_details or bool(report),
-                log_times=log_times or not log,
+                keep_fills=bool(fills or report),
                 on_progress=show,
             )
             document = run.document()
@@ -111,8 +101,7 @@ def backtest(
             log.write_text(run.log, encoding="utf-8")
         if fills:
             with fills.open("w", encoding="utf-8", newline="") as file:
-                lines = detailed_csv(run.fills) if fill_details else fills_csv(_again(journal))
-                file.writelines(lines)
+                file.writelines(fills_csv(rows_of(run.fills), run.fills.column_names))
         if report:
             # Imported here because Django's templates take a quarter of a second to import.
             import_module("zorlek.site.runs.report").write_report(
@@ -124,7 +113,7 @@ def backtest(
     _finish(document, as_json, run.log)
 
 
-def _manifest(run: FinishedRun, score: float) -> RunManifest:
+def _manifest(run: FinishedRun, score: float | None) -> RunManifest:
     rules, seed, package = run.conditions.rules, run.conditions.seed, run.own.package
     claim = RunManifest.of(rules, seed, run.summary, score, package.sha256, run.own.lock or "")
     return replace(claim, params=dict(package.params), entry_class=str(package.entry))

@@ -10,7 +10,7 @@ from rich.text import Text
 from ratings.scoring.composite import Score
 from zorlek.research.drawing import desk_rows, fold_rows, run_rows, walk_scores
 from zorlek.research.params import spell
-from zorlek.research.runs import Document
+from zorlek.research.runs import Document, equity_notes
 
 LOG_LINES = 20
 SWEEP_ROWS = 20
@@ -19,8 +19,8 @@ SWEEP_PROBLEMS = 5
 _COMPARED: dict[str, Callable[[Document], str]] = {
     "Score": lambda run: f"{run['score']:.2f}" if run["status"] == "ok" else run["status"],
     "PnL": lambda run: f"{run['equity'] - run['rules']['starting_cash']:+,.2f}",
-    "Max drawdown": lambda run: f"{run['score_parts']['drawdown']:.2%}",
-    "Sharpe": lambda run: f"{run['score_parts']['sharpe']:.2f}",
+    "Max drawdown": lambda run: _part(run, "drawdown", ".2%"),
+    "Sharpe": lambda run: _part(run, "sharpe", ".2f"),
     "Fills": lambda run: f"{run['fills']:,}",
     "Fees": lambda run: f"{run['fees']:,.2f}",
     "Trading days": lambda run: str(run["trading_days"]),
@@ -82,6 +82,10 @@ def show_sweep(sweep: Document) -> None:
         console.print(f"\nDoing nothing scores 40. {hint}", soft_wrap=True)
 
 
+def _part(run: Document, name: str, form: str) -> str:
+    return format(run["score_parts"][name], form) if run["score_parts"] else ""
+
+
 def _console() -> Console:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
@@ -122,6 +126,8 @@ def _figures(result: Document) -> Table:
     rejected = ", ".join(f"{count:,} {code}" for code, count in rejections.items())
     table = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     table.add_row("Equity", Text.assemble(f"{result['equity']:,.2f}  ", change))
+    for note in equity_notes(result):
+        table.add_row("", note)
     table.add_row("Fills", f"{result['fills']:,}, with {result['fees']:,.2f} in fees")
     table.add_row("Rejected", rejected or "none")
     for code, message in result["rejection_examples"].items():

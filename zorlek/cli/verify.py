@@ -23,6 +23,7 @@ from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
+from zorlek.research.runs import equity_notes
 
 app = typer.Typer()
 
@@ -113,7 +114,9 @@ def _report(result: Result) -> list[str]:
     if not result["verified"]:
         return [f"Not verified: {subject}.", *result["problems"], *_first_second(result["ts"])]
     figures = _chain_figures(result) if result["kind"] == "chain" else _run_figures(result)
-    return [f"Verified: {subject}.", "", *(f"{name:<14}{value}" for name, value in figures.items())]
+    rows = [f"{name:<14}{value}" for name, value in figures.items()]
+    notes = equity_notes(result) if result["kind"] == "run" else []
+    return [f"Verified: {subject}.", "", *rows, *notes]
 
 
 def _first_second(ts: int | None) -> list[str]:
@@ -137,8 +140,9 @@ def _run_figures(result: Result) -> dict[str, str]:
     compared = ", ".join(result["published"])
     return {
         "Run": endings[result["run_status"]],
+        "Made by": f"Zorlek {result['release']}",
         "Rules": result["preset"],
-        "Score": f"{result['score']:.2f}",
+        "Score": "none" if result["score"] is None else f"{result['score']:.2f}",
         "Equity": f"{result['equity']:,.2f} ({result['pnl']:+,.2f})",
         "Fills": f"{result['fills']:,}, with {result['fees']:,.2f} in fees",
         "Closes": f"{len(result['closes'])}, on {result['trading_days']} live trading days",

@@ -25,8 +25,8 @@ def empty_package(bot_class: object) -> Package:
 class ClassBot(InProcessBot):
     """Each build starts from the class's own attributes, and they are put back afterwards."""
 
-    def __init__(self, bot_class: type, params: dict[str, Any], log_times: bool) -> None:
-        super().__init__(replace(empty_package(bot_class), params=params), log_times=log_times)
+    def __init__(self, bot_class: type, params: dict[str, Any]) -> None:
+        super().__init__(replace(empty_package(bot_class), params=params))
         self._class = bot_class
         self._restore = ExitStack()
 

@@ -63,12 +63,12 @@ class Entrant:
         params = read_params(self.types, given, self.package.entry.name)
         return replace(self, package=replace(self.package, params=params))
 
-    def player(self, rules: Rules, log_times: bool) -> Player:
+    def player(self, rules: Rules) -> Player:
         if self.bot_class:
-            return ClassBot(self.bot_class, dict(self.package.params), log_times)
+            return ClassBot(self.bot_class, dict(self.package.params))
         if self.lock is None:
-            return InProcessBot(self.package, sys.stderr if self.debugged else None, log_times)
-        return SandboxedBot(self.package, self.lock, rules, log_times=log_times)
+            return InProcessBot(self.package, sys.stderr if self.debugged else None)
+        return SandboxedBot(self.package, self.lock, rules)
 
 
 def load(bot: Bot, in_process: bool) -> Entrant:

@@ -1,8 +1,8 @@
 """A backtest's fills beside the marks around them: where its PnL came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -63,14 +63,17 @@ def in_dollars(fills: pa.Table) -> pa.Table:
     return fills
 
 
-def detailed_csv(fills: pa.Table) -> Iterator[str]:
-    """The usual columns of `--fills`, then `key` and `mid`."""
+def rows_of(fills: pa.Table) -> Iterator[dict[str, Any]]:
+    return (fill for batch in fills.to_batches(10_000) for fill in batch.to_pylist())
+
+
+def fills_csv(fills: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Iterator[str]:
+    """For `--fills` and a run's download. The fills' amounts are in millionths."""
     rows = (
-        [spreadsheet.units(value) if name in _AMOUNTS else value for name, value in fill.items()]
-        for batch in fills.to_batches(10_000)
-        for fill in batch.to_pylist()
+        [spreadsheet.units(fill[name]) if name in _AMOUNTS else fill[name] for name in columns]
+        for fill in fills
     )
-    return spreadsheet.lines(fills.column_names, rows)
+    return spreadsheet.lines(columns, rows)
 
 
 def attribute(fills: pa.Table, tape: TapeSource, pnl: int, last_ts: int) -> Attribution:

@@ -10,7 +10,7 @@ from zorlek.research import drawing
 from zorlek.research.fills import Attribution, in_dollars
 from zorlek.research.params import Params, spell, spell_value
 from zorlek.research.resampling import compare
-from zorlek.research.runs import Document, FinishedRun
+from zorlek.research.runs import Document, FinishedRun, equity_notes
 
 _RUN_COLUMNS = ("status", "score", "equity", "fees", "fills", "trading_days", "lost")
 
@@ -31,10 +31,12 @@ class Result:
     rejection_examples: dict[str, str]
     cash: float
     equity: float
+    unpaid: float
+    unscored: float
     fees: float
     closes: list[float]
-    score: float
-    score_parts: dict[str, float]
+    score: float | None  # None if it was disqualified
+    score_parts: dict[str, float] | None
     trading_days: int
     journal_hash: str
     replay_seconds: float
@@ -111,7 +113,9 @@ class Result:
         charts = [drawing.line_chart("Equity", *self.curve.to_pydict().values())]
         charts += [drawing.line_chart(n, s["ts"], s["values"]) for n, s in self._run.plots.items()]
         ending = self.log.splitlines()[-1:] if self.lost or self.reason else []
-        notes = drawing.paragraphs([*self.problems, *self.warnings, *ending])
+        notes = drawing.paragraphs(
+            [*self.problems, *equity_notes(self._document), *self.warnings, *ending]
+        )
         return drawing.table(figures, [figures.values()]) + notes + "".join(charts)
 
 

@@ -28,7 +28,7 @@ Document = dict[str, Any]  # what `--json` prints, with amounts in dollars
 
 FIGURES = (
     *("calls", "lost", "fills", "rejections", "cash", "equity", "fees", "closes", "score"),
-    *("trading_days", "journal_hash", "replay_seconds"),
+    *("unpaid", "unscored", "trading_days", "journal_hash", "replay_seconds"),
 )
 
 
@@ -76,13 +76,15 @@ class FinishedRun:
             },
             "cash": summary.cash / ONE,
             "equity": summary.equity / ONE,
+            "unpaid": summary.unpaid / ONE,
+            "unscored": summary.unscored / ONE,
             "fees": summary.fees / ONE,
             "closes": [close / ONE for close in summary.closes],
-            "score": scored.total,
+            "score": None if summary.reason else scored.total,
             "trading_days": summary.trading_days,
             "journal_hash": summary.journal_hash,
             "replay_seconds": self.done.seconds,
-            "score_parts": asdict(scored),
+            "score_parts": None if summary.reason else asdict(scored),
             "bot": own.name,
             "entry": own.entry,
             "params": dict(own.package.params),
@@ -100,7 +102,6 @@ def run_backtest(
     journal: IO[bytes] | None = None,
     desk_log: IO[bytes] | None = None,
     keep_fills: bool = False,
-    log_times: bool = True,
     on_progress: Callable[[int], object] = lambda ts: None,
 ) -> FinishedRun:
     """The first entrant is the builder's own, and any others meet it at the desk."""
@@ -115,7 +116,7 @@ def run_backtest(
         valuations.extend(progress.valuations)
         on_progress(ts)
 
-    players = {each.name: each.player(rules, log_times) for each in entrants}
+    players = {each.name: each.player(rules) for each in entrants}
     with ExitStack() as stack:
         for player in players.values():
             stack.callback(player.close)
@@ -126,6 +127,19 @@ def run_backtest(
             raise InputError(advice)
     player = players[own.name]
     return FinishedRun(own, conditions, done, player.log, player.plots.series, valuations, batches)
+
+
+def equity_notes(result: Document) -> list[str]:
+    """What a reader should know about a result's equity."""
+    notes = []
+    if unpaid := result["unpaid"]:
+        notes.append(
+            f"{unpaid:,.2f} of the equity is in markets that have ended and not paid. Those "
+            "shares are valued at their last mark."
+        )
+    if unscored := result["unscored"]:
+        notes.append(f"{unscored:,.2f} of the equity was gained at the desk, and does not score.")
+    return notes
 
 
 def refusal_document(refusal: Rejected) -> Document:

@@ -37,6 +37,8 @@ _COPIED = (
     "lost_allowed",
     "rejections",
     "rejection_examples",
+    "unpaid",
+    "unscored",
 )
 
 FILLS_KEPT = 1_000  # as rows; the journal has them all
@@ -195,4 +197,4 @@ def bot_of(run: Run, *, replay: bool, ask: Ask = directly) -> SandboxedBot:
     self_test()  # check that the sandbox works before this process runs any bot
     version = run.version
     loaded = package.load(ask(lambda: store.get(version.package)), version.entry_class)
-    return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay, log_times=True)
+    return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay)

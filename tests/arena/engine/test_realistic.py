@@ -106,6 +106,7 @@ def test_a_gift_at_the_desk_is_in_the_equity_but_scores_only_under_earlier_rules
     gift = [Order.buy("m", 400), Order.offer("m", "sell", 400, 0.01)]
     done = at_desk({"giver": {0: gift}, "taker": {10: take_all}}, rules)
     assert (done["taker"].equity, done["taker"].closes) == (10_176 * ONE, [scored * ONE])
+    assert done["taker"].unscored == (10_176 - scored) * ONE
     assert done["giver"].closes == [done["giver"].equity]
 
 

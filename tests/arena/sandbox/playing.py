@@ -1,5 +1,6 @@
 """A bot's source through the real engine, on a few seconds of one market."""
 
+import re
 from textwrap import dedent, indent
 
 from arena.engine.run import Run
@@ -33,6 +34,11 @@ def short_tape(seconds):
 
 def sandboxed(package, timeout=30, lock="", **options):
     return SandboxedBot(package, lock, Rules.parse({"tick_timeout_s": timeout}), **options)
+
+
+def printed(bot):
+    """Its log without the times."""
+    return re.sub(r"(?m)^\[[\d :-]{19}\] ", "", bot.log)
 
 
 def play(player, seconds=3, seed=7, **options):

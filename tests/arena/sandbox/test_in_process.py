@@ -11,7 +11,15 @@ import ratings
 from arena.sandbox.inprocess import InProcessBot
 from submissions.checks.package import load
 from submissions.checks.zips import zip_files
-from tests.arena.sandbox.playing import OPENING, START, package_of, play, sandboxed, source_of
+from tests.arena.sandbox.playing import (
+    OPENING,
+    START,
+    package_of,
+    play,
+    printed,
+    sandboxed,
+    source_of,
+)
 
 ORDER = "from zorlek.sdk import Order\n"
 BUY = "return [Order.buy('m', SIZE)]"
@@ -40,7 +48,7 @@ LAYOUTS = {
 
 def both(package, lock=""):
     inside, here = sandboxed(package, lock=lock), InProcessBot(package)
-    return play(inside, seconds=5), play(here, seconds=5), inside.log, here.log
+    return play(inside, seconds=5), play(here, seconds=5), printed(inside), printed(here)
 
 
 @pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)
@@ -83,8 +91,8 @@ def test_the_process_is_given_back():
     play(bot, seconds=1)
     assert ours() == before
     assert "bot" not in sys.modules
-    assert echo.getvalue() == bot.log
-    assert not Path(bot.log.strip()).exists()
+    assert echo.getvalue() == printed(bot)
+    assert not Path(printed(bot).strip()).exists()
 
 
 def test_two_bots_taking_turns_keep_their_own_modules_and_draws():
@@ -98,4 +106,4 @@ def test_two_bots_taking_turns_keep_their_own_modules_and_draws():
         for bot in (a, b, a, b):
             bot.call(START, b"", None)
     assert a.log.replace("a", "b") == b.log
-    assert len(set(a.log.splitlines())) == 2
+    assert len(set(printed(a).splitlines())) == 2

@@ -12,7 +12,7 @@ from arena.engine.player import Killed
 from arena.sandbox import limits
 from arena.sandbox.limits import Budget
 from arena.sandbox.log import CUT, Log
-from tests.arena.sandbox.playing import OPENING, START, package_of, play, sandboxed
+from tests.arena.sandbox.playing import OPENING, START, package_of, play, printed, sandboxed
 from tests.support.waiting import wait_for
 
 
@@ -98,7 +98,7 @@ def test_a_killed_bot_comes_back_reseeded_with_a_clean_folder_and_its_history():
     """
     bot = sandboxed(package_of(body, "import os, random"))
     summary = play(bot, seconds=33, max_lost=Fraction(1))
-    first, _, ended, again = bot.log.splitlines()
+    first, _, ended, again = printed(bot).splitlines()
     assert summary.lost == 31
     assert ended == f"At second {START + 1}: The bot exited."
     assert again.split() == ["32", first.split()[1], "['bot.py']", "3"]

@@ -12,7 +12,7 @@ import pytest
 from arena.sandbox.inprocess import InProcessBot
 from tests.arena.engine.playing import play as play_script
 from tests.arena.engine.playing import row
-from tests.arena.sandbox.playing import package_of, play, sandboxed
+from tests.arena.sandbox.playing import package_of, play, printed, sandboxed
 from zorlek.sdk import Order
 
 both = pytest.mark.parametrize("player_of", [sandboxed, InProcessBot])
@@ -30,7 +30,7 @@ IMPORTS = "import time\nfrom datetime import *\nimport time\nclass Later(datetim
 def test_every_date_is_the_tapes(player_of):
     real = vars(datetime)["now"], time.gmtime
     play(bot := player_of(package_of(CLOCKS, IMPORTS)), seconds=1)
-    assert bot.log.splitlines() == [
+    assert printed(bot).splitlines() == [
         "1970-01-12 13:46:40 1970-01-12 13:46:40 1970-01-12 13:46:40 1970-01-12",
         "1970-01-12T15:46:40+02:00 Later",
         "13:46 12 13 Mon Jan 12 13:46:40 1970",
@@ -71,7 +71,7 @@ LOADS = "print(pickle.load(open('model.pkl', 'rb')).weight)"
 def test_a_pickle_from_main_finds_the_bots_class(player_of, top, saved_by_a_script):
     files = {"model.pkl": saved_by_a_script, "train.py": "class Model: pass"}
     play(bot := player_of(package_of(LOADS, f"import pickle\n{top}", **files)), seconds=1)
-    assert bot.log == "3\n"
+    assert printed(bot) == "3\n"
 
 
 @both
@@ -83,7 +83,7 @@ def test_a_pickle_whose_class_is_missing_names_the_cure(player_of, saved_by_a_sc
 @both
 def test_log_lines_carry_the_tapes_time(player_of):
     body = "print('a', end=''); print('b\\nc'); print('d', file=sys.stderr)"
-    play(bot := player_of(package_of(body, "import sys"), log_times=True), seconds=2)
+    play(bot := player_of(package_of(body, "import sys")), seconds=2)
     assert bot.log.splitlines() == [
         f"[1970-01-12 13:46:{second}] {text}" for second in (40, 41) for text in ("ab", "c", "d")
     ]
@@ -103,7 +103,7 @@ def test_bars_and_plots_reach_the_bot_and_its_team_and_change_no_journal(player_
     assert bot.plots.series == {
         "high": {"every": 1, "ts": [1_000_004, 1_000_005], "values": [0.445, 0.445]}
     }
-    assert bot.log == "state.plot takes a name and then a number, and ignores anything else.\n"
+    assert printed(bot) == "state.plot takes a name and then a number, and ignores anything else.\n"
     assert summary == play(InProcessBot(package_of(order, top)), seconds=6)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from arena.sandbox import jail, runtimes
 from submissions.checks.problems import Rejected
-from tests.arena.sandbox.playing import package_of, play, sandboxed
+from tests.arena.sandbox.playing import package_of, play, printed, sandboxed
 from zorlek.lib.errors import PlatformError
 
 
@@ -72,7 +72,7 @@ def test_a_pin_is_honoured(index, version):
     lock = runtimes.resolve({"numpy": version})
     bot = sandboxed(package_of("print(numpy.VERSION)", "import numpy"), lock=lock)
     play(bot, seconds=1)
-    assert bot.log == f"{version}\n"
+    assert printed(bot) == f"{version}\n"
 
 
 def test_a_runtime_has_its_bytecode(index):

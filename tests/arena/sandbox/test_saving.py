@@ -8,7 +8,7 @@ from arena.engine.player import Killed
 from arena.engine.replies import Failed
 from arena.trial import try_package
 from submissions.checks.zips import zip_files
-from tests.arena.sandbox.playing import OPENING, START, package_of, sandboxed, source_of
+from tests.arena.sandbox.playing import OPENING, START, package_of, printed, sandboxed, source_of
 from tests.support.waiting import wait_for
 
 HELD = {
@@ -60,7 +60,7 @@ def test_what_bots_often_hold_can_be_restored(name):
         second.restore(START, OPENING, first.save())
         second.restore(START, OPENING, second.save())
         assert second.call(START + 1, b"", None) == b""
-        assert second.log == "call 2\n"
+        assert printed(second) == "call 2\n"
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_replay_skips_sleep_until_it_ends():
         bot.end_replay()
         before = time.monotonic()
         bot.call(START + 1, b"", None)
-        (hours, _), (later_hours, woke) = map(str.split, bot.log.splitlines())
+        (hours, _), (later_hours, woke) = map(str.split, printed(bot).splitlines())
     assert (hours, later_hours) == ("1", "0")
     assert float(woke) >= before + 0.05
 

@@ -7,7 +7,7 @@ from arena.tape.hashes import tape_hash
 from arena.trial import trial_tape, try_package
 from submissions.checks.zips import zip_files
 from submissions.starters import STARTERS
-from tests.arena.sandbox.playing import source_of
+from tests.arena.sandbox.playing import printed, source_of
 from tests.support.command import zorlek
 
 TOP = "import os, random, time\nfrom zorlek.sdk import Order"
@@ -38,7 +38,7 @@ def test_a_bot_called_once_a_minute_meets_every_awkward_moment():
             print("paid" if t.payout else "no bid" * (t.bid == 0) + "no ask" * (t.ask == 1))
         print("markets", len(state.ticks), "at", state.end_ts - state.ts)
     """)
-    log = try_package(zip_files({"bot.py": f"{source}    tick_interval = 60"})).log
+    log = printed(try_package(zip_files({"bot.py": f"{source}    tick_interval = 60"})))
     assert {"paid", "no bid", "no ask", "markets 3 at 36000", "markets 4 at 0"} < {*log.split("\n")}
     assert f"at {360 * 60}\n" not in log  # the outage
 
@@ -72,7 +72,7 @@ def test_check_accepts_a_file_and_writes_its_log_and_the_trials_tape(tmp_path):
     (tmp_path / "mine.py").write_text(source_of("print('hello')"))
     done = zorlek("check", "mine.py", "--log", "log", "--save-tape", "t.parquet", cwd=tmp_path)
     assert (done.returncode, done.stdout[:9], done.stderr) == (0, "Accepted.", "")
-    assert (tmp_path / "log").read_text() == "hello\n" * 526
+    assert (tmp_path / "log").read_text().count("] hello\n") == 526
     assert tape_hash(open_tape(tmp_path / "t.parquet")) == tape_hash(trial_tape())
 
 
@@ -124,7 +124,7 @@ def test_a_very_slow_bots_trial_is_cut_short(monkeypatch):
     monkeypatch.setattr("arena.trial.SLOW_BOT_SECONDS", 0)
     source = source_of("print('called')") + "    tick_interval = 300"
     verdict = try_package(zip_files({"bot.py": source}))
-    assert (verdict.status, verdict.log) == ("ok", "called\n" * 3)
+    assert (verdict.status, printed(verdict)) == ("ok", "called\n" * 3)
 
 
 def test_bars_and_plots_come_through_a_checkpoint():

@@ -7,6 +7,7 @@ import pytest
 from arena.tape.files import write_tape
 from arena.tape.simulator import simulate
 from tests.support.command import zorlek
+from zorlek.lib.release import VERSION
 
 # It walks a set of ids and draws at random, so it repeats only if both are fixed.
 TRADER = """
@@ -56,7 +57,7 @@ def test_the_files_agree_with_the_result(bot, tape, tmp_path):
     result = result_of(bot, "--tape", tape, "--rule", "starting_cash=5000", "--seed", 3, *files)
 
     rows = list(csv.DictReader(fills.read_text().splitlines()))
-    assert ",".join(rows[0]) == "ts,market_id,side,outcome,size,price,fee,role"
+    assert ",".join(rows[0]) == "ts,market_id,side,outcome,size,price,fee,role,key,mid"
     assert len(rows) == result["fills"]
     assert float(sum(Decimal(row["fee"]) for row in rows)) == result["fees"]
     assert result["closes"] == [result["equity"]]
@@ -79,8 +80,20 @@ def test_a_crashing_bot_gets_its_file_line_and_traceback(tape, tmp_path):
     (tmp_path / "bot.py").write_text("class Bot:\n  def on_tick(self, state):\n    return 1 / 0\n")
     result = result_of(tmp_path, "--tape", tape, status=1)
     assert (result["status"], result["reason"]) == ("disqualified", "runtime_failure")
+    assert (result["score"], result["score_parts"]) == (None, None)
     assert "ZeroDivisionError at bot.py, line 3" in result["problems"][0]
     assert "division by zero" in zorlek("backtest", tmp_path, "--tape", tape).stdout
+
+
+def test_a_disqualified_runs_report_and_bundle_have_no_score(tape, tmp_path):
+    (tmp_path / "bot.py").write_text("class Bot:\n  def on_tick(self, state):\n    return 1 / 0\n")
+    report, bundle = tmp_path / "report.html", tmp_path / "run.zip"
+    options = ("--tape", tape, "--report", report, "--bundle", bundle, "--versus", "dip")
+    assert "Side by side" in zorlek("backtest", tmp_path / "bot.py", *options).stdout
+    assert "a stopped run has no score" in report.read_text()
+    assert "Risk-adjusted return" not in report.read_text()
+    verified = json.loads(zorlek("verify", bundle, "--json").stdout)
+    assert (verified["verified"], verified["score"], verified["release"]) == (True, None, VERSION)
 
 
 def test_a_bad_zip_is_rejected_with_a_sentence(tmp_path):

@@ -32,13 +32,12 @@ def test_a_bundle_records_its_parameters_and_verifies_with_the_bot(run, tmp_path
     assert zorlek("verify", "run.zip", "--bot", "holder.py", cwd=tmp_path).returncode == 0
 
 
-def test_details_and_times_are_added_only_on_request(run, tmp_path):
-    run("backtest", "--fills", "plain.csv", "--log", "plain.log")
-    run("backtest", "--fills", "more.csv", "--fill-details", "--log", "more.log", "--log-times")
-    plain, more = ((tmp_path / f"{name}.csv").read_text().split() for name in ("plain", "more"))
-    assert more == [f"{plain[0]},key,mid", f"{plain[1]},'=first,0.200000"]
-    assert (tmp_path / "plain.log").read_text().startswith("cash 10000.0\n")
-    assert (tmp_path / "more.log").read_text().startswith("[2026-01-01 00:00:00] cash 10000.0\n")
+def test_fills_have_their_key_and_mid_and_the_log_its_times(run, tmp_path):
+    run("backtest", "--fills", "fills.csv", "--log", "bot.log")
+    header, fill = (tmp_path / "fills.csv").read_text().split()
+    assert header.endswith(",role,key,mid")
+    assert fill.endswith(",taker,'=first,0.200000")
+    assert (tmp_path / "bot.log").read_text().startswith("[2026-01-01 00:00:00] cash 10000.0\n")
 
 
 def test_versus_sets_two_bots_side_by_side(run):
@@ -114,7 +113,6 @@ def test_a_sweep_lists_the_best_first_and_reports_a_heat_map(run, tmp_path):
         ("backtest --param size=1,2", "size must be a whole number"),
         ("backtest --param size", "NAME=VALUE"),
         ("backtest --from 2027-01-01", "It runs from 2026-01-01"),
-        ("backtest --fill-details", "--fills"),
         ("backtest --season practice", "named by its address"),
         ("backtest --versus nobody", "Cannot read nobody"),
         ("sweep", "Holder has tick_interval, size"),

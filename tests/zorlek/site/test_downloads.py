@@ -7,9 +7,10 @@ from django.core.files.storage import default_storage
 from arena.models import Run, Segment
 from arena.runs.journals import journal_of
 from tests.zorlek.site.played import finished_run
+from zorlek.research.fills import fills_csv
 from zorlek.site.models import Download
 from zorlek.site.runs import downloads
-from zorlek.site.runs.fills import fills_csv
+from zorlek.site.runs.fills import COLUMNS, fills_in
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def run(db, monkeypatch):
 
 
 def test_built_files_are_served_without_the_journal_and_have_etags(client, run):
-    fills = "".join(fills_csv(journal_of(run))).encode()
+    fills = "".join(fills_csv(fills_in(journal_of(run)), COLUMNS)).encode()
     downloads.build_downloads()
     downloads.build_downloads()
     assert Download.objects.count() == 2
@@ -39,7 +40,7 @@ def test_a_growing_runs_fills_are_built_in_parts_and_a_lost_part_is_made_again(c
     for count in (40, 41, 120, len(lines)):
         Run.objects.update(journal_size=len(b"".join(lines[:count])), status="running")
         downloads.build_downloads()
-        expected = "".join(fills_csv(lines[:count])).encode()
+        expected = "".join(fills_csv(fills_in(lines[:count]), COLUMNS)).encode()
         assert client.get(f"/runs/{run.pk}/fills.csv").getvalue() == expected
     assert Download.objects.count() == 3
     default_storage.delete(Download.objects.order_by("start")[1].name)

@@ -85,8 +85,7 @@ def _prepare_interpreter(setup: dict[str, Any], session: Session) -> None:
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1)  # the host asks where a bot is stuck, then kills it
     seed_generators(session.seed)
-    if setup["log_times"]:
-        stamp_streams(session)
+    stamp_streams(session)
     never_undone = ExitStack()
     TapeClock(session).install(never_undone)
     lend_to_main(never_undone, FOLDER)

@@ -38,8 +38,10 @@ class RunOut(Schema):
     lost: int
     fills: int
     rejections: dict[str, int]
-    cash: int = Field(description="In millionths, as are equity, fees and closes.")
+    cash: int = Field(description="In millionths, as are the other amounts.")
     equity: int
+    unpaid: int | None = Field(description="The equity in markets that ended and have not paid.")
+    unscored: int = Field(description="The equity gained at the desk, which does not score.")
     fees: int
     closes: list[int]
     trading_days: int

@@ -43,7 +43,8 @@ class Side:
 
     @cached_property
     def score(self) -> Score | None:
-        return score(self._cash, self.run.closes) if self.run and self.run.closes else None
+        run = self.run
+        return score(self._cash, run.closes) if run and run.closes and not run.reason else None
 
     @property
     def pnl(self) -> int | None:

@@ -18,14 +18,16 @@ from django.utils.cache import get_conditional_response
 from django.utils.http import quote_etag
 from django.views.decorators.http import require_safe
 
+from arena.bundle.manifest import FORMAT
 from arena.models import Run
 from arena.runs.journals import lines_between
 from arena.tape_store.access import is_public
 from ratings.appeals import bundles
 from zorlek.lib import store
 from zorlek.lib.web import attachment
+from zorlek.research.fills import fills_csv
 from zorlek.site.models import Download
-from zorlek.site.runs.fills import fills_csv
+from zorlek.site.runs.fills import COLUMNS, fills_in
 
 SMALL_BYTES = 2**20  # of journal: up to this much is read afresh for a request
 BUDGET_S = 600
@@ -59,7 +61,9 @@ def run_fills(request: HttpRequest, pk: int) -> HttpResponseBase:
                 return _busy()
             parts = _fills_parts(run)
         stored = (piece for part in parts for piece in _read(part.name))
-        return StreamingHttpResponse(chain(fills_csv([]), stored, _rows(run, _end_of(parts))))
+        return StreamingHttpResponse(
+            chain(fills_csv([], COLUMNS), stored, _rows(run, _end_of(parts)))
+        )
 
     headers = attachment(f"run-{pk}-fills.csv", "text/csv; charset=utf-8")
     return _with_etag(request, f"fills-{run.journal_hash}", headers, respond)
@@ -129,7 +133,8 @@ def _end_of(parts: list[Download]) -> int:
 
 
 def _rows(run: Run, start: int) -> Iterator[bytes]:
-    without_header = islice(fills_csv(lines_between(run.pk, start, run.journal_size)), 1, None)
+    fills = fills_in(lines_between(run.pk, start, run.journal_size))
+    without_header = islice(fills_csv(fills, COLUMNS), 1, None)
     return (row.encode() for row in without_header)
 
 
@@ -148,7 +153,7 @@ def _build_fills(run: Run) -> None:
 
 def _bundle_etag(run: Run) -> str:
     """Changes with anything that a bundle's manifest names."""
-    named = (run.journal_hash, run.entry.season.slug, run.entry.bot.slug, settings.SITE_URL)
+    named = (FORMAT, run.journal_hash, run.entry.season.slug, run.entry.bot.slug, settings.SITE_URL)
     return hashlib.sha256(repr(named).encode()).hexdigest()
 
 

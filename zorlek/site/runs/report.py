@@ -48,7 +48,7 @@ def write_report(
         "rules": rules,
         "run": summary,
         "pnl": summary.equity - cash,
-        "score": score(cash, summary.closes),
+        "score": None if summary.reason else score(cash, summary.closes),
         "run_charts": run_charts,
         "versus": "versus" in document and _both_closes(document, document["versus"]),
         "plots": plot_charts(run.plots),

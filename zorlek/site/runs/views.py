@@ -41,7 +41,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "season": season,
         "rules": season.rules,
         "pnl": run.equity - cash,
-        "score": score(cash, run.closes),
+        "score": None if run.status == Run.Status.DISQUALIFIED else score(cash, run.closes),
         "is_own": is_own,
         "log": run.log[-LOG_SHOWN:] if is_own and public else "",
         "exception": last_exception(run.log) if is_own and public and run.problems else "",
