@@ -63,9 +63,13 @@ def claim(
     if attempt is None:
         return None
     owner = f"{socket.gethostname()[:80]}:{os.getpid()}"
-    won = free.filter(attempt=attempt).update(
-        attempt=F("attempt") + 1, lease_owner=owner, lease_until=now + term, **fields
-    )
+    with transaction.atomic():
+        # With a join in `rows`, Django puts the whole condition in a subquery, which PostgreSQL
+        # does not check again after waiting for a rival's update. So wait for the row first.
+        rows.model._default_manager.select_for_update(no_key=True).filter(pk=pk).exists()
+        won = free.filter(attempt=attempt).update(
+            attempt=F("attempt") + 1, lease_owner=owner, lease_until=now + term, **fields
+        )
     return Lease(rows.model, pk, attempt + 1, term) if won else None
 
 

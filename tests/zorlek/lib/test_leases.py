@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from django.db import connection, transaction
 
 from arena.models import Tape
 from tests.support.postgres import at_once
@@ -20,6 +23,29 @@ def test_one_of_many_rivals_gets_the_lease(tape):
     results = at_once(*[lambda: claim(Tape.objects.all(), tape.pk, OPENS, TERM)] * 8)
     assert results.count(None) == 7
     assert Tape.objects.get().attempt == 1
+
+
+def test_a_rival_that_waited_for_the_row_loses_though_the_filter_joins_another_table(tape):
+    def take():
+        return claim(Tape.objects.filter(season__cancelled_at=None), tape.pk, OPENS, TERM)
+
+    def rival():
+        with closing(connection):
+            return take()
+
+    def someone_waits():
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT 1 FROM pg_locks WHERE NOT granted"
+                " AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+            )
+            return cursor.fetchone()
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        first, second = take(), pool.submit(rival)
+        wait_for(someone_waits, "the rival")
+    assert second.result() is None
+    first.renew(OPENS)
 
 
 def test_an_expired_lease_passes_on_and_its_first_holder_can_write_no_more(tape):
