@@ -36,8 +36,8 @@ def prepare_feeds(now: datetime | None = None) -> None:
 
 def universe_of(season: Season, on_page: Callable[[], None] = lambda: None) -> list[Listing]:
     """The markets that the season would take if it chose now."""
-    rules, struck = season.rules, season.struck_markets.values_list("market_id", flat=True)
-    limits = Limits(rules.max_markets_per_event, float(rules.min_market_price), tuple(struck))
+    struck = season.struck_markets.values_list("market_id", flat=True)
+    limits = Limits.of(season.rules, tuple(struck))
     closes = int(season.closes.timestamp())
     return current_venue().list_markets(closes, UNIVERSE_SIZE, on_page, limits)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from arena.tape.block import MarketInfo
+from seasons.rules import Rules
 
 UNIVERSE_SIZE = 10
 
@@ -47,6 +48,10 @@ class Limits(NamedTuple):
     min_price: float = 0  # of either outcome
     without: Collection[str] = ()  # market ids
 
+    @classmethod
+    def of(cls, rules: Rules, without: Collection[str] = ()) -> "Limits":
+        return cls(rules.max_markets_per_event, float(rules.min_market_price), without)
+
     def apply(self, listings: Iterable[Listing]) -> list[Listing]:
         """Of one event's markets, the first ones stay. A market with no event stands alone."""
         kept, taken = [], Counter[str | None]()
@@ -64,3 +69,4 @@ class Limits(NamedTuple):
 
 
 NO_LIMITS = Limits()
+DEFAULT_LIMITS = Limits.of(Rules())

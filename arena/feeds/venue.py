@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from arena.feeds.listings import UNIVERSE_SIZE, Limits, Listing
+from arena.feeds.listings import DEFAULT_LIMITS, UNIVERSE_SIZE, Limits, Listing
 from arena.feeds.row_builder import CapturingRowBuilder
 from arena.tape.block import MAX_SPREAD, TapeSource
 from seasons.rules import DAY, ONE
@@ -33,6 +33,9 @@ class Request:
     names: Sequence[str] = ()
     busiest: int = UNIVERSE_SIZE
     spread: float = SPREAD
+    # These narrow the choice of the busiest, as the rules of the same names do.
+    max_markets_per_event: int = DEFAULT_LIMITS.per_event
+    min_market_price: float = DEFAULT_LIMITS.min_price
     # In place of `names`: our id for each market, and the venue's own, which never changes.
     ids: Mapping[str, str] = field(default_factory=dict)
     # In place of the venue's end dates, which it may have moved since a growing tape began.
@@ -98,7 +101,7 @@ class Venue(Protocol):
     def list_markets(
         self, ends_after: int, size: int, on_page: Callable[[], None] = ..., limits: Limits = ...
     ) -> list[Listing]:
-        """The busiest tradable markets within `limits`.
+        """The busiest tradable markets within `limits`, which are the default rules' if not given.
 
         Call `on_page` after each request, to renew a lease.
         """

@@ -129,7 +129,16 @@ class TapeFetch(SeasonChoice):
             until = int(datetime.combine(given["until"], time(), UTC).timestamp())
         names = given["names"].replace(",", " ").split()
         busiest = given["busiest"] or UNIVERSE_SIZE
-        request = Request(given["days"], until, names, busiest, given["spread"])
+        rules = given["season"].rules
+        request = Request(
+            given["days"],
+            until,
+            names,
+            busiest,
+            given["spread"],
+            rules.max_markets_per_event,
+            float(rules.min_market_price),
+        )
         request.check(current_venue(), now)
         pending = request_fetch(given["season"], request)
         start_fetching()

@@ -120,7 +120,7 @@ def fetch_universe(
             if to_beat >= floor or any((each.volume or 0) < floor / 2 for each in listings):
                 break
     if not universe:
-        within = "" if limits == NO_LIMITS else " and is within the season's limits"
+        within = "" if limits == NO_LIMITS else " and is within the limits on price and event"
         raise PlatformError(
             f"Polymarket lists no tradable market that stays open long enough{within}."
         )

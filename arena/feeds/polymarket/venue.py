@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from arena.feeds.listings import NO_LIMITS, Limits, Listing
+from arena.feeds.listings import DEFAULT_LIMITS, Limits, Listing
 from arena.feeds.polymarket.addresses import Addresses
 from arena.feeds.polymarket.history.fetch import fetch_tape
 from arena.feeds.polymarket.history.markets import read_name
@@ -28,7 +28,7 @@ class Polymarket:
         ends_after: int,
         size: int,
         on_page: Callable[[], None] = lambda: None,
-        limits: Limits = NO_LIMITS,
+        limits: Limits = DEFAULT_LIMITS,
     ) -> list[Listing]:
         return fetch_universe(self.addresses, ends_after, size, on_page, limits=limits)
 

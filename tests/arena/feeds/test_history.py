@@ -162,6 +162,16 @@ def test_the_busiest_markets_are_taken_and_the_tape_says_what_it_assumes(venue):
     assert "hindsight" not in fetch(venue, "busy", ago=20).tape.origin.source
 
 
+def test_the_busiest_are_two_an_event_and_no_long_shots_when_the_tape_starts(venue):
+    midway = NOW - 20 * DAY - 12 * HOUR
+    venue.add("rose", lambda ts: 0.02 if ts < midway else 0.5, volume1wk=9, event="cup")
+    fell = {"volume1wk": 8, "bestBid": 0.01, "bestAsk": 0.03, "event": "cup"}
+    venue.add("fell", lambda ts: 0.5 if ts < midway else 0.02, **fell)
+    for volume, name, event in ((7, "second", "cup"), (6, "third", "cup"), (5, "other", "vote")):
+        venue.add(name, lambda ts: 0.5, volume1wk=volume, event=event)
+    assert list(fetch(venue, ago=20, busiest=3).tape.markets) == ["fell", "other", "second"]
+
+
 @pytest.mark.parametrize(
     ("name", "found"),
     [

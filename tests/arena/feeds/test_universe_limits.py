@@ -2,6 +2,7 @@ import pytest
 
 from arena.feeds.jobs import universe_of
 from arena.feeds.polymarket.gamma import listings_of
+from arena.feeds.venue import current_venue
 from seasons.rules import Rules
 from tests.support.polymarket import gamma_record
 from tests.support.rows import make_season
@@ -36,3 +37,10 @@ def test_a_seasons_universe_follows_its_limits(db, venue, monkeypatch, stored, w
     venue.add("lone", volume1wk=4)
     season = make_season(settings=stored)
     assert [market.market_id for market in universe_of(season)] == wanted.split()
+
+
+def test_a_recording_with_no_season_follows_the_default_limits(venue):
+    venue.add("sure", volume1wk=9, bestBid=0.97, bestAsk=0.98)
+    for volume, name in zip((8, 7, 6), "abc", strict=True):
+        venue.add(name, volume1wk=volume, events=[{"slug": "cup"}])
+    assert [market.market_id for market in current_venue().list_markets(0, 10)] == ["a", "b"]

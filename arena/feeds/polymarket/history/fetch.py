@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from arena.feeds.listings import Limits
 from arena.feeds.polymarket.addresses import Addresses
 from arena.feeds.polymarket.history.markets import (
     Market,
@@ -58,9 +59,9 @@ def fetch_tape(
 
     report(progress)
     with closing(Rest(venue, replace(retries, sleep=pause), timeout=30)) as client:
-        markets = _markets(client, request, now, lambda: report(Progress()))
-        payouts = fetch_payouts(client, markets)
         prices, span = Prices(client, cache, now), request.span
+        markets = _markets(prices, request, now, lambda: report(Progress()))
+        payouts = fetch_payouts(client, markets)
         total = sum(len(_windows(market, payouts, span)) for market in markets)
         rows: dict[str, Raw] = {}
         seconds_at: Counter[int] = Counter()
@@ -84,13 +85,27 @@ def fetch_tape(
     return Fetched(tape, _remarks(tape, markets, payouts, seconds_at, prices.clob_fault))
 
 
-def _markets(client: Rest, request: Request, now: int, on_page: Callable[[], None]) -> list[Market]:
+def _markets(
+    prices: Prices, request: Request, now: int, on_page: Callable[[], None]
+) -> list[Market]:
+    def opening_price(market: Market) -> float | None:
+        """Its first price in the span."""
+        for start, end in _windows(market, {}, request.span):
+            if end > request.span.start:
+                on_page()
+                points = prices.window(market.listing.yes_token, start, end)
+                if len(inside := points[points["ts"] >= request.span.start]):
+                    return float(inside["price"][0])
+        return None
+
+    client = prices.client
     if request.ids:
         markets = known_markets(client, request.ids)
     elif request.names:
         markets = named_markets(client, request.names)
     else:
-        markets = busiest_markets(client, request.busiest, now, on_page)
+        limits = Limits(request.max_markets_per_event, request.min_market_price)
+        markets = busiest_markets(client, request.busiest, limits, opening_price, now, on_page)
     request.check_size(len(markets))
     return sorted(markets, key=lambda market: market.listing.market_id)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from arena.feeds.listings import Listing
+from arena.feeds.listings import Limits, Listing
 from arena.feeds.polymarket.gamma import instant, listings_of
 from arena.feeds.polymarket.rest import Rest, fetch_universe
 from zorlek.lib.errors import InputError
@@ -15,6 +15,7 @@ from zorlek.lib.http import Rejected
 SLUG = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 HOSTS = ("polymarket.com", "www.polymarket.com")
 IDS_PER_REQUEST = 20
+CANDIDATES = 20  # for each market wanted, since many of the busiest are long shots
 NO_ANSWER = "69"  # the oracle's `price` until it has one
 
 
@@ -72,14 +73,33 @@ def known_markets(client: Rest, ids: Mapping[str, str]) -> list[Market]:
 
 
 def busiest_markets(
-    client: Rest, count: int, now: int, on_page: Callable[[], None]
+    client: Rest,
+    count: int,
+    limits: Limits,
+    opening_price: Callable[[Market], float | None],
+    now: int,
+    on_page: Callable[[], None],
 ) -> list[Market]:
-    url = f"{client.venue.gamma_url}/markets"
-    return [
-        market
-        for listing in fetch_universe(client.venue, now, count, on_page, client.retries)
-        for market in client.get(f"{url}/{listing.gamma_id}", _from_market)
-    ]
+    """Each is held to `limits` at its opening price. Today's would tell a bot where prices end."""
+    chosen: list[Market] = []
+    for listing in fetch_universe(client.venue, now, count * CANDIDATES, on_page, client.retries):
+        taken = [market.listing for market in chosen]
+        if listing not in Limits(limits.per_event).apply([*taken, listing]):
+            continue
+        for market in client.get(
+            f"{client.venue.gamma_url}/markets/{listing.gamma_id}", _from_market
+        ):
+            price = opening_price(market)
+            if price is not None and limits.apply([listing._replace(price=price)]):
+                chosen.append(market)
+        if len(chosen) == count:
+            break
+    if not chosen:
+        raise InputError(
+            f"None of today's busiest markets had a price from {limits.min_price:g} to "
+            f"{1 - limits.min_price:g} when that time began. Choose later days, or name markets."
+        )
+    return chosen
 
 
 def _look_up(client: Rest, name: Name) -> list[Market]:
