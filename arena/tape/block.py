@@ -36,7 +36,7 @@ class Origin:
         if name == "spread" and self.spread is not None:
             return (
                 f"The spread of {self.spread:g} is assumed: the source has one price, "
-                "and no bid or ask. Quotes are at least that far apart."
+                "and no bid or ask."
             )
         return f"Assumed, since the source lacks it: {name}."
 

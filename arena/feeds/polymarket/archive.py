@@ -29,6 +29,8 @@ RECEIVED = "timestamp_received"
 FIELDS = ("market", "event_type", "asset_id", "price", "size", "side", "best_bid", "best_ask")
 COLUMNS = (RECEIVED, *FIELDS, "bids", "asks")
 MAX_UNFILTERED = 1_000_000  # rows
+# The chosen markets may be quiet while the archive listens on, but a missing file is this long.
+OUTAGE_AFTER = 3_600
 
 
 def is_archive(path: Path) -> bool:
@@ -44,7 +46,7 @@ def read_archive(
     paths: Sequence[Path],
     conditions: Collection[str],
     known: Sequence[Listing],
-    outage_after: int | None,
+    outage_after: int,
 ) -> tuple[TapeSource, Survey]:
     """The markets with these condition ids or, in small files, all of them."""
     with tempfile.TemporaryDirectory() as folder:

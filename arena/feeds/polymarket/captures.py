@@ -21,6 +21,7 @@ from arena.feeds.polymarket.gamma import listings_of
 from arena.feeds.row_builder import FORMAT, NOTE, NOTED, RowBuilder
 from arena.tape import parquet, raw
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, TapeSource
+from arena.tape.coverage import OUTAGE
 from arena.tape.files import ZIP_MAGIC, magic_of
 from arena.tape.importer.spool import temporary_tape
 from seasons.rules import DAY
@@ -36,10 +37,10 @@ class Survey:
     """What the first pass over a capture finds: its markets and its span."""
 
     listings: dict[str, Listing] = field(default_factory=dict)
-    guessed: int = 0  # markets whose YES token was guessed
+    guessed: list[str] = field(default_factory=list)  # markets whose YES token was guessed
     first_ts: int | None = None
     last_ts: int = 0
-    longest_silence: int = 0
+    outages: int = 0  # silences that were taken for one
     ours: bool = False  # our recorder wrote it, so its notes are the clock
     skipped: Counter[str] = field(default_factory=Counter)
 
@@ -72,11 +73,11 @@ def read_listings(path: Path) -> list[Listing]:
 
 
 def read_capture(
-    path: Path, known: Sequence[Listing] = (), outage_after: int | None = None
+    path: Path, known: Sequence[Listing] = (), outage_after: int = OUTAGE
 ) -> tuple[TapeSource, Survey]:
-    """A silence of over `outage_after` seconds is taken for an outage; otherwise quotes stand."""
+    """A silence of over `outage_after` seconds is taken for an outage."""
     try:
-        survey = _survey(path, known)
+        survey = _survey(path, known, outage_after)
         if survey.first_ts is None or not survey.listings:
             raise InputError(f"{path.name} has no book, price or trade event, one frame a line.")
         if len(survey.listings) > MAX_MARKETS or survey.last_ts - survey.first_ts >= MAX_DAYS * DAY:
@@ -89,7 +90,7 @@ def read_capture(
         raise InputError(f"{path.name} has a damaged recorder's note or market id.") from error
 
 
-def _survey(path: Path, known: Sequence[Listing]) -> Survey:
+def _survey(path: Path, known: Sequence[Listing], outage_after: int) -> Survey:
     survey = Survey()
     tokens: dict[str, set[str]] = {}
     for line in _lines(path, survey.skipped):
@@ -109,7 +110,7 @@ def _survey(path: Path, known: Sequence[Listing]) -> Survey:
         if second is not None:
             if survey.first_ts is None:
                 survey.first_ts = survey.last_ts = second
-            survey.longest_silence = max(survey.longest_silence, second - survey.last_ts)
+            survey.outages += not survey.ours and second - survey.last_ts > outage_after
             survey.last_ts = max(survey.last_ts, second)
 
     by_token = {token: listing for listing in known for token in listing.tokens}
@@ -117,22 +118,21 @@ def _survey(path: Path, known: Sequence[Listing]) -> Survey:
         # The feed does not say which token is YES, so without Gamma it is the smaller id.
         ordered = [*sorted(seen, key=lambda token: (len(token), token)), ""]
         listing = next((by_token[token] for token in ordered if token in by_token), None)
-        survey.guessed += listing is None
-        listing = listing or Listing(raw.market_id(condition), condition, ordered[0], ordered[1])
+        if listing is None:
+            listing = Listing(raw.market_id(condition), condition, ordered[0], ordered[1])
+            survey.guessed.append(listing.market_id)
         survey.listings[listing.market_id] = listing
     return survey
 
 
-def _blocks(
-    path: Path, builder: RowBuilder, ours: bool, outage_after: int | None
-) -> Iterator[Block]:
+def _blocks(path: Path, builder: RowBuilder, ours: bool, outage_after: int) -> Iterator[Block]:
     for line in _lines(path, Counter()):
         if line.startswith(NOTE):
             _follow(_note(line, Counter()), builder)
             continue
         heard = events.parse(line, Counter())
         if not ours and (second := _second(heard)) is not None:
-            if outage_after is not None and second - builder.second > outage_after:
+            if second - builder.second > outage_after:
                 builder.advance(builder.second + 1)
                 builder.blank()
             builder.advance(second)

@@ -12,6 +12,7 @@ import numpy as np
 
 from arena.tape import raw
 from arena.tape.block import MarketInfo, Origin, TapeSource
+from arena.tape.coverage import OUTAGE
 from arena.tape.csvfile import unescaped
 from arena.tape.importer.layout import usual_columns
 from arena.tape.importer.outcomes import NO_WORDS, YES_WORDS, Alias, market_named
@@ -105,7 +106,7 @@ def merge(
     name: str,
     only: Collection[str] = (),
     settlement: Settlement | None = None,
-    outage_after: int | None = None,
+    outage_after: int = OUTAGE,
     one_price: OnePrice | None = None,
 ) -> TapeSource:
     """One tape of them all, or of the markets `only`. It has no market facts and no origin."""
@@ -135,11 +136,11 @@ def _batches(tape: TapeSource) -> Iterator[Batch]:
         yield Batch(table["market_id"].to_pylist(), columns, lambda _: "One of the files")
 
 
-def _outages(tapes: Sequence[TapeSource], outage_after: int | None) -> Iterator[Batch]:
+def _outages(tapes: Sequence[TapeSource], outage_after: int) -> Iterator[Batch]:
     """Rows with no quotes, which start an outage in each long gap between the tapes."""
     last_ts, markets = math.inf, dict[str, MarketInfo]()
     for tape in tapes:
-        if outage_after and tape.first_ts - last_ts > outage_after:
+        if tape.first_ts - last_ts > outage_after:
             times = np.full(len(markets), last_ts + 1)
             yield Batch(list(markets), {"ts": times}, lambda _: "One of the files")
         last_ts = max(last_ts, tape.last_ts) if markets else tape.last_ts

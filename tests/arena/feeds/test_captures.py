@@ -60,10 +60,10 @@ def test_the_clock_never_steps_back(capture):
     assert [row[:3] for row in rows_of(tape)] == [(5, "rain", 0.51)]
 
 
-@pytest.mark.parametrize(("outage_after", "seconds"), [(None, [1, 99]), (30, [1, 2, 99])])
-def test_a_silence_is_an_outage_only_when_asked(capture, outage_after, seconds):
+@pytest.mark.parametrize(("outage_after", "seconds"), [((), [1, 2, 99]), ((98,), [1, 99])])
+def test_a_long_silence_is_an_outage_unless_it_is_allowed(capture, outage_after, seconds):
     path = capture(best(1, "0.4", "0.42"), best(99, "0.5", "0.52"))
-    assert [row.ts for row in rows_of(read_capture(path, [RAIN], outage_after)[0])] == seconds
+    assert [row.ts for row in rows_of(read_capture(path, [RAIN], *outage_after)[0])] == seconds
 
 
 @pytest.mark.parametrize(

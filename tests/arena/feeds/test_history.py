@@ -192,6 +192,11 @@ def test_markets_are_named_by_slug_or_address(venue, name, found):
     }
 
 
+def test_todays_fine_tick_does_not_tell_that_a_price_will_near_0_or_1(venue):
+    venue.add("rain", orderPriceMinTickSize=0.001)
+    assert fetch(venue, "rain", ago=20).tape.markets["rain"].tick_size == 0.01
+
+
 @pytest.mark.parametrize("name", ["", "Will it rain?", "https://example.com/event/x", "//[", ".."])
 def test_what_names_no_market_is_refused(name):
     with pytest.raises(InputError, match=r"names no market|not an address"):
@@ -266,14 +271,14 @@ def test_recorded_replies_are_read(recordings):
 def test_35_fetched_days_can_be_backtested_with_no_other_step(tmp_path):
     with History() as venue:
         # Every day moves alike, so the count of trading days does not depend on today's date.
-        venue.add("rain", lambda ts: 0.3 + abs(ts // 1_200 % 18 - 9) * 0.04)
+        venue.add("rain", lambda ts: 0.3 + abs(ts // 3_600 % 24 - 12) * 0.015)
         variables = venue.environment | {"ZORLEK_CACHE_DIR": str(tmp_path / "cache")}
         fetched = zorlek("tape", "fetch", "--days", 35, cwd=tmp_path, **variables)
     assert fetched.returncode == 0, fetched.stderr
     assert "hindsight" in fetched.stderr
     assert "The spread of 0.02 is assumed" in fetched.stderr
-    assert "Better played live" in fetched.stderr
-    zorlek("new", "mybot", cwd=tmp_path)
+    assert "The median spread is" in fetched.stderr
+    zorlek("new", "mybot", "--starter", "trend", cwd=tmp_path)
     tested = zorlek("backtest", "mybot", "--tape", "fetched.parquet", "--json", cwd=tmp_path)
     assert tested.returncode == 0, tested.stderr
     assert json.loads(tested.stdout)["trading_days"] >= 35

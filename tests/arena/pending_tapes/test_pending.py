@@ -125,7 +125,7 @@ def test_discarding_stops_a_fetch_under_way(admin_client, season, venue, monkeyp
 
     real = Polymarket.fetch_history
     monkeypatch.setattr(Polymarket, "fetch_history", fetch_history)
-    choose(admin_client, season, "fetch", days=30)
+    choose(admin_client, season, "fetch", days=30, names="rain")
     jobs.fetch_next()
     assert len({query["start"] for query in venue.asked(PRICES)}) == 1
     assert not PendingTape.objects.exists()

@@ -3,6 +3,7 @@ import json
 import shlex
 from datetime import UTC, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,9 +11,10 @@ import pytest
 from typer.testing import CliRunner
 
 from arena.feeds.polymarket import archive
-from arena.tape.files import open_tape
+from arena.tape.files import open_tape, write_tape
 from arena.tape.hashes import tape_hash
 from arena.tape.importer.dataframes import record_batches
+from arena.tape.memory import tape_of
 from tests.support.tapes import rows_of
 from zorlek.cli.tape import app
 from zorlek.lib import tables
@@ -251,6 +253,31 @@ def test_two_captures_join_with_an_outage_between(run):
     ]
     tape = run("b a --markets gamma.json --outage-after 9", a=lines(frames[0]), b=lines(frames[1]))
     assert quotes(tape) == [RAIN[0], (1, "rain", None, None), RAIN[1]]
+
+
+def test_no_quote_stands_through_a_missing_hour_of_the_archive(run):
+    levels = {"bids": '[["0.4","5"]]', "asks": '[["0.42","7"]]'}
+    first, third = (hour((CONDITION, "22", ts, "book", levels)) for ts in (3_599, 7_200))
+    tape = run("a c --markets gamma.json", a=first, c=third)
+    assert [row[::2] for row in quotes(tape)] == [(3_599, 0.4), (3_600, None), (7_200, 0.4)]
+    assert "taken for outages" in run.said
+
+
+def test_no_quote_stands_between_two_tapes(run):
+    for name, ts in (("early", T), ("late", T + 61)):
+        row = {"ts": ts, "market_id": "rain", "bid": 0.4, "ask": 0.42}
+        write_tape(tape_of([row]), Path(f"{name}.parquet"))
+    tape = run("late.parquet early.parquet")
+    assert [row[::2] for row in quotes(tape)] == [(0, 0.4), (1, None), (61, 0.4)]
+
+
+@pytest.mark.parametrize("kind", [{}, {"event_type": "book"}])
+def test_a_result_is_refused_where_yes_was_guessed(run, kind):
+    books = lines(*(book(T, token, [("0.4", 1)], [("0.6", 1)]) | kind for token in ("11", "22")))
+    results = table("market_id,payout", (CONDITION, 1))
+    with pytest.raises(InputError, match="could pay the loser"):
+        run("f --resolutions r", f=books, r=results)
+    assert rows_of(run("f --resolutions r --markets gamma.json"))[-1].payout == 1
 
 
 NO_ONLY = table("ts,slug,outcome,bid,ask", (T, "rain", "No", 0.4, 0.42))

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ import typer
 from arena.feeds.listings import Listing
 from arena.feeds.polymarket import archive, captures
 from arena.tape.block import Described, MarketInfo, Origin, TapeSource
+from arena.tape.coverage import OUTAGE
 from arena.tape.files import is_tape_file, open_tape
 from arena.tape.importer.layout import Layout, parse_mapping
 from arena.tape.importer.merge import Settlement, merge, merged_origin, read_resolutions
@@ -23,8 +23,6 @@ from zorlek.cli.tape.output import Out, keep_inputs, report_skipped, save, say
 from zorlek.lib.errors import InputError
 
 app = typer.Typer()
-
-LONG_SILENCE = 60
 
 
 @app.command("import")
@@ -51,7 +49,10 @@ def import_(
     ] = None,
     outage_after: Annotated[
         int | None,
-        typer.Option(min=1, help="Take a capture's silence of over these seconds for an outage."),
+        typer.Option(
+            min=1,
+            help="Take a capture's silence of over these seconds for an outage.  [default: 60]",
+        ),
     ] = None,
 ) -> None:
     """Make one tape from recordings that you have."""
@@ -72,7 +73,7 @@ def import_(
         kinds[_kind(file, mapped=bool(maps))].append(file)
 
     tapes = [Described(open_tape(file), known) for file in kinds["tape"]]
-    recorded = _recorded(kinds["capture"], kinds["archive"], listings, only, outage_after)
+    recorded, guessed = _recorded(kinds["capture"], kinds["archive"], listings, only, outage_after)
     tables = Tables([(file, file.name) for file in kinds["table"]], layout, known, aliases, only)
     parts: list[TapeSource] = [*tapes, *recorded]
     facts = {name: i for each in parts for name, i in each.markets.items() if i != MarketInfo()}
@@ -82,9 +83,15 @@ def import_(
         name = files[0].name if len(files) == 1 else "The import"
         name += " with that --market" * bool(only)
         one_price = OnePrice(spread, known | facts) if spread else None
-        tape = merge(parts, tables.batches(), name, only, settlement, outage_after, one_price)
+        tape = merge(
+            parts, tables.batches(), name, only, settlement, outage_after or OUTAGE, one_price
+        )
     if absent := sorted(only - tape.markets.keys()):
         raise InputError(f"No file has a market called {absent[0]!r}.")
+    if settlement:
+        _refuse_guessed_winners(
+            settlement, [m for m in guessed + tables.guessed if m in tape.markets]
+        )
 
     if outage_after and tables.files:
         say("--outage-after does not apply to tables. There a row with no quotes starts an outage.")
@@ -119,34 +126,43 @@ def _recorded(
     listings: Sequence[Listing],
     only: set[str],
     outage_after: int | None,
-) -> list[TapeSource]:
-    """A tape of each capture, and one of all the archive's hours."""
+) -> tuple[list[TapeSource], list[str]]:
+    """A tape of each capture and one of the archive's hours, and the markets of a guessed YES."""
     read: list[tuple[TapeSource, captures.Survey]] = []
     if hours:
         conditions = {each.market_id: each.condition_id for each in listings}
         wanted = [conditions.get(name, name) for name in only or conditions]
-        tape, survey = archive.read_archive(hours, wanted, listings, outage_after)
+        tape, survey = archive.read_archive(
+            hours, wanted, listings, outage_after or archive.OUTAGE_AFTER
+        )
         read.append((Described(tape, {}, Origin(source=archive.SOURCE)), survey))
     for file in frames:
         # A YES token that was guessed for one file must hold for the next.
         earlier = [each for _, survey in read for each in survey.listings.values()]
-        read.append(captures.read_capture(file, [*earlier, *listings], outage_after))
+        read.append(captures.read_capture(file, [*earlier, *listings], outage_after or OUTAGE))
 
     report_skipped(sum((survey.skipped for _, survey in read), Counter()))
-    if guessed := sum(survey.guessed for _, survey in read):
+    if guessed := [name for _, survey in read for name in survey.guessed]:
         say(
-            f"Nothing names the YES token of {guessed} of the markets, so the smaller "
+            f"Nothing names the YES token of {len(guessed)} of the markets, so the smaller "
             "token id was taken. Give --markets to be sure."
         )
-    tapes = sorted((tape for tape, _ in read), key=lambda tape: tape.first_ts)
-    silences = [survey.longest_silence for _, survey in read if not survey.ours]
-    silences += [later.first_ts - tape.last_ts for tape, later in pairwise(tapes)]
-    if max(silences, default=0) > LONG_SILENCE and not outage_after:
+    if (outages := sum(survey.outages for _, survey in read)) and not outage_after:
         say(
-            f"Quotes stand through a silence of {max(silences):,} seconds. "
-            "If the capture missed those seconds, give --outage-after."
+            f"Long silences taken for outages, so that nothing fills on old quotes: {outages:,}. "
+            "If the markets were only quiet, give a longer --outage-after."
         )
-    return tapes
+    return [tape for tape, _ in read], guessed
+
+
+def _refuse_guessed_winners(settlement: Settlement, guessed: Sequence[str]) -> None:
+    """A result is YES's, so with YES guessed it would pay the loser half of the time."""
+    for name in guessed:
+        if (result := settlement.resolutions.get(name)) and result.payout != 0.5:
+            raise InputError(
+                f"{result.place}: nothing says which outcome of {name[:80]!r} is YES, so this "
+                "result could pay the loser. Give --markets, with Gamma's record of that market."
+            )
 
 
 def _assumed(tables: Tables, settlement: Settlement | None, tape: TapeSource) -> list[Origin]:

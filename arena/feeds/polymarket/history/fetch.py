@@ -23,7 +23,7 @@ from arena.feeds.polymarket.rest import Rest
 from arena.feeds.venue import Fetched, Progress, Request
 from arena.tape import raw
 from arena.tape.assumed_quotes import AssumedQuotes
-from arena.tape.block import Origin, TapeSource
+from arena.tape.block import MarketInfo, Origin, TapeSource
 from arena.tape.cleaner import Cleaner
 from arena.tape.memory import MemoryTape
 from arena.tape.raw import Raw
@@ -34,6 +34,8 @@ RETRIES = RetryPolicy()
 
 SOURCE = "Prices are from Polymarket's price history."
 HINDSIGHT = "The markets were chosen with hindsight, by their volume on the day of the fetch."
+
+OPENING_TICK = 0.01
 
 # A price with no successor is withdrawn after an hour, or after two buckets if that is longer.
 STALE_SECONDS = 3_600
@@ -120,7 +122,7 @@ def _windows(market: Market, payouts: dict[str, Payout], span: range) -> list[tu
 
 
 def _tape(request: Request, markets: list[Market], rows: dict[str, Raw]) -> TapeSource:
-    infos = {m.listing.market_id: m.listing.info for m in markets if len(rows[m.listing.market_id])}
+    infos = {m.listing.market_id: _info(m) for m in markets if len(rows[m.listing.market_id])}
     if not infos:
         raise InputError(
             "Polymarket has no prices for those markets in that time. "
@@ -134,6 +136,12 @@ def _tape(request: Request, markets: list[Market], rows: dict[str, Raw]) -> Tape
     source = SOURCE if request.names or request.ids else f"{SOURCE} {HINDSIGHT}"
     origin = Origin(simulated=False, source=source, filled_in=("spread",), spread=request.spread)
     return MemoryTape(block, infos, origin)
+
+
+def _info(market: Market) -> MarketInfo:
+    """The venue makes a tick finer once a price nears 0 or 1, so today's tells where it went."""
+    info = market.listing.info
+    return info._replace(tick_size=info.tick_size and max(info.tick_size, OPENING_TICK))
 
 
 def _remarks(
