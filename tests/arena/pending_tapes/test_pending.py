@@ -90,6 +90,7 @@ def test_a_failed_fetch_says_why_and_can_be_tried_again(admin_client, season, ve
     review(admin_client, "retry")
     jobs.fetch_next()
     assert "The spread of 0.04 is assumed" in review(admin_client)
+    assert "The median spread is" in review(admin_client)
     review(admin_client, "confirm")
     assert (Tape.objects.get().spread, season.markets.get().market_id) == (0.04, "snow")
 

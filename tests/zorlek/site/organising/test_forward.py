@@ -1,8 +1,10 @@
 """A forward season, against Polymarket on loopback."""
 
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from arena.feeds.forward import grow_tapes
 from arena.feeds.jobs import prepare_feeds
@@ -120,6 +122,14 @@ def test_a_spike_before_midnight_widens_the_next_day_unless_the_tape_began_other
     rows = rows_of(StoredTape(advance(season, venue, MIDNIGHT + 25 * HOUR)))
     assert {(row.bid, row.ask) for row in rows if row.ts == midnight} == {(0.39, ask)}
     assert (rows[-1].bid, rows[-1].ask, rows[-1].last is None) == (0.39, 0.41, fixed_spread)
+
+
+def test_the_upgrade_keeps_the_quoting_of_a_tape_only_once_it_has_prices(season, venue):
+    migration = import_module("arena.migrations.0007_tape_fixed_spread")
+    for now, kept in ((STARTS, False), (MIDNIGHT + HOUR, True)):
+        advance(season, venue, now)
+        migration.keep_quoting_of_begun_tapes(apps, None)
+        assert season.tapes.get().fixed_spread == kept
 
 
 def test_a_failed_fetch_is_reported_and_made_up(season, venue, admin_user):
