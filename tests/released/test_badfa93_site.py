@@ -2,24 +2,28 @@
 
 Its seasons, all on simulated prices:
 
-live      Keeper and Experiment have checkpoints, and Type Checker has none
+live      Keeper and Experiment have checkpoints, and Field Counter has none
 desk      An arena of two bots, with checkpoints
 tuples    Unpacker and As Dict use a Market as a tuple
-closed    Audited has Type Checker's code. Its audit and an appeal's replay are queued
+closed    Audited has Field Counter's code. Its audit and an appeal's replay are queued
 forward   Half a day of two has been fetched and run
 practice  An upload is queued
 """
 
 import hashlib
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from zorlek.lib.release import VERSION
 
 ROOT = Path(__file__).parents[2]
 FILES = Path(__file__).parent / "badfa93"
@@ -83,7 +87,7 @@ def test_the_queued_upload_is_tried_and_run(upgraded):
     assert upgraded.query(f"SELECT status FROM {RUNS} WHERE slug = 'waiting'") == [("finished",)]
 
 
-@pytest.mark.parametrize("bot", ["type-checker", "rival", "buyer"])
+@pytest.mark.parametrize("bot", ["field-counter", "rival", "buyer"])
 def test_the_bundle_of_a_run_that_spans_the_upgrade_verifies(upgraded, command, bot):
     assert command("verify", upgraded.folder / f"{bot}.zip", "--json")["verified"]
 
@@ -94,6 +98,56 @@ def test_a_maintainers_token_from_before_scopes_is_a_builders(upgraded):
 
 
 def test_an_ordinary_restart_tries_no_bot(upgraded):
-    # With its season back, any trial would fail.
-    upgraded.query("UPDATE seasons_season SET cancelled_at = NULL")
+    upgraded.query("UPDATE seasons_season SET cancelled_at = NULL")  # two of its bots would fail
     assert upgraded.succeed("manage.py", "prepare").stderr == ""
+
+
+def test_a_recovery_that_differs_flags_nobody_and_loses_no_call(upgraded):
+    run = upgraded.query(f"SELECT status, calls, lost FROM {RUNS} WHERE slug = 'field-counter'")
+    [(told,)] = upgraded.query("SELECT body FROM submissions_notice WHERE key LIKE 'afresh:%'")
+    assert run == [("finished", 30, 0)]
+    assert "not held against it, as it began on Zorlek 0.1.0" in told
+    assert upgraded.query("SELECT * FROM submissions_flag") == []
+
+
+def test_an_audit_and_an_appeal_that_differ_clear_the_bot_on_its_orders(upgraded):
+    audits = upgraded.query("SELECT status, summary, log FROM appeals_audit")
+    assert len(audits) == 2
+    for status, summary, log in audits:
+        assert status == "cleared"
+        assert "the run began on Zorlek 0.1.0" in summary
+        assert "ok      The journal's orders give its fills and closes." in log
+
+
+def test_a_bundle_names_the_release_that_began_its_run(upgraded):
+    def release(bot):
+        with zipfile.ZipFile(upgraded.folder / f"{bot}.zip") as bundle:
+            return json.loads(bundle.read("bundle.json"))["release"]
+
+    assert (release("keeper"), release("waiting")) == ("0.1.0", VERSION)
+
+
+@pytest.fixture(scope="module")
+def restored(released_environment, tmp_path_factory):
+    """With only the runs that fail and one that passes, since each trial costs CPU."""
+    site = Site(released_environment, tmp_path_factory.mktemp("restored"))
+    site.query("UPDATE seasons_season SET cancelled_at = closes WHERE slug IN ('live', 'desk')")
+    return site
+
+
+@pytest.mark.parametrize("route", ["manage.py migrate", "-m zorlek serve --reload"])
+def test_bots_that_now_fail_are_named_and_nothing_is_migrated(restored, route):
+    """`serve` and `prepare` reach `migrate` by the same call as `serve --reload`."""
+    before = restored.query("SELECT * FROM django_migrations")
+    done = restored.python(*route.split())
+    assert done.returncode != 0
+    named = re.findall(r"([A-Z][\w ]+) in \w+ \(version", done.stderr.splitlines()[-1])
+    assert named == ["Unpacker", "As Dict"], done.stderr
+    assert "ValueError: too many values to unpack" in done.stderr
+    assert restored.query("SELECT * FROM django_migrations") == before
+
+
+def test_the_new_release_backs_up_a_site_that_it_has_not_migrated(restored):
+    assert (
+        "45 stored files" in restored.succeed("manage.py", "backup", restored.folder / "new").stdout
+    )
