@@ -95,7 +95,7 @@ def _continuation(tape: Tape, history: TapeSource) -> Block:
     numbers = np.array([list(stored.markets).index(name) for name in history.markets])
     rows = np.concatenate([_raw(block, numbers) for block in history.blocks()])
     if tape.fixed_spread:
-        _quote_latest_price_alone(rows)
+        rows = _quote_latest_price_alone(rows)
     # Of several rows in one second, the cleaner keeps the last.
     rows["ts"] = np.maximum(rows["ts"], first_ts)
     return cleaner.block(rows, first_ts, history.last_ts)
@@ -110,10 +110,16 @@ def _raw(block: Block, numbers: np.ndarray) -> raw.Raw:
     return rows
 
 
-def _quote_latest_price_alone(rows: raw.Raw) -> None:
+def _quote_latest_price_alone(rows: raw.Raw) -> raw.Raw:
     price = np.where((rows["bid"] > 0) | (rows["ask"] < 1), rows["last"], np.nan)
     rows["bid"], rows["ask"] = quotes_around(price, price, SPREAD)
     rows["last"] = np.nan
+    # Rows that only widened or narrowed the quotes now repeat the row before.
+    keep = ~np.isnan(rows["payout"])
+    for market in np.unique(rows["market"]):
+        own = rows["market"] == market
+        keep[own] |= np.diff(np.nan_to_num(price[own], nan=-1), prepend=-1) != 0
+    return rows[keep]
 
 
 def _report(tape: Tape, error: Exception, now: datetime) -> None:
