@@ -111,6 +111,7 @@ def test_the_command_reads_a_weighted_swap_from_a_file(world, tmp_path):
         ({"min_price_confidence": 0}, 0.1, "Vestige"),
         ({}, 0.5, "Vestige"),
         ({}, 0.49, "Tinyman"),
+        ({}, None, "Tinyman"),
     ],
 )
 def test_a_new_season_passes_over_a_doubtful_price(db, services, rules, confidence, source):

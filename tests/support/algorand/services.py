@@ -136,7 +136,7 @@ class Services:
         return {
             **ids,
             "price": price,
-            "confidence": self.confidence * (price > 0),
+            "confidence": self.confidence if price > 0 else 0.0,
             "total_lockup": lockup,
         }
 
