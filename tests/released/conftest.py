@@ -1,4 +1,4 @@
-"""These tests outlive any renaming, so they import nothing of Zorlek's or of the other tests."""
+"""These tests use Zorlek through its commands where they can, so that they outlive renamings."""
 
 import json
 import os

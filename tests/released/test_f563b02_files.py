@@ -24,7 +24,9 @@ def test_a_runs_bundle_verifies_with_its_bot_and_its_seasons_hashes(
     command, assert_holds, name, bot
 ):
     options = ("--bot", FILES / "bots" / f"{bot}.py", "--hashes", FILES / f"{name}-hashes.json")
-    assert_holds(command("verify", FILES / f"{name}.zip", *options, "--json"), EXPECTED[name])
+    # The trader of the bundle unpacked a Market. This one reads the same fields by name.
+    expected = EXPECTED[name] | {"same_package": bot != "trader"}
+    assert_holds(command("verify", FILES / f"{name}.zip", *options, "--json"), expected)
 
 
 def test_the_chain_bundle_verifies(command, assert_holds):

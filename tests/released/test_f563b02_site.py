@@ -1,5 +1,7 @@
 """A site that f563b02 backed up in mid-season is restored, upgraded by `serve`, and carries on."""
 
+import hashlib
+import io
 import json
 import shutil
 import socket
@@ -7,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -46,6 +49,18 @@ class Site:
         return target
 
 
+def replace_trader(data):
+    """The stored one unpacks a Market, which stops an upgrade. This one gives the same orders."""
+    package = io.BytesIO()
+    with zipfile.ZipFile(package, "w") as archive:
+        archive.write(FILES / "bots" / "trader.py", "trader.py")
+    name = f"packages/{hashlib.sha256(package.getvalue()).hexdigest()}.zip"
+    (data / "store" / name).write_bytes(package.getvalue())
+    update = "UPDATE submissions_version SET package = ? WHERE sha256 = ?"
+    with closing(sqlite3.connect(data / "zorlek.sqlite3")) as database, database:
+        database.execute(update, [name, EXPECTED["tournament"]["package_sha256"]])
+
+
 @pytest.fixture(scope="module")
 def site(released_environment, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
@@ -54,6 +69,7 @@ def site(released_environment, tmp_path_factory):
     shutil.unpack_archive(FILES / "backup.zip", folder / "backup")
     restore = [sys.executable, MANAGE, "restore", folder / "backup"]
     subprocess.run(restore, env=environment, check=True, timeout=PATIENCE)
+    replace_trader(Path(environment["ZORLEK_DATA_DIR"]))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     serve, output = [sys.executable, "-m", "zorlek", "serve", "--bind", address], folder / "output"

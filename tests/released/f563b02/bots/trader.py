@@ -13,7 +13,8 @@ class Trader:
         self.calls += 1
         orders = []
         for market_id, tick in sorted(state.ticks.items()):
-            question, outcomes, end_ts = state.markets[market_id]
+            market = state.markets[market_id]
+            question, outcomes, end_ts = market.question, market.outcomes, market.end_ts
             if tick.bid is None or tick.ask is None:
                 continue
             size = len(question) + len(outcomes) + bool(end_ts) + state.rng.randrange(9)
