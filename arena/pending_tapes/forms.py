@@ -20,7 +20,7 @@ from arena.pending_tapes.uses import SPLIT, shortfall, uses_of
 from arena.tape.block import Described
 from arena.tape.files import SAMPLE, open_tape
 from seasons.models import Feed, Season, Stage
-from seasons.rules import DAY, RULE_PRESETS
+from seasons.rules import DAY, Rules
 
 MAX_UPLOAD = 1 << 30
 
@@ -167,10 +167,10 @@ class TapeUse(forms.Form):
         label="Trading days needed for a rank",
         help_text="Lower it to suit a short tape. Entrants are told if it changes.",
     )
-    realistic = forms.BooleanField(
+    cap_depth = forms.BooleanField(
         required=False,
-        label="Switch to the realistic preset",
-        help_text="Recommended. This tape has no depth, so the rulebook would cap no fill.",
+        label="Cap fills where depth is unknown",
+        help_text="Recommended. This tape has no depth, and this season's unknown_depth is 0.",
     )
 
     def __init__(self, pending: PendingTape, now: datetime, data: Any = None) -> None:
@@ -193,7 +193,7 @@ class TapeUse(forms.Form):
             "use": season.feed == Feed.RECORDED,
             "split_on": SPLIT in self.uses,
             "min_trading_days": decides and (SPLIT in self.uses or self.warning),
-            "realistic": decides and is_uncapped and not is_relied_on,
+            "cap_depth": decides and is_uncapped and not is_relied_on,
         }
         self.fields = {name: field for name, field in self.fields.items() if offered[name]}
 
@@ -201,7 +201,7 @@ class TapeUse(forms.Form):
         """As `confirm_tape` takes them."""
         given = self.cleaned_data
         use, day = given.get("use") or next(iter(self.uses), Stage.LIVE), given.get("split_on")
-        settings = dict(RULE_PRESETS["realistic"]) if given.get("realistic") else {}
+        settings = {"unknown_depth": Rules().unknown_depth} if given.get("cap_depth") else {}
         if given.get("min_trading_days") is not None:
             settings["min_trading_days"] = given["min_trading_days"]
         split_ts = int(datetime.combine(day, time(), UTC).timestamp()) if day else None

@@ -34,7 +34,7 @@ def test_a_bid_at_the_best_price_fills_once_the_shares_ahead_have_traded():
     script = {0: [Order.buy("m", 50, 0.4)]}
     done = play(rows, script, rules=REALISTIC)
     assert (maker_fills(done), queues(done)) == ([(3, 30)], [100, 40, 0, 0])
-    assert tuple(done.states[3].open_orders[0]) == ("m", "buy", "yes", 0.4, 20, None, None)
+    assert tuple(done.states[3].open_orders[0]) == ("m", "buy", "yes", 0.4, 20, None, None, 0)
 
     done = play(rows, script)
     assert (done.fills, queues(done)) == ([], [math.inf] * 4)

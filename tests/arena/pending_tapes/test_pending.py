@@ -62,6 +62,15 @@ def test_the_sample_is_shown_with_its_credit_and_outages_and_then_confirmed(admi
     assert not PendingTape.objects.exists()
 
 
+def test_a_season_that_caps_no_fill_is_offered_a_cap_for_a_tape_with_no_depth(admin_client):
+    season = make_season(feed="practice", rules={"unknown_depth": 0})
+    assert "Cap fills where depth is unknown" in choose(admin_client, season, "sample")
+    address = reverse("admin:arena_tape_pending", args=[PendingTape.objects.get().pk])
+    admin_client.post(address, {"action": "confirm", "cap_depth": "on"})
+    season.refresh_from_db()
+    assert season.rules.unknown_depth == 500
+
+
 def test_a_discarded_file_is_removed_unless_it_is_chosen_again(admin_client, season, settings):
     def stored_after_a_sweep():
         sweep(timezone.now() + GRACE)
