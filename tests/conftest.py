@@ -10,6 +10,7 @@ from hypothesis import settings as hypothesis
 
 pytest_plugins = [
     "tests.support.discord",
+    "tests.support.markers",
     "tests.support.postgres",
     "tests.support.seasons",
     "tests.support.sqlite",

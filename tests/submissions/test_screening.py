@@ -76,6 +76,7 @@ def test_a_lost_package_does_not_stop_the_others_and_a_final_season_is_left_alon
     assert flagged() == [("copying", "Late", "First")]
 
 
+@pytest.mark.sandbox
 def test_runs_that_send_the_same_orders_are_flagged_but_untouched_starters_are_not(season):
     attach_tape(season, drifting_tape(seconds=50_000))
     sources = {

@@ -22,6 +22,8 @@ from tests.support.command import zorlek
 from tests.support.rows import make_entry, make_season
 from tests.support.versions import activate
 
+pytestmark = pytest.mark.sandbox
+
 TRADERS = [name for name, starter in STARTERS.items() if not starter.desk]
 NEGOTIATORS = [name for name, starter in STARTERS.items() if starter.desk]
 

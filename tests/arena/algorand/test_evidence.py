@@ -11,6 +11,8 @@ from tests.support.algorand.chain import FAUCET, ONE, send
 from tests.support.command import zorlek
 from zorlek.lib.errors import InputError, Refused
 
+pytestmark = pytest.mark.season
+
 
 @pytest.fixture
 def ada(world):

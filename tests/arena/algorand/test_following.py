@@ -21,6 +21,8 @@ from tests.support.algorand.services import CUT
 from tests.support.postgres import at_once
 from tests.support.rows import make_user
 
+pytestmark = pytest.mark.season
+
 FRIEND = key_of("friend").address
 
 

@@ -15,6 +15,8 @@ from submissions.conduct import disqualify
 from tests.support.algorand.chain import FAUCET, FEE, ONE, key_of, send, transaction
 from tests.support.algorand.pools import Pact, Tinyman
 
+pytestmark = pytest.mark.season
+
 FRIEND = key_of("friend").address
 
 

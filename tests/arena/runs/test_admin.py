@@ -34,6 +34,7 @@ def test_staff_who_may_only_look_cannot_pause(client):
     assert Run.objects.get().status == "queued"
 
 
+@pytest.mark.sandbox
 def test_evidence_can_be_read_and_hidden_but_not_changed(admin_client):
     run = play(going_live(negotiator(0.05), negotiator(0), format="arena")[0], T0 + 100)
     trade, line = Trade.objects.filter(kind="peer").first(), ChatLine.objects.first()

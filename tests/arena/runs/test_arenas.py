@@ -28,7 +28,7 @@ from tests.arena.runs.support import (
 )
 from tests.support.rows import OPENS, make_entry, make_season, make_user
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 BOTS = (negotiator(0.05), negotiator(0.0), negotiator(-0.05))
 

@@ -41,7 +41,7 @@ from tests.arena.runs.support import (
 from tests.support.rows import make_season
 from zorlek.lib import store
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 UNSAVED = "Ada cannot be saved in a checkpoint"
 AFRESH = "Ada was built afresh after a restart of ours"

@@ -28,6 +28,8 @@ from tests.support.rows import make_entry, make_season, make_user
 from tests.support.versions import activate
 from zorlek.lib.errors import Refused
 
+pytestmark = pytest.mark.sandbox
+
 FLAKY = """
 class Flaky:
     calls = 0

@@ -27,6 +27,8 @@ from tests.arena.runs.support import (
 )
 from tests.support.rows import make_entry, make_season, make_user
 
+pytestmark = pytest.mark.sandbox
+
 LATER = DURING_WINDOW + timedelta(minutes=1)
 LATEST = DURING_WINDOW + timedelta(minutes=2)
 

@@ -33,7 +33,7 @@ from zorlek.lib import store
 from zorlek.lib.errors import PlatformError
 from zorlek.lib.leases import LeaseLost
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 
 def seconds_of(run, kind):

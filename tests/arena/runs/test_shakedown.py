@@ -28,7 +28,7 @@ from tests.arena.runs.support import (
 from tests.support.rows import make_season
 from zorlek.lib.errors import Refused
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 
 def season_with_tapes(**fields):

@@ -30,6 +30,7 @@ def at(ts):
     return datetime.fromtimestamp(ts, UTC)
 
 
+@pytest.mark.sandbox
 def test_compaction_changes_no_byte_under_a_reader_a_writer_or_a_twin(db):
     run, twin = going_live(trader(), trader())
     play(twin, T0 + 20)

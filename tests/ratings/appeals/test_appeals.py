@@ -16,6 +16,8 @@ from tests.support.postgres import at_once
 from tests.support.rows import make_entry, make_user
 from zorlek.lib.errors import Refused
 
+pytestmark = pytest.mark.sandbox
+
 NASTY = "<script>alert(1)</script> =1+1"
 
 

@@ -16,7 +16,7 @@ from zorlek.lib import store
 from zorlek.lib.errors import Refused
 from zorlek.lib.leases import claim
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 
 def audited():

@@ -17,6 +17,8 @@ from tests.ratings.appeals.cups import buyer
 from tests.support.command import zorlek
 from zorlek.cli.verify import app
 
+pytestmark = pytest.mark.sandbox
+
 
 @pytest.fixture
 def bundle(cup, client, tmp_path):

@@ -22,6 +22,8 @@ from tests.ratings.appeals.polygon import USDC, Polygon, serving
 from tests.support.rows import make_user
 from zorlek.lib.errors import PlatformError, Refused
 
+pytestmark = pytest.mark.sandbox
+
 POOL = 10_000 * ONE
 # The examples in EIP-55.
 GOLD = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"

@@ -13,6 +13,8 @@ from tests.support.rows import make_entry, make_season, make_user
 from tests.zorlek.site.organising.organising import on_entries
 from zorlek.lib.errors import Refused
 
+pytestmark = pytest.mark.sandbox
+
 
 def flagged(cup, name="Gold", kind="private_data"):
     return conduct.raise_flag(cup[name], kind, "key", "It looks odd.", cup.now)

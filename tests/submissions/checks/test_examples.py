@@ -20,6 +20,7 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.sandbox
 def test_each_example_bot_passes_its_trial(name):
     verdict = try_package(zip_files({"bot.py": EXAMPLES[name]}))
     assert (verdict.status, verdict.problems, verdict.warnings) == ("ok", [], [])

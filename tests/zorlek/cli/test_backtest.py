@@ -9,6 +9,8 @@ from arena.tape.simulator import simulate
 from tests.support.command import zorlek
 from zorlek.lib.release import VERSION
 
+pytestmark = pytest.mark.sandbox
+
 # It walks a set of ids and draws at random, so it repeats only if both are fixed.
 TRADER = """
 import random

@@ -12,6 +12,8 @@ from tests.support.command import zorlek
 from tests.support.rows import make_season
 from tests.zorlek.research.bots import RISING, SOURCE, START, write_files
 
+pytestmark = pytest.mark.sandbox
+
 
 @pytest.fixture
 def run(tmp_path):

@@ -19,6 +19,7 @@ def files(tmp_path):
     return write_files(tmp_path, RISING)
 
 
+@pytest.mark.sandbox
 def test_a_result_has_the_figures_of_the_command_and_its_tables(files):
     bot, tape = files
     result = backtest(bot, tape, {"size": 100}, preset="realistic", stop="2026-01-04")

@@ -8,6 +8,8 @@ from zorlek.research import InputError, backtest, sweep
 from zorlek.research.walk_forward import folds_of
 from zorlek.sdk import Order
 
+pytestmark = pytest.mark.sandbox
+
 
 def test_each_result_is_that_of_a_separate_backtest_and_failures_stop_nothing(tmp_path):
     bot, tape = write_files(tmp_path, RISING)

@@ -12,6 +12,8 @@ from zorlek.site.models import Download
 from zorlek.site.runs import downloads
 from zorlek.site.runs.fills import COLUMNS, fills_in
 
+pytestmark = pytest.mark.sandbox
+
 
 @pytest.fixture
 def run(db, monkeypatch):

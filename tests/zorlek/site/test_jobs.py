@@ -38,6 +38,7 @@ def test_every_job_that_the_release_stored_can_be_found_after_migrating(db):
 
 
 @pytest.mark.parametrize("job", timetable.TIMETABLE, ids=lambda job: job.name)
+@pytest.mark.sandbox
 def test_each_job_runs_on_an_empty_deployment(db, job):
     locate(job.function)()
     assert job.cluster in CLUSTERS

@@ -84,6 +84,7 @@ def test_an_entry_that_never_ran_is_withdrawn_whole_after_a_question(client, ada
     assert (Entry.objects.count(), Bot.objects.count()) == (0, 0)
 
 
+@pytest.mark.sandbox
 def test_a_practice_entry_leaves_the_board_and_can_come_back(client, ran):
     season, owner, first = ran.season, ran.bot.owner, ran.runs.get()
     client.post(f"/dashboard/entries/{ran.pk}/withdraw-entry/")
@@ -96,6 +97,7 @@ def test_a_practice_entry_leaves_the_board_and_can_come_back(client, ran):
     assert standings.ranked(run_all(season), "composite").get().run == first
 
 
+@pytest.mark.sandbox
 def test_a_live_entry_stops_and_is_listed_as_withdrawn(client):
     [run] = going_live(trader())
     entry, season = run.entry, run.entry.season
@@ -134,6 +136,7 @@ def test_a_rejected_first_upload_is_not_public_and_bars_no_team(client, ada):
     assert list(season.entries.all()) == [team]
 
 
+@pytest.mark.sandbox
 def test_a_bot_is_renamed_until_it_has_run(client, ran):
     edit = f"/dashboard/entries/{ran.pk}/bot/"
     client.post(edit, {"name": "Other", "description": "Buys <b>dips</b>.\r\nSlowly."})
@@ -183,6 +186,7 @@ def test_a_larger_team_has_an_invitation_for_each_free_seat(ada):
         teams.invite(entry, ada, "b", NOW)
 
 
+@pytest.mark.sandbox
 def test_the_export_has_the_account_and_every_package(client, ran):
     archive = zipfile.ZipFile(io.BytesIO(client.post("/accounts/data/export/").getvalue()))
     account, version = json.loads(archive.read("account.json")), ran.active_version
@@ -193,6 +197,7 @@ def test_the_export_has_the_account_and_every_package(client, ran):
     assert b"call 300" in archive.read(f"season/ada/run-{ran.runs.get().pk}.log")
 
 
+@pytest.mark.sandbox
 def test_a_deleted_builders_rank_stays_anonymous_and_verifies(client, ran, time_machine, tmp_path):
     season, owner, run = ran.season, ran.bot.owner, ran.runs.get()
     time_machine.move_to(season.closes)

@@ -20,6 +20,8 @@ from zorlek.site.demo.entrants import enter_bot, run_season
 from zorlek.site.models import RunChart
 from zorlek.site.runs.chart_cache import refresh_charts
 
+pytestmark = pytest.mark.sandbox
+
 
 @pytest.mark.django_db
 def test_fills_are_public_and_the_log_is_the_team_s(client):

@@ -11,6 +11,8 @@ from submissions.checks.zips import zip_files
 from tests.support.rows import make_user
 from zorlek.site.demo.entrants import enter_bot, run_season
 
+pytestmark = pytest.mark.sandbox
+
 PLOTTER = """
 class Plotter:
     tick_interval = 3600

@@ -30,7 +30,7 @@ from zorlek.site.markets import prices
 from zorlek.site.models import RunChart
 from zorlek.site.pages.race import note_places
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 NOW = OPENS + timedelta(days=15)
 HOLDER = """

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 import time_machine
 from django.core.cache import caches
 from django.db import connection
@@ -11,6 +12,8 @@ from tests.submissions.checks.bots import BOT
 from tests.support.rows import make_entry, make_season
 from tests.support.versions import activate
 from tests.zorlek.site.api.calling import read, signed
+
+pytestmark = pytest.mark.sandbox
 
 
 def test_a_stranger_can_follow_a_season_from_its_board_to_each_match(client, arena):

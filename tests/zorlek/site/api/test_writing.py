@@ -23,6 +23,7 @@ def upload(client, headers, data, season="open"):
     return client.post(f"/api/v1/seasons/{season}/versions", package, headers=headers)
 
 
+@pytest.mark.sandbox
 def test_a_builder_enters_uploads_and_reads_the_verdict_that_no_rival_can(client):
     season, me = open_season(), signed(make_user("ada"))
     data = zip_files({"bot.py": f"print('secret plan')\n{BOT}"})

@@ -26,6 +26,8 @@ from zorlek.site.operations.backups.backup import back_up
 from zorlek.site.operations.backups.folder import locked, snapshots
 from zorlek.site.operations.backups.restore import find_snapshot, restore, verify
 
+pytestmark = pytest.mark.season
+
 NOW = OPENS + timedelta(hours=1)
 
 

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.rows import make_user
 from zorlek.site.operations.doctor import examine
+
+pytestmark = pytest.mark.sandbox
 
 
 def test_doctor_lists_each_check_once_and_each_run(live, settings):

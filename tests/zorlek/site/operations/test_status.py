@@ -17,6 +17,8 @@ from zorlek.site.operations import machines
 from zorlek.site.operations.alerts import watch
 from zorlek.site.operations.status import status
 
+pytestmark = pytest.mark.sandbox
+
 
 def troubles(live):
     return {check.name: check.level for check in status(live.now).checks if check.level != "ok"}

@@ -25,6 +25,7 @@ def store_level():
 
 
 @pytest.mark.parametrize("leaves_a_mount_point", [False, True])
+@pytest.mark.sandbox
 def test_a_store_that_is_away_is_not_made_again(folder, tmp_path, leaves_a_mount_point):
     kept = store.put("tapes", b"before", ".bin")
     folder.rename(tmp_path / "away")

@@ -80,6 +80,7 @@ def test_a_season_with_no_prize_may_waive_the_age(opened):
     )
 
 
+@pytest.mark.sandbox
 def test_only_entrants_see_an_unlisted_seasons_results(opened, admin_client, client):
     season = opened("class", 16, name="Seminar", settings={"min_trading_days": 0})
     attach_tape(season, days(0.1))
@@ -132,6 +133,7 @@ def secrets_of(season):
     ]
 
 
+@pytest.mark.sandbox
 def test_a_maintainer_who_is_entered_gets_no_tape_source_or_dates(cup, admin_client, admin_user):
     own = entered(cup, "Keeper", buyer(1), admin_user)
     work(cup)

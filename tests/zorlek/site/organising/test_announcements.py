@@ -75,6 +75,7 @@ def test_an_outage_of_discord_only_delays_a_long_post(season, admin_client, disc
     assert ["Long" in text for text in contents(discord)] == [True, False]
 
 
+@pytest.mark.sandbox
 def test_discord_gets_phases_and_results_but_no_highlight_of_a_hidden_tape(season, discord):
     attach_tape(season, days(0.1))
     entered(season, "@here", buyer(100))

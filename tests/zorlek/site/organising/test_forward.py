@@ -79,6 +79,7 @@ def test_a_market_is_struck_out_before_the_universe_is_fixed(season, venue, admi
     )
 
 
+@pytest.mark.sandbox
 def test_the_tape_grows_each_day_and_gives_the_journal_of_one_unbroken_run(season, venue):
     entry = entered(season, "Ada", buyer(10))
     first_ts = int(STARTS.timestamp())
@@ -141,6 +142,7 @@ def test_a_failed_fetch_is_reported_and_made_up(season, venue, admin_user):
     assert advance(season, venue, MIDNIGHT + 2 * HOUR).sealed_ts == MIDNIGHT.timestamp() - 1
 
 
+@pytest.mark.sandbox
 def test_discord_gets_the_highlights_once_a_day(season, venue, discord):
     Season.objects.update(discord_webhook=WEBHOOK)
     for token in venue.prices:

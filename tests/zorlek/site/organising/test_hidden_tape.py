@@ -13,6 +13,8 @@ from seasons.rules import DAY
 from tests.ratings.appeals.cups import api, signed_in
 from tests.zorlek.site.organising.organising import T0, days, entered, work
 
+pytestmark = pytest.mark.sandbox
+
 SECRETS = re.compile(
     rf"zanzibar|0\.4321|432100|2020-09-2|Sep\w* 2020|{T0 // 10**6 + 1}\d{{6}}\b", re.I
 )

@@ -20,7 +20,7 @@ from tests.support.rows import make_user
 from tests.zorlek.site.organising.organising import buyer, days, entered, ranks, said, tool, work
 from zorlek.lib.errors import Refused
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 
 def delete(client, season):

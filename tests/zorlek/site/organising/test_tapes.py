@@ -35,7 +35,7 @@ from tests.zorlek.site.organising.organising import (
 )
 from zorlek.lib.errors import Refused
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
 
 @pytest.fixture
