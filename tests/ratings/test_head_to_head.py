@@ -13,7 +13,9 @@ from tests.ratings.venues import NOW, board, chain_season, finished_run, growing
 from tests.support.rows import make_season, make_user
 
 
-@pytest.mark.parametrize("database", ["db", "on_postgres"])
+@pytest.mark.parametrize(
+    "database", ["db", pytest.param("on_postgres", marks=pytest.mark.postgres)]
+)
 def test_the_running_totals_equal_a_recount_through_new_and_voided_matches(request, database):
     request.getfixturevalue(database)
     rng, season = random.Random(1), chain_season()

@@ -268,6 +268,7 @@ def test_recorded_replies_are_read(recordings):
         assert read_payouts({row["condition_id"]: market for row in rows["data"]}, rows) == paid
 
 
+@pytest.mark.sandbox
 def test_35_fetched_days_can_be_backtested_with_no_other_step(tmp_path):
     with History() as venue:
         # Every day moves alike, so the count of trading days does not depend on today's date.

@@ -36,6 +36,7 @@ def given_shares(opened):
     return Run.objects.get(entry__bot__slug="taker")
 
 
+@pytest.mark.sandbox
 def test_the_run_and_the_profile_say_what_is_unpaid_and_unscored(db, client, given_shares):
     for path in (given_shares.get_absolute_url(), "/bots/taker/"):
         page = client.get(path).text

@@ -34,6 +34,7 @@ def submit(live_server, tmp_path):
     return run
 
 
+@pytest.mark.sandbox
 def test_it_enters_uploads_and_prints_each_verdict(submit):
     first = submit(BOT, "--name", "Ada", "--attest", tried=True)
     assert (first.returncode, first.stdout.splitlines()[0]) == (0, "Accepted."), first.stderr
@@ -44,6 +45,7 @@ def test_it_enters_uploads_and_prints_each_verdict(submit):
     assert Entry.objects.get().active_version.sha256 != verdict["sha256"]
 
 
+@pytest.mark.sandbox
 def test_a_version_that_waits_is_a_failure_that_says_how_to_confirm(submit):
     entry = make_entry(Season.objects.get(), "Ada", make_user("ada"))
     activate(entry, BOT, timezone.now())

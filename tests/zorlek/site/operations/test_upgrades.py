@@ -36,6 +36,7 @@ def running(now=DURING_WINDOW):
     return [version.name.split()[0] for version in upgrades.running_versions(now)]
 
 
+@pytest.mark.sandbox
 def test_a_release_with_no_migrations_is_checked_too(monkeypatch):
     going_live(BROKEN)
     upgrades.record(timezone.now())
@@ -45,6 +46,7 @@ def test_a_release_with_no_migrations_is_checked_too(monkeypatch):
     assert not Upgrade.objects.filter(release="99.0").exists()
 
 
+@pytest.mark.sandbox
 def test_one_new_error_stops_the_upgrade_and_an_old_one_does_not():
     going_live(FAILS_ONCE)
     with pytest.raises(Refused, match="Ada"):
@@ -53,6 +55,7 @@ def test_one_new_error_stops_the_upgrade_and_an_old_one_does_not():
     assert upgrades.require_bots_survive(DURING_WINDOW) == 1
 
 
+@pytest.mark.sandbox
 def test_a_bot_that_stops_trading_stops_the_upgrade():
     going_live(IDLE)
     Version.objects.update(placed_orders=True)
