@@ -119,7 +119,7 @@ def _quote_latest_price_alone(rows: raw.Raw) -> raw.Raw:
     for market in np.unique(rows["market"]):
         own = rows["market"] == market
         keep[own] |= np.diff(np.nan_to_num(price[own], nan=-1), prepend=-1) != 0
-    return rows[keep]
+    return np.compress(keep, rows)
 
 
 def _report(tape: Tape, error: Exception, now: datetime) -> None:
