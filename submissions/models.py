@@ -157,6 +157,9 @@ class Version(Leased):
     )
     placed_orders = models.BooleanField(null=True, help_text="In its trial. Empty if not known.")
     held = models.BooleanField(default=False, help_text="It waits for its team to confirm it.")
+    held_until = models.DateTimeField(
+        null=True, blank=True, help_text="If held, it can be confirmed until then or the deadline."
+    )
 
     class Meta:
         ordering = ["-received_at", "-pk"]

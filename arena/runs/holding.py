@@ -21,14 +21,14 @@ def should_hold(version: Version, entry: Entry) -> bool:
 
 def confirm_by(version: Version) -> datetime:
     deadline = uploads_close(version.entry)
-    if version.held and version.tried_at:
-        return max(deadline, version.tried_at + GRACE)
+    if version.held and version.held_until:
+        return max(deadline, version.held_until)
     return deadline
 
 
 def in_grace(now: datetime) -> QuerySet[Version]:
     """The held versions that can be confirmed now, whatever their deadline."""
-    return Version.objects.filter(held=True, tried_at__gt=now - GRACE, entry__withdrawn_at=None)
+    return Version.objects.filter(held=True, held_until__gt=now, entry__withdrawn_at=None)
 
 
 def traded_well(entry: Entry) -> QuerySet[Run]:

@@ -89,7 +89,8 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
     )
     version.refresh_from_db()
     version.held = accepted and not _is_frozen(entry) and holding.should_hold(version, entry)
-    version.save(update_fields=["held"])
+    version.held_until = now + holding.GRACE if version.held else None
+    version.save(update_fields=["held", "held_until"])
     if accepted and _supersedes(version, entry):
         activate(entry, version, now)
     notifications.version_tried(version, entry, now)

@@ -6,7 +6,7 @@ from arena.models import ChatLine, Run, ShakedownReplay, Trade, Valuation
 from arena.runs import progress
 from arena.runs.schedule import schedule_runs
 from arena.runs.shakedown import replay_next
-from arena.runs.versions import try_version
+from arena.runs.versions import confirm, try_version
 from arena.tape_store.attachment import attach_tape
 from submissions.models import Disqualification
 from tests.arena.runs.support import (
@@ -150,6 +150,28 @@ def test_a_replacement_at_the_last_moment_is_shaken_down_and_goes_live(format):
     shake_down(season)
     assert live_bots() == ["Ada", "Bo"]
     assert peeker.runs.get(counts=True).version == mended
+
+
+@pytest.mark.parametrize(("format", "confirms"), [("arena", True), ("tournament", False)])
+def test_a_shakedown_waits_for_an_upload_that_can_still_be_confirmed(format, confirms):
+    season = season_with_tapes(format=format)
+    entered(season, "Ada", trader())
+    entry = entered(season, "Bo", trader())
+    entry.versions.update(placed_orders=True)
+    good, deadline = entry.active_version, season.window_closes
+    forgetful = trader().replace("return [", "orders = [")
+    slip = upload(entry, forgetful, deadline - timedelta(minutes=1))
+    schedule_runs(deadline)
+    started = list(Run.objects.values_list("entry__bot__name", flat=True))
+    assert started == ([] if format == "arena" else ["Ada"])
+
+    if confirms:
+        confirm(slip, entry.bot.owner, deadline + timedelta(minutes=30))
+    schedule_runs(deadline + timedelta(minutes=30 if confirms else 59))
+    assert len(set(Run.objects.values_list("desk", flat=True))) == 1
+    shake_down(season)
+    assert live_bots() == ["Ada", "Bo"]
+    assert [run.version for run in entry.runs.all()] == [slip if confirms else good] * 2
 
 
 def test_code_cannot_change_once_its_run_counts():

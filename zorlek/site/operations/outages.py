@@ -6,14 +6,17 @@ Web processes note that they can take uploads. A gap between two such notes was 
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import F
 
 from arena.models import Tape
+from arena.runs import holding
 from seasons.announcements import put_on_record
 from seasons.formats import ON_CHAIN
 from seasons.models import Season, Stage
 from seasons.presets import CALENDAR
-from submissions.models import Entry
+from submissions.models import Entry, Version
 from submissions.notices import notify_team
+from submissions.uploads import uploads_close
 from zorlek.site.models import Deployment
 from zorlek.site.operations.store_mark import require_store
 
@@ -41,12 +44,15 @@ def note_up(now: datetime) -> None:
 def deadline_may_move(now: datetime) -> bool:
     """Whether a deadline has passed since the site was last up. No run may start on it yet."""
     since = last_up()
-    return since is not None and bool(_seasons_due(since, now) or _extensions_due(since, now))
+    if since is None:
+        return False
+    return any(due(since, now) for due in (_seasons_due, _extensions_due, _confirmations_due))
 
 
 def make_up(start: datetime, end: datetime) -> None:
     delay = max(timedelta(seconds=(end - start) // timedelta(seconds=1)), GRACE)
     cause = f"The site could not take uploads from {start:%F %R} to {end:%F %R} UTC."
+    confirmations = _confirmations_due(start, end + GRACE)  # before their deadlines move
     for season in _seasons_due(start, end + GRACE):
         _move_deadline(season, delay, cause, end)
     for entry in _extensions_due(start, end + GRACE):
@@ -57,6 +63,8 @@ def make_up(start: datetime, end: datetime) -> None:
             _move_dates(entry.season, "closes", entry.extended_until - entry.season.closes)
         body = f"{cause} Your uploads now close at {entry.extended_until:%F %R} UTC."
         notify_team(entry, f"outage:{entry.pk}:{end:%F %T}", "Your deadline has moved", body, end)
+    for version in confirmations:
+        _move_confirmation(version, delay, cause, end)
 
 
 def _seasons_due(start: datetime, end: datetime) -> list[Season]:
@@ -67,6 +75,20 @@ def _seasons_due(start: datetime, end: datetime) -> list[Season]:
 
 def _extensions_due(start: datetime, end: datetime) -> list[Entry]:
     return list(Entry.objects.filter(extended_until__gt=start, extended_until__lte=end))
+
+
+def _confirmations_due(start: datetime, end: datetime) -> list[Version]:
+    """The held versions whose time to confirm runs on past their entry's deadline."""
+    held = holding.in_grace(start).filter(held_until__lte=end).select_related("entry__season")
+    return [each for each in held if holding.confirm_by(each) > uploads_close(each.entry)]
+
+
+def _move_confirmation(version: Version, delay: timedelta, cause: str, now: datetime) -> None:
+    Version.objects.filter(pk=version.pk).update(held_until=F("held_until") + delay)
+    moved = Version.objects.get(pk=version.pk)
+    body = f"{cause} You can confirm version {moved} until {holding.confirm_by(moved):%F %R} UTC."
+    key = f"outage:version:{moved.pk}:{now:%F %T}"
+    notify_team(moved.entry, key, "You have longer to confirm your upload", body, now)
 
 
 def _move_deadline(season: Season, delay: timedelta, cause: str, now: datetime) -> None:

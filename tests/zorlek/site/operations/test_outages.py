@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from arena.models import Run, Tape
+from arena.runs.versions import confirm
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from seasons.presets import CALENDAR
@@ -85,3 +86,20 @@ def test_no_run_starts_on_a_deadline_that_passed_while_only_the_workers_were_up(
         note_up(at(minutes))
     start_due_work(at(17))
     assert Run.objects.count() == 1
+
+
+def test_an_outage_after_the_deadline_lengthens_the_hour_to_confirm():
+    season = make_season(feed="recorded", live_starts=DEADLINE)
+    attach_tape(season, simulate(1, markets=1, pace=600))
+    entry = make_entry(season, "Dip")
+    slip = activate(entry, BOT + "# a slip")
+    activate(entry, BOT)
+    entry.versions.filter(pk=slip.pk).update(held=True, held_until=at(59))
+    note_up(at(5))
+    start_due_work(at(70))
+    assert moves(season, 5, 80) == {}
+    start_due_work(at(80))
+    assert not Run.objects.exists()
+    assert "until 2026-01-15 02:14 UTC" in entry.bot.owner.notices.get().body
+    confirm(slip, entry.bot.owner, at(133))
+    assert Run.objects.get().version == slip
