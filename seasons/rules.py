@@ -30,6 +30,8 @@ RULE_PRESETS: dict[str, dict[str, object]] = {
         "max_position": 2_500,
     },
 }
+# By these, stored rules are known to have begun from the `realistic` of release 0.1.0.
+_EARLIER_REALISTIC = {"fee_basis": "variance", "taker_fee": "0.04", "min_price_confidence": 0}
 
 
 @dataclass(frozen=True)
@@ -181,6 +183,9 @@ class Rules:
         """Stored rules for a new season: an earlier release's defaults give way to today's."""
         rules, today, earliest = cls.stored(saved), asdict(cls()), asdict(cls.stored({}))
         fixed = {name: today[name] for name in today.keys() - cls.offered().keys()}
+        if rules.changed(_EARLIER_REALISTIC) == rules:
+            realistic = cls.preset("realistic")
+            rules = rules.changed({name: getattr(realistic, name) for name in _EARLIER_REALISTIC})
         if saved.keys() == today.keys() and replace(rules, **fixed) == rules:
             return rules
         unchosen = {name for name, value in asdict(rules).items() if value == earliest[name]}

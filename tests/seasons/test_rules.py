@@ -37,6 +37,12 @@ def test_renewed_rules_keep_choices_and_drop_earlier_defaults():
     assert Rules.renewed(Rules.stored(chosen).to_json()) == Rules.parse(chosen)
 
 
-def test_renewing_todays_rules_changes_nothing():
-    rules = Rules.parse({"unknown_depth": 0})
+def test_the_earlier_realistic_preset_is_renewed_as_todays():
+    earlier = Rules.preset("realistic", {"taker_fee": 0.04, "min_price_confidence": 0})
+    assert Rules.renewed(earlier.to_json()) == Rules.preset("realistic")
+
+
+@pytest.mark.parametrize("chosen", [{"unknown_depth": 0}, {"taker_fee": 0.04}])
+def test_renewing_todays_rules_changes_nothing(chosen):
+    rules = Rules.preset("realistic", chosen)
     assert Rules.renewed(rules.to_json()) == rules

@@ -170,8 +170,9 @@ def _outcome(slug: str, version: Json, entry: str) -> Json:
         "page": version["page"],
         "entry": version["entry"] if decided else entry,
         "held": version["held"],
-        "held_because": version["held_because"],
-        "confirm_by": version["confirm_by"],
+        # A site that is finishing a season on release 0.1.0 sends neither.
+        "held_because": version.get("held_because", ""),
+        "confirm_by": version.get("confirm_by"),
     }
 
 

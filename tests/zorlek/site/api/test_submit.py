@@ -15,6 +15,7 @@ from tests.support.rows import make_entry, make_user
 from tests.support.versions import activate
 from tests.support.waiting import wait_for
 from tests.zorlek.site.api.calling import open_season
+from zorlek.site.api.root import api
 
 
 @pytest.fixture
@@ -55,6 +56,19 @@ def test_a_version_that_waits_is_a_failure_that_says_how_to_confirm(submit):
     assert held.returncode == 1
     assert held.stdout.startswith("Not active yet. It placed no orders")
     assert f"POST /api/v1/seasons/open/versions/{sha256}/confirm" in held.stdout
+
+
+@pytest.mark.sandbox
+def test_a_site_on_the_earlier_release_still_gives_its_verdict(submit, monkeypatch):
+    render = api.renderer.render
+
+    def as_earlier(request, data, **status):
+        later_fields = ("held_because", "confirm_by")
+        return render(request, {k: v for k, v in data.items() if k not in later_fields}, **status)
+
+    monkeypatch.setattr(api.renderer, "render", as_earlier)
+    done = submit(BOT, "--name", "Ada", "--attest", tried=True)
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "Accepted."), done.stderr
 
 
 def test_a_package_that_fails_its_checks_is_never_sent(submit):
