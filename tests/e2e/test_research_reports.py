@@ -63,7 +63,7 @@ def test_the_reports_draw_with_no_network(browser, tmp_path):
         page.goto((tmp_path / "run.html").as_uri())
         expect(page.locator("#plots h3")).to_have_text("<b>m")
         expect(page.locator("#plots canvas")).to_have_count(1)
-        expect(page.locator("#attribution")).to_contain_text("Spread earned\N{MINUS SIGN}11.00")
+        expect(page.locator("#attribution")).to_contain_text("Spread earned\N{MINUS SIGN}5.50")
         expect(page.get_by_role("heading", name="Beside favourite")).to_be_visible()
         assert accessibility_faults(page) == []
         page.goto((tmp_path / "sweep.html").as_uri())

@@ -65,7 +65,8 @@ def weather(extra_markets=0):
 
 
 def played(slug="season", extra=0, **fields):
-    season = make_season(slug, rules={"min_trading_days": 0}, **{"feed": "practice"} | fields)
+    rules = {"min_trading_days": 0, "unknown_depth": 0}  # its bots buy thousands of shares
+    season = make_season(slug, rules=rules, **{"feed": "practice"} | fields)
     attach_tape(season, weather(extra))
     for name, outcome in [
         ("Bull", "yes"),
