@@ -63,6 +63,7 @@ def test_a_bot_that_stops_trading_stops_the_upgrade():
         upgrades.require_bots_survive(DURING_WINDOW)
 
 
+@pytest.mark.sandbox
 def test_a_missing_package_stops_the_upgrade_and_blames_no_bot():
     going_live(trader())
     Version.objects.update(package="packages/gone.zip")
