@@ -71,7 +71,7 @@ def _json(value: object) -> bytes:
 
 def _parquet(tape: TapeSource) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as file:
-        parquet.write(file, tape.blocks(), tape.markets, tape.origin)
+        parquet.write_whole(file, tape)
         file.seek(0)
         yield from iter(lambda: file.read(PIECE), b"")
 

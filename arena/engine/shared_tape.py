@@ -10,7 +10,7 @@ from arena.tape.block import Block, TapeSource
 class SharedTape:
     def __init__(self, tape: TapeSource, keep: int = 2) -> None:
         self.first_ts, self.last_ts, self.markets = tape.first_ts, tape.last_ts, tape.markets
-        self.origin = tape.origin
+        self.origin, self.step, self.signals = tape.origin, tape.step, tape.signals
         self._tape = tape
         self._kept: deque[Block] = deque(maxlen=keep)
         self._reader: Iterator[Block] = iter(())

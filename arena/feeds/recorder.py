@@ -10,6 +10,7 @@ from arena.feeds.listings import Listing
 from arena.feeds.row_builder import CapturedBlock, CapturingRowBuilder
 from arena.feeds.venue import Stream, Venue
 from arena.tape.block import Block, Origin
+from arena.tape.signals import NO_SIGNALS
 from arena.tape.slices import cut
 from zorlek.lib.errors import Refused
 
@@ -44,6 +45,7 @@ class LiveTape:
         self.last_ts = self.first_ts + seconds - 1
         self.markets = {listing.market_id: listing.info for listing in sorted(listings)}
         self.origin = Origin(source=f"Recorded from {venue.name}'s live feed.")
+        self.step, self.signals = 1, NO_SIGNALS
         self.builder = CapturingRowBuilder(listings, self.first_ts)
         self.stream = venue.stream(self.builder, self.last_ts)
         self.stop, self.frames = stop, frames

@@ -25,6 +25,12 @@ class Tape(Leased):
     source = models.TextField(blank=True, help_text="Where its prices came from, and their credit.")
     filled_in = models.JSONField(default=list, blank=True, help_text="What was assumed.")
     spread = models.FloatField(null=True, blank=True, help_text="The assumed spread, in dollars.")
+    step = models.PositiveIntegerField(
+        default=1, help_text="The finest spacing of its prices, in seconds."
+    )
+    signal_names = models.JSONField(
+        default=list, blank=True, help_text="The signals themselves are in the download."
+    )
     fixed_spread = models.BooleanField(
         default=False,
         editable=False,

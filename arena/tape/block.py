@@ -7,13 +7,17 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from seasons.rules import ONE
+from arena.tape.signals import Signals
+from seasons.rules import DAY, ONE
 
 GRID = 100  # prices are whole millionths on a grid of 0.0001
 STEPS = ONE // GRID
 MAX_SPREAD = 100_000  # the widest book that still has a midpoint
 UNRESOLVED = -1
-MAX_MARKETS = 10_000
+MAX_MARKETS = 50_000
+MAX_OPEN_MARKETS = 500  # of a rolling tape, at any one second
+MAX_STEP = DAY
+MAX_FEE_RATE = 0.5
 MAX_MARKET_ID = 200
 MAX_DAYS = 3_650
 MAX_ROWS = 65_536  # in one block
@@ -53,14 +57,16 @@ class MarketInfo(NamedTuple):
     event: str | None = None  # the id that the markets of one event share
     exclusive: bool | None = None  # at most one market of that event pays
     tick_size: float | None = None  # the venue's price step, in dollars
+    series: str | None = None  # the line of short markets that it belongs to
+    fee_rate: float | None = None  # the venue's taker rate, on p(1 - p)
 
 
 @dataclass(frozen=True)
 class Block:
     """Every row of the seconds `first_ts` to `last_ts`, perhaps none.
 
-    Rows are in time order, one per second and market, and a market has none after its payout.
-    A payout row has no quotes, and its mark is the payout.
+    Rows are in order of time and then of market number, one per second and market. A market has
+    none after its payout. A payout row has no quotes, and its mark is the payout.
     """
 
     first_ts: int
@@ -98,7 +104,18 @@ class TapeSource(Protocol):
 
     @property
     def markets(self) -> Mapping[str, MarketInfo]:
-        """Every market of the whole tape, sorted by id."""
+        """Every market so far. Its position here is its number in a block, and means no more.
+
+        On a tape that is being recorded, this same mapping gains a market at its end before
+        `blocks` yields that market's first row.
+        """
+
+    @property
+    def step(self) -> int:
+        """The finest spacing of its prices, in seconds. The grid starts at `first_ts`."""
+
+    @property
+    def signals(self) -> Signals: ...
 
     @property
     def origin(self) -> Origin: ...
@@ -111,10 +128,28 @@ class TapeSource(Protocol):
 
 
 class Described:
+    """A finished tape with these market facts and, where given, this origin, step and signals."""
+
     def __init__(
-        self, source: TapeSource, known: Mapping[str, MarketInfo], origin: Origin | None = None
+        self,
+        source: TapeSource,
+        known: Mapping[str, MarketInfo],
+        origin: Origin | None = None,
+        *,
+        step: int | None = None,
+        signals: Signals | None = None,
     ) -> None:
         self.first_ts, self.last_ts = source.first_ts, source.last_ts
         self.markets = {name: known.get(name, info) for name, info in source.markets.items()}
         self.origin = origin or source.origin
+        self.step = step or source.step
+        self.signals = signals_within(self, source.signals if signals is None else signals)
         self.blocks = source.blocks
+
+
+def signals_within(tape: TapeSource, signals: Signals) -> Signals:
+    """Those that a bot could see on this tape: in its seconds, for its markets and events."""
+    markets = {"", *tape.markets}
+    events = {"", *(info.event for info in tape.markets.values())}
+    seen = signals.where(lambda key: key.market_id in markets and key.event in events)
+    return seen.between(tape.first_ts, tape.last_ts)

@@ -28,6 +28,12 @@ class Cleaner:
         self.size = np.zeros(markets)
         self.resolved = np.zeros(markets, bool)
 
+    def grow(self, markets: int) -> None:
+        """Make room for this many markets in all."""
+        new = Cleaner(max(0, markets - len(self.mark)))
+        for name, values in vars(new).items():
+            setattr(self, name, np.concatenate([getattr(self, name), values]))
+
     def remember(self, block: Block) -> None:
         """Take each market's state from this block's last rows, to continue after it."""
         markets, from_end = np.unique(block.market[::-1], return_index=True)

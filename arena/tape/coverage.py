@@ -26,6 +26,12 @@ class Coverage:
     has_depth: bool = False
     has_trades: bool = False
 
+    def grow(self, markets: int) -> None:
+        """The tape now has this many markets."""
+        joined = max(0, markets - len(self.quoted))
+        self.quoted += [False] * joined
+        self.unresolved += joined
+
     def add(self, block: Block) -> None:
         quoted = np.array(self.quoted, bool)
         for ts, any_quote in quote_changes(block, quoted, self.unquoted_since is None):
@@ -77,6 +83,7 @@ def coverage(source: TapeSource, so_far: Coverage | None = None) -> Coverage:
     first_ts, markets = source.first_ts, len(source.markets)
     covered = so_far or Coverage(first_ts, first_ts - 1, [False] * markets, markets, first_ts)
     for block in source.blocks(covered.through_ts + 1):
+        covered.grow(len(source.markets))
         covered.add(block)
     return covered
 

@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 
 from arena.tape.block import SECRET_SEED, UNRESOLVED, Block, MarketInfo, TapeSource
+from arena.tape.signals import Signal, signals_of
 from arena.tape.slices import take
 from seasons.rules import DAY, ONE
 
@@ -30,19 +31,35 @@ class Disguised:
         names = _shuffled_names("market", list(source.markets), random)
         events = sorted({info.event for info in source.markets.values() if info.event})
         event_names = _shuffled_names("event", events, random)
-        # `exclusive` goes too, since it stops being true once one of an event's markets is flipped.
+        series = sorted({info.series for info in source.markets.values() if info.series})
+        series_names = _shuffled_names("series", series, random)
         markets = {
             names[name]: MarketInfo(
                 end_ts=None if info.end_ts is None else info.end_ts + self._shift,
                 event=event_names.get(info.event or ""),
+                exclusive=info.exclusive,
                 tick_size=info.tick_size,
+                series=series_names.get(info.series or ""),
+                fee_rate=info.fee_rate,
             )
             for name, info in source.markets.items()
         }
         self.markets = dict(sorted(markets.items()))
         numbers = {name: number for number, name in enumerate(self.markets)}
         self._numbers = np.array([numbers[names[name]] for name in source.markets], np.uint16)
-        self._flipped = np.array([random.random() < 0.5 for _ in source.markets], bool)
+        flips = [random.random() < 0.5 for _ in source.markets]
+        self._flipped = np.array(flips, bool) & _can_flip(source)
+        self.step = source.step
+        self.signals = signals_of(
+            Signal(
+                ts + self._shift,
+                name,
+                value,
+                names.get(market_id or ""),
+                event_names.get(event or ""),
+            )
+            for ts, name, value, market_id, event in source.signals
+        )
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         for real in self._source.blocks(None if since is None else since - self._shift):
@@ -64,6 +81,15 @@ class Disguised:
                 payout=np.where(flipped & paid, ONE - real.payout, real.payout),
             )
             yield take(block, np.lexsort((block.market, block.ts)))
+
+
+def _can_flip(source: TapeSource) -> list[bool]:
+    """Swapping YES and NO would make `exclusive` untrue, and a signal about the market too."""
+    subjects = {(key.market_id, key.event) for key in source.signals.keys}
+    return [
+        not info.exclusive and subjects.isdisjoint([(name, ""), ("", info.event or ""), ("", "")])
+        for name, info in source.markets.items()
+    ]
 
 
 def _shuffled_names(prefix: str, names: Sequence[str], random: Random) -> dict[str, str]:

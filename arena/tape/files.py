@@ -57,7 +57,7 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
             with part.open("w", encoding="utf-8", newline="") as text:
                 return write_csv(source, text)
         with part.open("wb") as file:
-            return parquet.write(file, source.blocks(), source.markets, source.origin)
+            return parquet.write_whole(file, source)
 
 
 def _is_sample(path: Path) -> bool:

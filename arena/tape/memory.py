@@ -1,14 +1,15 @@
 """A small tape held whole in memory."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from arena.tape import raw
-from arena.tape.block import Block, MarketInfo, Origin
+from arena.tape.block import Block, MarketInfo, Origin, signals_within
 from arena.tape.cleaner import Cleaner
+from arena.tape.signals import NO_SIGNALS, Signal, Signals, signals_of
 from arena.tape.slices import cut
 
 
@@ -17,6 +18,8 @@ class MemoryTape:
     block: Block
     markets: Mapping[str, MarketInfo]
     origin: Origin = Origin()
+    step: int = 1
+    signals: Signals = NO_SIGNALS
 
     @property
     def first_ts(self) -> int:
@@ -37,6 +40,8 @@ def tape_of(
     last_ts: int | None = None,
     markets: Mapping[str, MarketInfo] | None = None,
     simulated: bool = False,
+    step: int = 1,
+    signals: Iterable[Signal] = (),
 ) -> MemoryTape:
     """A tape from rows with the CSV's column names, of which only `ts` and `market_id` are needed.
 
@@ -52,7 +57,8 @@ def tape_of(
     table = table[np.argsort(table["ts"], kind="stable")]
     seconds = [int(ts) for ts in (first_ts, last_ts, *table["ts"]) if ts is not None]
     block = Cleaner(len(known)).block(table, min(seconds), max(seconds))
-    return MemoryTape(block, dict(sorted(known.items())), Origin(simulated))
+    tape = MemoryTape(block, dict(sorted(known.items())), Origin(simulated), step)
+    return replace(tape, signals=signals_within(tape, signals_of(signals)))
 
 
 def _values(row: Mapping[str, Any]) -> list[float]:

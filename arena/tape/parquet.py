@@ -1,4 +1,4 @@
-"""The tape file: one Parquet table, with the tape's span and markets in its footer.
+"""The tape file: one Parquet table, with the tape's span, markets and signals in its footer.
 
 Also converts a block to and from that table, whose columns the CSV shares.
 """
@@ -6,7 +6,7 @@ Also converts a block to and from that table, whose columns the CSV shares.
 import base64
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import IO, Any, Self, TypeVar
 
 import numpy as np
@@ -18,22 +18,28 @@ from arena.tape import raw
 from arena.tape.block import (
     GRID,
     MAX_DAYS,
+    MAX_FEE_RATE,
     MAX_MARKETS,
     MAX_ROWS,
+    MAX_STEP,
     UNRESOLVED,
     Block,
     MarketInfo,
     Origin,
+    TapeSource,
+    signals_within,
 )
 from arena.tape.cleaner import has_midpoint
 from arena.tape.raw import MAX_SIZE, VALUES
+from arena.tape.signals import MAX_SIGNALS, NO_SIGNALS, Signals, from_table
 from arena.tape.slices import cut, gather
 from seasons.rules import DAY, ONE
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
 
-VERSION = 2
+VERSION = 3
 FOOTER_KEY = b"zorlek.tape"
+SIGNALS_KEY = b"zorlek.signals"
 MAGIC = b"PAR1"
 DAMAGE = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError)
 
@@ -49,8 +55,18 @@ SCHEMA = pa.schema(
 )
 
 
+def write_whole(file: IO[bytes], tape: TapeSource) -> int:
+    """Returns how many rows it has."""
+    return write(file, tape.blocks(), tape.markets, tape.origin, tape.step, tape.signals)
+
+
 def write(
-    file: IO[bytes], blocks: Iterable[Block], markets: Mapping[str, MarketInfo], origin: Origin
+    file: IO[bytes],
+    blocks: Iterable[Block],
+    markets: Mapping[str, MarketInfo],
+    origin: Origin,
+    step: int = 1,
+    signals: Signals = NO_SIGNALS,
 ) -> int:
     """Write one or more consecutive blocks, and return how many rows they had."""
     spans, rows = [], 0
@@ -71,11 +87,29 @@ def write(
             "version": VERSION,
             "first_ts": spans[0][0],
             "group_ends": [last for _, last in spans],
+            "step": step,
             **asdict(origin),
             "markets": [{"id": name, **info._asdict()} for name, info in markets.items()],
         }
         writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})
+        if signals:
+            writer.add_key_value_metadata({SIGNALS_KEY: pack_signals(signals)})
     return rows
+
+
+def pack_signals(signals: Signals) -> bytes:
+    """A Parquet file of their own, in base64, since other programs read a footer as text."""
+    file = pa.BufferOutputStream()
+    pq.write_table(signals.to_table(), file, compression="zstd", write_page_checksum=True)
+    return base64.b64encode(file.getvalue())
+
+
+def unpack_signals(packed: bytes) -> Signals:
+    data = pa.BufferReader(base64.b64decode(packed))
+    file = pq.ParquetFile(data, page_checksum_verification=True)
+    if file.metadata.num_rows > MAX_SIGNALS:
+        raise ValueError("it has too many signals")
+    return from_table(file.read(use_threads=False))
 
 
 @dataclass(frozen=True)
@@ -88,6 +122,8 @@ class ParquetTape:
     group_ends: list[int]
     markets: Mapping[str, MarketInfo]
     origin: Origin
+    step: int
+    signals: Signals
 
     @classmethod
     def of(cls, file: pq.ParquetFile, name: str) -> Self:
@@ -97,12 +133,15 @@ class ParquetTape:
                 raise InputError(f"{name} is in a newer tape format. Upgrade Zorlek to read it.")
             markets = {raw.market_id(each["id"]): _info(each) for each in footer["markets"]}
             first_ts, ends = int(footer["first_ts"]), [int(ts) for ts in footer["group_ends"]]
-            tape = cls(file, name, first_ts, ends, markets, _origin(footer))
+            packed = file.metadata.metadata.get(SIGNALS_KEY)
+            signals = unpack_signals(packed) if packed else NO_SIGNALS
+            step = int(footer.get("step", 1))
+            tape = cls(file, name, first_ts, ends, markets, _origin(footer), step, signals)
             if not tape._matches_footer():
                 raise ValueError("its footer does not describe it")
         except DAMAGE as error:
             raise damaged(name, error) from error
-        return tape
+        return replace(tape, signals=signals_within(tape, signals)) if signals else tape
 
     @property
     def last_ts(self) -> int:
@@ -139,7 +178,7 @@ class ParquetTape:
             and 0 <= self.first_ts <= self.group_ends[0]
             and self.last_ts < min(raw.MAX_TS, self.first_ts + MAX_DAYS * DAY)
             and len(self.markets) <= MAX_MARKETS
-            and list(self.markets) == sorted(self.markets)
+            and 1 <= self.step <= MAX_STEP
         )
 
 
@@ -165,10 +204,13 @@ def damaged(name: str, error: Exception) -> InputError:
 
 
 def _info(market: dict[str, Any]) -> MarketInfo:
-    """Format 1 has no event, exclusivity or tick size."""
+    """Format 1 has no event, exclusivity or tick size, and format 2 no series or fee rate."""
     tick_size = _optional(float, market.get("tick_size"))
     if tick_size is not None and not 0 < tick_size < 1:
         raise ValueError("a tick size is not between 0 and 1")
+    fee_rate = _optional(float, market.get("fee_rate"))
+    if fee_rate is not None and not 0 <= fee_rate <= MAX_FEE_RATE:
+        raise ValueError(f"a fee rate is not from 0 to {MAX_FEE_RATE}")
     return MarketInfo(
         str(market["question"]),
         tuple(map(str, market["outcomes"])),
@@ -176,6 +218,8 @@ def _info(market: dict[str, Any]) -> MarketInfo:
         _optional(str, market.get("event")),
         _optional(bool, market.get("exclusive")),
         tick_size,
+        _optional(str, market.get("series")),
+        fee_rate,
     )
 
 
@@ -196,9 +240,11 @@ def _optional(kind: Callable[[Any], T], value: object) -> T | None:
 def to_table(block: Block, ids: Sequence[str]) -> pa.Table:
     """Prices are in dollars, `mid` is the mark, and whatever is missing or unknown is null."""
     no_bid, no_ask, no_trade = block.bid == 0, block.ask == ONE, np.isnan(block.last)
+    numbers, places = np.unique(block.market, return_inverse=True)
+    present = pa.array([ids[number] for number in numbers.tolist()], pa.string())
     columns = [
         pa.array(block.ts),
-        pa.DictionaryArray.from_arrays(block.market.astype(np.int32), pa.array(ids, pa.string())),
+        pa.DictionaryArray.from_arrays(places.astype(np.int32), present),
         pa.array(block.mark / ONE),
         pa.array(block.bid / ONE, mask=no_bid),
         pa.array(block.ask / ONE, mask=no_ask),

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.tape.block import UNRESOLVED, Block, MarketInfo, Origin, TapeSource
+from arena.tape.block import UNRESOLVED, Block, MarketInfo, Origin, TapeSource, signals_within
+from arena.tape.signals import Signals
 from arena.tape.slices import cut, join, take, until
 from zorlek.lib.cells import Style
 from zorlek.lib.errors import InputError
@@ -30,6 +32,14 @@ class Part:
     def origin(self) -> Origin:
         return self.whole.origin
 
+    @property
+    def step(self) -> int:
+        return self.whole.step
+
+    @cached_property
+    def signals(self) -> Signals:
+        return signals_within(self, self.whole.signals)
+
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         kept = np.array([name in self.markets for name in self.whole.markets], bool)
         numbers = (np.cumsum(kept) - 1).astype(np.uint16)
@@ -47,10 +57,11 @@ def cut_tape(
 ) -> TapeSource:
     """The seconds from `start` up to but not including `stop`, for these markets or all.
 
-    Each market's standing quote opens the part. A market that resolved before it, or has its first
-    row after it, is left out.
+    The part starts on the tape's grid, with each market's standing quote and each standing signal.
+    A market that resolved before it, or has its first row after it, is left out.
     """
     first_ts = source.first_ts if start is None else max(start, source.first_ts)
+    first_ts += (source.first_ts - first_ts) % source.step
     last_ts = source.last_ts if stop is None else min(stop - 1, source.last_ts)
     if first_ts > last_ts:
         raise InputError(

@@ -9,6 +9,7 @@ import numpy as np
 from arena.tape.block import MAX_DAYS, SECRET_SEED, SIMULATED, Block, MarketInfo, Origin, TapeSource
 from arena.tape.cleaner import Cleaner
 from arena.tape.disguise import SOURCE as DISGUISED
+from arena.tape.signals import NO_SIGNALS, Signals
 from arena.tape.simulated_market import SimulatedMarket
 from arena.tape.slices import cut
 from seasons.rules import DAY
@@ -54,6 +55,8 @@ class SimulatedTape:
     seed: int
     pace: float
     origin: Origin = SIMULATED
+    step: int = 1
+    signals: Signals = NO_SIGNALS
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         return cut(self._days(), since)

@@ -53,12 +53,13 @@ def _store(season: Season, source: TapeSource, phase: str) -> tuple[Tape, list[C
         raise _already_attached(season)
     span = {"first_ts": source.first_ts, "last_ts": source.last_ts, "sealed_ts": source.last_ts}
     tape = Tape(season=season, phase=phase, **asdict(source.origin), **span)
+    tape.step, tape.signal_names = source.step, source.signals.names
     tape.coverage = asdict(coverage(source))
-    chunks = []
+    chunks, ids = [], dict(enumerate(source.markets))
 
     def stored() -> Iterator[Block]:
         for block in gather(source.blocks()):
-            chunks.append(store_chunk(tape, block, source.markets))
+            chunks.append(store_chunk(tape, block, ids))
             yield block
 
     tape.day_hashes = day_hashes(source, stored())
@@ -77,8 +78,8 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
     Chunk.objects.bulk_create(chunks)
     season.markets.filter(phase=tape.phase).delete()
     Market.objects.bulk_create(
-        Market(season=season, phase=tape.phase, market_id=name, **info._asdict())
-        for name, info in source.markets.items()
+        Market(season=season, phase=tape.phase, market_id=name, number=number, **info._asdict())
+        for number, (name, info) in enumerate(source.markets.items())
     )
     season.simulated = season.simulated or tape.simulated
     if tape.phase != Stage.FEEDBACK:

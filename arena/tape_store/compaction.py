@@ -45,7 +45,7 @@ def compact(tape: Tape, now: datetime) -> None:
     source = StoredTape(tape)
     for chunks in _neighbours(tape.chunks.all(), lambda chunk: chunk.rows, MAX_ROWS):
         block = join([source.read(chunk) for chunk in chunks])
-        _replace(chunks, store_chunk(tape, block, source.markets), now)
+        _replace(chunks, store_chunk(tape, block, dict(enumerate(source.markets))), now)
     for parts in _neighbours(tape.frames.all(), lambda part: part.size, MAX_FRAMES_BYTES):
         # Gzip files put end to end are one gzip file.
         gzipped = b"".join(store.get(part.file) for part in parts)

@@ -41,7 +41,5 @@ def update_coverage() -> None:
 def store_download(tape: Tape | PendingTape, source: TapeSource) -> str:
     """The whole tape as one file in the store, never held in memory."""
     return store.put_written(
-        tape.folder,
-        lambda file: parquet.write(file, source.blocks(), source.markets, source.origin),
-        ".parquet",
+        tape.folder, lambda file: parquet.write_whole(file, source), ".parquet"
     )

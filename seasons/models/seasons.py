@@ -301,6 +301,11 @@ class Market(models.Model):
     event = models.TextField(null=True)  # noqa: DJ001  # bots are shown None where it is unknown
     exclusive = models.BooleanField(null=True, help_text="At most one market of its event pays.")
     tick_size = models.FloatField(null=True)
+    series = models.TextField(null=True)  # noqa: DJ001
+    fee_rate = models.FloatField(null=True)
+    number = models.PositiveIntegerField(
+        null=True, editable=False, help_text="Its place in its tape. With none, ids give the order."
+    )
     gamma_id = models.CharField(max_length=40, blank=True)
     condition_id = models.CharField(max_length=80, blank=True)
     yes_token = models.CharField(max_length=100, blank=True)
@@ -310,7 +315,10 @@ class Market(models.Model):
     class Meta:
         ordering = ["market_id"]
         constraints = [
-            models.UniqueConstraint(fields=["season", "phase", "market_id"], name="market_once")
+            models.UniqueConstraint(fields=["season", "phase", "market_id"], name="market_once"),
+            models.UniqueConstraint(
+                fields=["season", "phase", "number"], name="market_number_once"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -39,6 +39,8 @@ class Market(NamedTuple):
     event: str | None = None
     exclusive: bool | None = None  # at most one market of that event pays
     tick_size: float | None = None
+    series: str | None = None  # a market of a series leaves the state once it has paid
+    fee_rate: float | None = None  # its own taker rate, under the fee basis `variance`
 
     def __hash__(self) -> int:
         return steady_hash(self)

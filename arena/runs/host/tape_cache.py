@@ -45,6 +45,7 @@ class HostedTape:
         tape = cache.tape
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
         self.markets, self.origin = tape.markets, tape.origin
+        self.step, self.signals = tape.step, tape.signals
         self._cache, self._ask = cache, ask
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:

@@ -105,6 +105,7 @@ class Recut:
     def __init__(self, tape, rng):
         self.first_ts, self.last_ts, self.markets = tape.first_ts, tape.last_ts, tape.markets
         self.sealed_ts, self.origin = self.last_ts, tape.origin
+        self.step, self.signals = tape.step, tape.signals
         starts = {self.first_ts, *rng.sample(range(self.first_ts, self.last_ts), 25)}
         spans = pairwise([*sorted(starts), self.last_ts + 1])
         self._blocks = [tape.block.between(first, after - 1) for first, after in spans]

@@ -16,7 +16,7 @@ from tests.support.tapes import rows_of
 from zorlek.lib.errors import InputError
 
 T = 1772928000  # 2026-03-08
-FACTS = {"rain": MarketInfo("Rain?", ("Wet", "Dry"), T + 99, "weather", True, 0.01)}
+FACTS = {"rain": MarketInfo("Rain?", ("Wet", "Dry"), T + 99, "weather", False, 0.01)}
 ROWS = [
     {"ts": T - 9, "market_id": "rain", "bid": 0.4, "ask": 0.42, "last": 0.41, "bid_size": 5},
     {"ts": T - 8, "market_id": "hail", "bid": 0.1, "ask": 0.12},
@@ -82,7 +82,7 @@ def test_a_disguise_names_nothing_and_keeps_each_path_or_its_mirror(tmp_path):
         assert shift
         assert shift % WEEK == 0
         name = rows_of(tape)[0].market_id
-        assert tape.markets[name] == MarketInfo("", (), T + 99 + shift, "event-1", None, 0.01)
+        assert tape.markets[name] == MarketInfo("", (), T + 99 + shift, "event-1", False, 0.01)
         first, _, last = (row for row in rows_of(tape) if row.market_id == name)
         seen.add((first.bid, first.ask, first.last, first.bid_size == 5, last.payout))
     assert seen == {(0.4, 0.42, 0.41, True, 1), (0.58, 0.6, 0.59, False, 0)}

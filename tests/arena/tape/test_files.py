@@ -115,7 +115,7 @@ def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
 
 def test_a_failed_write_leaves_the_old_file(path):
     class Failing:
-        markets, origin = SMALL.markets, SMALL.origin
+        markets, origin, step, signals = SMALL.markets, SMALL.origin, 1, SMALL.signals
 
         def blocks(self):
             yield SMALL.block

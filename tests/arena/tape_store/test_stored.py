@@ -139,7 +139,7 @@ def test_a_lost_chunk_or_an_edited_universe_is_the_platforms_fault(db):
     Chunk.objects.filter(first_ts=SOURCE.first_ts + 10).delete()
     with pytest.raises(PlatformError, match="no chunk for second"):
         rows_of(StoredTape(tape))
-    tape.season.markets.create(market_id="added")
+    tape.season.markets.filter(market_id="ash").update(market_id="renamed")
     with pytest.raises(PlatformError, match="markets"):
         rows_of(StoredTape(tape))
 
