@@ -8,7 +8,7 @@ from seasons.presets import CALENDAR
 
 # Builders rely on these when they enter, so they freeze when the window opens.
 TERMS = (
-    *("slug", "format", "feed", "settings", "prize_pool", "prize_split", "sponsor"),
+    *("slug", "format", "feed", "series", "settings", "prize_pool", "prize_split", "sponsor"),
     *("adults_only", "unlisted"),  # a season is then unlisted with a reason, on the record
 )
 # A live or forward season's tapes are created from its dates this long before the window closes.
@@ -73,7 +73,8 @@ def _contest(season: Season) -> list[tuple[Phase, str, str, datetime, str]]:
     meaning = "Enter, form a team, and upload new versions."
     window = (Phase.WINDOW, "Submission window", meaning, season.window_closes, "Uploads close")
     if season.forward:
-        meaning = "The markets are fixed. Each day's prices are fetched, and every entry runs on."
+        fixed = "series" if season.series else "markets"
+        meaning = f"The {fixed} are fixed. Each day's prices are fetched, and every entry runs on."
         return [window, (Phase.LIVE, "Running", meaning, season.closes, "Closes")]
     if season.has_secret_tape:
         meaning = "Every entry runs once on the hidden tape."

@@ -1,6 +1,6 @@
 """The usual kinds of season, so that a maintainer need only name one and say when it opens."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import accumulate
 
@@ -19,6 +19,7 @@ class Preset:
     days: tuple[float, float, float, float]  # window, shakedown, live, appeals
     rules: dict[str, float] = field(default_factory=dict)
     forward: bool = False
+    rolling: bool = False  # the form asks for its series
 
     def season(self, opens: datetime, **fields: object) -> Season:
         """Build an unsaved season from this preset."""
@@ -84,4 +85,45 @@ PRESETS = {
         Feed.LIVE,
         (14, 0, 90, 7),
     ),
+}
+PRESETS |= {
+    name: replace(PRESETS[like], label=label, rolling=True, format=format_)
+    for name, like, format_, label in (
+        (
+            "rolling",
+            "tournament",
+            Format.TOURNAMENT,
+            "Rolling live tournament: 14 days to submit, 7 of shakedown, 90 live",
+        ),
+        (
+            "rolling-arena",
+            "arena",
+            Format.ARENA,
+            "Rolling live arena: the same, with the desk and a rating",
+        ),
+        (
+            "rolling-forward",
+            "forward",
+            Format.TOURNAMENT,
+            "Rolling forward: 14 days to submit, then 35 on prices that are fetched daily",
+        ),
+        (
+            "rolling-forward-arena",
+            "forward",
+            Format.ARENA,
+            "Rolling forward arena: the same, with the desk and a rating",
+        ),
+        (
+            "rolling-class",
+            "class",
+            Format.TOURNAMENT,
+            "Rolling class: 14 days to submit, then one run on a hidden month of the series",
+        ),
+        (
+            "rolling-practice",
+            "practice",
+            Format.TOURNAMENT,
+            "Rolling practice: open for a year, on the last month of the series",
+        ),
+    )
 }

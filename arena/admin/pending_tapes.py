@@ -34,7 +34,8 @@ def choose(tapes: admin.ModelAdmin, request: HttpRequest) -> HttpResponse:
         return redirect("admin:arena_tape_pending", earlier.pk)
     source = request.GET.get("source", "")
     kind = SOURCES.get(source, TapeUpload)
-    form = kind(request.POST or None, request.FILES or None, initial={"season": season})
+    initial = {"season": season, "series": request.GET.getlist("series")}
+    form = kind(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():
         try:
             require_impartial(signed_in(request), form.cleaned_data["season"])

@@ -11,7 +11,7 @@ from arena.feeds import live_tapes
 from arena.feeds.listings import UNIVERSE_SIZE, Limits, Listing
 from arena.feeds.venue import current_venue
 from arena.models import Tape
-from arena.tape_store.chunks import StoredTape, seal
+from arena.tape_store.chunks import StoredTape
 from arena.tape_store.hashes import publish
 from seasons.models import Season, Stage, UniverseChoice
 from zorlek.lib.errors import PlatformError
@@ -44,6 +44,9 @@ def universe_of(season: Season, on_page: Callable[[], None] = lambda: None) -> l
 
 def _open(season: Season, stage: Stage) -> None:
     """Choose the universe under a lease, so that a slow venue ties up only one worker."""
+    if season.series:
+        live_tapes.open_feed(season, stage, [])
+        return
     choice, _ = UniverseChoice.objects.get_or_create(season=season, phase=stage)
     lease = claim(UniverseChoice.objects.all(), choice.pk, timezone.now(), CHOICE_LEASE)
     if lease is None:
@@ -62,7 +65,7 @@ def _end_with_outage(tape: Tape, now: datetime) -> None:
         builder = live_tapes.resumed(tape, StoredTape(tape).blocks())
         builder.advance(tape.last_ts + 1)
         with suppress(LeaseLost):
-            seal(lease, *builder.take_captured())
+            live_tapes.seal_captured(lease, builder.take_captured())
             lease.release()
 
 

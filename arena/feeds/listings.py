@@ -29,6 +29,10 @@ class Listing(NamedTuple):
     tick_size: float | None = None
     volume: float | None = None  # over its whole life
     price: float | None = None  # the YES mark when it was listed
+    series: str | None = None  # the slug of the series in which it was found
+    fee_rate: float | None = None
+    enters_ts: int | None = None  # the first second at which a rolling tape may have it
+    closed_ts: int | None = None
 
     @property
     def tokens(self) -> tuple[str, str]:
@@ -36,9 +40,7 @@ class Listing(NamedTuple):
 
     @property
     def info(self) -> MarketInfo:
-        return MarketInfo(
-            self.question, self.outcomes, self.end_ts, self.event, self.exclusive, self.tick_size
-        )
+        return MarketInfo(*(getattr(self, name) for name in MarketInfo._fields))
 
 
 class Limits(NamedTuple):

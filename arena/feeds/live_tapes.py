@@ -7,16 +7,19 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from arena.feeds.listings import Listing
-from arena.feeds.row_builder import CapturingRowBuilder
+from arena.feeds.row_builder import CapturedBlock, CapturingRowBuilder
+from arena.feeds.series import Series
+from arena.feeds.venue import ROLLING_STEP
 from arena.models import Tape
 from arena.tape.block import Block
-from arena.tape_store.chunks import markets_of
+from arena.tape_store.chunks import markets_of, seal
 from seasons.formats import ON_CHAIN
 from seasons.models import Feed, Market, Season, Stage
+from zorlek.lib.leases import Lease
 
 # The universe is chosen this long ahead, so that a stage has quotes in its first second.
 LEAD = timedelta(minutes=5)
-_NOT_STORED = ("tradable", "payout", "volume", "price")
+_NOT_STORED = ("tradable", "payout", "volume", "price", "enters_ts", "closed_ts")
 _FIELDS = tuple(name for name in Listing._fields if name not in _NOT_STORED)
 
 
@@ -41,17 +44,33 @@ def span(season: Season, stage: Stage) -> tuple[datetime, datetime]:
 
 @transaction.atomic
 def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> Tape:
-    """Fix the stage's universe and give it an empty tape. The first universe stands."""
+    """Fix the stage's universe and give it an empty tape. The first universe stands.
+
+    A rolling season's starts with no markets.
+    """
     first_ts, end_ts = (int(moment.timestamp()) for moment in span(season, stage))
     seconds = {"first_ts": first_ts, "last_ts": end_ts - 1, "sealed_ts": first_ts - 1}
+    if season.series and season.forward:
+        seconds["step"] = ROLLING_STEP
     tape, created = Tape.objects.get_or_create(season=season, phase=stage, defaults=seconds)
     if created:
         season.markets.filter(phase=stage).delete()
         Market.objects.bulk_create(
-            Market(season=season, phase=stage, **{name: getattr(each, name) for name in _FIELDS})
-            for each in universe
+            market_row(each, season=season, phase=stage) for each in universe
         )
     return tape
+
+
+def market_row(listing: Listing, **fields: object) -> Market:
+    return Market(**{name: getattr(listing, name) for name in _FIELDS}, **fields)
+
+
+def series_of(season: Season) -> list[Series]:
+    return [Series(**each) for each in season.series]
+
+
+def seal_captured(lease: Lease, captured: CapturedBlock) -> None:
+    seal(lease, captured.block, captured.frames, [market_row(each) for each in captured.entered])
 
 
 def unfinished_tapes() -> QuerySet[Tape]:

@@ -6,15 +6,19 @@ from contextlib import closing
 from pathlib import Path
 from threading import Event
 
+from arena.feeds.discovery import open_stream
 from arena.feeds.listings import Listing
 from arena.feeds.row_builder import CapturedBlock, CapturingRowBuilder
+from arena.feeds.series import Series
 from arena.feeds.venue import Stream, Venue
 from arena.tape.block import Block, Origin
 from arena.tape.signals import NO_SIGNALS
 from arena.tape.slices import cut
+from seasons.rules import DAY
 from zorlek.lib.errors import Refused
 
 FLUSH_SECONDS = 10
+RECORDED_AHEAD = 31 * DAY
 
 
 def record(
@@ -31,7 +35,10 @@ def record(
 
 
 class LiveTape:
-    """A tape that is recorded as it is read, so it can be read once. Setting `stop` ends it."""
+    """A tape that is recorded as it is read, so it can be read once. Setting `stop` ends it.
+
+    The markets of `series` join `markets` as they get their first quotes.
+    """
 
     def __init__(
         self,
@@ -40,19 +47,22 @@ class LiveTape:
         seconds: int,
         stop: Event,
         frames: Path | None,
+        series: Sequence[Series] = (),
     ) -> None:
         self.first_ts = int(time.time()) + 1
         self.last_ts = self.first_ts + seconds - 1
-        self.markets = {listing.market_id: listing.info for listing in sorted(listings)}
         self.origin = Origin(source=f"Recorded from {venue.name}'s live feed.")
         self.step, self.signals = 1, NO_SIGNALS
-        self.builder = CapturingRowBuilder(listings, self.first_ts)
-        self.stream = venue.stream(self.builder, self.last_ts)
+        self.builder = CapturingRowBuilder(sorted(listings), self.first_ts)
+        self.markets = self.builder.infos
+        # A recording is seldom as long as a market, so it takes those that outlast it too.
+        ends_by = self.last_ts + RECORDED_AHEAD
+        self.stream = open_stream(venue, self.builder, self.last_ts, series, ends_by)
         self.stop, self.frames = stop, frames
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         self._append_frames(b"")  # a path that cannot be written fails before anything is recorded
-        for block, frames in record(
+        for block, frames, _ in record(
             self.stream, self.builder, self.last_ts, self.stop, FLUSH_SECONDS
         ):
             self._append_frames(frames)
@@ -60,6 +70,8 @@ class LiveTape:
         self.last_ts = self.builder.second - 1
         if self.last_ts < self.first_ts:
             raise Refused("It was stopped before a whole second was recorded.")
+        if not self.markets:
+            raise Refused("No market of those series had a quote in that time.")
 
     def _append_frames(self, frames: bytes) -> None:
         if self.frames:

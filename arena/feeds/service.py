@@ -15,12 +15,13 @@ from django.db import connection
 from django.utils import timezone
 
 from arena.feeds import live_tapes
+from arena.feeds.discovery import open_stream
 from arena.feeds.recorder import record
 from arena.feeds.row_builder import CapturedBlock
 from arena.feeds.venue import Stream, current_venue
 from arena.models import Tape
 from arena.tape.block import Block
-from arena.tape_store.chunks import StoredTape, seal
+from arena.tape_store.chunks import StoredTape
 from arena.tape_store.hashes import publish
 from zorlek.lib.errors import PlatformError
 from zorlek.lib.http import RetryPolicy
@@ -88,7 +89,8 @@ class RecorderService:
 
     def _record(self, tape: Tape) -> None:
         builder = live_tapes.resumed(tape, self._read(tape))
-        stream = current_venue().stream(builder, tape.last_ts)
+        series = live_tapes.series_of(tape.season)
+        stream = open_stream(current_venue(), builder, tape.last_ts, series)
         unsealed: queue.SimpleQueue[CapturedBlock] = queue.SimpleQueue()
         halt = Event()
 
@@ -117,7 +119,7 @@ class RecorderService:
     def _seal(self, block: CapturedBlock, stream: Stream) -> None:
         # Renew at each attempt: while the store is away, only this recorder has those seconds.
         _renew(self.heartbeat.beat, stream.alive_at)
-        seal(self.lease, *block)
+        live_tapes.seal_captured(self.lease, block)
 
     def _read(self, tape: Tape) -> Iterator[Block]:
         for block in StoredTape(tape).blocks():

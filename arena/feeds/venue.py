@@ -5,10 +5,11 @@ import pkgutil
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from arena.feeds.listings import DEFAULT_LIMITS, UNIVERSE_SIZE, Limits, Listing
 from arena.feeds.row_builder import CapturingRowBuilder
+from arena.feeds.series import Pace, Series, check_count
 from arena.tape.block import MAX_SPREAD, TapeSource
 from seasons.rules import DAY, ONE
 from zorlek.lib.errors import InputError
@@ -21,12 +22,20 @@ VENUES = {
 SPREAD = 0.02
 NARROWEST_SPREAD, WIDEST_SPREAD = 0.001, MAX_SPREAD / ONE
 MAX_BUSIEST = 100
+ROLLING_STEP = 60  # seconds between the prices of a rolling tape from history
 MAX_MARKET_DAYS = 10_000  # the rows are held in memory
+
+
+class Growth(NamedTuple):
+    """A rolling tape that has its seconds before `since`, and takes markets to `ends_by`."""
+
+    since: int
+    ends_by: int
 
 
 @dataclass(frozen=True)
 class Request:
-    """The `days` before second `until`, of the markets and events in `names` or the busiest."""
+    """The `days` before second `until`: of `series`, of those in `names`, or of the busiest."""
 
     days: float
     until: int
@@ -40,6 +49,12 @@ class Request:
     ids: Mapping[str, str] = field(default_factory=dict)
     # In place of the venue's end dates, which it may have moved since a growing tape began.
     end_times: Mapping[str, int | None] = field(default_factory=dict)
+    series: Sequence[Series] = ()
+    growth: Growth | None = None  # with it, `ids` are the tape's markets that have yet to pay
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> "Request":
+        return cls(**{**fields, "series": [Series(*each) for each in fields.get("series", ())]})
 
     @property
     def span(self) -> range:
@@ -58,6 +73,7 @@ class Request:
             )
         if not 1 <= self.busiest <= MAX_BUSIEST:
             raise InputError(f"The number of markets must be from 1 to {MAX_BUSIEST}.")
+        check_count(self.series)
         venue.check_request(self)
 
     def check_size(self, markets: int) -> None:
@@ -77,13 +93,17 @@ class Progress(NamedTuple):
 class Fetched(NamedTuple):
     tape: TapeSource
     remarks: list[str]  # shown once, to whoever fetched it; lasting notes go in the tape's origin
+    listings: Mapping[str, Listing] = {}  # by market id; a rolling tape needs them to grow
 
 
 class Stream(Protocol):
     """Live quotes and resolutions, from a socket or by polling."""
 
-    alive_at: float | None  # when the feed was last known to work
     skipped: Counter[str]  # frames that were "unknown" or "malformed"
+
+    @property
+    def alive_at(self) -> float | None:
+        """When the feed was last known to work."""
 
     def step(self) -> None:
         """Wait briefly, then pass on to the row builder whatever has happened.
@@ -106,8 +126,20 @@ class Venue(Protocol):
         Call `on_page` after each request, to renew a lease.
         """
 
+    def list_series(self) -> list[Series]:
+        """Every series that is still running."""
+
+    def find_series(self, slug: str) -> Series:
+        """Raise InputError if there is none."""
+
+    def series_markets(self, series: Series, ending: range, only_open: bool) -> list[Listing]:
+        """Its two-outcome order-book markets that end in those seconds."""
+
     def stream(self, builder: CapturingRowBuilder, last_ts: int) -> Stream:
-        """A feed of the row builder's markets, which never advances it past `last_ts + 1`."""
+        """A feed of the row builder's markets, which never advances it past `last_ts + 1`.
+
+        Markets may join the builder between steps.
+        """
 
     def check_request(self, request: Request) -> None:
         """Raise InputError for history that the venue cannot have, without asking it."""
@@ -116,6 +148,16 @@ class Venue(Protocol):
         self, request: Request, now: int, report: Callable[[Progress], None]
     ) -> Fetched:
         """Past prices and payouts, each stamped no earlier than it was known."""
+
+
+def find_all(venue: Venue, slugs: Sequence[str]) -> list[Series]:
+    check_count(distinct := list(dict.fromkeys(slug.strip().lower() for slug in slugs)))
+    return [venue.find_series(slug) for slug in distinct]
+
+
+def pace_of(venue: Venue, series: Series, now: int) -> Pace:
+    ending = range(now - series.sample_days * DAY, now)
+    return Pace.of(series, venue.series_markets(series, ending, only_open=False), now)
 
 
 def current_venue() -> Venue:

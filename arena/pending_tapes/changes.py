@@ -32,7 +32,8 @@ def propose_tape(season: Season, source: TapeSource, description: str) -> Pendin
 
 def request_fetch(season: Season, request: Request) -> PendingTape:
     """The request names its last second, so every retry fetches the same days."""
-    which = ", ".join(request.names) or f"the {request.busiest} busiest markets"
+    names = [series.slug for series in request.series] or request.names
+    which = ", ".join(names) or f"the {request.busiest} busiest markets"
     description = f"{current_venue().name}'s price history: {request.days:g} days of {which}"
     return _create(
         season, description=description[:300], status=Status.FETCHING, request=asdict(request)

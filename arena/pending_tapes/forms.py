@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from arena.feeds.listings import UNIVERSE_SIZE
+from arena.feeds.series_choice import FETCH_DAYS, SeriesField
 from arena.feeds.venue import MAX_BUSIEST, SPREAD, Request, current_venue
 from arena.models import PendingTape, Tape
 from arena.pending_tapes.changes import propose_tape, request_fetch
@@ -96,15 +97,18 @@ class TapeFetch(SeasonChoice):
         "markets can look up what happened."
     )
 
-    days = forms.FloatField(initial=35)
+    days = forms.FloatField(initial=FETCH_DAYS)
     until = forms.DateField(
         required=False,
         widget=forms.DateInput({"type": "date"}),
         help_text="The tape ends at 00:00 UTC on this day. Blank means now.",
     )
+    series = SeriesField(
+        required=False, help_text="For a rolling tape: all their markets, the paid ones too."
+    )
     names = forms.CharField(
         required=False,
-        label="Markets",
+        label="Or markets",
         max_length=20_000,
         widget=forms.Textarea({"rows": 3, "cols": 60}),
         help_text="Slugs, or pasted addresses of markets or events, one a line.",
@@ -122,6 +126,10 @@ class TapeFetch(SeasonChoice):
         help_text="The least spread, in dollars. History has one price, so quotes are assumed.",
     )
 
+    def clean(self) -> None:
+        if self.cleaned_data.get("series") and self.cleaned_data.get("names"):
+            raise forms.ValidationError("Choose series or name markets, not both.")
+
     def save(self) -> PendingTape:
         given, now = self.cleaned_data, int(timezone.now().timestamp())
         until = now - now % 60
@@ -138,6 +146,7 @@ class TapeFetch(SeasonChoice):
             given["spread"],
             rules.max_markets_per_event,
             float(rules.min_market_price),
+            series=given["series"],
         )
         request.check(current_venue(), now)
         pending = request_fetch(given["season"], request)

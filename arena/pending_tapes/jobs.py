@@ -49,8 +49,8 @@ def _fetch(pending: PendingTape, lease: Lease) -> None:
             raise PlatformError(
                 f"The job stopped {MAX_STARTS} times before it was done. The server's log says why."
             )
-        request, now = Request(**pending.request or {}), int(timezone.now().timestamp())
-        tape, remarks = current_venue().fetch_history(request, now, report)
+        request, now = Request.from_json(pending.request or {}), int(timezone.now().timestamp())
+        tape, remarks, _ = current_venue().fetch_history(request, now, report)
         fields = store_with_preview(pending, tape, remarks)
     except (InputError, PlatformError) as error:
         lease.release(status=PendingTape.Status.FAILED, message=str(error))

@@ -60,6 +60,9 @@ class Season(models.Model):
     forward = models.BooleanField(
         default=False, help_text="Its tape is fetched day by day, after the window has closed."
     )
+    series = models.JSONField(
+        default=list, blank=True, help_text="Those whose markets join a live or forward tape."
+    )
     window_opens = models.DateTimeField()
     window_closes = models.DateTimeField(help_text="Also the start of any shakedown.")
     live_starts = models.DateTimeField()
@@ -201,7 +204,8 @@ class Season(models.Model):
             return "Chain season"
         if self.is_practice:
             return "Practice season"
-        return f"{'Forward' if self.forward else self.get_feed_display()} {self.format}"
+        kind = f"{'Forward' if self.forward else self.get_feed_display()} {self.format}"
+        return f"Rolling {kind.lower()}" if self.series else kind
 
     @property
     def unit(self) -> str:

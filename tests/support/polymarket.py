@@ -7,7 +7,6 @@ with Polymarket() as venue:
     venue.resolve("rain", 1)
 """
 
-import hashlib
 import json
 import threading
 import time
@@ -19,33 +18,14 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 from arena.feeds.polymarket.addresses import Addresses, variable
+from tests.support.polymarket_gamma import Gamma
 
 ECHO = "ECHO"  # the venue does not know this message, and says so
 
 
-def gamma_record(slug, number=1, **fields):
-    digest = hashlib.sha256(slug.encode()).hexdigest()
-    return {
-        "id": str(number),
-        "slug": slug,
-        "conditionId": f"0x{digest}",
-        "question": f"Will it be {slug}?",
-        "outcomes": '["Yes", "No"]',
-        "outcomePrices": '["0.5", "0.5"]',
-        "clobTokenIds": json.dumps([str(int(digest, 16) + each) for each in (0, 1)]),
-        "endDate": "2100-01-01T00:00:00Z",
-        "volume1wk": 1000,
-        "volumeNum": float(fields.get("volume1wk") or 1000),
-        "active": True,
-        "closed": False,
-        "acceptingOrders": True,
-        "enableOrderBook": True,
-    } | fields
-
-
-class Polymarket:
+class Polymarket(Gamma):
     def __init__(self):
-        self.records = {}  # slug to Gamma record
+        super().__init__()
         self.books = {}  # slug to (bids, asks) of YES, each price text to size text
         self.requests = []  # (path, query) of each HTTP request
         self.messages = []  # all that clients sent over the socket
@@ -54,9 +34,7 @@ class Polymarket:
         self.mute = False  # the socket says nothing at all
         self.opening = None  # a frame to send in place of the opening books
         self.failing = {}  # path to the status that it answers with
-        self.hides_v2 = False  # Protocol V2 markets are listed only on request
-        self.ignored = set()  # parameters that Gamma does not know
-        self.before_page = lambda: None  # where a test makes Gamma slow
+        self.refusing = False  # the socket closes as soon as it opens
         self._subscribers = {}
         self._lock = threading.RLock()
 
@@ -81,15 +59,10 @@ class Polymarket:
 
     def add(self, slug, bid=None, ask=None, size=1000, **fields):
         """List a market. It has a book if it is given a side."""
-        self.records[slug] = gamma_record(slug, len(self.records) + 1, **fields)
+        self.list_market(slug, **fields)
         if bid or ask:
             self.quote(slug, bid, ask, size)
         return self.records[slug]
-
-    def tokens(self, slug):
-        record = self.records[slug]
-        v2 = record.get("version") == "v2"
-        return record["positionIds"] if v2 else json.loads(record["clobTokenIds"])
 
     def quote(self, slug, bid, ask, size=1000):
         """Make these the only levels, and send the changes for both tokens."""
@@ -123,6 +96,7 @@ class Polymarket:
             tokens = self.tokens(slug)
             winner = {"winning_asset_id": tokens[payout == 0]} if payout in (0, 1) else {}
             self._announce(slug, "market_resolved", assets_ids=tokens, **winner)
+            self._close_finished_sockets()
 
     def send(self, frame):
         """Send text or JSON to every subscriber."""
@@ -145,28 +119,26 @@ class Polymarket:
                 if token != self.tokens(slug)[0]:
                     bids, asks = ({_flip(p): s for p, s in side.items()} for side in (asks, bids))
                 sides = {"bids": _levels(bids), "asks": _levels(asks)[::-1]}
-                return self._event(slug, "book", asset_id=token, **sides)
+                return self._frame(slug, "book", asset_id=token, **sides)
         return None
 
-    def keyset(self, query):
-        self.before_page()
-        query = {name: values for name, values in query.items() if name not in self.ignored}
-        floor = float(query.get("volume_num_min", [0])[0])
-        closed, v2 = query.get("closed") == ["true"], query.get("version") == ["v2"]
-        records = [
-            record
-            for record in self.records.values()
-            if record.get("volumeNum", 0) >= floor
-            and bool(record.get("closed")) == closed
-            and record["id"] in query.get("id", [record["id"]])
-            and (not self.hides_v2 or (record.get("version") == "v2") == v2)
-        ]
-        start = int(query.get("after_cursor", [0])[0])
-        stop = start + min(100, int(query.get("limit", [20])[0]))
-        cursor = {"next_cursor": str(stop)} if stop < len(records) else {}
-        return {"markets": records[start:stop], **cursor}
+    def books_of(self, path, asked):
+        if path != "/books" or len(asked) > 500:
+            return 400, {"error": "bad request"}
+        books = (self.book_of(each["token_id"]) for each in reversed(asked))
+        return 200, list(filter(None, books))
 
-    def _event(self, slug, kind, **fields):
+    def _close_finished_sockets(self):
+        with self._lock:
+            unresolved = [
+                slug for slug, record in list(self.records.items()) if not record["closed"]
+            ]
+            tokens = {token for slug in unresolved for token in self.tokens(slug)}
+            finished = [each for each, own in self._subscribers.items() if not own & tokens]
+        for socket in finished:
+            socket.close(1000, "all subscribed assets resolved")
+
+    def _frame(self, slug, kind, **fields):
         stamp = {"timestamp": str(int(time.time() * 1000)), "event_type": kind}
         return {"market": self.records[slug]["conditionId"], **fields, **stamp}
 
@@ -174,7 +146,7 @@ class Polymarket:
         with self._lock:
             for socket, tokens in self._subscribers.items():
                 if tokens & set(self.tokens(slug)) and not self.frozen:
-                    self._send(socket, self._event(slug, kind, **fields))
+                    self._send(socket, self._frame(slug, kind, **fields))
 
     def _send(self, socket, frame):
         if not self.mute:
@@ -183,6 +155,8 @@ class Polymarket:
 
     def _talk(self, socket):
         self.connections += 1
+        if self.refusing:
+            return
         try:
             for text in socket:
                 self.messages.append(text)
@@ -203,33 +177,31 @@ class Polymarket:
         tokens = self._subscribers.setdefault(socket, set())
         if message.get("operation") == "unsubscribe":
             return tokens.difference_update(message["assets_ids"])
-        tokens.update(message["assets_ids"])
+        new = [token for token in message["assets_ids"] if token not in tokens]
+        tokens.update(new)
         if self.opening is not None:
             self._send(socket, self.opening)
-        elif not self.frozen:
-            books = filter(None, map(self.book_of, message["assets_ids"]))
+        elif new and not self.frozen:
+            books = filter(None, map(self.book_of, new))
             self._send(socket, json.dumps(list(books)) + "\n")
         return None
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._reply("/markets/keyset", self.server.venue.keyset)
+        self._reply(self.server.venue.catalogue)
 
     def do_POST(self):
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        books = (self.server.venue.book_of(each["token_id"]) for each in reversed(asked))
-        self._reply("/books", lambda _: list(filter(None, books)))
+        self._reply(lambda path, _: self.server.venue.books_of(path, asked))
 
-    def _reply(self, route, answer):
+    def _reply(self, answer):
         address, venue = urlsplit(self.path), self.server.venue
-        query = parse_qs(address.query)
-        status = venue.failing.get(address.path, 200 if address.path == route else 404)
+        query, status = parse_qs(address.query), venue.failing.get(address.path)
         if self.headers["User-Agent"].lower().startswith("python"):
             status = 403
-        if "offset" in query:
-            status = 422
-        body = json.dumps(answer(query) if status == 200 else {"error": status}).encode()
+        status, reply = (status, {"error": status}) if status else answer(address.path, query)
+        body = json.dumps(reply).encode()
         venue.requests.append((address.path, query))
         with suppress(ConnectionError):
             self.send_response(status)

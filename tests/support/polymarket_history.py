@@ -13,15 +13,15 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from arena.feeds.polymarket.addresses import Addresses, variable
 from seasons.rules import DAY
-from tests.support.polymarket import gamma_record
+from tests.support.polymarket_gamma import Gamma, iso, window
 
 KEPT = {60: 7 * DAY, 300: 60 * DAY, 1_800: 90 * DAY, 10_800: math.inf, 43_200: math.inf}
 LONGEST_WINDOW = 15 * DAY
-PRICES = "/v2/prices-history"
+PRICES, BATCH = "/v2/prices-history", "/batch-prices-history"
 
 
 def waves(phase=0):
@@ -34,18 +34,15 @@ def waves(phase=0):
     return price
 
 
-def iso(ts):
-    return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
-class History:
+class History(Gamma):
     def __init__(self, now=None):
+        super().__init__()
         self.now = now or int(time.time())
-        self.records = {}  # slug to Gamma record
-        self.events = {}  # slug to the slugs of its markets
         self.prices = {}  # YES token to its price at each second, or None where it has none
         self.settled = {}  # YES token to (second, payout)
         self.resolutions = {}  # condition id to its row
+        self.on_chain = {}  # YES token to its place in that row's payouts
+        self.not_on_clob = set()  # tokens for which the CLOB has no history
         self.requests = []  # (path, query)
         self.page_size = 10_000
         self.kept = dict(KEPT)
@@ -65,22 +62,26 @@ class History:
         self._http.shutdown()
         self._http.server_close()
 
-    def add(self, slug, price=None, event=None, **fields):
-        record = self.records[slug] = gamma_record(slug, len(self.records) + 1, **fields)
+    def add(self, slug, price=None, **fields):
+        record = self.list_market(slug, **fields)
         self.prices[self._yes(slug)[1]] = price or waves(len(self.records))
-        if event:
-            self.events.setdefault(event, []).append(slug)
-            record["events"] = [{"id": "1", "slug": event}]
         return record
 
-    def resolve(self, slug, at, payout, shape="payouts"):
-        """`shape` is the form of its row in /v2/resolutions: payouts, price, disputed or none."""
+    def resolve(self, slug, at, payout, shape="payouts", swapped=False):
+        """`shape` is the form of its row in /v2/resolutions: payouts, price, disputed or none.
+
+        If `swapped`, the chain has the outcomes in the other order from Gamma.
+        """
         record, (index, token) = self.records[slug], self._yes(slug)
-        shares = [1 - payout, payout] if index else [payout, 1 - payout]
+        prices = [1 - payout, payout] if index else [payout, 1 - payout]
+        shares, self.on_chain[token] = (prices[::-1], 1 - index) if swapped else (prices, index)
         closed = f"{datetime.fromtimestamp(at - 90, UTC):%Y-%m-%d %H:%M:%S}+00"
         record |= {"closed": True, "closedTime": closed}
         scaled = str(round(shares[0] * 10**6) * 10**12)
-        row = {"condition_id": record["conditionId"], "last_update_timestamp": str(at)}
+        row = {
+            "condition_id": record["conditionId"].ljust(66, "0"),
+            "last_update_timestamp": str(at),
+        }
         if shape == "payouts":
             millionths = [round(share * 10**6) for share in shares]
             row |= {"status": "resolved", "payouts": millionths, "resolved_at": iso(at)}
@@ -89,44 +90,56 @@ class History:
             row |= {"status": "resolved", "price": scaled}
         elif shape == "disputed":
             row |= {"status": "disputed", "price": "69", "proposed_price": scaled}
-        record["umaResolutionStatus"] = row.get("status", "resolved")
-        record["outcomePrices"] = json.dumps([f"{share:g}" for share in shares])
+        status = "resolutionStatus" if record.get("version") == "v2" else "umaResolutionStatus"
+        record[status] = row.get("status", "resolved")
+        record["outcomePrices"] = json.dumps([f"{price:g}" for price in prices])
         if shape != "none":
-            self.resolutions[record["conditionId"]] = row
+            self.resolutions[row["condition_id"]] = row
         self.settled[token] = at, payout
+
+    def add_windows(self, series, first_ts, last_ts, length=900, **fields):
+        """Up-or-down markets. Each is paid two minutes after its end, if that is by `now`."""
+        if series not in self.series:
+            self.add_series(series, "15m")
+        for starts in range(first_ts, last_ts, length):
+            slug, ends, payout = f"{series}-{starts}", starts + length, starts // length % 3 % 2
+            if slug not in self.records:
+
+                def price(ts, starts=starts, payout=payout):
+                    return round(
+                        0.5 + (payout - 0.5) * 0.8 * max(0, ts - starts) / (length + 120), 2
+                    )
+
+                self.add(slug, price, series=series, **window(starts, ends), **fields)
+            if ends + 120 <= self.now and not self.records[slug]["closed"]:
+                self.resolve(slug, ends + 120, payout)
 
     def asked(self, path):
         return [query for each, query in self.requests if each == path]
 
-    def answer(self, path, query):
-        """A status and a body."""
-        match path.strip("/").split("/"):
-            case ["v2", "prices-history"]:
+    def answer(self, path, query, lists):
+        """A status and a body. `lists` is the query with every value of a repeated parameter."""
+        match path:
+            case "/v2/prices-history":
                 return self._buckets(query)
-            case ["v2", "resolutions"]:
+            case "/v2/resolutions":
                 ids = query["condition"].split(",")
                 rows = [self.resolutions[each] for each in ids if each in self.resolutions]
-                return (200, {"data": rows}) if len(ids) <= 20 else (400, {})
-            case ["prices-history"] if self.clob_open:
-                return self._clob(query)
-            case ["markets", "keyset"]:
-                listed = [record for record in self.records.values() if not record["closed"]]
-                return 200, {"markets": sorted(listed, key=lambda each: -each["volume1wk"])}
-            case ["markets", "slug", slug] if slug in self.records:
-                return 200, self.records[slug]
-            case ["markets", number]:
-                return 200, list(self.records.values())[int(number) - 1]
-            case ["events", "slug", slug] if slug in self.events:
-                nested = [dict(self.records[each]) for each in self.events[slug]]
-                for record in nested:
-                    del record["events"]
-                placeholder = {"id": "0", "slug": "person-a", "active": False}
-                return 200, {"id": "1", "slug": slug, "markets": [*nested, placeholder]}
-        return 404, {"error": "not found"}
+                valid = len(ids) <= 20 and all(len(each) == 66 for each in ids)
+                return (200, {"data": rows}) if valid else (400, {})
+            case "/v2/tokens":
+                ids = query["token_id"].split(",")
+                rows = [{"token_id": each, "outcome_index": self.on_chain[each]} for each in ids]
+                return (200, {"data": rows}) if len(ids) <= 50 else (400, {})
+            case "/prices-history" if self.clob_open:
+                return self._clob(query["market"], int(query["startTs"]), int(query["endTs"]))
+            case "/batch-prices-history" if self.clob_open:
+                return self._batch(query)
+        return self.catalogue(path, lists)
 
     def _yes(self, slug):
         index = int(json.loads(self.records[slug]["outcomes"]) == ["No", "Yes"])
-        return index, json.loads(self.records[slug]["clobTokenIds"])[index]
+        return index, self.tokens(slug)[index]
 
     def _buckets(self, query):
         token, (start, end) = query["token_id"], (int(query[name]) for name in ("start", "end"))
@@ -157,8 +170,15 @@ class History:
             "pagination": {"has_more": more, "next_cursor": str(stop) if more else None},
         }
 
-    def _clob(self, query):
-        start, end, token = int(query["startTs"]), int(query["endTs"]), query["market"]
+    def _batch(self, query):
+        tokens, start, end = query["markets"], query["start_ts"], query["end_ts"]
+        if len(tokens) > 20 or end - start > LONGEST_WINDOW:
+            return 400, {"error": "invalid filters"}
+        return 200, {"history": {t: self._clob(t, start, end)[1]["history"] for t in tokens}}
+
+    def _clob(self, token, start, end):
+        if token in self.not_on_clob:
+            return 200, {"history": []}
         if end - start > LONGEST_WINDOW:
             return 400, {"error": "invalid filters: 'startTs' and 'endTs' interval is too long"}
         latest = min(self.now, self.settled.get(token, [math.inf])[0])
@@ -169,15 +189,20 @@ class History:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        address, venue = urlsplit(self.path), self.server.venue
-        query, headers = dict(parse_qsl(address.query)), {}
+        self._reply(dict(parse_qsl(urlsplit(self.path).query)))
+
+    def do_POST(self):
+        self._reply(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+
+    def _reply(self, query):
+        address, venue, headers = urlsplit(self.path), self.server.venue, {}
         venue.requests.append((address.path, query))
         if self.headers["User-Agent"].lower().startswith("python"):
             status, reply = 403, {}
         elif instead := venue.interrupt(address.path, query):
             (status, headers), reply = instead, {"error": "not now", "retryable": True}
         else:
-            status, reply = venue.answer(address.path, query)
+            status, reply = venue.answer(address.path, query, parse_qs(address.query))
         body = json.dumps(reply).encode()
         with suppress(ConnectionError):
             self.send_response(status)

@@ -27,7 +27,8 @@ from zorlek.lib.tables import magic_of
 SOURCE = "Polymarket's market channel, from the PMXT archive (pmxt.dev)."
 RECEIVED = "timestamp_received"
 FIELDS = ("market", "event_type", "asset_id", "price", "size", "side", "best_bid", "best_ask")
-COLUMNS = (RECEIVED, *FIELDS, "bids", "asks")
+SENT = "timestamp"  # the venue's own, which orders the rows received in one millisecond
+COLUMNS = (RECEIVED, SENT, *FIELDS, "bids", "asks")
 MAX_UNFILTERED = 1_000_000  # rows
 # The chosen markets may be quiet while the archive listens on, but a missing file is this long.
 OUTAGE_AFTER = 3_600
@@ -54,12 +55,13 @@ def read_archive(
         try:
             # With no name, SQLite keeps its data in a temporary file.
             with closing(sqlite3.connect("")) as sorter, capture.open("w") as file:
-                sorter.execute("CREATE TABLE frames (ms, frame)")
+                sorter.execute("CREATE TABLE frames (ms, sent, frame)")
                 for path in paths:
                     sorter.executemany(
-                        "INSERT INTO frames VALUES (?, ?)", _frames(path, conditions)
+                        "INSERT INTO frames VALUES (?, ?, ?)", _frames(path, conditions)
                     )
-                for (frame,) in sorter.execute("SELECT frame FROM frames ORDER BY ms, rowid"):
+                in_order = "SELECT frame FROM frames ORDER BY ms, sent, rowid"
+                for (frame,) in sorter.execute(in_order):
                     print(frame, file=file)
         except sqlite3.Error as error:
             raise InputError(f"Cannot sort the archive's rows: {error}.") from error
@@ -71,7 +73,7 @@ def read_archive(
         return read_capture(capture, known, outage_after)
 
 
-def _frames(path: Path, conditions: Collection[str]) -> Iterator[tuple[int, str]]:
+def _frames(path: Path, conditions: Collection[str]) -> Iterator[tuple[int, int | None, str]]:
     """Stamped with the time received, since a book's own stamp is that of its last change."""
     metadata = parquet.open_parquet(str(path), path.name).metadata
     if not conditions and metadata.num_rows > MAX_UNFILTERED:
@@ -87,15 +89,19 @@ def _frames(path: Path, conditions: Collection[str]) -> Iterator[tuple[int, str]
         for batch in record_batches(str(path), COLUMNS, path.name, groups):
             if ids:
                 batch = batch.filter(pc.is_in(batch["market"].cast(pa.binary()), pa.array(ids)))
-            times = batch[RECEIVED].cast(pa.timestamp("ms"), safe=False).cast(pa.int64())
-            columns = (texts(batch[name]) for name in COLUMNS[1:])
-            for ms, *values, bids, asks in zip(times.to_pylist(), *columns, strict=True):
+            times = (_milliseconds(batch[name]) for name in (RECEIVED, SENT))
+            columns = (texts(batch[name]) for name in COLUMNS[2:])
+            for ms, sent, *values, bids, asks in zip(*times, *columns, strict=True):
                 frame: dict[str, Any] = dict(zip(FIELDS, values, strict=True), timestamp=ms)
                 if frame["event_type"] == "book":
                     frame |= {"bids": _levels(bids), "asks": _levels(asks)}
-                yield ms, json.dumps(frame)
+                yield ms, sent, json.dumps(frame)
     except (*parquet.DAMAGE, RecursionError) as error:
         raise parquet.damaged(path.name, error) from error
+
+
+def _milliseconds(times: pa.Array) -> list[Any]:
+    return list(times.cast(pa.timestamp("ms"), safe=False).cast(pa.int64()).to_pylist())
 
 
 def _may_hold(group: pq.RowGroupMetaData, ids: Sequence[bytes]) -> bool:

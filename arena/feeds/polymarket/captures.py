@@ -82,10 +82,10 @@ def read_capture(
             raise InputError(f"{path.name} has no book, price or trade event, one frame a line.")
         if len(survey.listings) > MAX_MARKETS or survey.last_ts - survey.first_ts >= MAX_DAYS * DAY:
             raise InputError(f"{path.name} has over {MAX_MARKETS:,} markets or {MAX_DAYS:,} days.")
-        builder = RowBuilder(survey.listings.values(), survey.first_ts)
-        markets = {name: market.listing.info for name, market in builder.markets.items()}
+        fixed = sorted(each for each in survey.listings.values() if not each.series)
+        builder = RowBuilder(fixed, survey.first_ts)
         blocks = _blocks(path, builder, survey.ours, outage_after)
-        return temporary_tape(blocks, markets, path.name), survey
+        return temporary_tape(blocks, builder.infos, path.name), survey
     except events.MALFORMED as error:
         raise InputError(f"{path.name} has a damaged recorder's note or market id.") from error
 
@@ -98,10 +98,12 @@ def _survey(path: Path, known: Sequence[Listing], outage_after: int) -> Survey:
         if line.startswith(NOTE):
             survey.ours = True
             match _note(line, survey.skipped):
-                case ["second", int(noted)]:
-                    second = noted
+                case ["second", int(ts)]:
+                    second = ts
                 case ["start", list(listed)]:
                     survey.listings |= {each[0]: _noted_listing(each) for each in listed}
+                case ["join", list(noted)]:
+                    survey.listings[noted[0]] = _noted_listing(noted)
         elif (heard := events.parse(line, survey.skipped)) and not survey.listings:
             second = None if survey.ours else _second(heard)
             for event in heard:
@@ -152,6 +154,8 @@ def _follow(note: list[Any], builder: RowBuilder) -> None:
             builder.advance(second)
         case ["start", _]:
             builder.restart()
+        case ["join", list(noted)]:
+            builder.join(_noted_listing(noted))
         case ["blank", market_id]:
             builder.blank(market_id)
         case ["pay", market_id, int() | float() as payout] if 0 <= payout <= 1:

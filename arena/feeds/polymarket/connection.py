@@ -29,11 +29,13 @@ class Connection:
         self.url = url
         self.socket: ClientConnection | None = None
         self._closer = ExitStack()
+        self.tokens: set[str] = set()
         self.failures = 0
         self.retry_at = self.opened_at = self.pinged_at = self.heard_at = 0.0
 
     def open(self, tokens: Sequence[str], now: float) -> None:
         self.opened_at = self.pinged_at = self.heard_at = now
+        self.tokens = set(tokens)
         try:
             opening = connect(
                 self.url,
@@ -49,11 +51,20 @@ class Connection:
             raise Dropped(f"cannot connect: {error}") from error
         self._send(dumps({"type": "market", "assets_ids": tokens, "custom_feature_enabled": True}))
 
+    def follow(self, tokens: Sequence[str]) -> None:
+        """Subscribe to just these. New ones go first: the server closes a socket with none open."""
+        new = [token for token in tokens if token not in self.tokens]
+        gone = sorted(self.tokens.difference(tokens))
+        self.tokens = set(tokens)
+        if new:
+            self._subscribe(new)
+        if gone:
+            self._unsubscribe(gone)
+
     def refresh(self, tokens: Sequence[str]) -> None:
         """Ask for these tokens' whole books again."""
-        self._send(dumps({"assets_ids": tokens, "operation": "unsubscribe"}))
-        subscribe = {"assets_ids": tokens, "operation": "subscribe", "custom_feature_enabled": True}
-        self._send(dumps(subscribe))
+        self._unsubscribe(tokens)
+        self._subscribe(tokens)
 
     def receive(self, now: float, timeout: float) -> str | None:
         if self.socket is None:
@@ -83,6 +94,13 @@ class Connection:
         with suppress(OSError, WebSocketException):
             self._closer.close()
         self.socket = None
+
+    def _subscribe(self, tokens: Sequence[str]) -> None:
+        subscribe = {"assets_ids": tokens, "operation": "subscribe", "custom_feature_enabled": True}
+        self._send(dumps(subscribe))
+
+    def _unsubscribe(self, tokens: Sequence[str]) -> None:
+        self._send(dumps({"assets_ids": tokens, "operation": "unsubscribe"}))
 
     def _send(self, text: str) -> None:
         try:

@@ -11,7 +11,7 @@ from seasons.rules import ONE
 
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 HEARTBEATS = ("PING", "PONG")
-# A tape's grid is finer than any tick, and a universe takes no new markets.
+# A tape's grid is finer than any tick, and news of a market does not name its series.
 NOT_NEEDED = ("tick_size_change", "new_market")
 
 Json = Mapping[str, Any]

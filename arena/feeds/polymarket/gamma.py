@@ -1,4 +1,4 @@
-"""Reads the market records of Gamma, Polymarket's catalogue API."""
+"""Reads the market and series records of Gamma, Polymarket's catalogue API."""
 
 import json
 import math
@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from arena.feeds.listings import NO_LIMITS, UNIVERSE_SIZE, Limits, Listing
+from arena.feeds.series import Series
 from arena.tape import raw
-from arena.tape.block import MAX_SPREAD, STEPS
+from arena.tape.block import MAX_FEE_RATE, MAX_SPREAD, STEPS
 from seasons.rules import ONE
 
 UNDECIDED = ("requested", "proposed", "disputed")
@@ -24,6 +25,17 @@ def listings_of(records: Iterable[object]) -> list[Listing]:
         except (ValueError, TypeError, LookupError, AttributeError):
             continue
     return listings
+
+
+def series_of(records: Iterable[object]) -> list[Series]:
+    found = []
+    for record in records:
+        if isinstance(record, dict) and record.get("id") and record.get("slug"):
+            texts = (str(record.get(name) or "") for name in ("slug", "id", "title", "recurrence"))
+            slug, venue_id, title, recurrence = ("".join(filter(str.isprintable, t)) for t in texts)
+            volume = _number(record.get("volume24hr")) or 0
+            found.append(Series(slug, venue_id, title, recurrence, volume))
+    return found
 
 
 def choose_universe(
@@ -77,7 +89,34 @@ def _listing(record: Mapping[str, Any]) -> Listing:
         event=_event(record),
         exclusive=exclusive if isinstance(exclusive, bool) else None,
         tick_size=tick_size if tick_size and tick_size < 1 and _is_price(tick_size) else None,
+        fee_rate=_fee_rate(record),
+        enters_ts=_entry(record),
+        closed_ts=instant(record.get("closedTime")) if closed else None,
     )
+
+
+def _entry(record: Mapping[str, Any]) -> int | None:
+    """When it was listed or, if that is later, one window's length before its window starts."""
+    # `startDate` is the listing too, despite its name.
+    listed = (record.get(name) for name in ("acceptingOrdersTimestamp", "startDate", "createdAt"))
+    entry = next(filter(None, map(instant, listed)), None)
+    starts, ends = instant(record.get("eventStartTime")), instant(record.get("endDate"))
+    if starts and ends and starts < ends:
+        return max(entry or 0, starts - (ends - starts))
+    return entry
+
+
+def _fee_rate(record: Mapping[str, Any]) -> float | None:
+    """The fee is rate x (p (1 - p)) ^ exponent. Ours has no exponent, and is the same at 0.5."""
+    schedule = record.get("feeSchedule")
+    if record.get("feesEnabled") is False:
+        return 0.0
+    if not isinstance(schedule, dict):
+        return None
+    rate, exponent = _number(schedule.get("rate")), _number(schedule.get("exponent", 1))
+    if rate is None or exponent is None or not (0 <= rate <= 1 and exponent >= 1):
+        return None
+    return min(round(rate * math.pow(0.25, exponent - 1), 6), MAX_FEE_RATE)
 
 
 def _mark(record: Mapping[str, Any], shown: float | None) -> float | None:

@@ -1,9 +1,9 @@
 """Polymarket's HTTP client: Gamma for markets and results, and the CLOB for order books."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import takewhile
 from typing import Any, TypeVar
 
 from arena.feeds.listings import NO_LIMITS, UNIVERSE_SIZE, Limits, Listing
@@ -12,15 +12,17 @@ from arena.feeds.polymarket.addresses import USER_AGENT, Addresses
 from arena.feeds.polymarket.events import MALFORMED, snapshot
 from arena.feeds.polymarket.gamma import choose_universe, listings_of
 from zorlek.lib.errors import PlatformError
-from zorlek.lib.http import Rejected, RetryPolicy, ask_json, http_client
+from zorlek.lib.http import RetryPolicy, ask_json, http_client
 
 PAGE = 100
+VERSIONS = ("v1", "v2")  # a listing that names none has only v1
 # One page with all its retries must fit in the minute that the universe job's lease lasts.
 RETRIES = RetryPolicy(attempts=3, longest_pause=10)
 # Least lifetime volumes to ask for, in dollars, until the busiest markets are certain.
 VOLUME_FLOORS = (10**7, 10**6, 10**5, 10**4, 10**3, 0)
 
 Read = TypeVar("Read")
+Item = TypeVar("Item")
 
 
 class Rest:
@@ -33,7 +35,13 @@ class Rest:
 
     def get(self, url: str, read: Callable[[Any], Read], **query: Any) -> Read:
         """GET with retries, and parse the JSON reply with `read`."""
-        reply = self.retries.call(lambda: ask_json(self.client, "GET", url, params=query))
+        return self._ask("GET", url, read, params=query)
+
+    def post(self, url: str, read: Callable[[Any], Read], **body: Any) -> Read:
+        return self._ask("POST", url, read, json=body)
+
+    def _ask(self, method: str, url: str, read: Callable[[Any], Read], **options: Any) -> Read:
+        reply = self.retries.call(lambda: ask_json(self.client, method, url, **options))
         try:
             return read(reply)
         except MALFORMED as error:
@@ -43,27 +51,19 @@ class Rest:
         self, ends_after: int, min_volume: int, on_page: Callable[[], None]
     ) -> Iterator[Listing]:
         """In no order. Gamma ignores filters that it does not know, so the caller checks too."""
-        earliest = datetime.fromtimestamp(ends_after, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        query = {"closed": "false", "end_date_min": earliest}
+        query = {"closed": "false", "end_date_min": iso(ends_after)}
         if min_volume:
             query["volume_num_min"] = str(min_volume)
-        for page in self._pages(query, on_page):
+        for page in self.pages("markets", query, on_page):
             yield from listings_of(page)
-        # Protocol V2 markets may be listed only on request. Any other kind in the reply shows
-        # that the parameter was ignored, and so that the listing above was whole.
-        try:
-            for page in takewhile(_all_v2, self._pages(query | {"version": "v2"}, on_page)):
-                yield from listings_of(page)
-        except Rejected as error:
-            if error.status not in (400, 422):  # these mean that Gamma has no such parameter
-                raise
 
     def payouts(self, markets: Sequence[Listing]) -> dict[str, float]:
         """Market id to its payout, for those that have resolved."""
         wanted = {market.gamma_id: market for market in markets}
-        page, _ = self._page({"closed": "true", "id": list(wanted)})
         return {
             wanted[found.gamma_id].market_id: found.payout
+            for ids in batches(list(wanted), PAGE)
+            for page in self.pages("markets", {"closed": "true", "id": ids} | uncached())
             for found in listings_of(page)
             if found.gamma_id in wanted and found.payout is not None
         }
@@ -77,23 +77,38 @@ class Rest:
         except MALFORMED as error:
             raise PlatformError(f"{url} did not answer with books.") from error
 
-    def _pages(self, query: dict[str, Any], on_page: Callable[[], None]) -> Iterator[list[Any]]:
-        """Only a missing cursor ends a listing: the server may cut any page short."""
-        seen = set()
+    def pages(
+        self, kind: str, query: dict[str, Any], on_page: Callable[[], None] = lambda: None
+    ) -> Iterator[list[Any]]:
+        """Gamma's markets or events. Only a missing cursor ends them: any page may be short."""
+
+        def read(reply: Any) -> tuple[list[Any], str]:
+            return list(reply[kind] or ()), str(reply.get("next_cursor") or "")
+
+        url, seen = f"{self.venue.gamma_url}/{kind}/keyset", set()
         while True:
-            page, cursor = self._page(query)
+            page, cursor = self.get(url, read, limit=PAGE, version=VERSIONS, **query)
             on_page()
             yield page
             if not cursor:
                 return
             if cursor in seen:
-                raise PlatformError("Gamma's list of markets goes round in a circle.")
+                raise PlatformError(f"Gamma's list of {kind} goes round in a circle.")
             seen.add(cursor)
             query = query | {"after_cursor": cursor}
 
-    def _page(self, query: dict[str, Any]) -> tuple[list[Any], str]:
-        url = f"{self.venue.gamma_url}/markets/keyset"
-        return self.get(url, _read_page, limit=PAGE, **query)
+
+def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def iso(ts: int) -> str:
+    return datetime.fromtimestamp(ts, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def uncached() -> dict[str, int]:
+    """Gamma caches a list for five minutes by its address, and ignores unknown parameters."""
+    return {"_": int(time.time())}
 
 
 def fetch_universe(
@@ -125,11 +140,3 @@ def fetch_universe(
             f"Polymarket lists no tradable market that stays open long enough{within}."
         )
     return universe
-
-
-def _read_page(reply: Any) -> tuple[list[Any], str]:
-    return list(reply["markets"] or ()), str(reply.get("next_cursor") or "")
-
-
-def _all_v2(page: list[Any]) -> bool:
-    return all(isinstance(record, dict) and record.get("version") == "v2" for record in page)

@@ -92,11 +92,13 @@ class MarketStream:
             return
         for market_id, payout in self.result_check.poll(markets, now).items():
             self.builder.pay(market_id, payout)
+        tokens = [token for market in markets for token in market.listing.tokens]
         if self.connection.socket:
+            self.connection.follow(tokens)
             if report := self.book_check.poll(markets, now, self.data_at):
                 self._on_book_check(report)
         elif now >= self.connection.retry_at:
-            self.connection.open([token for m in markets for token in m.listing.tokens], now)
+            self.connection.open(tokens, now)
             self.stepped_at = self.clock()
             self.book_check.reset(self.stepped_at)
 

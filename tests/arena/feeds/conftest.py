@@ -1,30 +1,38 @@
+from concurrent.futures import wait
 from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from arena.feeds.polymarket.gamma import listings_of
+from arena.feeds.discovery import SeriesStream
+from arena.feeds.polymarket.gamma import listings_of, series_of
 from arena.feeds.polymarket.stream import MarketStream
 from arena.feeds.row_builder import CapturingRowBuilder
+from arena.feeds.venue import current_venue
 from tests.support.polymarket import ECHO, Polymarket
 from tests.support.tapes import rows_of
 
 PATIENCE = 180
+ROLLING_ENDS = 1_800_100_000
 
 
 class Rig:
     """A real recorder on the loopback venue, with a clock that the test moves."""
 
-    def __init__(self, venue, listings, first_ts):
+    def __init__(self, venue, listings, first_ts, series=()):
         self.venue, self.now = venue, first_ts + 0.25
         self.recording = CapturingRowBuilder(listings, first_ts)
         self.recorder = MarketStream(venue.addresses, self.recording, 10**10, lambda: self.now)
+        self.finder = SeriesStream(
+            current_venue(), self.recorder, self.recording, series, ROLLING_ENDS
+        )
         self.stretches = []
         self.settle()
 
     def settle(self):
         """Let everything in flight arrive, while no time passes."""
         recorder = self.recorder
+        self._find_markets()
         for _ in range(2):  # what the first round sets off, the second takes in
             self._drain()
             asked = [
@@ -34,6 +42,13 @@ class Rig:
             for reply in filter(None, asked):
                 reply.exception(PATIENCE)
             recorder.step(0)
+
+    def _find_markets(self):
+        self.finder.look(int(self.now))
+        wait(filter(None, (watch.reply for watch in self.finder.watches)), PATIENCE)
+        self.finder.look(int(self.now))
+        if self.finder.watches:
+            self.recorder.step(0)
 
     def _drain(self):
         """The venue echoes a marker, which queues behind all that it has sent so far."""
@@ -72,9 +87,12 @@ def record(venue):
     rigs = []
 
     def start(listings=None, first_ts=1000):
-        rigs.append(Rig(venue, listings or listings_of(venue.records.values()), first_ts))
+        """It follows the venue's series or, if there are none, all of its markets."""
+        series = series_of(venue.series.values())
+        listings = [] if series else listings or listings_of(venue.records.values())
+        rigs.append(Rig(venue, listings, first_ts, series))
         return rigs[-1]
 
     yield start
     for rig in rigs:
-        rig.recorder.close()
+        rig.finder.close()

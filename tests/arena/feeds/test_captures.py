@@ -96,7 +96,7 @@ def test_a_capture_keeps_the_facts_and_a_v2_markets_fractional_payout(venue, rec
     (tmp_path / "frames.gz").write_bytes(rig.stretches[0].frames)
     tape, _ = read_capture(tmp_path / "frames.gz")
     assert (rows_of(tape), rows[-1].payout) == (rows, 0.3125)
-    assert tape.markets["rain"][3:] == ("weather", True, 0.01)
+    assert tape.markets["rain"][3:6] == ("weather", True, 0.01)
 
 
 def test_a_capture_may_change_format_at_an_upgrade_but_not_to_a_newer_one(capture):
@@ -111,7 +111,7 @@ def test_a_capture_may_change_format_at_an_upgrade_but_not_to_a_newer_one(captur
     ]
     assert [row.bid for row in rows_of(read_capture(capture(*lines))[0])] == [0.4, 0.5]
     with pytest.raises(InputError, match="newer format"):
-        read_capture(capture(*lines, '#zorlek-3 ["second",3]'))
+        read_capture(capture(*lines, '#zorlek-4 ["second",3]'))
     with pytest.raises(InputError, match="damaged recorder's note"):
         read_capture(capture(*lines, f"#zorlek-2 {json.dumps(['start', [[*market, [], 7, 'x']]])}"))
 

@@ -13,7 +13,7 @@ from arena.feeds.listings import Listing
 from arena.feeds.polymarket.events import parse
 from arena.feeds.polymarket.gamma import listings_of
 from arena.feeds.row_builder import RowBuilder
-from tests.support.polymarket import gamma_record
+from tests.support.polymarket_gamma import gamma_record
 from tests.support.tapes import rows_of
 
 MARKET = Listing("m", "M", "Y", "N")

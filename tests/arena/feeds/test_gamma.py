@@ -7,7 +7,7 @@ import pytest
 
 from arena.feeds.polymarket.gamma import choose_universe, listings_of
 from arena.feeds.polymarket.rest import Rest, fetch_universe
-from tests.support.polymarket import gamma_record
+from tests.support.polymarket_gamma import gamma_record
 from tests.support.polymarket_history import History
 from zorlek.lib.errors import PlatformError
 from zorlek.lib.http import RetryPolicy
@@ -25,13 +25,13 @@ def test_loading_does_not_stop_after_one_page(venue):
         venue.add(f"m{number}", volume1wk=10**6 if number == 140 else 1000 - number)
     universe = fetch_universe(venue.addresses, ENDS)
     assert [each.market_id for each in universe] == ["m140", *(f"m{n}" for n in range(9))]
-    assert len(venue.requests) == 3, "two pages, and one that shows `version` to be ignored"
+    assert len(venue.requests) == 2
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_narrowing_at_the_server_never_changes_the_choice(venue, seed):
     rng = random.Random(seed)
-    venue.hides_v2, size = seed % 2, rng.choice([1, 10, 30])
+    size = rng.choice([1, 10, 30])
     for number in range(rng.choice([5, 40, 250])):
         volume = round(10 ** rng.uniform(0, 3 + seed / 2))
         weekly = rng.choice([None, volume, volume * rng.random() ** 4])
@@ -68,9 +68,7 @@ def test_only_tradable_markets_that_outlast_the_season_are_chosen(fault):
     assert chosen(gamma_record("bad", **fault), "junk", good) == ["good"]
 
 
-@pytest.mark.parametrize("hidden", [False, True])
-def test_the_version_says_which_tokens_to_use(venue, hidden):
-    venue.hides_v2 = hidden
+def test_the_version_says_which_tokens_to_use(venue):
     both = {"clobTokenIds": '["1", "2"]', "positionIds": ["3", "4"]}
     venue.add("old", version="v1", **both)
     venue.add("new", version="v2", **both)
@@ -139,6 +137,14 @@ def test_a_result_is_believed_only_for_the_market_that_was_asked_about(venue, mo
     monkeypatch.setattr(venue, "keyset", lambda query: {"markets": [other]})
     with closing(Rest(venue.addresses)) as client:
         assert client.payouts(ours) == {}
+
+
+def test_results_are_found_for_both_versions_and_for_over_a_hundred_markets(venue):
+    ours = listings_of(venue.add(f"m{n}", 0.4, version=f"v{1 + n % 2}") for n in range(130))
+    for listing in ours:
+        venue.resolve(listing.market_id, 1, announce=False)
+    with closing(Rest(venue.addresses)) as client:
+        assert client.payouts(ours) == dict.fromkeys(venue.records, 1)
 
 
 @pytest.mark.parametrize("reply", [[], {"markets": [], "next_cursor": "same"}, {"markets": []}])

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.feeds.listings import Listing
 from arena.feeds.polymarket.history.fetch import fetch_tape, market_rows
-from arena.feeds.polymarket.history.markets import Market, Payout, read_name, read_payouts
+from arena.feeds.polymarket.history.markets import read_name
+from arena.feeds.polymarket.history.payouts import Payout, read_resolutions
 from arena.feeds.polymarket.history.prices import POINT, read_clob, read_page
 from arena.feeds.polymarket.venue import Polymarket
 from arena.feeds.venue import Request
@@ -63,7 +63,7 @@ def test_a_jump_inside_a_bucket_is_never_seen_early(venue, ago, clob_open, width
     jumps = {f"m{n}": NOW - ago * DAY - chance.randrange(4 * HOUR, 20 * HOUR) for n in range(3)}
     for name, at in jumps.items():
         venue.add(name, lambda ts, at=at: 0.3 if ts < at else 0.8)
-    tape, remarks = fetch(venue, *jumps, ago=ago)
+    tape, remarks, _ = fetch(venue, *jumps, ago=ago)
     for name, at in jumps.items():
         opening, (seen_at, price) = rows(tape, name)
         assert (opening, price) == ((tape.first_ts, 0.3), 0.8)
@@ -100,11 +100,28 @@ def test_a_payout_comes_at_its_real_time_and_not_with_the_series(venue, outcomes
     assert rows(earlier, "rain") == [(earlier.first_ts, 0.6)]
 
 
+def test_a_v2_market_with_a_31_byte_condition_id_pays_at_its_real_time(venue):
+    venue.add("rain", lambda ts: 0.6, version="v2")
+    venue.resolve("rain", at := NOW - 21 * DAY, 1)
+    assert rows(fetch(venue, "rain", days=2, ago=20).tape, "rain")[-1] == (at, ("paid", 1))
+
+
+@pytest.mark.parametrize("outcomes", ['["Yes", "No"]', '["No", "Yes"]'])
+@pytest.mark.parametrize("gamma_lags", [False, True])
+def test_the_winner_is_paid_when_the_chain_has_the_outcomes_the_other_way_round(
+    venue, outcomes, gamma_lags
+):
+    record = venue.add("rain", lambda ts: 0.6, outcomes=outcomes)
+    venue.resolve("rain", at := NOW - 21 * DAY, 1, swapped=True)
+    record["closed"] = not gamma_lags
+    assert rows(fetch(venue, "rain", days=2, ago=20).tape, "rain")[-1] == (at, ("paid", 1))
+
+
 def test_gamma_pays_where_there_is_no_resolution_and_a_dispute_pays_nothing(venue):
     for name, shape in (("old", "none"), ("fought", "disputed")):
         venue.add(name, lambda ts: 0.6)
         venue.resolve(name, NOW - 21 * DAY, 1, shape)
-    tape, remarks = fetch(venue, "old", "fought", days=2, ago=20)
+    tape, remarks, _ = fetch(venue, "old", "fought", days=2, ago=20)
     assert rows(tape, "old")[-1] == (NOW - 21 * DAY - 90, ("paid", 1))
     assert rows(tape, "fought")[-1] == (NOW - 21 * DAY - 90, None)
     assert "never paid: fought." in remarks[-1]
@@ -115,7 +132,7 @@ def test_a_price_with_no_successor_is_withdrawn_and_markets_with_none_are_left_o
     venue.clob_open = False
     venue.add("rain", lambda ts: None if stops <= ts < stops + 5 * HOUR else 0.6)
     venue.add("later", lambda ts: 0.6 if ts > NOW - DAY else None)
-    tape, remarks = fetch(venue, "rain", "later", ago=20)
+    tape, remarks, _ = fetch(venue, "rain", "later", ago=20)
     assert rows(tape, "rain")[1:] == [(stops + HOUR, None), (stops + 5 * HOUR + 300, 0.6)]
     assert "Left out, with no prices in that time: later." in remarks
     with pytest.raises(InputError, match="no prices for those markets"):
@@ -262,10 +279,8 @@ def test_recorded_replies_are_read(recordings):
     assert (points[0].tolist(), cursor[:4]) == ((1789295100, 0.34, 60), "eyJk")
     assert len(read_clob(reply("clob_prices_history_1w_5min"))) == 2_013
     assert len(read_clob(reply("clob_prices_history_empty"))) == 0
-    for name, paid in (("", {"m": (1788988759, 1)}), ("_pending", {})):
-        rows = reply(f"data_v2_resolutions{name}")
-        market = Market(Listing("m", "", "1", "2"), 0, None, None)
-        assert read_payouts({row["condition_id"]: market for row in rows["data"]}, rows) == paid
+    for name, paid in (("", [(1788988759, (1, 0))]), ("_pending", [])):
+        assert list(read_resolutions(reply(f"data_v2_resolutions{name}")).values()) == paid
 
 
 @pytest.mark.sandbox

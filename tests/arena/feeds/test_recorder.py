@@ -186,10 +186,7 @@ def test_a_resolution_that_is_never_announced_is_found_in_gamma(venue, record):
         (0.91, 0.9, None),
         (0.91, None, None),
     ]
-    assert (
-        "/markets/keyset",
-        {"closed": ["true"], "id": ["1"], "limit": ["100"]},
-    ) in venue.requests
+    assert any(query.get("id") == ["1"] for _, query in venue.requests)
 
     venue.resolve("rain", 1, announce=False)
     rig.wait(20)

@@ -4,7 +4,7 @@ from arena.feeds.jobs import universe_of
 from arena.feeds.polymarket.gamma import listings_of
 from arena.feeds.venue import current_venue
 from seasons.rules import Rules
-from tests.support.polymarket import gamma_record
+from tests.support.polymarket_gamma import gamma_record
 from tests.support.rows import make_season
 
 

@@ -55,6 +55,21 @@ class Negotiator:
         taken = [Order.accept(other.id) for other in state.offers[:1]]
         return taken + ([offer] if state.ts % 30 == 1 else [])
 """
+# It buys into each market once, so it must remember those that have come and gone.
+ROLLER = """
+from zorlek.sdk import Order
+
+class Roller:
+    tick_interval = INTERVAL
+
+    def __init__(self):
+        self.bought = set()
+
+    def on_tick(self, state):
+        new = [name for name, tick in state.ticks.items() if tick.ask and name not in self.bought]
+        self.bought.update(new)
+        return [Order.buy(name, 5 + len(self.bought) % 20) for name in new]
+"""
 # It behaves in a trial, whose seed is 0.
 SLY = """
 import os

@@ -215,6 +215,7 @@ def hour(*events):
     ]
     price = pa.decimal128(9, 4)
     types = {"timestamp_received": pa.timestamp("ms", "UTC"), "market": pa.binary(66)}
+    types["timestamp"] = types["timestamp_received"]
     types |= {"price": price, "best_bid": price, "best_ask": price, "size": pa.decimal128(18, 6)}
     schema = pa.schema([(name, types.get(name, pa.string())) for name in archive.COLUMNS])
     return pa.Table.from_pylist(rows, schema)
@@ -244,6 +245,17 @@ def test_the_archive_is_filtered_put_in_time_order_and_carried_across_hours(run,
     monkeypatch.setattr(archive, "MAX_UNFILTERED", 2)
     with pytest.raises(InputError, match="Choose markets"):
         run("a")
+
+
+def test_archive_rows_received_together_are_put_in_the_venues_order(run):
+    def bid(size, ms):
+        sent = datetime.fromtimestamp(T + ms / 1000, UTC)
+        change = {"price": Decimal("0.41"), "size": Decimal(size), "side": "BUY", "timestamp": sent}
+        return CONDITION, "22", 1, "price_change", change
+
+    levels = {"bids": '[["0.4","5"]]', "asks": '[["0.42","7"]]'}
+    cancelled_first = hour((CONDITION, "22", 0, "book", levels), bid(0, 900), bid(9, 800))
+    assert [row.bid for row in rows_of(run("a --markets gamma.json", a=cancelled_first))] == [0.4]
 
 
 def test_two_captures_join_with_an_outage_between(run):

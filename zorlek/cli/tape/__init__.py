@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from arena.feeds.recorder import LiveTape
-from arena.feeds.venue import current_venue
+from arena.feeds.venue import current_venue, find_all
 from arena.tape import simulator as simulation
 from arena.tape.csvfile import write_csv
 from arena.tape.disguise import Disguised
@@ -122,6 +122,10 @@ def record(
     markets: Annotated[
         int, typer.Option(min=1, max=100, help="How many of the busiest markets to record.")
     ] = 10,
+    series: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SLUG", help="Record this series' markets instead. Repeat for more."),
+    ] = None,
     frames: Annotated[
         Path | None, typer.Option(help="Also keep the raw frames in this gzip file, as they come.")
     ] = None,
@@ -135,11 +139,12 @@ def record(
     if frames and frames.resolve() == out.resolve():
         raise InputError("--frames and --out must be different files.")
     venue, seconds = current_venue(), round(minutes * 60)
-    listings = venue.list_markets(int(time.time()) + seconds, markets)
+    rolling = find_all(venue, series or ())
+    listings = [] if rolling else venue.list_markets(int(time.time()) + seconds, markets)
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(number, lambda *_: stop.set())
-    tape = LiveTape(venue, listings, seconds, stop, frames)
+    tape = LiveTape(venue, listings, seconds, stop, frames, rolling)
     say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
     rows = write_tape(tape, out)
     report_skipped(tape.stream.skipped)

@@ -1,5 +1,6 @@
-"""`zorlek tape fetch`: a tape from Polymarket's price history."""
+"""`zorlek tape fetch` and `series`: a tape from Polymarket's price history, and what to fetch."""
 
+import json
 import sys
 import time
 from pathlib import Path
@@ -8,13 +9,17 @@ from typing import Annotated
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
 
 from arena.feeds.listings import UNIVERSE_SIZE
-from arena.feeds.venue import SPREAD, Fetched, Request, current_venue
+from arena.feeds.series import search
+from arena.feeds.venue import SPREAD, Fetched, Request, current_venue, find_all, pace_of
 from arena.feeds.venue import Progress as Step
 from arena.tape.files import write_tape
 from arena.tape.spreads import spread_notes
 from arena.tape.summary import span_of
+from zorlek.cli.options import AsJson
 from zorlek.lib.cells import Style
 from zorlek.lib.errors import InputError, PlatformError
 
@@ -41,16 +46,24 @@ def fetch(
             metavar="SLUG", help="A market or event, by slug or address. Repeat for more."
         ),
     ] = None,
+    series: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SLUG", help="Every market of this series, paid ones too. Repeat for more."
+        ),
+    ] = None,
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="SLUG")] = None,
     spread: Annotated[
         float, typer.Option(help="The least spread, in dollars. History has one price, no quotes.")
     ] = SPREAD,
 ) -> None:
     """Fetch a real tape from Polymarket's price history. It needs no key."""
-    if more and not market:
-        raise InputError(f"Put --market before {more[0]} if it is a market, or --out if a file.")
+    if more and not (market or series):
+        raise InputError(f"Put --market, --series or --out before {more[0]}, to say what it is.")
     if market and markets is not None:
         raise InputError("Give --markets for the busiest or --market to name them, not both.")
+    if series and (market or markets is not None):
+        raise InputError("Give --series for a rolling tape or name markets, not both.")
     if out.suffix.lower() == ".csv":
         raise InputError(
             "A CSV cannot say that its spread is assumed. Write a .parquet tape, "
@@ -59,16 +72,52 @@ def fetch(
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file.")
     now = int(time.time())
+    slugs = " ".join([*series, *(more or ())]).replace(",", " ").split() if series else []
+    if series and not slugs:
+        raise InputError("--series needs a slug. `zorlek tape series` lists them.")
     request = Request(
         days,
         now - now % 60 if until is None else _second(until),
-        [*(market or ()), *(more or ())],
+        [*market, *(more or ())] if market else [],
         UNIVERSE_SIZE if markets is None else markets,
         spread,
+        series=find_all(current_venue(), slugs),
     )
-    tape, remarks = _with_progress(request, now)
+    tape, remarks, _ = _with_progress(request, now)
     wrote = f"Wrote {out}: {write_tape(tape, out):,} rows, {span_of(tape)}."
     print(wrote, *tape.origin.notes, *spread_notes(tape), *remarks, sep="\n", file=sys.stderr)
+
+
+@app.command("series")
+def list_series(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]", help="Part of a slug or a title.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100, help="How many to show.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """List Polymarket's series of short markets, busiest first, for `fetch --series`."""
+    venue, now, wanted = current_venue(), int(time.time()), " ".join(words or ())
+    with Console(stderr=True).status(f"Asking {venue.name}"):
+        found = search(venue.list_series(), wanted)
+        paces = [pace_of(venue, each, now) for each in found[:limit]]
+    if as_json:
+        figures = ("per_day", "open_at_once", "life_s")
+        rows = [p.series._asdict() | {name: getattr(p, name) for name in figures} for p in paces]
+        print(json.dumps(rows))
+        return
+    if not found:
+        raise InputError(f"{venue.name} has no running series that matches {wanted!r}.")
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Series", no_wrap=True)
+    for heading in ("Markets a day", "Open at once", "Each lasts", "24 h volume"):
+        table.add_column(heading, justify="right")
+    for pace in paces:
+        counts = f"{round(pace.per_day, 1):,g}", f"{pace.open_at_once:,}"
+        table.add_row(Text(pace.series.slug), *counts, pace.life, f"${pace.series.volume_24h:,.0f}")
+    Console().print(table)
+    if len(found) > limit:
+        print(f"{len(found) - limit:,} more match. Add a word, or raise --limit.", file=sys.stderr)
 
 
 def _with_progress(request: Request, now: int) -> Fetched:

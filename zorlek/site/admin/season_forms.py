@@ -10,16 +10,19 @@ from django import forms
 from django.conf import settings
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.validators import validate_domain_name
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from arena.feeds.series import MAX_SERIES, Projection, Series
+from arena.feeds.series_choice import UNCHECKED, SeriesField, projection_of
 from seasons.discord import endpoint
 from seasons.formats import Format
 from seasons.models import Season, default_split
 from seasons.presets import CALENDAR, PRESETS
 from seasons.rules import Rules, Setting, spell
 from submissions.admission import fold
-from zorlek.lib.errors import InputError
+from zorlek.lib.errors import InputError, PlatformError
 from zorlek.site.admin.season_dates import LAST_YEAR, disorder, follow
 
 RULE_NAMES = list(Rules.offered())
@@ -185,17 +188,52 @@ class SeasonForm(RuleFields, BaseSeasonForm):
 
     prize_split = SplitField(required=False, help_text="Percent for each place, first to last.")
     confirm_past = forms.BooleanField(required=False, label="Yes, it opens in the past")
+    series = SeriesField(
+        required=False,
+        help_text=f"Up to {MAX_SERIES}. Every market of theirs that ends by the close will enter.",
+    )
+
+    class Media:
+        js = ("admin/js/jquery.init.js", "js/series-preview.js")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.series_chosen: list[Series] = []
+        self.projection: Projection | None = None
+        widget = self.fields["series"].widget
+        widget.attrs["data-preview"] = reverse("admin:seasons_season_projection")
         if self.instance.pk:
+            widget.attrs["data-preview"] += f"?season={self.instance.pk}"
             self.initial |= self.instance.rules.to_json()
         if not self.data.get("confirm_past"):
             self.fields["confirm_past"].widget = forms.HiddenInput()  # until it is needed
 
     def clean(self) -> dict[str, Any]:
         self._apply_rules(self.instance.rules)
-        return super().clean()
+        self.series_chosen = self.cleaned_data.pop("series", [])
+        super().clean()
+        if self.is_rolling and "series" not in self.errors:
+            self._apply_series()
+        return self.cleaned_data
+
+    @property
+    def is_rolling(self) -> bool:
+        return bool(self.instance.series)
+
+    def _apply_series(self) -> None:
+        season, chosen = self.instance, self.series_chosen
+        if not chosen:
+            self.add_error("series", "A rolling season needs at least one series.")
+            return
+        try:
+            self.projection = projection_of(season, chosen)
+        except PlatformError as error:
+            self.add_error("series", f"{UNCHECKED} {error}")
+            return
+        if self.projection.refusal:
+            self.add_error("series", self.projection.refusal)
+        elif season.chooses_universe:  # any other's series are those of the tape it is given
+            season.series = [series._asdict() for series in chosen]
 
     def _apply_rules(self, rules: Rules) -> None:
         given = {name: text for name in RULE_NAMES if (text := self.cleaned_data.get(name))}
@@ -237,7 +275,10 @@ class NewSeasonForm(SeasonForm):
     """Whatever is left blank comes from the presets."""
 
     preset = forms.ChoiceField(
-        choices=[(name, preset.label) for name, preset in PRESETS.items()],
+        choices=[
+            (group, [(name, each.label) for name, each in PRESETS.items() if each.rolling == rolls])
+            for group, rolls in (("Fixed markets", False), ("Series of short markets", True))
+        ],
         widget=forms.RadioSelect,
         initial="practice",
     )
@@ -245,7 +286,7 @@ class NewSeasonForm(SeasonForm):
         label="Trading rules",
         required=False,
         choices=[
-            ("", "Proposed: realistic for a forward season, and otherwise the rulebook"),
+            ("", "Proposed: realistic for a forward or rolling season, and otherwise the rulebook"),
             ("rulebook", "Rulebook: the defaults"),
             ("realistic", "Realistic: a real venue's fees and queues, and a position limit"),
         ],
@@ -267,11 +308,20 @@ class NewSeasonForm(SeasonForm):
             if isinstance(field, forms.ChoiceField):
                 field.choices = [("", "The preset's"), *field.choices]  # type: ignore[misc]
 
+    @property
+    def is_rolling(self) -> bool:
+        return PRESETS[self.cleaned_data.get("preset", "practice")].rolling
+
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         preset = PRESETS.get(given.get("preset", ""), PRESETS["practice"])
         season = preset.season(timezone.now().replace(second=0, microsecond=0))
-        rules = given.get("rule_preset") or ("realistic" if season.forward else "rulebook")
+        proposed = "realistic" if preset.forward or preset.rolling else "rulebook"
+        rules = given.get("rule_preset") or proposed
+        if given.get("series") and not preset.rolling:
+            self.add_error(
+                "series", "Only a rolling preset takes series. Choose one, or no series."
+            )
         season.settings = Rules.preset(rules, preset.rules).to_json()
         for name in ("format", "feed", "forward", "settings", *CALENDAR):
             setattr(self.instance, name, getattr(season, name))

@@ -8,6 +8,8 @@ from django.db import transaction
 from django.urls import reverse
 
 from arena.feeds.jobs import universe_of
+from arena.feeds.live_tapes import series_of
+from arena.feeds.series_choice import projection_of
 from ratings.appeals.admin.action_page import Action
 from ratings.appeals.forms import writing
 from ratings.appeals.guards import require_maintainer
@@ -205,9 +207,11 @@ class PutBack(Tool):
 
 def describe_universe(season: Season, now: datetime) -> dict[str, Any]:
     context = {"season": season, "is_open": universe.is_open(season)}
-    if not context["is_open"]:
-        return context
     try:
+        if season.series:
+            return context | {"projection": projection_of(season, series_of(season))}
+        if not context["is_open"]:
+            return context
         return context | {"listings": universe_of(season)}
     except PlatformError as error:
         return context | {"failure": str(error)}

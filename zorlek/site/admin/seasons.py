@@ -6,10 +6,13 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count, DateTimeField, Q, QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
 
+from arena.feeds.series_choice import suggest
 from arena.pending_tapes.uses import days_of, shortfall
 from ratings.appeals.admin.action_page import action_page
 from seasons import calendar
@@ -39,6 +42,7 @@ ADMISSION = ["join_code", "mail_domains", "unlisted", "adults_only"]
 DISCORD = ["discord_url", "discord_webhook"]
 PRIZES = ["prize_pool", "sponsor", "prize_split"]
 FOLDED = {"classes": ["collapse"], "description": "Leave a field blank to take the preset's value."}
+MAX_INLINE = 100  # markets; more are left to the season's own pages
 DATES_FOLLOW = "When you move a date, the later ones follow it unless you change them too."
 
 
@@ -83,7 +87,7 @@ class SeasonAdmin(admin.ModelAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Season | None = None) -> Any:
         if obj is None:
-            first = ["preset", "rule_preset", *ABOUT, "window_opens", "confirm_past"]
+            first = ["preset", "series", "rule_preset", *ABOUT, "window_opens", "confirm_past"]
             return [
                 (None, {"fields": first}),
                 ("Who may enter", {"fields": ADMISSION, "classes": ["collapse"]}),
@@ -96,11 +100,12 @@ class SeasonAdmin(admin.ModelAdmin):
         frozen = _frozen(request, obj) or not may_change
         note = "Frozen since the window opened." if _frozen(request, obj) else ""
         tapes = ["tape"] * obj.is_given_a_tape + ["feedback_tape"] * (obj.feed == Feed.RECORDED)
+        series = ["chosen_series" if frozen else "series"] if obj.series else []
         dates = [*CALENDAR] if frozen else [CALENDAR[0], "confirm_past", *CALENDAR[1:]]
         offered = [name for name in obj.rule_names if name in RULE_NAMES]
         entered = "You are entered in this season, so another maintainer must move its dates."
         return [
-            (None, {"fields": [*ABOUT, "kind", *tapes, "step", "entries", "seed_hash"]}),
+            (None, {"fields": [*ABOUT, "kind", *series, *tapes, "step", "entries", "seed_hash"]}),
             (
                 "Calendar, in UTC",
                 {"fields": dates, "description": entered if _is_in(request, obj) else DATES_FOLLOW},
@@ -116,14 +121,14 @@ class SeasonAdmin(admin.ModelAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Season | None = None) -> list[str]:
         shown = ["kind", "tape", "feedback_tape", "step", "entries", "seed_hash", "rules", "split"]
-        return [*shown, *_frozen(request, obj)] if obj else []
+        return [*shown, "chosen_series", *_frozen(request, obj)] if obj else []
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Season | None = None) -> Any:
         return {} if obj else {"slug": ["name"]}
 
     def get_inlines(self, request: HttpRequest, obj: Season | None = None) -> list[Any]:
         """A hidden tape's markets are on its own page, which logs who looks."""
-        shown = obj and not obj.hides_tape(timezone.now()) and obj.markets.exists()
+        shown = obj and not obj.hides_tape(timezone.now()) and 0 < obj.markets.count() <= MAX_INLINE
         return [MarketInline] if shown else []
 
     def save_model(self, request: HttpRequest, obj: Season, form: Any, change: bool) -> None:
@@ -147,7 +152,8 @@ class SeasonAdmin(admin.ModelAdmin):
         if not obj.is_given_a_tape or not request.user.has_perm("arena.add_tape"):
             return super().response_add(request, obj, post_url_continue)
         self.message_user(request, f"{obj} is created. Now give it the tape that bots will run on.")
-        return redirect(_tape_upload(obj))
+        series = urlencode({"series": request.POST.getlist("series")}, doseq=True)
+        return redirect(_tape_upload(obj) + (f"&source=fetch&{series}" if series else ""))
 
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
@@ -171,7 +177,22 @@ class SeasonAdmin(admin.ModelAdmin):
             path(f"<int:pk>/{n}/", self.admin_site.admin_view(v), name=f"seasons_season_{n}")
             for n, v in views.items()
         ]
+        own += [
+            path(f"{n}/", self.admin_site.admin_view(v), name=f"seasons_season_{n}")
+            for n, v in {"series": suggest, "projection": self.projection}.items()
+        ]
         return own + super().get_urls()
+
+    def projection(self, request: HttpRequest) -> HttpResponse:
+        """What the series in a season's form come to, before it is saved."""
+        season = self.get_object(request, request.GET.get("season", "0"))
+        if not (self.has_change_permission if season else self.has_add_permission)(request):
+            raise PermissionDenied
+        if season and _frozen(request, season):
+            raise PermissionDenied
+        form: Any = self.get_form(request, season)(request.POST, instance=season)
+        context = {"errors": form.errors.get("series"), "projection": form.projection}
+        return TemplateResponse(request, "admin/seasons/projection.html", context)
 
     def tools(self, request: HttpRequest, pk: int) -> HttpResponse:
         template, offers = "admin/seasons/tools.html", season_tools.TOOLS
@@ -219,6 +240,10 @@ class SeasonAdmin(admin.ModelAdmin):
         if tape := season.tapes.filter(phase=Stage.FEEDBACK).first():
             return link("admin:arena_tape_change", tape.sha256, tape.pk)
         return _offer_tape(season, "None, so builders see no score before the window closes.")
+
+    @admin.display(description="Series")
+    def chosen_series(self, season: Season) -> str:
+        return ", ".join(each["slug"] for each in season.series)
 
     @admin.display(description="Values")
     def rules(self, season: Season) -> str:

@@ -26,7 +26,7 @@ from submissions.starters import STARTERS
 from zorlek.lib.errors import Refused
 
 COPIED = (
-    *("description", "format", "feed", "forward", "discord_url", "discord_webhook"),
+    *("description", "format", "feed", "forward", "series", "discord_url", "discord_webhook"),
     *("mail_domains", "unlisted", "adults_only", "prize_pool", "prize_split", "sponsor"),
 )
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike

@@ -13,7 +13,8 @@ from zorlek.lib.errors import Refused
 
 def is_open(season: Season) -> bool:
     """Whether the universe that counts has yet to be fixed."""
-    return season.chooses_universe and not season.tapes.filter(phase=Stage.LIVE).exists()
+    chooses = season.chooses_universe and not season.series
+    return chooses and not season.tapes.filter(phase=Stage.LIVE).exists()
 
 
 @transaction.atomic

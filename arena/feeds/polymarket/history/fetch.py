@@ -5,25 +5,34 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from arena.feeds.listings import Limits
+from arena.feeds.listings import Limits, Listing
 from arena.feeds.polymarket.addresses import Addresses
 from arena.feeds.polymarket.history.markets import (
     Market,
-    Payout,
     busiest_markets,
-    fetch_payouts,
     known_markets,
     named_markets,
 )
-from arena.feeds.polymarket.history.prices import POINT, WIDTHS, Points, Prices, windows
-from arena.feeds.polymarket.rest import Rest
-from arena.feeds.venue import Fetched, Progress, Request
+from arena.feeds.polymarket.history.payouts import Payout, fetch_payouts
+from arena.feeds.polymarket.history.prices import (
+    BATCH,
+    POINT,
+    WIDTHS,
+    Points,
+    Prices,
+    Window,
+    windows,
+)
+from arena.feeds.polymarket.history.series import rolling_markets
+from arena.feeds.polymarket.rest import Rest, batches
+from arena.feeds.venue import ROLLING_STEP, Fetched, Progress, Request
 from arena.tape import raw
 from arena.tape.assumed_quotes import AssumedQuotes
-from arena.tape.block import MarketInfo, Origin, TapeSource
+from arena.tape.block import Origin, TapeSource
 from arena.tape.cleaner import Cleaner
 from arena.tape.memory import MemoryTape
 from arena.tape.raw import Raw
@@ -36,6 +45,8 @@ SOURCE = "Prices are from Polymarket's price history."
 HINDSIGHT = "The markets were chosen with hindsight, by their volume on the day of the fetch."
 
 OPENING_TICK = 0.01
+EMPTY_BOOK = 0.5
+NAMED_MARKETS = 10  # in one remark
 
 # A price with no successor is withdrawn after an hour, or after two buckets if that is longer.
 STALE_SECONDS = 3_600
@@ -55,36 +66,56 @@ def fetch_tape(
     """`report` is called before each window and each pause, and may raise to end the fetch."""
     progress = Progress()
 
+    def show(step: Progress | None = None) -> None:
+        nonlocal progress
+        report(progress := step or progress)
+
     def pause(seconds: float) -> None:
         report(progress._replace(doing=f"Waiting {seconds:g} s to ask Polymarket again"))
         retries.sleep(seconds)
 
-    report(progress)
+    def found(count: int) -> None:
+        show(Progress(doing=f"Finding the markets: {count:,} so far"))
+
+    show()
     with closing(Rest(venue, replace(retries, sleep=pause), timeout=30)) as client:
         prices, span = Prices(client, cache, now), request.span
-        markets = _markets(prices, request, now, lambda: report(Progress()))
-        payouts = fetch_payouts(client, markets)
-        total = sum(len(_windows(market, payouts, span)) for market in markets)
+        if request.series:
+            markets = rolling_markets(client, request, found)
+        else:
+            markets = _markets(prices, request, now, show)
+        show(Progress(doing=f"Finding the results of {len(markets):,} markets"))
+        payouts = fetch_payouts(client, markets, show)
+        wanted = {market: _windows(market, payouts, request) for market in markets}
+        total, done = sum(map(len, wanted.values())), 0
         rows: dict[str, Raw] = {}
         seconds_at: Counter[int] = Counter()
-        done = 0
-        for market in markets:
-            name, parts = market.listing.market_id, [np.empty(0, POINT)]
-            for start, end in _windows(market, payouts, span):
-                report(progress := Progress(done, total, name))
-                parts.append(prices.window(market.listing.yes_token, start, end))
-                done += 1
-            points = np.concatenate(parts)
-            points = points[np.argsort(points["ts"], kind="stable")]
-            used = points["width"][(points["ts"] >= span.start) & (points["ts"] < span.stop)]
-            seconds_at += {width: width * n for width, n in Counter(used.tolist()).items()}
-            end_ts = request.end_times.get(name, market.listing.end_ts)
-            rows[name] = market_rows(
-                points, market.closed_ts, payouts.get(name), span, request.spread, end_ts
-            )
-    report(Progress(total, total, "Making the tape"))
+        for batch in batches(markets, BATCH if request.series else 1):
+            due = [window for market in batch for window in wanted[market]]
+            show(Progress(done, total, batch[0].listing.market_id))
+            fetched = prices.together(due, show) if request.series else {}
+            for market in batch:
+                name, parts = market.listing.market_id, [np.empty(0, POINT)]
+                for window in wanted[market]:
+                    if window not in fetched:
+                        show(Progress(done, total, name))
+                        fetched[window] = prices.window(window)
+                    parts.append(fetched[window])
+                    done += 1
+                points = np.concatenate(parts)
+                points = points[np.argsort(points["ts"], kind="stable")]
+                used = points["width"][(points["ts"] >= span.start) & (points["ts"] < span.stop)]
+                seconds_at += {width: width * n for width, n in Counter(used.tolist()).items()}
+                rows[name] = _rows(market, points, payouts.get(name), request)
+    show(Progress(total, total, "Making the tape"))
     tape = _tape(request, markets, rows)
-    return Fetched(tape, _remarks(tape, markets, payouts, seconds_at, prices.clob_fault))
+    fault = prices.clob_fault or prices.batch_fault
+    listings = {market.listing.market_id: _as_it_opened(market.listing) for market in markets}
+    remarks = _remarks(tape, markets, payouts, seconds_at, fault)
+    present = {info.series for info in tape.markets.values()}
+    if idle := [series.slug for series in request.series if series.slug not in present]:
+        remarks.append(f"Series with no prices in that time: {', '.join(idle)}.")
+    return Fetched(tape, remarks, listings)
 
 
 def _markets(
@@ -92,10 +123,10 @@ def _markets(
 ) -> list[Market]:
     def opening_price(market: Market) -> float | None:
         """Its first price in the span."""
-        for start, end in _windows(market, {}, request.span):
-            if end > request.span.start:
+        for window in _windows(market, {}, request):
+            if window.end > request.span.start:
                 on_page()
-                points = prices.window(market.listing.yes_token, start, end)
+                points = prices.window(window)
                 if len(inside := points[points["ts"] >= request.span.start]):
                     return float(inside["price"][0])
         return None
@@ -112,36 +143,69 @@ def _markets(
     return sorted(markets, key=lambda market: market.listing.market_id)
 
 
-def _windows(market: Market, payouts: dict[str, Payout], span: range) -> list[tuple[int, int]]:
-    """The windows of `span` in which the market was open."""
-    payout = payouts.get(market.listing.market_id)
-    born = market.created_ts or 0
+def _windows(market: Market, payouts: dict[str, Payout], request: Request) -> list[Window]:
+    """The windows of the request's span in which the market was open."""
+    span, payout = request.span, payouts.get(market.listing.market_id)
+    born = market.opens_ts or 0
     ended = market.closed_ts or (payout.ts if payout else span.stop)
     spanned = windows(span.start - LOOK_BACK, span.stop)
-    return [(start, end) for start, end in spanned if born < end and start < ended]
+    if request.series:  # each cut to the market's life, from the bucket before it enters
+        born = (born // WIDTHS[1] - 1) * WIDTHS[1]
+        spanned = [(max(start, born), min(end, ended)) for start, end in spanned]
+    token = market.listing.yes_token
+    return [
+        Window(token, start, end) for start, end in spanned if max(born, start) < min(end, ended)
+    ]
+
+
+def _rows(market: Market, points: Points, payout: Payout | None, request: Request) -> Raw:
+    span, closed_ts = request.span, market.closed_ts
+    end_ts = request.end_times.get(market.listing.market_id, market.listing.end_ts)
+    if not request.series:
+        return market_rows(points, closed_ts, payout, span, request.spread, end_ts)
+
+    def on_step(ts: Any) -> Any:
+        return ts + (request.span.start - ts) % ROLLING_STEP
+
+    if market.listing.exclusive:
+        # An empty book reads 0.5. Quoting that for each outcome of a new event would be a gift.
+        points = points[np.logical_or.accumulate(points["price"] != EMPTY_BOOK)]
+    points["ts"] = on_step(points["ts"])
+    points = points[np.diff(points["ts"], append=np.inf) > 0]
+    span = range(max(span.start, on_step(market.opens_ts or 0)), span.stop)
+    payout = payout and payout._replace(ts=max(on_step(payout.ts), span.start))
+    if not span:
+        return raw.empty_rows(0)
+    rows = market_rows(
+        points, closed_ts and on_step(closed_ts), payout, span, request.spread, end_ts
+    )
+    # A market that never had a price does not enter just to be paid.
+    has_entered = market.listing.market_id in request.ids or not np.isnan(rows["last"]).all()
+    return rows if has_entered else rows[:0]
 
 
 def _tape(request: Request, markets: list[Market], rows: dict[str, Raw]) -> TapeSource:
-    infos = {m.listing.market_id: _info(m) for m in markets if len(rows[m.listing.market_id])}
-    if not infos:
+    priced = (market.listing for market in markets if len(rows[market.listing.market_id]))
+    infos = {listing.market_id: _as_it_opened(listing).info for listing in priced}
+    if not infos and not request.growth:
         raise InputError(
             "Polymarket has no prices for those markets in that time. "
             "Choose days on which they were open, or other markets."
         )
     for number, name in enumerate(infos):
         rows[name]["market"] = number
-    table = np.concatenate([rows[name] for name in infos])
+    table = np.concatenate([raw.empty_rows(0), *(rows[name] for name in infos)])
     table = table[np.argsort(table["ts"], kind="stable")]
     block = Cleaner(len(infos)).block(table, request.span[0], request.span[-1])
-    source = SOURCE if request.names or request.ids else f"{SOURCE} {HINDSIGHT}"
+    source = SOURCE if request.series or request.names or request.ids else f"{SOURCE} {HINDSIGHT}"
     origin = Origin(simulated=False, source=source, filled_in=("spread",), spread=request.spread)
-    return MemoryTape(block, infos, origin)
+    return MemoryTape(block, infos, origin, ROLLING_STEP if request.series else 1)
 
 
-def _info(market: Market) -> MarketInfo:
+def _as_it_opened(listing: Listing) -> Listing:
     """The venue makes a tick finer once a price nears 0 or 1, so today's tells where it went."""
-    info = market.listing.info
-    return info._replace(tick_size=info.tick_size and max(info.tick_size, OPENING_TICK))
+    tick_size = listing.tick_size and max(listing.tick_size, OPENING_TICK)
+    return listing._replace(tick_size=tick_size, volume_7d=None)
 
 
 def _remarks(
@@ -162,10 +226,15 @@ def _remarks(
         remarks.append(f"Finer prices could not be had from the CLOB: {clob_fault}")
     closed_at = {market.listing.market_id: market.closed_ts for market in markets}
     if empty := [name for name in closed_at if name not in tape.markets]:
-        remarks.append(f"Left out, with no prices in that time: {', '.join(empty)}.")
+        remarks.append(f"Left out, with no prices in that time: {_some(empty)}.")
     if unpaid := [name for name in tape.markets if closed_at[name] and name not in payouts]:
-        remarks.append(f"Closed with no published result, so never paid: {', '.join(unpaid)}.")
+        remarks.append(f"Closed with no published result, so never paid: {_some(unpaid)}.")
     return remarks
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - NAMED_MARKETS:,} more" if len(names) > NAMED_MARKETS else ""
+    return ", ".join(names[:NAMED_MARKETS]) + more
 
 
 def market_rows(

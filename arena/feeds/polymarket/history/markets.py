@@ -1,8 +1,7 @@
-"""A fetch's markets (the busiest, or those that slugs and addresses name) and their payouts."""
+"""A fetch's markets: the busiest, or those that slugs and addresses name."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -14,20 +13,12 @@ from zorlek.lib.http import Rejected
 
 SLUG = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 HOSTS = ("polymarket.com", "www.polymarket.com")
-IDS_PER_REQUEST = 20
 CANDIDATES = 20  # for each market wanted, since many of the busiest are long shots
-NO_ANSWER = "69"  # the oracle's `price` until it has one
-
-
-class Payout(NamedTuple):
-    ts: int
-    per_yes_share: float
 
 
 class Market(NamedTuple):
     listing: Listing
-    yes_index: int  # where YES stands among the venue's outcomes, which is the order of payouts
-    created_ts: int | None
+    opens_ts: int | None  # no price before this is fetched
     closed_ts: int | None
 
 
@@ -126,45 +117,4 @@ def _from_event(event: Mapping[str, Any]) -> list[Market]:
 def _from_market(record: Mapping[str, Any]) -> list[Market]:
     """The record's market, or none if it is a placeholder."""
     created = instant(record.get("createdAt"))
-    closed = instant(record.get("closedTime")) if record.get("closed") else None
-    no_first = re.findall(r"\w+", str(record.get("outcomes")).lower()) == ["no", "yes"]
-    return [Market(listing, int(no_first), created, closed) for listing in listings_of([record])]
-
-
-def fetch_payouts(client: Rest, markets: Sequence[Market]) -> dict[str, Payout]:
-    """By market id. A price series' last point has the payout too, but at the wrong time."""
-    payouts = {  # Gamma's result is the fallback
-        market.listing.market_id: Payout(market.closed_ts, market.listing.payout)
-        for market in markets
-        if market.closed_ts is not None and market.listing.payout is not None
-    }
-    url = f"{client.venue.data_url}/v2/resolutions"
-    known = [market for market in markets if market.listing.condition_id]
-    for start in range(0, len(known), IDS_PER_REQUEST):
-        asked = {m.listing.condition_id.lower(): m for m in known[start : start + IDS_PER_REQUEST]}
-        payouts |= client.get(url, partial(read_payouts, asked), condition=",".join(asked))
-    return payouts
-
-
-def read_payouts(asked: Mapping[str, Market], reply: Mapping[str, Any]) -> dict[str, Payout]:
-    """`asked` is by condition id."""
-    payouts = {}
-    for row in reply["data"] or ():
-        market = asked.get(str(row.get("condition_id")).lower())
-        if market is None or row.get("status") != "resolved":
-            continue
-        share = _share(row, market.yes_index)
-        times = (row.get("resolved_at"), row.get("last_update_timestamp"), market.closed_ts)
-        ts = next(filter(None, map(instant, times)), None)
-        if ts is not None and share is not None and 0 <= share <= 1:
-            payouts[market.listing.market_id] = Payout(ts, round(share, 6))
-    return payouts
-
-
-def _share(row: Mapping[str, Any], outcome: int) -> float | None:
-    if any(millionths := [int(each) for each in row.get("payouts") or ()]):
-        return millionths[outcome] / 10**6
-    if not row.get("price") or str(row["price"]) == NO_ANSWER:
-        return None
-    first = int(row["price"]) / 10**18
-    return 1 - first if outcome else first
+    return [Market(listing, created, listing.closed_ts) for listing in listings_of([record])]

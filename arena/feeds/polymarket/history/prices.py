@@ -2,17 +2,19 @@
 
 import hashlib
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.feeds.polymarket.rest import Rest
+from arena.feeds.polymarket.rest import Rest, batches
 from seasons.rules import DAY
 from zorlek.lib.errors import PlatformError
+from zorlek.lib.http import Rejected
 
 WIDTHS = (60, 300, 1_800, 10_800, 43_200)  # the buckets that the Data API stores, in seconds
 CLOB_WIDTH = 60
@@ -24,6 +26,8 @@ ROUTES = (
 )
 # Under the venue's cap of 15 days, and short enough for the newest to have one-minute buckets.
 WINDOW = 5 * DAY
+MINUTES_KEPT = 7 * DAY
+BATCH = 20  # tokens in one request
 FINISHED_AFTER = 3_600  # seconds past a window's end, by when the venue has stored all of it
 
 # `ts` is the bucket's end: the venue stamps its start, though the price comes from inside it.
@@ -36,30 +40,80 @@ def windows(start: int, end: int) -> list[tuple[int, int]]:
     return [(at, min(at + WINDOW, end)) for at in range(start - start % WINDOW, end, WINDOW)]
 
 
+class Window(NamedTuple):
+    """A token's buckets that begin from `start` and before `end`."""
+
+    token: str
+    start: int
+    end: int
+
+
 class Prices:
     def __init__(self, client: Rest, cache: Path | None, now: int) -> None:
         self.client, self.cache, self.now = client, cache, now
-        self.clob_fault = ""
+        self.clob_fault = self.batch_fault = ""
 
-    def window(self, token: str, start: int, end: int) -> Points:
-        """The buckets that begin from `start` and before `end`, oldest first."""
-        if self.cache is None or end > self.now - FINISHED_AFTER:
-            return self._finest(token, start, end)
-        key = f"{self.client.venue.data_url} {token} {start} {end}"
-        path = self.cache / f"{hashlib.sha256(key.encode()).hexdigest()}.npy"
-        with suppress(OSError, ValueError, EOFError):
-            cached: Points = np.load(path)
-            return cached
-        points = self._finest(token, start, end)
+    def window(self, window: Window) -> Points:
+        """Oldest first."""
+        cached = self._cached(window)
+        return self._kept(window, self._finest(*window, ROUTES)) if cached is None else cached
+
+    def together(
+        self, wanted: Sequence[Window], on_request: Callable[[], None]
+    ) -> dict[Window, Points]:
+        """Many short markets' windows, by the CLOB's batch route. What it lacks is asked singly."""
+        found = {each: points for each in wanted if (points := self._cached(each)) is not None}
+        missing = sorted((each for each in wanted if each not in found), key=lambda w: w.start)
+        for _, neighbours in groupby(missing, lambda window: window.start // WINDOW):
+            for batch in batches(list(neighbours), BATCH):
+                on_request()
+                replies = self._batch(batch)
+                for window in batch:
+                    points = replies.get(window.token, np.empty(0, POINT))
+                    points = _stamped_at_end(_within(points, window.start, window.end))
+                    if not len(points):
+                        on_request()
+                        expired = window.end < self.now - MINUTES_KEPT
+                        points = self._finest(*window, ROUTES[1:] if expired else ROUTES)
+                    found[window] = self._kept(window, points)
+        return found
+
+    def _batch(self, batch: Sequence[Window]) -> dict[str, Points]:
+        url = f"{self.client.venue.clob_url}/batch-prices-history"
+        span = {"start_ts": min(w.start for w in batch), "end_ts": max(w.end for w in batch)}
+        if not self.batch_fault:
+            try:
+                tokens = [window.token for window in batch]
+                return self.client.post(url, _read_batch, markets=tokens, fidelity=1, **span)
+            except Rejected as error:  # any other failure may pass, and the prices are finer here
+                self.batch_fault = str(error)
+        return {}
+
+    def _path(self, window: Window) -> Path | None:
+        if self.cache is None or window.end > self.now - FINISHED_AFTER:
+            return None
+        key = " ".join(map(str, (self.client.venue.data_url, *window)))
+        return self.cache / f"{hashlib.sha256(key.encode()).hexdigest()}.npy"
+
+    def _cached(self, window: Window) -> Points | None:
+        if path := self._path(window):
+            with suppress(OSError, ValueError, EOFError):
+                cached: Points = np.load(path)
+                return cached
+        return None
+
+    def _kept(self, window: Window, points: Points) -> Points:
         # An empty answer may be the venue's fault, and costs little to ask for again.
-        if len(points):
+        if len(points) and (path := self._path(window)):
             _keep(points, path)
         return points
 
-    def _finest(self, token: str, start: int, end: int) -> Points:
+    def _finest(
+        self, token: str, start: int, end: int, routes: Sequence[tuple[str, int]]
+    ) -> Points:
         """An expired width gives no points and no error, so wider ones fill what is left."""
         points = np.empty(0, POINT)
-        for route, width in ROUTES:
+        for route, width in routes:
             if len(points) and end - start < max(width, WIDTHS[1]):
                 break
             if route == "clob":
@@ -113,6 +167,11 @@ def read_page(reply: Mapping[str, Any]) -> tuple[Points, str]:
 
 def read_clob(reply: Mapping[str, Any]) -> Points:
     return _points([(point["t"], point["p"], CLOB_WIDTH) for point in reply["history"]])
+
+
+def _read_batch(reply: Mapping[str, Any]) -> dict[str, Points]:
+    histories = (reply["history"] or {}).items()
+    return {token: read_clob({"history": points or ()}) for token, points in histories}
 
 
 def _points(rows: list[tuple[Any, Any, Any]]) -> Points:

@@ -27,7 +27,7 @@ def saved(preset, days_ago):
     return season
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", [name for name in PRESETS if not PRESETS[name].rolling])
 def test_a_preset_and_a_name_make_a_season(admin_client, name):
     response = add(admin_client, preset=name, window_opens=LATER)
     season, preset = Season.objects.get(), PRESETS[name]
