@@ -207,7 +207,12 @@ def test_with_no_time_for_that_replay_it_is_built_afresh(settings):
 
 
 # A checkpoint misses what a bot hides in a library.
-HIDER = "import math\nmath.calls = 0\ndef count():\n    math.calls += 1\n    return math.calls"
+HIDER = """
+import math
+def count():
+    vars(math)["calls"] = getattr(math, "calls", 0) + 1
+    return math.calls
+"""
 
 
 def test_a_restored_bot_whose_orders_differ_is_replayed_instead(settings):

@@ -115,6 +115,7 @@ def test_other_waiting_is_counted_towards_a_replays_length():
     assert bot.spent.waited >= spent.waited > 0
 
 
+HIDE = "vars(math)['n'] = getattr(math, 'n', 0) + 1\n"  # where no checkpoint looks
 ORDER = "return [Order.buy('trial-steady', 1 + {} % 9)]"
 
 
@@ -123,7 +124,7 @@ ORDER = "return [Order.buy('trial-steady', 1 + {} % 9)]"
     [
         ("f = lambda n=[]: n.append(1) or len(n)", ORDER.format("f()"), None),
         ("", "self.rows = (n for n in ())", "self.rows cannot be saved"),
-        ("import math\nmath.n = 0", "math.n += 1\n" + ORDER.format("math.n"), "other orders once"),
+        ("import math", HIDE + ORDER.format("math.n"), "other orders once"),
     ],
 )
 def test_the_trial_warns_of_a_bot_that_does_not_survive_a_checkpoint(top, body, warning):

@@ -2,7 +2,8 @@
 
 A checkpoint has the session with the bot's object, the data in the bot's modules, classes and
 functions, the random generators and /tmp. It is loaded over a fresh build of the same package, so
-whatever the constructor set up in a library is in place.
+whatever the constructor set up in a library is in place. What would not come back as it was makes
+the save fail.
 """
 
 import gc
@@ -11,20 +12,22 @@ import marshal
 import os
 import pickle
 import random
+import signal
 import sys
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from enum import EnumType
 from importlib import import_module
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from zorlek.sdk.compiled import attributes
-from zorlek.sdk.harness import format_1, pickling
+from zorlek.sdk.harness import format_1, namespaces, pickling, set_order
+from zorlek.sdk.harness.instances import is_own
 from zorlek.sdk.harness.layout import TMP
-from zorlek.sdk.harness.pickling import BotPickler
+from zorlek.sdk.harness.pickling import BotPickler, BotUnpickler, Call
 from zorlek.sdk.session import Session
 
 FORMAT = 2
@@ -53,17 +56,14 @@ class Checkpointer:
         )
 
     def save(self) -> bytes:
-        modules = _own_modules()
-        try:
-            try:
-                memory = _pickled(self._memory(modules), hooks=False)
-            except Exception:
-                memory = _pickled(self._memory(modules), hooks=True)
-        except Exception as error:
-            raise Unsaved(self._explain(modules, error)) from None
+        _refuse_background_work()
+        modules = namespaces.own_modules()
+        memory = _Memory(self._session, modules).pickled()
         try:
             # After the memory, whose pickling flushes the bot's open files.
-            files = _pickled(self._files(), hooks=False, limit=MAX_BYTES - len(memory))
+            compressor = _Compressor(MAX_BYTES - len(memory))
+            pickle.dump(self._files(), compressor, protocol=5)
+            files = compressor.finish()
         except (TooLarge, OSError) as error:
             raise Unsaved(_sentence("With the files in /tmp, its state", error)) from None
         return marshal.dumps((FORMAT, files, list(modules), memory))
@@ -80,33 +80,13 @@ class Checkpointer:
         for name in modules:
             if name not in sys.modules:
                 import_module(name)
-        loads = format_1.loads if version == 1 else pickle.loads
-        session, holders, functions, generators = loads(zlib.decompress(memory))
-        for holder, values in [(self._session, session), *holders]:
-            for name, value in values.items():
-                setattr(holder, name, value)
-        for function, state, cells in functions:
-            pickling.set_function_state(function, state)
-            for cell, content in zip(function.__closure__ or (), cells, strict=True):
-                pickling.set_cell_state(cell, content)
+        load = format_1.load if version == 1 else _load
+        session, generators = load(zlib.decompress(memory))
+        for name, value in session.items():
+            setattr(self._session, name, value)
         random.setstate(generators[0])
         if generators[1] is not None:
             import_module("numpy.random").set_state(generators[1])
-
-    def _memory(self, modules: dict[str, ModuleType]) -> tuple[Any, ...]:
-        holders = list(_holders(modules))
-        functions = [
-            (
-                each,
-                pickling.function_state(each),
-                [*map(pickling.cell_state, each.__closure__ or ())],
-            )
-            for each in _functions(holders)
-        ]
-        numpy = sys.modules.get("numpy.random")
-        generators = random.getstate(), numpy and numpy.get_state(legacy=False)
-        data = [(holder, _data_of(holder)) for holder in holders]
-        return attributes(self._session), data, functions, generators
 
     def _files(self) -> tuple[Any, ...]:
         entries = {str(path): self._entry(path) for path in _walk(Path(TMP))}
@@ -121,16 +101,107 @@ class Checkpointer:
             return "unchanged", None
         return "file", (path.read_bytes(), path.stat().st_mtime_ns)
 
-    def _explain(self, modules: dict[str, ModuleType], error: Exception) -> str:
-        bot = getattr(self._session._on_tick, "__self__", None)
-        places = {f"self.{name}": value for name, value in _members(bot).items()}
-        for holder in _holders(modules):
-            places |= {f"{holder.__name__}.{name}": v for name, v in _data_of(holder).items()}
-        if pickling.is_own(getattr(type(bot), "__getstate__", None)):
+
+class _Memory:
+    """All that the bot holds, as two pickles: the objects, and then the layouts of their sets."""
+
+    def __init__(self, session: Session, modules: dict[str, ModuleType]) -> None:
+        self._session, self._modules = session, modules
+        self._data = [(each, namespaces.data_of(each)) for each in namespaces.holders(modules)]
+        self._assigned = namespaces.assigned_in_libraries(modules)
+        constants = [value for _, data in self._data for value in data.values()]
+        self._stand_ins = pickling.stand_ins(constants, [value for *_, value in self._assigned])
+
+    def pickled(self) -> bytes:
+        try:
             with suppress(Exception):
-                _pickled(bot, hooks=True)
+                return self._pickled(hooks=False)
+            return self._pickled(hooks=True)
+        except Unsaved:
+            raise
+        except Exception as error:
+            raise Unsaved(self._explain(error)) from None
+
+    def _pickled(self, hooks: bool) -> bytes:
+        numpy, decimal = sys.modules.get("numpy.random"), sys.modules.get("decimal")
+        generators = random.getstate(), numpy and numpy.get_state(legacy=False)
+        process = dict(os.environ), decimal and decimal.getcontext()
+        compressor = _Compressor(MAX_BYTES)
+        pickler = BotPickler(compressor, hooks, self._stand_ins)
+        pickler.dump((attributes(self._session), self._data, self._assigned, generators, process))
+        saved = pickler.memo.copy()
+        self._refuse_sharing(saved)
+        sets = (each for _, each in saved.values() if issubclass(type(each), set | frozenset))
+        pickler.dump([(each, set_order.layout_of(each)) for each in sets])
+        return compressor.finish()
+
+    def _refuse_sharing(self, saved: dict[int, Any]) -> None:
+        for holder, _ in self._data:
+            shared = namespaces.shared_with(namespaces.model_defaults(holder), saved)
+            if shared is not None:
+                names = (name for name, value in self._places().items() if value is shared)
+                name = next(names, f"A {type(shared).__name__}")
+                raise Unsaved(f"{name} cannot be saved, as {holder.__name__} holds it too.")
+
+    def _places(self) -> dict[str, Any]:
+        places = {f"self.{name}": value for name, value in _members(self._bot).items()}
+        for holder, data in self._data:
+            places |= {f"{holder.__name__}.{name}": value for name, value in data.items()}
+        return places | {f"{owner.__name__}.{name}": v for owner, name, v in self._assigned}
+
+    @property
+    def _bot(self) -> Any:
+        return getattr(self._session._on_tick, "__self__", None)
+
+    def _explain(self, error: Exception) -> str:
+        places = self._places()
+        if is_own(getattr(type(self._bot), "__getstate__", None)):
+            with suppress(Exception):
+                self._try(self._bot, [])
                 places = {name: v for name, v in places.items() if not name.startswith("self.")}
-        return _culprit(places, [bot]) or _sentence("Its state", error)
+        return self._culprit(places, [self._bot]) or _sentence("Its state", error)
+
+    def _culprit(self, places: dict[str, Any], parents: list[Any]) -> str | None:
+        """Names the innermost attribute that cannot be pickled, apart from those that hold it."""
+        for name, value in places.items():
+            try:
+                self._try(value, parents)
+            except Exception as error:
+                inner = {f"{name}.{key}": each for key, each in _members(value).items()}
+                deeper = len(parents) < _DEEPEST_NAME and self._culprit(inner, [*parents, value])
+                return deeper or _sentence(name, error)
+        return None
+
+    def _try(self, value: Any, ignored: list[Any]) -> None:
+        stand_ins = self._stand_ins | {id(each): Call(tuple) for each in ignored}
+        compressor = _Compressor(MAX_BYTES)
+        BotPickler(compressor, True, stand_ins).dump(value)
+        compressor.finish()
+
+
+def _load(pickled: bytes) -> tuple[dict[str, Any], Any]:
+    """Puts all back but the session's attributes and the random generators, which it returns."""
+    unpickler = BotUnpickler(io.BytesIO(pickled))
+    session, data, assigned, generators, (environment, decimal_context) = unpickler.load()
+    for holder, values in data:
+        namespaces.replace_data(holder, values)
+    for owner, name, value in assigned:
+        setattr(owner, name, value)
+    for members, layout in unpickler.load():
+        set_order.rearrange(members, layout)
+    os.environ.clear()
+    os.environ.update(environment)
+    if decimal_context is not None:
+        import_module("decimal").setcontext(decimal_context)
+    return session, generators
+
+
+def _refuse_background_work() -> None:
+    for thread in threading.enumerate():
+        if thread is not threading.current_thread():
+            raise Unsaved(f"Its thread {thread.name!r} is running, and cannot be saved.")
+    if signal.getitimer(signal.ITIMER_REAL)[0]:
+        raise Unsaved("It has an alarm set, which cannot be saved.")
 
 
 class _Compressor:
@@ -157,24 +228,6 @@ class _Compressor:
             raise TooLarge(f"is over {MAX_BYTES // MB} MB when compressed")
 
 
-def _pickled(value: Any, hooks: bool, limit: int = MAX_BYTES, ignored: Any = ()) -> bytes:
-    compressor = _Compressor(limit)
-    BotPickler(compressor, hooks, ignored).dump(value)
-    return compressor.finish()
-
-
-def _culprit(places: dict[str, Any], parents: list[Any]) -> str | None:
-    """Names the innermost attribute that cannot be pickled, apart from the objects that hold it."""
-    for name, value in places.items():
-        try:
-            _pickled(value, hooks=True, ignored=parents)
-        except Exception as error:
-            inner = {f"{name}.{key}": each for key, each in _members(value).items()}
-            deeper = len(parents) < _DEEPEST_NAME and _culprit(inner, [*parents, value])
-            return deeper or _sentence(name, error)
-    return None
-
-
 def _sentence(subject: str, error: Exception) -> str:
     if isinstance(error, TooLarge):
         return f"{subject} {error}."
@@ -184,52 +237,6 @@ def _sentence(subject: str, error: Exception) -> str:
 
 def _members(value: Any) -> dict[str, Any]:
     return dict(vars(value)) if type(getattr(value, "__dict__", None)) is dict else {}
-
-
-def _own_modules() -> dict[str, ModuleType]:
-    return {
-        name: module
-        for name, module in list(sys.modules.items())
-        if type(module) is ModuleType and str(vars(module).get("__file__")).startswith(f"{TMP}/")
-    }
-
-
-def _holders(modules: dict[str, ModuleType]) -> Iterator[Any]:
-    """The bot's modules, and the classes that they define."""
-    found: list[Any] = list(modules.values())
-    for holder in found:
-        yield holder
-        module, prefix = holder.__name__, ""
-        if isinstance(holder, type):
-            module, prefix = holder.__module__, f"{holder.__qualname__}."
-        found += [
-            value
-            for name, value in vars(holder).items()
-            if issubclass(type(value), type)
-            and not isinstance(value, EnumType)
-            and (value.__module__, value.__qualname__) == (module, prefix + name)
-        ]
-
-
-def _data_of(holder: Any) -> dict[str, Any]:
-    """Methods and properties are left out, since a fresh import makes them."""
-    return {
-        name: value
-        for name, value in vars(holder).items()
-        if not (name.startswith("__") and name.endswith("__"))
-        and name != "_abc_impl"
-        and not (isinstance(holder, type) and hasattr(type(value), "__get__"))
-    }
-
-
-def _functions(holders: list[Any]) -> Iterator[FunctionType]:
-    """Those that keep data in a default argument, an attribute or a decorator's closure."""
-    for holder in holders:
-        yield from (
-            value
-            for value in list(vars(holder).values())
-            if pickling.is_own(value) and pickling.has_its_name(value)
-        )
 
 
 def _walk(folder: Path) -> Iterator[Path]:

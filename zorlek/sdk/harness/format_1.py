@@ -4,6 +4,7 @@ import io
 import pickle
 from typing import Any, ClassVar
 
+from zorlek.sdk.harness import instances, pickling
 from zorlek.sdk.records import Market, OpenOrder
 
 
@@ -15,6 +16,11 @@ class _Unpickler(pickle._Unpickler):
 
     stack: list[Any]
     memo: dict[int, Any]
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module == pickling.__name__ and name in _MOVED:
+            return _MOVED[name]
+        return super().find_class(module, name)
 
     def load_build(self) -> None:
         record = self.stack[-2]
@@ -28,8 +34,23 @@ class _Unpickler(pickle._Unpickler):
     dispatch: ClassVar[dict[int, Any]] = pickle._Unpickler.dispatch | {pickle.BUILD[0]: load_build}
 
 
-def loads(data: bytes) -> Any:
-    session, *rest = _Unpickler(io.BytesIO(data)).load()
+def _set_attributes(instance: Any, state: Any) -> None:
+    instances.set_attributes(instance, state if isinstance(state, tuple) else (state, {}))
+
+
+_MOVED = {"_blank": instances.blank, "_set_attributes": _set_attributes}
+
+
+def load(pickled: bytes) -> tuple[dict[str, Any], Any]:
+    """Puts all back but the session's attributes and the random generators, which it returns."""
+    session, holders, functions, generators = _Unpickler(io.BytesIO(pickled)).load()
+    for holder, values in holders:
+        for name, value in values.items():
+            setattr(holder, name, value)
+    for function, state, cells in functions:
+        pickling.set_function_state(function, state)
+        for cell, content in zip(function.__closure__ or (), cells, strict=True):
+            pickling.set_cell_state(cell, content)
     for name in ("engine", "_plain", "_encode"):  # a session no longer has these
         session.pop(name)
-    return session, *rest
+    return session, generators

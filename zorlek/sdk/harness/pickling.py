@@ -1,5 +1,10 @@
-"""A pickler for a running bot. It also takes lambdas, closures, modules, locks and open files."""
+"""A pickler for a running bot, which keeps what is the same object the same.
 
+It also takes lambdas, closures, caches, modules, locks and open files. Stored checkpoints name this
+module's functions, so those keep their names and arguments.
+"""
+
+import gc
 import io
 import marshal
 import os
@@ -9,16 +14,22 @@ import struct
 import sys
 import threading
 import time
-from collections.abc import Iterable
-from functools import reduce
+import weakref
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
 from importlib import import_module
-from types import CellType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any, Protocol
+from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from typing import Any, NoReturn, Protocol
 
-from zorlek.sdk.harness.layout import FOLDER
+from zorlek.sdk.harness import arrays, instances, namespaces
+from zorlek.sdk.harness.caches import CACHE, reduce_cache
+from zorlek.sdk.harness.instances import is_own
 
-_LOCKS = {type(threading.Lock()): "Lock", type(threading.RLock()): "RLock"}
 _FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.FileIO)
+_FUNCTION_STATE = (
+    *("__defaults__", "__kwdefaults__", "__dict__", "__qualname__"),
+    *("__name__", "__module__", "__doc__", "__annotations__"),
+)
 
 # Objects that the harness lends to the bot, which a pickle names and does not copy.
 lent: dict[str, Any] = {}
@@ -28,55 +39,76 @@ class Sink(Protocol):
     def write(self, data: Any, /) -> object: ...
 
 
-class BotPickler(pickle.Pickler):
-    """Without `hooks` it ignores the bot's own `__getstate__`, which could change the bot or hang.
+class Call:
+    """Is unpickled as the result of a call, which is made once however often it is met."""
 
-    What is in `ignored` is pickled as None.
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._reduced = function, arguments
+
+    def __reduce__(self) -> Any:
+        return self._reduced
+
+
+def stand_ins(constants: Iterable[Any], assigned: Iterable[Any]) -> dict[int, Call]:
+    """By id, the objects that must not come back as copies.
+
+    `constants` are what the bot's modules and classes hold. Pickle copies a number each time that
+    it meets one, which would break `best is NOTHING`. `assigned` is what it put in a library.
     """
+    found = {
+        id(number): Call(marshal.loads, marshal.dumps(number))
+        for number in constants
+        if type(number) is float or (type(number) is int and not -5 <= number <= 256)
+    }
+    for name, module in list(sys.modules.items()):
+        if type(module) is ModuleType:
+            found[id(vars(module))] = Call(_globals, name)
+    bots = set(map(id, assigned))
+    for key, place in namespaces.library_constants().items():
+        if key not in bots:
+            found[key] = Call(_constant, *place)
+    return found | {id(value): Call(_named, name) for name, value in _of_this_process().items()}
 
-    def __init__(self, sink: Sink, hooks: bool, ignored: Iterable[object] = ()) -> None:
+
+class BotPickler(pickle.Pickler):
+    """Without `hooks` it ignores the bot's own `__getstate__`, which could change it or hang."""
+
+    def __init__(self, sink: Sink, hooks: bool, stand_ins: dict[int, Call]) -> None:
         super().__init__(sink, protocol=5)
-        self._hooks = hooks
-        self._names = {id(value): name for name, value in _of_this_process().items()}
-        self._ignored = set(map(id, ignored))
+        self._hooks, self._stand_ins = hooks, stand_ins
+        self._reducers = dict(_REDUCERS)
+
+    def persistent_id(self, value: Any) -> Call | None:
+        return self._stand_ins.get(id(value))
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
-        if id(value) in self._names:
-            return _named, (self._names[id(value)],)
-        if id(value) in self._ignored:
-            return type(None), ()
-        if kind in _REDUCERS:
-            return _REDUCERS[kind](value)
-        if isinstance(value, ModuleType):
-            return import_module, (value.__name__,)
-        if is_own(getattr(kind, "__getstate__", None)) and _is_plain(kind):
-            return self._instance(value)
-        return NotImplemented
+        if kind not in self._reducers:
+            self._reducers[kind] = self._reducer_for(kind)
+        reducer = self._reducers[kind]
+        return reducer(value) if reducer else NotImplemented
 
-    def _instance(self, value: Any) -> Any:
-        kind, state = type(value), object.__getstate__(value)
-        if not self._hooks:
-            return _blank, (kind,), state, None, None, _set_attributes
-        # Many a hook deletes from `self.__dict__`, so it is given a copy of the object.
-        copy = _blank(kind)
-        _set_attributes(copy, state)
-        return _blank, (kind,), copy.__getstate__()
+    def _reducer_for(self, kind: type) -> Any:
+        if issubclass(kind, ModuleType):
+            return lambda module: (import_module, (module.__name__,))
+        if reducer := arrays.reducer_for(kind):
+            return reducer
+        if namespaces.is_own_class(kind) and not issubclass(kind, type):
+            return instances.reducer_for(kind, self._hooks)
+        return None
 
 
-def is_own(function: object) -> bool:
-    return isinstance(function, FunctionType) and function.__code__.co_filename.startswith(FOLDER)
-
-
-def function_state(function: FunctionType) -> tuple[Any, ...]:
-    return function.__defaults__, function.__kwdefaults__, function.__dict__, function.__qualname__
+class BotUnpickler(pickle.Unpickler):
+    def persistent_load(self, stand_in: Any) -> Any:
+        return stand_in
 
 
 def set_function_state(function: FunctionType, state: tuple[Any, ...]) -> None:
-    function.__defaults__, function.__kwdefaults__, function.__dict__, function.__qualname__ = state
+    for name, value in zip(_FUNCTION_STATE, state, strict=False):  # format 1 has the first four
+        setattr(function, name, value)
 
 
-def cell_state(cell: CellType) -> list[Any]:
+def _cell_state(cell: CellType) -> list[Any]:
     try:
         return [cell.cell_contents]
     except ValueError:  # the variable is not bound yet
@@ -88,11 +120,22 @@ def set_cell_state(cell: CellType, state: list[Any]) -> None:
         pass
 
 
-def has_its_name(function: FunctionType) -> bool:
+def _look_up(module: str, qualified_name: str) -> Any:
+    owner: object = sys.modules.get(module)
+    return reduce(lambda owner, name: getattr(owner, name, None), qualified_name.split("."), owner)
+
+
+def _has_its_name(function: Any) -> bool:
     """Whether importing its module and looking its name up gives this very function."""
-    module: object = sys.modules.get(function.__module__)
-    names = function.__qualname__.split(".")
-    return reduce(lambda owner, name: getattr(owner, name, None), names, module) is function
+    return _look_up(function.__module__, getattr(function, "__qualname__", "")) is function
+
+
+def _globals(module: str) -> dict[str, Any]:
+    return vars(import_module(module))
+
+
+def _constant(module: str, name: str) -> Any:
+    return _globals(module)[name]
 
 
 def _of_this_process() -> dict[str, Any]:
@@ -111,39 +154,54 @@ def _named(name: str) -> Any:
     return _of_this_process()[name]
 
 
-def _is_plain(kind: type) -> bool:
-    names = ("__new__", "__reduce__", "__reduce_ex__")
-    return all(getattr(kind, name) is getattr(object, name) for name in names)
-
-
-def _blank(kind: type) -> Any:
-    return object.__new__(kind)
-
-
-def _set_attributes(instance: Any, state: Any) -> None:
-    named, slots = state if isinstance(state, tuple) else (state, {})
-    if named:
-        vars(instance).update(named)
-    for name, value in slots.items():
-        object.__setattr__(instance, name, value)
-
-
 def _reduce_function(function: FunctionType) -> Any:
-    module = function.__globals__.get("__name__")
-    if has_its_name(function) or module not in sys.modules:
+    """The bot's own are saved whole, since defaults, attributes and closures hold its data."""
+    module = sys.modules.get(function.__globals__.get("__name__", ""))
+    named, cells = _has_its_name(function), function.__closure__
+    if named and not _is_in_own_module(function):
         return NotImplemented
-    arguments = marshal.dumps(function.__code__), sys.modules[module], function.__closure__
-    return _function, arguments, function_state(function), None, None, set_function_state
+    code = marshal.dumps(function.__code__)
+    state = tuple(getattr(function, name) for name in _FUNCTION_STATE)
+    if module is None or vars(module) is not function.__globals__:  # it was made by `exec`
+        made: tuple[Any, ...] = _function_in, (code, function.__globals__, cells)
+    elif named and not cells:
+        made, state = (_imported_function, (code, module, function.__qualname__)), state[:4]
+    else:
+        made = _function, (code, module, cells)
+    return *made, state, None, None, set_function_state
+
+
+def _is_in_own_module(function: Any) -> bool:
+    """Also true of what a library made for the bot, such as a dataclass's `__init__`."""
+    module = function.__module__ or ""
+    return module not in sys.modules or namespaces.is_own_module(sys.modules[module])
 
 
 def _function(code: bytes, module: ModuleType, cells: tuple[CellType, ...] | None) -> FunctionType:
-    return FunctionType(marshal.loads(code), vars(module), closure=cells)
+    return _function_in(code, vars(module), cells)
+
+
+def _function_in(code: bytes, names: dict[str, Any], cells: Any) -> FunctionType:
+    return FunctionType(marshal.loads(code), names, closure=cells)
+
+
+def _imported_function(code: bytes, module: ModuleType, name: str) -> FunctionType:
+    """The fresh import's own if it is the same, since a library may hold that one."""
+    found = _look_up(module.__name__, name)
+    same = isinstance(found, FunctionType) and found.__code__ == marshal.loads(code)
+    return found if same else _function(code, module, None)
+
+
+def _reduce_cache(cache: Any) -> Any:
+    in_library = _has_its_name(cache) and not _is_in_own_module(cache)
+    return NotImplemented if in_library else reduce_cache(cache)
 
 
 def _reduce_method(method: MethodType) -> Any:
     # By name, `self.on_tick = self.warm_up` would come back as whatever has that name by then.
     function = method.__func__
-    return (_method, (function, method.__self__)) if is_own(function) else NotImplemented
+    own = is_own(function) or type(function) is CACHE
+    return (_method, (function, method.__self__)) if own else NotImplemented
 
 
 def _method(function: FunctionType, owner: object) -> MethodType:
@@ -154,8 +212,35 @@ def _cell() -> CellType:
     return CellType()
 
 
-def _lock(kind: str) -> Any:
-    return getattr(threading, kind)()
+def _lock(kind: str, held: bool = False) -> Any:
+    lock = getattr(threading, kind)()
+    if held:
+        lock.acquire()
+    return lock
+
+
+def _reduce_reentrant_lock(lock: Any) -> Any:
+    return _refuse("it is held", lock) if lock._is_owned() else (_lock, ("RLock",))
+
+
+def _reduce_reference(reference: weakref.ref[Any]) -> Any:
+    target = reference()
+    return (
+        (_dead_reference, ()) if target is None else (weakref.ref, (target, reference.__callback__))
+    )
+
+
+def _dead_reference() -> weakref.ref[Any]:
+    return weakref.ref(set())
+
+
+def _refuse(why: str, value: object) -> NoReturn:
+    raise TypeError(why)
+
+
+def _reduce_proxy(proxy: MappingProxyType[Any, Any]) -> Any:
+    [items] = gc.get_referents(proxy)  # the mapping itself, which the proxy follows
+    return _proxy, (items,)
 
 
 def _proxy(items: dict[Any, Any]) -> Any:
@@ -187,9 +272,17 @@ def _closed_file() -> io.FileIO:
 _REDUCERS: dict[type, Any] = {
     FunctionType: _reduce_function,
     MethodType: _reduce_method,
-    CellType: lambda cell: (_cell, (), cell_state(cell), None, None, set_cell_state),
-    MappingProxyType: lambda proxy: (_proxy, (dict(proxy),)),
+    CellType: lambda cell: (_cell, (), _cell_state(cell), None, None, set_cell_state),
+    CodeType: lambda code: (marshal.loads, (marshal.dumps(code),)),
+    CACHE: _reduce_cache,
+    staticmethod: lambda method: (staticmethod, (method.__func__,)),
+    classmethod: lambda method: (classmethod, (method.__func__,)),
+    property: lambda field: (property, (field.fget, field.fset, field.fdel, field.__doc__)),
+    MappingProxyType: _reduce_proxy,
     struct.Struct: lambda layout: (struct.Struct, (layout.format,)),
-    **dict.fromkeys(_LOCKS, lambda lock: (_lock, (_LOCKS[type(lock)],))),
+    type(threading.Lock()): lambda lock: (_lock, ("Lock", lock.locked())),
+    type(threading.RLock()): _reduce_reentrant_lock,
+    weakref.ref: _reduce_reference,
+    **dict.fromkeys(weakref.ProxyTypes, partial(_refuse, "it is a weak proxy")),
     **dict.fromkeys(_FILES, _reduce_file),
 }
