@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from arena.admin.secrecy import OfTape
 from ratings import standings
 from ratings.models import Award, CarriedRating, RatingDay, Revision, Standing
 from seasons.models import Season
@@ -42,7 +43,7 @@ class StandingAdmin(ReadOnly):
 
 
 @admin.register(RatingDay)
-class RatingDayAdmin(ReadOnly):
+class RatingDayAdmin(OfTape):
     list_display = ["entry", "date", "rating", "rd", "volatility", "change", "matches"]
     list_filter = ["season"]
     list_select_related = ["entry__bot", "entry__season"]

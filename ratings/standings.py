@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from arena.runs import progress
+from arena.runs import progress, verdicts
 from ratings import matches, periods
 from ratings.boards import composite, highlights, pnl, rating
 from ratings.boards.ranking import disqualified, entrants_of
@@ -137,7 +137,9 @@ def _close(revision: Revision, now: datetime, before: Revision | None = None) ->
 
 def _write(revision: Revision, now: datetime) -> None:
     season = revision.season
-    is_hidden = season.hides_results(now)
+    is_hidden = season.hides_tape(now)
+    if season.has_secret_tape and not is_hidden:
+        verdicts.disqualify_stopped(season, now)
     revision.through_ts = None if is_hidden else pnl.last_second(season)
     revision.rated_day = None if is_hidden else periods.last_rated_day(season)
     revision.computed_at, revision.stamp = now, uuid.uuid4()

@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 from seasons.models import Access, Feed, Season
 from submissions.entries import is_entrant, is_member
 from submissions.models import Entry
-from zorlek.lib.errors import Refused
+from zorlek.lib.web import Forbidden
 
 REPEATS_AFTER = timedelta(minutes=10)  # reloading a page adds no row
 
@@ -18,7 +18,7 @@ def look_at_tape(season: Season, user: User, detail: str, now: datetime, sha256:
     if not season.hides_tape(now):
         return
     if is_entrant(user, season):
-        raise Refused(f"You are entered in {season}, so you may not see its hidden tape.")
+        raise Forbidden(f"You are entered in {season}, so you may not see its hidden tape.")
     _log(season, user, Access.Kind.TAPE, detail, now, sha256)
 
 
@@ -31,7 +31,7 @@ def look_at_source(entry: Entry, user: User, detail: str, now: datetime) -> None
     seasons = [entry.season, *unfinished.exclude(pk=entry.season_id).exclude(feed=Feed.PRACTICE)]
     for season in seasons:
         if is_entrant(user, season):
-            raise Refused(f"You are entered in {season}, so you may not read a rival's source.")
+            raise Forbidden(f"You are entered in {season}, so you may not read a rival's source.")
     for season in seasons:
         _log(season, user, Access.Kind.SOURCE, detail, now)
 

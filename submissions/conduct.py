@@ -13,12 +13,13 @@ from submissions.entries import is_entrant, is_member
 from submissions.models import Disqualification, Entry, Flag, Reason
 from submissions.notices import notify_team
 from zorlek.lib.errors import Refused
+from zorlek.lib.web import Forbidden
 
 
 def require_impartial(maintainer: User, season: Season) -> None:
     """Refuse a maintainer who is entered in the season, unless it is a practice season."""
     if not season.is_practice and is_entrant(maintainer, season):
-        raise Refused(f"You are entered in {season}, so another maintainer must do that.")
+        raise Forbidden(f"You are entered in {season}, so another maintainer must do that.")
 
 
 def raise_flag(

@@ -5,13 +5,16 @@ from datetime import datetime
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import IntegrityError, transaction
-from django.db.models import ProtectedError, Q
+from django.db.models import Prefetch, ProtectedError, Q
 
 from seasons.models import Season
 from submissions import bots
 from submissions.admission import require_admitted
 from submissions.models import Bot, Entry, Invitation, Member, Version
 from zorlek.lib.errors import Refused
+
+# Not "members__user": on SQLite a prefetch through a foreign key fails from 1,000 rows.
+TEAM = Prefetch("members", Member.objects.select_related("user"))
 
 
 def enter(

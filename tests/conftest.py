@@ -59,5 +59,5 @@ def own_store(settings, tmp_path):
 
 @pytest.fixture(autouse=True)
 def nothing_remembered():
-    """A process remembers the site's profile and the unlisted seasons for a few seconds."""
+    """A process remembers the site's profile and some pages for a few seconds."""
     caches["local"].clear()

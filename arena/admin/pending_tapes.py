@@ -19,7 +19,6 @@ from arena.pending_tapes.uses import days_of, shortfall
 from seasons.models import Stage
 from submissions.access_log import look_at_tape
 from submissions.conduct import require_impartial
-from zorlek.lib.admin import refuse
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.web import signed_in
 
@@ -60,11 +59,8 @@ def review(tapes: admin.ModelAdmin, request: HttpRequest, pk: int) -> HttpRespon
         messages.warning(request, "That tape has already been confirmed or discarded.")
         return redirect("admin:arena_tape_changelist")
     user, now, sha256 = signed_in(request), timezone.now(), (pending.preview or {}).get("sha256")
-    try:
-        require_impartial(user, pending.season)
-        look_at_tape(pending.season, user, "Its preview", now, sha256 or "")
-    except Refused as refusal:
-        return refuse(tapes, request, refusal)
+    require_impartial(user, pending.season)
+    look_at_tape(pending.season, user, "Its preview", now, sha256 or "")
     action = request.POST.get("action")
     form = TapeUse(pending, now, request.POST if action == "confirm" else None)
     try:

@@ -5,12 +5,11 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils import timezone
 
 from submissions import access_log
-from zorlek.lib.admin import ReadOnly, refuse
-from zorlek.lib.errors import Refused
+from zorlek.lib.admin import ReadOnly
 from zorlek.lib.web import signed_in
 
 
@@ -27,18 +26,3 @@ class OfTape(ReadOnly):
         season = reduce(getattr, self.season_path.split("__"), row)
         detail = f"{self.opts.verbose_name} {row.pk}".capitalize()
         access_log.look_at_tape(season, user, detail, timezone.now())
-
-    def refusal(self, request: HttpRequest, row: Any) -> HttpResponse | None:
-        try:
-            self.look(row, signed_in(request))
-        except Refused as refusal:
-            return refuse(self, request, refusal)
-        return None
-
-    def change_view(
-        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
-        may_look = object_id.isdecimal() and self.has_view_permission(request)
-        row = self.model.objects.filter(pk=object_id[:18]).first() if may_look else None
-        refusal = row and self.refusal(request, row)
-        return refusal or super().change_view(request, object_id, form_url, extra_context)

@@ -22,8 +22,6 @@ from arena.tape_store.chunks import markets_of
 from seasons.models import Stage
 from submissions.access_log import look_at_tape
 from zorlek.lib import store
-from zorlek.lib.admin import refuse
-from zorlek.lib.errors import Refused
 from zorlek.lib.web import attachment, signed_in
 
 FIRST: Any = moment("first_ts", "First second (UTC)")
@@ -91,10 +89,7 @@ class TapeAdmin(OfTape):
     def file_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         if not (tape := self._viewable(request, pk)).file:
             raise Http404
-        try:
-            self.look(tape, signed_in(request), "Downloaded it")
-        except Refused as refusal:
-            return refuse(self, request, refusal)
+        self.look(tape, signed_in(request), "Downloaded it")
         return views.file_of(tape)
 
     def frames_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:

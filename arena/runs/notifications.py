@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from arena.access import is_public
 from arena.models import Run
 from arena.runs.holding import confirm_by
 from submissions.models import Entry, Version
@@ -59,6 +60,8 @@ def replay_failed(run: Run, error: Exception, now: datetime) -> None:
 
 
 def nearing_the_limit(run: Run, lost: int, allowed: int, now: datetime) -> None:
+    if not is_public(run.tape, now):
+        return
     notify_team(
         run.entry,
         f"nearing:{run.pk}:{run.created_at.timestamp()}",

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
+from arena.access import is_public, runs_of
 from arena.engine.replay_player import Divergence
 from arena.models import Run, Valuation
 from arena.runs import notifications
-from arena.tape_store.access import is_public
-from seasons.models import Stage
+from seasons.models import Season, Stage
 from submissions import conduct
 from submissions.models import Disqualification, Entry, Flag
 from submissions.notices import notify_team
@@ -31,10 +31,17 @@ def stop(
     if record is None and run.tape.phase == Stage.FEEDBACK:
         _fail_feedback(run, sentence, now)
         return
-    if not is_public(run.tape, now):  # the sentence can quote the bot, and so the tape
-        sentence = "It broke this rule on the hidden tape. Its run says how, after the close."
+    if record is None and not is_public(run.tape, now):
+        return  # until `disqualify_stopped`
     record = record or conduct.disqualify(run.entry, reason, sentence, now, ts=ts)
     Run.objects.filter(pk=run.pk).update(stopped_by=record)
+
+
+def disqualify_stopped(season: Season, now: datetime) -> None:
+    """Announce, at the close, the bots that were stopped on the hidden tape."""
+    stopped = runs_of(season, now).filter(status=Run.Status.DISQUALIFIED, stopped_by=None)
+    for run in stopped.filter(counts=True):
+        stop(run, run.reason, run.problems[0], run.reached_ts or 0, None, now)
 
 
 def _fail_feedback(run: Run, sentence: str, now: datetime) -> None:

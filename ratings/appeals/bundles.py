@@ -14,8 +14,6 @@ from arena.bundle.manifest import RunManifest, TapeRecord
 from arena.bundle.verification import EntryHashes, Hashes
 from arena.models import Run, Tape
 from arena.runs.journals import desk_lines, journal_of
-from arena.tape_store import access
-from arena.tape_store.access import is_downloadable
 from arena.tape_store.chunks import StoredTape
 from ratings.scoring import composite
 from seasons.models import Feed, Season, Stage
@@ -31,7 +29,7 @@ MAX_TAPE_BYTES = 32 << 20
 def is_public(run: Run, now: datetime) -> bool:
     """A bundle contains the seed and the tape, so it is public only once both are."""
     has_ended = run.status not in Run.UNFINISHED and bool(run.journal_hash)
-    return has_ended and run.entry.season.seed_is_public(now) and is_downloadable(run.tape, now)
+    return has_ended and run.entry.season.seed_is_public(now) and bool(run.tape.file)
 
 
 def of_run(run: Run, now: datetime) -> Iterator[bytes]:
@@ -79,7 +77,7 @@ def published_hashes(season: Season, now: datetime) -> Hashes:
         tape_sha256=tape.sha256 if tape and tape.sha256 else None,
         # The dates alone would tell where a hidden tape was recorded.
         tape_days=dict(sorted(tape.day_hashes.items()))
-        if tape and access.is_public(tape, now)
+        if tape and not season.hides_tape(now)
         else {},
         entries=_entries(season, now),
     )
@@ -91,7 +89,8 @@ def _entries(season: Season, now: datetime) -> list[EntryHashes]:
         return []
     runs = Run.objects.filter(entry__season=season, counts=True).order_by("entry__bot__slug")
     rows = runs.values_list("entry__bot__slug", "version__sha256", "journal_hash", "status")
+    is_hidden = season.hides_tape(now)
     return [
-        EntryHashes(bot, package, None if status in Run.UNFINISHED else journal)
+        EntryHashes(bot, package, None if is_hidden or status in Run.UNFINISHED else journal)
         for bot, package, journal, status in rows
     ]

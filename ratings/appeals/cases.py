@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 from django.urls import reverse
 
+from arena.access import runs_of
 from ratings import standings
 from ratings.appeals import bundles, panels
 from ratings.appeals.models import Appeal, Seat, Vote
@@ -38,7 +39,7 @@ def panel(appeal: Appeal) -> list[Place]:
 
 
 def evidence(entry: Entry, now: datetime) -> dict[str, Any]:
-    run = entry.runs.filter(counts=True).defer("log").first()
+    run = runs_of(entry.season, now).filter(entry=entry, counts=True).first()
     bundle_url = ""
     if entry.season.traits.on_chain:
         bundle_url = reverse("entry-bundle", args=[entry.pk])

@@ -7,13 +7,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from arena.access import may_see
 from arena.models import Trade
 from ratings import standings
 from ratings.appeals.guards import written
 from ratings.appeals.models import Appeal, Audit, Remedy
 from ratings.models import Standing
 from seasons.models import Feed, Season
-from seasons.visibility import may_see
 from submissions.models import Disqualification, Entry, Reason
 from submissions.notices import notify_maintainers, notify_team
 from zorlek.lib.errors import Refused
@@ -35,7 +35,7 @@ def require_standing(season: Season, user: User, now: datetime) -> None:
         raise Refused(f"Appeals closed at {season.appeals_close:%Y-%m-%d %H:%M:%S} UTC.")
     if not (user.bots.exists() or user.memberships.exists()):
         raise Refused("Only a builder, with a bot in this season or any other, may appeal.")
-    if not may_see(season, user):
+    if not may_see(user, season):
         raise Refused(f"{season} is unlisted, so only its entrants may appeal.")
 
 

@@ -12,7 +12,6 @@ from django.utils.html import format_html
 
 from arena import chat
 from arena.models import Run
-from arena.tape_store.access import is_public
 from ratings import standings
 from ratings.awards.art import EMBLEMS
 from ratings.models import Board, Revision, Slice, Standing, date_of
@@ -44,8 +43,6 @@ def season_summary(season: Season, yesterday: Places | None = None) -> dict[str,
     moved = [(row, places_gained(row, yesterday or {}, today)) for row in rows]
     boards = [(b, [m for m in moved if m[0].board == b]) for b in standings.boards_of(season)]
     highlights = revision.highlights.select_related("entry__bot")
-    if season.hides_tape(timezone.now()):
-        highlights = highlights.none()  # each tells something of the tape's last day
     return context | {
         "boards": boards if rows else [],
         "highlights": list(highlights),
@@ -75,8 +72,6 @@ def _provisional(season: Season) -> set[int]:
 
 @register.inclusion_tag("ratings/parts/closes.html")
 def daily_closes(run: Run) -> dict[str, Any]:
-    if not is_public(run.tape, timezone.now()):
-        return {}
     closes = [micros(run.tape.season.rules.starting_cash), *run.closes]
     days = [
         {

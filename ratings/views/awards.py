@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
+from arena.access import seasons_for
 from ratings.awards import art, grants
 from ratings.models import Award
 from zorlek.lib.errors import Refused
@@ -15,15 +16,17 @@ from zorlek.lib.web import signed_in
 
 
 @require_safe
-@cache_control(public=True, max_age=3_600)
+@cache_control(private=True, max_age=3_600)
 def award_art(request: HttpRequest, pk: int) -> HttpResponse:
-    return HttpResponse(art.award_svg(_award(pk)), content_type="image/svg+xml; charset=utf-8")
+    return HttpResponse(
+        art.award_svg(_award(request, pk)), content_type="image/svg+xml; charset=utf-8"
+    )
 
 
 @require_POST
 @login_required
 def wear_skin(request: HttpRequest, pk: int) -> HttpResponse:
-    award = _award(pk)
+    award = _award(request, pk)
     try:
         grants.wear(award, signed_in(request))
     except Refused as refusal:
@@ -32,6 +35,6 @@ def wear_skin(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(award.entry.bot)
 
 
-def _award(pk: int) -> Award:
+def _award(request: HttpRequest, pk: int) -> Award:
     held = Award.objects.filter(revoked_at=None).select_related("entry__bot", "entry__season")
-    return get_object_or_404(held, pk=pk)
+    return get_object_or_404(held, pk=pk, entry__season__in=seasons_for(request.user))

@@ -7,12 +7,11 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.utils import timezone
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for
 from ratings import standings
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring import luck
@@ -46,7 +45,6 @@ def _page(request: HttpRequest, slug: str, listing: Listing, division: Division 
         "revision": revision,
         "newest": newest,
         "division": division,
-        "hidden": season.hides_tape(timezone.now()),
     }
     if listing.board not in standings.boards_of(season):
         return render_to_string("ratings/no_board.html", context, request), 404
@@ -64,15 +62,16 @@ def _page(request: HttpRequest, slug: str, listing: Listing, division: Division 
 
 def find_revision(request: HttpRequest, slug: str) -> tuple[Season, Revision | None, int]:
     """The season, the revision that ?revision= names or else its latest, and the latest number."""
-    stored = Revision.objects.filter(season__slug=slug).select_related("season").defer("changes")
+    season = season_for(request.user, slug)
+    stored = season.revisions.defer("changes")
     revisions = {str(revision.number): revision for revision in stored.order_by("-number")}
     wanted = request.GET.get("revision")
     if wanted and wanted not in revisions:
         raise Http404("There is no such revision of the standings.")
     if not revisions:
-        return get_object_or_404(Season, slug=slug), None, 0
+        return season, None, 0
     newest = next(iter(revisions.values()))
-    return newest.season, revisions[wanted] if wanted else newest, newest.number
+    return season, revisions[wanted] if wanted else newest, newest.number
 
 
 def chosen_slice(request: HttpRequest, board: str) -> Slice:

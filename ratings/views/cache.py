@@ -23,11 +23,12 @@ def is_personal(request: HttpRequest) -> bool:
 
 
 def newest_stamp(slug: str) -> object:
-    """The latest revision's stamp. Plain SQL, as the ORM would dominate a cached request."""
+    """A listed season's latest stamp. Plain SQL, as the ORM would dominate a cached request."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT stamp FROM ratings_revision JOIN seasons_season AS season"
-            " ON season.id = season_id WHERE slug = %s ORDER BY number DESC LIMIT 1",
+            " ON season.id = season_id WHERE slug = %s AND NOT unlisted"
+            " ORDER BY number DESC LIMIT 1",
             [slug],
         )
         return cursor.fetchone()

@@ -5,15 +5,14 @@ from functools import cache
 from itertools import islice
 
 from django.http import Http404, HttpRequest, StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for
 from ratings import standings
 from ratings.models import Board, Standing, date_of
 from ratings.views.boards import chosen_rows, chosen_slice, find_revision
 from ratings.views.columns import LISTINGS, Column, exported_fields
 from ratings.views.matches import newest_first
-from seasons.models import Season
 from seasons.rules import DAY
 from zorlek.lib import spreadsheet
 from zorlek.lib.text import printable
@@ -48,7 +47,7 @@ def board_csv(request: HttpRequest, slug: str, board: str) -> StreamingHttpRespo
 @require_safe
 def matches_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
     """The matches that count, as `zorlek rate` reads them."""
-    season = get_object_or_404(Season, slug=slug)
+    season = season_for(request.user, slug)
     counted = newest_first(season).filter(score__isnull=False).order_by("ts", "pk")
     slugs = season.entries.values_list("pk", "bot__slug")
     bots = {entry: spreadsheet.cell(name) for entry, name in slugs}

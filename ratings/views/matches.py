@@ -5,12 +5,12 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.models import Trade
+from arena.access import match_for, season_for
 from ratings.models import Match, RatingDay
 from ratings.scoring import edge
 from seasons.models import Season
@@ -49,7 +49,7 @@ class Paged:
 
 @require_safe
 def match_list(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(Season, slug=slug)
+    season = season_for(request.user, slug)
     entered = season.entries.select_related("bot")
     names = [name.replace("\0", "") for name in request.GET.getlist("bot")[:2]]
     entries = [get_object_or_404(entered, bot__slug=name) for name in names]
@@ -62,10 +62,7 @@ def match_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def match(request: HttpRequest, pk: int) -> HttpResponse:
-    trades = Trade.objects.select_related("season", "entry__bot", "counterparty__bot")
-    trade = get_object_or_404(trades, pk=pk, kind=Trade.Kind.PEER)
-    if trade.season.hides_tape(timezone.now()):
-        raise Http404("This match is hidden until its season closes.")
+    trade = match_for(request.user, pk)
     unrated = trade.season.matches.filter(trade=trade, score=None, edge__isnull=False)
     over_cap = not trade.voided_at and unrated.exists()
     result = None if over_cap else edge.judge(trade.gave_value, trade.got_value)

@@ -6,17 +6,16 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.cache import caches
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for
 from ratings import standings
 from ratings.models import Board, Standing
 from ratings.views.preview_card import Card, draw
 from ratings.views.profiles import visible_entries
 from seasons.models import Season
 from seasons.profile import site_profile
-from seasons.visibility import visible_seasons
 from submissions.models import WITHDRAWN, Bot, Entry
 from zorlek.lib import figures
 
@@ -40,7 +39,7 @@ def bot_preview(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 @cache_control(public=True, max_age=SECONDS)
 def season_preview(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(visible_seasons(AnonymousUser()), slug=slug)
+    season = season_for(AnonymousUser(), slug)
     return _png(f"season:{season.pk}", lambda: _season_card(season))
 
 
@@ -73,7 +72,7 @@ def _card(
     stats: list[tuple[str, str]],
     pnl: Standing | None,
 ) -> Card:
-    history = pnl.detail["history"] if pnl and not season.hides_tape(timezone.now()) else []
+    history = pnl.detail["history"] if pnl else []
     eyebrow += " · Simulated data" if season.simulated else ""
     return Card(site_profile().name, eyebrow, *title, stats, history)
 

@@ -3,20 +3,19 @@
 from collections import defaultdict
 from typing import Any
 
-from django.contrib.auth.models import AnonymousUser, User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import Viewer, public_tapes, runs_of, seasons_for
 from arena.models import Tape
-from arena.tape_store.access import public_tape
 from ratings.awards import art, grants
 from ratings.boards.records import Rivalry
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.views.matches import newest_first
+from seasons.models import Stage
 from seasons.rules import DAY, ONE, micros
-from seasons.visibility import visible_seasons
 from submissions.models import Bot, Entry
 
 MATCHES = 10
@@ -47,10 +46,10 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "ratings/profile.html", context)
 
 
-def visible_entries(bot: Bot, user: User | AnonymousUser) -> list[Entry]:
+def visible_entries(bot: Bot, user: Viewer) -> list[Entry]:
     """The latest first."""
     entries = bot.entries.current() if bot.owner_id == user.pk else bot.entries.public()
-    seen = entries.filter(season__in=visible_seasons(user)).select_related("season")
+    seen = entries.filter(season__in=seasons_for(user)).select_related("season")
     return list(seen.order_by("-season__live_starts", "-pk"))
 
 
@@ -75,12 +74,12 @@ def _season(entry: Entry, rows: dict[str, Standing]) -> dict[str, Any]:
     season, now = entry.season, timezone.now()
     if Board.PNL in rows and season.traits.runs_bots:
         context["total_return"] = (rows[Board.PNL].pnl or 0) / micros(season.rules.starting_cash)
-        runs = entry.runs.select_related("tape__season").defer("log")
-        context["run"] = runs.filter(pk=rows[Board.PNL].run_id or 0).first()
-    if Board.PNL in rows and not season.hides_tape(now):
-        context["pnl_chart"] = _pnl_chart(rows[Board.PNL], public_tape(season, now))
+        context["run"] = runs_of(season, now).filter(pk=rows[Board.PNL].run_id or 0).first()
+    if Board.PNL in rows:
+        tape = public_tapes(season, now).filter(phase=Stage.LIVE).first()
+        context["pnl_chart"] = _pnl_chart(rows[Board.PNL], tape)
     if Board.RATING in rows:
-        context["rating_chart"] = None if season.hides_tape(now) else _rating_chart(entry)
+        context["rating_chart"] = _rating_chart(entry)
         context["matches"] = list(newest_first(entry.season, entry)[:MATCHES])
         context |= _head_to_head(rows[Board.RATING])
     return context

@@ -1,6 +1,5 @@
-from typing import Any
-
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -14,8 +13,7 @@ from submissions.access_log import look_at_source
 from submissions.models import Version
 from submissions.screening import files_of
 from zorlek.lib import store
-from zorlek.lib.admin import ReadOnly, link, refuse
-from zorlek.lib.errors import Refused
+from zorlek.lib.admin import ReadOnly, link
 from zorlek.lib.web import attachment, signed_in
 
 SHOWN_BYTES = 100_000
@@ -65,18 +63,13 @@ class VersionAdmin(ReadOnly):
         ]
         return own + super().get_urls()
 
-    def change_view(
-        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
+    def look(self, row: Version, user: User, what: str = "trial") -> None:
         """The trial's findings and log quote the source."""
-        version = self.get_object(request, object_id)
-        refusal = version and self._refusal(request, self._visible(request, version.pk), "trial")
-        return refusal or super().change_view(request, object_id, form_url, extra_context)
+        detail = f"The {what} of version {row}, of entry {row.entry_id}"
+        look_at_source(row.entry, user, detail, timezone.now())
 
     def source_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        version = self._visible(request, pk)
-        if refusal := self._refusal(request, version, "source"):
-            return refusal
+        version = self._opened(request, pk, "source")
         files = [
             {"name": name, "size": len(data), "lines": _lines(data), "cut": len(data) > SHOWN_BYTES}
             for name, data in files_of(version).items()
@@ -86,24 +79,16 @@ class VersionAdmin(ReadOnly):
         return TemplateResponse(request, "admin/submissions/source.html", context)
 
     def zip_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        version = self._visible(request, pk)
-        if refusal := self._refusal(request, version, "zip"):
-            return refusal
+        version = self._opened(request, pk, "zip")
         headers = attachment(f"{version.sha256}.zip", "application/zip")
         return HttpResponse(store.get(version.package), headers=headers)
 
-    def _refusal(self, request: HttpRequest, version: Version, what: str) -> HttpResponse | None:
-        detail = f"The {what} of version {version}, of entry {version.entry_id}"
-        try:
-            look_at_source(version.entry, signed_in(request), detail, timezone.now())
-        except Refused as refusal:
-            return refuse(self, request, refusal)
-        return None
-
-    def _visible(self, request: HttpRequest, pk: int) -> Version:
+    def _opened(self, request: HttpRequest, pk: int, what: str) -> Version:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        return get_object_or_404(Version, pk=pk)
+        version = get_object_or_404(Version, pk=pk)
+        self.look(version, signed_in(request), what)
+        return version
 
 
 def _lines(data: bytes) -> list[str]:

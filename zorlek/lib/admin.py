@@ -1,15 +1,18 @@
 """Base classes for admin pages whose rows are not edited by hand."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+
+from zorlek.lib.web import signed_in
 
 
 class ReadOnly(admin.ModelAdmin):
@@ -29,6 +32,18 @@ class ReadOnly(admin.ModelAdmin):
     def has_operate_permission(self, request: HttpRequest) -> bool:
         """Actions need the model's change permission, though its form is read-only."""
         return super().has_change_permission(request)
+
+    def look(self, row: Any, user: User) -> None:
+        """Called before a row's page is shown. It may log that, or raise `Forbidden`."""
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        may_look = object_id.isdecimal() and self.has_view_permission(request)
+        # Not `get_object`: a row that the list leaves out is refused with the reason.
+        if may_look and (row := self.model.objects.filter(pk=object_id[:18]).first()):
+            self.look(row, signed_in(request))
+        return super().change_view(request, object_id, form_url, extra_context)
 
     def act(
         self, request: HttpRequest, rows: QuerySet, change: Callable[[QuerySet], int], did: str
@@ -52,13 +67,6 @@ class InstantInput(forms.DateTimeInput):
 
     def __init__(self) -> None:
         super().__init__({"step": 1}, "%Y-%m-%dT%H:%M:%S")
-
-
-def refuse(model_admin: admin.ModelAdmin, request: HttpRequest, why: object) -> HttpResponse:
-    """A 403 page that says why."""
-    page = {"title": "That is not open to you", "opts": model_admin.opts, "why": why}
-    context = model_admin.admin_site.each_context(request) | page
-    return TemplateResponse(request, "admin/refusal.html", context, status=403)
 
 
 class ReadOnlyInline(admin.TabularInline):

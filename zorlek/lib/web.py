@@ -5,6 +5,12 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.utils.http import content_disposition_header
 
+from zorlek.lib.errors import Refused
+
+
+class Forbidden(Refused, PermissionDenied):
+    """A refusal because of who asks. If no form catches it, the 403 page says why."""
+
 
 def signed_in(request: HttpRequest) -> User:
     if not isinstance(request.user, User):

@@ -69,7 +69,6 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "zorlek.site.middleware.limit_request_size",
     "zorlek.site.middleware.require_second_factor",
-    "zorlek.site.unlisted.guard_unlisted_seasons",
 ]
 TEMPLATES = [
     {

@@ -14,9 +14,9 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 from django.db.models import QuerySet
 
+from arena.access import runs_of
 from arena.models import Run
 from arena.runs import withdrawal
-from arena.tape_store.access import is_public
 from ratings.appeals.models import PayoutAddress, Vote
 from ratings.models import Revision, Slice
 from ratings.renaming import rename_everywhere
@@ -41,9 +41,8 @@ def export(user: User, file: IO[bytes], now: datetime) -> None:
             folder = f"{entry.season.slug}/{entry.bot.slug}"
             for digest, package in entry.versions.values_list("sha256", "package"):
                 archive.writestr(f"{folder}/{digest[:12]}.zip", store.get(package))
-            for run in entry.runs.exclude(log="").select_related("tape__season").iterator(10):
-                if is_public(run.tape, now):  # a bot can print the prices that it sees
-                    archive.writestr(f"{folder}/run-{run.pk}.log", run.log)
+            for run in runs_of(entry.season, now).filter(entry=entry).exclude(log=""):
+                archive.writestr(f"{folder}/run-{run.pk}.log", run.log)
 
 
 def _account(user: User) -> dict[str, Any]:

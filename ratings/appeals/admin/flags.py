@@ -15,10 +15,10 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from arena.admin.secrecy import OfTape
 from ratings.appeals import decisions
 from submissions import access_log, conduct
 from submissions.models import Entry, Flag
-from zorlek.lib.admin import ReadOnly
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 
@@ -72,7 +72,8 @@ class DecisionForm(forms.Form):
 
 
 @admin.register(Flag)
-class FlagAdmin(ReadOnly):
+class FlagAdmin(OfTape):
+    season_path = "entry__season"
     list_display = ["summary", "kind", "season", "raised_at", "status"]
     list_filter = [OpenFirst, "kind", "entry__season"]
     list_select_related = ["entry__season", "entry__bot"]

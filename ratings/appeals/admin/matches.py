@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from arena.admin.secrecy import OfTape
 from ratings.appeals import decisions
 from ratings.appeals.filing import MAX_MATCHES
 from ratings.appeals.models import MAX_TEXT
@@ -20,7 +21,6 @@ from ratings.scoring.edge import DRAW, LOSS, WIN
 from seasons.models import Season
 from submissions.conduct import require_impartial
 from submissions.models import Entry
-from zorlek.lib.admin import ReadOnly
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 
@@ -41,7 +41,7 @@ def _require_voidable(chosen: QuerySet[Match], by: User) -> None:
 
 
 @admin.register(Match)
-class MatchAdmin(ReadOnly):
+class MatchAdmin(OfTape):
     list_display = ["__str__", "season", "bot", "result", "against", "edge", "trade__voided_at"]
     list_filter = ["season", ("trade__voided_at", admin.EmptyFieldListFilter)]
     list_select_related = ["season", "trade", "entry__bot", "opponent__bot"]

@@ -10,10 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for
 from ratings.appeals import cases, closing, filing, panels
 from ratings.appeals.forms import AppealForm, VoteForm, attempt
 from ratings.appeals.models import Closing, Decision
-from seasons.models import Phase, Season
+from seasons.models import Phase
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 
@@ -22,7 +23,7 @@ PER_PAGE = 50
 
 @require_safe
 def appeals(request: HttpRequest, slug: str) -> HttpResponse:
-    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    season, now = season_for(request.user, slug), timezone.now()
     filed = cases.appeals().filter(entry__season=season).order_by("-pk")
     decisions = Decision.objects.filter(entry__season=season).select_related(
         "entry__bot", "by", "appeal__entry__season"
@@ -41,7 +42,7 @@ def appeals(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def appeal(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    found = get_object_or_404(cases.appeals(), pk=pk, entry__season__slug=slug)
+    found = get_object_or_404(cases.appeals(), pk=pk, entry__season=season_for(request.user, slug))
     is_seated = found.seats.filter(user=request.user.pk or 0, replaced_at=None).exists()
     context = cases.case(found, timezone.now()) | {"is_seated": is_seated}
     return render(request, "appeals/appeal.html", context)
@@ -50,7 +51,7 @@ def appeal(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @login_required
 def file(request: HttpRequest, slug: str) -> HttpResponse:
     now, user = timezone.now(), signed_in(request)
-    season = get_object_or_404(Season, slug=slug)
+    season = season_for(request.user, slug)
     data = request.POST if request.method == "POST" else None
     form = AppealForm(season, data, initial={"entry": request.GET.get("entry")})
     try:

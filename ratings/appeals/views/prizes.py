@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for
 from ratings.appeals import closing
 from ratings.appeals.forms import AddressForm, attempt
 from ratings.appeals.models import Closing
 from ratings.appeals.prizes import payouts
-from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Entry
 from zorlek.lib.web import signed_in
@@ -22,7 +22,7 @@ from zorlek.lib.web import signed_in
 
 @require_safe
 def prizes(request: HttpRequest, slug: str) -> HttpResponse:
-    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    season, now = season_for(request.user, slug), timezone.now()
     context = {
         "season": season,
         "closing": Closing.objects.filter(season=season).first(),

@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for, seasons_for
 from ratings import standings
 from ratings.appeals import bundles, cases
 from ratings.appeals.models import Audit
 from ratings.models import Board
 from seasons.formats import ON_CHAIN
-from seasons.models import Season
 from submissions.models import Entry
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import attachment
@@ -24,7 +24,7 @@ PER_PAGE = 100
 
 @require_safe
 def audits(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(Season, slug=slug)
+    season = season_for(request.user, slug)
     rows = Audit.objects.filter(entry__season=season).select_related("entry__bot", "entry__season")
     page = Paginator(rows.defer("log"), PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "appeals/audits.html", {"season": season, "audits": page})
@@ -32,14 +32,14 @@ def audits(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def audit(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    found = get_object_or_404(Audit, pk=pk, entry__season__slug=slug)
+    found = get_object_or_404(Audit, pk=pk, entry__season=season_for(request.user, slug))
     context = cases.evidence(found.entry, timezone.now()) | {"audit": found}
     return render(request, "appeals/audit.html", context)
 
 
 @require_safe
 def revisions(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(Season, slug=slug)
+    season = season_for(request.user, slug)
     locked = season.revisions.exclude(locked_at=None).order_by("-number")
     context = {
         "season": season,
@@ -51,20 +51,21 @@ def revisions(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def season_hashes(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(Season, slug=slug)
+    season = season_for(request.user, slug)
     context = {"season": season, "hashes": bundles.published_hashes(season, timezone.now())}
     return render(request, "appeals/hashes.html", context)
 
 
 @require_safe
 def season_hashes_json(request: HttpRequest, slug: str) -> JsonResponse:
-    published = bundles.published_hashes(get_object_or_404(Season, slug=slug), timezone.now())
+    published = bundles.published_hashes(season_for(request.user, slug), timezone.now())
     return JsonResponse(asdict(published), json_dumps_params={"indent": 1})
 
 
 @require_safe
 def entry_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    entry = get_object_or_404(Entry, pk=pk, season__format__in=ON_CHAIN)
+    on_chain = seasons_for(request.user).filter(format__in=ON_CHAIN)
+    entry = get_object_or_404(Entry, pk=pk, season__in=on_chain)
     try:
         return _download(entry, bundles.of_chain_entry(entry))
     except Refused as refusal:

@@ -15,6 +15,7 @@ from django.utils import timezone
 from ratings.appeals import decisions
 from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from submissions.bots import NAME_LENGTH
+from submissions.entries import TEAM
 from submissions.models import BarredName, Bot, Disqualification, Entry, Member, Reason, Version
 from zorlek.lib.admin import InstantInput, ReadOnly, ReadOnlyInline
 from zorlek.lib.errors import Refused
@@ -74,7 +75,7 @@ class EntryAdmin(ReadOnly):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
         out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
         entries = Entry.objects.select_related("bot", "season", "active_version")
-        entries = entries.defer("active_version__log").prefetch_related("members__user")
+        entries = entries.defer("active_version__log").prefetch_related(TEAM)
         return entries.annotate(is_in=~Exists(out))
 
     def team(self, entry: Entry) -> str:

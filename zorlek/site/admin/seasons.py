@@ -19,11 +19,9 @@ from seasons import calendar
 from seasons.announcements import put_on_record
 from seasons.models import Feed, Market, Season, Stage
 from seasons.presets import CALENDAR
-from seasons.visibility import forget_unlisted
 from submissions.conduct import require_impartial
 from submissions.entries import is_entrant
-from zorlek.lib.admin import InstantInput, link, refuse
-from zorlek.lib.errors import Refused
+from zorlek.lib.admin import InstantInput, link
 from zorlek.lib.web import attachment, signed_in
 from zorlek.site.admin import season_tools
 from zorlek.site.admin.season_dates import label
@@ -133,7 +131,6 @@ class SeasonAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Season, form: Any, change: bool) -> None:
         obj.save()
-        forget_unlisted()
         if obj.chooses_universe:
             span = int(obj.live_starts.timestamp()), int(obj.closes.timestamp()) - 1
             if warning := shortfall(obj, days_of(*span)):
@@ -209,10 +206,7 @@ class SeasonAdmin(admin.ModelAdmin):
         if not self.has_change_permission(request):
             raise PermissionDenied
         season = get_object_or_404(Season, pk=pk)
-        try:
-            require_impartial(signed_in(request), season)
-        except Refused as refusal:
-            return refuse(self, request, refusal)
+        require_impartial(signed_in(request), season)
         headers = attachment(f"{season.slug}-gradebook.csv", "text/csv; charset=utf-8")
         # Without the byte order mark, Excel garbles students' names.
         return HttpResponse("".join(gradebook(season)).encode("utf-8-sig"), headers=headers)

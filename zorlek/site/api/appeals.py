@@ -8,12 +8,13 @@ from django.utils import timezone
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
+from arena.access import found, season_for, seasons_for
 from ratings.appeals import cases, filing, panels
 from ratings.appeals.models import MAX_TEXT, Appeal, Audit, Decision, Remedy, Seat
 from submissions.models import Reason
-from zorlek.site.api.auth import caller, maintainer, panel_member, token_auth
+from zorlek.site.api.auth import caller, maintainer, panel_member, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, found, listed, season_named
+from zorlek.site.api.params import Id, Slug, listed
 
 router = Router(tags=["Appeals"])
 
@@ -98,22 +99,25 @@ class VoteIn(Schema):
     reason: Writing
 
 
-def _appeal(appeal_id: int) -> Appeal:
-    return found(cases.appeals().filter(pk=appeal_id), f"appeal {appeal_id}")
+def _appeal(request: HttpRequest, appeal_id: int) -> Appeal:
+    seen = cases.appeals().filter(entry__season__in=seasons_for(viewer(request)))
+    return found(seen.filter(pk=appeal_id), f"appeal {appeal_id}")
 
 
 @router.get("/seasons/{slug}/audits", response=list[AuditOut])
 @paginate(Pages)
 def list_audits(request: HttpRequest, slug: Slug) -> QuerySet[Audit]:
     """Every replay, with its result and log."""
-    return Audit.objects.filter(entry__season=season_named(slug)).select_related("entry__bot")
+    return Audit.objects.filter(entry__season=season_for(viewer(request), slug)).select_related(
+        "entry__bot"
+    )
 
 
 @router.get("/seasons/{slug}/decisions", response=list[DecisionOut])
 @paginate(Pages)
 def list_decisions(request: HttpRequest, slug: Slug) -> QuerySet[Decision]:
     """What panels and maintainers have ruled, the newest first."""
-    decisions = Decision.objects.filter(entry__season=season_named(slug))
+    decisions = Decision.objects.filter(entry__season=season_for(viewer(request), slug))
     return decisions.select_related("entry__bot", "by")
 
 
@@ -121,13 +125,13 @@ def list_decisions(request: HttpRequest, slug: Slug) -> QuerySet[Decision]:
 @paginate(Pages)
 def list_appeals(request: HttpRequest, slug: Slug) -> QuerySet[Appeal]:
     """In the order that they were filed."""
-    return cases.appeals().filter(entry__season=season_named(slug))
+    return cases.appeals().filter(entry__season=season_for(viewer(request), slug))
 
 
 @router.post("/seasons/{slug}/appeals", response={201: CaseOut}, auth=token_auth)
 def file_appeal(request: HttpRequest, slug: Slug, body: AppealIn) -> Status[Appeal]:
     """Have a run replayed and judged. You need a bot in any season, and to be in time."""
-    now, season = timezone.now(), season_named(slug)
+    now, season = timezone.now(), season_for(viewer(request), slug)
     entry = found(season.entries.filter(bot__slug=body.bot), f"bot {body.bot!r} in {season}")
     appeal = filing.file_appeal(
         entry,
@@ -138,19 +142,19 @@ def file_appeal(request: HttpRequest, slug: Slug, body: AppealIn) -> Status[Appe
         reason=body.reason or "",
         matches=body.matches,
     )
-    return Status(201, _appeal(appeal.pk))
+    return Status(201, _appeal(request, appeal.pk))
 
 
 @router.get("/appeals/{appeal_id}", response=CaseOut)
 def get_appeal(request: HttpRequest, appeal_id: Id) -> Appeal:
     """One appeal, with its replay and its panel."""
-    return _appeal(appeal_id)
+    return _appeal(request, appeal_id)
 
 
 @router.post("/appeals/{appeal_id}/panel", response=CaseOut, auth=token_auth)
 def assign_place(request: HttpRequest, appeal_id: Id, body: SeatIn) -> Appeal:
     """For maintainers: fill a place. Replacing a member takes a reason or 72 silent hours."""
-    by, appeal = maintainer(request, "appeals.change_appeal"), _appeal(appeal_id)
+    by, appeal = maintainer(request, "appeals.change_appeal"), _appeal(request, appeal_id)
     user = found(User.objects.filter(username__iexact=body.username), f"user {body.username!r}")
     panels.seat(appeal, body.place, user, by, timezone.now(), body.reason)
     return appeal
@@ -159,6 +163,6 @@ def assign_place(request: HttpRequest, appeal_id: Id, body: SeatIn) -> Appeal:
 @router.post("/appeals/{appeal_id}/votes", response={201: CaseOut}, auth=token_auth)
 def cast_vote(request: HttpRequest, appeal_id: Id, body: VoteIn) -> Status[Appeal]:
     """For the panel, once each. The third vote decides the appeal."""
-    appeal = _appeal(appeal_id)
+    appeal = _appeal(request, appeal_id)
     panels.cast(appeal, panel_member(request), body.uphold, body.reason, timezone.now())
     return Status(201, appeal)

@@ -2,12 +2,13 @@
 
 from typing import Any, cast
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja.errors import HttpError, Throttled
 from ninja.security import HttpBearer
 
+from arena.access import Viewer
 from submissions import models, tokens
 from zorlek.site.api.throttle import PerMinute
 
@@ -32,6 +33,12 @@ token_auth = Token()
 def caller(request: HttpRequest) -> User:
     """Whose token it is, in an operation that has `auth=token_auth`."""
     return cast(User, request.auth)  # type: ignore[attr-defined]
+
+
+def viewer(request: HttpRequest) -> Viewer:
+    """Whose token it is, if any, in an operation that needs none."""
+    user = getattr(request, "auth", None) or HttpBearer.__call__(token_auth, request)
+    return user or AnonymousUser()
 
 
 def maintainer(request: HttpRequest, permission: str) -> User:

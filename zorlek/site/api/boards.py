@@ -11,12 +11,14 @@ from ninja.orm.fields import TYPES
 from ninja.pagination import paginate
 from pydantic import create_model
 
+from arena.access import found, season_for
 from ratings import standings
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
 from ratings.views.columns import exported_fields
+from zorlek.site.api.auth import viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, found, listed, season_named
+from zorlek.site.api.params import Id, Slug, listed
 
 router = Router(tags=["Boards"])
 
@@ -76,7 +78,7 @@ def list_standings(
 
     Only the PnL board has slices other than the season. The latest revision is the default.
     """
-    season = season_named(slug)
+    season = season_for(viewer(request), slug)
     if board not in standings.boards_of(season):
         raise HttpError(404, f"{season} has no {board.label} board.")
     if slice != Slice.SEASON and board != Board.PNL:
@@ -94,4 +96,4 @@ def list_standings(
 @paginate(Pages)
 def list_revisions(request: HttpRequest, slug: Slug) -> QuerySet[Revision]:
     """The revisions of a season's standings, the latest first. Appeals add them."""
-    return season_named(slug).revisions.defer("changes")
+    return season_for(viewer(request), slug).revisions.defer("changes")

@@ -6,11 +6,12 @@ from django.http import HttpRequest
 from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
+from arena.access import found
 from ratings.models import Award
 from submissions.bots import matching
 from submissions.models import Bot, Entry
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, found, listed
+from zorlek.site.api.params import Slug, listed
 from zorlek.site.api.seasons import EntryOut, entries
 
 router = Router(tags=["Bots"])

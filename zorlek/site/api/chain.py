@@ -4,10 +4,11 @@ from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema, Status
 
+from arena.access import found, season_by_link
 from arena.algorand import registration
 from arena.models import Challenge, Wallet
 from zorlek.site.api.auth import caller, token_auth
-from zorlek.site.api.params import Slug, found, own_entry, season_named
+from zorlek.site.api.params import Slug, own_entry
 
 router = Router(tags=["Chain"], auth=token_auth)
 
@@ -45,7 +46,7 @@ class RegistrationOut(Schema):
 @router.post("/seasons/{slug}/challenges", response={201: ChallengeOut})
 def ask_for_a_challenge(request: HttpRequest, slug: Slug, body: AddressIn) -> Status[Challenge]:
     """The text to sign to enter a chain season. It works once, for 15 minutes, and only for you."""
-    season = season_named(slug)
+    season = season_by_link(slug)
     return Status(
         201, registration.challenge(season, caller(request), body.address, timezone.now())
     )
@@ -57,7 +58,7 @@ def register_an_address(
 ) -> Status[RegistrationOut]:
     """Enter a chain season. The signature must be by the key that signs for the account now."""
     entry = registration.register(
-        season_named(slug),
+        season_by_link(slug),
         caller(request),
         body.nonce,
         body.signature,
@@ -71,7 +72,7 @@ def register_an_address(
 @router.get("/seasons/{slug}/registration", response=RegistrationOut)
 def get_your_registration(request: HttpRequest, slug: Slug) -> RegistrationOut:
     """The address that you entered in a chain season."""
-    entry = own_entry(season_named(slug), caller(request))
+    entry = own_entry(season_by_link(slug), caller(request))
     return _registration(found(Wallet.objects.filter(entry=entry), "address in that entry"))
 
 

@@ -6,11 +6,12 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from arena import chat
+from arena.access import season_for
 from arena.models import ChatLine
 from zorlek.sdk.wire import MAX_TEXT
-from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, own_entry, season_named
+from zorlek.site.api.params import Slug, own_entry
 
 router = Router(tags=["Chat"])
 
@@ -29,13 +30,13 @@ class LineOut(Schema):
 @paginate(Pages)
 def list_chat(request: HttpRequest, slug: Slug) -> QuerySet[ChatLine]:
     """A season's chat, the newest line first."""
-    return chat.shown(season_named(slug), timezone.now())
+    return chat.shown(season_for(viewer(request), slug), timezone.now())
 
 
 @router.post("/seasons/{slug}/chat", response={201: LineOut}, auth=token_auth)
 def post_chat(request: HttpRequest, slug: Slug, line: LineIn) -> Status[ChatLine]:
     """Say something as your bot in a live chain season, once a minute."""
-    entry = own_entry(season_named(slug), caller(request))
+    entry = own_entry(season_for(viewer(request), slug), caller(request))
     try:
         return Status(201, chat.post(entry, line.text, timezone.now()))
     except chat.TooSoon as refusal:

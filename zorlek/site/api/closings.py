@@ -5,14 +5,15 @@ from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema
 
+from arena.access import found, season_for
 from arena.bundle.verification import Hashes
 from ratings.appeals import bundles, closing
 from ratings.appeals.models import Closing
 from ratings.appeals.prizes import payouts
 from ratings.models import Revision
 from seasons.models import Season
-from zorlek.site.api.auth import maintainer, token_auth
-from zorlek.site.api.params import Id, Slug, found, season_named
+from zorlek.site.api.auth import maintainer, token_auth, viewer
+from zorlek.site.api.params import Id, Slug
 
 router = Router(tags=["The close"])
 
@@ -54,26 +55,26 @@ def _payouts(season: Season) -> dict[str, Any]:
 @router.get("/seasons/{slug}/hashes", response=Hashes)
 def get_hashes(request: HttpRequest, slug: Slug) -> Hashes:
     """What the season has committed to so far. `zorlek verify --hashes` reads this."""
-    return bundles.published_hashes(season_named(slug), timezone.now())
+    return bundles.published_hashes(season_for(viewer(request), slug), timezone.now())
 
 
 @router.get("/seasons/{slug}/revisions/{number}", response=LockedRevisionOut)
 def get_revision(request: HttpRequest, slug: Slug, number: Id) -> Revision:
     """What one locked revision of the standings changed, and why."""
-    locked = season_named(slug).revisions.exclude(locked_at=None)
+    locked = season_for(viewer(request), slug).revisions.exclude(locked_at=None)
     return found(locked.filter(number=number), f"locked revision {number}")
 
 
 @router.get("/seasons/{slug}/payouts", response=PayoutsOut)
 def get_payouts(request: HttpRequest, slug: Slug) -> dict[str, Any]:
     """Who wins what, and whether it is paid."""
-    return _payouts(season_named(slug))
+    return _payouts(season_for(viewer(request), slug))
 
 
 @router.post("/seasons/{slug}/payouts/release", response=PayoutsOut, auth=token_auth)
 def release_payouts(request: HttpRequest, slug: Slug) -> dict[str, Any]:
     """For maintainers: fix the payouts. Refused until audits have cleared and appeals are over."""
-    by, season = maintainer(request, "appeals.change_closing"), season_named(slug)
+    by, season = maintainer(request, "appeals.change_closing"), season_for(viewer(request), slug)
     payouts.release(season, by, timezone.now())
     return _payouts(season)
 
@@ -81,6 +82,6 @@ def release_payouts(request: HttpRequest, slug: Slug) -> dict[str, Any]:
 @router.post("/seasons/{slug}/payouts/payments", response=PayoutsOut, auth=token_auth)
 def record_payment(request: HttpRequest, slug: Slug, body: PaymentIn) -> dict[str, Any]:
     """For maintainers: check a Polygon transaction's receipt, and record the prizes it paid."""
-    by, season = maintainer(request, "appeals.change_closing"), season_named(slug)
+    by, season = maintainer(request, "appeals.change_closing"), season_for(viewer(request), slug)
     payouts.record(season, body.tx_hash, by, timezone.now())
     return _payouts(season)

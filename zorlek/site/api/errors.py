@@ -4,18 +4,26 @@ import logging
 from functools import partial
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, Throttled, ValidationError
 
+from arena.access import Hidden
 from submissions.uploads import TooManyUploads
 from zorlek.lib.errors import InputError, PlatformError, Refused
 
 logger = logging.getLogger(__name__)
 
-STATUSES = {MultiPartParserError: 400, Refused: 409, InputError: 422, TooManyUploads: 429}
+STATUSES = {
+    MultiPartParserError: 400,
+    Hidden: 403,
+    Http404: 404,
+    Refused: 409,
+    InputError: 422,
+    TooManyUploads: 429,
+}
 
 
 def failure(status: int, sentence: str, headers: dict[str, str] | None = None) -> JsonResponse:

@@ -1,13 +1,13 @@
 from django.http import HttpRequest
-from django.utils import timezone
 from ninja import Field, Router, Schema
-from ninja.errors import HttpError
 from ninja.pagination import paginate
 
+from arena.access import found, match_for, season_for
 from ratings.models import Match
 from ratings.views.matches import Paged, newest_first
+from zorlek.site.api.auth import viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, found, season_named
+from zorlek.site.api.params import Id, Slug
 
 router = Router(tags=["Matches"])
 
@@ -47,7 +47,7 @@ def list_matches(
     request: HttpRequest, slug: Slug, bot: Slug | None = None, opponent: Slug | None = None
 ) -> Paged:
     """A season's matches, the newest first: all, one bot's, or those between two."""
-    season = season_named(slug)
+    season = season_for(viewer(request), slug)
     entries = [
         found(season.entries.filter(bot__slug=name), f"bot {name!r} in {season}")
         for name in (bot, opponent)
@@ -59,7 +59,5 @@ def list_matches(
 @router.get("/matches/{match_id}", response=MatchOut)
 def get_match(request: HttpRequest, match_id: Id) -> Match:
     """One match, with the mids that decided it."""
-    match = found(Match.objects.filter(pk=match_id), f"match {match_id}")
-    if match.season.hides_tape(timezone.now()):
-        raise HttpError(403, "A match would show the hidden tape, so it waits for the close.")
-    return match
+    trade = match_for(viewer(request), match_id)
+    return found(Match.objects.filter(trade=trade), f"match {match_id}")

@@ -10,14 +10,15 @@ from ninja import Field, Router, Schema, Status
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
+from arena.access import found, season_for
 from arena.algorand.offers import changes, listing
 from arena.algorand.swaps import MOST_CHARACTERS, Amount
 from arena.models import ChainOffer
 from submissions.models import Entry
 from zorlek.sdk.wire import MAX_TEXT
-from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, found, own_entry, season_named
+from zorlek.site.api.params import Id, Slug, own_entry
 
 router = Router(tags=["Chain offers"], auth=token_auth)
 
@@ -173,7 +174,7 @@ def _limits() -> Iterator[None]:
 
 def _entry(request: HttpRequest, slug: str) -> Entry:
     """The caller's entry, which is also kept on the request for `OfferOut` to read."""
-    entry = own_entry(season_named(slug), caller(request))
+    entry = own_entry(season_for(viewer(request), slug), caller(request))
     request.entry = entry  # type: ignore[attr-defined]
     return entry
 

@@ -1,9 +1,9 @@
 """Path parameters, limited to values that every database accepts, and look-ups by them."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from django.contrib.auth.models import User
-from django.db.models import Model, QuerySet, TextChoices
+from django.db.models import TextChoices
 from ninja.errors import HttpError
 from pydantic import Field, WithJsonSchema
 
@@ -13,18 +13,6 @@ from submissions.models import Entry
 
 Slug = Annotated[str, Field(pattern=r"^[-a-zA-Z0-9_]+$", max_length=60)]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
-M = TypeVar("M", bound=Model)
-
-
-def found(rows: QuerySet[M], what: str) -> M:
-    row = rows.first()
-    if row is None:
-        raise HttpError(404, f"There is no {what}.")
-    return row
-
-
-def season_named(slug: str) -> Season:
-    return found(Season.objects.filter(slug=slug), f"season {slug!r}")
 
 
 def own_entry(season: Season, user: User) -> Entry:

@@ -8,13 +8,12 @@ from ninja import Field, Router, Schema
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
+from arena.access import run_for, runs_of, season_for
 from arena.models import Run, Trade
-from arena.tape_store.access import is_public, results_are_public
-from seasons.models import Stage
 from submissions.entries import is_member
-from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, found, listed, season_named
+from zorlek.site.api.params import Id, Slug, listed
 
 router = Router(tags=["Runs"])
 
@@ -47,11 +46,6 @@ class RunOut(Schema):
     trading_days: int
     journal_hash: str
 
-    @staticmethod
-    def resolve_problems(run: Run) -> list[str]:
-        """They quote the bot, which could say what it saw on a hidden tape."""
-        return list(run.problems) if is_public(run.tape, timezone.now()) else []
-
 
 class FillOut(Schema):
     ts: int
@@ -68,33 +62,19 @@ class LogOut(Schema):
     log: str
 
 
-def _runs() -> QuerySet[Run]:
-    runs = Run.objects.select_related("entry__season", "entry__bot", "version", "tape__season")
-    return runs.defer("log", "version__log", "tape__day_hashes").order_by("-pk")
-
-
-def _run(run_id: int) -> Run:
-    return found(_runs().filter(pk=run_id), f"run {run_id}")
-
-
 @router.get("/seasons/{slug}/runs", response=list[RunOut])
 @paginate(Pages)
 def list_runs(request: HttpRequest, slug: Slug, bot: Slug | None = None) -> QuerySet[Run]:
-    """A season's runs, or one bot's, the newest first."""
-    season = season_named(slug)
-    runs = _runs().filter(entry__season=season)
-    if season.hides_results(timezone.now()):
-        runs = runs.filter(tape__phase=Stage.FEEDBACK)
+    """A season's runs, or one bot's, the newest first. A hidden tape's wait for the close."""
+    runs = runs_of(season_for(viewer(request), slug), timezone.now())
+    runs = runs.defer("tape__day_hashes").order_by("-pk")
     return runs.filter(entry__bot__slug=bot) if bot else runs
 
 
 @router.get("/runs/{run_id}", response=RunOut)
 def get_run(request: HttpRequest, run_id: Id) -> Run:
     """One run, as far as it has got."""
-    run = _run(run_id)
-    if not results_are_public(run.tape, timezone.now()):
-        raise HttpError(403, "Results on the hidden tape wait for the close.")
-    return run
+    return run_for(viewer(request), run_id)
 
 
 @router.get("/runs/{run_id}/fills", response=list[FillOut])
@@ -102,22 +82,16 @@ def get_run(request: HttpRequest, run_id: Id) -> Run:
 def list_fills(request: HttpRequest, run_id: Id) -> QuerySet[Trade]:
     """A run's latest 1,000 fills against the book, the newest first.
 
-    The run's page has all of them as CSV. They are hidden for as long as the tape is.
+    The run's page has all of them as CSV.
     """
-    run = _run(run_id)
-    if not is_public(run.tape, timezone.now()):
-        raise HttpError(
-            403, "Fills would show the hidden tape's prices, so they wait for the close."
-        )
+    run = run_for(viewer(request), run_id)
     return run.trades.filter(kind=Trade.Kind.BOOK).order_by("-ts", "-pk")
 
 
 @router.get("/runs/{run_id}/log", response=LogOut, auth=token_auth)
 def get_log(request: HttpRequest, run_id: Id) -> Run:
     """What your own bot printed, with its tracebacks."""
-    run = _run(run_id)
+    run = run_for(viewer(request), run_id)
     if not is_member(run.entry, caller(request)):
         raise HttpError(403, "A bot's log is private to its team.")
-    if not is_public(run.tape, timezone.now()):
-        raise HttpError(403, "A log could show the hidden tape, so it waits for the close.")
     return run

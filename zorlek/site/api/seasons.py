@@ -1,23 +1,25 @@
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
+from arena.access import season_by_link, season_for, seasons_for
 from ratings.models import Board
 from ratings.standings import boards_of
 from seasons.formats import Format
 from seasons.models import Feed, Phase, Season
 from seasons.rules import micros
 from submissions import uploads
-from submissions.entries import enter
+from submissions.entries import TEAM, enter
 from submissions.models import Disqualification, Entry
-from zorlek.site.api.auth import caller, token_auth
+from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, season_named
+from zorlek.site.api.params import Slug
 
 router = Router(tags=["Seasons"])
 
@@ -112,7 +114,7 @@ def entries() -> QuerySet[Entry]:
     """With all that `EntryOut` reads, in a fixed number of queries."""
     out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
     found = Entry.objects.select_related("season", "bot", "active_version").order_by("pk")
-    found = found.defer("active_version__log").prefetch_related("members__user")
+    found = found.defer("active_version__log").prefetch_related(TEAM)
     return found.annotate(disqualified=Exists(out))
 
 
@@ -120,27 +122,27 @@ def entries() -> QuerySet[Entry]:
 @paginate(Pages)
 def list_seasons(request: HttpRequest, format: Format | None = None) -> QuerySet[Season]:
     """Every listed season, the newest first."""
-    listed = Season.objects.filter(unlisted=False)
+    listed = seasons_for(AnonymousUser())
     return listed.filter(format=format) if format else listed
 
 
 @router.get("/seasons/{slug}", response=SeasonOut)
 def get_season(request: HttpRequest, slug: Slug) -> Season:
     """One season's calendar and rules."""
-    return season_named(slug)
+    return season_by_link(slug)
 
 
 @router.get("/seasons/{slug}/entries", response=list[EntryOut])
 @paginate(Pages)
 def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
     """The bots in a season, in the order that they entered."""
-    return entries().filter(pk__in=season_named(slug).entries.public())
+    return entries().filter(pk__in=season_for(viewer(request), slug).entries.public())
 
 
 @router.post("/seasons/{slug}/entries", response={201: OwnEntry}, auth=token_auth)
 def enter_season(request: HttpRequest, slug: Slug, entry: EntryIn) -> Status[Entry]:
     """Enter a tournament or an arena. Both statements must be true, unless it waives the age."""
-    season = season_named(slug)
+    season = season_by_link(slug)
     attested = entry.own_work and (entry.adult or not season.adults_only)
     made = enter(season, caller(request), entry.name, timezone.now(), attested=attested)
     return Status(201, entries().get(pk=made.pk))

@@ -6,11 +6,11 @@ from django.utils import timezone
 from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
+from arena.access import is_public, season_by_link
 from arena.models import Tape
-from arena.tape_store.access import is_downloadable, is_public
 from seasons.models import Market
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, season_named
+from zorlek.site.api.params import Slug
 
 router = Router(tags=["Tapes"])
 
@@ -77,7 +77,7 @@ class TapeOut(Schema):
 
     @staticmethod
     def resolve_download(tape: Tape, context: dict[str, Any]) -> str | None:
-        if not is_downloadable(tape, timezone.now()):
+        if not (tape.file and is_public(tape, timezone.now())):
             return None
         request: HttpRequest = context["request"]
         return request.build_absolute_uri(tape.download_url)
@@ -93,5 +93,5 @@ def _unless_hidden(tape: Tape, shown: T, withheld: T) -> T:
 def list_tapes(request: HttpRequest, season: Slug | None = None) -> QuerySet[Tape]:
     """Every listed season's tapes, or one season's, with their markets."""
     tapes = Tape.objects.select_related("season").prefetch_related("season__markets")
-    chosen = Q(season=season_named(season)) if season else Q(season__unlisted=False)
+    chosen = Q(season=season_by_link(season)) if season else Q(season__unlisted=False)
     return tapes.filter(chosen).order_by("-pk")

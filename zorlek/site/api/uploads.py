@@ -10,6 +10,7 @@ from ninja import Field, File, Router, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
+from arena.access import found, season_by_link
 from arena.runs import holding, queue
 from arena.runs.versions import confirm
 from submissions import uploads
@@ -17,7 +18,7 @@ from submissions.checks.archive import MAX_ZIP_BYTES
 from submissions.models import Entry, Version
 from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, found, listed, own_entry, season_named
+from zorlek.site.api.params import Slug, listed, own_entry
 from zorlek.site.api.seasons import OwnEntry, entries
 from zorlek.site.jobs import dispatch
 from zorlek.site.middleware import TOO_LARGE
@@ -96,7 +97,7 @@ def upload_version(
     replace the active one until you confirm it.
     """
     now, user = timezone.now(), caller(request)
-    entry = own_entry(season_named(slug), user)
+    entry = own_entry(season_by_link(slug), user)
     if (package.size or 0) > MAX_ZIP_BYTES:
         raise HttpError(413, TOO_LARGE)
     version = uploads.receive(
@@ -110,13 +111,13 @@ def upload_version(
 @paginate(Pages)
 def list_versions(request: HttpRequest, slug: Slug) -> QuerySet[Version]:
     """Your entry's uploads, the newest first."""
-    return own_entry(season_named(slug), caller(request)).versions.defer("log")
+    return own_entry(season_by_link(slug), caller(request)).versions.defer("log")
 
 
 @router.get("/seasons/{slug}/versions/{sha256}", response=VersionDetail)
 def get_version(request: HttpRequest, slug: Slug, sha256: Sha256) -> Version:
     """One of your uploads, with its verdict and its trial's log."""
-    versions = own_entry(season_named(slug), caller(request)).versions
+    versions = own_entry(season_by_link(slug), caller(request)).versions
     return found(versions.filter(sha256=sha256), "such version in your entry")
 
 

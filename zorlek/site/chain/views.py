@@ -12,9 +12,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
+from arena.access import season_by_link
 from arena.algorand import registration
 from arena.models import Challenge
-from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.forms import EntryForm
 from zorlek.lib.errors import InputError, PlatformError, Refused
@@ -28,7 +28,7 @@ VERBATIM = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def register(request: HttpRequest, slug: str) -> HttpResponse:
-    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    season, now = season_by_link(slug), timezone.now()
     if not season.traits.on_chain:
         return redirect("submit", slug)
     if season.takes_entries(now) and refusal_of(season, request):

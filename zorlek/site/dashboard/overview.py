@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from arena.access import seasons_for
 from arena.runs import withdrawal
-from seasons.visibility import visible_seasons
 from submissions import bots, entries, uploads
 from submissions import notices as told
 from submissions.forms import AttestationForm, BotForm
@@ -32,7 +32,7 @@ PER_PAGE = 20
 def dashboard(request: HttpRequest) -> HttpResponse:
     user, now = signed_in(request), timezone.now()
     own = Entry.objects.filter(members__user=user).select_related("season", "bot", "active_version")
-    others = visible_seasons(user).filter(closes__gt=now).exclude(entries__members__user=user)
+    others = seasons_for(user).filter(closes__gt=now).exclude(entries__members__user=user)
     invitations = user.invitations.select_related("entry__season", "entry__bot__owner")
     current = [
         Progress(entry, now)

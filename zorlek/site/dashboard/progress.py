@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from arena.access import runs_of
 from arena.models import Run
 from arena.runs import holding, queue
 from arena.runs.tracebacks import last_exception
-from arena.tape_store.access import is_public, results_are_public
 from ratings import standings
 from ratings.models import Board, Standing
 from seasons.models import Stage
@@ -44,8 +44,7 @@ class Progress:
     @cached_property
     def run(self) -> Run | None:
         """The active version's latest run."""
-        run = self._latest_run(self.entry.active_version_id, Stage.SHAKEDOWN, Stage.LIVE)
-        return run if run and results_are_public(run.tape, self.now) else None
+        return self._latest_run(self.entry.active_version_id, Stage.SHAKEDOWN, Stage.LIVE)
 
     @cached_property
     def failed_run(self) -> Run | None:
@@ -59,10 +58,10 @@ class Progress:
 
     @cached_property
     def exception(self) -> str:
-        """What the bot last raised. Its text can hold prices, so it opens with the tape."""
+        """What the bot last raised."""
         active = self.entry.active_version_id
         run = self.failed_run or self.run or self._latest_run(active, Stage.FEEDBACK)
-        if run is None or not (run.lost or run.reason) or not is_public(run.tape, self.now):
+        if run is None or not (run.lost or run.reason):
             return ""
         return last_exception(run.log)
 
@@ -77,7 +76,7 @@ class Progress:
     @property
     def boards_lag(self) -> bool:
         """Whether the stored standings have yet to show a disqualification, or its end."""
-        if self.now >= self.entry.season.closes or self.entry.season.hides_results(self.now):
+        if self.now >= self.entry.season.closes or self.entry.season.hides_tape(self.now):
             return False
         shown = any(row.status == Standing.Status.DISQUALIFIED for row in self.standings)
         return shown != bool(self.disqualification)
@@ -123,8 +122,8 @@ class Progress:
         return 30 if waiting or season.window_closes <= self.now < season.closes else 0
 
     def _latest_run(self, version_id: int | None, *stages: Stage) -> Run | None:
-        runs = self.entry.runs.filter(version=version_id, tape__phase__in=stages).defer("log")
-        return runs.select_related("tape__season").order_by("-tape__first_ts").first()
+        runs = runs_of(self.entry.season, self.now).filter(version=version_id)
+        return runs.filter(tape__phase__in=stages).order_by("-tape__first_ts").first()
 
     def _queued(self, version: Version) -> Milestone:
         if version.status != Version.Status.QUEUED:
@@ -153,7 +152,7 @@ class Progress:
         if run is None:
             if not season.is_practice and self.now < season.window_closes:
                 return Milestone("Running", "later", "When the window closes")
-            if season.hides_results(self.now):
+            if season.hides_tape(self.now):
                 return Milestone("Running", "later", "Results are shown at the close")
             if not season.tapes.exclude(phase=Stage.FEEDBACK).exists():
                 return Milestone("Running", "later", "When the season has its tape")

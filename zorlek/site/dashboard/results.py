@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+from arena.access import runs_of
 from arena.models import Run
-from arena.tape_store.access import is_public
 from ratings.scoring.composite import score
 from seasons.models import Stage
 from seasons.rules import micros
@@ -26,10 +26,8 @@ def with_results(
 ) -> list[tuple[Version, Result | None]]:
     """Each version with its run on the tape that counts or, failing that, on a rehearsal's."""
     versions = list(versions)
-    runs = entry.runs.filter(version__in=versions, tape__phase__in=Stage.values)
-    runs = runs.select_related("tape__season").defer("log")
-    shown = (run for run in runs if is_public(run.tape, now))
-    by_version = {run.version_id: run for run in sorted(shown, key=_counts_most)}
+    runs = runs_of(entry.season, now).filter(version__in=versions, tape__phase__in=Stage.values)
+    by_version = {run.version_id: run for run in sorted(runs, key=_counts_most)}
     cash = micros(entry.season.rules.starting_cash)
 
     def result(run: Run) -> Result:

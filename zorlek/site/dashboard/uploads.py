@@ -11,11 +11,12 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from arena.access import runs_of, season_by_link
 from arena.runs import holding, versions
 from seasons.models import Season
 from submissions import entries, uploads
@@ -61,7 +62,7 @@ class FirstUploadForm(EntryForm, UploadForm):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def submit(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(Season, slug=slug)
+    season = season_by_link(slug)
     if season.traits.on_chain:
         return redirect("chain-register", slug)
     if season.takes_entries(timezone.now()) and refusal_of(season, request):
@@ -122,7 +123,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
         "version": version,
         "entry": version.entry,
         "result": with_results(version.entry, [version], now)[0][1],
-        "runs": version.runs.select_related("tape").defer("log").order_by("-pk"),
+        "runs": runs_of(version.entry.season, now).filter(version=version).order_by("-pk"),
         "takes_uploads": uploads.takes_uploads(version.entry, now),
         "may_confirm": version.held and now < holding.confirm_by(version),
     }

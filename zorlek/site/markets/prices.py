@@ -11,8 +11,8 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from arena.access import public_tapes
 from arena.models import Tape
-from arena.tape_store.access import is_public
 from arena.tape_store.chunks import StoredTape, markets_of
 from ratings.boards.ranking import downsample
 from seasons.models import Market, Season, Stage
@@ -62,9 +62,8 @@ class MarketState:
 
 def shown_tape(season: Season, now: datetime) -> Tape | None:
     """The public tape that visitors care most about: the one that counts, once it has begun."""
-    tapes = (tape for tape in season.tapes.filter(phase__in=Stage.values) if is_public(tape, now))
     return max(
-        tapes,
+        public_tapes(season, now).filter(phase__in=Stage.values),
         key=lambda tape: (tape.sealed_ts >= tape.first_ts, tape.phase == Stage.LIVE),
         default=None,
     )

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for, tape_for
 from arena.models import Run, Tape
-from arena.tape_store.access import is_public
-from seasons.models import Market, Season, Stage
+from seasons.models import Season, Stage
 from zorlek.site.markets import prices
 from zorlek.site.runs import chart_cache
 
@@ -34,7 +34,7 @@ def overview(season: Season, now: datetime) -> dict[str, Any]:
 
 @require_safe
 def market_list(request: HttpRequest, slug: str) -> HttpResponse:
-    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    season, now = season_for(request.user, slug), timezone.now()
     if season.traits.on_chain:
         raise Http404("A chain season has no markets.")
     context = {"season": season, "hidden": season.hides_tape(now), **overview(season, now)}
@@ -44,11 +44,9 @@ def market_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def market_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    market = get_object_or_404(Market.objects.select_related("season"), season__slug=slug, pk=pk)
-    season, now = market.season, timezone.now()
-    tape = season.tapes.filter(phase=market.phase).first()
-    if tape is None or not is_public(tape, now):
-        raise Http404("This market is not public.")
+    season, now = season_for(request.user, slug), timezone.now()
+    market = get_object_or_404(season.markets, pk=pk)
+    tape = tape_for(request.user, slug, market.phase)
     context = _of_tape(tape, now)
     context |= {
         "season": season,

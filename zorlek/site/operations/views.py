@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from arena.access import is_public, seasons_for
 from zorlek.site.operations.checks import span, worst
 from zorlek.site.operations.status import status
 
@@ -17,7 +18,8 @@ RUNS_A_PAGE = 50
 def status_page(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     checks, lags = status(now)
-    lags = [lag for lag in lags if request.user.is_staff or not lag.run.tape.season.unlisted]
+    seen = set(seasons_for(request.user).values_list("pk", flat=True))
+    lags = [lag for lag in lags if lag.run.tape.season_id in seen and is_public(lag.run.tape, now)]
     rows = [{"run": lag.run, "state": lag.state, "behind": span(lag.seconds)} for lag in lags]
     page = Paginator(rows, RUNS_A_PAGE).get_page(request.GET.get("page"))
     context = {"now": now, "level": worst(checks), "checks": checks, "page": page}

@@ -73,7 +73,7 @@ def _post_phase(season: Season, now: datetime) -> None:
 def _post_highlights(season: Season, now: datetime) -> None:
     """Once for each day that the standings finish. A finished tape has only its last."""
     revision = standings.latest(season)
-    if season.is_practice or season.hides_tape(now) or now - season.closes > NEWS_FOR:
+    if season.is_practice or now - season.closes > NEWS_FOR:
         return
     if revision is None or revision.through_ts is None:
         return

@@ -9,6 +9,7 @@ from django.db.models import Count, Max
 from ratings import feedback, standings
 from ratings.models import Board, Standing
 from seasons.models import Season
+from submissions.entries import TEAM
 from submissions.models import Entry
 from zorlek.lib import spreadsheet
 
@@ -35,7 +36,7 @@ def gradebook(season: Season) -> Iterator[str]:
         admission.user: {"status": "not entered"}
         for admission in season.admissions.filter(user__is_active=True).select_related("user")
     }
-    for entry in entries.defer("active_version__log").prefetch_related("members__user"):
+    for entry in entries.defer("active_version__log").prefetch_related(TEAM):
         rows = {board: found.get(entry.pk) for board, found in boards.items()}
         cells = _entry(entry) | _results(rows) | _feedback(rehearsed.get(entry.pk))
         people |= {member.user: cells for member in entry.members.all()}

@@ -19,7 +19,6 @@ from seasons.announcements import put_on_record
 from seasons.models import Season
 from seasons.presets import CALENDAR
 from seasons.rules import Rules
-from seasons.visibility import forget_unlisted
 from submissions import baselines, entries
 from submissions.models import Disqualification, Entry, Flag, Version
 from submissions.starters import STARTERS
@@ -48,7 +47,6 @@ def copy(season: Season, name: str, slug: str, opens: datetime, now: datetime) -
     for starter in STARTERS.values():
         if baselines.name_of(starter) in entered:
             baselines.add(made, starter, now)
-    forget_unlisted()
     return made
 
 
@@ -59,7 +57,6 @@ def set_unlisted(season: Season, unlisted: bool, reason: str, by: User, now: dat
         raise Refused(f"{season} is {'unlisted' if unlisted else 'listed'} already.")
     title = "The season is now unlisted" if unlisted else "The season is now public"
     put_on_record(season, title, written(reason, "The reason"), now, by)
-    forget_unlisted()
 
 
 @transaction.atomic

@@ -2,21 +2,22 @@
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import season_for
 from arena.models import Run
 from ratings import feedback, standings
 from ratings.models import Board
-from seasons.models import Season, Stage
+from seasons.models import Stage
 
 PER_PAGE = 100
 
 
 @require_safe
 def board(request: HttpRequest, slug: str) -> HttpResponse:
-    season = get_object_or_404(Season, slug=slug)
+    season = season_for(request.user, slug)
     tape = season.tapes.filter(phase=Stage.FEEDBACK).first()
     revision = standings.latest(season) if season.has_closed(timezone.now()) else None
     final = standings.rows(revision, Board.COMPOSITE).defer("detail") if revision else ()

@@ -3,10 +3,11 @@
 from django import forms
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
+from arena.access import season_by_link
 from seasons.models import Season
 from submissions import admission
 from submissions.entries import entry_of
@@ -35,7 +36,7 @@ def refusal_of(season: Season, request: HttpRequest) -> str:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, slug: str) -> HttpResponse:
-    season, user = get_object_or_404(Season, slug=slug), request.user
+    season, user = season_by_link(slug), request.user
     context: dict[str, object] = {"season": season}
     if isinstance(user, User):
         if not (refusal := refusal_of(season, request)):

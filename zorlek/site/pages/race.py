@@ -31,8 +31,7 @@ def race(season: Season, now: datetime) -> dict[str, Any]:
         return {}
     yesterday = DailyPlaces.objects.filter(season=season, day=int(now.timestamp()) // DAY - 1)
     before = None if revision.locked_at else yesterday.values_list("places", flat=True).first()
-    chart = None if season.hides_tape(now) else _chart(season, revision)
-    return {"race_chart": chart, "yesterday": before or {}}
+    return {"race_chart": _chart(season, revision), "yesterday": before or {}}
 
 
 def _chart(season: Season, revision: Revision) -> dict[str, Any] | None:

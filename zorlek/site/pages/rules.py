@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.tape_store.access import is_downloadable, is_public
+from arena.access import season_by_link
 from ratings.scoring import composite, edge, glicko2
 from ratings.scoring.divisions import DIVISIONS
 from seasons.models import Market, Season, Stage
@@ -38,18 +38,17 @@ def rulebook(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def methodology(request: HttpRequest, slug: str) -> HttpResponse:
-    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    season, now = season_by_link(slug), timezone.now()
     tape = season.tapes.filter(phase=Stage.LIVE).first()
-    tape_is_public = tape is not None and is_public(tape, now)
     # The names of past markets would tell a builder how they ended.
-    hidden = season.has_secret_tape and not tape_is_public
+    hidden = season.hides_tape(now)
     context = {
         "season": season,
         "settings": [row for row in _settings(season.rules) if row["name"] in season.rule_names],
         "frozen": season.is_frozen(now),
         "seed": _seed(season, now),
         "tape": tape,
-        "downloadable": tape is not None and is_downloadable(tape, now),
+        "downloadable": tape and tape.file and not hidden,
         "universe_hidden": hidden,
         "markets": [] if hidden else _universe(season),
         **_figures(season.rules),

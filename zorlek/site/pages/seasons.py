@@ -16,13 +16,13 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import may_see, seasons_for
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
 from ratings.views.cache import Page, cached_page, is_personal
 from seasons import calendar
 from seasons.formats import WITH_MATCHES
 from seasons.models import Season
-from seasons.visibility import may_see, visible_seasons
 from submissions.entries import entry_of
 from submissions.models import Disqualification, Entry
 from submissions.starters import EXAMPLES
@@ -47,7 +47,7 @@ class Card:
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    listed = _counted(visible_seasons(request.user)).filter(cancelled_at=None)
+    listed = _counted(seasons_for(request.user)).filter(cancelled_at=None)
     current = _current(listed, now)
     shown = [*current, *_past(listed, now)[:ON_HOME]][:ON_HOME]
     practice = (s for s in current if s.is_practice and s.takes_entries(now))
@@ -63,7 +63,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def seasons(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    listed = _counted(visible_seasons(request.user))
+    listed = _counted(seasons_for(request.user))
     page = Paginator(_past(listed, now), PAST_PER_PAGE).get_page(request.GET.get("page"))
     context = {"current": _cards(_current(listed, now)), "past": _cards(list(page)), "page": page}
     return render(request, "pages/seasons.html", context)
@@ -85,7 +85,7 @@ def _overview(request: HttpRequest, slug: str) -> Page:
         "steps": calendar.steps(season)[1:],
         "entry": entry_of(season, request.user),
     }
-    if may_see(season, request.user):
+    if may_see(request.user, season):
         context |= _contest(season, now)
     return render_to_string("pages/season.html", context, request), 200
 

@@ -11,13 +11,12 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import runs_of, season_for
 from arena.models import Run
-from arena.tape_store.access import is_public
 from arena.tape_store.chunks import StoredTape
 from ratings import standings
 from ratings.models import Board, Standing
 from ratings.scoring.composite import Score, score
-from seasons.models import Season
 from seasons.rules import ONE, micros
 from submissions.entries import entry_of
 from submissions.models import Entry
@@ -77,10 +76,9 @@ class Side:
 
 @require_safe
 def compare(request: HttpRequest, slug: str) -> HttpResponse:
-    season, now = get_object_or_404(Season, slug=slug), timezone.now()
+    season, now = season_for(request.user, slug), timezone.now()
     entries = season.entries.public().select_related("bot").order_by("bot__slug")
-    runs = Run.objects.filter(entry__season=season).defer("log")
-    runs = runs.select_related("entry__bot", "entry__season", "tape__season", "version")
+    runs = runs_of(season, now)
     chosen = [printable(name) for name in request.GET.getlist("bot")[:2]]
     if numbers := request.GET.getlist("run")[:2]:
         sides = _of_runs(runs, numbers, entry_of(season, request.user), now)
@@ -91,7 +89,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
         "choices": list(entries.values_list("bot__slug", "bot__name")),
         "chosen": [*(side.entry.bot.slug for side in sides), "", ""][:2],
     }
-    if any(side.run and not is_public(side.run.tape, now) for side in sides):
+    if sides and not numbers and season.hides_tape(now):
         context["hidden"] = True
     elif len(sides) == 2:
         lines = [side.line() for side in sides]

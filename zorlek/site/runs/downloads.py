@@ -9,19 +9,17 @@ from itertools import chain, islice
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.cache import get_conditional_response
 from django.utils.http import quote_etag
 from django.views.decorators.http import require_safe
 
+from arena.access import run_for
 from arena.bundle.manifest import FORMAT
 from arena.models import Run
 from arena.runs.journals import lines_between
-from arena.tape_store.access import is_public
 from ratings.appeals import bundles
 from zorlek.lib import store
 from zorlek.lib.web import attachment
@@ -38,7 +36,7 @@ _building = threading.Lock()
 
 def build_downloads(now: datetime | None = None) -> None:
     now, deadline = now or timezone.now(), time.monotonic() + BUDGET_S
-    large = _runs().filter(journal_size__gt=SMALL_BYTES, counts=True)
+    large = Run.objects.filter(journal_size__gt=SMALL_BYTES, counts=True).defer("log")
     for pk in list(large.order_by("-pk").values_list("pk", flat=True)):
         if time.monotonic() > deadline:
             return
@@ -50,9 +48,7 @@ def build_downloads(now: datetime | None = None) -> None:
 
 @require_safe
 def run_fills(request: HttpRequest, pk: int) -> HttpResponseBase:
-    run = get_object_or_404(_runs(), pk=pk)
-    if not is_public(run.tape, timezone.now()):
-        raise Http404("This season's tape is still hidden.")
+    run = run_for(request.user, pk)
 
     def respond() -> HttpResponseBase:
         parts = _fills_parts(run)
@@ -71,7 +67,7 @@ def run_fills(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @require_safe
 def run_bundle(request: HttpRequest, pk: int) -> HttpResponseBase:
-    run, now = get_object_or_404(_runs(), pk=pk), timezone.now()
+    run, now = run_for(request.user, pk), timezone.now()
     if not bundles.is_public(run, now):
         raise Http404("A bundle is published once its run has ended and its season has closed.")
 
@@ -85,10 +81,6 @@ def run_bundle(request: HttpRequest, pk: int) -> HttpResponseBase:
 
     headers = attachment(f"{run.entry.season.slug}-{run.entry.bot.slug}.zip", "application/zip")
     return _with_etag(request, _bundle_etag(run), headers | {"X-Robots-Tag": "noindex"}, respond)
-
-
-def _runs() -> QuerySet[Run]:
-    return Run.objects.select_related("tape__season", "entry__bot", "entry__season").defer("log")
 
 
 def _with_etag(

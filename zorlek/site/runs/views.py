@@ -3,14 +3,14 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from arena.access import run_for
 from arena.models import Run
 from arena.runs.tracebacks import last_exception
-from arena.tape_store.access import is_public, results_are_public
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
 from ratings.scoring.composite import score
@@ -28,11 +28,8 @@ MARKETS_A_PAGE = 12
 
 @require_safe
 def run_page(request: HttpRequest, pk: int) -> HttpResponse:
-    run, now = _run(pk), timezone.now()
-    season, public = run.tape.season, is_public(run.tape, now)
-    if not results_are_public(run.tape, now):
-        whose = {"season": season, "bot": run.entry.bot}
-        return render(request, "organising/hidden_run.html", whose)
+    run, now = run_for(request.user, pk), timezone.now()
+    season = run.tape.season
     cash = micros(season.rules.starting_cash)
     is_own = is_member(run.entry, request.user)
     context = {
@@ -43,24 +40,23 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "pnl": run.equity - cash,
         "score": None if run.status == Run.Status.DISQUALIFIED else score(cash, run.closes),
         "is_own": is_own,
-        "log": run.log[-LOG_SHOWN:] if is_own and public else "",
-        "exception": last_exception(run.log) if is_own and public and run.problems else "",
-        "rejection_examples": run.rejection_examples if is_own and public else {},
-        "plots": plot_charts(run.plots) if is_own and public else [],
-        "tape_is_public": public,
+        "log": run.log[-LOG_SHOWN:] if is_own else "",
+        "exception": last_exception(run.log) if is_own and run.problems else "",
+        "rejection_examples": run.rejection_examples if is_own else {},
+        "plots": plot_charts(run.plots) if is_own else [],
         "bundle_is_public": bundles.is_public(run, now),
         "seed_is_public": season.seed_is_public(now),
         # A live run never ends soon, and refreshing it would undo the visitor's zoom.
         "waiting": run.status in Run.ACTIVE and not season.has_live_feed,
     }
-    if public and run.reached_ts is not None:
+    if run.reached_ts is not None:
         context |= _charts(request, run, run.reached_ts, now)
     return render(request, "runs/run.html", context)
 
 
 @require_safe
 def run_log(request: HttpRequest, pk: int) -> HttpResponse:
-    run = _public_run(pk)  # a bot can print the prices that it sees
+    run = run_for(request.user, pk)
     if not is_member(run.entry, request.user):
         raise PermissionDenied("Only a bot's team may read its log.")
     return HttpResponse(run.log, headers=attachment(f"run-{pk}.log", "text/plain; charset=utf-8"))
@@ -88,19 +84,6 @@ def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> d
     if data.through_ts < min(data.last_ts, reached_ts):
         context |= {"drawn_to": data.through_ts, "waiting": True}
     return context
-
-
-def _run(pk: int) -> Run:
-    return get_object_or_404(
-        Run.objects.select_related("tape__season", "entry__bot", "version"), pk=pk
-    )
-
-
-def _public_run(pk: int) -> Run:
-    run = _run(pk)
-    if not is_public(run.tape, timezone.now()):
-        raise Http404("This season's tape is still hidden.")
-    return run
 
 
 def _date(ts: int) -> date:
