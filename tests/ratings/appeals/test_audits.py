@@ -130,8 +130,16 @@ def test_a_replay_whose_worker_died_is_taken_over_when_its_lease_ends(cup):
     assert replays.perform(audit.pk, lambda: cup.now + replays.TERM).status == "cleared"
 
 
-def test_a_replay_of_over_three_days_starts_that_long_before_the_close():
+def forward_cup():
+    """It has leaders before its close, as a season with a hidden tape does not."""
     cup = played_cup()
+    cup.season.forward = True
+    cup.season.save()
+    return cup
+
+
+def test_a_replay_of_over_three_days_starts_that_long_before_the_close():
+    cup = forward_cup()
     day, closes = timedelta(days=1), cup.season.closes
     standings.refresh(cup.season, closes - 10 * day)
     cup["Gold"].runs.update(cpu_seconds=(5 * day).total_seconds())
@@ -147,7 +155,7 @@ def test_a_replay_of_over_three_days_starts_that_long_before_the_close():
 
 def test_early_audits_count_waiting_and_leave_half_of_the_long_workers_free(settings):
     settings.Q_CLUSTER = settings.Q_CLUSTER | {"ALT_CLUSTERS": {"long": {"workers": 3}}}
-    cup, day = played_cup(), timedelta(days=1)
+    cup, day = forward_cup(), timedelta(days=1)
     standings.refresh(cup.season, cup.season.closes - 10 * day)
     cup["Gold"].runs.update(cpu_seconds=(5 * day).total_seconds())
     cup["Silver"].runs.update(waited_seconds=(80 * day).total_seconds())

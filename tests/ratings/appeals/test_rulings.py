@@ -98,5 +98,9 @@ def test_a_builder_from_another_season_may_appeal_but_not_judge_it(cup):
         panels.seat(outsider.appeals.get(), 1, outsider, cup.maintainer, cup.now)
     cup.season.unlisted = True
     cup.season.save()
+    appeal, stranger = outsider.appeals.get(), make_entry(make_season("third"), "Far").bot.owner
+    assert signed_in(outsider).get(appeal.get_absolute_url()).status_code == 200
+    assert api(outsider, "get", f"/appeals/{appeal.pk}").status_code == 200
+    assert api(stranger, "get", f"/appeals/{appeal.pk}").status_code == 404
     with pytest.raises(Refused, match="unlisted"):
-        filing.require_standing(cup.season, outsider, cup.now)
+        filing.require_standing(cup.season, stranger, cup.now)

@@ -39,7 +39,7 @@ def test_a_hidden_tape_shows_in_no_chart_fill_or_log(client):
     run = finished_run("class")
     client.force_login(run.entry.bot.owner)
     shown = client.get(run.get_absolute_url()).text
-    assert "The tape is hidden" in shown
+    assert "Hidden until the close" in shown
     assert not any(secret in shown for secret in ("sim-", "data-chart", "private"))
     for name in ("fills.csv", "log.txt"):
         assert client.get(f"/runs/{run.pk}/{name}").status_code == 404

@@ -121,12 +121,12 @@ def test_a_hidden_tape_is_on_no_page_until_the_close(client, time_machine):
     season = played(feed="recorded")
     root, run = "/seasons/season/", Run.objects.first()
     paths = [root, f"{root}markets/", f"{root}compare/?bot=bull&bot=bear", "/bots/bull/"]
-    paths += [f"{root}compare/?run={run.pk}&run={run.pk}", run.get_absolute_url()]
     for path in paths:
         page = client.get(path)
         assert not re.search(r"\b(rain|snow|2027-01-1\d|Highlights)\b", text_of(page)), path
         assert "data-chart" not in page.text, path
-    assert client.get(market_url(season)).status_code == 404
+    for path in (market_url(season), f"{root}compare/?run={run.pk}", run.get_absolute_url()):
+        assert client.get(path).status_code == 404
     time_machine.move_to(season.closes)
     assert "+570.58" in text_of(client.get(market_url(season)))
 

@@ -43,5 +43,5 @@ def build(now: datetime) -> Season:
     attach_tape(season, simulate(DAYS, pace=120))
     for name, (starter, settings) in CAST.items():
         enter_bot(season, name, STARTERS[starter].package(**PACE | settings), season.window_opens)
-    run_season(season, season.window_closes)
+    run_season(season, season.closes)
     return season

@@ -16,5 +16,5 @@ def played_arena():
     schedule_runs(season.window_closes)
     while run_next():
         pass
-    standings.refresh(season, season.window_closes)
+    standings.refresh(season, season.closes)
     return season

@@ -132,8 +132,8 @@ def test_an_extension_after_the_deadline_runs_the_entry_again(opened, admin_clie
     until = timezone.now().replace(microsecond=0) + HOUR
     on_entries(admin_client, "extend", late, until=until)
     work(season)
-    assert ranks(season) == {"Prompt": 1}
-    work(season, until)
+    assert Run.objects.get().entry.bot.name == "Prompt"
+    work(season, season.closes)
     assert ranks(season) == {"Prompt": 1, "Late": 2}
 
 
@@ -163,7 +163,7 @@ def test_a_season_waits_for_its_tape_and_makes_the_wait_up(opened, admin_client,
     confirm(admin_client, season, days(0.1))
     assert calendar.current_step(season, timezone.now()).label == "Running"
     assert season.appeals_close - now > timedelta(days=8, minutes=-1)
-    work(season)
+    work(season, season.closes)
     assert ranks(season) == {"Ada": 1}
 
 
@@ -172,10 +172,9 @@ def test_a_short_tape_is_confirmed_again_with_a_lower_setting(opened, admin_clie
     tape = attach_tape(season, days(0.1, 0.1))
     entered(season, "Ada", buyer(100))
     work(season)
-    assert ranks(season) == {"Ada": None}
     tool(admin_client, season, "replace", tape=tape.pk, reason="Nobody could be ranked.")
     confirm(admin_client, season, min_trading_days=2)
-    work(season)
+    work(season, season.closes)
     assert ranks(season) == {"Ada": 1}
 
 
