@@ -24,6 +24,7 @@ class _Watch:
     # Kept while the venue is down, so markets that were listed ahead still join on time.
     upcoming: list[Listing] = field(default_factory=list)
     ask_at: float = 0
+    failing_since: float | None = None
     reply: Future[list[Listing]] | None = None
 
 
@@ -49,6 +50,10 @@ class SeriesStream:
 
     @property
     def alive_at(self) -> float | None:
+        """With no market open, only the listings show that anything works."""
+        failing = [watch.failing_since for watch in self.watches if watch.failing_since]
+        if failing and not self.builder.open_markets():
+            return min(failing)
         return self.stream.alive_at
 
     def step(self) -> None:
@@ -88,10 +93,10 @@ class SeriesStream:
             reply, watch.reply = watch.reply, None
             try:
                 watch.upcoming = [listing for listing in reply.result() if listing.tradable]
-                watch.ask_at = now + LIST_EVERY
+                watch.ask_at, watch.failing_since = now + LIST_EVERY, None
             except PlatformError as error:
                 logger.warning("New markets of %s cannot be found: %s", watch.series.slug, error)
-                watch.ask_at = now + RETRY_AFTER
+                watch.ask_at, watch.failing_since = now + RETRY_AFTER, watch.failing_since or now
 
 
 def open_stream(

@@ -64,6 +64,7 @@ class SeriesSelect(forms.SelectMultiple):
             "admin/js/vendor/select2/select2.full.min.js",
             "admin/js/jquery.init.js",
             "admin/js/autocomplete.js",
+            "js/series.js",
         )
         css = {"screen": ("admin/css/vendor/select2/select2.min.css", "admin/css/autocomplete.css")}
 

@@ -101,6 +101,13 @@ def test_through_a_gamma_outage_known_markets_enter_on_time_and_others_when_foun
     assert entries(rig) == {"known": 4, "unknown": 9}
 
 
+def test_a_feed_with_no_market_and_no_listing_is_not_alive(add, record, venue):
+    rig = record(first_ts=T)
+    venue.failing["/events/keyset"] = 403
+    rig.wait(9)
+    assert rig.finder.alive_at == T + 3
+
+
 def test_markets_wait_for_room_on_a_full_tape(add, record, venue, monkeypatch):
     monkeypatch.setattr(row_builder, "MAX_OPEN_MARKETS", 1)
     add("first")

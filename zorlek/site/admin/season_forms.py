@@ -193,9 +193,6 @@ class SeasonForm(RuleFields, BaseSeasonForm):
         help_text=f"Up to {MAX_SERIES}. Every market of theirs that ends by the close will enter.",
     )
 
-    class Media:
-        js = ("admin/js/jquery.init.js", "js/series-preview.js")
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.series_chosen: list[Series] = []
@@ -277,7 +274,7 @@ class NewSeasonForm(SeasonForm):
     preset = forms.ChoiceField(
         choices=[
             (group, [(name, each.label) for name, each in PRESETS.items() if each.rolling == rolls])
-            for group, rolls in (("Fixed markets", False), ("Series of short markets", True))
+            for group, rolls in (("Fixed markets, or a tape that you give", False), ("Series of short markets", True))
         ],
         widget=forms.RadioSelect,
         initial="practice",

@@ -1,3 +1,8 @@
+// The admin's choice of series.
+
+// Select2 puts its search box in the place of the labelled select.
+django.jQuery(($) => $(".field-series .select2-search__field").attr("aria-label", "Series"));
+
 // Shows what a season's series come to, whenever they, the preset or a date change.
 django.jQuery(($) => {
   const select = document.querySelector("select[data-preview]");
