@@ -34,8 +34,8 @@ def spread_notes(source: TapeSource) -> list[str]:
 
 
 def _seconds_at_each_spread(source: TapeSource) -> dict[str, Counter[int]]:
-    """For each market, how long each spread stood, in price steps. One side alone has none."""
-    names = list(source.markets)
+    """By market or series, how long each spread stood, in price steps. One side alone has none."""
+    names = [info.series or name for name, info in source.markets.items()]
     found: dict[str, Counter[int]] = {}
     since = np.full(len(names), source.first_ts)
     standing = np.zeros(len(names), np.int64)

@@ -26,6 +26,7 @@ from zorlek.lib.errors import InputError, PlatformError
 from zorlek.site.admin.season_dates import LAST_YEAR, disorder, follow
 
 RULE_NAMES = list(Rules.offered())
+PRESET_GROUPS = {"Fixed markets, or a tape that you give": False, "Series of short markets": True}
 JUST_NOW = timedelta(minutes=15)  # the time it takes to fill the form in
 
 
@@ -274,7 +275,7 @@ class NewSeasonForm(SeasonForm):
     preset = forms.ChoiceField(
         choices=[
             (group, [(name, each.label) for name, each in PRESETS.items() if each.rolling == rolls])
-            for group, rolls in (("Fixed markets, or a tape that you give", False), ("Series of short markets", True))
+            for group, rolls in PRESET_GROUPS.items()
         ],
         widget=forms.RadioSelect,
         initial="practice",

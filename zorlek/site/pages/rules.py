@@ -50,7 +50,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
         "tape": tape,
         "downloadable": tape and tape.file and not hidden,
         "universe_hidden": hidden,
-        "markets": [] if hidden else _universe(season),
+        "markets": [] if hidden or season.series else _universe(season),
         **_figures(season.rules),
     }
     return render(request, "pages/methodology.html", context)
