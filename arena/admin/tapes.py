@@ -16,9 +16,9 @@ from arena.admin import pending_tapes
 from arena.admin.columns import moment
 from arena.admin.secrecy import OfTape
 from arena.models import Tape
+from arena.pending_tapes.preview import LISTED_MARKETS
 from arena.tape_store import views
 from arena.tape_store.attachment import detach_tape
-from arena.tape_store.chunks import markets_of
 from seasons.models import Stage
 from submissions.access_log import look_at_tape
 from zorlek.lib import store
@@ -121,7 +121,10 @@ class TapeAdmin(OfTape):
 
     @admin.display
     def markets(self, tape: Tape) -> str:
-        listed = ((market.market_id, market.question) for market in markets_of(tape))
+        markets = tape.season.markets.filter(phase=tape.phase)
+        listed = list(markets.values_list("market_id", "question")[:LISTED_MARKETS])
+        if more := markets.count() - len(listed):
+            listed.append(("", f"and {more:,} more"))
         return format_html_join("", "<div><code>{}</code> {}</div>", listed)
 
     @admin.display(description="Hashes of its days")

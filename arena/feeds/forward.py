@@ -122,6 +122,11 @@ def _new_rows(
     numbers = np.array([places.get(name, -1) for name in names], int)[rows["market"]]
     rows = np.compress(numbers >= 0, rows)
     rows["market"] = numbers[numbers >= 0]
+    if tape.season.series:  # no quote may stand in a market that the venue no longer has
+        lost = [n for n in np.flatnonzero(~so_far.resolved) if ids[n] not in history.markets]
+        withdrawn = raw.empty_rows(len(lost))
+        withdrawn["ts"], withdrawn["market"] = tape.sealed_ts + 1, lost
+        rows = np.concatenate([withdrawn, rows])
     return rows, joining
 
 

@@ -55,6 +55,7 @@ class Gamma:
         self.records = {}  # slug to a market's record
         self.events = {}  # slug to the slugs of its markets
         self.series = {}  # slug to a series' record
+        self.deleted = set()  # ids of markets that are no longer found
         self.ignored = set()  # parameters that Gamma does not know
         self.before_page = lambda: None  # where a test makes Gamma slow
         self._series_of = {}  # event to series
@@ -90,7 +91,7 @@ class Gamma:
                     return 200, self.keyset(query)
                 case ["markets", "slug", slug] if slug in self.records:
                     return 200, self.records[slug]
-                case ["markets", number]:
+                case ["markets", number] if number not in self.deleted:
                     return 200, list(self.records.values())[int(number) - 1]
                 case ["events", "keyset"]:
                     return 200, self._events_keyset(query)

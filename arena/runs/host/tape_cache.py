@@ -5,11 +5,12 @@ from functools import partial
 
 from arena.runs.database import Ask
 from arena.tape.block import Block, TapeSource
-from arena.tape.slices import join, until
+from arena.tape.slices import cut, join, until
 from seasons.rules import HOUR
 
 # The hours that may still be in small chunks, which are slow to read, and a few more.
 HOURS_KEPT = 56
+ROWS_KEPT = 2_000_000  # about 120 MB, which a rolling tape can reach in far fewer hours
 
 
 class TapeCache:
@@ -32,10 +33,14 @@ class TapeCache:
         since = blocks[0].last_ts + 1 if blocks else hour * HOUR
         blocks += until(self.tape.blocks(since), (hour + 1) * HOUR - 1)
         if blocks:
-            if hour not in self._hours and len(self._hours) >= HOURS_KEPT:
-                del self._hours[min(self._hours)]
             self._hours[hour] = join(blocks)
+            self._evict(keep={hour, max(self._hours)})
         return self.cached(ts)
+
+    def _evict(self, keep: set[int]) -> None:
+        for hour in sorted(self._hours.keys() - keep):
+            if len(self._hours) > HOURS_KEPT or sum(map(len, self._hours.values())) > ROWS_KEPT:
+                del self._hours[hour]
 
 
 class HostedTape:
@@ -54,5 +59,5 @@ class HostedTape:
             block = self._cache.cached(ts)
             if block is None and (block := self._ask(partial(self._cache.load, ts))) is None:
                 return
-            yield block.between(ts, block.last_ts)
+            yield from cut([block], ts)
             ts = block.last_ts + 1

@@ -52,9 +52,10 @@ def advance(season, venue, now):
 
 
 @pytest.fixture
-def season(venue, admin_client):
+def season(request, venue, admin_client):
+    preset = getattr(request, "param", "rolling-forward")
     dates = {"closes": STARTS + 48 * HOUR, "appeals_close": STARTS + 72 * HOUR}
-    admin_client.post(ADD, form(min_trading_days=0, **dates))
+    admin_client.post(ADD, form(preset, min_trading_days=0, min_peer_trades=0, **dates))
     return Season.objects.get()
 
 
@@ -125,6 +126,7 @@ def test_a_rolling_practice_season_goes_on_to_fetch_its_series(venue, admin_clie
 
 
 @pytest.mark.sandbox
+@pytest.mark.parametrize("season", ["rolling-forward", "rolling-forward-arena"], indirect=True)
 def test_a_forward_season_rolls_through_an_outage_to_final_results(season, venue):
     entry = entered(season, "Ada", ROLLER.replace("INTERVAL", "1800"))
     assert not StoredTape(advance(season, venue, STARTS)).markets
@@ -148,11 +150,21 @@ def test_a_forward_season_rolls_through_an_outage_to_final_results(season, venue
     assert first_day.items() < tape.day_hashes.items() == day_hashes(stored).items()
     assert tape.sha256 == tape_hash(stored)
     run = entry.runs.get()
-    assert b"".join(journal_of(run)) == clean_journal(run)
+    assert season.traits.has_desk or b"".join(journal_of(run)) == clean_journal(run)
     assert len(set(run.trades.values_list("market_id", flat=True))) > 20
     advance(season, venue, season.appeals_close)
     assert {audit.status for audit in Audit.objects.all()} == {"cleared"}
     assert Closing.objects.get().finalised_at
+
+
+def test_a_market_that_the_venue_deletes_loses_its_quote_and_stops_nothing(season, venue):
+    gone = venue.add("gone", series="btc", endDate=iso(season.closes.timestamp()))
+    advance(season, venue, MIDNIGHT + HOUR)
+    del venue.events["gone"]
+    venue.deleted.add(gone["id"])
+    tape = advance(season, venue, MIDNIGHT + 25 * HOUR)
+    *_, before, last = (row for row in rows_of(StoredTape(tape)) if row.market_id == "gone")
+    assert (bool(before.bid), last.ts, last.bid) == (True, MIDNIGHT.timestamp(), None)
 
 
 def test_a_forward_tape_takes_no_more_markets_than_may_be_open(season, venue, monkeypatch):
