@@ -135,6 +135,7 @@ class Rules:
     max_position: int = _number(
         "0", "0", "1000000000", "Most shares of one outcome, held or bid for; 0 is no cap", 0
     )
+    order_delay_s: int = _number("1", "1", "3600", "Seconds from a call until its orders arrive", 0)
     net_holdings: bool = _fixed(True, "YES and NO shares cancel, for a trading day")
     score_desk_gains: bool = _fixed(False, "Gains at the desk count for the composite", "has_desk")
     max_markets_per_event: int = _number(

@@ -1,6 +1,5 @@
 """One bot's cash and shares, in whole millionths and whole shares."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from arena.engine.journal import Journal
@@ -41,9 +40,7 @@ class Fill(NamedTuple):
 
 
 class Account:
-    def __init__(
-        self, cash: int, market_ids: Iterable[str], journal: Journal, max_position: int = 0
-    ) -> None:
+    def __init__(self, cash: int, journal: Journal, max_position: int = 0) -> None:
         self.cash = cash
         self.max_position = max_position  # 0 is no limit
         self.reserved = 0
@@ -58,7 +55,7 @@ class Account:
         self.paired: set[str] = set()  # markets that may hold both YES and NO
         self._journal = journal
         self._write = journal.unlinked.append
-        self._quoted = {market_id: encode(market_id) for market_id in market_ids}
+        self._quoted: dict[str, str] = {}  # ids as JSON
 
     def fill(self, fill: Fill) -> None:
         ts, market_id, side, outcome, size, price, fee, role, _ = fill
@@ -80,8 +77,11 @@ class Account:
         self.fills.append(fill)
         self.unseen_fills.append(fill)
         self.changed = True
+        quoted = self._quoted.get(market_id) or self._quoted.setdefault(
+            market_id, encode(market_id)
+        )
         self._write(
-            f'{{"ts":{ts},"is":"fill","market_id":{self._quoted[market_id]},"side":"{side}",'
+            f'{{"ts":{ts},"is":"fill","market_id":{quoted},"side":"{side}",'
             f'"outcome":"{outcome}","size":{size},"price":{price},"fee":{fee},"role":"{role}"'
         )
 
@@ -149,6 +149,11 @@ class Account:
             paid = yes * payout + no * (ONE - payout)
             self._redeem(market_id, yes, no, paid)
             self._journal.write(ts, "payout", market_id=market_id, yes=yes, no=no, paid=paid)
+
+    def forget(self, market_id: str) -> None:
+        """The market has paid, and the bot has been shown that."""
+        self.positions.pop(market_id, None)
+        self._quoted.pop(market_id, None)
 
     def _redeem(self, market_id: str, yes: int, no: int, paid: int) -> None:
         position = self.moved[market_id] = self.positions[market_id]

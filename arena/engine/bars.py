@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.engine.shown_markets import ShownMarkets
 from arena.tape.block import UNRESOLVED, Block, TapeSource
 from arena.tape.slices import until
 from seasons.rules import HOUR, ONE
@@ -24,9 +25,9 @@ _Period = tuple[int, int, int, int, int, int]
 
 
 class BarFeed:
-    def __init__(self, tape: TapeSource) -> None:
-        self._tape = tape
-        self._numbers = {name: number for number, name in enumerate(tape.markets)}
+    def __init__(self, tape: TapeSource, shown: ShownMarkets) -> None:
+        """Any market that is not `shown` gets no bars, so that asking reveals none to come."""
+        self._tape, self._shown = tape, shown
         self._samplers: dict[int, _Sampler] = {}
         self._passes = 0
 
@@ -41,18 +42,19 @@ class BarFeed:
                 1 <= seconds <= MAX_SECONDS
                 and 1 <= count <= depth <= MAX_BARS
                 and len(names) <= min(MAX_MARKETS, MAX_BARS // count)
-                and all(type(name) is str and name in self._numbers for name in names)
+                and all(type(name) is str for name in names)
             ):
                 stop = ts - ts % seconds
                 sampler = self._sampler(seconds, min(1 << (depth - 1).bit_length(), MAX_BARS), stop)
                 sampler.read_until(stop)
-                return [sampler.bars(self._numbers[n], stop - count * seconds, stop) for n in names]
+                start, markets = stop - count * seconds, map(self._shown.markets.get, names)
+                return [sampler.bars(each.number, start, stop) if each else [] for each in markets]
         return []
 
     def _sampler(self, seconds: int, depth: int, stop: int) -> "_Sampler":
         sampler = self._samplers.pop(seconds, None)
         if sampler is None or sampler.depth < depth:
-            sampler = _Sampler(self._tape, seconds, depth, stop - depth * seconds)
+            sampler = _Sampler(self._tape, self._shown, seconds, depth, stop - depth * seconds)
             self._passes += 1
         self._samplers[seconds] = sampler
         if len(self._samplers) > MAX_LENGTHS:
@@ -63,9 +65,11 @@ class BarFeed:
 class _Sampler:
     """For one length of bar, the periods in which each market had a row, `depth` periods back."""
 
-    def __init__(self, tape: TapeSource, seconds: int, depth: int, start: int) -> None:
+    def __init__(
+        self, tape: TapeSource, shown: ShownMarkets, seconds: int, depth: int, start: int
+    ) -> None:
         self.depth = depth
-        self._tape, self._seconds = tape, seconds
+        self._tape, self._shown, self._seconds = tape, shown, seconds
         self._periods: dict[int, list[_Period]] = {}
         self._resolved_at: dict[int, int] = {}
         self._blocks: Iterator[Block] = iter(())
@@ -79,6 +83,7 @@ class _Sampler:
                 self._blocks = self._tape.blocks(self._next_ts)
                 block = next(self._blocks)
             self._add(block, stop - self.depth * self._seconds)
+            self._forget_left()
             self._next_ts = block.last_ts + 1
 
     def bars(self, market: int, start: int, stop: int) -> list[tuple[float, ...]]:
@@ -124,10 +129,18 @@ class _Sampler:
         for row in np.flatnonzero(block.payout != UNRESOLVED):
             self._resolved_at[int(block.market[row])] = int(block.ts[row])
 
+    def _forget_left(self) -> None:
+        shown = {each.number for each in self._shown.markets.values()}
+        for number, ts in list(self._resolved_at.items()):
+            if ts <= self._shown.ts and number not in shown:
+                del self._resolved_at[number]
+                self._periods.pop(number, None)
+
     def _find_standing_marks(self, start: int) -> None:
-        """Search back from `start` in growing steps, until every market has had a row."""
+        """Search back from `start` in growing steps, until each market open by then has a row."""
         stop, span = start, HOUR
-        while stop > self._tape.first_ts and len(self._periods) < len(self._tape.markets):
+        shown = self._shown.markets.values()
+        while any(each.entered_ts < stop and each.number not in self._periods for each in shown):
             since = max(self._tape.first_ts, stop - span)
             marks: dict[int, int] = {}
             for block in until(self._tape.blocks(since), stop - 1):
@@ -137,3 +150,4 @@ class _Sampler:
             for number, mark in marks.items():
                 self._periods.setdefault(number, [(start - 1, start - 1, mark, mark, mark, mark)])
             stop, span = since, span * 4
+        self._forget_left()

@@ -9,7 +9,8 @@ cdef int64_t UNRESOLVED
 @cython.final
 cdef class Book:
     cdef public Window window
-    cdef public list ids
+    cdef public list ids, facts
+    cdef public bytearray _left
     cdef public Py_ssize_t stop
     cdef public dict _search_keys, _taken
 

@@ -1,6 +1,6 @@
 """One bot's view of the order book: the tape's quotes, less the depth that the bot has taken."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,18 +8,27 @@ import numpy as np
 
 from arena.engine.validation import Rejected
 from arena.engine.window import Window
-from arena.tape.block import UNRESOLVED, Block
+from arena.tape.block import UNRESOLVED, Block, MarketInfo
 from seasons.rules import ONE
 
 
 class Book:
     window: Window
 
-    def __init__(self, market_ids: Iterable[str]) -> None:
-        self.ids = list(market_ids)
+    def __init__(self) -> None:
+        self.ids: list[str] = []  # by the market's number in the tape, as `facts` is
+        self.facts: list[MarketInfo] = []
         self.stop = 0  # how many of the window's rows have been applied
-        self._search_keys = {market_id: chr(number) for number, market_id in enumerate(self.ids)}
+        self._search_keys: dict[str, str] = {}
         self._taken: dict[tuple[int, bool, int], int] = {}  # by market, at_ask and price
+        self._left = bytearray()  # by number, whether the market has paid and left
+
+    def add_markets(self, markets: Mapping[str, MarketInfo]) -> None:
+        """Learn the markets that the tape has gained."""
+        for market_id in list(markets)[len(self.ids) :]:
+            self._search_keys[market_id] = chr(len(self.ids))
+            self.ids.append(market_id)
+            self.facts.append(markets[market_id])
 
     def row(self, market_id: str) -> int:
         return self.window.find(self._search_keys[market_id], 0, self.stop)
@@ -28,11 +37,20 @@ class Book:
         """The latest row of a market that can be traded."""
         search_key = self._search_keys.get(market_id) if type(market_id) is str else None
         row = self.window.find(search_key, 0, self.stop) if search_key else -1
-        if row < 0:
+        if row < 0 and not (search_key and self._has_left(ord(search_key))):
             raise Rejected("unknown_market", f"there is no market {market_id!r:.80}")
-        if self.window.payout[row] != UNRESOLVED:
+        if row < 0 or self.window.payout[row] != UNRESOLVED:
             raise Rejected("market_closed", f"{market_id} has resolved")
         return row
+
+    def note_left(self, market_id: str) -> None:
+        """Later windows lack this market's payout, but an order for it is still `market_closed`."""
+        number = ord(self._search_keys[market_id])
+        self._left += bytes(max(0, number + 1 - len(self._left)))
+        self._left[number] = True
+
+    def _has_left(self, number: int) -> bool:
+        return number < len(self._left) and bool(self._left[number])
 
     def take(self, row: int, at_ask: bool, wanted: int, dry_run: bool = False) -> int:
         """Take up to `wanted` shares from one side of a row. A dry run only counts them."""
@@ -51,8 +69,8 @@ class Book:
         """Depth comes back each hour, except at each side's current price."""
         window, current = self.window, []
         for number in {market for market, _, _ in self._taken}:
-            row = self.row(self.ids[number])
-            current += [(number, True, window.ask[row]), (number, False, window.bid[row])]
+            if (row := self.row(self.ids[number])) >= 0:
+                current += [(number, True, window.ask[row]), (number, False, window.bid[row])]
         self._taken = {level: self._taken[level] for level in current if level in self._taken}
 
     def worth(self, market_id: str, yes: int, no: int) -> int:

@@ -16,7 +16,8 @@ cdef int64_t ONE, GRID, MAX_OPEN, _FEW_ROWS
 
 @cython.final
 cdef class Broker:
-    cdef public dict orders, _left
+    cdef public dict orders, _left, _market_fees
+    cdef public bint _has_market_fees
     cdef public object next_expiry, _serial
     cdef public PriceFee _taker_fee, _maker_fee
     cdef public QuoteModel _model
@@ -42,6 +43,7 @@ cdef class Broker:
     @cython.locals(order=RestingOrder)
     cdef tuple news(self, bint whole)
 
+    cdef PriceFee _taker_fee_in(self, Py_ssize_t number)
     @cython.locals(number=Py_ssize_t)
     cdef _watch(self, RestingOrder order)
     @cython.locals(model=QuoteModel, orders=list, order=RestingOrder, number=Py_ssize_t, size=int64_t)

@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from arena.engine import validation
 from arena.engine.account import Account, Fill
 from arena.engine.book import Book
-from arena.engine.fees import FEE_MODELS
+from arena.engine.fees import FEE_MODELS, PriceFee, VarianceFee
 from arena.engine.fill_models import QuoteModel
 from arena.engine.orders import OrderRequest, RestingOrder
 from arena.engine.validation import Rejected
@@ -31,14 +32,23 @@ class Broker:
         self._model = model
         self._taker_fee = FEE_MODELS[rules.fee_basis](rules.taker_fee)
         self._maker_fee = FEE_MODELS[rules.fee_basis](rules.maker_fee)
+        self._market_fees: dict[float, PriceFee] = {}  # by a market's own rate
+        self._has_market_fees = rules.fee_basis == "variance"
         self._buffer = micros(rules.spread_buffer)
         self._serial = 0
         # Remaining size, by serial, of orders filled since the bot's last call. None if orders
         # were also placed, dropped or moved up their queue, so that all must be sent.
         self._left: dict[int, int] | None = None
+        self.index_markets()
+
+    def index_markets(self) -> None:
+        """Call it when the book has gained markets, or a snapshot has replaced the orders."""
+        self._model.add_markets()
         # Per market, the best YES price of the bot's own resting orders on each side.
-        self._highest_bid = array("q", [0]) * len(book.ids)
-        self._lowest_ask = array("q", [ONE]) * len(book.ids)
+        self._highest_bid = array("q", [0]) * len(self._book.ids)
+        self._lowest_ask = array("q", [ONE]) * len(self._book.ids)
+        for order in self.orders.values():
+            self._watch(order)
 
     def place(self, ts: int, request: OrderRequest) -> None:
         """Fill what crosses the quote, and rest the remainder.
@@ -77,7 +87,7 @@ class Broker:
                 raise Rejected("would_cross", f"the quote is {quote / ONE:.4f}")
             taken = book.take(row, at_ask, size, dry_run=True)
             price = min(quote + self._buffer, limit) if buying else max(quote - self._buffer, limit)
-            fee = self._taker_fee.on(price, taken)
+            fee = self._taker_fee_in(window.market[row]).on(price, taken)
         if buying:
             account.require_room(market_id, outcome, size)
         else:
@@ -149,6 +159,14 @@ class Broker:
         if whole or left is None:
             return [order.to_wire() for order in self.orders.values()], {}
         return None, left
+
+    def _taker_fee_in(self, number: int) -> PriceFee:
+        rate = self._book.facts[number].fee_rate if self._has_market_fees else None
+        if rate is None:
+            return self._taker_fee
+        if rate not in self._market_fees:
+            self._market_fees[rate] = VarianceFee(Decimal(str(rate)))
+        return self._market_fees[rate]
 
     def _candidate_rows(self, start: int, stop: int) -> memoryview:
         market = self._book.window.rows.market[start:stop]

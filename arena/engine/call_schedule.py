@@ -13,13 +13,10 @@ from seasons.rules import ONE
 _FLOATS = ("mid", "bid", "ask", "last", "size", "bid_size", "ask_size")
 _ROW = np.dtype([("ts", "i8"), ("market", "i4"), ("paid", "i4"), *((n, "f8") for n in _FLOATS)])
 
+MAX_CALLS = 1024  # in one window, which bounds its memory
+
 # The second, the rows that changed since the call before, and the window's `stop`.
 Call = tuple[int, bytes, int]
-
-
-def max_calls(markets: int) -> int:
-    """How many calls one window may span, which bounds its memory."""
-    return max(1, min(1024, 2**18 // max(markets, 1)))
 
 
 def calls_in(window: Window, first_ts: int, interval: int, previous_ts: int) -> list[Call]:
@@ -38,11 +35,9 @@ def calls_in(window: Window, first_ts: int, interval: int, previous_ts: int) -> 
         packed, shown = pack(window, slice(first, stops[-1])), stops - first
     else:
         # A later row of a market overwrites an earlier one, so a call gets only the latest.
-        latest = np.full((len(seconds), window.markets), -1)
-        call = np.repeat(np.arange(len(seconds)), np.diff(stops, prepend=first))
-        latest[call, rows.market[first : stops[-1]]] = np.arange(first, stops[-1])
-        changed = latest >= 0
-        packed, shown = pack(window, latest[changed]), changed.sum(axis=1).cumsum()
+        stop_of_call = np.repeat(stops, np.diff(stops, prepend=first))
+        latest = np.flatnonzero(window.next_row[first : stops[-1]] >= stop_of_call) + first
+        packed, shown = pack(window, latest), latest.searchsorted(stops)
     frames = map(BytesIO(packed).read, (np.diff(shown, prepend=0) * _ROW.itemsize).tolist())
     return list(zip(seconds.tolist(), frames, stops.tolist(), strict=True))
 
@@ -56,6 +51,7 @@ def pack(window: Window, chosen: NDArray[np.intp] | slice) -> bytes:
     packed["bid"] = rows.bid[chosen] / ONE
     packed["ask"] = rows.ask[chosen] / ONE
     packed["last"] = np.where(np.isnan(last), mid, last)
-    for name in ("ts", "market", "size", "bid_size", "ask_size"):
+    packed["market"] = window.serials(chosen)
+    for name in ("ts", "size", "bid_size", "ask_size"):
         packed[name] = getattr(rows, name)[chosen]
     return packed.tobytes()

@@ -48,7 +48,7 @@ class Desk:
         """Clearings at which no bot can have done anything new are skipped."""
         acts = [run.simulator.desk_account.acted_at for run in self._runs]
         for run in self.running:
-            acts += [run.simulator.orders_at, run.driver.next_call(run.ts) + 1]
+            acts += [run.simulator.orders_at, run.driver.next_call(run.ts) + run.simulator.delay]
         clearings = (ts + (self._first_ts - ts) % self._interval for ts in acts)
         return min(ts for ts in clearings if ts > after)
 

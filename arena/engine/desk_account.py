@@ -133,7 +133,8 @@ class DeskAccount:
 
     def require_can_accept(self, offer: Offer) -> None:
         """Raises `Rejected` unless this bot can take the offer now."""
-        if not self._book.window.has_midpoint(self._book.row(offer.market_id)):
+        row = self._book.row(offer.market_id)
+        if row < 0 or not self._book.window.has_midpoint(row):
             raise Rejected("no_midpoint", "the market had no midpoint when the desk cleared")
         if offer.side == "sell":
             self._account.require_room(offer.market_id, offer.outcome, offer.size)

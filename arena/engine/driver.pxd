@@ -9,8 +9,8 @@ cdef class BotDriver:
     cdef public object player
     cdef public object interval, built_ts
     cdef public int64_t calls
-    cdef public object _first_ts, _last_ts, _markets, _opening, _journal, _losses, _history
-    cdef public object _markets_shown, _first_row_times, _down_until
+    cdef public object _first_ts, _last_ts, _step, _opening, _journal, _losses, _history
+    cdef public object _markets_shown, _shown, _down_until
     cdef public Simulator _simulator
     cdef public int64_t _fast_until
 

@@ -1,16 +1,14 @@
 """Calls the bot, passes its orders to the simulator, and builds it again when it dies."""
 
-from bisect import bisect_right
-from typing import Any
-
 from arena.engine.call_schedule import Call, pack
 from arena.engine.journal import Journal
 from arena.engine.losses import Losses
 from arena.engine.player import Killed, Player, Violation
 from arena.engine.replies import Failed, read_answer, read_interval
+from arena.engine.shown_markets import ShownMarkets
 from arena.engine.simulator import Simulator
 from arena.engine.window import NEVER, Window
-from arena.tape.block import TapeSource
+from arena.tape.block import TapeSource, round_up
 from zorlek.sdk.history import PAGE, History
 from zorlek.sdk.wire import News, Opening
 
@@ -31,6 +29,7 @@ class BotDriver:
         tape: TapeSource,
         opening: Opening,
         simulator: Simulator,
+        shown: ShownMarkets,
         journal: Journal,
         losses: Losses,
     ) -> None:
@@ -39,13 +38,12 @@ class BotDriver:
         self.calls = 0
         self.built_ts: int | None = None  # None while there is no bot
         self._first_ts, self._last_ts = tape.first_ts, tape.last_ts
-        self._markets = list(tape.markets.items())
+        self._step, self._shown = tape.step, shown
         self._opening, self._simulator = opening, simulator
         self._journal, self._losses = journal, losses
         # The bot's own history, for the next build of it.
         self._history = History({}, [])
-        self._markets_shown = 0
-        self._first_row_times: list[int] = []
+        self._markets_shown = False  # to this build
         self._down_until = -NEVER
         self._fast_until = -NEVER  # until then, a call needs only its changed rows
 
@@ -61,7 +59,7 @@ class BotDriver:
             )
 
     def enter(self, window: Window) -> None:
-        self._first_row_times = window.first_row_times()
+        self._shown.enter(window)
         self._fast_until = -NEVER
 
     def discard(self) -> None:
@@ -114,31 +112,29 @@ class BotDriver:
             except Violation as violation:
                 raise Stopped(ts, violation.reason, violation.sentence) from None
 
-    def _prepare(self, ts: int, rows: bytes, stop: int) -> tuple[bytes, News] | None:
-        """Build the bot, and add new markets or all rows, as needed. None if the call is lost."""
+    def _prepare(self, ts: int, rows: bytes, stop: int) -> tuple[bytes, News | None] | None:
+        """Build the bot, and add markets, signals or all rows, as needed. None is a lost call."""
         if self.built_ts is None:
             failure = self._build(ts) if ts > self._down_until else None
             if self.built_ts is None:
                 self._lose(ts, "down", failure)
                 return None
-        window = self._simulator.book.window
-        latest = window.latest(stop)
-        extras: dict[str, Any] | None = None
-        if len(latest) != self._markets_shown:
-            self._markets_shown = len(latest)
-            numbers = window.rows.market[latest].tolist()
-            markets = [(n, self._markets[n][0], *self._markets[n][1]) for n in numbers]
-            extras = {"markets": markets, **self._simulator.desk_account.news()}
+        simulator, whole = self._simulator, not self._markets_shown
+        for market_id in self._shown.leaving:
+            simulator.forget(market_id)
+        extras = self._shown.update(ts, whole)
+        if whole:
+            extras |= simulator.desk_account.news()
         place = len(self._history.calls) % PAGE
         if not place:
             self._history = self._history.trimmed()
-        if extras or not place:
-            rows = pack(window, latest)
-        next_new_market = min(
-            self._first_row_times[bisect_right(self._first_row_times, ts) :], default=NEVER
-        )
-        self._fast_until = min(ts + (PAGE - place) * self.interval, next_new_market) - 1
-        return rows, self._simulator.news(True, extras)
+        if whole or not place:
+            rows = pack(simulator.book.window, simulator.book.window.latest(stop))
+        self._markets_shown = True
+        self._fast_until = min(ts + (PAGE - place) * self.interval, self._shown.next_change()) - 1
+        # Even empty news would tell a bot that a signal which it may not see has changed.
+        has_news = extras or simulator.account.changed
+        return rows, simulator.news(whole, extras or None) if has_news else None
 
     def _build(self, ts: int) -> str | None:
         """Returns why it failed, if it did."""
@@ -149,9 +145,10 @@ class BotDriver:
             self._journal.write(self._logged(ts), "unbuilt", cause=cause)
             self._go_down(ts)
             return str(failure)
+        interval = round_up(interval, self._step)
         self._journal.write(self._logged(ts), "built", tick_interval=self.interval or interval)
         self.interval = self.interval or interval
-        self.built_ts, self._markets_shown = ts, 0
+        self.built_ts, self._markets_shown = ts, False
         return None
 
     def _logged(self, ts: int) -> int:

@@ -3,7 +3,6 @@
 They keep nothing between windows. An order's place in the queue is on the order.
 """
 
-from collections.abc import Iterable
 from operator import itemgetter
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from arena.engine.book import Book
 from arena.engine.orders import RestingOrder
 from arena.engine.window import Window
-from arena.tape.block import Block, MarketInfo
+from arena.tape.block import Block
 from arena.tape.coverage import is_quoted
 from seasons.rules import ONE
 
@@ -23,10 +22,13 @@ NO_TRADE = -1
 class QuoteModel:
     """Only a quote that crosses an order fills it."""
 
-    def __init__(self, book: Book, markets: Iterable[MarketInfo]) -> None:
+    def __init__(self, book: Book) -> None:
         self.book = book
         self.window: Window | None = None
         self.queue_moved = False  # the broker clears it
+
+    def add_markets(self) -> None:
+        """The book has gained markets, whose facts do not matter here."""
 
     def enter(self, window: Window) -> None:
         """A row can affect only bids at or above its `low`, and asks at or below its `high`."""
@@ -55,10 +57,14 @@ class QuoteModel:
 class QueueModel(QuoteModel):
     """Trades fill an order too, once they have used up the shares that were ahead of it."""
 
-    def __init__(self, book: Book, markets: Iterable[MarketInfo]) -> None:
-        QuoteModel.__init__(self, book, markets)
-        ticks = [max(1, round((market.tick_size or DEFAULT_TICK) * ONE)) for market in markets]
-        self._ticks = np.array(ticks, np.int64).data
+    def __init__(self, book: Book) -> None:
+        QuoteModel.__init__(self, book)
+        self._ticks = np.empty(0, np.int64).data
+
+    def add_markets(self) -> None:
+        new = self.book.facts[len(self._ticks) :]
+        ticks = [max(1, round((market.tick_size or DEFAULT_TICK) * ONE)) for market in new]
+        self._ticks = np.concatenate([np.asarray(self._ticks), np.array(ticks, np.int64)]).data
 
     def enter(self, window: Window) -> None:
         rows = window.rows

@@ -4,10 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from operator import itemgetter
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena.engine import call_schedule
 from arena.engine.bars import BarFeed
@@ -17,22 +15,15 @@ from arena.engine.journal import FORMAT, Journal, Record
 from arena.engine.losses import MAX_LOST, Losses
 from arena.engine.player import Player
 from arena.engine.results import Progress, Status, Summary
+from arena.engine.shown_markets import ShownMarkets
 from arena.engine.simulator import Simulator
 from arena.engine.versions import ENGINE, VERSIONS, EngineVersion
-from arena.engine.window import Window
+from arena.engine.window import TapePlace, Window
 from arena.tape.block import COLUMNS, Block, TapeSource
 from seasons.rules import DAY, HOUR, Rules
 from zorlek.lib.errors import PlatformError
 
 LONE_BOT_ID = "bot"
-
-
-class TapePlace(NamedTuple):
-    """All that a run needs of the tape behind it."""
-
-    rows: dict[str, NDArray[Any]]  # by column, each market's latest
-    unquoted_since: int | None
-    latest_call: int
 
 
 class Run:
@@ -78,14 +69,17 @@ class Run:
         self.journal.write(self.ts, "start", **start)
         self.simulator = Simulator(tape, rules, desk_id, self.journal, sample_every)
         self._losses = Losses(max_lost)
+        shown = ShownMarkets(self.simulator.book, tape.signals, self.first_ts)
         opening = {
             "end_ts": self.last_ts,
             "seed": seed,
             "rules": {name: settings[name] for name in self.shown_rules},
             "bot_id": desk_id or LONE_BOT_ID,
-            "bars": BarFeed(tape),
+            "bars": BarFeed(tape, shown),
         }
-        self.driver = BotDriver(player, tape, opening, self.simulator, self.journal, self._losses)
+        self.driver = BotDriver(
+            player, tape, opening, self.simulator, shown, self.journal, self._losses
+        )
         self._tape = tape
         self._blocks: Iterator[Block] = iter(())
         self._block: Block | None = None
@@ -194,24 +188,22 @@ class Run:
         )
 
     def tape_place(self) -> TapePlace:
-        window, ts = self._window, self.ts
-        if window is None:
+        if self._window is None:
             raise ValueError("The run has yet to complete a second.")
-        latest = np.sort(window.latest(window.stop_after(ts)))
-        return TapePlace(
-            {name: getattr(window.rows, name)[latest] for name in COLUMNS},
-            next((since for since, until in window.unquoted if since <= ts <= until), None),
-            self._calls[self._played - 1][0] if self._played else self._latest_call,
-        )
+        latest_call = self._calls[self._played - 1][0] if self._played else self._latest_call
+        return self._window.place_after(self.ts, latest_call)
 
     def continue_from(self, place: TapePlace) -> None:
         """For a run loaded from a snapshot: go on as if the tape had been cut after this second."""
-        rows, since, self._latest_call = place
-        markets = len(self.simulator.book.ids)
-        behind = Block(self.first_ts if since is None else since, self.ts, **rows)
-        empty = behind.between(self.ts + 1, self.ts)
-        self._window = Window(empty, markets, Window(behind, markets, None))
+        rows, self._latest_call = place.rows, place.latest_call
+        if "serial" not in rows:  # checkpoint 1, whose bot knows markets by the tape's numbers
+            entered = np.full(len(rows["ts"]), self.first_ts)
+            rows = rows | {"serial": rows["market"], "entered_ts": entered}
+            place = place._replace(rows=rows, next_serial=len(self._tape.markets))
+        empty = Block(self.ts + 1, self.ts, **{name: rows[name][:0] for name in COLUMNS})
+        self._window = Window(empty, place)
         self.simulator.enter(self._window)
+        self.simulator.broker.index_markets()
 
     def _advance(self, until: int) -> None:
         if self.status == "running" and not self.driver.interval:
@@ -245,12 +237,16 @@ class Run:
                 self._block = next(self._blocks, None)
             if self._block is None:
                 return None
-        markets, interval = len(self.simulator.book.ids), self.driver.interval
-        last_ts = min(self._block.last_ts, ts + call_schedule.max_calls(markets) * interval - 1)
-        block = assume_depth(self._block.between(ts, last_ts), self.rules.unknown_depth)
-        window = self._window = Window(block, markets, self._window)
         if self._calls:
             self._latest_call, _, _ = self._calls[-1]
+        if self._window:
+            before = self._window.place_after(ts - 1, self._latest_call)
+        else:
+            before = TapePlace({}, self.first_ts, self._latest_call)
+        interval = self.driver.interval
+        last_ts = min(self._block.last_ts, ts + call_schedule.MAX_CALLS * interval - 1)
+        block = assume_depth(self._block.between(ts, last_ts), self.rules.unknown_depth)
+        window = self._window = Window(block, before)
         self._calls = call_schedule.calls_in(window, self.first_ts, interval, self._latest_call)
         self._played = 0
         self.simulator.enter(window)

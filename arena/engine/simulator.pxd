@@ -15,9 +15,9 @@ cdef class Simulator:
     cdef public Book book
     cdef public Broker broker
     cdef public object desk_account, valuations, rejections
-    cdef public int64_t due, orders_at
-    cdef public object _journal, _last_ts
-    cdef public list _orders, _unseen_rejections, _fixed
+    cdef public int64_t due, orders_at, delay
+    cdef public object _journal, _markets, _last_ts
+    cdef public list _orders, _later_orders, _unseen_rejections, _fixed
     cdef public int64_t _opened
     cdef public dict rejection_examples, _resolutions
     cdef public set _outages
@@ -31,5 +31,5 @@ cdef class Simulator:
     cpdef tuple news(self, bint whole=*, extras=*)
     cdef _finish(self, ts)
     cdef _schedule(self)
-    @cython.locals(orders=list, index=Py_ssize_t, request=OrderRequest, rejected=list)
+    @cython.locals(orders=list, later=list, index=Py_ssize_t, request=OrderRequest, rejected=list)
     cdef _apply(self, ts)

@@ -17,7 +17,7 @@ from arena.engine.orders import OrderRequest
 from arena.engine.validation import Rejected, invalid
 from arena.engine.valuations import Valuations
 from arena.engine.window import NEVER, Window
-from arena.tape.block import TapeSource
+from arena.tape.block import TapeSource, round_up
 from seasons.rules import DAY, HOUR, Rules, micros
 from zorlek.sdk.orders import Order
 from zorlek.sdk.wire import MAX_ITEMS, News
@@ -32,11 +32,10 @@ class Simulator:
         journal: Journal,
         sample_every: int,
     ) -> None:
-        self.account = Account(
-            micros(rules.starting_cash), tape.markets, journal, rules.max_position
-        )
-        self.book = Book(tape.markets)
-        fill_model = FILL_MODELS[rules.maker_fill](self.book, tape.markets.values())
+        self.account = Account(micros(rules.starting_cash), journal, rules.max_position)
+        self.book = Book()
+        self.book.add_markets(tape.markets)
+        fill_model = FILL_MODELS[rules.maker_fill](self.book)
         self.broker = Broker(rules, self.account, self.book, fill_model)
         self.desk_account = DeskAccount(desk_id, self.account, self.book, journal)
         self.valuations = Valuations(
@@ -45,10 +44,12 @@ class Simulator:
         self.rejections: Counter[str] = Counter()
         self.rejection_examples: dict[str, str] = {}  # each code's first message
         self.due = NEVER  # the next second that needs every step
-        self.orders_at = NEVER  # when the bot's latest orders arrive
+        self.orders_at = NEVER  # when the bot's next orders arrive
+        self.delay = round_up(rules.order_delay_s, tape.step)
         self._journal = journal
-        self._last_ts = tape.last_ts
+        self._markets, self._last_ts = tape.markets, tape.last_ts
         self._orders: list[list[Any]] = []
+        self._later_orders: list[tuple[int, list[list[Any]]]] = []  # with when they arrive
         self._unseen_rejections: list[tuple[Any, str, str]] = []
         self._opened = -NEVER
         self._fixed = [NEVER]  # hours, samples, resolutions and outages to come, latest first
@@ -56,8 +57,16 @@ class Simulator:
         self._outages: set[int] = set()
 
     def enter(self, window: Window) -> None:
-        self.book.window, self.book.stop = window, window.opening
-        self._resolutions, self._outages = window.resolutions(), window.outages()
+        book = self.book
+        if len(book.ids) < len(self._markets):  # a live tape has grown
+            book.add_markets(self._markets)
+            self.broker.index_markets()
+        book.window, book.stop = window, window.opening
+        self._resolutions, self._outages = {}, window.outages()
+        by_id = sorted((book.ids[window.market[row]], row) for row in window.payout_rows())
+        for _, row in by_id:
+            if row >= window.opening:
+                self._resolutions.setdefault(window.ts[row], []).append(row)
         first, after, every = window.first_ts, window.last_ts + 1, self.valuations.sample_every
         hours = range(first + -first % HOUR, after, HOUR)
         samples = range(first + (-1 - first) % every, after, every)
@@ -66,9 +75,17 @@ class Simulator:
         self._schedule()
 
     def submit(self, ts: int, orders: list[list[Any]]) -> None:
-        """Queue the orders that the bot returned at `ts`, for the next second's book."""
-        self._orders = orders
-        self.due = self.orders_at = ts + 1
+        """Queue the orders that the bot returned at `ts`, for the book after the delay."""
+        if self.orders_at == NEVER:
+            self._orders, self.orders_at = orders, ts + self.delay
+            self.due = min(self.due, self.orders_at)
+        else:
+            self._later_orders.append((ts + self.delay, orders))
+
+    def forget(self, market_id: str) -> None:
+        """A market has paid and left the bot's state."""
+        self.account.forget(market_id)
+        self.book.note_left(market_id)
 
     def reach(self, ts: int, stop: int) -> None:
         """Complete every second up to and including `ts`, whose rows end at `stop`."""
@@ -111,7 +128,7 @@ class Simulator:
 
     def withdraw(self, ts: int) -> None:
         """Cancel the open and queued orders and offers of a bot that stops after second `ts`."""
-        self._orders, self.orders_at = [], NEVER
+        self._orders, self._later_orders, self.orders_at = [], [], NEVER
         self.broker.cancel()
         self.desk_account.cancel(ts + 1)
         self.desk_account.accepting.clear()
@@ -163,7 +180,8 @@ class Simulator:
         self.account.pay_out(ts, market_id, payout)
 
     def _apply(self, ts: int) -> None:
-        orders, self._orders, self.orders_at = self._orders, [], NEVER
+        orders, later = self._orders, self._later_orders
+        self.orders_at, self._orders = later.pop(0) if later else (NEVER, [])
         self.account.changed = True
         rejected = []
         for index, fields in enumerate(orders):

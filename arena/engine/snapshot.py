@@ -5,6 +5,7 @@ forgotten. An attribute that an older snapshot lacks keeps the value that its co
 """
 
 import json
+import zlib
 from array import array
 from base64 import b64decode, b64encode
 from collections import Counter
@@ -22,9 +23,11 @@ from arena.engine.driver import BotDriver
 from arena.engine.journal import Journal
 from arena.engine.losses import Losses
 from arena.engine.orders import RestingOrder
-from arena.engine.run import Run, TapePlace
+from arena.engine.run import Run
+from arena.engine.shown_markets import Shown, ShownMarkets
 from arena.engine.simulator import Simulator
 from arena.engine.valuations import Valuations
+from arena.engine.window import TapePlace
 from zorlek.sdk.compiled import attributes
 from zorlek.sdk.history import History
 
@@ -33,11 +36,12 @@ FORMAT = 1
 # The engine's parts, each with the attributes that its constructor or the next window makes again.
 REBUILT: dict[type, set[str]] = {
     Run: {"rules", "_tape", "_blocks", "_block", "_window", "_calls", "_played", "_latest_call"},
-    BotDriver: {"player", "_markets", "_opening", "_first_row_times", "_fast_until"},
-    Simulator: {"due", "_fixed", "_resolutions", "_outages"},
+    BotDriver: {"player", "_opening", "_fast_until"},
+    ShownMarkets: {"_signals", "_events", "_entries", "_payouts"},
+    Simulator: {"due", "_markets", "_fixed", "_resolutions", "_outages"},
     Account: {"_write", "_quoted"},
-    Book: {"window", "stop", "ids", "_search_keys"},
-    Broker: {"_taker_fee", "_maker_fee", "_model"},
+    Book: {"window", "stop", "ids", "facts", "_search_keys"},
+    Broker: {"_taker_fee", "_maker_fee", "_market_fees", "_model", "_highest_bid", "_lowest_ask"},
     DeskAccount: set(),
     DeskLog: set(),
     Journal: {"unlinked", "head"},
@@ -46,7 +50,7 @@ REBUILT: dict[type, set[str]] = {
 }
 # The objects that the parts hold.
 RECORDS = (Position, RestingOrder, History)
-TUPLES = (Fill, Offer, Deal, TapePlace)
+TUPLES = (Fill, Offer, Deal, TapePlace, Shown)
 _BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in (*RECORDS, *TUPLES)}
 _SCALARS = {type(None), bool, int, float, str}
 
@@ -79,7 +83,7 @@ class Snapshot:
             self.desk_id: str | None = self._parts["run"]["desk_id"]
             self.shown_rules: list[str] = self._parts["run"].get("shown_rules", [])
             self.desk_log_size: int = self._parts["desk_log"]["size"]
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
             raise Unusable(f"It cannot be read: {error!r}") from error
 
     def load(self, run: Run, desk_log: DeskLog) -> None:
@@ -87,7 +91,7 @@ class Snapshot:
         run.take()  # drops its start record
         parts = dict(_parts(run, desk_log))
         for path, state in self._parts.items():
-            if unknown := set(state) - set(_state_of(parts[path]) if path in parts else ()):
+            if unknown := set(state) - set(attributes(parts[path]) if path in parts else ()):
                 raise Unusable(f"This release has no {path}.{min(unknown)}.")
             for name, value in state.items():
                 setattr(parts[path], name, value)
@@ -138,8 +142,8 @@ class _Encoder:
             return "bytes", b64encode(value).decode()
         if kind is np.ndarray:
             return "ndarray", [value.dtype.name, value.tolist()]
-        if kind is array or kind.__name__ == "_memoryviewslice":  # a compiled class's array
-            return "array", [memoryview(value).format, memoryview(value).tolist()]
+        if kind is bytearray:
+            return "bytearray", b64encode(zlib.compress(value)).decode()
         if kind not in RECORDS and kind not in TUPLES:
             raise TypeError(f"A snapshot cannot hold a {kind.__name__}. List it in snapshot.py.")
         if id(value) in self._numbers:
@@ -158,6 +162,7 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
     "dict": lambda pair: dict(zip(*pair, strict=True)),
     "Counter": lambda pair: Counter(dict(zip(*pair, strict=True))),
     "bytes": b64decode,
+    "bytearray": lambda text: bytearray(zlib.decompress(b64decode(text))),
     "ndarray": lambda pair: np.array(pair[1], pair[0]),
     "array": lambda pair: array(*pair),
 }

@@ -147,6 +147,11 @@ class Described:
         self.blocks = source.blocks
 
 
+def round_up(seconds: int, step: int) -> int:
+    """To a multiple of a tape's step."""
+    return seconds + -seconds % step
+
+
 def signals_within(tape: TapeSource, signals: Signals) -> Signals:
     """Those that a bot could see on this tape: in its seconds, for its markets and events."""
     markets = {"", *tape.markets}

@@ -58,6 +58,10 @@ class Bars:
         first = bisect_left(bars, start, key=itemgetter(0))
         return bars[first : None if stop == until else bisect_left(bars, stop, key=itemgetter(0))]
 
+    def forget(self, market_id: str) -> None:
+        for cache in self._cache.values():
+            cache.pop(market_id, None)
+
     def _latest(self, market_id: str, seconds: int, n: int, clock: int) -> list[Bar]:
         cache, until = self._cache.setdefault(seconds, {}), clock - clock % seconds
         cached = cache.get(market_id)

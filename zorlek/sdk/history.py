@@ -27,10 +27,15 @@ class History:
         history._shown = self._shown[dropped:]
         return history
 
+    def has(self, market_id: str) -> bool:
+        return market_id in self._ids.values()
+
     def shown(self, start: int, stop: int) -> list[dict[str, Tick]]:
         shown = self._shown
         for _, rows in self.calls[len(shown) : stop]:
             ticks = shown[-1].copy() if shown else {}
             apply_rows(ticks, rows, self._ids)
+            if len(ticks) > len(self._ids):  # some have left
+                ticks = {name: ticks[name] for name in self._ids.values() if name in ticks}
             shown.append(ticks)
         return shown[start:stop]

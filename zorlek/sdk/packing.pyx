@@ -38,7 +38,9 @@ def apply_rows(dict ticks, bytes rows, dict ids):
     for row in range(len(rows) // <Py_ssize_t>sizeof(Row)):
         if not row or packed[row].ts != packed[row - 1].ts:
             ts = packed[row].ts
-        name = ids[packed[row].number]
+        name = ids.get(packed[row].number)
+        if name is None:
+            continue
         tick = PyType_GenericAlloc(<PyTypeObject*>Tick, FLOATS + 3)
         put(tick, 0, ts)
         put(tick, 1, name)

@@ -16,7 +16,16 @@ from zorlek.sdk.packing import apply_rows, json_of
 from zorlek.sdk.plots import Plotted
 from zorlek.sdk.records import Market, Rules, Tick
 from zorlek.sdk.state import AccountView, Context, State
-from zorlek.sdk.wire import MAX_ITEMS, MAX_REPLY, News, Opening, as_written, encode, encoder
+from zorlek.sdk.wire import (
+    MAX_ITEMS,
+    MAX_REPLY,
+    WHOLE_TAPE,
+    News,
+    Opening,
+    as_written,
+    encode,
+    encoder,
+)
 
 MAX_INTERVAL = 10**9
 _PICKLE_CURE = (
@@ -85,11 +94,12 @@ class Session:
             positions = account.positions | moved
             if orders is None:
                 orders, left = account.orders, account.remaining | left
+            if extras is not None:
+                for market_id in self._update_context(**extras):
+                    positions.pop(market_id, None)
             account = AccountView(cash, reserved, positions, orders, left, fills, rejections)
             # Later calls see the same account, but fills and rejections are shown only once.
             self._account = AccountView(cash, reserved, positions, orders, left, [], [])
-            if extras is not None:
-                self._update_context(**extras)
         ticks = self._ticks
         apply_rows(ticks, rows, self._ids)
         reply = b""
@@ -104,14 +114,32 @@ class Session:
             reply = self._raised(error)
         return self._plotted.ahead_of(reply) if self._plotted.points else reply
 
-    def _update_context(self, markets: list[Any] | None = None, **desk: Any) -> None:
-        self._context = replace(self._context, **desk)
-        if markets is not None:
-            self._ids.update((number, market_id) for number, market_id, *_ in markets)
-            known = {market_id: Market(*about) for _, market_id, *about in markets}
-            self._context = replace(self._context, markets=known)
-            # The markets come sorted, and this call's rows fill the new places.
-            self._ticks = dict.fromkeys(known) | self._ticks  # type: ignore[assignment]
+    def _update_context(
+        self, joined: Any = (), left: Any = (), signals: Any = None, **desk: Any
+    ) -> list[str]:
+        """Returns the ids of the markets that have left."""
+        context, gone = self._context, [self._ids.pop(serial) for serial in left]
+        markets, standing = context.markets, context.signals
+        if joined or gone:
+            self._ids.update((serial, market_id) for serial, market_id, *_ in joined)
+            markets = markets | {market_id: Market(*facts) for _, market_id, *facts in joined}
+            for market_id in gone:
+                del markets[market_id]
+                context.bars.forget(market_id)
+            markets = {market_id: markets[market_id] for market_id in sorted(markets)}
+            # This call's rows fill the new places.
+            self._ticks = {name: self._ticks.get(name) for name in markets}  # type: ignore[misc]
+        if signals:
+            standing = (standing or {}) | signals
+        if gone and standing:
+            events = {market.event for market in markets.values()}
+            standing = {
+                subject: values
+                for subject, values in standing.items()
+                if subject == WHOLE_TAPE or subject[0] in markets or subject[1] in events
+            }
+        self._context = replace(context, markets=markets, signals=standing, **desk)
+        return gone
 
     def _reply(self, orders: Any) -> bytes:
         said = self._said.pop() if self._said else None

@@ -12,7 +12,7 @@ from zorlek.sdk.history import DEPTH, History
 from zorlek.sdk.orders import Order
 from zorlek.sdk.plots import Plotted
 from zorlek.sdk.records import Fill, Market, Offer, OpenOrder, Position, Rejection, Rules, Tick
-from zorlek.sdk.wire import MAX_TEXT, ONE
+from zorlek.sdk.wire import MAX_TEXT, ONE, WHOLE_TAPE, Subject
 
 
 class LookaheadError(Exception):
@@ -48,6 +48,7 @@ class Context:
     plotted: Plotted
     clock: Callable[[], int]
     on_lookahead: Callable[[str], None]
+    signals: dict[Subject, dict[str, float]] | None = None
 
 
 class State:
@@ -90,6 +91,15 @@ class State:
     @property
     def markets(self) -> Mapping[str, Market]:
         return self._context.markets.copy()
+
+    def signal(self, name: str, market_id: str | None = None) -> float | None:
+        """A signal's latest value for that market, else for its event, else for the whole tape."""
+        signals, market = self._context.signals or {}, self._context.markets.get(market_id or "")
+        event = market.event if market else None
+        for subject in ((market_id or "", ""), ("", event or ""), WHOLE_TAPE):
+            if (values := signals.get(subject)) and name in values:
+                return values[name]
+        return None
 
     @property
     def cash(self) -> float:
@@ -146,6 +156,8 @@ class State:
 
     def history(self, market_id: str, n: int) -> list[Tick]:
         """The ticks shown in the last `n` calls (up to 3,600), oldest first, this one's too."""
+        if not self._has_past(market_id):
+            return []
         start = max(0, self._calls - min(int(n), DEPTH))
         shown = self._history.shown(start, self._calls)
         return [ticks[market_id] for ticks in shown if market_id in ticks]
@@ -157,6 +169,8 @@ class State:
             sentence = f"The bot asked for the tick at {ts} while the clock read {clock}."
             self._context.on_lookahead(sentence)
             raise LookaheadError(sentence)
+        if not self._has_past(market_id):
+            return None
         oldest = max(0, self._calls - DEPTH)
         count = bisect_right(self._history.calls, ts, oldest, self._calls, key=itemgetter(0))
         return self._history.shown(count - 1, count)[0].get(market_id) if count > oldest else None
@@ -166,7 +180,7 @@ class State:
 
         They come from every row of the tape, however seldom the bot is called.
         """
-        if market_id not in self.ticks:
+        if not self._has_past(market_id):
             return []
         return self._context.bars.finished(market_id, seconds, n, self.ts, self._context.clock())
 
@@ -192,6 +206,11 @@ class State:
         """Post a line in an arena's chat. One a minute is shown, cut to 280 characters."""
         if not self._context.said:
             self._context.said.append(str(text)[:MAX_TEXT])
+
+    def _has_past(self, market_id: str) -> bool:
+        """A market that has left takes its history and bars, even from a state that was kept."""
+        is_latest = self.ts == self._context.clock()
+        return market_id in self._context.markets and (is_latest or self._history.has(market_id))
 
     def _open(self, offers: list[Any]) -> list[Offer]:
         named = map(Offer._make, offers)

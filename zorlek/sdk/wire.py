@@ -21,16 +21,19 @@ MAX_TEXT = 280
 REQUEST = b"?"  # starts a line that asks for bars
 PLOTTED = b"+"  # starts plotted points, which a tab ends
 
-# ts, market number, whether `mid` is a payout, mid, bid, ask, last, size, bid size, ask size
+# ts, market serial, whether `mid` is a payout, mid, bid, ask, last, size, bid size, ask size
 ROW = struct.Struct("@qii7d")
 
 # Sent when any of it has changed, in millionths: cash, reserved cash, the positions that moved,
 # open orders (None for those last sent), the shares that new fills have left of them, fills,
-# rejections, and a dict of what changes rarely (markets and offers) or None.
+# rejections, and a dict of what changes rarely (markets, signals and offers) or None.
 News = tuple[int, int, dict[str, Any], Any, dict[int, int], list[Any], list[Any], Any]
 # What a bot is built with: "ts", "end_ts", "seed", "rules", "bot_id", "history"
 # and "bars" (a `bars.Source`).
 Opening = dict[str, Any]
+# What a signal is about: a market's id and "", or "" and an event, or neither.
+Subject = tuple[str, str]
+WHOLE_TAPE: Subject = ("", "")
 
 
 def plain(value: object) -> object:

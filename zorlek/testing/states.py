@@ -14,7 +14,7 @@ from zorlek.sdk.hashing import SteadyRandom
 from zorlek.sdk.history import History
 from zorlek.sdk.plots import Plotted
 from zorlek.sdk.state import AccountView, Context
-from zorlek.sdk.wire import ONE, ROW
+from zorlek.sdk.wire import ONE, ROW, WHOLE_TAPE, Subject
 
 NOW = 1_767_225_600  # 2026-01-01 00:00 UTC
 
@@ -35,6 +35,7 @@ def make_state(
     rejections: Iterable[Rejection] = (),
     offers: Iterable[Offer] = (),
     markets: Mapping[str, Market] | None = None,
+    signals: Mapping[str, float | Mapping[str, float]] | None = None,
     preset: str = "rulebook",
     rules: Mapping[str, object] | None = None,
     seed: int = 0,
@@ -44,7 +45,8 @@ def make_state(
 
     `history` has each market's earlier quotes, oldest first and `interval` seconds apart, and
     `state.bars` is made from them too. A position is a `Position`, or a number of YES shares
-    that is negative for NO. Open orders reserve their cash and shares.
+    that is negative for NO. Open orders reserve their cash and shares. A signal is one value
+    for the whole tape, or a value for each of some markets or events.
     """
     ticks, history, orders = ticks or {}, history or {}, list(open_orders)
     settings = Settings.preset(preset, rules)
@@ -73,13 +75,14 @@ def make_state(
         rejections=list(rejections),
     )
     priced = [each._replace(price=_micros(each.price)) for each in offers]
+    known = {n: Market(f"{n}?", ("Yes", "No"), end_ts) for n in series} | dict(markets or {})
     context = Context(
         end_ts=end_ts,
         seed=seed,
         rng=SteadyRandom(seed),
         rules=Rules(settings.to_json()),
         bot_id=bot_id,
-        markets={n: Market(f"{n}?", ("Yes", "No"), end_ts) for n in series} | dict(markets or {}),
+        markets=known,
         offers=[each for each in priced if each.from_bot != bot_id],
         own_offers=[each for each in priced if each.from_bot == bot_id],
         said=[],
@@ -87,6 +90,7 @@ def make_state(
         plotted=Plotted(),
         clock=lambda: ts,
         on_lookahead=lambda sentence: None,
+        signals=_signals(signals or {}, known),
     )
     latest = {name: shown[-1] for name, shown in series.items()}
     return State(ts, latest, account, context, _history(series, ts, interval))
@@ -95,6 +99,25 @@ def make_state(
 def plotted(state: State) -> dict[str, float]:
     """What the bot has plotted on this state."""
     return dict(state._context.plotted.points)
+
+
+def _signals(
+    given: Mapping[str, float | Mapping[str, float]], markets: dict[str, Market]
+) -> dict[Subject, dict[str, float]]:
+    subjects = {each.event: ("", each.event) for each in markets.values() if each.event}
+    subjects |= {market_id: (market_id, "") for market_id in markets}
+    signals: dict[Subject, dict[str, float]] = {}
+    for name, values in given.items():
+        if not isinstance(values, Mapping):
+            signals.setdefault(WHOLE_TAPE, {})[name] = float(values)
+            continue
+        for about, value in values.items():
+            if about not in subjects:
+                raise ValueError(
+                    f"The signal {name!r} is for {about!r}, which is no market or event."
+                )
+            signals.setdefault(subjects[about], {})[name] = float(value)
+    return signals
 
 
 def _series(name: str, quotes: list[Quote], ts: int, interval: int, depth: float) -> list[Tick]:

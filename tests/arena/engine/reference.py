@@ -39,8 +39,9 @@ class Open:
 
 
 class Reference:
-    def __init__(self, rules, markets):
-        self.rules = rules
+    def __init__(self, rules, markets, step=1, signals=()):
+        self.rules, self.markets, self.step, self.signals = rules, markets, step, list(signals)
+        self.left, self.signal_views = set(), {}
         self.tick = {name: exact(info.tick_size or 0.01) for name, info in markets.items()}
         self.latest_trade, self.queues = {}, {}
         self.cash = exact(rules.starting_cash)
@@ -54,7 +55,9 @@ class Reference:
         by_second = defaultdict(list)
         for row in rows:
             by_second[row["ts"]].append(row)
-        returned = []
+        delay = math.ceil(self.rules.order_delay_s / self.step) * self.step
+        interval = math.ceil(interval / self.step) * self.step
+        returned = {}
         for self.ts in range(first_ts, last_ts + 1):
             if self.ts % 3600 == 0:
                 current = {k: n for k, n in self.taken.items() if self.books[k[0]].at[k[1]] == k[2]}
@@ -70,7 +73,7 @@ class Reference:
                 self.fill_from_trades()
             for order in self.open:
                 self.update_queue(order)
-            for order in returned:
+            for order in returned.get(self.ts - delay, []):
                 if code := self.apply_order(order):
                     self.codes.append(code)
             quoted = any(price for book in self.books.values() for price in book.at.values())
@@ -79,11 +82,13 @@ class Reference:
             for market_id in self.books:
                 pairs = min(self.free(market_id, "yes"), self.free(market_id, "no"))
                 self.redeem(market_id, pairs, pairs, pairs)
-            returned = []
             if (self.ts - first_ts) % interval == 0 and quoted:
                 self.views[self.ts] = self.view()
                 self.queues[self.ts] = [order.queue for order in self.open]
-                returned = script.get(self.ts, [])
+                self.signal_views[self.ts] = self.signal_view()
+                returned[self.ts] = script.get(self.ts, [])
+                paid = (name for name, book in self.books.items() if book.payout is not None)
+                self.left |= {name for name in paid if self.markets[name].series}
             if self.ts % 86_400 == 86_399 or self.ts == last_ts:
                 self.closes.append(self.cash + self.worth())
                 held = self.worth(net=self.rules.net_holdings)
@@ -270,7 +275,10 @@ class Reference:
             price = min(quote + exact(self.rules.spread_buffer), order.limit or 1, 1 - STEP)
         elif size:
             price = max(quote - exact(self.rules.spread_buffer), order.limit or 0, STEP)
-        fee = self.fee(price, size, self.rules.taker_fee)
+        rate = self.markets[order.market_id].fee_rate
+        if rate is None or self.rules.fee_basis != "variance":
+            rate = self.rules.taker_fee
+        fee = self.fee(price, size, rate)
         held = self.reservation(order, left) if left else 0
         if buying and price * size + fee + held > self.free_cash():
             return "insufficient_cash"
@@ -283,9 +291,19 @@ class Reference:
             self.update_queue(order)
         return None
 
+    def signal_view(self):
+        """Every value that the bot may have, by name, market and event."""
+        shown = self.books.keys() - self.left
+        events = {self.markets[name].event for name in shown}
+        return {
+            (name, market_id, event): value
+            for ts, name, value, market_id, event in self.signals
+            if ts <= self.ts and market_id in (None, *shown) and event in (None, *events)
+        }
+
     def view(self):
         """What the bot should be shown, as `view_of` gives it."""
-        books = sorted(self.books.items())
+        books = sorted(each for each in self.books.items() if each[0] not in self.left)
         return {
             "ticks": [
                 (name, float(b.mark), float(b.at["bid"] or 0), float(b.at["ask"] or 1), b.payout)

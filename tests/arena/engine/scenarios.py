@@ -1,11 +1,16 @@
 """Seeded tapes and orders that are small, yet meet every rule often."""
 
 import random
+from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
 
+import numpy as np
+
 from arena.tape.block import MarketInfo
 from arena.tape.memory import tape_of
+from arena.tape.signals import Signal
+from arena.tape.slices import take
 from seasons.rules import DAY, Rules
 from zorlek.sdk import Order
 
@@ -60,6 +65,49 @@ def realistic_scenario(seed):
     return case
 
 
+def rolling_scenario(seed):
+    """Short markets of two series that come and go beside a lasting one, with signals."""
+    rng = random.Random(seed)
+    first_ts, step = 20_000 * DAY - rng.choice([150, 3_700]), rng.choice([1, 1, 5])
+    last_ts, rows, markets = first_ts + 400, [], {}
+    for number in rng.sample(range(100), 14):
+        name, enters = f"m{number}", rng.randint(first_ts, last_ts)
+        pays = enters + rng.choice([0, 3, 40, 90, 500])
+        markets[name] = MarketInfo(
+            event=rng.choice([None, "e", "f", "g"]),
+            series=rng.choice(["hourly"] * 4 + ["daily"] * 4 + [None]),
+            fee_rate=rng.choice([None, 0, 0.07]),
+        )
+        quoted = (ts for ts in range(enters, pays) if ts == enters or rng.random() < 0.3)
+        rows += [{"ts": ts, "market_id": name} | random_quote(rng) for ts in quoted]
+        rows.append({"ts": pays, "market_id": name, "payout": rng.choice([0, 0.5, 1])})
+    rows = sorted((row for row in rows if row["ts"] <= last_ts), key=lambda row: row["ts"])
+    subjects = [(None, None), (None, "e"), (None, "f"), *((name, None) for name in markets)]
+    signals = [
+        Signal(ts, rng.choice(["p", "q"]), rng.random(), *rng.choice(subjects))
+        for ts in sorted(rng.sample(range(first_ts - 20, last_ts + 20), 60))
+    ]
+    span = {"first_ts": first_ts, "last_ts": last_ts}
+    tape = tape_of(rows, markets=markets, step=step, signals=signals, **span)
+    rules = Rules.preset(
+        rng.choice(["rulebook", "realistic"]), {"order_delay_s": rng.choice([1, 1, 3, 20])}
+    )
+    script = {}
+    for ts in range(first_ts, last_ts + 1):
+        near = [row["market_id"] for row in rows if -50 < row["ts"] - ts < 10] or list(markets)
+        script[ts] = [random_order(rng)._replace(market_id=rng.choice(near)) for _ in range(2)]
+    interval = rng.choice([1, 1, 7, 45])
+    return SimpleNamespace(
+        rng=rng,
+        rows=rows,
+        tape=tape,
+        rules=rules,
+        script=script,
+        interval=interval,
+        signals=signals,
+    )
+
+
 def random_rows(rng, first_ts, last_ts):
     dark_from = rng.randint(first_ts, last_ts)
     dark = range(dark_from, dark_from + rng.choice([5, 59, 60, 61, 120]))
@@ -97,6 +145,25 @@ def random_order(rng):
         ttl=rng.choice([None, None, None, 0, 1, 5, 30.0, 200, -1]),
         post_only=rng.random() < 0.1,
     )
+
+
+class Growing:
+    """The same tape as a recorder makes it: it lists a market only once its first row is read."""
+
+    def __init__(self, tape, rng):
+        self._tape, self.markets = Recut(tape, rng), {}
+        self.first_ts, self.last_ts, self.origin = tape.first_ts, tape.last_ts, tape.origin
+        self.step, self.signals = tape.step, tape.signals
+
+    def blocks(self, since):
+        known, ids = self._tape.markets, list(self._tape.markets)
+        for block in self._tape.blocks(self.first_ts):
+            names = [ids[number] for number in block.market]
+            self.markets.update((name, known[name]) for name in names)
+            if block.last_ts >= since:
+                numbers = np.array([list(self.markets).index(name) for name in names], np.uint16)
+                block = take(replace(block, market=numbers), np.lexsort((numbers, block.ts)))
+                yield block.between(max(since, block.first_ts), block.last_ts)
 
 
 class Recut:

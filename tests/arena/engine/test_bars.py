@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from arena.engine.bars import BarFeed
 from arena.engine.run import Run
 from arena.tape.memory import MemoryTape, tape_of
 from seasons.rules import DAY, Rules
@@ -68,8 +67,8 @@ def test_bars_are_those_of_the_mark_in_every_second_whatever_the_bot_does(seed):
 
 
 def test_a_feed_that_starts_late_finds_marks_from_days_before():
-    tape = tape_of([row(0, 0.3, 0.32), row(5, market_id="n", payout=1)], last_ts=3 * DAY)
-    feed = BarFeed(tape)
+    rows = [row(0, 0.3, 0.32), row(5, market_id="n", payout=1)]
+    feed = play(rows, last_ts=3 * DAY, interval=DAY).run.driver.opening(0)["bars"]
     assert feed(3 * DAY, [["m", "n"], 60, 1, 1]) == [[(3 * DAY - 60, 0.31, 0.31, 0.31, 0.31)], []]
 
 
@@ -97,7 +96,7 @@ def test_the_limits():
     "request_", [None, [["m"], 0, 1, 1], [["m"], 1, 1, -5], [["m"], 1, 10**9, 1], [[[]], 1, 1, 1]]
 )
 def test_a_malformed_request_gets_nothing(request_):
-    assert BarFeed(tape_of([row(0)], last_ts=99))(50, request_) == []
+    assert play([row(0)], last_ts=50).run.driver.opening(0)["bars"](50, request_) == []
 
 
 def test_asking_for_bars_changes_no_journal():
