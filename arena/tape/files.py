@@ -8,7 +8,6 @@ from pathlib import Path
 from arena.tape import parquet
 from arena.tape.block import TapeSource
 from arena.tape.csvfile import write_csv
-from arena.tape.importer.spool import tape_from
 from arena.tape.importer.tabular import Tables
 from zorlek.lib.errors import InputError
 from zorlek.lib.tables import ZIP_MAGIC as ZIP_MAGIC
@@ -27,7 +26,7 @@ def open_tape(path: Path | str, name: str | None = None) -> TapeSource:
     if is_tape_file(path, name):
         file = parquet.open_parquet(str(SAMPLE if _is_sample(path) else path), name)
         return parquet.ParquetTape.of(file, name)
-    return tape_from(Tables([(path, name)]).batches(), name)
+    return Tables([(path, name)]).tape()
 
 
 def is_tape_file(path: Path, name: str | None = None) -> bool:
@@ -43,7 +42,7 @@ def load_tape(data: bytes, name: str) -> TapeSource:
     file = parquet.open_parquet(data, name)
     if parquet.has_footer(file):
         return parquet.ParquetTape.of(file, name)
-    return tape_from(Tables([(data, name)]).batches(), name)
+    return Tables([(data, name)]).tape()
 
 
 def write_tape(source: TapeSource, path: Path | str) -> int:

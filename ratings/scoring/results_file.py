@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,8 +73,11 @@ def _results(rows: Rows) -> Iterator[Result]:
             raise ValueError("must be 1 if a won, 0.5 for a draw or 0 if b won")
         return value
 
+    def day(text: str) -> date:
+        return datetime.fromtimestamp(rows.style.moment(text), UTC).date()
+
     names = rows.read("a", _name), rows.read("b", _name)
-    columns = zip(rows.dates("date"), *names, rows.read("score_a", score), strict=True)
+    columns = zip(rows.read("date", day), *names, rows.read("score_a", score), strict=True)
     for position, result in enumerate(map(Result._make, columns)):
         if _identity(result.a) == _identity(result.b):
             raise InputError(f"{rows.place(position)}: {result.a!r} cannot play itself.")

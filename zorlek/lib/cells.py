@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from typing import Self
 
@@ -36,6 +36,7 @@ class Style:
     decimal_mark: str | None = None
     day_first: bool | None = None
     unix_times: bool = False  # so a time whose digits happen to spell a date is not one
+    zone: tzinfo = UTC  # of a time with no offset
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Self:
@@ -54,7 +55,7 @@ class Style:
     def instant(self, text: str) -> float:
         """Unix seconds. Milliseconds and finer units are told from seconds by their size."""
         if not self.unix_times and could_be_date(text):
-            return _digits_date(text)
+            return self.moment(_digits_date(text))
         if len(text) < 12 and text.isascii() and text.isdigit():
             return float(text)
         try:
@@ -74,16 +75,21 @@ class Style:
         return math.floor(value.scaleb(3)) / 1000
 
     def moment(self, text: str) -> float:
-        """Unix seconds from a date, or a date and time. It is UTC unless it has an offset."""
+        """Unix seconds from a date, or a date and time. Of a repeated hour, it is the later."""
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:
             moment = self._written_date(text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        moment = moment.replace(tzinfo=moment.tzinfo or self.zone)
+        if moment.replace(fold=1).timestamp() < moment.timestamp():
+            raise ValueError(f"is a time that clocks skip in {self.zone}")
+        return moment.replace(fold=1).timestamp()
 
     def _written_date(self, text: str) -> datetime:
         if not text:
             raise ValueError("is empty")
+        # dateutil reads GMT+2 as POSIX does, two hours behind. People and JavaScript mean ahead.
+        text = re.sub(r"(?i)(?:GMT|UTC) ?([+-][\d:]+)( \(.*\))?", r" \1", text)
         numeric = _DAY_AND_MONTH.match(text)
         day_first = bool(numeric and self.day_first)
         if numeric and self.day_first is None and int(numeric[1]) != int(numeric[2]):
@@ -134,7 +140,7 @@ def are_unix_times(cells: Iterable[str]) -> bool:
     return 2 * sum(map(could_be_date, numbers)) < len(numbers)
 
 
-def _digits_date(text: str) -> float:
+def _digits_date(text: str) -> str:
     digits, _, fraction = text.replace(",", ".").partition(".")
     if int(digits) in _SPREADSHEET_DAYS:
         raise ValueError("looks like a spreadsheet's day number. Format it as a date and time")
@@ -142,10 +148,9 @@ def _digits_date(text: str) -> float:
         raise ValueError("could be a date or a Unix time. Write it as YYYY-MM-DD HH:MM:SS")
     time = digits[8:].ljust(6, "0")
     try:
-        moment = datetime.fromisoformat(f"{digits[:8]}T{time[:6]}.{time[6:]}{fraction}0Z")
+        return str(datetime.fromisoformat(f"{digits[:8]}T{time[:6]}.{time[6:]}{fraction}0"))
     except ValueError as error:
         raise ValueError("is not a date. Write it as YYYY-MM-DD, with any time in UTC") from error
-    return moment.timestamp()
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

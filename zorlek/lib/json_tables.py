@@ -48,7 +48,9 @@ def read_json(path: Path, choose: Choose, name: str) -> Iterator[Rows]:
             if rows:
                 columns = dict(zip(chosen, zip(*rows, strict=True), strict=True))
                 style = style or cells.Style.of(chain.from_iterable(rows))
-                yield Rows(name, places, columns, style, chosen, batch[0][0])
+                yield Rows(
+                    name, places, columns, style, chosen, batch[0][0], len(batch) - len(rows)
+                )
 
 
 def _records(file: IO[str], name: str) -> Iterator[tuple[int, tuple[str, int, Record]]]:

@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -45,6 +44,7 @@ class Rows:
     style: cells.Style
     headings: Mapping[str, str]  # what the file calls each column
     unit: str = "line"  # what `lines` counts
+    skipped: int = 0  # JSON records with none of the columns
 
     def place(self, position: int) -> str:
         return f"{self.file_name}, {self.unit} {self.lines[position]}"
@@ -73,13 +73,6 @@ class Rows:
     def instants(self, name: str) -> list[float]:
         """Unix seconds, from a Unix time in any unit or from a date and time."""
         return self.read(name, self.style.instant)
-
-    def dates(self, name: str) -> list[date]:
-        """The UTC day of each date, or date and time."""
-        return self.read(name, self._day)
-
-    def _day(self, text: str) -> date:
-        return datetime.fromtimestamp(self.style.moment(text), UTC).date()
 
 
 def read_table(
@@ -146,10 +139,7 @@ def magic_of(path: Path) -> bytes:
 
 
 def is_gzip(path: Path) -> bool:
-    if not path.is_file():  # looking into a pipe would eat its first bytes
-        return False
-    with path.open("rb") as file:
-        return file.read(2) == GZIP_MAGIC
+    return path.is_file() and magic_of(path).startswith(GZIP_MAGIC)
 
 
 def _lines(file: IO[str], name: str) -> Iterator[str]:
@@ -183,7 +173,9 @@ def _read(
             raise InputError(f"{name}, line {header_line}: two columns are called {theirs}.")
         places[column] = keys.index(column_key(theirs))
     needed = max(at for column, at in places.items() if column not in optional) + 1
-    records = _records(chain(top[header_line:], lines), separator, keys, needed, header_line, name)
+    records = _records(
+        chain(top[header_line:], lines), separator, header, needed, header_line, name
+    )
     # The other cells are let go at once, since any of them may be huge.
     kept = ((line, [row[at] for at in places.values()]) for line, row in records)
     style = None
@@ -196,7 +188,7 @@ def _read(
 def _records(
     lines: Iterator[str], separator: str, header: list[str], needed: int, above: int, name: str
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, as wide as the header, with its line number."""
+    """Each row, as wide as the header and with its line number, unless it is empty or a header."""
     length = 0
 
     def limited() -> Iterator[str]:
@@ -209,11 +201,12 @@ def _records(
             yield text
 
     reader = csv.reader(limited(), delimiter=separator, skipinitialspace=True, strict=True)
+    repeated = header[1:] or None  # the first cell may follow a second byte order mark
     width = max(at for at, column in enumerate(header) if column) + 1
     try:
         for row in reader:
             length = 0
-            if not "".join(row).strip():
+            if not "".join(row).strip() or row[1:] == repeated:
                 continue
             line = above + reader.line_num
             if len(row) != width:

@@ -83,5 +83,7 @@ def _distinct_texts(values: pa.Array) -> list[str]:
         numbers = values.cast(pa.float64()).to_pylist()
         return [f"{each:.0f}" if each.is_integer() else repr(each) for each in numbers]
     if pa.types.is_timestamp(values.type):
-        values = values.cast(pa.timestamp("us"), safe=False)  # stored in UTC, whatever its zone
+        offset = "Z" if values.type.tz else ""  # one with a zone is stored in UTC
+        moments = values.cast(pa.timestamp("us"), safe=False).cast(pa.string())
+        return [each + offset for each in moments.to_pylist()]
     return [each or "" for each in values.cast(pa.string()).to_pylist()]

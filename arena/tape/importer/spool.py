@@ -1,8 +1,8 @@
 """Sorts rows into a tape through temporary files, so that memory stays small."""
 
 import tempfile
-import unicodedata
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import IO, NamedTuple
@@ -14,11 +14,13 @@ from arena.tape import parquet, raw
 from arena.tape.assumed_quotes import AssumedQuotes
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, MarketInfo, Origin
 from arena.tape.cleaner import clean
+from arena.tape.importer.account import Account
+from arena.tape.importer.outcomes import Spellings
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
 
 # `price` is for a source that has no quotes. They are assumed once its rows are in time order.
-SPOOLED = np.dtype([*raw.RAW.descr, ("price", "f8")])
+SPOOLED = np.dtype([*raw.RAW.descr, ("price", "f8"), ("file", "i4")])
 
 
 class OnePrice(NamedTuple):
@@ -34,23 +36,27 @@ class Batch(NamedTuple):
     ids: Sequence[str]
     columns: Mapping[str, ArrayLike]
     place: Callable[[int], str]
+    file: int = 0  # a number for the file, or 0 for rows that the import adds
 
     def rows(self) -> raw.Raw:
         """With no market numbers yet."""
         rows = np.empty(len(self.ids), SPOOLED)
         for column in ("ts", "price", *raw.VALUES):
             rows[column] = self.columns.get(column, np.nan)
+        rows["file"] = self.file
         return rows
 
     def where(self, wanted: ArrayLike) -> "Batch":
         kept: list[int] = np.flatnonzero(wanted).tolist()
         columns = {name: np.asarray(values)[kept] for name, values in self.columns.items()}
-        return Batch([self.ids[at] for at in kept], columns, lambda at: self.place(kept[at]))
+        ids = [self.ids[at] for at in kept]
+        return Batch(ids, columns, lambda at: self.place(kept[at]), self.file)
 
 
 def tape_from(
     batches: Iterable[Batch],
     name: str,
+    account: Account,
     cover: Sequence[int] = (),
     one_price: OnePrice | None = None,
 ) -> parquet.ParquetTape:
@@ -67,6 +73,7 @@ def tape_from(
         ordered = spool.in_time_order()
         if one_price:
             ordered = _quoted(ordered, list(markets), one_price)
+        ordered = account.counted(ordered, list(markets))
         rows = (each[["ts", "market", *raw.VALUES]].astype(raw.RAW) for each in ordered)
         return temporary_tape(clean(rows, len(markets), min(ends), max(ends)), markets, name)
 
@@ -101,9 +108,10 @@ class _Spool:
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
         self.numbers: dict[str, int] = {}
-        self.spellings: dict[str, str] = {}
+        self.spellings = Spellings()
         self.first, self.last = np.inf, -np.inf
         self.ordered = True
+        self.rising: Counter[int] = Counter()  # each file's steps forward in time, less those back
 
     def add(self, batch: Batch) -> None:
         rows = batch.rows()
@@ -115,6 +123,9 @@ class _Spool:
 
         ts = rows["ts"]
         self.ordered &= bool(ts[0] >= self.last and (ts[1:] >= ts[:-1]).all())
+        by_market = rows["market"].argsort(kind="stable")
+        steps = np.diff(ts[by_market])[np.diff(rows["market"][by_market]) == 0]
+        self.rising[batch.file] += int(np.sign(steps).sum())
         firsts = np.minimum.accumulate(np.minimum(ts, self.first))
         lasts = np.maximum.accumulate(np.maximum(ts, self.last))
         if (far := lasts.astype(int) - firsts.astype(int) >= MAX_DAYS * DAY).any():
@@ -126,11 +137,9 @@ class _Spool:
         self.file.write(rows.tobytes())
 
     def _admit(self, market: str, batch: Batch) -> None:
-        folded = unicodedata.normalize("NFKC", market).casefold()
         try:
             raw.market_id(market)
-            if self.spellings.setdefault(folded, market) != market:
-                raise ValueError(f"{market!r} is also written {self.spellings[folded]!r}")
+            self.spellings.add(market)
             if len(self.numbers) == MAX_MARKETS:
                 raise ValueError(f"is one too many: a tape has at most {MAX_MARKETS:,} markets")
         except ValueError as error:
@@ -153,6 +162,11 @@ class _Spool:
 
     def _sorted(self) -> Iterator[raw.Raw]:
         rows = np.memmap(self.file, SPOOLED, "r")
-        order = np.argsort(rows["ts"], kind="stable")
+        order = np.arange(len(rows))
+        for file, rising in self.rising.items():
+            if file and rising < 0:  # newest first, and so also within a second
+                places = np.flatnonzero(rows["file"] == file)
+                order[places] = places[::-1]
+        order = order[np.argsort(rows["ts"][order], kind="stable")]
         for start in range(0, len(order), MAX_ROWS):
             yield np.array(rows[order[start : start + MAX_ROWS]])

@@ -75,7 +75,7 @@ FAULTS = {
     "has no rows": HEADER,
     "no column called ask": CLEAN.replace(",ask,", ",offer,"),
     "two columns are called bid": CLEAN.replace("mid", "Bid"),
-    "line 2: bid is 40, but must be a price from 0 to 1": CLEAN.replace("0.4,", "40,"),
+    "line 2: bid '40' must be a price from 0 to 1": CLEAN.replace("0.4,", "40,"),
     "line 4: payout is 1.7": CLEAN.replace(",,1\n", ",,1.7\n"),
     "line 3: size '#DIV/0!' is not a number": CLEAN.replace(",10,", ",#DIV/0!,"),
     "line 2: this row has 11 cells, not 10": CLEAN.replace(

@@ -75,7 +75,7 @@ def test_a_dataframe_may_have_timestamps_and_is_checked_like_a_csv(path):
     pq.write_table(pa.table(columns), path)
     assert [row[:3] for row in rows_of(open_tape(path))] == [(1, "7", 0.41), (2, "7", 0.41)]
     pq.write_table(pa.table(columns | {"ask": [0.42, 50]}), path)
-    with pytest.raises(InputError, match="row 2: ask is 50"):
+    with pytest.raises(InputError, match="row 2: ask '50' must"):
         open_tape(path)
 
 

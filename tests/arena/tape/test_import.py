@@ -175,7 +175,7 @@ def test_a_file_with_a_tapes_own_names_is_read_by_those_alone(run):
     own = table("ts,market_id,bid,ask,outcome,last_price", (T, CONDITION, 0.4, 0.42, "No", 0.3))
     [row] = rows_of(run("f --markets gamma.json", f=own))
     assert (row.market_id, row.bid, row.last) == (CONDITION, 0.4, None)
-    assert "give --map outcome=outcome" in run.said
+    assert "Ignored: outcome, last_price." in run.said
 
 
 def test_saved_books_give_the_best_levels_of_the_yes_side(run):
@@ -296,14 +296,14 @@ NO_ONLY = table("ts,slug,outcome,bid,ask", (T, "rain", "No", 0.4, 0.42))
 FAULTS = {
     "could name the winner": ("f", NO_ONLY),
     "over two tokens": ("f", table("ts,slug,token,bid,ask", *((T, "a", n, 0, 1) for n in "123"))),
-    "line 2: bid is 58": ("f", SAME["both outcomes"].replace("0.58", "58")),
+    "line 2: best_bid '58' must": ("f", SAME["both outcomes"].replace("0.58", "58")),
     "price '41' must be a price": ("f --spread 0.02", table("ts,slug,price", (T, "a", 41))),
     "--spread is in dollars": ("f --spread 2", SAME["csv"]),
     "no column called best_bdi.*--map bid=best_bid": ("f --map bid=best_bdi", SAME["csv"]),
     "must be COLUMN=THEIRS": ("f --map best_bid=bid", SAME["csv"]),
     "line 1 is not valid JSON": ("f", "# March\n" + SAME["json lines"]),
     "line 2 is not valid JSON": ("f", SAME["json lines"][:-9]),
-    "line 1: bids .* is not a list of prices": ("f", lines(book(T, "1", [("40", "1")], []))),
+    "line 1: bids .* must be a price.*--cents": ("f", lines(book(T, "1", [("40", "1")], []))),
     "No file has a market called 'wind'": ("f --market rain --market wind", SAME["csv"]),
     "none of the tape's markets": ("g --resolutions f", table("slug,payout", ("wind", 1))),
     "another result": ("g --resolutions f", table("slug,payout", ("rain", 1), ("rain", 0))),

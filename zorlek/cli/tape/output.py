@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from arena.feeds.importing import skipped_note
 from arena.tape.block import TapeSource
 from arena.tape.files import write_tape
 from arena.tape.summary import span_of
@@ -40,10 +41,7 @@ def warn_of_csv(tape: TapeSource) -> None:
 
 def report_skipped(skipped: Counter[str]) -> None:
     if skipped:
-        say(
-            f"Frames skipped: {skipped['unknown']:,} of an unknown kind, "
-            f"{skipped['malformed']:,} malformed or cut short."
-        )
+        say(skipped_note(skipped))
 
 
 def say(message: str) -> None:
