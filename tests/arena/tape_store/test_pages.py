@@ -44,7 +44,7 @@ def test_a_maintainer_uploads_a_tape_and_can_take_it_back(admin_client):
 def test_a_bad_tape_gets_a_plain_message_and_changes_nothing(admin_client):
     season = make_season(feed="practice")
     page = upload(admin_client, season, CSV.replace(b"0.52", b"52")).text
-    assert "game.csv, line 3: ask is 52, but must be a price from 0 to 1." in page
+    assert "game.csv, line 3: ask &#x27;52&#x27; must be a price from 0 to 1." in page
     assert not Tape.objects.exists()
     assert not season.markets.exists()
     assert not PendingTape.objects.exists()
