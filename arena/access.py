@@ -53,12 +53,14 @@ def season_by_link(slug: str) -> Season:
 
 def is_public(tape: Tape, now: datetime) -> bool:
     """Whether its prices, its markets and all that is computed from them may be shown."""
-    return tape.phase == Stage.FEEDBACK or not tape.season.hides_tape(now)
+    return (
+        tape.phase == Stage.FEEDBACK or bool(tape.published_at) or not tape.season.hides_tape(now)
+    )
 
 
 def public_tapes(season: Season, now: datetime) -> QuerySet[Tape]:
-    shown = Q(phase=Stage.FEEDBACK) if season.hides_tape(now) else Q()
-    return season.tapes.filter(shown)
+    shown = Q(phase=Stage.FEEDBACK) | Q(published_at__isnull=False)
+    return season.tapes.filter(shown) if season.hides_tape(now) else season.tapes.all()
 
 
 def tape_for(viewer: Viewer, slug: str, phase: str) -> Tape:

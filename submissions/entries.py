@@ -37,11 +37,14 @@ def enter(
             if address and season.entries.filter(address=address).exists():
                 raise Refused(f"That address is already entered in {season}.")
             bot = bots.own_or_new(name, user, now)
+            defaults = {"address": address, "created_at": now, "withdrawn_at": None}
+            extended = {"extended_until": extension_of(season, user)}
+            season.admissions.filter(user=user).update(extended_until=None)
             # A withdrawn entry comes back with its versions.
             entry, _ = season.entries.exclude(withdrawn_at=None).update_or_create(
                 season=season,
                 bot=bot,
-                defaults={"address": address, "created_at": now, "withdrawn_at": None},
+                defaults=defaults | extended,
             )
             Member.objects.create(season=season, entry=entry, user=user, attested_at=now)
             Invitation.objects.filter(user=user, entry__season=season).delete()
@@ -54,12 +57,29 @@ def check_may_join(
     season: Season, user: User, now: datetime, *, attested: bool, invited: bool = False
 ) -> None:
     require_admitted(season, user, invited=invited)
-    check_takes_entries(season, now)
+    if not may_enter(season, user, now):
+        check_takes_entries(season, now)
     if not attested:
         adult = "that they are 18 or over and " if season.adults_only else ""
         raise Refused(f"Entrants must confirm {adult}that the bot is theirs.")
     if entry := entry_of(season, user):
         raise Refused(f"You are already in {season}, with {entry.bot}. A person has one entry.")
+
+
+def extension_of(season: Season, user: User | AnonymousUser) -> datetime | None:
+    """Their own deadline, if it is later than the season's."""
+    if not (user.is_authenticated and season.has_secret_tape):
+        return None
+    holder = entry_of(season, user) or season.admissions.filter(user=user).first()
+    until = holder.extended_until if holder else None
+    return until if until and until > season.entries_close else None
+
+
+def may_enter(season: Season, user: User | AnonymousUser, now: datetime) -> bool:
+    """Whether they are in time, by the season's deadline or their own."""
+    if season.cancelled_at or not season.window_opens <= now < season.closes:
+        return season.takes_entries(now)
+    return now < season.entries_close or now < (extension_of(season, user) or now)
 
 
 def check_takes_entries(season: Season, now: datetime) -> None:

@@ -11,13 +11,13 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
 
+from arena.admin.secrecy import look_at_tape
 from arena.models import PendingTape
 from arena.pending_tapes.changes import confirm_tape, discard_tape, retry_fetch
 from arena.pending_tapes.forms import SOURCES, TapeUpload, TapeUse
 from arena.pending_tapes.jobs import start_fetching
 from arena.pending_tapes.uses import days_of, shortfall
 from seasons.models import Stage
-from submissions.access_log import look_at_tape
 from submissions.conduct import require_impartial
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.web import signed_in

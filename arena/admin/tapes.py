@@ -12,15 +12,15 @@ from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.html import format_html_join
 
+from arena.access import is_public
 from arena.admin import pending_tapes
 from arena.admin.columns import moment
-from arena.admin.secrecy import OfTape
+from arena.admin.secrecy import OfTape, look_at_tape
 from arena.models import Tape
 from arena.pending_tapes.preview import LISTED_MARKETS
 from arena.tape_store import views
-from arena.tape_store.attachment import detach_tape
+from arena.tape_store.attachment import detach_tape, must_be_kept
 from seasons.models import Stage
-from submissions.access_log import look_at_tape
 from zorlek.lib import store
 from zorlek.lib.web import attachment, signed_in
 
@@ -50,7 +50,7 @@ class TapeAdmin(OfTape):
         return tapes.annotate(row_count=Sum("chunks__rows"))
 
     def look(self, row: Tape, user: User, what: str = "Its page") -> None:
-        if row.phase != Stage.FEEDBACK:
+        if not is_public(row, timezone.now()):
             look_at_tape(row.season, user, what, timezone.now(), row.sha256)
 
     def get_urls(self) -> list[URLPattern]:
@@ -66,9 +66,9 @@ class TapeAdmin(OfTape):
         return request.user.has_perm("arena.add_tape")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Once a bot has run on a tape, it is replaced from its season's Tools instead."""
+        """A tape that must stay on the record is replaced from its season's Tools instead."""
         is_given = obj is not None and (obj.season.is_given_a_tape or obj.phase == Stage.FEEDBACK)
-        unused = is_given and not obj.runs.exists()
+        unused = is_given and not must_be_kept(obj, timezone.now())
         return unused and request.user.has_perm("arena.delete_tape")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
@@ -94,6 +94,7 @@ class TapeAdmin(OfTape):
 
     def frames_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         tape = self._viewable(request, pk)
+        self.look(tape, signed_in(request), "Downloaded its frames")
         parts: Iterator[bytes] = map(store.get, list(tape.frames.values_list("file", flat=True)))
         name = f"{tape.season.slug}-{tape.phase}-frames.jsonl.gz"
         return StreamingHttpResponse(parts, headers=attachment(name, "application/gzip"))

@@ -39,6 +39,9 @@ class Tape(Leased):
     coverage = models.JSONField(
         null=True, blank=True, help_text="Its outages, and whether it has depth and trades."
     )
+    published_at = models.DateTimeField(
+        null=True, blank=True, help_text="If it was set aside when public, since when it was."
+    )
     heard_at = models.DateTimeField(
         null=True, blank=True, help_text="When the feed was last alive."
     )

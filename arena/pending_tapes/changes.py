@@ -17,6 +17,7 @@ from arena.pending_tapes.preview import preview_of
 from arena.pending_tapes.uses import give_tapes, parts_for
 from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
+from arena.tape.hashes import day_hashes
 from arena.tape_store.compaction import delete_later
 from arena.tape_store.hashes import store_download
 from seasons.models import Season, Stage
@@ -44,7 +45,7 @@ def store_with_preview(
     pending: PendingTape, source: TapeSource, remarks: Sequence[str] = ()
 ) -> dict[str, Any]:
     """Put the tape in the store, and return the fields that make `pending` ready."""
-    preview = preview_of(source, remarks)
+    preview = preview_of(source, remarks) | {"day_hashes": list(day_hashes(source).values())}
     return {"status": Status.READY, "preview": preview, "file": store_download(pending, source)}
 
 

@@ -2,14 +2,16 @@
 
 import tempfile
 from dataclasses import replace
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator
 from django.db.models import Exists, OuterRef, Q
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.html import escape
 
 from arena.feeds.listings import UNIVERSE_SIZE
 from arena.feeds.series_choice import FETCH_DAYS, SeriesField
@@ -17,11 +19,13 @@ from arena.feeds.venue import MAX_BUSIEST, SPREAD, Request, current_venue
 from arena.models import PendingTape, Tape
 from arena.pending_tapes.changes import propose_tape, request_fetch
 from arena.pending_tapes.jobs import start_fetching
-from arena.pending_tapes.uses import SPLIT, shortfall, uses_of
+from arena.pending_tapes.uses import SPLIT, days_of, shortfall, uses_of
 from arena.tape.block import Described
 from arena.tape.files import SAMPLE, open_tape
+from arena.tape_store.overlap import Footprint, require_secrecy
 from seasons.models import Feed, Season, Stage
 from seasons.rules import DAY, Rules
+from zorlek.lib.errors import Refused
 
 MAX_UPLOAD = 1 << 30
 
@@ -188,6 +192,11 @@ class TapeUse(forms.Form):
         season, self.uses = self.season, uses_of(self.season)
         use: Any = self.fields["use"]
         use.choices, use.initial = list(self.uses.items()), next(iter(self.uses), Stage.LIVE)
+        try:
+            require_secrecy(season, use.initial, Footprint.of_pending(pending), now)
+        except Refused as refusal:
+            use.help_text = escape(refusal)
+            use.initial = Stage.FEEDBACK if Stage.FEEDBACK in self.uses else use.initial
         decides = Stage.LIVE in self.uses and bool(self.preview)
         self.warning = shortfall(season, self.preview["dates"]) if decides else ""
         needed: Any = self.fields["min_trading_days"]
@@ -195,7 +204,8 @@ class TapeUse(forms.Form):
         needed.validators.append(MaxValueValidator(needed.initial))
         if decides:
             middle = (self.preview["first_ts"] + self.preview["last_ts"]) // 2 + DAY // 2
-            self.initial["split_on"] = datetime.fromtimestamp(middle, UTC).date()
+            self.initial["split_on"] = _date(middle)
+            self.fields["split_on"].help_text = self._hidden_days(middle)
         is_relied_on = season.is_frozen(now) and season.entries.filter(is_baseline=False).exists()
         is_uncapped = not (self.preview.get("has_depth", True) or season.rules.unknown_depth)
         offered = {
@@ -205,6 +215,16 @@ class TapeUse(forms.Form):
             "cap_depth": decides and is_uncapped and not is_relied_on,
         }
         self.fields = {name: field for name, field in self.fields.items() if offered[name]}
+
+    def _hidden_days(self, split_ts: int) -> str:
+        first, last = self.preview["first_ts"], self.preview["last_ts"]
+        needed, days = self.season.rules.min_trading_days, days_of(split_ts, last)
+        text = f"From {_date(split_ts)}, the hidden part has {days} day{pluralize(days)}."
+        if days >= needed:
+            return text
+        latest = last - (needed - 1) * DAY
+        earlier = f"split on {_date(latest)} or before, or " if _date(latest) > _date(first) else ""
+        return f"{text} A rank needs {needed} trading days, so {earlier}lower that number."
 
     def choices(self) -> dict[str, Any]:
         """As `confirm_tape` takes them."""
@@ -219,3 +239,7 @@ class TapeUse(forms.Form):
             "split_ts": split_ts,
             "settings": {} if use == Stage.FEEDBACK else settings,
         }
+
+
+def _date(ts: int) -> date:
+    return datetime.fromtimestamp(ts, UTC).date()

@@ -9,7 +9,7 @@ from arena.models import Tape
 from arena.tape.block import TapeSource
 from arena.tape.parts import cut_tape
 from arena.tape_store.attachment import attach_tapes, require_unguessable
-from arena.tape_store.chunks import StoredTape
+from arena.tape_store.overlap import Footprint, require_secrecy
 from seasons.announcements import put_on_record
 from seasons.models import Feed, Season, Stage
 from seasons.rules import DAY
@@ -55,7 +55,7 @@ def give_tapes(
         raise Refused(f"{season} already has a tape for that, or takes none.")
     for stage, source in parts.items():
         require_unguessable(season, source, stage)
-        _require_apart(season, source)
+        require_secrecy(season, stage, Footprint.of_source(source), now)
 
     def prepare() -> None:
         season.refresh_from_db()
@@ -81,16 +81,6 @@ def shortfall(season: Season, days: int) -> str:
         f"No bot can be ranked on it: a rank in this season needs {needed} trading days, "
         f"and the tape has {days}."
     )
-
-
-def _require_apart(season: Season, source: TapeSource) -> None:
-    for tape in season.tapes.filter(phase__in=[Stage.LIVE, Stage.FEEDBACK]):
-        same_time = tape.first_ts <= source.last_ts and source.first_ts <= tape.last_ts
-        if same_time and not set(source.markets).isdisjoint(StoredTape(tape).markets):
-            raise Refused(
-                "The feedback tape would give the hidden one away: they have the same markets "
-                "at the same times."
-            )
 
 
 @transaction.atomic

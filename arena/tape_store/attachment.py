@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.db import IntegrityError, transaction
 
+from arena.access import is_public
 from arena.models import Chunk, Tape
 from arena.tape.block import Block, TapeSource
 from arena.tape.coverage import coverage
@@ -88,6 +89,11 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
     return tape
 
 
+def must_be_kept(tape: Tape, now: datetime) -> bool:
+    """For its runs, or because builders have seen it, so that it can never be hidden."""
+    return tape.runs.exists() or (tape.phase == Stage.FEEDBACK and tape.season.is_frozen(now))
+
+
 @transaction.atomic
 def detach_tape(tape: Tape, now: datetime) -> None:
     if tape.runs.exists():
@@ -103,13 +109,16 @@ def detach_tape(tape: Tape, now: datetime) -> None:
 
 
 @transaction.atomic
-def set_aside(tape: Tape) -> None:
+def set_aside(tape: Tape, now: datetime) -> None:
     """Free the tape's stage for another. It keeps its runs, so that they can still be verified."""
+    if is_public(tape, now):
+        was_hidden = tape.phase == Stage.LIVE and tape.season.has_secret_tape
+        tape.published_at = tape.season.closes if was_hidden else min(now, tape.season.window_opens)
     _drop_labels(tape)
     phase = f"replaced-{tape.season.tapes.filter(phase__startswith='replaced-').count() + 1}"
     tape.season.markets.filter(phase=tape.phase).update(phase=phase)
     tape.phase = phase
-    tape.save(update_fields=["phase"])
+    tape.save(update_fields=["phase", "published_at"])
 
 
 def _drop_labels(tape: Tape) -> None:

@@ -55,11 +55,14 @@ class DiscordPost(models.Model):
 
 
 class Admission(models.Model):
-    """A builder has given the season's join code."""
+    """A builder has given the season's join code, or was given an extension before entering."""
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="admissions")
     user = models.ForeignKey(USER, models.CASCADE, related_name="+")
     admitted_at = models.DateTimeField()
+    extended_until = models.DateTimeField(
+        null=True, blank=True, help_text="Their own deadline, until they have an entry to hold it."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["season", "user"], name="admitted_once")]

@@ -91,6 +91,9 @@ class Season(models.Model):
     )
     cancelled_at = models.DateTimeField(null=True, blank=True, editable=False)
     cancelled_because = models.TextField(blank=True, editable=False)
+    paused_by_hand = models.JSONField(
+        default=list, editable=False, help_text="The runs that were paused when it was cancelled."
+    )
     prize_pool = models.DecimalField(
         "prize pool in USDC", max_digits=15, decimal_places=6, default=0
     )
@@ -236,6 +239,13 @@ class Season(models.Model):
         stays_open = self.is_practice or self.traits.on_chain
         return self.closes if stays_open else self.window_closes
 
+    @property
+    def last_upload(self) -> datetime:
+        """The latest deadline, counting extensions."""
+        holders = (self.entries.filter(withdrawn_at=None), self.admissions.all())
+        latest = (rows.aggregate(until=models.Max("extended_until"))["until"] for rows in holders)
+        return max([self.entries_close, *filter(None, latest)])
+
     def takes_entries(self, now: datetime) -> bool:
         return not self.cancelled_at and self.window_opens <= now < self.entries_close
 
@@ -260,12 +270,8 @@ class Season(models.Model):
         return now >= self.window_opens
 
     def hides_tape(self, now: datetime) -> bool:
-        """Whether to hide the tape and all that reveals its prices: fills, logs, matches, chat."""
+        """Whether to hide the tape, and all that is computed from it."""
         return self.has_secret_tape and not self.has_closed(now)
-
-    def hides_results(self, now: datetime) -> bool:
-        """With a Feedback board, the real ones wait too: a bot's equity traces the prices."""
-        return self.hides_tape(now) and self.has_feedback_tape
 
     def seed_is_public(self, now: datetime) -> bool:
         """A practice season hides nothing, so that a backtest can match its result at once."""

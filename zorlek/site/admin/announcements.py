@@ -1,5 +1,6 @@
 """Admin pages for announcements, and for what was posted to Discord."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin
@@ -10,6 +11,8 @@ from seasons.models import Announcement, DiscordPost
 from zorlek.lib.admin import ReadOnly
 from zorlek.lib.web import signed_in
 from zorlek.site.organising.broadcasts import notices_of, pass_on, subject_of
+
+REPEATS_AFTER = timedelta(minutes=5)  # until then, the same words are a second click
 
 
 @admin.register(Announcement)
@@ -35,6 +38,11 @@ class AnnouncementAdmin(admin.ModelAdmin):
     def save_model(self, request: HttpRequest, obj: Announcement, form: Any, change: bool) -> None:
         if not change:
             obj.by, obj.created_at = signed_in(request), timezone.now()
+            obj.season.take_turn()
+            same = obj.season.announcements.filter(title=obj.title, body=obj.body)
+            if earlier := same.filter(created_at__gt=obj.created_at - REPEATS_AFTER).first():
+                obj.pk = earlier.pk
+                return
         obj.save()
         pass_on(obj, timezone.now())
         notices_of(obj).update(subject=subject_of(obj), body=obj.body)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -16,13 +17,14 @@ from django.utils.timesince import timesince
 
 from arena.feeds.series import MAX_SERIES, Projection, Series
 from arena.feeds.series_choice import UNCHECKED, SeriesField, projection_of
+from arena.tape_store.overlap import recheck
 from seasons.discord import endpoint
 from seasons.formats import Format
 from seasons.models import Season, default_split
 from seasons.presets import CALENDAR, PRESETS
 from seasons.rules import Rules, Setting, spell
 from submissions.admission import fold
-from zorlek.lib.errors import InputError, PlatformError
+from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.site.admin.season_dates import LAST_YEAR, disorder, follow
 
 RULE_NAMES = list(Rules.offered())
@@ -161,7 +163,7 @@ class BaseSeasonForm(forms.ModelForm):
             return
         proposed = Season(feed=season.feed, forward=season.forward, **dates)
         self.moved = [name for name in CALENDAR if dates[name] != getattr(season, name)]
-        if fault := disorder(proposed) or self._date_fault(proposed):
+        if fault := disorder(proposed) or self._date_fault(proposed) or self._leak(dates):
             name, sentence = fault
             self.add_error(name if name in self.fields else None, sentence)
             dates = {name: getattr(season, name) for name in CALENDAR}
@@ -172,6 +174,17 @@ class BaseSeasonForm(forms.ModelForm):
 
     def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
         """The field at fault and why, for dates that are in order."""
+        return None
+
+    def _leak(self, dates: dict[str, datetime]) -> tuple[str, str] | None:
+        if not (self.instance.pk and {"window_closes", "closes"} & set(self.moved)):
+            return None
+        proposed = copy(self.instance)
+        vars(proposed).update(dates)
+        try:
+            recheck(proposed, timezone.now())
+        except Refused as refusal:
+            return self.moved[0], str(refusal)
         return None
 
     def _check_prizes(self) -> None:
@@ -264,8 +277,9 @@ class FrozenSeasonForm(BaseSeasonForm):
         for name in self.moved:
             if getattr(proposed, name) <= now:
                 return name, "Builders are relying on this date, so it cannot move into the past."
-        if late := self.instance.entries.filter(extended_until__gte=proposed.closes).first():
-            return "closes", f"Closes must be after the extended deadline of {late.bot}."
+        last = self.instance.last_upload
+        if last > self.instance.entries_close and last >= proposed.closes:
+            return "closes", f"Closes must be after the last extension, {last:%F %R} UTC."
         return None
 
 

@@ -4,9 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
 
+from arena.admin.secrecy import look_at_tape
 from arena.feeds.jobs import universe_of
 from arena.feeds.live_tapes import series_of
 from arena.feeds.series_choice import projection_of
@@ -14,13 +17,13 @@ from ratings.appeals.admin.action_page import Action
 from ratings.appeals.forms import writing
 from ratings.appeals.guards import require_maintainer
 from seasons.models import Season, Stage
-from submissions import access_log, baselines
+from submissions import baselines
 from submissions.starters import STARTERS
 from zorlek.lib.admin import InstantInput
 from zorlek.lib.errors import PlatformError, Refused
 from zorlek.site.admin.season_dates import check_year
 from zorlek.site.jobs import dispatch
-from zorlek.site.organising import lifecycle, tape_replacement, universe
+from zorlek.site.organising import extensions, lifecycle, tape_replacement, universe
 
 
 class Tool(Action):
@@ -82,10 +85,13 @@ class ReplaceTape(Explained):
     name, title = "replace", "Replace a tape"
     about = (
         "The tape is taken back, and its results are set aside. You then confirm it again with "
-        "other settings, or discard it and choose another. Every entry runs again."
+        "other settings, or discard it and choose another. To replace a tape that you split, take "
+        "back both parts: you then give the whole tape again, and split it. Every entry runs "
+        "again, and days that have been public can never be hidden."
     )
     tape = forms.TypedChoiceField(coerce=int, widget=forms.RadioSelect)
     field_order = ["tape"]
+    BOTH = 0
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -96,22 +102,57 @@ class ReplaceTape(Explained):
             (pk, "The feedback tape" if tape.phase == Stage.FEEDBACK else "The tape that decides")
             for pk, tape in self.tapes.items()
         ]
+        if len(self.tapes) > 1:
+            field.choices += [(self.BOTH, "Both")]
 
     def is_offered(self) -> bool:
         return bool(self.tapes)
 
     def act(self, **fields: Any) -> str:
-        tape = self.tapes[fields["tape"]]
-        if tape.phase == Stage.LIVE:
-            access_log.look_at_tape(self.season, self.by, "Took it back", self.now, tape.sha256)
-        pending = tape_replacement.take_back(tape, fields["reason"], self.by, self.now)
+        tapes = [tape for pk, tape in self.tapes.items() if fields["tape"] in (pk, self.BOTH)]
+        for tape in tapes:
+            if tape.phase == Stage.LIVE:
+                look_at_tape(self.season, self.by, "Took it back", self.now, tape.sha256)
+        pending = tape_replacement.take_back(tapes, fields["reason"], self.by, self.now)
+        if pending is None:
+            self.next_page = f"{reverse('admin:arena_tape_add')}?season={self.season.pk}"
+            return "Both tapes are taken back. Give the season the next one, and split it."
         self.next_page = reverse("admin:arena_tape_pending", args=[pending.pk])
         return "The tape is taken back. Use it again, or discard it to choose another."
 
 
+class Extend(Tool):
+    name, title = "extend", "Extend a deadline"
+    about = "For one person and their team, whether or not they have uploaded anything yet."
+
+    username = forms.CharField(max_length=254, label="Username or mail address")
+    until = forms.DateTimeField(
+        required=False,
+        label="New deadline, in UTC",
+        widget=InstantInput,
+        help_text="Blank takes an extension back.",
+    )
+
+    def is_offered(self) -> bool:
+        return self.season.has_secret_tape and self.now < self.season.closes
+
+    def act(self, **fields: Any) -> str:
+        name = fields["username"].removeprefix("@")
+        named = User.objects.filter(Q(username__iexact=name) | Q(email__iexact=name))
+        if (user := named.filter(is_active=True).first()) is None:
+            raise Refused(f"Nobody is called {name} here. They need to sign up first.")
+        extensions.extend_for(user, self.season, fields["until"], self.by, self.now)
+        return (
+            f"The deadline of {user} is {fields['until'] or self.season.window_closes:%F %R} UTC."
+        )
+
+
 class Copy(Tool):
     name, title = "copy", "Copy as the next season"
-    about = "The same settings, prizes, calendar and baselines. It gets a new seed and join code."
+    about = (
+        "The same settings, prizes, calendar and baselines. It gets a new seed and join code, and "
+        "no tape or Discord webhook."
+    )
     called = forms.CharField(label="Name", max_length=80)
     slug = forms.SlugField(max_length=50)
     opens = forms.DateTimeField(
@@ -129,6 +170,8 @@ class Copy(Tool):
         )
         self.next_page = reverse("admin:seasons_season_change", args=[made.pk])
         newer = "" if made.rules == self.season.rules else f" Its rules are now {made.rules.label}."
+        if self.season.discord_webhook:
+            newer += " It posts nothing to Discord until you give it a webhook."
         return f"{made} is a copy of {self.season}.{newer} Check its terms before it opens."
 
 
@@ -173,7 +216,7 @@ class Restore(Explained):
         return f"{self.season} is on again. Check its dates."
 
 
-TOOLS = (AddBaselines, RemoveBaseline, ReplaceTape, Copy, Unlist, Publish, Cancel, Restore)
+TOOLS = (Extend, AddBaselines, RemoveBaseline, ReplaceTape, Copy, Unlist, Publish, Cancel, Restore)
 
 
 class Strike(Explained):

@@ -37,8 +37,10 @@ def caller(request: HttpRequest) -> User:
 
 def viewer(request: HttpRequest) -> Viewer:
     """Whose token it is, if any, in an operation that needs none."""
-    user = getattr(request, "auth", None) or HttpBearer.__call__(token_auth, request)
-    return user or AnonymousUser()
+    known = vars(request)
+    if not known.get("auth"):
+        known["auth"] = HttpBearer.__call__(token_auth, request) or AnonymousUser()
+    return cast(Viewer, known["auth"])
 
 
 def maintainer(request: HttpRequest, permission: str) -> User:

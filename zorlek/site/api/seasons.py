@@ -15,7 +15,7 @@ from seasons.formats import Format
 from seasons.models import Feed, Phase, Season
 from seasons.rules import micros
 from submissions import uploads
-from submissions.entries import TEAM, enter
+from submissions.entries import TEAM, enter, may_enter
 from submissions.models import Disqualification, Entry
 from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
@@ -59,8 +59,8 @@ class SeasonOut(Schema):
         return season.phase(timezone.now())
 
     @staticmethod
-    def resolve_takes_entries(season: Season) -> bool:
-        return season.takes_entries(timezone.now())
+    def resolve_takes_entries(season: Season, context: dict[str, Any]) -> bool:
+        return may_enter(season, viewer(context["request"]), timezone.now())
 
     @staticmethod
     def resolve_boards(season: Season) -> list[Board]:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from arena.access import seasons_for
 from arena.runs import withdrawal
+from seasons.models import Admission, Season
 from submissions import bots, entries, uploads
 from submissions import notices as told
 from submissions.forms import AttestationForm, BotForm
@@ -32,7 +33,9 @@ PER_PAGE = 20
 def dashboard(request: HttpRequest) -> HttpResponse:
     user, now = signed_in(request), timezone.now()
     own = Entry.objects.filter(members__user=user).select_related("season", "bot", "active_version")
-    others = seasons_for(user).filter(closes__gt=now).exclude(entries__members__user=user)
+    joined = Season.objects.filter(pk__in=Admission.objects.filter(user=user).values("season"))
+    others = (seasons_for(user) | joined).filter(closes__gt=now)
+    others = others.exclude(entries__members__user=user)
     invitations = user.invitations.select_related("entry__season", "entry__bot__owner")
     current = [
         Progress(entry, now)
@@ -42,7 +45,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "current": current,
         "poll_seconds": min(filter(None, (each.poll_seconds for each in current)), default=0),
         "past": own.filter(season__appeals_close__lte=now).order_by("-season__closes"),
-        "open_seasons": [season for season in others if season.takes_entries(now)],
+        "open_seasons": [season for season in others if entries.may_enter(season, user, now)],
         "invitations": [
             (each, AttestationForm(season=each.entry.season, auto_id=f"invitation-{each.pk}-%s"))
             for each in invitations

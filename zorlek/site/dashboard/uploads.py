@@ -65,7 +65,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     season = season_by_link(slug)
     if season.traits.on_chain:
         return redirect("chain-register", slug)
-    if season.takes_entries(timezone.now()) and refusal_of(season, request):
+    if entries.may_enter(season, request.user, timezone.now()) and refusal_of(season, request):
         return redirect("join", slug)
     entry = entries.entry_of(season, request.user)
     kind = UploadForm if entry else partial(FirstUploadForm, season=season)
@@ -82,12 +82,15 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         else:
             dispatch.version_received(version)
             return redirect("entry", version.entry_id)
+    own_deadline = entries.extension_of(season, request.user) or season.entries_close
     context = {
         "season": season,
         "entry": entry,
         "form": form,
-        "is_open": uploads.takes_uploads(entry, now) if entry else season.takes_entries(now),
-        "closes": uploads.uploads_close(entry) if entry else season.entries_close,
+        "is_open": uploads.takes_uploads(entry, now)
+        if entry
+        else entries.may_enter(season, request.user, now),
+        "closes": uploads.uploads_close(entry) if entry else own_deadline,
         "upcoming": now < season.window_opens,
         "allowed": list(ALLOWED),
         "starters": [s for s in STARTERS.values() if season.traits.has_desk or not s.desk],

@@ -33,7 +33,10 @@ def gradebook(season: Season) -> Iterator[str]:
         uploads=Count("versions"), last_upload=Max("versions__received_at")
     ).select_related("bot", "active_version")
     people: dict[User, dict[str, object]] = {
-        admission.user: {"status": "not entered"}
+        admission.user: {
+            "status": "not entered",
+            "extended_until": _written(admission.extended_until),
+        }
         for admission in season.admissions.filter(user__is_active=True).select_related("user")
     }
     for entry in entries.defer("active_version__log").prefetch_related(TEAM):

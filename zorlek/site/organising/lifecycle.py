@@ -11,6 +11,7 @@ from arena.pending_tapes.changes import discard_tape
 from arena.runs import controls
 from arena.runs.retirement import discard
 from arena.tape_store.attachment import detach_tape
+from arena.tape_store.overlap import recheck
 from ratings import matches
 from ratings.appeals.guards import require_maintainer, written
 from ratings.appeals.models import Closing
@@ -25,7 +26,7 @@ from submissions.starters import STARTERS
 from zorlek.lib.errors import Refused
 
 COPIED = (
-    *("description", "format", "feed", "forward", "series", "discord_url", "discord_webhook"),
+    *("description", "format", "feed", "forward", "series", "discord_url"),
     *("mail_domains", "unlisted", "adults_only", "prize_pool", "prize_split", "sponsor"),
 )
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
@@ -33,7 +34,7 @@ CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
 
 @transaction.atomic
 def copy(season: Season, name: str, slug: str, opens: datetime, now: datetime) -> Season:
-    """The same terms, calendar and baselines, with a new seed and join code, and no tape."""
+    """The same terms, calendar and baselines, with a new seed and code, and no tape or webhook."""
     if opens <= now:
         raise Refused("The copy must open in the future, so that you can still change its terms.")
     if Season.objects.filter(slug=slug).exists():
@@ -68,9 +69,11 @@ def cancel(season: Season, reason: str, by: User, now: datetime) -> None:
     if season.payouts.exclude(tx_hash="").exists():
         raise Refused("A prize has been paid, so the season stands. It can still be unlisted.")
     rows = Season.objects.filter(pk=season.pk, cancelled_at=None)
-    if not rows.update(cancelled_at=now, cancelled_because=reason):
+    runs = Run.objects.filter(tape__season=season)
+    paused = list(runs.filter(status=Run.Status.PAUSED).values_list("pk", flat=True))
+    if not rows.update(cancelled_at=now, cancelled_because=reason, paused_by_hand=paused):
         raise Refused(f"{season} is cancelled already.")
-    controls.pause(Run.objects.filter(tape__season=season))
+    controls.pause(runs)
     Award.objects.filter(entry__season=season, revoked_at=None).update(revoked_at=now)
     Closing.objects.filter(season=season).update(finalised_at=None)
     put_on_record(season, "The season is cancelled", reason, now, by)
@@ -78,13 +81,15 @@ def cancel(season: Season, reason: str, by: User, now: datetime) -> None:
 
 @transaction.atomic
 def restore(season: Season, reason: str, by: User, now: datetime) -> None:
-    """Undo a cancellation. Runs resume where they stopped, and awards return with final results."""
+    """Undo a cancellation. The runs that it paused resume, and awards return when final."""
     season.take_turn()
     require_maintainer(by, season)
     rows = Season.objects.filter(pk=season.pk, cancelled_at__isnull=False)
     if not rows.update(cancelled_at=None, cancelled_because=""):
         raise Refused(f"{season} is not cancelled.")
-    controls.resume(Run.objects.filter(tape__season=season))
+    season.refresh_from_db()
+    recheck(season, now)  # its tape may have been used again since
+    controls.resume(Run.objects.filter(tape__season=season).exclude(pk__in=season.paused_by_hand))
     put_on_record(season, "The season is on again", written(reason, "The reason"), now, by)
 
 

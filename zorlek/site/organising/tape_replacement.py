@@ -1,5 +1,6 @@
 """Taking a season's tape back, so that every entry runs again on another."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.contrib.auth.models import User
@@ -10,7 +11,7 @@ from django.db.models.functions import Concat
 from arena.models import PendingTape, Tape
 from arena.pending_tapes.changes import store_with_preview
 from arena.runs.retirement import retire
-from arena.tape_store.attachment import detach_tape, set_aside
+from arena.tape_store.attachment import detach_tape, must_be_kept, set_aside
 from arena.tape_store.chunks import StoredTape
 from ratings import matches, standings
 from ratings.appeals.guards import require_maintainer, written
@@ -21,30 +22,43 @@ from seasons.models import Season, Stage
 from zorlek.lib.errors import Refused
 
 
-def take_back(tape: Tape, reason: str, by: User, now: datetime) -> PendingTape:
-    """The tape is pending again: it can be confirmed once more, or discarded for another."""
-    season = tape.season
+def take_back(tapes: Sequence[Tape], reason: str, by: User, now: datetime) -> PendingTape | None:
+    """One tape is pending again, to be confirmed or discarded. Two make way for a new split."""
+    season = tapes[0].season
     require_maintainer(by, season)
     reason = written(reason, "The reason")
-    _check(tape)
-    fields = store_with_preview(PendingTape(season=season), StoredTape(tape))
+    _check(tapes)
+    pending = None
+    if len(tapes) == 1:
+        fields = store_with_preview(PendingTape(season=season), StoredTape(tapes[0]))
+        description = f"The {_name(tapes[0])} that was taken back"
+        pending = PendingTape(season=season, description=description, **fields)
     with transaction.atomic():
         season.take_turn()
-        _check(tape)
-        what = "feedback tape" if tape.phase == Stage.FEEDBACK else "tape"
-        if season.is_frozen(now):
-            body = f"{reason}\n\nIts hash was {tape.sha256}. Every entry runs on the next one."
-            put_on_record(season, f"The {what} is being replaced", body, now, by)
-        decides = tape.phase == Stage.LIVE
-        if tape.runs.exists():
-            retire(tape.runs.all(), f"The {what} is replaced, so it runs again.", now)
-            set_aside(tape)
-        else:
-            detach_tape(tape, now)
-        if decides:
-            _clear_results(season, f"The tape was replaced. {reason}", now)
-        description = f"The {what} that was taken back"
-        return PendingTape.objects.create(season=season, description=description, **fields)
+        _check(tapes)
+        for tape in tapes:
+            _remove(tape, reason, by, now)
+        if pending:
+            pending.save()
+    return pending
+
+
+def _remove(tape: Tape, reason: str, by: User, now: datetime) -> None:
+    season, what, decides = tape.season, _name(tape), tape.phase == Stage.LIVE
+    if season.is_frozen(now):
+        body = f"{reason}\n\nIts hash was {tape.sha256}. Every entry runs on the next one."
+        put_on_record(season, f"The {what} is being replaced", body, now, by)
+    if must_be_kept(tape, now):
+        retire(tape.runs.all(), f"The {what} is replaced, so it runs again.", now)
+        set_aside(tape, now)
+    else:
+        detach_tape(tape, now)
+    if decides:
+        _clear_results(season, f"The tape was replaced. {reason}", now)
+
+
+def _name(tape: Tape) -> str:
+    return "feedback tape" if tape.phase == Stage.FEEDBACK else "tape"
 
 
 def replaceable(season: Season) -> list[Tape]:
@@ -54,9 +68,9 @@ def replaceable(season: Season) -> list[Tape]:
     return list(season.tapes.filter(phase__in=stages).order_by("-phase"))
 
 
-def _check(tape: Tape) -> None:
-    season = tape.season
-    if tape not in replaceable(season):
+def _check(tapes: Sequence[Tape]) -> None:
+    season = tapes[0].season
+    if not set(tapes) <= set(replaceable(season)):
         raise Refused("That tape cannot be replaced: the results are final, or it is gone already.")
     if PendingTape.objects.filter(season=season).exists():
         raise Refused(f"{season} has an unconfirmed tape. Confirm or discard that first.")

@@ -1,17 +1,20 @@
 """Where the visitor is, on the site and in a season's calendar."""
 
+from datetime import datetime
 from typing import Any
 
 from django import template
 from django.conf import settings
-from django.contrib.auth.models import User
+from django.contrib.auth.models import AnonymousUser, User
 from django.template import Context
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
+from arena.access import Viewer
 from seasons import calendar
 from seasons.models import Season
+from submissions.entries import extension_of, may_enter
 
 register = template.Library()
 
@@ -57,12 +60,23 @@ def season_tabs(context: Context, season: Season) -> list[dict[str, Any]]:
     ]
 
 
-@register.simple_tag
-def entry_url(season: Season) -> str:
-    """Where to enter, or nothing once the season takes no more entries."""
-    if not season.takes_entries(timezone.now()):
+@register.simple_tag(takes_context=True)
+def extension(context: Context, season: Season) -> datetime | None:
+    """The visitor's own deadline, while it is still to come."""
+    until = extension_of(season, _user(context))
+    return until if until and timezone.now() < until and not season.cancelled_at else None
+
+
+@register.simple_tag(takes_context=True)
+def entry_url(context: Context, season: Season) -> str:
+    """Where to enter or upload, or nothing once the visitor's deadline has passed."""
+    if not may_enter(season, _user(context), timezone.now()):
         return ""
     return reverse("chain-register" if season.traits.on_chain else "submit", args=[season.slug])
+
+
+def _user(context: Context) -> Viewer:
+    return context.get("user") or AnonymousUser()
 
 
 def _path(context: Context) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arena.tape_store.attachment import attach_tape
 from seasons.icalendar import calendar_file
-from seasons.models import Announcement, DiscordPost
+from seasons.models import Announcement, DiscordPost, Season
 from seasons.presets import PRESETS
 from submissions.notices import send_mail
 from tests.ratings.appeals.cups import signed_in
@@ -104,3 +104,19 @@ def test_a_seasons_name_stays_one_folded_value(name):
     text = calendar_file(PRESETS["class"].season(OPENS, name=name, slug="class"), OPENS)
     assert all(len(line.encode()) <= 75 for line in text.split("\r\n"))
     assert len(text.replace("\r\n ", "").splitlines()) == 5 + 4 * 8
+
+
+def test_a_second_click_on_announce_says_nothing_twice(opened, admin_client):
+    season = opened("class")
+    builder = make_entry(season, "Ada").bot.owner
+    words = {"season": season.pk, "title": "Pizza", "body": "In room 4."}
+    for _ in range(2):
+        assert admin_client.post("/admin/seasons/announcement/add/", words).status_code == 302
+    assert (season.announcements.count(), builder.notices.count()) == (1, 1)
+
+
+def test_a_copy_posts_nothing_to_the_originals_discord(opened, admin_client):
+    season = opened("class", discord_webhook="https://discord.com/api/webhooks/1/token")
+    copied = {"called": "Next", "slug": "next", "opens": season.appeals_close}
+    assert "until you give it a webhook" in tool(admin_client, season, "copy", **copied)
+    assert Season.objects.get(slug="next").discord_webhook == ""

@@ -7,6 +7,8 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from arena.pending_tapes.changes import propose_tape
+from arena.runs import controls
+from arena.runs.schedule import schedule_runs
 from arena.tape_store.attachment import attach_tape
 from ratings.appeals import decisions
 from ratings.appeals.models import Closing
@@ -128,3 +130,14 @@ def test_an_offensive_name_leaves_every_page_and_is_barred(client, opened, tmp_p
     bundle = tmp_path / "bundle.zip"
     bundle.write_bytes(client.get(f"/runs/{entry.runs.get().pk}/bundle.zip").getvalue())
     assert verify(bundle)["verified"]
+
+
+def test_undoing_a_cancellation_leaves_a_run_that_was_paused_by_hand(opened, admin_client):
+    season = opened("class", 14.5)
+    attach_tape(season, days(0.1))
+    held, free = (entered(season, name, buyer(1)) for name in ("Held", "Free"))
+    schedule_runs(timezone.now())
+    controls.pause(held.runs.all())
+    for action in ("cancel", "restore"):
+        tool(admin_client, season, action, reason="A slip.")
+    assert (held.runs.get().status, free.runs.get().status) == ("paused", "queued")

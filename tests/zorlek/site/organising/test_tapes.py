@@ -5,6 +5,8 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
@@ -15,7 +17,7 @@ from ratings import feedback
 from ratings.appeals.models import Closing
 from seasons import calendar
 from seasons.rules import DAY
-from submissions.models import Member
+from submissions.models import Bot, Entry, Member
 from tests.arena.runs.support import PEEKER, drifting_tape, negotiator
 from tests.ratings.appeals.cups import Cup, signed_in
 from tests.support.rows import make_user
@@ -238,3 +240,40 @@ def test_the_command_splits_a_tape(opened, tmp_path, capsys):
     call_command("attach_tape", "class", str(path), split="2020-09-15")
     assert season.has_feedback_tape
     assert "No bot can be ranked" in capsys.readouterr().err
+
+
+def test_a_student_who_has_uploaded_nothing_gets_an_extension(opened, admin_client, client):
+    season = opened("class", 14.2, join_code="owls", unlisted=True)
+    attach_tape(season, days(0.1))
+    attach_tape(season, days(0.1, market="snow"), "feedback")
+    student, until = signed_in(make_user("late")), timezone.now().replace(microsecond=0) + HOUR
+    assert "Submit a bot" not in student.get("/seasons/class/").text
+    tool(admin_client, season, "extend", username="Late@example.org", until=until)
+    assert "/seasons/class/submit/" in student.get("/dashboard/").text
+    assert "feedback-tape.parquet" in student.get("/seasons/class/submit/").text
+
+    package = SimpleUploadedFile("bot.py", buyer(5).encode())
+    form = {"name": "Late", "package": package, "adult": "on", "own_work": "on"}
+    assert student.post("/seasons/class/submit/", form).status_code == 302
+    page = student.get("/seasons/class/").text
+    assert all(words in page for words in ("With your extension", "Submit a bot"))
+    assert "Submit a bot" not in client.get("/seasons/class/").text
+    work(season, until)
+    assert Run.objects.get(counts=True).status == "finished"
+
+
+def test_a_thousand_people_fit_the_gradebook_and_the_lists(opened, admin_client):
+    season = opened("class")
+    users = User.objects.bulk_create(User(username=f"u{n}") for n in range(1_100))
+    at = {"created_at": season.window_opens}
+    bots = Bot.objects.bulk_create(Bot(slug=u, name=u, owner=u, **at) for u in users[::5])
+    entries = Entry.objects.bulk_create(Entry(season=season, bot=bot, **at) for bot in bots)
+    seat = {"season": season, "attested_at": season.window_opens}
+    Member.objects.bulk_create(
+        Member(entry=entries[n // 5], user=user, seat=n % 5 + 1, **seat)
+        for n, user in enumerate(users)
+    )
+    gradebook = admin_client.get(f"/admin/seasons/season/{season.pk}/gradebook/")
+    assert len(gradebook.text.splitlines()) == 1_101
+    assert admin_client.get("/api/v1/seasons/class/entries?limit=500").json()["count"] == 220
+    assert admin_client.get("/admin/submissions/entry/").status_code == 200
