@@ -63,7 +63,7 @@ def test_a_feedback_tape_may_not_give_the_hidden_one_away(opened, admin_client):
     assert "Split it at" in confirm(admin_client, season, days(0, 0), use="split")
     assert "No bot can be ranked" in confirm(admin_client, season, use="live")
     assert "is too short" in admin_client.get("/admin/").text
-    assert "same times" in confirm(admin_client, season, days(0), use="feedback")
+    assert "give away the hidden tape" in confirm(admin_client, season, days(0), use="feedback")
     assert season.tapes.count() == 1
 
 
