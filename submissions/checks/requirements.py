@@ -1,10 +1,11 @@
 """The allow-list, and the pins in a package's requirements.txt."""
 
-import json
 import re
 from collections.abc import Iterable
+from textwrap import shorten
 from typing import NamedTuple
 
+import webencodings
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -52,12 +53,17 @@ _SANDBOX = {
 }
 # Packaging tools that a freeze lists, and that no bot runs with.
 _TOOLS = ("distribute", "pip", "pkg-resources", "setuptools", "uv", "wheel")
+# How a freeze lists Zorlek itself: as a release or a file, or as an editable install.
+_ZORLEK = re.compile(
+    r"^[ \t]*zorlek[-_.]arena(?![\w.-]).*|^-e .*#egg=zorlek[-_.]arena\b.*"
+    r"|^# Editable [^(\n]*\(zorlek[-_.]arena==.*\n(?:#.*\n)?-e .*",
+    re.IGNORECASE | re.MULTILINE,
+)
 # Zorlek locks each pin to the index's own hashes, so a builder's are not needed.
 _HASH = re.compile(r"(?:^|\s)--hash[= ]\s*\w+:[0-9A-Fa-f]+(?!\S)")
 _HINTS = {
     "sklearn": "Its name is scikit-learn.",
     "zorlek": "Remove the line: zorlek.sdk is always there.",
-    "zorlek-arena": "Remove the line: zorlek.sdk is always there.",
 }
 
 
@@ -84,10 +90,12 @@ class Pins(NamedTuple):
 def read_pins(path: str, data: bytes) -> Pins:
     if len(data) > MAX_BYTES:
         return Pins({}, set(), [Problem(path, 0, "This file is larger than 256 KB.")], [])
-    # PowerShell writes the output of `pip freeze` as UTF-16.
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    # It follows a byte-order mark. PowerShell writes the output of `pip freeze` as UTF-16.
+    text, _ = webencodings.decode(data, "utf-8")
+    text = re.sub(r"\r\n?", "\n", text)
+    text, has_zorlek = _ZORLEK.subn(lambda found: "\n" * found[0].count("\n"), text)
     problems, notes, wanted = [], [], []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         line = _HASH.sub("", line.partition("#")[0].strip().removesuffix("\\")).strip()
         if (tool := canonicalize_name(re.split(r"[^\w.-]", line)[0])) in _TOOLS:
             notes.append(Problem(path, number, f"{tool} is a packaging tool, so it is ignored."))
@@ -99,6 +107,12 @@ def read_pins(path: str, data: bytes) -> Pins:
             problems.append(Problem(path, number, str(error)))
     named = {name for _, name, _ in wanted}
     permitted = with_dependencies(named & ALLOWED.keys()) | ALLOWED.keys()
+    if has_zorlek:
+        # Such a freeze also lists all that Zorlek needs. A bot that imports one is still refused.
+        ignored = ", ".join(["zorlek-arena", *sorted(named - permitted)])
+        note = f"This is a freeze with Zorlek in it, so these pins are ignored: {ignored}."
+        notes.append(Problem(path, 0, shorten(note, MAX_LINE, placeholder=" and more.")))
+        wanted, named = [each for each in wanted if each[1] in permitted], named & permitted
     pins: dict[str, str] = {}
     for number, name, requirement in wanted:
         try:

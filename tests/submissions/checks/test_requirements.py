@@ -30,6 +30,22 @@ def test_requirements_as_people_write_them_give_the_same_pins(contents):
     assert package.pins == {"numpy": "2.2.6", "scikit-learn": "1.5.2"}
 
 
+@pytest.mark.parametrize(
+    "zorlek",
+    [
+        "zorlek-arena==0.1.0",
+        "zorlek_arena @ file:///home/ada/zorlek",
+        "-e git+https://example.org/zorlek.git@abc#egg=zorlek_arena",
+        "# Editable install with no version control (zorlek-arena==0.2.0)\n-e /home/ada/zorlek",
+    ],
+)
+def test_a_freeze_with_zorlek_in_it_keeps_only_the_allowed_pins(zorlek):
+    files = {"bot.py": BOT, "requirements.txt": f"Django==5.2\n{zorlek}\nnumpy==2.2.6\n"}
+    assert accepted(files).pins == {"numpy": "2.2.6"}
+    [problem] = refused(files | {"bot.py": f"import django\n{BOT}"}).problems
+    assert "django" in problem
+
+
 def test_no_file_means_no_dependencies():
     assert accepted({"bot.py": BOT}).pins == {}
 
@@ -55,7 +71,7 @@ def test_a_freeze_may_pin_the_allowed_packages_own_dependencies():
         ("requests==2.32.0", "requests is not on the allow-list"),
         ("sklearn==0.0", "Its name is scikit-learn"),
         ("pytz==2024.2", "only beside pandas"),
-        ("zorlek-arena==0.1.0", "always there"),
+        ("zorlek==0.1.0", "always there"),
         ("pandas @ https://example.org/pandas.whl", "URLs"),
         ("git+https://example.org/x.git#egg=pandas", "URLs"),
         ("./vendor/pandas", "URLs and paths"),
