@@ -15,6 +15,7 @@ from zorlek.lib.errors import PlatformError, Refused
 
 UNIT = "ZORLEK"
 NAME_BYTES, URL_BYTES, NOTE_BYTES = 32, 96, 1024
+FIELD_BYTES = 650  # at most, of a signed creation apart from its note
 POLLS, POLL_S = 30, 1.0
 
 
@@ -91,7 +92,7 @@ class Issuer:
             raise Refused(f"An asset holds {URL_BYTES} bytes of URL and {NOTE_BYTES} of metadata.")
         creation = transaction.AssetCreateTxn(
             self.address,
-            self._node.parameters(self._network),
+            self._parameters(medal),
             total=1,
             decimals=0,
             default_frozen=False,  # with no clawback, a holding that starts frozen cannot receive
@@ -107,7 +108,7 @@ class Issuer:
 
     def _delivery(self, token: AwardToken, medal: Medal, winner: str) -> list[str]:
         """An atomic group that sends the asset, freezes it, and gives up the power to unfreeze."""
-        me, asset, parameters = self.address, token.asset_id, self._node.parameters(self._network)
+        me, asset, parameters = self.address, token.asset_id, self._parameters(medal)
         roles = {"manager": me, "reserve": me, "freeze": "", "clawback": ""}
         group = [
             transaction.AssetTransferTxn(me, parameters, winner, 1, asset),
@@ -115,6 +116,9 @@ class Issuer:
             transaction.AssetUpdateTxn(me, parameters, asset, note=medal.note, **roles),
         ]
         return self._signed(transaction.assign_group_id(group))
+
+    def _parameters(self, medal: Medal) -> transaction.SuggestedParams:
+        return self._node.parameters(self._network, FIELD_BYTES + len(medal.note))
 
     def _signed(self, group: list[transaction.Transaction]) -> list[str]:
         signed = self._signer.sign_transactions(group, list(range(len(group))))

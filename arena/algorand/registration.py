@@ -12,7 +12,7 @@ from django.db.models import F
 
 from arena.algorand.clients.budget import indexer_for
 from arena.algorand.clients.indexer import Account, Block
-from arena.algorand.transactions import amounts_as_text, read_address
+from arena.algorand.transactions import NO_FALCON, amounts_as_text, read_address
 from arena.models import Challenge, Holding, Ledger, Wallet
 from seasons.models import Season
 from submissions.entries import check_may_join, enter
@@ -73,7 +73,7 @@ def register(
     unused.update(tries=F("tries") + 1)
     if not util.verify_bytes(asked.message.encode(), signature, account.signer):
         rekeyed = f" The account is rekeyed, so {account.signer} must sign."
-        hint = rekeyed if account.signer != asked.address else ""
+        hint = rekeyed if account.signer != asked.address else f" {NO_FALCON}"
         raise Refused(f"That is not this address's signature of this challenge.{hint}")
     if len(account.holdings) > MOST_ASSETS:
         raise Refused(f"An account may enter with at most {MOST_ASSETS} assets. Use a fresh one.")

@@ -11,6 +11,8 @@ from algosdk import encoding, error
 from zorlek.lib.errors import InputError
 
 ALGO = 0
+# Nothing in the words tells the two kinds of key apart, so this is said wherever it could be why.
+NO_FALCON = "Falcon accounts are not supported: their 25 words give another address."
 NOBODY = ""  # the other end of rewards and of a new asset's supply
 
 BODIES = {

@@ -13,7 +13,7 @@ from algosdk import encoding
 
 from arena.algorand.clients.service import Declined
 from arena.algorand.swaps import MOST_ROUNDS, Amount, BadGroup, Deal, check_group
-from arena.algorand.transactions import Json, read_address, whole
+from arena.algorand.transactions import NO_FALCON, Json, read_address, whole
 from zorlek.chain.wallet import Wallet
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.http import http_client
@@ -95,6 +95,9 @@ class Client:
         """`attest`: I am 18 or over, and the bot is my own work, not a signal's wrapper."""
         wallet = self.wallet
         with _understood():
+            if not wallet.is_funded():
+                # An entry keeps its address, so a wrong one must be caught first.
+                raise Refused(f"{wallet.address} has no ALGO. Fund it first. {NO_FALCON}")
             asked = self._ask("POST", "/challenges", address=wallet.address)
             opening = (
                 f"Enter {wallet.address} on Algorand {wallet.network} in the season {self.season}"

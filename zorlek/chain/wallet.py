@@ -70,6 +70,9 @@ class Wallet:
             )
         return params
 
+    def is_funded(self) -> bool:
+        return bool(self.node.get(f"/v2/accounts/{self.address}")["amount"])
+
     def balances(self) -> dict[int, int]:
         """What it can spend, in base units, of ALGO and of each asset that it has opted in to."""
         state = self.node.get(f"/v2/accounts/{self.address}")

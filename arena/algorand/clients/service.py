@@ -14,6 +14,7 @@ from zorlek.lib.http import RetryPolicy, Unavailable, http_client, retry_after
 RETRIES = RetryPolicy(longest_pause=10)
 TIMEOUT_S = 20.0
 VALID_ROUNDS = 100
+TRANSFER_BYTES = 400  # at most, signed, in a group, with an offer's note and a rekeyed sender
 
 
 class Forbidden(PlatformError):
@@ -87,13 +88,14 @@ class Service:
 class Node(Service):
     name = "The node"
 
-    def parameters(self, network: str) -> SuggestedParams:
+    def parameters(self, network: str, size: int = TRANSFER_BYTES) -> SuggestedParams:
+        """For transactions of up to `size` bytes. A congested node also charges by the byte."""
         answer = self.get("/v2/transactions/params")
         if not answer["genesis-id"].startswith(network):
             raise PlatformError(f"The {network} node follows {answer['genesis-id']!r}.")
         first = answer["last-round"]
         return SuggestedParams(
-            answer["min-fee"],
+            max(answer["min-fee"], answer["fee"] * size),
             first,
             first + VALID_ROUNDS,
             answer["genesis-hash"],

@@ -119,3 +119,11 @@ def test_what_the_command_refuses(world, award, monkeypatch):
     Award.objects.update(revoked_at=world.chain.now)
     with pytest.raises(CommandError, match="has no awards"):
         mint()
+
+
+def test_an_award_is_delivered_through_a_congested_node(world, award):
+    world.services.node.fee_per_byte = 20
+    mint()
+    asset = opt_in(world.chain, award.entry.address)
+    mint()
+    assert (award.entry.address, asset) in world.services.node.frozen

@@ -19,11 +19,13 @@ ROLES = ("manager", "reserve", "freeze", "clawback")
 class Node:
     def __init__(self, chain):
         self.chain, self.frozen, self.notes = chain, set(), {}
+        self.fee_per_byte = 0  # above 0 under congestion
         self._lock = threading.Lock()
 
     def parameters(self):
         genesis = {"genesis-id": f"{self.chain.network}-v1.0", "genesis-hash": b64(bytes(32))}
-        return {"min-fee": 1000, "fee": 0, "last-round": self.chain.round, **genesis}
+        fees = {"min-fee": 1000, "fee": self.fee_per_byte}
+        return {"last-round": self.chain.round, **fees, **genesis}
 
     def get(self, path):
         chain = self.chain
@@ -83,6 +85,8 @@ class Node:
                 yield "txn dead"
             if txn.genesis_hash != self.parameters()["genesis-hash"]:
                 yield "wrong genesis hash"
+            if txn.fee < self.fee_per_byte * len(base64.b64decode(encoding.msgpack_encode(each))):
+                yield "fee below threshold"
             held = move(txn.sender, 0, -txn.fee)
             if txn.type in ("pay", "axfer"):
                 asset, amount = (0, txn.amt) if txn.type == "pay" else (txn.index, txn.amount)

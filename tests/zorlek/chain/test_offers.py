@@ -117,3 +117,20 @@ def test_the_seasons_page_shows_public_offers_with_their_edge(market):
     assert ("+1.00%" in page, "&lt;b&gt;Cheap" in page, "Between us" in page) == (True, True, False)
     ChainOffer.objects.update(message_hidden=True)
     assert "Cheap" not in httpx.get(f"{market.site}/seasons/agora/").text
+
+
+def test_a_congested_node_is_paid_by_the_byte_up_to_the_wallets_limit(market):
+    ada, bo = market.client("Ada"), market.client("Bo", usdc=0)
+    market.services.node.fee_per_byte = 10
+    bo.accept(ada.post(usdc(market), FIVE_ALGO))
+    assert [done.problem for done in ada.settle()] == [""]
+    market.services.node.fee_per_byte = 20
+    with pytest.raises(Refused, match="8,000 microALGO"):
+        ada.post(usdc(market), FIVE_ALGO)
+
+
+def test_words_that_give_an_empty_address_do_not_register(market):
+    ada = market.client("Ada")
+    market.chain.balances[ada.wallet.address].clear()
+    with pytest.raises(Refused, match="Falcon accounts are not supported"):
+        ada.register("Ada", attest=True)

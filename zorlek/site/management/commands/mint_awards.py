@@ -25,6 +25,7 @@ class Command(BaseCommand):
     help = (
         "Mint a season's awards as frozen one-unit Algorand assets, and send each whose winner has"
         f" opted in. Safe to run again. The issuer's 25 words are read from {KEY_VARIABLE}."
+        " Falcon accounts are not supported."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
