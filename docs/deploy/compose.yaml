@@ -1,4 +1,5 @@
-# In this folder: ZORLEK_HOST=arena.example.org POSTGRES_PASSWORD=... docker compose up -d
+# Put ZORLEK_HOST, POSTGRES_PASSWORD and any other settings in a file .env in this folder.
+# Then, here: docker compose up -d
 services:
   zorlek:
     build:
@@ -13,10 +14,15 @@ services:
       - seccomp=unconfined
       # On Ubuntu 24.04, load bwrap.apparmor on the host and set this to zorlek-container.
       - apparmor=${ZORLEK_APPARMOR:-unconfined}
+    env_file:
+      - path: .env
+        required: false
     environment:
       ZORLEK_SITE_URL: https://${ZORLEK_HOST:?}
       ZORLEK_EMAIL_URL: ${ZORLEK_EMAIL_URL:-}
-      DATABASE_URL: postgres://zorlek:${POSTGRES_PASSWORD:?}@postgres/zorlek
+      DATABASE_URL: postgres://zorlek@postgres/zorlek
+      # Outside the URL, a password may have any character.
+      PGPASSWORD: ${POSTGRES_PASSWORD:?}
     volumes: [zorlek:/srv/zorlek]
 
   postgres:

@@ -1,7 +1,7 @@
 import json
 from datetime import UTC, datetime
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -22,11 +22,15 @@ _STYLES = {"ok": "green", "warning": "yellow", "fault": "bold red"}
 @app.command()
 def doctor(
     as_json: AsJson = False,
+    mail_to: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Send a test message there.")
+    ] = None,
 ) -> None:
-    """Check a deployment and this machine: feed, workers, runs, sandbox, disk and settings."""
+    """Check a deployment and this machine: feed, workers, runs, sandbox, disk, mail, settings."""
     set_up_django()
     # It imports models, so it must wait until Django is set up.
-    checks, lags = import_module("zorlek.site.operations.doctor").examine(datetime.now(UTC))
+    examine = import_module("zorlek.site.operations.doctor").examine
+    checks, lags = examine(datetime.now(UTC), mail_to)
     checks = [*checks, _engine()]
     runs = [
         {"run": run.pk, "bot": run.entry.bot.name, "state": state, "lag": seconds}

@@ -1,7 +1,7 @@
 """Signing up and signing in."""
 
 from zorlek.settings.environment import DEMO, env
-from zorlek.settings.web import SENDS_MAIL
+from zorlek.settings.mail import SENDS_MAIL
 
 AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",

@@ -1,7 +1,4 @@
-"""Pages, their security headers, and mail.
-
-The API.
-"""
+"""Pages, their security headers, and the API."""
 
 from urllib.parse import urlsplit
 
@@ -88,17 +85,5 @@ TEMPLATES = [
         },
     }
 ]
-
-_mail = env.email_url_config(env.str("ZORLEK_EMAIL_URL", "") or "dummymail://")
-SENDS_MAIL = "dummy" not in _mail["EMAIL_BACKEND"]
-EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
-EMAIL_HOST = _mail["EMAIL_HOST"]
-EMAIL_PORT = _mail["EMAIL_PORT"]
-EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"]
-EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_PASSWORD"]
-EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
-EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
-EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("ZORLEK_EMAIL_FROM", f"Zorlek <zorlek@{_site.hostname}>")
 
 API_REQUESTS_PER_MINUTE = env.int("ZORLEK_API_REQUESTS_PER_MINUTE", 300)

@@ -4,11 +4,14 @@ import re
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
 from submissions.notices import notify, send_mail
 from tests.support.rows import make_user
 from tests.support.smtp import MailServer
+from zorlek.settings.mail import mail_server
+from zorlek.site.operations.doctor import check_mail
 
 pytestmark = pytest.mark.django_db
 
@@ -76,3 +79,41 @@ def test_notices_arrive_whole_and_a_refused_address_holds_up_no_other(mail):
     assert (message["To"], message["Bcc"]) == ("bob@example.org", None)
     assert message["Subject"] == "[Zorlek] Émile 熊 Bcc: eve@example.org"
     assert message.get_content().splitlines()[:2] == [".", "Σ won."]
+
+
+@pytest.mark.parametrize(
+    ("url", "port", "encryption"),
+    [
+        ("smtps://host:465", 465, ["SSL"]),
+        ("smtps://host", 465, ["SSL"]),
+        ("smtps://host:587", 587, ["TLS"]),
+        ("smtp+ssl://host:2465", 2465, ["SSL"]),
+        ("smtp+tls://host", 587, ["TLS"]),
+        ("smtp://host", 25, []),
+    ],
+)
+def test_a_mail_url_gives_the_port_and_its_encryption(url, port, encryption):
+    server = mail_server(url)
+    assert server["EMAIL_PORT"] == port
+    assert [each for each in ("SSL", "TLS") if server[f"EMAIL_USE_{each}"]] == encryption
+
+
+@pytest.mark.parametrize("password", ["a/b+c#d?e@f:[", "a%2Fb%2Bc%23d%3Fe%40f%3A%5B"])
+def test_a_mail_password_is_pasted_or_encoded(password):
+    server = mail_server(f"smtp+tls://ada@example.org:{password}@host")
+    login = [server[f"EMAIL_{each}"] for each in ("HOST_USER", "HOST_PASSWORD", "HOST")]
+    assert login == ["ada@example.org", "a/b+c#d?e@f:[", "host"]
+
+
+def test_a_bad_mail_url_is_named_and_not_repeated():
+    with pytest.raises(ImproperlyConfigured, match="ZORLEK_EMAIL_URL") as error:
+        mail_server("smtp://ada:secret")
+    assert "secret" not in str(error.value)
+
+
+def test_doctor_sends_a_test_message_when_given_an_address(mail):
+    assert (check_mail(None).level, mail.inbox) == ("ok", [])
+    assert check_mail("ada@example.org").level == "ok"
+    assert [message["To"] for message in mail.inbox] == ["ada@example.org"]
+    mail.refused.add("ada@example.org")
+    assert check_mail("ada@example.org").level == "fault"

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core import mail
 from django.core.checks import run_checks
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -13,10 +14,12 @@ from zorlek.site.operations.machines import examine_this_machine
 from zorlek.site.operations.status import Status, status
 
 
-def examine(now: datetime) -> Status:
+def examine(now: datetime, mail_to: str | None = None) -> Status:
     """Without a usable database, it still reports on the rest."""
     database, here = _database(), examine_this_machine()
     local = [database, _settings(), *here]
+    if settings.SENDS_MAIL or mail_to:
+        local.append(check_mail(mail_to))
     if database.level != "ok":
         return Status(local, [])
     checks, lags = status(now)
@@ -29,6 +32,25 @@ def examine(now: datetime) -> Status:
         if check.name not in repeated or (check.level == "fault" and check.name not in faults)
     ]
     return Status([*local, _alerts(), *shared], lags)
+
+
+def check_mail(to: str | None) -> Check:
+    """Log in to the mail server, and send a test message if there is an address for it."""
+    if not settings.SENDS_MAIL:
+        return Check("Mail server", "fault", "No test message was sent.", "Set ZORLEK_EMAIL_URL.")
+    server = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}"
+    try:
+        with mail.get_connection() as opened:
+            if to:
+                body = f"zorlek doctor sent this from {settings.SITE_URL}. Mail works."
+                mail.send_mail("A test message", body, None, [to], connection=opened)
+    except (OSError, ValueError) as error:
+        return Check("Mail server", "fault", f"Mail cannot be sent through {server}.", str(error))
+    if to:
+        return Check("Mail server", "ok", f"{server} took a test message for {to}.")
+    return Check(
+        "Mail server", "ok", f"{server} answers.", "--mail-to ADDRESS sends a test message."
+    )
 
 
 def _database() -> Check:
