@@ -10,6 +10,7 @@ from django.db.models import Q
 from seasons.models import DiscordPost, Season
 from zorlek.lib.errors import InputError
 from zorlek.lib.http import http_client
+from zorlek.lib.release import VERSION
 
 MAX_LENGTH = 2_000  # Discord's limit, which is safest counted in UTF-16 units
 RETRY_AFTER = timedelta(minutes=2)
@@ -20,6 +21,9 @@ WEBHOOK = re.compile(
     r"(/webhooks/\d+/[\w-]+)/?(?:\?(thread_id=\d+))?",
     re.ASCII,
 )
+# Brackets belong to a link only in pairs, and closing punctuation belongs to the sentence.
+LINK = re.compile(r"(https?://(?:[^\s<>()\[\]]|\([^\s<>()]*\))+(?<![.,:;!?'\"*]))")
+GONE = "Discord has no such webhook (404), so it was taken off the season. Give it a new one."
 
 
 def endpoint(webhook: str) -> str:
@@ -30,13 +34,21 @@ def endpoint(webhook: str) -> str:
             "That is not a webhook. In Discord, open the channel's settings, then Integrations, "
             "and copy an address that starts with https://discord.com/api/webhooks/."
         )
-    return f"{settings.DISCORD_URL}/api{match[1]}?{match[2] or ''}".rstrip("?")
+    # Without `wait`, Discord reports success even for a message that it did not save.
+    query = "&".join(filter(None, ["wait=true", match[2]]))
+    return f"{settings.DISCORD_URL}/api/v10{match[1]}?{query}"
 
 
 def literal(text: str) -> str:
     """Users' text, with no formatting or link, and with nothing that even looks like a mention."""
     escaped = re.sub(r"([\\*_~`|<>\[\]#:-])", r"\\\1", text)
     return escaped.replace("@", "@\u200b")
+
+
+def with_links(text: str) -> str:
+    """As `literal`, but a web address stays a link, which shows where it leads."""
+    parts = LINK.split(text)
+    return "".join(f"<{part}>" if at % 2 else literal(part) for at, part in enumerate(parts))
 
 
 def post(season: Season, key: str, text: str, link: str, now: datetime) -> None:
@@ -46,7 +58,8 @@ def post(season: Season, key: str, text: str, link: str, now: datetime) -> None:
     ending = f"\n<{settings.SITE_URL}{link}>"
     room = 2 * (MAX_LENGTH - len(ending) - 1)
     if len(encoded := text.encode("utf-16-le")) > room:
-        text = encoded[:room].decode("utf-16-le", "ignore").rstrip("\\") + "…"
+        text = encoded[:room].decode("utf-16-le", "ignore")
+        text = re.sub(r"<https?://[^\s>]*\Z", "", text).rstrip("\\") + "…"  # no half of a link
     season.discord_posts.get_or_create(key=key, defaults={"text": text + ending, "created_at": now})
 
 
@@ -61,6 +74,10 @@ def send_posts(now: datetime) -> None:
                 break
             failure = _send(season.discord_webhook, each.text)
             unsent.filter(pk=each.pk).update(failure=failure, sent_at=None if failure else now)
+            if failure == GONE:
+                # Discord restricts a client that goes on using a deleted webhook.
+                same = Season.objects.filter(pk=season.pk, discord_webhook=season.discord_webhook)
+                same.update(discord_webhook="")
             if failure:
                 break
 
@@ -68,9 +85,12 @@ def send_posts(now: datetime) -> None:
 def _send(webhook: str, text: str) -> str:
     """Why it failed, if it did. The webhook's address is a secret, so no message repeats it."""
     message = {"content": text, "allowed_mentions": {"parse": []}}
+    headers = {"User-Agent": f"DiscordBot ({settings.SITE_URL}, {VERSION})"}
     try:
-        with http_client(timeout=10) as client:
+        with http_client(headers=headers, timeout=10) as client:
             response = client.post(endpoint(webhook), json=message)
     except (httpx.HTTPError, InputError) as error:
         return f"Discord was not reached ({type(error).__name__})."
+    if response.status_code == httpx.codes.NOT_FOUND:
+        return GONE
     return "" if response.is_success else f"Discord answered with status {response.status_code}."

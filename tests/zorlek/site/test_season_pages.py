@@ -218,7 +218,9 @@ def test_a_profile_has_daily_closes_and_a_picture_for_chats(client, settings):
     page = client.get("/bots/bull/")
     assert "2027-01-16 10,570.58 +590.00 +5.91% 2027-01-15 9,980.58" in text_of(page)
     for path in ("/bots/bull/", "/bots/bear/", "/seasons/season/"):
-        image = re.search(r'og:image" content="(.*?)"', client.get(path).text)[1]
+        tags = dict(re.findall(r'og:(\w+)" content="(.*?)"', client.get(path).text))
+        assert (tags["type"], tags["url"]) == ("website", settings.SITE_URL + path)
+        image = tags["image"]
         png = client.get(image.removeprefix(settings.SITE_URL)).content
         assert Image.open(io.BytesIO(png)).size == (1200, 630)
 

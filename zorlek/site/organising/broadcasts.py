@@ -44,7 +44,7 @@ def pass_on(announcement: Announcement, now: datetime) -> None:
     }
     key, link = _key(announcement), announcement.get_absolute_url()
     notify(told, key, subject_of(announcement), body, now, link)
-    text = f"**{literal(season.name)}: {literal(title)}**\n{literal(body)}"
+    text = f"**{literal(season.name)}: {literal(title)}**\n{discord.with_links(body)}"
     discord.post(season, key, text, link, now)
 
 
