@@ -87,7 +87,10 @@ def _results(rows: Rows) -> Iterator[Result]:
 def _name(text: str) -> str:
     if not text:
         raise ValueError("is empty")
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    name = " ".join(unicodedata.normalize("NFKC", text).split())
+    if any(unicodedata.category(char) == "Cc" for char in name):
+        raise ValueError("has a control character")
+    return name
 
 
 def _identity(name: str) -> str:

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import re
+import unicodedata
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -105,7 +106,7 @@ def in_batches(sized: Iterable[tuple[int, T]]) -> Iterator[list[T]]:
 
 def column_key(column: str) -> str:
     """`Market ID`, `marketId` and `market_id` are one column."""
-    return re.sub(r"[\s_-]", "", column).casefold()
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", column)).casefold()
 
 
 @contextmanager

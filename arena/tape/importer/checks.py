@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from arena.tape.block import MarketInfo, TapeSource
-from arena.tape.importer.outcomes import outcome_key
+from arena.tape.importer.outcomes import also_written, outcome_key
 from arena.tape.importer.resolutions import Settlement
 from arena.tape.signals import Signals
 from seasons.rules import ONE
@@ -43,7 +43,7 @@ def check_facts(facts: Mapping[str, MarketInfo], tape: TapeSource) -> list[str]:
         spellings: dict[str, str] = {}
         for name in filter(None, (getattr(info, kind) for info in facts.values())):
             if (other := spellings.setdefault(outcome_key(name), name)) != name:
-                raise InputError(f"--markets: the {kind} {name!r} is also written {other!r}.")
+                raise InputError(f"--markets: the {kind} {also_written(name, other)}.")
     missing = [name for name in tape.markets if name not in facts]
     return [f"Markets that --markets lacks: {_counted(missing)}"] if missing else []
 

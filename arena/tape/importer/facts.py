@@ -22,6 +22,7 @@ from arena.tape.importer.times import in_zone, known_at
 from zorlek.lib import cells
 from zorlek.lib.errors import InputError
 from zorlek.lib.tables import MissingColumns, Rows
+from zorlek.lib.text import printable
 
 FACT_COLUMNS = {
     "question": "question title",
@@ -80,6 +81,8 @@ def read_facts(path: Path, zone: tzinfo | None = None) -> Facts:
 
     for rows in read_rows(path, choose, FACT_COLUMNS, path.name):
         facts.add(rows, rows.read("market_id", _market_id), zone)
+    if not facts.markets:
+        raise InputError(f"{path.name} has no rows.")
     return facts
 
 
@@ -88,7 +91,7 @@ def _fact(name: str, style: cells.Style, text: str) -> Any:
     if text.lower() in cells.EMPTY:
         return None
     parsers: dict[str, Callable[[str], Any]] = {
-        "question": lambda text: " ".join(unescaped(text).split())[:MAX_QUESTION],
+        "question": lambda text: " ".join(printable(unescaped(text)).split())[:MAX_QUESTION],
         "outcomes": _outcomes,
         "end_ts": lambda text: int(known_at(style, text)),
         "exclusive": _flag,

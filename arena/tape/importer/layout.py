@@ -56,6 +56,7 @@ _UNLIKELY = re.compile(r"(^|[_. ])(no|down)|size|qty|depth|volume|count|remainin
 _QUOTES = (("bid", "ask"), ("bids", "asks"), ("price",))
 _DATE = re.compile(r"(date|day)(utc|\(.*\))?")
 _TIME = re.compile(r"(time|timeofday)(utc|\(.*\))?")
+_ZONED_TIME = re.compile(r"(time|datetime|timestamp)\(.*\)")
 _ANY_TIME = re.compile(r"(date|day|time|datetime|timestamp)(utc|\(.*\))?")
 # A table with one of these words in a heading does not have a market in every column.
 _NOT_A_MARKET = re.compile(
@@ -130,6 +131,9 @@ class Layout:
                 found[ours] = theirs
         if "date" not in self.mapping:
             found |= _date_and_time(columns, found.get("ts", ""))
+        zoned = [each for key, each in columns.items() if _ZONED_TIME.fullmatch(key)]
+        if len(zoned) == 1 and "ts" not in {*found, *self.mapping}:
+            found["ts"] = zoned[0]
         if re.search("yes|up", found.get("bid", found.get("price", "")), re.IGNORECASE):
             # These are one outcome's prices, so a column called `side` means something else.
             for ours in {"token", "outcome"} - self.mapping.keys():

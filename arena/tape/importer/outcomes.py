@@ -43,7 +43,14 @@ class Spellings:
 
     def add(self, market_id: str) -> None:
         if (other := self._seen.setdefault(outcome_key(market_id), market_id)) != market_id:
-            raise ValueError(f"{market_id!r} is also written {other!r}")
+            raise ValueError(also_written(market_id, other))
+
+
+def also_written(name: str, other: str) -> str:
+    if unicodedata.normalize("NFC", name) == unicodedata.normalize("NFC", other):
+        # They look alike on a screen.
+        return f"{name!a} is also written {other!a}, with its accents encoded another way"
+    return f"{name!r} is also written {other!r}"
 
 
 def outcome_key(name: str) -> str:

@@ -137,6 +137,8 @@ def read_resolutions(path: Path, aliases: Mapping[str, Alias], zone: tzinfo | No
                 stated[result] = times[at], rows.place(at)
         if count > MAX_RESULTS:
             raise InputError(f"{path.name} has over {MAX_RESULTS:,} results.")
+    if not settlement.results:
+        raise InputError(f"{path.name} has no row with a result.")
     return settlement
 
 

@@ -80,8 +80,9 @@ class Tables:
         self.facts.add(rows, ids, self.layout.zone)
         if "side" in rows.columns:
             self._refuse_both_sides(rows, ids)
+        ts = clock.times(rows)  # first, so that a row of totals is not blamed on its prices
         values = {name: self._numbers(rows, name) for name in (*raw.VALUES, "price")}
-        columns = {"ts": clock.times(rows), **values, **self._best_levels(rows)}
+        columns = {"ts": ts, **values, **self._best_levels(rows)}
         self.used_spread |= "price" in rows.columns
         check.add(rows, columns)
         batch = Batch(ids, columns, rows.place)

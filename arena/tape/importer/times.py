@@ -59,7 +59,8 @@ def in_zone(rows: Rows, column: str, zone: tzinfo | None) -> Rows:
         joined = [
             f"{day} {text}" if day and _TIME_OF_DAY.match(text) else text for day, text in pairs
         ]
-        rows = replace(rows, columns={**rows.columns, column: joined})
+        headings = {**rows.headings, column: heading}
+        rows = replace(rows, columns={**rows.columns, column: joined}, headings=headings)
     if zone and not _NAMES_UTC.search(heading.lower()):
         return replace(rows, style=replace(rows.style, zone=zone))
     if _NAMES_ZONE.search(heading.lower()):
