@@ -73,12 +73,13 @@ def _lock(season: Season, now: datetime) -> Closing:
 
 def _revise(closing: Closing, now: datetime) -> None:
     season = closing.season
+    before = split.balances(season)
     revision = standings.revise(season, _explain(closing), now)
     closing.last_decision = _latest(season)
     if closing.released_at is None:
         split.draft(revision)
     else:
-        split.reassign(revision, now)
+        split.reassign(season, before, now)
     if closing.finalised_at:
         grants.grant(season, now)
 

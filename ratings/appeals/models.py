@@ -319,10 +319,9 @@ class Payout(models.Model):
         return f"{self.usdc} USDC to {self.entry}"
 
     @property
-    def usdc(self) -> Decimal:
-        return Decimal(self.amount) / ONE
+    def is_owed(self) -> bool:
+        return not (self.tx_hash or self.superseded)
 
     @property
-    def decimals(self) -> int:
-        """Enough to show the amount exactly."""
-        return 6 if self.amount % (ONE // 100) else 2
+    def usdc(self) -> Decimal:
+        return Decimal(self.amount) / ONE

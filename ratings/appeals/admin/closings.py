@@ -14,7 +14,7 @@ from django.utils import timezone
 from ratings.appeals import closing
 from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from ratings.appeals.models import Closing
-from ratings.appeals.prizes import payouts
+from ratings.appeals.prizes import payouts, split
 from submissions.models import Flag
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import attachment, signed_in
@@ -43,11 +43,12 @@ class Record(Action):
     )
 
     def is_offered(self) -> bool:
-        return bool(self.row.released_at) and payouts.owed(self.row.season).exists()
+        return bool(self.row.released_at)
 
     def act(self, **fields: Any) -> str:
         paid = payouts.record(self.row.season, fields["text"], self.by, self.now)
-        return f"Recorded as paid: {', '.join(payout.entry.bot.name for payout in paid)}."
+        amounts = "; ".join(f"{payout.usdc:,f} USDC to {payout.entry.bot}" for payout in paid)
+        return f"Recorded as paid: {amounts}."
 
 
 @admin.register(Closing)
@@ -74,6 +75,8 @@ class ClosingAdmin(ActionPageAdmin):
             "due": season.closes + payouts.DUE_AFTER,
             "flags": flags.defer("evidence"),
             "payouts": [(p, payouts.address_of(p.entry)) for p in payouts.listed(season)],
+            "balances": split.balances(season).values(),
+            "is_owing": payouts.owed(season).exists(),
         }
 
     def get_urls(self) -> list[URLPattern]:

@@ -11,7 +11,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from ratings import standings
 from ratings.appeals import closing
 from ratings.appeals.guards import require_maintainer
 from ratings.appeals.models import Closing, Payout, PayoutAddress
@@ -54,8 +53,8 @@ def release(season: Season, by: User, now: datetime) -> None:
     _require_clear(season, now)
     if not Closing.objects.filter(season=season, released_at=None).update(released_at=now):
         return
-    for payout in owed(season):
-        split.tell_winner(payout, now)
+    for balance in split.balances(season).values():
+        split.tell_winner(balance, now)
 
 
 def sheet(season: Season, by: User, now: datetime) -> Iterator[str]:
@@ -71,7 +70,7 @@ def sheet(season: Season, by: User, now: datetime) -> Iterator[str]:
 
 
 def record(season: Season, text: str, by: User, now: datetime) -> list[Payout]:
-    """Mark as paid every prize that this transaction's receipt shows paid."""
+    """Count all the USDC that this transaction's receipt shows going to winners."""
     _require_released(season, by, now)
     tx_hash = parse_hash(text)
     if not settings.POLYGON_RPC_URL:
@@ -89,26 +88,44 @@ def _settle(
 ) -> list[Payout]:
     season.take_turn()
     used = set(Payout.objects.filter(tx_hash=tx_hash).values_list("log_index", flat=True))
-    paid = []
+    fresh = [each for each in transfers if each.amount and each.log_index not in used]
+    before = split.balances(season)
     # A sheet from before a revision may have been paid, and that must be on the record too.
-    for payout in season.payouts.filter(tx_hash="").order_by("superseded", "rank", "pk"):
-        receivers = _receivers(payout)
-        for transfer in transfers:
-            is_its = transfer.receiver in receivers and transfer.amount == payout.amount
-            if is_its and transfer.log_index not in used:
-                used.add(transfer.log_index)
-                paid.append(_mark_paid(payout, tx_hash, transfer, by, now))
-                break
+    unpaid = Payout.objects.filter(tx_hash="", season__closing__released_at__isnull=False)
+    unpaid = unpaid.order_by("superseded", "rank", "pk")
+    exact = _take_exact(fresh, unpaid.filter(season=season))
+    _take_exact(fresh, unpaid.exclude(season=season))  # one transaction may pay several seasons
+    winners = list(season.payouts.order_by("tx_hash", "superseded", "rank"))
+    inexact = [
+        (Payout(season=season, entry=row.entry, rank=row.rank, amount=each.amount), each)
+        for each in fresh
+        if (row := next((row for row in winners if each.receiver in _receivers(row)), None))
+    ]
+    paid = [_mark_paid(payout, tx_hash, each, by, now) for payout, each in exact + inexact]
     if not paid and used:
         raise Refused("That transaction is recorded already.")
     if not paid:
         raise Refused(
-            "That transaction pays no prize that is owed: none of its transfers is of the right "
-            "USDC, in the exact amount, to a winner's address."
+            f"That transaction pays no prize of {season}: none of its transfers is of the right "
+            "USDC to a winner's address."
         )
-    if season.payouts.filter(superseded=True).exists() and (latest := standings.latest(season)):
-        split.reassign(latest, now)
+    split.reassign(season, before, now)
     return paid
+
+
+def _take_exact(
+    transfers: list[Transfer], unpaid: QuerySet[Payout]
+) -> list[tuple[Payout, Transfer]]:
+    """Remove from `transfers` those that pay one of these payouts exactly, and pair them up."""
+    pairs = []
+    for payout in unpaid.filter(amount__in=[transfer.amount for transfer in transfers]):
+        receivers = _receivers(payout)
+        for transfer in transfers:
+            if transfer.receiver in receivers and transfer.amount == payout.amount:
+                transfers.remove(transfer)
+                pairs.append((payout, transfer))
+                break
+    return pairs
 
 
 def _receivers(payout: Payout) -> set[str]:
@@ -125,7 +142,7 @@ def _mark_paid(payout: Payout, tx_hash: str, transfer: Transfer, by: User, now: 
     payout.superseded = False
     payout.save()
     body = f"{payout.usdc:,f} USDC went to {transfer.receiver} in Polygon transaction {tx_hash}."
-    notify_team(payout.entry, f"paid:{payout.pk}", f"{payout.entry.bot}'s prize is paid", body, now)
+    notify_team(payout.entry, f"paid:{payout.pk}", f"{payout.entry.bot} has been paid", body, now)
     return payout
 
 

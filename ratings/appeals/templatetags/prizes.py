@@ -6,9 +6,15 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 
 from ratings.appeals.prizes.split import BASIS_POINTS, places
 from seasons.models import Season
-from seasons.rules import micros
+from seasons.rules import ONE, micros
+from zorlek.lib.figures import money
 
 register = template.Library()
+
+
+@register.filter
+def exact_money(amount: int) -> str:
+    return money(amount, 6 if amount % (ONE // 100) else 2)
 
 
 @register.inclusion_tag("appeals/parts/prize_summary.html")

@@ -14,7 +14,7 @@ from arena.access import season_for
 from ratings.appeals import closing
 from ratings.appeals.forms import AddressForm, attempt
 from ratings.appeals.models import Closing
-from ratings.appeals.prizes import payouts
+from ratings.appeals.prizes import payouts, split
 from submissions.entries import entry_of
 from submissions.models import Entry
 from zorlek.lib.web import signed_in
@@ -29,6 +29,7 @@ def prizes(request: HttpRequest, slug: str) -> HttpResponse:
         "holds": closing.holds(season, now),
         "due": season.closes + payouts.DUE_AFTER,
         "payouts": payouts.listed(season),
+        "shortfalls": split.shortfalls(season),
         "own_entry": request.user.is_authenticated and entry_of(season, signed_in(request)),
     }
     return render(request, "appeals/prizes.html", context)

@@ -17,6 +17,7 @@ from seasons.models import Season, default_split
 from seasons.rules import ONE
 from submissions.models import Member
 from submissions.notices import send_mail
+from tests.ratings.appeals.anvil import safe_on_anvil
 from tests.ratings.appeals.cups import act, api, audited_cup, signed_in
 from tests.ratings.appeals.polygon import USDC, Polygon, serving
 from tests.support.rows import make_user
@@ -156,9 +157,8 @@ def test_the_sheet_is_paid_and_its_receipt_checked(released, client):
     set_address(cup["Gold"], cup.builder("Gold"), OTHER, cup.now + timedelta(minutes=1))
 
     link = f"https://polygonscan.com/tx/{tx_hash}"
-    assert (
-        "Recorded as paid: Gold, Silver." in act(cup.maintainer, closing, "record", text=link).text
-    )
+    said = act(cup.maintainer, closing, "record", text=link).text
+    assert "Recorded as paid: 4,000 USDC to Gold; 2,000 USDC to Silver." in said
     assert "recorded already" in act(cup.maintainer, closing, "record", text=tx_hash).text
     assert sheet(cup) == []
     assert client.get("/seasons/cup/prizes/").text.count(link) == 2
@@ -173,7 +173,7 @@ def test_only_the_right_final_transfer_counts_as_payment(released):
         return payouts.record(cup.season, tx_hash, cup.maintainer, cup.now)
 
     for tx_hash, refusal in [
-        (node.send((GOLD, 4000 * ONE - 1)), "pays no prize"),
+        (node.send((GOLD, 0)), "pays no prize"),
         (node.send((OTHER, 4000 * ONE)), "pays no prize"),
         (node.send(right, token=OTHER), "pays no prize"),
         (node.send(right, status=0), "failed"),
@@ -199,6 +199,7 @@ def test_only_the_right_final_transfer_counts_as_payment(released):
 
 def test_one_transfer_pays_one_prize_though_two_winners_share_an_address(released):
     cup = released
+    Season.objects.update(prize_split=[400, 400])
     cup.season.payouts.update(amount=400 * ONE)
     set_address(cup["Silver"], cup.builder("Silver"), GOLD, cup.now)
     tx_hash = cup.node.send((GOLD, 400 * ONE))
@@ -237,6 +238,73 @@ def test_a_sheet_paid_just_before_a_ruling_is_recorded_and_the_pool_is_never_exc
     assert owed(cup)["Silver"] > 4000
     pay(cup, GOLD, 4000)
     assert owed(cup) == {"Silver": 2000}
+
+
+def last_told(cup, name):
+    return cup.builder(name).notices.filter(key__startswith="prize:").order_by("pk").last().body
+
+
+def test_a_payment_is_recorded_when_a_ruling_has_left_nothing_owed(released, client):
+    cup, closing = released, Closing.objects.get()
+    for name in ("Silver", "Gold"):
+        decisions.disqualify(cup[name], "copying", "Found late.", cup.maintainer, cup.now)
+    assert "no longer wins a prize" in last_told(cup, "Gold")
+    page = signed_in(cup.maintainer).get(f"/admin/appeals/closing/{closing.pk}/change/").text
+    assert all(words in page for words in ("Nothing is owed", 'name="record-text"'))
+    page = act(cup.maintainer, closing, "record", text=cup.node.send((GOLD, 4000 * ONE))).text
+    assert "paid 4,000.00 USDC more than it has won" in page
+    assert "Paid in" in client.get("/seasons/cup/prizes/").text
+
+
+@pytest.mark.parametrize(
+    ("paid", "left"),
+    [([400], {"Gold": 3600}), ([400, 3600], {}), ([4000, 4000], {}), ([400, 4000], {})],
+)
+def test_a_transfer_of_the_wrong_amount_counts(released, paid, left):
+    cup = released
+    for usdc in paid:
+        pay(cup, GOLD, usdc)
+    assert owed(cup) == left | {"Silver": 2000}
+    assert [
+        row.usdc for row in cup.season.payouts.exclude(tx_hash="").order_by("-amount")
+    ] == sorted(paid, reverse=True)
+
+
+def test_a_winner_whom_the_pool_cannot_pay_is_told_and_listed(released, client):
+    cup = released
+    pay(cup, GOLD, 10_000)
+    decisions.disqualify(cup["Gold"], "copying", "Found late.", cup.maintainer, cup.now)
+    assert owed(cup) == {}
+    told = last_told(cup, "Silver")
+    assert all(words in told for words in ("replaces the earlier", "rank 1", "4,000 USDC short"))
+    page = client.get("/seasons/cup/prizes/").text
+    assert all(words in page for words in ("Silver", "4,000.00", "Shortfall"))
+    listed = client.get("/api/v1/seasons/cup/payouts").json()["shortfalls"]
+    assert listed == [{"bot": "silver", "rank": 1, "amount": 4000 * ONE}]
+
+
+def test_a_safes_multisend_on_a_real_chain_pays_the_sheet(released, settings, tmp_path):
+    cup = released
+    set_address(cup["Silver"], cup.builder("Silver"), SILVER, cup.now)
+
+    def record(tx_hash):
+        return payouts.record(cup.season, tx_hash, cup.maintainer, cup.now)
+
+    with safe_on_anvil(tmp_path) as safe:
+        settings.POLYGON_RPC_URL, settings.POLYGON_USDC = safe.url, safe.token
+        gold, silver = sheet(cup)
+        tx_hash = safe.pay([gold, silver | {"amount": "200"}])
+        with pytest.raises(Refused, match="not final"):
+            record(tx_hash)
+        safe.finalise()
+        assert [payout.usdc for payout in record(tx_hash)] == [4000, 200]
+        with pytest.raises(Refused, match="failed"):
+            record(safe.pay([*sheet(cup), gold | {"amount": str(10**12)}]))
+        tx_hash = safe.pay(sheet(cup))
+        safe.finalise()
+        record(tx_hash)
+        assert [safe.balance_of(each) for each in (GOLD, SILVER)] == [4000 * ONE, 2000 * ONE]
+    assert sheet(cup) == []
 
 
 def test_usdcs_own_contract_is_no_payout_address(cup, settings):

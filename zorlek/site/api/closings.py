@@ -9,7 +9,7 @@ from arena.access import found, season_for
 from arena.bundle.verification import Hashes
 from ratings.appeals import bundles, closing
 from ratings.appeals.models import Closing
-from ratings.appeals.prizes import payouts
+from ratings.appeals.prizes import payouts, split
 from ratings.models import Revision
 from seasons.models import Season
 from zorlek.site.api.auth import maintainer, token_auth, viewer
@@ -33,10 +33,17 @@ class PayoutOut(Schema):
     tx_hash: str = Field(description="Empty until it is paid.")
 
 
+class ShortfallOut(Schema):
+    bot: str = Field(alias="entry.bot.slug")
+    rank: int
+    amount: int = Field(alias="short", description="Won, and no longer in the pool.")
+
+
 class PayoutsOut(Schema):
     released_at: datetime | None = Field(description="Until then, the payouts are a draft.")
     holds: list[str] = Field(description="Why the results are not final.")
     payouts: list[PayoutOut]
+    shortfalls: list[ShortfallOut]
 
 
 class PaymentIn(Schema):
@@ -49,6 +56,7 @@ def _payouts(season: Season) -> dict[str, Any]:
         "released_at": released.first(),
         "holds": closing.holds(season, timezone.now()),
         "payouts": payouts.listed(season),
+        "shortfalls": split.shortfalls(season),
     }
 
 
