@@ -7,13 +7,11 @@ bid. For a bot that is called less than once a second the tape is stretched, so 
 many calls as any other and reaches its trading code.
 """
 
-import random
 import re
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 from arena.engine.journal import records
 from arena.engine.losses import MAX_LOST
@@ -25,8 +23,7 @@ from arena.engine.run import Run
 from arena.sandbox import runtimes
 from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import self_test
-from arena.tape.block import MarketInfo, TapeSource
-from arena.tape.memory import tape_of
+from arena.tape.trial import FIRST_TS, SECONDS, trial_tape
 from seasons.rules import DAY, Rules
 from submissions.checks.inspection import inspect
 from submissions.checks.package import Package
@@ -52,23 +49,6 @@ _WHY_IT_MATTERS = "If we restart late in a live season, it may be built afresh a
 
 Status = Literal["ok", "rejected", "disqualified"]
 
-FIRST_TS = 1_767_225_300  # five minutes before a midnight
-SECONDS = range(601)
-OUTAGE = range(190, 265)
-NO_BID = range(50, 130)
-NO_ASK = range(400, 490)
-WIDE = range(330, 370)
-LATE_OPENING, RESOLUTION = 100, 500
-JUMPS = 0.2  # the share of price moves that are large
-
-QUESTIONS = {
-    "trial-late": "Does this market open late?",
-    "trial-resolves": "Does this market resolve?",
-    "trial-steady": "Does this market stay liquid?",
-    "trial-thin": "Does this market lose its quotes?",
-}
-_OPENING_CENTS = {"trial-late": 35, "trial-resolves": 70, "trial-steady": 50, "trial-thin": 15}
-
 
 @dataclass(frozen=True)
 class Verdict:
@@ -90,7 +70,9 @@ class Verdict:
         return cls(status, refusal.reason, refusal.problems, refusal.warnings, entry=refusal.entry)
 
 
-def try_package(data: bytes, rules: Rules | None = None, entry_class: str | None = None) -> Verdict:
+def try_package(
+    data: bytes, rules: Rules | None = None, entry_class: str | None = None, *, rolling: bool = True
+) -> Verdict:
     """Our own failures raise `PlatformError`, and are no verdict on the package."""
     try:
         package = inspect(data, entry_class)
@@ -102,14 +84,14 @@ def try_package(data: bytes, rules: Rules | None = None, entry_class: str | None
     except Rejected as refusal:
         verdict = Verdict.of(refusal)
     else:
-        verdict = try_loaded(package, lock, rules or Rules())
+        verdict = try_loaded(package, lock, rules or Rules(), rolling)
     warnings = [*package.warnings, *verdict.warnings]
     return replace(verdict, warnings=warnings, entry=str(package.entry))
 
 
-def try_loaded(package: Package, lock: str, rules: Rules) -> Verdict:
-    """The two runs alone, on the runtime that `lock` names."""
-    verdict = _run_twice(package, lock, rules)
+def try_loaded(package: Package, lock: str, rules: Rules, rolling: bool) -> Verdict:
+    """The two runs alone, on the runtime that `lock` names. Markets leave only if `rolling`."""
+    verdict = _run_twice(package, lock, rules, rolling)
     return replace(
         verdict,
         problems=[_with_its_message(sentence, verdict.log) for sentence in verdict.problems],
@@ -118,8 +100,8 @@ def try_loaded(package: Package, lock: str, rules: Rules) -> Verdict:
     )
 
 
-def _run_twice(package: Package, lock: str, rules: Rules, pace: int = 1) -> Verdict:
-    tape = trial_tape(pace)
+def _run_twice(package: Package, lock: str, rules: Rules, rolling: bool, pace: int = 1) -> Verdict:
+    tape = trial_tape(pace, rolling)
     with SandboxedBot(package, lock, rules) as bot:
         run = Run(tape, rules, SEED, bot, max_lost=MOST_LOST)
         run.advance(run.ts)  # builds the bot, which tells its interval
@@ -127,7 +109,7 @@ def _run_twice(package: Package, lock: str, rules: Rules, pace: int = 1) -> Verd
         if not too_fast:
             _play(run, pace)
     if too_fast:
-        return _run_twice(package, lock, rules, min(run.driver.interval, SLOWEST_PACE))
+        return _run_twice(package, lock, rules, rolling, min(run.driver.interval, SLOWEST_PACE))
     summary = run.summary()
     verdict = Verdict("ok", log=bot.log, pace=pace)
     if summary.reason:
@@ -222,42 +204,3 @@ def _warnings(summary: Summary) -> list[str]:
 
 def _example(message: str | None) -> str:
     return f"The first: {printable(message)}." if message else "state.rejections says why."
-
-
-def trial_tape(pace: int = 1) -> TapeSource:
-    """With each second stretched to `pace` seconds. It knows all that a season's tape may know."""
-    rows = [row for number, name in enumerate(QUESTIONS) for row in _rows(name, number, pace)]
-    last_ts = FIRST_TS + SECONDS[-1] * pace
-    end_ts = max(FIRST_TS + 10**7, last_ts + DAY)
-    markets = {
-        name: MarketInfo(question, ("Yes", "No"), end_ts, name, False, 0.01)
-        for name, question in QUESTIONS.items()
-    }
-    return tape_of(rows, last_ts=last_ts, markets=markets, simulated=True)
-
-
-def _rows(name: str, seed: int, pace: int) -> Iterator[dict[str, Any]]:
-    draw = random.Random(seed).random  # the one method whose stream Python keeps for good
-    cents, thin = _OPENING_CENTS[name], name == "trial-thin"
-    trade: dict[str, float] = {}
-    for second in SECONDS[LATE_OPENING if name == "trial-late" else 0 :: 5 if thin else 2]:
-        row = {"ts": FIRST_TS + second * pace, "market_id": name}
-        if name == "trial-resolves" and second >= RESOLUTION:
-            yield row | {"payout": 1}
-            return
-        if second in OUTAGE:
-            yield row | trade
-            continue
-        # Jumps cross the spread, so that even an order that follows the book gets filled.
-        move = (int(draw() * 3) - 1) * (4 if draw() < JUMPS else 1)
-        cents = min(80, max(5, cents + move))
-        quotes = {"bid": (cents - 1) / 100, "ask": (cents + 1) / 100}
-        if not thin:
-            quotes |= {"bid_size": 50 + int(draw() * 900), "ask_size": 50 + int(draw() * 900)}
-        elif second in WIDE:
-            quotes["ask"] = (cents + 15) / 100
-        elif second in NO_BID or second in NO_ASK:
-            del quotes["bid" if second in NO_BID else "ask"]
-        if draw() < 0.2:
-            trade = {"last": cents / 100, "size": 1 + int(draw() * 200)}
-        yield row | quotes | trade

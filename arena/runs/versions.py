@@ -48,8 +48,8 @@ def try_version(version: Version, now: datetime | None = None) -> bool:
     version.refresh_from_db()
     try:
         with Heartbeat(lease).in_background():
-            data, rules = store.get(version.package), version.entry.season.rules
-            verdict = try_package(data, rules, _class_to_keep(version))
+            data, season = store.get(version.package), version.entry.season
+            verdict = try_package(data, season.rules, _class_to_keep(version), rolling=season.rolls)
         _record(version, lease, verdict, now or timezone.now())
     except LeaseLost as lost:
         logger.warning("A later attempt has taken over %s.", lost)

@@ -9,6 +9,7 @@ from arena.tape import parquet
 from arena.tape.block import TapeSource
 from arena.tape.csvfile import write_csv
 from arena.tape.importer.tabular import Tables
+from arena.tape.simulated_series import default_tape
 from zorlek.lib.errors import InputError
 from zorlek.lib.tables import ZIP_MAGIC as ZIP_MAGIC
 from zorlek.lib.tables import magic_of as magic_of
@@ -19,19 +20,24 @@ SAMPLE = Path(__file__).with_name("sample.parquet")
 def open_tape(path: Path | str, name: str | None = None) -> TapeSource:
     """A Parquet or CSV file, whatever it is called. Messages call it `name`, if that is given.
 
-    The word `sample` is the real tape that ships with Zorlek, unless a file here has that name.
+    The words `sample` and `simulated` are the tapes that come with Zorlek, unless a file here has
+    that name.
     """
     path = Path(path)
+    if _is_word(path, "simulated"):
+        return default_tape()
     name = name or path.name
     if is_tape_file(path, name):
-        file = parquet.open_parquet(str(SAMPLE if _is_sample(path) else path), name)
+        file = parquet.open_parquet(str(SAMPLE if _is_word(path, "sample") else path), name)
         return parquet.ParquetTape.of(file, name)
     return Tables([(path, name)]).tape()
 
 
 def is_tape_file(path: Path, name: str | None = None) -> bool:
     """Whether Zorlek wrote it, so that it is ready to be read as it is."""
-    return _is_sample(path) or (
+    if _is_word(path, "simulated"):
+        return False
+    return _is_word(path, "sample") or (
         magic_of(path) == parquet.MAGIC
         and parquet.has_footer(parquet.open_parquet(str(path), name or path.name))
     )
@@ -59,8 +65,8 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
             return parquet.write_whole(file, source)
 
 
-def _is_sample(path: Path) -> bool:
-    return path == Path("sample") and not path.is_file()
+def _is_word(path: Path, word: str) -> bool:
+    return path == Path(word) and not path.is_file()
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from zorlek.lib.errors import InputError
 START = 1_767_225_600  # 2026-01-01
 PACE = 30.0
 OUTAGES_A_DAY = 0.15
+SECRET = Origin(simulated=True, source=SECRET_SEED)
 
 TOPICS = (
     ("mayor", "Will the mayor of {} be re-elected?"),
@@ -112,15 +113,18 @@ def simulate(
 
 
 def simulate_secretly(days: float, markets: int = 4, *, pace: float = PACE) -> SimulatedTape:
-    """A tape for a hidden season: a bot could find a small seed from the first few ticks."""
-    tape = simulate(days, markets, secrets.randbits(128), pace=pace)
-    return replace(tape, origin=Origin(simulated=True, source=SECRET_SEED))
+    return replace(simulate(days, markets, secret_seed(), pace=pace), origin=SECRET)
+
+
+def secret_seed() -> int:
+    """For a hidden season: a bot could find a small seed from the first few ticks."""
+    return secrets.randbits(128)
 
 
 def has_guessable_seed(tape: TapeSource) -> bool:
     """A CSV says nothing of its origin, so the simulator's markets are known by their ids too."""
-    origin, ids = tape.origin, {question(number)[0] for number in range(MAX_QUESTIONS)}
-    simulated = not ids.isdisjoint(tape.markets) or (
+    origin, prefixes = tape.origin, tuple(f"sim-{place.lower()}-" for place in PLACES)
+    simulated = any(name.startswith(prefixes) for name in tape.markets) or (
         origin.simulated and DISGUISED in origin.source
     )
     return simulated and SECRET_SEED not in origin.source

@@ -211,6 +211,11 @@ class Season(models.Model):
         return f"Rolling {kind.lower()}" if self.series else kind
 
     @property
+    def rolls(self) -> bool:
+        """Whether markets come and go: it follows series, or its tape has markets of one."""
+        return bool(self.series) or self.markets.exclude(series=None).exists()
+
+    @property
     def unit(self) -> str:
         return self.traits.unit
 

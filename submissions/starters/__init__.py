@@ -70,6 +70,8 @@ STARTERS = {
         Starter("trend"),
         Starter("maker"),
         Starter("favourite"),
+        Starter("forecaster"),
+        Starter("arbitrageur"),
         Starter("tourist", desk=True),
         Starter("haggler", desk=True),
         Starter("dealer", desk=True),

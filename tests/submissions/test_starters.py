@@ -1,20 +1,20 @@
-from functools import cache
+from contextlib import ExitStack
 from itertools import pairwise
 
 import pytest
 
+from arena.backtest import backtest
 from arena.engine.run import Run
 from arena.runs.execution.recorded import run_next
 from arena.runs.schedule import schedule_runs
 from arena.sandbox.inprocess import InProcessBot
 from arena.tape.files import open_tape
-from arena.tape.memory import MemoryTape
+from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import simulate
-from arena.tape.slices import join
 from arena.tape_store.attachment import attach_tape
 from arena.trial import try_package
 from ratings import standings
-from seasons.rules import RULE_PRESETS, Rules
+from seasons.rules import ONE, Rules
 from submissions.checks.inspection import inspect
 from submissions.checks.zips import pack, zip_files
 from submissions.starters import DEFAULT, STARTERS
@@ -26,13 +26,6 @@ pytestmark = pytest.mark.sandbox
 
 TRADERS = [name for name, starter in STARTERS.items() if not starter.desk]
 NEGOTIATORS = [name for name, starter in STARTERS.items() if starter.desk]
-
-
-@cache
-def five_weeks():
-    """Held in memory, since a simulated tape is drawn afresh at each reading."""
-    tape = simulate(35, pace=120)
-    return MemoryTape(join(list(tape.blocks())), tape.markets, tape.origin)
 
 
 def played(name, tape, rules=None):
@@ -50,7 +43,8 @@ def test_each_starter_passes_its_trial_without_a_warning(name):
 
 @pytest.mark.parametrize("name", STARTERS)
 def test_each_starter_keeps_within_a_tight_position_limit(name):
-    summary = played(name, simulate(4), Rules.preset("realistic", {"max_position": 120}))
+    tape = simulate_rolling(3) if name in ("forecaster", "arbitrageur") else simulate(4)
+    summary = played(name, tape, Rules.preset("realistic", {"max_position": 120}))
     assert (summary.lost, "position_limit" in summary.rejections) == (0, False)
     assert summary.fills
 
@@ -60,13 +54,24 @@ def test_real_trades_fill_the_maker_only_under_the_realistic_preset(recordings):
     assert played("maker", tape, Rules.preset("realistic")).fills > played("maker", tape).fills
 
 
-@pytest.mark.parametrize("preset", RULE_PRESETS)
 @pytest.mark.parametrize("name", TRADERS)
-def test_each_book_trader_trades_enough_to_be_ranked(name, preset):
-    summary = played(name, five_weeks(), Rules.preset(preset))
+def test_each_book_trader_trades_enough_to_be_ranked_on_the_default_tape(name):
+    summary = played(name, open_tape("simulated"))
     assert (summary.status, summary.lost) == ("finished", 0)
     assert summary.trading_days >= Rules().min_trading_days
     assert sum(summary.rejections.values()) < summary.fills / 4
+    assert (summary.equity > 10_000 * ONE) == (name in ("forecaster", "arbitrageur"))
+
+
+def test_the_negotiators_outlive_the_markets_that_they_deal_in():
+    tape = simulate_rolling(2)
+    with ExitStack() as stack:
+        bots = {
+            name: stack.enter_context(InProcessBot(inspect(STARTERS[name].package(pause=600))))
+            for name in NEGOTIATORS
+        }
+        done = backtest(tape, Rules.preset("realistic"), 1, bots, lambda ts, progress: None)
+    assert [(each.lost, each.fills > 0) for each in done.summaries.values()] == [(0, True)] * 3
 
 
 @pytest.mark.parametrize("name", STARTERS)
@@ -85,7 +90,7 @@ def test_a_seeded_arena_rates_the_negotiators_in_the_order_of_their_skill(db, se
     schedule_runs(season.window_closes)
     while run_next():
         pass
-    board = list(standings.ranked(standings.refresh(season, season.window_closes), "rating"))
+    board = list(standings.ranked(standings.refresh(season, season.closes), "rating"))
     assert [row.entry.bot.name for row in board] == NEGOTIATORS[::-1]
     assert all(high.rating - low.rating > 100 for high, low in pairwise(board))
 

@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from arena.tape.files import write_tape
-from arena.trial import Verdict, trial_tape, try_package
+from arena.tape.trial import trial_tape
+from arena.trial import Verdict, try_package
 from seasons.rules import Rules
 from submissions.checks.problems import Rejected
 from submissions.checks.zips import pack

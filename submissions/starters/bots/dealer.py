@@ -47,6 +47,8 @@ class Dealer:
                     state.say("Always a pleasure doing business.")
 
     def pull_stale(self, state: State) -> list[Order]:
+        # A market of a series leaves the state once it has paid.
+        self.quoted = {key: mid for key, mid in self.quoted.items() if key[0] in state.ticks}
         stale = {
             market
             for (market, side), mid in self.quoted.items()

@@ -8,27 +8,32 @@ from zorlek.sdk import Order, State, Tick
 
 
 class Dip:
-    tick_interval = 60  # seconds between calls
+    tick_interval = 600  # seconds between calls
     memory = 4 * 3600  # seconds that the average looks back, roughly
     dip = 0.012  # how far below its average a price must be
     stake = 0.03  # the share of equity for one market
+    series_part = 0.05  # how much of that a market of a series gets, since there are so many
 
     def __init__(self) -> None:
         self.average: dict[str, float] = {}
 
     def on_tick(self, state: State) -> list[Order]:
-        orders = []
+        orders, equity, markets = [], state.equity, state.markets
         for market, tick in state.ticks.items():
+            if tick.payout is not None:  # it has ended, and a market of a series now leaves
+                self.average.pop(market, None)
             # A missing bid reads 0 and a missing ask 1, so this also skips empty books.
             if tick.ask - tick.bid > 0.05:
                 continue
             average = self.average.get(market, tick.mid)
             average += (tick.mid - average) * min(1, self.tick_interval / self.memory)
             self.average[market] = average
-            orders += self.trade(state, tick, average)
+            if tick.bid < average - self.dip or tick.ask > average + self.dip:
+                part = self.series_part if markets[market].series else 1
+                orders += self.trade(state, tick, average, self.stake * part * equity)
         return orders
 
-    def trade(self, state: State, tick: Tick, average: float) -> list[Order]:
+    def trade(self, state: State, tick: Tick, average: float, stake: float) -> list[Order]:
         market, held = tick.market_id, state.position(tick.market_id)
         books = [
             ("yes", held.yes, tick.bid, tick.ask, average),
@@ -39,7 +44,7 @@ class Dip:
             if shares and ask > fair + self.dip:
                 return [Order.sell(market, shares, ask, outcome=outcome, key="exit", ttl=600)]
             if not (held.yes or held.no) and 0.05 < bid < fair - self.dip:
-                size = min(self.stake * state.equity, state.free_cash / 2) / bid
+                size = min(stake, state.free_cash / 2) / bid
                 size = min(size, state.rules.max_position or size)  # 0 means no limit
                 return [Order.buy(market, size, bid, outcome=outcome, key="entry", ttl=600)]
         return []

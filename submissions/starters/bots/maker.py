@@ -15,15 +15,18 @@ class Maker:
     lean = 0.01  # how far fair value shifts against a full position
     lot = 300  # shares in each bid
     most = 900  # shares held of one outcome
+    series_part = 0.05  # how much of both a market of a series gets, since there are so many
     slack = 0.005  # how far off a bid's price may be before it gives up its place in the queue
 
     def on_tick(self, state: State) -> list[Order]:
-        most = min(self.most, state.rules.max_position or self.most)  # 0 means no limit
-        lot, queued = min(self.lot, most), state.rules.maker_fill == "queue"
+        markets, queued = state.markets, state.rules.maker_fill == "queue"
+        limit = state.rules.max_position or self.most  # 0 means no limit
         resting = {(order.market_id, order.outcome): order for order in state.open_orders}
         orders = []
         for market, tick in state.ticks.items():
-            held = state.position(market)
+            part = self.series_part if markets[market].series else 1
+            most = min(self.most * part, limit)
+            lot, held = min(self.lot * part, most), state.position(market)
             tradable = tick.ask - tick.bid <= 0.06 and 0.1 < tick.mid < 0.9
             fair = tick.mid - self.lean * (held.yes - held.no) / most
             for outcome, shares, value in (("yes", held.yes, fair), ("no", held.no, 1 - fair)):

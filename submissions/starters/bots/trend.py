@@ -15,6 +15,7 @@ class Trend:
     slow = 96  # calls in the long one
     band = 0.025
     stake = 0.03  # the share of equity for one market
+    series_part = 0.05  # how much of that a market of a series gets, since there are so many
 
     def on_tick(self, state: State) -> list[Order]:
         orders = []
@@ -33,7 +34,8 @@ class Trend:
         if wanted:
             return []
         price = tick.ask if outcome == "yes" else 1 - tick.bid
+        stake = self.stake * (self.series_part if state.markets[market].series else 1)
         # A YES and a NO share merge into 1 of cash, so one purchase both closes and opens.
-        size = min(unwanted + self.stake * state.equity / price, 0.9 * state.free_cash / price)
+        size = min(unwanted + stake * state.equity / price, 0.9 * state.free_cash / price)
         size = min(size, state.rules.max_position or size)  # 0 means no limit
         return [Order.buy(market, size, limit=price + 0.005, outcome=outcome, ttl=0)]

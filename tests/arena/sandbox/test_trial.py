@@ -4,7 +4,8 @@ import pytest
 
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
-from arena.trial import trial_tape, try_package
+from arena.tape.trial import trial_tape
+from arena.trial import try_package
 from submissions.checks.zips import zip_files
 from submissions.starters import STARTERS
 from tests.arena.sandbox.playing import printed, source_of
@@ -39,7 +40,7 @@ def test_a_bot_called_once_a_minute_meets_every_awkward_moment():
         print("markets", len(state.ticks), "at", state.end_ts - state.ts)
     """)
     log = printed(try_package(zip_files({"bot.py": f"{source}    tick_interval = 60"})))
-    assert {"paid", "no bid", "no ask", "markets 3 at 36000", "markets 4 at 0"} < {*log.split("\n")}
+    assert {"paid", "no bid", "no ask", "markets 3 at 36000", "markets 6 at 0"} < {*log.split("\n")}
     assert f"at {360 * 60}\n" not in log  # the outage
 
 
@@ -115,7 +116,7 @@ def test_a_slow_bots_typo_in_its_trading_code_is_found_and_quoted(starter, right
 def test_the_trial_knows_what_a_season_knows_of_each_market():
     verdict = verdict_of("""
         for market in state.markets.values():
-            assert market.end_ts - state.ts > 0 and market.question and market.tick_size > 0
+            assert market.end_ts - state.ts >= 0 and market.question and market.tick_size > 0
     """)
     assert (verdict.status, verdict.warnings) == ("ok", [])
 

@@ -8,17 +8,20 @@ import time
 from pathlib import Path
 from random import SystemRandom
 from threading import Event
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from arena.feeds.recorder import LiveTape
 from arena.feeds.venue import current_venue, find_all
 from arena.tape import simulator as simulation
+from arena.tape.block import Described, TapeSource
 from arena.tape.csvfile import write_csv
 from arena.tape.disguise import Disguised
 from arena.tape.files import open_tape, write_tape
 from arena.tape.parts import cut_tape, parse_moment
+from arena.tape.simulated_series import simulate_rolling
+from arena.tape.simulator import SECRET, secret_seed
 from arena.tape.summary import describe, span_of, summarise
 from seasons.rules import DAY
 from zorlek.cli.options import AsJson
@@ -30,7 +33,7 @@ app = typer.Typer(help="Fetch, import, cut, export, simulate and record tapes.")
 app.add_typer(fetch.app)
 app.add_typer(import_files.app)
 
-Tape = Annotated[Path, typer.Argument(help="A Parquet or CSV tape, or the word sample.")]
+Tape = Annotated[Path, typer.Argument(help="A Parquet or CSV tape, `sample` or `simulated`.")]
 
 
 @app.command()
@@ -84,7 +87,12 @@ def info(tape: Tape, as_json: AsJson = False) -> None:
 def simulate(
     days: Annotated[float, typer.Option(help="How long the tape is.")],
     out: Out,
-    markets: Annotated[int, typer.Option(help="How many markets it has.")] = 10,
+    rolling: Annotated[
+        bool, typer.Option("--rolling", help="Series of daily markets, with a forecast signal.")
+    ] = False,
+    markets: Annotated[
+        int | None, typer.Option(help="How many markets it has, unless it rolls. Default: 10.")
+    ] = None,
     seed: Annotated[
         str,
         typer.Option(
@@ -93,16 +101,24 @@ def simulate(
         ),
     ] = "0",
     pace: Annotated[
-        float, typer.Option(help="The usual seconds between one market's rows.")
-    ] = simulation.PACE,
+        float | None,
+        typer.Option(help="The usual seconds between a market's rows. Default: 30; rolling, 900."),
+    ] = None,
 ) -> None:
     """Make up a tape that behaves like a prediction market."""
-    if seed.strip().lower() == "secret":
-        if out.suffix.lower() == ".csv":
-            raise InputError("A CSV cannot say that its seed is secret. Write a .parquet file.")
-        tape = simulation.simulate_secretly(days, markets, pace=pace)
+    secret = seed.strip().lower() == "secret"
+    if secret and out.suffix.lower() == ".csv":
+        raise InputError("A CSV cannot say that its seed is secret. Write a .parquet file.")
+    if rolling and markets is not None:
+        raise InputError("A rolling tape's markets follow from its days, so leave out --markets.")
+    number = secret_seed() if secret else _whole_number(seed)
+    paced: dict[str, Any] = {} if pace is None else {"pace": pace}
+    made: TapeSource
+    if rolling:
+        made = simulate_rolling(days, number, **paced)
     else:
-        tape = simulation.simulate(days, markets, _whole_number(seed), pace=pace)
+        made = simulation.simulate(days, 10 if markets is None else markets, number, **paced)
+    tape = Described(made, {}, SECRET) if secret else made
     say(f"Wrote {out}: {write_tape(tape, out):,} simulated rows, {span_of(tape)}.")
 
 

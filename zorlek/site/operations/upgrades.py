@@ -154,7 +154,8 @@ def _problem(version: RunningVersion) -> str:
         package = load(store.get(version.package), version.entry_class)
     except Rejected as refusal:
         return " ".join(refusal.problems)
-    verdict = try_loaded(package, version.lock, version.rules)
+    # Every trial has had the fixed markets, and only some have had those of a series.
+    verdict = try_loaded(package, version.lock, version.rules, rolling=False)
     if verdict.status != "ok":
         return " ".join(verdict.problems)
     if version.traded and (verdict.mostly_invalid or not verdict.placed_orders):
