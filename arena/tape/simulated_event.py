@@ -86,4 +86,5 @@ def _chances(mean: Floats, variance: Floats) -> Floats:
     """A row for each normal distribution, with its chance of each range."""
     distance = (np.array(BOUNDS) - mean[:, None]) / np.sqrt(2 * variance)[:, None]
     below = (1 + np.vectorize(math.erf)(distance)) / 2
-    return np.diff(below, prepend=0, append=1)
+    chances: Floats = np.diff(below, prepend=0, append=1)
+    return chances

@@ -10,13 +10,11 @@ from typing import Any, Self
 
 from arena.tape.block import TapeSource
 from arena.tape.files import is_tape_file
-from arena.tape.simulator import simulate
 from arena.tape.summary import provenance
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
 from zorlek.research.tapes import Moment, Tape, cut_between, source_of
 
-SIMULATED_DAYS = 7
 MAX_SEED = 2**63 - 1
 _NO_QUEUE = (
     "This tape has no trades, so a queue never moves and only a crossing quote fills a resting "
@@ -68,7 +66,7 @@ def conditions_of(
         chosen = Rules.preset(preset or "rulebook", rules)
     if not (seed is None or (isinstance(seed, int) and 0 <= seed <= MAX_SEED)):
         raise InputError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
-    source = simulate(SIMULATED_DAYS) if tape is None else source_of(tape)
+    source = source_of("simulated" if tape is None else tape)
     path = Path(tape).expanduser() if isinstance(tape, str | PathLike) else None
     file = path if path and is_tape_file(path) else None
     return Conditions(source, chosen, seed or 0, file).between(start, stop)
