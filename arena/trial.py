@@ -20,6 +20,7 @@ from arena.engine.replay import Replay
 from arena.engine.replay_player import VIOLATIONS, Divergence
 from arena.engine.results import Summary
 from arena.engine.run import Run
+from arena.projection import TapeSize, project
 from arena.sandbox import runtimes
 from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import self_test
@@ -63,6 +64,7 @@ class Verdict:
     placed_orders: bool = False
     entry: str = ""  # the entry class and its place, if one was found
     pace: int = 1  # see `trial_tape`
+    projected_seconds: float | None = None  # how long its run on the real tape will take
 
     @classmethod
     def of(cls, refusal: Rejected) -> "Verdict":
@@ -71,9 +73,17 @@ class Verdict:
 
 
 def try_package(
-    data: bytes, rules: Rules | None = None, entry_class: str | None = None, *, rolling: bool = True
+    data: bytes,
+    rules: Rules | None = None,
+    entry_class: str | None = None,
+    *,
+    rolling: bool = True,
+    size: TapeSize | None = None,
 ) -> Verdict:
-    """Our own failures raise `PlatformError`, and are no verdict on the package."""
+    """Our own failures raise `PlatformError`, and are no verdict on the package.
+
+    With the `size` of the tape that the bot will run on, the verdict says how long that will take.
+    """
     try:
         package = inspect(data, entry_class)
     except Rejected as refusal:
@@ -85,6 +95,10 @@ def try_package(
         verdict = Verdict.of(refusal)
     else:
         verdict = try_loaded(package, lock, rules or Rules(), rolling)
+        wanted = size if verdict.status == "ok" else None
+        if wanted and (projection := project(package, lock, rules or Rules(), wanted)):
+            warnings = [*verdict.warnings, *filter(None, [projection.warning])]
+            verdict = replace(verdict, warnings=warnings, projected_seconds=projection.seconds)
     warnings = [*package.warnings, *verdict.warnings]
     return replace(verdict, warnings=warnings, entry=str(package.entry))
 

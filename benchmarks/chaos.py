@@ -1,7 +1,8 @@
 """The long form of the chaos test: two sets of processes, and a fault every few seconds.
 
 Hosts, workers, the recorder and PostgreSQL are killed, and the store is taken away. It fails unless
-every journal then verifies, every audit clears, and no bot has lost a call or its memory.
+every journal then verifies, every audit clears, and every bot gave the orders that it gives when
+nothing fails.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from benchmarks import crowd  # noqa: F401  (sets Django up in a folder of its o
 from django.conf import settings
 from django.core.management import call_command
 
-from tests.support.chaos import survive
+from tests.support.chaos import WHOLE_FIELD, survive
 from tests.support.postgres import Postgres, connected_to, programs_folder
 
 
@@ -32,7 +33,7 @@ def main() -> None:
         with connected_to(url), contextlib.redirect_stdout(logs):
             call_command("migrate", verbosity=0)
             seconds, folder = round(options.minutes * 60), Path(settings.DATA_DIR)
-            outcome = survive(options.seed, seconds, postgres, url, folder)
+            outcome = survive(options.seed, seconds, postgres, url, folder, WHOLE_FIELD)
     except BaseException:
         print(logs.getvalue())
         raise

@@ -2,23 +2,23 @@
 
 The tape is a seeded random walk with a row for every market in every second. `--peer COMMAND`
 names a program that runs the same workloads elsewhere: given `PEER --steps N --markets M
---bot NAME`, it prints JSON with `steps_per_s`.
+--bot NAME`, it prints JSON with `steps_per_s`. `--release PYTHON` names the interpreter of another
+install of Zorlek, such as an earlier release's, which is then timed in the same way.
 """
 
 import argparse
+import csv
 import json
 import shlex
 import subprocess
 import sys
 import tempfile
+from hashlib import sha256
 from operator import truediv
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-
-from arena.tape.files import write_tape
-from arena.tape.memory import tape_of
 
 BOTS = Path(__file__).parent / "bots"
 WORKLOADS = ("idle", "crossover", "maker")
@@ -26,6 +26,8 @@ WORKLOADS = ("idle", "crossover", "maker")
 MODES = {"sandboxed": ((), "prosperity3bt"), "in-process": (("--in-process",), "hftbacktest")}
 # As on the peers, no order is refused for cash and none pays a fee.
 RULES = ("--rule", "starting_cash=1000000", "--rule", "taker_fee=0")
+# -P keeps this checkout off another release's path.
+ZORLEK = ("-P", "-m", "zorlek")
 
 
 def write_walk(path: Path, steps: int, markets: int) -> None:
@@ -38,11 +40,23 @@ def write_walk(path: Path, steps: int, markets: int) -> None:
         | {"bid": (mid - 1) / 1000, "ask": (mid + 1) / 1000}
         for (step, number), mid in np.ndenumerate(mids)
     )
-    write_tape(tape_of(rows, simulated=True), path)
+    with path.open("w", newline="") as file:  # as CSV, which every release reads
+        writer = csv.DictWriter(file, ["ts", "market_id", "bid", "ask", "bid_size", "ask_size"])
+        writer.writeheader()
+        writer.writerows(rows)
 
 
-def ours(bot: str, tape: Path, *options: str) -> float:
-    command = [sys.executable, "-m", "zorlek", "backtest", BOTS / f"{bot}.py", "--tape", tape]
+def imported(walk: Path, python: str) -> Path:
+    """The walk as a tape in the format of that interpreter's release."""
+    tape = walk.with_name(f"{sha256(python.encode()).hexdigest()}.parquet")
+    if not tape.exists():
+        command = [python, *ZORLEK, "tape", "import", walk, "--out", tape]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return tape
+
+
+def ours(bot: str, walk: Path, *options: str, python: str = sys.executable) -> float:
+    command = [python, *ZORLEK, "backtest", BOTS / f"{bot}.py", "--tape", imported(walk, python)]
     result = json.loads(subprocess.check_output([*command, *RULES, "--json", *options]))
     if result["lost"] or result["rejections"]:
         raise SystemExit(f"{bot} did not do all its work: {result}")
@@ -60,7 +74,10 @@ def compare(bot: str, mode: str, tape: Path, options: argparse.Namespace) -> Non
     flags, peer = MODES[mode]
     own, other = [], []
     for _ in range(options.repeats):
-        if options.peer:
+        if options.release:
+            peer = "the other release"
+            other.append(ours(bot, tape, *flags, python=options.release))
+        elif options.peer:
             other.append(theirs(options.peer, peer, bot, options.steps, options.markets))
         own.append(ours(bot, tape, *flags))
     print(f"{bot}, {mode}: median {median(own):,.0f}, best {max(own):,.0f}")
@@ -85,13 +102,16 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--markets", type=int, default=10)
     parser.add_argument("--repeats", type=int, default=7)
-    parser.add_argument("--peer", metavar="COMMAND")
+    rival = parser.add_mutually_exclusive_group()
+    rival.add_argument("--peer", metavar="COMMAND")
+    rival.add_argument("--release", metavar="PYTHON")
+    parser.add_argument("--bots", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--presets", action="store_true", help="Time realistic against rulebook.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        tape = Path(folder, "walk.parquet")
+        tape = Path(folder, "walk.csv")
         write_walk(tape, options.steps, options.markets)
-        for bot in WORKLOADS:
+        for bot in options.bots:
             for mode in MODES:
                 if options.presets:
                     compare_presets(bot, mode, tape, options.repeats)

@@ -1,7 +1,7 @@
 """Every-second bots on a live tape: how far behind the feed, how much memory, and a recovery.
 
 A real host follows a simulated 10-market tape that is sealed every ten seconds of real time, on
-PostgreSQL. The bots are the idle, crossover and maker workloads in turn, and one more that sleeps
+PostgreSQL. The bots are the idle, crossover and maker workloads in turn, and one more that waits
 through most of each second. Then the host is killed, and another recovers every bot by replay.
 """
 
@@ -42,12 +42,12 @@ from zorlek.lib.leases import claim
 CHUNK = 10
 WORKLOADS = sorted(Path(__file__).with_name("bots").glob("*.py"))
 SLOW = """
-import time
+import threading
 
 class Slow:
     def on_tick(self, state):
         if state.ts >= {since}:
-            time.sleep(0.8)
+            threading.Event().wait(0.8)
 """
 
 

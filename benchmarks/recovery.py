@@ -14,10 +14,8 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from unittest.mock import patch
 
 import django
 
@@ -40,10 +38,8 @@ from django.utils import timezone
 
 from arena.models import Run, Tape
 from arena.runs.claims import claim_group, give_up, group_of
-from arena.runs.execution.active_run import bot_of
 from arena.runs.execution.group import RunGroup
 from arena.sandbox import runtimes
-from arena.sandbox.player import SandboxedBot
 from arena.tape.simulator import simulate
 from arena.tape_store.chunks import StoredTape, seal
 from seasons.models import Market
@@ -135,10 +131,7 @@ def age(tape: Tape, kind: str) -> None:
     run = Run.objects.get(entry__bot__name=kind)
     group_of(run).update(lease_until=None, status="queued")
     claims, goal = claim_group(run), FIRST_TS + round(options.day * DAY)
-    with ExitStack() as stack:
-        if kind == "arena":  # or ageing the sleeper would take as long as the season
-            stack.enter_context(patch(f"{RunGroup.__module__}.bot_of", never_sleeping))
-        group = stack.enter_context(RunGroup(claims, StoredTape(tape)))
+    with RunGroup(claims, StoredTape(tape)) as group:
         while group.reached_ts < goal:
             group.step(goal)
         seen = [run.checkpoints.first().ts]
@@ -154,10 +147,6 @@ def age(tape: Tape, kind: str) -> None:
     print(f"{run.lost} lost, {run.cpu_seconds:,.0f} CPU seconds in the bot,", end=" ")
     print(f"a journal of {run.journal_size / 1e6:,.0f} MB. Its checkpoint is", end=" ")
     print(f"{run.reached_ts - checkpoint.ts:,} s back, and {checkpoint.size / 1e3:,.0f} kB.")
-
-
-def never_sleeping(run: Run, **_: object) -> SandboxedBot:
-    return bot_of(run, replay=True)
 
 
 @transaction.atomic

@@ -113,6 +113,14 @@ class Rules:
     tick_timeout_s: Decimal = _number(
         "30", "0.01", "600", "Longest wall time of a call, in seconds"
     )
+    max_run_minutes: Decimal = _number(
+        "30",
+        "0",
+        "100000",
+        "Most of a bot's time in a recorded or practice run; 0 is no cap",
+        3,
+        earlier="0",
+    )
     desk_interval_s: int = _number(
         "10", "1", "3600", "Seconds between desk clearings", 0, needs="has_desk"
     )

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from seasons.models import Season
 from zorlek.lib.leases import Leased
+from zorlek.lib.text import rough_duration
 
 
 class Bot(models.Model):
@@ -156,6 +157,9 @@ class Version(Leased):
         default=False, help_text="Most of its trial's orders were rejected as its own mistakes."
     )
     placed_orders = models.BooleanField(null=True, help_text="In its trial. Empty if not known.")
+    projected_seconds = models.FloatField(
+        null=True, blank=True, help_text="How long its trial expects its run on the tape to take."
+    )
     held = models.BooleanField(default=False, help_text="It waits for its team to confirm it.")
     held_until = models.DateTimeField(
         null=True, blank=True, help_text="If held, it can be confirmed until then or the deadline."
@@ -167,6 +171,13 @@ class Version(Leased):
 
     def __str__(self) -> str:
         return self.sha256[:12]
+
+    @property
+    def projection(self) -> str:
+        if self.projected_seconds is None:
+            return ""
+        duration = rough_duration(self.projected_seconds)
+        return f"Its run on the season's tape should take about {duration}."
 
     @property
     def held_because(self) -> str:

@@ -49,6 +49,8 @@ def receive(
     active_id = locked.values_list("active_version", flat=True).first()
     check_may_upload(entry, user, now)
     _check_size(data)
+    if not entry.season.is_practice and entry.runs.filter(counts=True).exists():
+        raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
     labels = {"filename": _one_line(filename, NAME_LENGTH), "note": _one_line(note, NOTE_LENGTH)}
     labels = {name: text for name, text in labels.items() if text}
     digest = hashlib.sha256(data).hexdigest()

@@ -1,6 +1,6 @@
 """What the engine needs of a bot, wherever it runs."""
 
-from typing import Protocol
+from typing import IO, Protocol
 
 from zorlek.sdk.wire import News, Opening
 
@@ -41,8 +41,8 @@ class Player(Protocol):
 class Restorable(Player, Protocol):
     """A player whose bot can be saved between two calls, and go on in another process."""
 
-    def save(self) -> bytes:
+    def save(self, file: IO[bytes]) -> None:
         """Raises `Failed` if the bot cannot be saved, or `Killed` if trying has ended it."""
 
-    def restore(self, ts: int, opening: Opening, saved: bytes) -> None:
+    def restore(self, ts: int, opening: Opening, saved: IO[bytes]) -> None:
         """Replace the bot with a saved one. Raises `Killed` if that fails."""

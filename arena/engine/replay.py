@@ -10,6 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, groupby, zip_longest
 from operator import itemgetter
+from typing import IO
 
 from arena.engine.desk_account import Offer
 from arena.engine.desk_log import DeskLog, changes, shuffled
@@ -100,7 +101,7 @@ class Replay:
         """Why the bot could not be saved at one of `restores`, if it could not."""
         return self._player.unsaved
 
-    def restore_bot(self, saved: bytes) -> None:
+    def restore_bot(self, saved: IO[bytes]) -> None:
         """Before `play`, put in the bot that was saved with the snapshot."""
         self._player.restore(self.run.ts, self.run.driver.opening(self.run.ts), saved)
 

@@ -1,7 +1,8 @@
 """A player that answers as a journal says, while the real bot, if given, is checked against it."""
 
-from collections.abc import Callable
-from typing import NamedTuple, cast
+from collections.abc import Callable, Iterable
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple, cast
 
 from arena.engine.journal import Record
 from arena.engine.player import KILLS, Killed, Player, Restorable, Violation
@@ -26,6 +27,10 @@ class Divergence(NamedTuple):
     ts: int
     kind: str
     sentence: str
+
+    def follows(self, restores: Iterable[int]) -> bool:
+        """If so it is not the bot's fault, unless a replay without the restores shows it too."""
+        return any(ts <= self.ts for ts in restores)
 
 
 class ReplayPlayer:
@@ -60,11 +65,14 @@ class ReplayPlayer:
             reply = self._compare(ts, reply, lambda: bot.call(ts, rows, news), _orders)
         return self._answer(reply)
 
-    def restore(self, ts: int, opening: Opening, saved: bytes | None = None) -> None:
+    def restore(self, ts: int, opening: Opening, saved: IO[bytes] | None = None) -> None:
         """Go on with a saved bot. With none, save the running one first, as a checkpoint did."""
         bot = cast(Restorable, self._bot)
         try:
-            bot.restore(ts, opening, bot.save() if saved is None else saved)
+            with TemporaryFile() as file:
+                if saved is None:
+                    bot.save(file)
+                bot.restore(ts, opening, saved or file)
         except Failed as failure:
             self.unsaved = str(failure)  # it goes on as it is
         except Killed as kill:

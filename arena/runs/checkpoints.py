@@ -3,12 +3,13 @@
 A checkpoint is a zip of the engine's snapshot and, if the bot could be saved, its opaque bytes.
 """
 
-import io
 import json
+import shutil
 import zipfile
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from functools import partial
+from typing import IO, NamedTuple
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -29,33 +30,40 @@ ORPHAN_AGE = timedelta(hours=1)
 
 
 class Contents(NamedTuple):
+    """What a checkpoint has beside the bot, which is large and so is only ever kept in files."""
+
     engine: bytes
-    bot: bytes  # empty if the bot could not be saved
     valuations: list[tuple[int, int]]  # a practice run's, which are stored only when it ends
 
 
-def pack(contents: Contents) -> bytes:
-    file = io.BytesIO()
+def pack(contents: Contents, bot: IO[bytes], file: IO[bytes]) -> None:
+    """`bot` is empty if it could not be saved."""
     valuations = json.dumps(contents.valuations).encode()
     texts = {"engine.json": contents.engine, "valuations.json": valuations}
+    bot.seek(0)
     with zipfile.ZipFile(file, "w") as archive:
         for name, text in texts.items():
             archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 1)
-        archive.writestr(zipfile.ZipInfo("bot"), contents.bot)
-    return file.getvalue()
+        with archive.open(zipfile.ZipInfo("bot"), "w") as member:
+            shutil.copyfileobj(bot, member)
 
 
-def unpack(data: bytes) -> Contents:
+def unpack(file: IO[bytes], bot: IO[bytes] | None) -> Contents:
+    """The saved bot is written to `bot`, if that is given."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(file) as archive:
             valuations = [(ts, value) for ts, value in json.loads(archive.read("valuations.json"))]
-            return Contents(archive.read("engine.json"), archive.read("bot"), valuations)
+            if bot:
+                with archive.open("bot") as member:
+                    shutil.copyfileobj(member, bot)
+            return Contents(archive.read("engine.json"), valuations)
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise Unusable(f"It cannot be opened: {error!r}") from error
 
 
-def store_file(run_id: int, data: bytes) -> str:
-    return store.put(f"{FOLDER}/{run_id}", data, ".zip")
+def store_file(run_id: int, file: IO[bytes]) -> str:
+    file.seek(0)
+    return store.put_written(f"{FOLDER}/{run_id}", partial(shutil.copyfileobj, file), ".zip")
 
 
 @transaction.atomic

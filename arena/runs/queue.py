@@ -1,8 +1,9 @@
 """The work that is waiting for a worker or a host, oldest first."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from django.db.models import F, Q, QuerySet
+from django.core.cache import cache
+from django.db.models import F, Min, Q, QuerySet
 
 from arena.models import Run, ShakedownReplay
 from seasons.models import Feed
@@ -10,6 +11,7 @@ from submissions.models import Version
 from zorlek.lib.leases import unleased
 
 UNTRIED = (Version.Status.QUEUED, Version.Status.TRYING)
+_MOVED_AT = "recorded-runs:moved-at"
 
 
 def versions(now: datetime) -> QuerySet[Version]:
@@ -23,6 +25,23 @@ def recorded_runs(now: datetime) -> QuerySet[Run]:
         | Q(tape__sealed_ts__lt=F("tape__first_ts"))
     )
     return _runs(now).exclude(tape__season__feed=Feed.LIVE).exclude(waits)
+
+
+def unstarted_runs(now: datetime) -> QuerySet[Run]:
+    """Those that have yet to have a turn, with the quickest by their trials first."""
+    quickest = F("version__projected_seconds").asc(nulls_first=True)
+    return recorded_runs(now).filter(reached_ts=None, failure="").order_by(quickest, "pk")
+
+
+def note_moving(now: datetime) -> None:
+    """A recorded run has had its first turn, or none is waiting for one."""
+    cache.set(_MOVED_AT, now, timeout=None)
+
+
+def standstill(now: datetime) -> timedelta:
+    """For how long runs have waited for a first turn, with none getting one."""
+    oldest = unstarted_runs(now).aggregate(at=Min("created_at"))["at"]
+    return now - max(oldest, cache.get(_MOVED_AT, oldest)) if oldest else timedelta()
 
 
 def live_runs(now: datetime) -> QuerySet[Run]:

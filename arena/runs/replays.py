@@ -47,7 +47,7 @@ def replay(
     """With `follow`, it waits for a run that is still going. Our own faults raise PlatformError.
 
     `on_progress` is given the second reached, often: while waiting too. `limit` gives the seconds
-    that the bot may take, which leave out `time.sleep` and queueing for a CPU.
+    that the bot may take, which leave out queueing for a CPU.
     """
     while True:
         run = Run.objects.select_related("entry__season", "version", "tape").get(pk=run.pk)
@@ -55,7 +55,10 @@ def replay(
         replayed = _replay(run, on_progress, follow, limit)
         # A replay that is following may have passed a checkpoint before the run went back to it.
         if replayed.divergence is None or run.restores == known:
-            return replayed
+            break
+    if replayed.divergence and replayed.divergence.follows(run.restores):
+        return _replay(run, on_progress, follow, limit, restoring=False)
+    return replayed
 
 
 def _replay(
@@ -63,6 +66,7 @@ def _replay(
     on_progress: Callable[[int], None] | None,
     follow: bool,
     limit: Callable[[Run], float],
+    restoring: bool = True,
 ) -> Replayed:
     reached, gave_up_ts, restores = run.tape.first_ts - 1, None, set(run.restores)
 
@@ -96,7 +100,7 @@ def _replay(
                 lines(),
                 bot=bot,
                 desk_log=desk_lines(run),
-                restores=restores,
+                restores=restores if restoring else (),
             )
             for _ in steps(again):
                 reached = again.run.ts

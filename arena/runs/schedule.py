@@ -1,7 +1,7 @@
 """Creating the runs that the calendar calls for. Hosts and workers find them in the database."""
 
 import hashlib
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import F, Max
@@ -15,44 +15,71 @@ from seasons.models import Feed, Season, Stage
 from submissions.models import Entry, Version
 
 SEASON_DESK = 1
+# An upload is stamped as it arrives, so one that was in time can be stored after the deadline.
+UPLOADS_IN_FLIGHT = timedelta(seconds=30)
 
 
-def schedule_runs(now: datetime | None = None) -> None:
+def schedule_runs(now: datetime | None = None, site_up_at: datetime | None = None) -> None:
+    """`site_up_at` is when the site was last seen to take uploads, if it ever was."""
     now = now or timezone.now()
     Run.objects.filter(REINSTATED, version=F("entry__active_version")).update(
         status=Run.Status.QUEUED
     )
     shakedown.schedule_replays()
     for season in Season.objects.exclude(format__in=ON_CHAIN).filter(cancelled_at=None):
-        schedule_season(season, now)
+        schedule_season(season, now, site_up_at)
 
 
 @transaction.atomic
-def schedule_season(season: Season, now: datetime) -> None:
+def schedule_season(season: Season, now: datetime, site_up_at: datetime | None = None) -> None:
+    schedule_rehearsals(season, now)
+    if season.cancelled_at or season.feed == Feed.PRACTICE:
+        return
+    # A team's time to confirm a held upload also stands still while the site is down.
+    up_until = min(now, site_up_at or now)
+    shakedown_tape = season.tapes.filter(phase=Stage.SHAKEDOWN).first()
+    if shakedown_tape and _has_passed(season.window_closes, now, site_up_at):
+        _start_shakedown(season, shakedown_tape, now, up_until)
+    if (tape := _live_tape(season)) and may_start_counted_runs(season, now, site_up_at):
+        _go_live(season, tape, now, up_until)
+
+
+@transaction.atomic
+def schedule_rehearsals(season: Season, now: datetime) -> None:
+    """Practice and feedback runs, which wait for no deadline."""
     # One scheduler at a time, so that an arena's runs appear together.
     season.take_turn()
     season.refresh_from_db()
     if season.cancelled_at:
         return
-    tapes = {tape.phase: tape for tape in season.tapes.all()}
-    if Stage.SHAKEDOWN in tapes and now >= season.window_closes:
-        _start_shakedown(season, tapes[Stage.SHAKEDOWN], now)
-    if Stage.FEEDBACK in tapes:
-        _give_feedback(season, tapes[Stage.FEEDBACK], now)
-    tape = tapes.get(Stage.LIVE)
-    if tape is None or (season.is_given_a_tape and tape.sealed_ts < tape.last_ts):
-        return
-    if season.feed == Feed.PRACTICE:
+    if feedback_tape := season.tapes.filter(phase=Stage.FEEDBACK).first():
+        _give_feedback(season, feedback_tape, now)
+    if season.feed == Feed.PRACTICE and (tape := _live_tape(season)):
         for entry in without_run(season, Stage.LIVE, now).exclude(active_version=None):
             _create(entry, tape, now, seed=season.seed)
-    elif now >= (season.live_starts if season.has_live_feed else _last_deadline(season)):
-        _go_live(season, tape, now)
 
 
-def _last_deadline(season: Season) -> datetime:
-    """Runs wait for every extension, so that their scores tell a late team nothing."""
-    extended = season.entries.current().aggregate(until=Max("extended_until"))["until"]
-    return max(season.window_closes, extended or season.window_closes)
+def may_start_counted_runs(season: Season, now: datetime, site_up_at: datetime | None) -> bool:
+    """The one place that decides this, since an entry cannot change once its counted run exists.
+
+    On a recorded tape they wait for every extension, so that scores tell a late team nothing.
+    """
+    deadline = season.last_upload
+    if season.has_live_feed:
+        if now < season.live_starts:
+            return False
+        deadline = deadline if deadline <= now else season.window_closes
+    return _has_passed(deadline, now, site_up_at)
+
+
+def _has_passed(deadline: datetime, now: datetime, site_up_at: datetime | None) -> bool:
+    """For good: a deadline that falls while the site is down moves when the site is back."""
+    return now >= deadline and (site_up_at is None or site_up_at >= deadline + UPLOADS_IN_FLIGHT)
+
+
+def _live_tape(season: Season) -> Tape | None:
+    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    return None if tape and season.is_given_a_tape and tape.sealed_ts < tape.last_ts else tape
 
 
 def _give_feedback(season: Season, tape: Tape, now: datetime) -> None:
@@ -71,8 +98,8 @@ def _public_seed(season: Season, stage: Stage) -> int:
     return int.from_bytes(hashlib.sha256(f"{stage}:{season.slug}".encode()).digest()[:7])
 
 
-def _start_shakedown(season: Season, tape: Tape, now: datetime) -> None:
-    entries = without_run(season, Stage.SHAKEDOWN, now).exclude(runs__counts=True)
+def _start_shakedown(season: Season, tape: Tape, now: datetime, up_until: datetime) -> None:
+    entries = without_run(season, Stage.SHAKEDOWN, up_until).exclude(runs__counts=True)
     has_desk = season.traits.has_desk
     first_tries = entries.filter(failed_shakedown_at=None)
     if has_desk and first_tries.filter(pending=True).exists():  # type: ignore[misc]
@@ -86,8 +113,8 @@ def _start_shakedown(season: Season, tape: Tape, now: datetime) -> None:
         _create(entry, tape, now, seed=seed, desk=desk)
 
 
-def _go_live(season: Season, tape: Tape, now: datetime) -> None:
-    ready, undecided = admission(season, now)
+def _go_live(season: Season, tape: Tape, now: datetime, up_until: datetime) -> None:
+    ready, undecided = admission(season, up_until)
     has_desk = season.traits.has_desk
     if has_desk and undecided:
         return

@@ -10,8 +10,8 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from arena.models import Run
-from arena.runs import checkpoints, holding, notifications, queue
-from arena.runs.schedule import schedule_season
+from arena.runs import checkpoints, durations, holding, notifications, queue
+from arena.runs.schedule import schedule_rehearsals
 from arena.runs.tracebacks import last_exception
 from arena.trial import Verdict, try_package
 from seasons.models import Stage
@@ -49,7 +49,8 @@ def try_version(version: Version, now: datetime | None = None) -> bool:
     try:
         with Heartbeat(lease).in_background():
             data, season = store.get(version.package), version.entry.season
-            verdict = try_package(data, season.rules, _class_to_keep(version), rolling=season.rolls)
+            kept, size = _class_to_keep(version), durations.tape_size(season)
+            verdict = try_package(data, season.rules, kept, rolling=season.rolls, size=size)
         _record(version, lease, verdict, now or timezone.now())
     except LeaseLost as lost:
         logger.warning("A later attempt has taken over %s.", lost)
@@ -85,6 +86,7 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
         entry_class=verdict.entry or version.entry_class,
         unreliable=verdict.unreliable,
         mostly_invalid=verdict.mostly_invalid,
+        projected_seconds=verdict.projected_seconds,
         placed_orders=verdict.placed_orders if accepted else None,
     )
     version.refresh_from_db()
@@ -94,7 +96,7 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
     if accepted and _supersedes(version, entry):
         activate(entry, version, now)
     notifications.version_tried(version, entry, now)
-    _schedule(entry, now)
+    schedule_rehearsals(entry.season, now)
 
 
 @transaction.atomic
@@ -112,7 +114,7 @@ def confirm(version: Version, user: User, now: datetime) -> None:
         raise Refused(f"Version {version} is not accepted, so it cannot be made active.")
     Entry.objects.filter(pk=entry.pk).exclude(chosen_version=None).update(chosen_version=version)
     activate(entry, version, now)
-    _schedule(entry, now)
+    schedule_rehearsals(entry.season, now)
 
 
 def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
@@ -136,11 +138,6 @@ def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
     activate(entry, good.version, now)
     notifications.fell_back(run, good.version, f"{sentence} {last_exception(log)}".strip(), now)
     return True
-
-
-def _schedule(entry: Entry, now: datetime) -> None:
-    if not entry.season.has_live_feed:
-        schedule_season(entry.season, now)
 
 
 def _is_frozen(entry: Entry) -> bool:

@@ -28,6 +28,7 @@ from zorlek.sdk.harness.determinism import TapeClock, numpy_seed, replace
 from zorlek.sdk.harness.loader import UNNAMED, build_bot, lend_to_main, search_paths
 from zorlek.sdk.harness.log_times import Stamper
 from zorlek.sdk.harness.notices import place_in_stack, place_of_error
+from zorlek.sdk.harness.sleep import SleepSkipper
 from zorlek.sdk.session import Session
 from zorlek.sdk.wire import News, Opening
 
@@ -55,6 +56,7 @@ class BotEnvironment:
         replace(undo, sys, "path", [*self._paths, *sys.path])
         replace(undo, sys, "meta_path", [self, *sys.meta_path])
         self._clock.install(undo)
+        SleepSkipper().install(undo)
         lend_to_main(undo, self._folder)
         if os.name == "posix":  # local time is UTC, as in the sandbox
             undo.callback(_set_zone, os.environ.get("TZ"))

@@ -4,7 +4,7 @@ import json
 import threading
 from contextlib import suppress
 from os import read
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import IO, Any, NamedTuple, NoReturn, Self
 
 from arena.engine.player import Killed, Violation
 from arena.engine.plots import Plots
@@ -21,7 +21,6 @@ from submissions.checks.package import Package
 from zorlek.lib.errors import PlatformError
 from zorlek.lib.text import printable
 from zorlek.sdk.harness.pipes import (
-    END_REPLAY,
     HELLO,
     NOTICE,
     PIPE_BYTES,
@@ -30,6 +29,7 @@ from zorlek.sdk.harness.pipes import (
     ask,
     frame,
     write_all,
+    write_command,
 )
 from zorlek.sdk.wire import MAX_REPLY, MAX_TEXT, PLOTTED, REQUEST, News, Opening
 
@@ -37,16 +37,19 @@ SECONDS_TO_EXIT = 10
 
 
 class Spent(NamedTuple):
-    """Seconds that a replay would spend too. It skips `time.sleep`, so that is not counted."""
+    """Seconds that a replay would spend too. Queueing for a CPU is not counted."""
 
     cpu: float
     waited: float
 
+    @property
+    def charged(self) -> float:
+        """As the time budget counts it: the CPU time or half the wall time, whichever is more."""
+        return max(self.cpu, (self.cpu + self.waited) / 2)
+
 
 class SandboxedBot:
-    """One thread at a time may call it. With `replay`, it has double the time and memory,
-    and `time.sleep` returns at once.
-    """
+    """One thread at a time may call it. With `replay`, it has double the time and memory."""
 
     def __init__(self, package: Package, lock: str, rules: Rules, replay: bool = False) -> None:
         self.plots = Plots()
@@ -102,6 +105,12 @@ class SandboxedBot:
             return spent
         return Spent(spent.cpu + meter.cpu_seconds, spent.waited + meter.waited_seconds)
 
+    def spent_now(self) -> Spent:
+        """`spent` is as of the watcher's latest sample, which is too coarse for a few calls."""
+        if meter := self._meter:
+            meter.sample(0.0)
+        return self.spent
+
     def build(self, ts: int, opening: Opening) -> bytes:
         self.close()
         runtime = runtimes.runtime(self._lock)
@@ -152,11 +161,11 @@ class SandboxedBot:
         if self._meter:
             self._meter.needs_check = True  # the next call may come from another thread
 
-    def save(self) -> bytes:
-        """The bot as opaque bytes. Raises `Failed` if it cannot be saved, or `Killed`."""
-        return self._command(SAVE, b"")
+    def save(self, file: IO[bytes]) -> None:
+        """Write the bot as opaque bytes. Raises `Failed` if it cannot be saved, or `Killed`."""
+        self._command(SAVE, file)
 
-    def restore(self, ts: int, opening: Opening, saved: bytes) -> None:
+    def restore(self, ts: int, opening: Opening, saved: IO[bytes]) -> None:
         """Build the bot in a new sandbox, and load a saved one over it. Raises `Killed`."""
         try:
             read_interval(self.build(ts, opening | {"history": []}))
@@ -170,7 +179,6 @@ class SandboxedBot:
         if self._factor != 1:
             self._factor = 1
             if self._meter:
-                self._command(END_REPLAY, b"")
                 self._meter.start(self._factor)
 
     def close(self) -> None:
@@ -184,7 +192,6 @@ class SandboxedBot:
         package, self._bars = self._package, opening.get("bars")
         return {
             "opening": opening | {"bars": None},
-            "replay": self._factor != 1,
             "files": dict(package.files),
             "entry": entry_point(package),
             "paths": list(package.entry.paths),
@@ -193,7 +200,7 @@ class SandboxedBot:
             "seccomp": seccomp_filter(),
         }
 
-    def _command(self, name: str, data: bytes) -> bytes:
+    def _command(self, name: str, file: IO[bytes]) -> None:
         """Have the harness do something between two calls. It can never disqualify the bot."""
         meter = self._meter
         if meter is None:
@@ -203,8 +210,8 @@ class SandboxedBot:
         meter.waiting = True
         try:
             with suppress(BrokenPipeError):
-                write_all(self._requests, frame(meter.ts, data, name))
-            answer = self._read_saved(meter)
+                write_command(self._requests, meter.ts, name, file if name == RESTORE else None)
+            self._read_answer(meter, file if name == SAVE else None)
             self._check_meter(meter)
         except Violation as violation:
             raise Killed("exit", violation.sentence) from None
@@ -212,14 +219,13 @@ class SandboxedBot:
             meter.waiting = False
             if self._meter:
                 meter.end_checkpoint()
-        return answer
 
-    def _read_saved(self, meter: Meter) -> bytes:
-        """Reads an empty line, an error, or a length and that many bytes."""
+    def _read_answer(self, meter: Meter, saved: IO[bytes] | None) -> None:
+        """Reads an empty line, an error, or a length and that many bytes, which go to `saved`."""
         first = read(self._replies, PIPE_BYTES)
         line, whole, rest = first.partition(b"\n")
-        if first == b"\n":
-            return b""
+        if first == b"\n" and saved is None:
+            return
         try:
             header = dict(json.loads(line))
         except (ValueError, TypeError, RecursionError):
@@ -227,14 +233,14 @@ class SandboxedBot:
         length, error = header.get("saved"), header.get("error")
         if whole and not rest and isinstance(error, str):
             raise Failed(printable(error[:MAX_TEXT].encode(errors="replace").decode()))
-        if not whole or type(length) is not int or not len(rest) <= length <= CHECKPOINT_BYTES:
+        fits = type(length) is int and len(rest) <= length <= CHECKPOINT_BYTES
+        if not whole or not fits or saved is None:
             self._end(meter, b"", broken=False)
-        saved = bytearray(rest)
-        while len(saved) < length:
-            if not (more := read(self._replies, min(length - len(saved), PIPE_BYTES))):
+        missing = header["saved"] - saved.write(rest)
+        while missing:
+            if not (more := read(self._replies, min(missing, PIPE_BYTES))):
                 self._end(meter, b"", broken=True)
-            saved += more
-        return bytes(saved)
+            missing -= saved.write(more)
 
     def _send_bars(self, meter: Meter, ts: int, request: bytes) -> bytes:
         """Answer a request for bars, and return the bot's next line."""

@@ -46,12 +46,8 @@ def is_asleep(pid: int) -> bool:
 
 
 def is_waiting(pid: int) -> bool:
-    """Whether it is asleep in a way that a replay cannot skip, as it does a lone `time.sleep`."""
-    where = Path(f"/proc/{pid}/wchan").read_text()
-    if "pipe" in where:  # for its next call
-        return False
-    alone = len(list(Path(f"/proc/{pid}/task").iterdir())) == 1
-    return not (alone and "nanosleep" in where) and is_asleep(pid)
+    """Whether it is asleep on anything but the pipe that brings its next call."""
+    return "pipe" not in Path(f"/proc/{pid}/wchan").read_text() and is_asleep(pid)
 
 
 def core_of(thread: int) -> int:

@@ -29,6 +29,9 @@ def test_a_port_in_use_is_named():
         require_free(f"127.0.0.1:{other.getsockname()[1]}")
 
 
+from zorlek.site.supervisor import control
+
+
 def test_an_unknown_program_is_one_plain_line(tmp_path):
     result = zorlek_process("serve", "--only", "web,wroker", env=environment_for(tmp_path))
     assert result.returncode == 2
@@ -50,6 +53,22 @@ def test_it_serves_from_nothing_reloads_without_the_host_and_stops_cleanly(tmp_p
         assert site.process.wait(120) == 0
         wait_for(lambda: not any(map(is_running, everyone)), "every process to end")
         assert "Traceback" not in site.output
+
+
+def test_a_reload_takes_the_installed_releases_command_lines(tmp_path):
+    with deployed(tmp_path / "data", "--only", "web") as site:
+        socket_path = (site.folder / "control").resolve()
+        conf_file, supervisor = socket_path.with_name("supervisor.conf"), control(socket_path)
+        option = "--config python:zorlek.site.gunicorn "
+        conf_file.write_text(conf_file.read_text().replace(option, ""))  # as a release began it
+        supervisor.reloadConfig()
+        for step in ("stopProcessGroup", "removeProcessGroup", "addProcessGroup"):
+            getattr(supervisor, step)("zorlek")
+
+        result = zorlek_process("serve", "--reload", env=site.environment)
+        assert result.stdout == "Restarted web.\n", result.stderr
+        pid = wait_for(lambda: site.pids()["web"], "the site")
+        wait_for(lambda: "site.gunicorn" in Path(f"/proc/{pid}/cmdline").read_text(), "its option")
 
 
 def test_a_worker_stuck_in_c_code_is_killed_and_the_next_task_runs(on_postgres, tmp_path):

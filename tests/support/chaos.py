@@ -17,13 +17,20 @@ from django.utils import timezone
 
 from arena.bundle.manifest import RunManifest
 from arena.bundle.verification import check_run
+from arena.engine.desk import Desk
+from arena.engine.journal import records
+from arena.engine.run import Run as Engine
 from arena.models import Run
+from arena.runs.claims import group_of
+from arena.runs.execution.active_run import bot_of
 from arena.runs.journals import desk_lines, journal_of
 from arena.runs.replays import replay
+from arena.sandbox import runtimes
 from arena.tape_store.attachment import attach_tape
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals.models import Audit
 from seasons.models import Season
+from submissions.checks.zips import zip_files
 from submissions.models import Flag
 from tests.arena.runs.support import (
     assert_rows_match_journal,
@@ -37,6 +44,7 @@ from tests.support.deployment import children, deployed, descendants, is_running
 from tests.support.polymarket import Polymarket
 from tests.support.rows import make_season
 from tests.support.waiting import wait_for
+from zorlek.lib import store
 
 QUICK = {
     "ZORLEK_FEED_SEAL_SECONDS": "1",
@@ -52,14 +60,74 @@ UNSAVEABLE = sly(
     after=0,
 )
 # It keeps a worker busy until the real clock reaches UNTIL.
-DROWSY = "import time\n" + sly(
-    "time.sleep(0.2 * (time.clock_gettime(time.CLOCK_REALTIME) < UNTIL)); "
+DROWSY = "import threading, time\n" + sly(
+    "threading.Event().wait(0.2 * (time.clock_gettime(time.CLOCK_REALTIME) < UNTIL)); "
     "return [Order.buy('rain', 1 + self.calls % 9)]",
     after=0,
 )
+# Its orders depend on a sentinel, a cache, an enum member and a static method's default. It trades
+# too seldom for the calls since a checkpoint to show that it came back changed.
+KEEPER = """
+import dataclasses, enum, functools
+from zorlek.sdk import Order
+
+UNSET = object()
+
+@dataclasses.dataclass
+class Plan:
+    size: object = UNSET
+
+class Mood(enum.Enum):
+    CALM = 1
+
+    def __init__(self, value):
+        self.calls = 0
+
+@functools.lru_cache
+def first_seen(market_id):
+    return Keeper.now
+
+class Keeper:
+    @staticmethod
+    def count(seen=[]):
+        seen.append(None)
+        return len(seen)
+
+    def on_tick(self, state):
+        Keeper.now, Mood.CALM.calls = state.ts, Mood.CALM.calls + 1
+        total = first_seen("rain") + self.count() + 2 * Mood.CALM.calls
+        if Mood.CALM.calls % 15 == 0:
+            return [Order.buy("rain", 1 + total % 97 if Plan().size is UNSET else Plan().size)]
+"""
+VIEWER = """
+import numpy as np
+from zorlek.sdk import Order
+
+class Viewer:
+    def __init__(self):
+        self.table, self.calls = np.zeros((2, 50)), 0
+        self.row = self.table[1]
+
+    def on_tick(self, state):
+        self.calls += 1
+        self.row[self.calls % 50] += self.calls
+        if self.calls % 15 == 0:
+            return [Order.buy("rain", 1 + int(self.table.sum()) % 97)]
+"""
+SLEEPER = "import time\n" + sly("time.sleep(0.9); return [Order.buy('rain', 1)]", after=0)
+FLOODER = sly(
+    "junk = lambda: state.rng.randbytes(140).hex(); "
+    "return [Order.offer(junk(), 'buy', 1, 0.1, key=junk(), message=junk()) for _ in range(100)]",
+    after=0,
+)
 SEASONS = {
-    "tournament": {"Ada": trader(3), "Bo": EVERY_CALL, "Cy": UNSAVEABLE},
+    "tournament": {"Ada": trader(3), "Bo": EVERY_CALL, "Cy": UNSAVEABLE, "Gus": KEEPER},
     "arena": {"Di": negotiator(0.05), "Ed": negotiator(0)},
+}
+# The benchmark adds these. One has to install numpy.
+WHOLE_FIELD = {
+    "tournament": SEASONS["tournament"] | {"Hal": VIEWER},
+    "arena": SEASONS["arena"] | {"Ivy": SLEEPER, "Jo": FLOODER},
 }
 
 
@@ -178,7 +246,7 @@ def _holders(runs):
     }
 
 
-def survive(seed, seconds, postgres, database_url, folder):
+def survive(seed, seconds, postgres, database_url, folder, field=SEASONS):
     """Run the seasons for `seconds` under faults, check them, and say what happened."""
     rng, done = random.Random(seed), Counter()
     with ExitStack() as stack:
@@ -190,8 +258,8 @@ def survive(seed, seconds, postgres, database_url, folder):
             stack.enter_context(deployed(folder / name, "--only", PROGRAMS, **environment))
             for name in ("one", "two")
         ]
-        closes = _start_seasons(seconds)
-        runs, count = Run.objects.order_by("pk"), sum(map(len, SEASONS.values()))
+        closes = _start_seasons(seconds, field)
+        runs, count = Run.objects.order_by("pk"), sum(map(len, field.values()))
         saved = runs.filter(checkpoints__isnull=False) | runs.filter(status="finished")
         machines[0].wait_for(lambda: saved.distinct().count() > count, "the first checkpoints")
         faults = Faults(machines, postgres, rng)
@@ -206,21 +274,22 @@ def survive(seed, seconds, postgres, database_url, folder):
         machines[0].wait_for(
             lambda: _audits_done() == count and not runs.filter(status__in=Run.ACTIVE), "the audits"
         )
-    _check(runs)
+    compared = _check(runs)
     return {
         "faults": dict(done),
         "checkpoint writes cut short": faults.cut_short,
         "recoveries": sum(run.attempt - 1 for run in runs),
         "restores": sum(len(run.restores) for run in runs),
         "calls": sum(run.calls for run in runs),
+        "replies that matched an uninterrupted run's": compared,
     }
 
 
-def _start_seasons(seconds):
+def _start_seasons(seconds, field):
     practice = make_season("practice", feed="practice")
     attach_tape(practice, drifting_tape(5 * seconds))
     entered(practice, "Flo", DROWSY.replace("UNTIL", str(time.time() + seconds)))
-    for format_, bots in SEASONS.items():
+    for format_, bots in field.items():
         season = make_season(
             format_,
             opens=timezone.now() - timedelta(days=1),
@@ -228,10 +297,19 @@ def _start_seasons(seconds):
             rules={"min_trading_days": 0, "min_peer_trades": 0},
         )
         for name, source in bots.items():
-            entered(season, name, source)
+            entry = entered(season, name, source)
+            if "numpy" in source:
+                _pin_numpy(entry.active_version, source)
     for season in Season.objects.filter(feed="live").order_by("pk"):
         bring_forward(season, window_closes=0, live_starts=0, closes=seconds, appeals_close=10**6)
     return season.closes
+
+
+def _pin_numpy(version, source):
+    files = {"bot.py": source, "requirements.txt": "numpy==2.2.6"}
+    version.package = store.put("packages", zip_files(files), ".zip")
+    version.lock = runtimes.resolve({"numpy": "2.2.6"})
+    version.save()
 
 
 def _retry_now():
@@ -256,6 +334,7 @@ def _audits_done():
 
 
 def _check(runs):
+    """Returns how many replies with orders it compared."""
     assert [(a.status, a.summary) for a in Audit.objects.exclude(status="cleared")] == []
     assert not Flag.objects.filter(kind="non_determinism").exists()
     for run in runs:
@@ -265,3 +344,31 @@ def _check(runs):
         assert_rows_match_journal(run)
         if not run.entry.audits.exists():  # a practice season has none
             assert replay(run).divergence is None
+    compared = 0
+    for group in {tuple(group_of(run)) for run in runs}:
+        for run, calm in zip(group, _uninterrupted(group), strict=True):
+            sent = _orders(journal_of(run))
+            assert sent == _orders(calm), f"{run} has changed"
+            compared += len(sent)
+    return compared
+
+
+def _uninterrupted(group):
+    """The journals of one run, or of all at a desk, when nothing fails."""
+    with ExitStack() as bots:
+        engines = [
+            Engine(
+                StoredTape(run.tape),
+                run.entry.season.rules,
+                run.seed,
+                bots.enter_context(bot_of(run, replay=False)),
+                desk_id=run.desk and run.entry.bot.slug,
+            )
+            for run in group
+        ]
+        (Desk(engines) if group[0].desk else engines[0]).advance(group[0].tape.last_ts)
+    return [engine.take().journal.splitlines() for engine in engines]
+
+
+def _orders(journal):
+    return [(record["ts"], record["orders"]) for record in records(journal, "orders")]

@@ -6,13 +6,16 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from arena.projection import TapeSize
+from arena.tape.block import MAX_DAYS
 from arena.tape.files import write_tape
 from arena.tape.trial import trial_tape
 from arena.trial import Verdict, try_package
-from seasons.rules import Rules
+from seasons.rules import DAY, Rules
 from submissions.checks.problems import Rejected
 from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson, Bot, Preset
+from zorlek.lib.text import rough_duration
 
 app = typer.Typer()
 
@@ -35,12 +38,18 @@ def check(
         Path | None, typer.Option(metavar="TAPE", help="Write the trial's tape, to backtest on.")
     ] = None,
     preset: Preset = None,
+    days: Annotated[
+        float | None,
+        typer.Option(min=0.01, max=MAX_DAYS, help="Say how long a run of this many days takes."),
+    ] = None,
+    markets: Annotated[int, typer.Option(min=1, help="Open at one time in that run.")] = 10,
 ) -> None:
     """Put a bot through the server's own upload checks and trial runs."""
     rules = Rules.preset(preset or "rulebook")
+    size = None if days is None else TapeSize(round(days * DAY), markets)
     with Console(stderr=True).status("Checking. New pins take a minute to install."):
         try:
-            verdict = try_package(pack(bot), rules)
+            verdict = try_package(pack(bot), rules, size=size)
         except Rejected as refusal:
             verdict = Verdict.of(refusal)
     if save_tape:
@@ -49,7 +58,9 @@ def check(
         log.write_text(verdict.log, encoding="utf-8")
     if as_json:
         fields = ("status", "reason", "problems", "warnings")
-        entry = {"entry": verdict.entry or None}
+        entry: dict[str, object] = {"entry": verdict.entry or None}
+        if size:
+            entry["projected_seconds"] = verdict.projected_seconds
         print(json.dumps({name: getattr(verdict, name) for name in fields} | entry))
     else:
         _show(verdict)
@@ -64,6 +75,8 @@ def _show(verdict: Verdict) -> None:
         console.print(f"  Entry class: {verdict.entry}")
     if verdict.status == "ok" and not verdict.placed_orders:
         console.print("  It placed no orders. If it should have, see that on_tick returns them.")
+    if verdict.projected_seconds is not None:
+        console.print(f"  That run would take about {rough_duration(verdict.projected_seconds)}.")
     for problem in verdict.problems:
         console.print(f"  {problem}")
     for warning in verdict.warnings:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -73,9 +74,27 @@ def get(name: str) -> bytes:
             data: bytes = file.read()
     except OSError as error:
         raise PlatformError(f"The store could not read {name}: {error}") from error
-    if not PurePosixPath(name).name.startswith(hashlib.sha256(data).hexdigest()):
-        raise PlatformError(f"The stored file {name} does not match its hash.")
+    _check_hash(name, hashlib.sha256(data).hexdigest())
     return data
+
+
+def opened(name: str) -> IO[bytes]:
+    """Like `get`, for more than should be held in memory. The caller closes it."""
+    try:
+        with ExitStack() as unless_whole:
+            file: IO[bytes] = unless_whole.enter_context(default_storage.open(name))
+            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+            _check_hash(name, digest)
+            file.seek(0)
+            unless_whole.pop_all()
+    except OSError as error:
+        raise PlatformError(f"The store could not read {name}: {error}") from error
+    return file
+
+
+def _check_hash(name: str, digest: str) -> None:
+    if not PurePosixPath(name).name.startswith(digest):
+        raise PlatformError(f"The stored file {name} does not match its hash.")
 
 
 def flush(path: Path) -> None:

@@ -41,6 +41,7 @@ RELOADED = ("web", *CLUSTERS)
 
 GROUP = "zorlek"
 SOCKET = "control"
+CONF_FILE = "supervisor.conf"
 LOGIN = "zorlek"  # supervisor warns without one; the socket's private folder is what guards it
 
 # -P keeps the working folder off the path, where a stray ratings.py would hide ours.
@@ -86,7 +87,7 @@ def serve(
     address = require_free(bind) if "web" in only else None
     # Not under the data folder, because a socket's whole path must fit in 108 bytes.
     with tempfile.TemporaryDirectory(prefix="zorlek-serve-") as name:
-        conf_file = Path(name, "supervisor.conf")
+        conf_file = Path(name, CONF_FILE)
         conf_file.write_text(configuration(only, bind, hosts))
         if set(only) & set(RELOADED):
             _control_link().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -123,12 +124,20 @@ def reload(upgraded_at: datetime) -> list[str]:
     """Restart the site and the clusters on the installed code, and return their names.
 
     A recorder or host from before the last upgrade is restarted too: it may not know the schema.
+    If the installed release starts its programs in another way, all are restarted in that way.
     """
-    supervisor = control(_control_link().resolve())
+    socket_path = _control_link().resolve()
+    supervisor, conf_file = control(socket_path), socket_path.with_name(CONF_FILE)
     try:
         running = supervisor.getAllProcessInfo()
     except OSError as error:
         raise Refused(f"No `zorlek serve` is running for {settings.DATA_DIR}.") from error
+    conf_file.write_text(_updated(conf_file.read_text()))
+    if any(supervisor.reloadConfig()[0]):
+        supervisor.stopProcessGroup(GROUP)
+        supervisor.removeProcessGroup(GROUP)
+        supervisor.addProcessGroup(GROUP)
+        return [process["name"] for process in supervisor.getAllProcessInfo()]
     names = [
         process["name"]
         for process in running
@@ -138,6 +147,18 @@ def reload(upgraded_at: datetime) -> list[str]:
         supervisor.stopProcess(f"{GROUP}:{name}")
         supervisor.startProcess(f"{GROUP}:{name}")
     return names
+
+
+def _updated(running: str) -> str:
+    """This release's configuration, with the choices that the running one was started with."""
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read_string(running)
+    programs = parser[f"group:{GROUP}"]["programs"].split(",")
+    if unknown := ", ".join(name for name in programs if name not in PROGRAMS):
+        raise Refused(f"This release has no program {unknown}. Restart `zorlek serve` instead.")
+    web = shlex.split(parser.get("program:web", "command", fallback="").replace("%%", "%"))
+    bind = web[web.index("--bind") + 1] if web else ""
+    return configuration(programs, bind, parser.getint("program:host", "numprocs", fallback=1))
 
 
 def _control_link() -> Path:

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,9 +16,11 @@ from arena.engine.run import Run as Engine
 from arena.models import Checkpoint, Run
 from arena.runs.claims import Claim
 from arena.runs.database import Ask, directly
+from arena.runs.execution import blame
 from arena.runs.execution.checkpointing import Checkpointer, Workload
 from arena.runs.execution.commands import Command, Stop
-from arena.runs.execution.recovery import Recovery
+from arena.runs.execution.recovery import Recovery, replay_limit
+from arena.runs.journals import lines_between
 from arena.sandbox.limits import LOG_BYTES
 from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import cpu_name, self_test
@@ -50,7 +53,7 @@ class ActiveRun:
     def __init__(self, claim: Claim, bot: SandboxedBot, tape: TapeSource, ask: Ask) -> None:
         self.run, self.lease, self.next_segment = claim
         self.backlog = Backlog(fill_count=self.run.fills)
-        self._bot, self._cpu = bot, cpu_name()
+        self._bot, self._tape, self._cpu = bot, tape, cpu_name()
         run, season = self.run, self.run.entry.season
         by_minute = season.feed == Feed.LIVE or tape.last_ts - tape.first_ts < 2 * DAY
         self._sample_every = MINUTE if by_minute else HOUR
@@ -86,6 +89,26 @@ class ActiveRun:
     def collect(self) -> None:
         self.backlog.add(self.engine.take())
 
+    def lift_if_ours(self, desk_lines: Iterable[bytes], ask: Ask) -> None:
+        """Before a commit, undo a new disqualification that one of our restores may have caused."""
+        run, engine, backlog = self.run, self.engine, self.backlog
+        is_new = engine.status == "disqualified" and backlog.journal and not backlog.stop
+        if not (is_new and engine.restores):
+            return
+
+        def journal() -> Iterator[bytes]:
+            yield from lines_between(run.pk, 0, run.journal_size, ask)
+            yield from bytes(backlog.journal).splitlines(keepends=True)
+
+        limit = replay_limit(run, run.desk is not None)
+        with bot_of(run, replay=True, ask=ask) as spare:
+            if not blame.is_ours(run, self._tape, journal, desk_lines, spare, limit):
+                return
+        why = "It failed after we restored it, which is not held against it."
+        engine.reinstate()
+        self.collect()
+        backlog.built_afresh = (engine.ts, why)
+
     def has_news(self) -> bool:
         return bool(self.backlog.journal) or self.engine.ts != self.run.reached_ts
 
@@ -116,10 +139,10 @@ class ActiveRun:
         if self.engine.status != "running":
             self._bot.close()
 
-    def checkpoint(self, desk_log: DeskLog, ask: Ask, store: Ask) -> bool:
+    def checkpoint(self, desk_log: DeskLog, ask: Ask, store: Ask, force: bool) -> bool:
         """Right after a commit, take a checkpoint if one is due. False if that ended the bot."""
         checkpointer = self._checkpointer
-        if not checkpointer.is_due(self.engine, desk_log):
+        if not checkpointer.is_due(self.engine, desk_log, force):
             return True
         return checkpointer.take(self.engine, desk_log, self.backlog.valuations, ask, store)
 

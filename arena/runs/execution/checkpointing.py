@@ -2,7 +2,8 @@
 
 import time
 from functools import partial
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 from django.conf import settings
 from django.utils import timezone
@@ -51,11 +52,11 @@ class Checkpointer:
         self._is_live = run.entry.season.has_live_feed
         self._save_seconds = 0.0
 
-    def is_due(self, engine: Engine, desk_log: DeskLog) -> bool:
+    def is_due(self, engine: Engine, desk_log: DeskLog, force: bool) -> bool:
         latest_ts = self._latest.ts if self._latest else engine.first_ts - 1
         if engine.status == "finished" or engine.ts <= latest_ts:
             return False
-        if self._is_live and engine.ts // DAY > max(latest_ts, engine.first_ts) // DAY:
+        if force or (self._is_live and engine.ts // DAY > max(latest_ts, engine.first_ts) // DAY):
             return True
         if engine.status != "running":
             return False
@@ -79,32 +80,37 @@ class Checkpointer:
             journal_size=run.journal_size,
             built_ts=engine.driver.built_ts,
             cpu_seconds=run.cpu_seconds,
+            has_bot=False,
         )
-        state = snapshot.save(engine, desk_log)
-        saved, alive = self._save_bot(checkpoint)
-        data = checkpoints.pack(checkpoints.Contents(state, saved, valuations))
-        checkpoint.has_bot, checkpoint.size = bool(saved), len(data)
-        checkpoint.file = store(partial(checkpoints.store_file, run.pk, data))
+        with TemporaryFile() as bot, TemporaryFile() as file:
+            alive = self._save_bot(checkpoint, bot)
+            contents = checkpoints.Contents(snapshot.save(engine, desk_log), valuations)
+            checkpoints.pack(contents, bot, file)
+            checkpoint.size = file.tell()
+            checkpoint.file = store(partial(checkpoints.store_file, run.pk, file))
         ask(lambda: checkpoints.record(checkpoint, self._lease, timezone.now()))
         self._latest, self._since = checkpoint, self._workload(engine, desk_log)
         self._save_seconds = time.thread_time() - started + self._bot.checkpoint_seconds
         return alive
 
-    def _save_bot(self, checkpoint: Checkpoint) -> tuple[bytes, bool]:
-        """Its bytes, and whether it is still alive. A failure is noted on `checkpoint`."""
+    def _save_bot(self, checkpoint: Checkpoint, file: IO[bytes]) -> bool:
+        """Whether it is still alive. How it went is noted on `checkpoint`."""
         latest = self._latest
         if checkpoint.built_ts is None:
-            return b"", True
+            return True
         if latest and latest.ended_bot and latest.built_ts == checkpoint.built_ts:
             checkpoint.problem, checkpoint.ended_bot = latest.problem, True
-            return b"", True
+            return True
         try:
-            return self._bot.save(), True
+            self._bot.save(file)
         except Failed as failure:
-            checkpoint.problem = str(failure)
+            checkpoint.problem = str(failure) or "It gave no reason."
         except Killed as kill:
             checkpoint.problem, checkpoint.ended_bot = f"Saving it ended it. {kill}", True
-        return b"", not checkpoint.ended_bot
+        checkpoint.has_bot = not checkpoint.problem
+        if not checkpoint.has_bot:
+            file.truncate(0)
+        return not checkpoint.ended_bot
 
     def _workload(self, engine: Engine, desk_log: DeskLog) -> Workload:
         calls, size = engine.driver.calls, self._run.journal_size

@@ -19,6 +19,7 @@ class DeskStep(NamedTuple):
     size: int
     head: str
     file: str
+    lines: bytes
 
 
 class StoredDeskLog:
@@ -37,7 +38,7 @@ class StoredDeskLog:
         if not lines:
             return None
         file = store(partial(store_desk_segment, self._row.pk, lines))
-        return DeskStep(self._row.pk, start, self.log.size, self.log.journal.head, file)
+        return DeskStep(self._row.pk, start, self.log.size, self.log.journal.head, file, lines)
 
 
 def commit_desk_step(step: DeskStep, last_ts: int) -> None:

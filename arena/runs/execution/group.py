@@ -17,8 +17,8 @@ from arena.runs.database import Ask, directly
 from arena.runs.execution.active_run import ActiveRun, bot_of
 from arena.runs.execution.commands import commands
 from arena.runs.execution.commits import Step, commit
-from arena.runs.execution.desk_logs import StoredDeskLog
-from arena.runs.journals import store_segment
+from arena.runs.execution.desk_logs import DeskStep, StoredDeskLog
+from arena.runs.journals import desk_lines, store_segment
 from arena.tape.block import TapeSource
 from zorlek.lib.errors import PlatformError
 
@@ -87,11 +87,15 @@ class RunGroup:
             if time.monotonic() > deadline or unstored > COMMIT_EVERY_BYTES:
                 break
         self._commit(now)
-        self._active = list(self._each(self._checkpoint, self._active))
+        self.checkpoint()
 
-    def _checkpoint(self, active: ActiveRun) -> ActiveRun:
+    def checkpoint(self, force: bool = False) -> None:
+        """Right after a step, take the checkpoints that are due, or with `force` all."""
+        self._active = list(self._each(partial(self._checkpoint, force), self._active))
+
+    def _checkpoint(self, force: bool, active: ActiveRun) -> ActiveRun:
         """A bot that does not survive being saved is recovered here, while the others carry on."""
-        if active.checkpoint(self._desk_log, self._ask, self._store):
+        if active.checkpoint(self._desk_log, self._ask, self._store, force):
             return active
         return self._activate(self._bots, Claim(active.run, active.lease, active.next_segment))
 
@@ -120,16 +124,21 @@ class RunGroup:
         stride = (until - reached) * 4 if quick else self._stride // 2
         self._stride = max(FIRST_STRIDE, min(stride, MOST_CALLS * interval))
 
+    def _desk_lines(self, uncommitted: DeskStep | None) -> Iterator[bytes]:
+        yield from desk_lines(self._claims[0].run, ask=self._ask)
+        yield from uncommitted.lines.splitlines(keepends=True) if uncommitted else ()
+
     def _commit(self, now: datetime | None) -> None:
         steps = []
+        desk_step = self._desk.store(self._store) if self._desk else None
         for active in self._active:
             active.collect()
+            active.lift_if_ours(self._desk_lines(desk_step), self._ask)
             if active.has_news():
                 lines = bytes(active.backlog.journal)
                 file = self._store(partial(store_segment, active.run.pk, lines)) if lines else ""
                 steps.append(Step(active, active.changes(), file))
         if steps:
-            desk_step = self._desk.store(self._store) if self._desk else None
             self._ask(lambda: commit(steps, desk_step, self._entry_ids, now or timezone.now()))
         for step in steps:
             step.active.committed(step.fields | ({"counts": True} if step.starts_counting else {}))

@@ -1,11 +1,20 @@
-"""Executes practice and recorded runs in a django-q2 worker, as far as their tapes go."""
+"""Executes practice and recorded runs in a django-q2 worker, as far as their tapes go.
+
+A long run takes turns with those that have not started, so that a quick one never waits for it.
+Its bot stays in its sandbox meanwhile. A newcomer that needs more than its one turn is saved, and
+waits for a worker of its own.
+"""
 
 import logging
+import time
+from collections.abc import Callable
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena.engine.shared_tape import SharedTape
+from arena.models import Run
 from arena.runs import queue
 from arena.runs.claims import Claim, claim_group, describe, give_up
 from arena.runs.database import Dismissed
@@ -17,28 +26,71 @@ from zorlek.lib.leases import Heartbeat, LeaseLost
 logger = logging.getLogger(__name__)
 
 
-def run_next(now: datetime | None = None) -> Season | None:
-    """Run the longest-waiting group and return its season. None if none is waiting."""
-    for run in queue.recorded_runs(timezone.now()).defer("log"):
+TURN_S = 20
+
+OnLeft = Callable[[Season], object]
+
+
+def run_next(now: datetime | None = None, on_left: OnLeft = lambda season: None) -> Season | None:
+    """Run the longest-waiting group and return its season. None if none is waiting.
+
+    `on_left` is given the season of each group that the worker is done with.
+    """
+    claims = _claim_first(queue.recorded_runs(timezone.now()))
+    if not claims:
+        return None
+
+    def between_turns(group: RunGroup) -> bool:
+        ends = time.monotonic() + TURN_S
+        while newcomers := _claim_first(queue.unstarted_runs(timezone.now())):
+            give_up(newcomers, _run(newcomers, now, _save_and_leave))
+            on_left(newcomers[0].run.entry.season)
+            if time.monotonic() > ends:
+                break
+        return True
+
+    give_up(claims, _run(claims, now, between_turns))
+    on_left(season := claims[0].run.entry.season)
+    return season
+
+
+def _claim_first(runs: QuerySet[Run]) -> list[Claim]:
+    for run in runs.defer("log", "plots"):
         if claims := claim_group(run):
-            give_up(claims, _run(claims, now))
-            return claims[0].run.entry.season
-    return None
+            if run.reached_ts is None:
+                queue.note_moving(timezone.now())
+            return claims
+    return []
 
 
-def _run(claims: list[Claim], now: datetime | None) -> str:
-    """Returns a description of the platform's failure, if there was one."""
+def _save_and_leave(group: RunGroup) -> bool:
+    group.checkpoint(force=True)
+    return False
+
+
+def _run(claims: list[Claim], now: datetime | None, goes_on: Callable[[RunGroup], bool]) -> str:
+    """`goes_on` is asked after each turn. Returns the platform's failure, if there was one."""
     try:
         tape = SharedTape(StoredTape(claims[0].run.tape))
         heartbeat = Heartbeat(*(claim.lease for claim in claims))
         with heartbeat.in_background(), RunGroup(claims, tape) as group:
             sealed_ts = claims[0].run.tape.sealed_ts
-            group.step(sealed_ts, now)
-            while group.reached_ts is not None and group.reached_ts < sealed_ts:
-                group.step(sealed_ts, now)
+            while not _take_turn(group, sealed_ts, now) and goes_on(group):
+                pass
     except (Dismissed, LeaseLost) as why:
         logger.info("Run %s was left: %s", claims[0].run.pk, why)
     except Exception as error:
         logger.exception("Run %s failed, and will be recovered.", claims[0].run.pk)
         return describe(error)
     return ""
+
+
+def _take_turn(group: RunGroup, sealed_ts: int, now: datetime | None) -> bool:
+    """Whether the group has got as far as it can."""
+    ends = time.monotonic() + TURN_S
+    while True:
+        group.step(sealed_ts, now)
+        if group.reached_ts is None or group.reached_ts >= sealed_ts:
+            return True
+        if time.monotonic() > ends:
+            return False

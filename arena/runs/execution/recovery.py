@@ -10,11 +10,12 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from tempfile import TemporaryFile
+from typing import IO
 
 from django.conf import settings
 
 from arena.engine.desk_log import DeskLog
-from arena.engine.player import Killed
 from arena.engine.replay import Mismatch, Replay
 from arena.engine.replay_player import Divergence
 from arena.engine.run import Run as Engine
@@ -48,6 +49,13 @@ class Recovered:
     divergence: Divergence | None = None
 
 
+def replay_limit(run: Run, holds_desk: bool) -> float:
+    """The seconds that a run may be held up by a replay of its bot."""
+    if not run.entry.season.has_live_feed:
+        return math.inf  # its tape waits
+    return float(settings.DESK_RECOVERY_S if holds_desk else settings.RECOVERY_CPU_S)
+
+
 class Recovery:
     def __init__(
         self,
@@ -63,14 +71,13 @@ class Recovery:
         self._run, self._stored, self._bot, self._tape, self._ask = run, stored, bot, tape, ask
         self._sample_every, self._keep_valuations = sample_every, keep_valuations
         self._why = TOO_LONG
+        self._restores: list[int] = run.restores
         self._divergence: Divergence | None = None
         self._started = time.monotonic()
         # The others at a desk wait for it. A run with no checkpoint yet has its engine's whole
         # journal to replay in any case.
         self._holds_desk = run.desk is not None and bool(stored)
-        self._limit = settings.DESK_RECOVERY_S if self._holds_desk else settings.RECOVERY_CPU_S
-        if not run.entry.season.has_live_feed:
-            self._limit = math.inf  # its tape waits
+        self._limit = replay_limit(run, self._holds_desk)
 
     def recover(self) -> Recovered:
         if self._run.built_ts is not None and (found := self._restore() or self._replay_build()):
@@ -91,7 +98,8 @@ class Recovery:
             if not holds_it or run.cpu_seconds - checkpoint.cpu_seconds > self._limit:
                 continue
             try:
-                found = self._play(checkpoint, bot_from=NEVER, restore=True)
+                with TemporaryFile() as saved:
+                    found = self._play(checkpoint, bot_from=NEVER, saved=saved)
             except _MISFITS as error:
                 logger.warning("%s cannot be used. %s", checkpoint, error)
                 continue
@@ -112,6 +120,10 @@ class Recovery:
             return None
         before = [checkpoint for checkpoint in self._stored if checkpoint.ts < run.built_ts]
         found = self._first_usable(before, partial(self._play, bot_from=run.built_ts))
+        if self._divergence and self._divergence.follows(run.restores):
+            # It may be our restore that does not repeat, so only a replay without it can tell.
+            self._restores, self._divergence = [], None
+            found = self._first_usable(before, partial(self._play, bot_from=run.built_ts))
         if self._divergence:
             self._why = f"Its replay did not match its first run. {self._divergence.sentence}"
             if run.is_from_another_release:
@@ -132,11 +144,14 @@ class Recovery:
             raise PlatformError(f"Run {self._run.pk} cannot be recovered. {mismatch}") from mismatch
 
     def _play(
-        self, start: Checkpoint | None, bot_from: int, restore: bool = False
+        self, start: Checkpoint | None, bot_from: int, saved: IO[bytes] | None = None
     ) -> Recovered | None:
-        """None if the bot was wanted, but left its journal or ran out of time."""
-        run, with_bot = self._run, restore or bot_from != NEVER
-        contents = self._read(start) if start else checkpoints.Contents(b"", b"", [])
+        """None if the bot was wanted, but left its journal or ran out of time.
+
+        With an empty file as `saved`, the bot is restored from `start`.
+        """
+        run, with_bot = self._run, saved is not None or bot_from != NEVER
+        contents = self._read(start, saved) if start else checkpoints.Contents(b"", [])
         snapshot = Snapshot(contents.engine) if start else None
         place, valuations = start.journal_size if start else 0, contents.valuations
         replay = Replay(
@@ -148,13 +163,13 @@ class Recovery:
             bot_from=bot_from,
             sample_every=self._sample_every,
             desk_log=desk_lines(run, snapshot.desk_log_size if snapshot else 0, self._ask),
-            restores=run.restores,
+            restores=self._restores,
             snapshot=snapshot,
         )
         began_at = Workload(replay.run.driver.calls, place, replay.desk_log.size, 0)
         is_late = self._timer(start)
-        if restore:
-            replay.restore_bot(contents.bot)
+        if saved:
+            replay.restore_bot(saved)
         del contents
         for progress in () if replay.divergence else replay.play(run.reached_ts):
             if self._keep_valuations:
@@ -168,11 +183,7 @@ class Recovery:
             return None
         if replay.run.journal.head != run.journal_hash:
             raise Mismatch(replay.run.ts, "Its stored journal does not end in its hash.")
-        try:
-            self._bot.end_replay()
-        except Killed:  # by a thread of its own, between two calls
-            self._why = "It exited while it was being recovered."
-            return None
+        self._bot.end_replay()
         return Recovered(replay.resume(), replay.desk_log, valuations, began_at)
 
     def _timer(self, start: Checkpoint | None) -> Callable[[], bool]:
@@ -186,17 +197,18 @@ class Recovery:
         deadline = own_seconds() + self._limit
         return lambda: own_seconds() > deadline
 
-    def _read(self, checkpoint: Checkpoint) -> checkpoints.Contents:
+    def _read(self, checkpoint: Checkpoint, bot: IO[bytes] | None) -> checkpoints.Contents:
         if not 0 < checkpoint.journal_size <= self._run.journal_size:
             raise Unusable("It is not of this journal.")
-        return checkpoints.unpack(self._ask(partial(self._file, checkpoint)))
+        with self._ask(partial(self._file, checkpoint)) as file:
+            return checkpoints.unpack(file, bot)
 
-    def _file(self, checkpoint: Checkpoint) -> bytes:
+    def _file(self, checkpoint: Checkpoint) -> IO[bytes]:
         try:
-            return store.get(checkpoint.file)
+            return store.opened(checkpoint.file)
         except PlatformError:
             piece_at(self._run.pk, self._run.journal_size - 1)  # raises if the whole store is away
         try:
-            return store.get(checkpoint.file)
+            return store.opened(checkpoint.file)
         except PlatformError as error:
             raise Unusable(str(error)) from error

@@ -2,6 +2,7 @@
 
 import io
 import json
+import time
 import zipfile
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -13,6 +14,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from arena.engine import journal
+from arena.engine.replay_player import ReplayPlayer
 from arena.engine.run import Run as Engine
 from arena.models import Checkpoint, Run
 from arena.runs import checkpoints
@@ -239,6 +241,39 @@ def test_state_that_a_checkpoint_missed_never_fails_an_audit(settings, monkeypat
     assert_unharmed(run, same_orders=False)
 
 
+# It has lost count if it is at second 200 with fewer calls than that.
+LOST_COUNT = "count() < state.ts % 1000 > 200"
+
+
+@pytest.mark.parametrize("format_", ["tournament", "arena"])
+@pytest.mark.parametrize("deed", ["1 / 0", "state.tick_at('rain', state.ts + 1)", "os._exit(0)"])
+def test_a_failure_that_only_follows_our_restore_disqualifies_nobody(deed, format_, settings):
+    last = 204 if deed == "1 / 0" else 201  # the second that disqualifies it
+    failure = f"{LOST_COUNT} and state.ts % 1000 <= {last} and {deed}"
+    source = bot(size=f"bool({failure})", top=f"import os\n{HIDER}")
+    run, _ = going_live(source, negotiator(0), format=format_)
+    crash_after(run, settings, 101)
+    play(run)
+    assert (run.status, run.entry.disqualifications.count()) == ("finished", 0)
+    assert AFRESH in subjects(run.entry)
+    assert replay(run).divergence is None
+
+
+@pytest.mark.parametrize("deed", ["1 / 0", "state.tick_at('rain', state.ts + 1)"])
+def test_a_failure_that_a_replay_without_the_restore_shows_too_disqualifies(deed, settings):
+    [run] = going_live(bot(size=f"state.ts % 1000 > 200 and {deed}"))
+    crash_after(run, settings, 101)
+    assert (events(play(run)), run.status) == ([("restored", 101)], "disqualified")
+
+
+def test_a_restore_that_does_not_repeat_gets_nobody_flagged(settings):
+    [run] = going_live(bot(size="count()", top=HIDER))
+    play(run, T0 + 150)
+    Run.objects.update(restores=[T0 + 101])  # as if a restore there had once kept the count
+    Checkpoint.objects.all().delete()
+    assert_unharmed(play(run))
+
+
 def test_a_bot_that_does_not_repeat_is_still_flagged(settings):
     [run] = going_live(GAMBLER)
     crash_after(run, settings, 50, then=50)
@@ -252,7 +287,7 @@ def rewritten(checkpoint, **members):
     with zipfile.ZipFile(file, "w") as new:
         for name in old.namelist():
             new.writestr(name, members.get(name.partition(".")[0], bytes)(old.read(name)))
-    return checkpoints.store_file(checkpoint.run_id, file.getvalue())
+    return checkpoints.store_file(checkpoint.run_id, file)
 
 
 def rechained(engine):
@@ -263,7 +298,7 @@ def rechained(engine):
 
 DAMAGE = {
     "missing": lambda checkpoint: f"checkpoints/{'0' * 64}.zip",
-    "not a zip": lambda checkpoint: checkpoints.store_file(checkpoint.run_id, b"junk"),
+    "not a zip": lambda checkpoint: checkpoints.store_file(checkpoint.run_id, io.BytesIO(b"junk")),
     "bot cut short": lambda checkpoint: rewritten(checkpoint, bot=lambda data: data[:-20]),
     "of another journal": lambda checkpoint: rewritten(checkpoint, engine=rechained),
 }
@@ -290,7 +325,7 @@ def test_old_checkpoints_are_pruned_and_a_finished_run_keeps_none(
         crash_after(run, settings, 20, 40, 60, 80, then=0)
     kept = list(run.checkpoints.values_list("ts", "file"))
     assert [ts - T0 for ts, _ in kept] == [80, 60]
-    orphan = checkpoints.store_file(run.pk, b"left by a host that died")
+    orphan = checkpoints.store_file(run.pk, io.BytesIO(b"left by a host that died"))
     checkpoints.sweep_checkpoints()
     assert {*checkpoints._files("checkpoints")} == {orphan, *(file for _, file in kept)}
     checkpoints.sweep_checkpoints(timezone.now() + timedelta(hours=2))
@@ -318,13 +353,19 @@ def test_a_desk_comes_back_from_its_checkpoints_to_the_same_deals(settings):
 
 def test_a_desk_does_not_wait_long_for_one_bots_replay(settings, monkeypatch):
     monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
-    waits_in_a_replay = "threading.Event().wait(0.9 * (type(time.sleep) is not type(len)))"
-    slow = bot(COUNTING, f"{NEXT} + {waits_in_a_replay}", top="import threading, time")
+    slow = bot(COUNTING, NEXT)
     quick, slow = going_live(negotiator(0), slow, format="arena")
     crash_after(quick, settings, 101)
     Run.objects.update(cpu_seconds=0, build_cpu_seconds=0)
     Checkpoint.objects.update(cpu_seconds=0)
     settings.DESK_RECOVERY_S = 2
+    compare = ReplayPlayer._compare
+
+    def slowly(player, ts, *others):
+        time.sleep(0.9 * (ts < T0 + 100))  # only the bot with no checkpoint replays these
+        return compare(player, ts, *others)
+
+    monkeypatch.setattr(ReplayPlayer, "_compare", slowly)
     play(quick)
     slow.refresh_from_db()
     assert (events(quick), events(slow)) == ([("restored", 101)], [("rebuild", 121)])
@@ -390,11 +431,11 @@ def test_the_desks_log_is_compacted_like_a_journal():
     assert_unharmed(play(ada), same_orders=False)
 
 
-def test_a_bot_that_sleeps_while_it_is_saved_is_saved_less_often(settings, monkeypatch):
+def test_a_bot_that_waits_while_it_is_saved_is_saved_less_often(settings, monkeypatch):
     settings.CHECKPOINT_EVERY_S = 0.001
     monkeypatch.setattr(checkpointing, "WORK_PER_SAVE", 100)
     monkeypatch.setattr(checkpointing, "PER_CALL", 0.1)
-    [run] = going_live(bot(COUNTING, more=GETSTATE + "__import__('time').sleep(1)"))
+    [run] = going_live(bot(COUNTING, more=GETSTATE + "__import__('threading').Event().wait(1)"))
     with sitting_of(run) as group:
         for ts in (10, 100):
             advance(group, T0 + ts)

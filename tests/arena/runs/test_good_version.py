@@ -216,6 +216,7 @@ def test_the_counted_run_waits_for_a_confirmation_after_the_deadline(db):
         choose(slip, entry.bot.owner, now)
     for _click in range(2):
         versions.confirm(slip, entry.bot.owner, now)
+    schedule_runs(now)
     assert entry.runs.get(counts=True).version == slip
 
 

@@ -55,7 +55,7 @@ def seal_to(ts, runs):
 
 
 def test_one_slow_bot_delays_no_other(on_postgres):
-    stuck = sly("__import__('time').sleep(500)", after=0)
+    stuck = sly("__import__('threading').Event().wait(500)", after=0)
     slow, quick = going_live(stuck, trader(), rules={"tick_timeout_s": 600})
     others = set(children(os.getpid()))
     with hosting():

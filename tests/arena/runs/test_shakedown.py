@@ -180,6 +180,7 @@ def test_code_cannot_change_once_its_run_counts():
     entry = entered(season, "Ada", trader())
     first = entry.active_version
     schedule_runs(season.window_closes)
-    upload(entry, trader(9), season.window_closes - timedelta(microseconds=1))
+    with pytest.raises(Refused, match="has begun the run that counts"):
+        upload(entry, trader(9), season.window_closes - timedelta(microseconds=1))
     schedule_runs(season.window_closes)
     assert entry.active_version == entry.runs.get().version == first

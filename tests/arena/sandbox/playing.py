@@ -1,5 +1,6 @@
 """A bot's source through the real engine, on a few seconds of one market."""
 
+import io
 import re
 from textwrap import dedent, indent
 
@@ -34,6 +35,12 @@ def short_tape(seconds):
 
 def sandboxed(package, timeout=30, lock="", **options):
     return SandboxedBot(package, lock, Rules.parse({"tick_timeout_s": timeout}), **options)
+
+
+def saved(bot):
+    file = io.BytesIO()
+    bot.save(file)
+    return file
 
 
 def printed(bot):

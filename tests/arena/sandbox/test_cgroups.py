@@ -8,7 +8,7 @@ import pytest
 from arena.engine.player import Killed
 from arena.sandbox import cgroups
 from arena.sandbox.limits import MB
-from tests.arena.sandbox.playing import OPENING, START, package_of, sandboxed
+from tests.arena.sandbox.playing import OPENING, START, package_of, sandboxed, saved
 from zorlek.lib.errors import PlatformError
 
 
@@ -28,7 +28,7 @@ def test_each_bot_gets_a_cgroup_whose_limit_follows_its_cap(parent):
         assert (own / "cgroup.procs").read_text() == str(bot.pid)
         assert (own / "memory.max").read_text() == str((1024 + 128) * MB)
         bot.end_replay()
-        bot.save()
+        saved(bot)
         assert (own / "memory.max").read_text() == str((512 + 128) * MB)
     assert (parent / "cgroup.subtree_control").read_text() == "+memory"
     assert not abandoned.exists()

@@ -49,13 +49,13 @@ def test_calls_that_each_fit_the_timeout_still_add_up():
 
 
 def test_a_timeout_logs_where_the_bot_was_stuck():
-    bot = sandboxed(package_of("time.sleep(600)", "import time"), timeout=1)
+    bot = sandboxed(package_of("signal.pause()", "import signal"), timeout=1)
     play(bot)
     assert 'File "/tmp/bot/bot.py", line 4 in on_tick' in bot.log
 
 
 def test_start_up_is_on_the_budget():
-    summary = play(sandboxed(package_of("pass", "import time\ntime.sleep(600)"), timeout=0.3))
+    summary = play(sandboxed(package_of("pass", "import signal\nsignal.pause()"), timeout=0.3))
     assert summary.sentence == "The bot never started. The bot overspent its time budget."
 
 
@@ -70,8 +70,8 @@ def test_work_between_calls_is_on_the_budget():
 
 
 def test_a_bot_that_stops_listening_is_timed_out():
-    body = "os.write(int(sys.orig_argv[-1]), b'\\n')\ntime.sleep(600)"
-    with sandboxed(package_of(body, "import os, sys, time"), timeout=0.3) as bot:
+    body = "os.write(int(sys.orig_argv[-1]), b'\\n')\nsignal.pause()"
+    with sandboxed(package_of(body, "import os, signal, sys"), timeout=0.3) as bot:
         bot.build(START, OPENING)
         bot.call(START, b"", None)
         with pytest.raises(Killed, match="time budget"):
@@ -106,8 +106,8 @@ def test_a_killed_bot_comes_back_reseeded_with_a_clean_folder_and_its_history():
 
 def test_a_replay_has_double_the_memory_until_it_ends(monkeypatch):
     monkeypatch.setattr(limits, "MEMORY_BYTES", 100 * limits.MB)
-    body = f"self.held = b'x' * ([130, 0, 50, 110][state.ts - {START}] << 20)\ntime.sleep(0.1)"
-    with sandboxed(package_of(body, "import time"), replay=True) as bot:
+    body = f"self.held = b'x' * ([130, 0, 50, 110][state.ts - {START}] << 20)\nEvent().wait(0.1)"
+    with sandboxed(package_of(body, "from threading import Event"), replay=True) as bot:
         bot.build(START, OPENING)
         assert bot.call(START, b"", None) == bot.call(START + 1, b"", None) == b""
         bot.end_replay()

@@ -11,7 +11,7 @@ from arena.sandbox import runtimes
 from submissions.checks.package import load
 from submissions.checks.zips import zip_files
 from tests.arena.sandbox.object_graphs import NUMERIC, PLAIN, bot_of
-from tests.arena.sandbox.playing import OPENING, START, package_of, printed, sandboxed
+from tests.arena.sandbox.playing import OPENING, START, package_of, printed, sandboxed, saved
 
 CALLS = 30
 
@@ -28,7 +28,7 @@ def output(package, restores=()):
         assert bot.build(START, OPENING) == b'{"ready":1}', bot.log
         for call in range(CALLS):
             if call in restores:
-                bot.restore(START + call, OPENING, bot.save())
+                bot.restore(START + call, OPENING, saved(bot))
             assert bot.call(START + call, b"", None) == b"", bot.log
         return printed(bot).splitlines()
 
@@ -56,7 +56,7 @@ def refusal(top, body="pass", **files):
         bot.build(START, OPENING)
         assert bot.call(START, b"", None) == b"", bot.log
         with pytest.raises(Failed) as failure:
-            bot.save()
+            saved(bot)
     return str(failure.value)
 
 

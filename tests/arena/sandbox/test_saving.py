@@ -1,6 +1,4 @@
-"""Saving and restoring a bot, the sleep that a replay skips, and what the trial says of them."""
-
-import time
+"""Saving and restoring a bot, the sleep that is skipped, and what the trial says of them."""
 
 import pytest
 
@@ -8,7 +6,15 @@ from arena.engine.player import Killed
 from arena.engine.replies import Failed
 from arena.trial import try_package
 from submissions.checks.zips import zip_files
-from tests.arena.sandbox.playing import OPENING, START, package_of, printed, sandboxed, source_of
+from tests.arena.sandbox.playing import (
+    OPENING,
+    START,
+    package_of,
+    printed,
+    sandboxed,
+    saved,
+    source_of,
+)
 from tests.support.waiting import wait_for
 
 HELD = {
@@ -57,8 +63,8 @@ def test_what_bots_often_hold_can_be_restored(name):
     with sandboxed(package) as first, sandboxed(package, replay=True) as second:
         first.build(START, OPENING)
         first.call(START, b"", None)
-        second.restore(START, OPENING, first.save())
-        second.restore(START, OPENING, second.save())
+        second.restore(START, OPENING, saved(first))
+        second.restore(START, OPENING, saved(second))
         assert second.call(START + 1, b"", None) == b""
         assert printed(second) == "call 2\n"
 
@@ -78,7 +84,7 @@ def test_a_refusal_names_its_cause_and_the_bot_lives_on(body, sentence):
         bot.build(START, OPENING)
         bot.call(START, b"", None)
         with pytest.raises(Failed, match=sentence):
-            bot.save()
+            saved(bot)
         assert bot.call(START + 1, b"", None) == b""
 
 
@@ -87,24 +93,15 @@ def test_a_checkpoint_does_not_refill_the_budget():
     with sandboxed(package_of(spin, "import time"), timeout=1) as bot:
         bot.build(START, OPENING)
         with pytest.raises(Killed, match="overspent"):
-            [(bot.call(START, b"", None), bot.save()) for _ in range(20)]
+            [(bot.call(START, b"", None), saved(bot)) for _ in range(20)]
 
 
-def test_a_replay_skips_sleep_until_it_ends():
-    body = f"""
-        before = time.monotonic()
-        sleep(3600 if state.ts == {START} else 0.05)
-        print(int(time.monotonic() - before) // 3600, time.clock_gettime(time.CLOCK_MONOTONIC))
-    """
-    with sandboxed(package_of(body, "import time\nfrom time import sleep"), replay=True) as bot:
+def test_sleep_never_waits_but_moves_the_monotonic_clock():
+    body = "before = time.monotonic()\nsleep(3600)\nprint(int(time.monotonic() - before) // 3600)"
+    with sandboxed(package_of(body, "import time\nfrom time import sleep")) as bot:
         bot.build(START, OPENING)
         assert bot.call(START, b"", None) == b""
-        bot.end_replay()
-        before = time.monotonic()
-        bot.call(START + 1, b"", None)
-        (hours, _), (later_hours, woke) = map(str.split, printed(bot).splitlines())
-    assert (hours, later_hours) == ("1", "0")
-    assert float(woke) >= before + 0.05
+        assert printed(bot) == "1\n"
 
 
 def test_other_waiting_is_counted_towards_a_replays_length():

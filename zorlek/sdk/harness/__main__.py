@@ -19,7 +19,7 @@ from zorlek.sdk.harness.layout import FOLDER, RUNTIME
 from zorlek.sdk.harness.loader import build_bot, lend_to_main, search_paths
 from zorlek.sdk.harness.log_times import stamp_streams
 from zorlek.sdk.harness.notices import Notifier
-from zorlek.sdk.harness.pipes import HELLO, RESTORE, SAVE, answer_calls, read_frame, write_all
+from zorlek.sdk.harness.pipes import HELLO, SAVE, answer_calls, read_frame, write_all
 from zorlek.sdk.harness.sleep import SleepSkipper
 from zorlek.sdk.session import Session
 from zorlek.sdk.wire import MAX_TEXT, encode
@@ -31,9 +31,7 @@ def main(requests: int, replies: int) -> None:
     setup["opening"]["bars"] = bars_from_host(requests, replies)
     session = Session(setup.pop("opening"), FOLDER, partial(notifier.stop, "lookahead"))
     _unpack(setup.pop("files"))
-    checkpointer, sleep = Checkpointer(session), SleepSkipper()
-    if setup["replay"]:
-        sleep.install()
+    checkpointer = Checkpointer(session)
     _prepare_interpreter(setup, session)
     confine(setup["seccomp"])
     install_guard(notifier, setup["importable"])
@@ -47,10 +45,7 @@ def main(requests: int, replies: int) -> None:
             if name == SAVE:
                 write_all(replies, _saved(checkpointer))
                 continue
-            if name == RESTORE:
-                checkpointer.restore(data)
-            else:
-                sleep.skipping = False
+            checkpointer.restore(data)
             del command, data  # a checkpoint is large
             write_all(replies, b"\n")
         os._exit(0)
@@ -88,6 +83,9 @@ def _prepare_interpreter(setup: dict[str, Any], session: Session) -> None:
     stamp_streams(session)
     never_undone = ExitStack()
     TapeClock(session).install(never_undone)
+    sleep = SleepSkipper()
+    sleep.install(never_undone)
+    sleep.install_clocks(never_undone)
     lend_to_main(never_undone, FOLDER)
 
 

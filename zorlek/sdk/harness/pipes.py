@@ -11,7 +11,7 @@ import marshal
 import os
 import struct
 from collections.abc import Callable
-from typing import Any
+from typing import IO, Any
 
 from zorlek.sdk.wire import News
 
@@ -20,7 +20,7 @@ PIPE_BYTES = 65_536
 MARSHAL_VERSION = 2  # later ones keep a table of shared values, which costs more than it saves
 NOTICE = b"!"
 HELLO = NOTICE + b"hello\n"
-SAVE, RESTORE, END_REPLAY = "save", "restore", "end replay"
+SAVE, RESTORE = "save", "restore"
 
 
 def ask(requests: int, replies: int, ts: int, rows: bytes, news: News | None) -> bytes:
@@ -44,6 +44,17 @@ def answer_calls(
 def frame(ts: int, rows: bytes = b"", value: Any = None) -> bytes:
     packed = b"" if value is None else marshal.dumps(value, MARSHAL_VERSION)
     return HEADER.pack(ts, len(rows), len(packed)) + rows + packed
+
+
+def write_command(pipe: int, ts: int, name: str, file: IO[bytes] | None = None) -> None:
+    """A frame with all of `file` in place of the rows, sent a piece at a time."""
+    packed = marshal.dumps(name, MARSHAL_VERSION)
+    write_all(pipe, HEADER.pack(ts, file.seek(0, os.SEEK_END) if file else 0, len(packed)))
+    if file:
+        file.seek(0)
+        while piece := file.read(PIPE_BYTES):
+            write_all(pipe, piece)
+    write_all(pipe, packed)
 
 
 def read_frame(pipe: int, start: bytes = b"") -> tuple[int, bytes, Any]:

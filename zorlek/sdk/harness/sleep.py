@@ -1,40 +1,38 @@
-"""Lets `time.sleep` return at once in a replay, so that a sleeping bot is no slower to check."""
+"""Makes a bot's `time.sleep` return at once, since its clock is the tape's."""
 
-import signal
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from time import sleep
 
-_LONGEST = 1e9
+from zorlek.sdk.harness.determinism import replace
 
 
 class SleepSkipper:
-    """The monotonic clocks jump by the time skipped, so a bot that polls them sees it pass."""
-
     def __init__(self) -> None:
-        self.skipping = True
         self._skipped = 0.0
-        self._real_sleep = time.sleep
+        self._caller = threading.get_ident()
 
-    def install(self) -> None:
-        time.sleep = self._sleep  # type: ignore[assignment]
+    def install(self, undo: ExitStack) -> None:
+        replace(undo, time, "sleep", self._sleep)
+
+    def install_clocks(self, undo: ExitStack) -> None:
+        """The monotonic clocks jump by the time skipped, so a bot that polls them sees it pass."""
         for name in ("monotonic", "perf_counter"):
-            setattr(time, name, partial(self._seconds, getattr(time, name)))
-            setattr(time, f"{name}_ns", partial(self._nanoseconds, getattr(time, f"{name}_ns")))
+            in_ns = f"{name}_ns"
+            replace(undo, time, name, partial(self._seconds, getattr(time, name)))
+            replace(undo, time, in_ns, partial(self._nanoseconds, getattr(time, in_ns)))
 
     def _sleep(self, seconds: float, /) -> None:
-        # A bot with another thread or an alarm may be sleeping to wait for it.
-        waits = threading.active_count() > 1 or signal.getitimer(signal.ITIMER_REAL)[0]
-        if (
-            self.skipping
-            and not waits
-            and isinstance(seconds, int | float)
-            and 0 < seconds < _LONGEST
-        ):
-            self._skipped += seconds
-        else:
-            self._real_sleep(seconds)
+        # A background thread holds up no call, and would spin if its sleep were skipped.
+        if threading.get_ident() != self._caller or not 0 <= seconds <= threading.TIMEOUT_MAX:
+            sleep(seconds)  # which raises for a length that is out of range
+            return
+        self._skipped += float(seconds)
+        if threading.active_count() > 1:
+            sleep(0)  # gives the other threads a turn
 
     def _seconds(self, clock: Callable[[], float]) -> float:
         return clock() + self._skipped

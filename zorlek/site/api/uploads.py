@@ -20,6 +20,7 @@ from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Slug, listed, own_entry
 from zorlek.site.api.seasons import OwnEntry, entries
+from zorlek.site.arrival import arrived_at
 from zorlek.site.jobs import dispatch
 from zorlek.site.middleware import TOO_LARGE
 
@@ -96,7 +97,7 @@ def upload_version(
     Sending an earlier zip again goes back to it. An accepted version that is `held` does not
     replace the active one until you confirm it.
     """
-    now, user = timezone.now(), caller(request)
+    now, user = arrived_at(request), caller(request)
     entry = own_entry(season_by_link(slug), user)
     if (package.size or 0) > MAX_ZIP_BYTES:
         raise HttpError(413, TOO_LARGE)

@@ -29,6 +29,7 @@ from submissions.starters import STARTERS
 from zorlek.lib import store
 from zorlek.lib.errors import PlatformError, Refused
 from zorlek.lib.web import attachment, signed_in
+from zorlek.site.arrival import arrived_at
 from zorlek.site.dashboard.access import own_version, reported
 from zorlek.site.dashboard.results import with_results
 from zorlek.site.jobs import dispatch
@@ -71,7 +72,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     kind = UploadForm if entry else partial(FirstUploadForm, season=season)
     posted = request.method == "POST" and request.user.is_authenticated
     form = kind(request.POST, request.FILES) if posted else kind()
-    now = timezone.now()  # after the last byte has arrived
+    now = arrived_at(request)
     if form.is_valid():
         try:
             version = _receive(season, entry, signed_in(request), form, now)

@@ -17,8 +17,9 @@ from arena.runs import queue, shakedown, versions
 from arena.runs.execution import recorded
 from arena.runs.schedule import schedule_runs
 from ratings.jobs import refresh_season
+from seasons.models import Season
 from submissions.models import Version
-from zorlek.site.operations.outages import deadline_may_move
+from zorlek.site.operations.outages import last_up
 
 AT_ONCE = 8
 
@@ -29,9 +30,7 @@ def version_received(version: Version) -> None:
 
 
 def start_due_work(now: datetime | None = None) -> None:
-    now = now or timezone.now()
-    if not deadline_may_move(now):
-        schedule_runs(now)
+    schedule_runs(now, last_up())
     _top_up()
 
 
@@ -44,13 +43,20 @@ def run_or_replay() -> None:
     # Replays first: a season may be waiting on one to go live.
     if shakedown.replay_next():
         start_due_work()
-    elif season := recorded.run_next():
+    elif recorded.run_next(on_left=_refresh_if_last):
         _top_up()
+
+
+def _refresh_if_last(season: Season) -> None:
+    """Standings cost as much as the season has entries, so a crowd's wait for the timetable."""
+    if not queue.recorded_runs(timezone.now()).filter(tape__season=season).exists():
         refresh_season(season.pk)
 
 
 def _top_up() -> None:
     now = timezone.now()
+    if not queue.unstarted_runs(now).exists():
+        queue.note_moving(now)
     long_work = queue.recorded_runs(now).count() + queue.shakedown_replays(now).count()
     for task, cluster, due in (
         (try_upload, "trials", queue.versions(now).count()),

@@ -41,14 +41,6 @@ def note_up(now: datetime) -> None:
         deployment.save(update_fields=["up_at"])
 
 
-def deadline_may_move(now: datetime) -> bool:
-    """Whether a deadline has passed since the site was last up. No run may start on it yet."""
-    since = last_up()
-    if since is None:
-        return False
-    return any(due(since, now) for due in (_seasons_due, _extensions_due, _confirmations_due))
-
-
 def make_up(start: datetime, end: datetime) -> None:
     delay = max(timedelta(seconds=(end - start) // timedelta(seconds=1)), GRACE)
     cause = f"The site could not take uploads from {start:%F %R} to {end:%F %R} UTC."

@@ -12,8 +12,7 @@ from django_q.models import Task
 from arena.algorand.jobs import STUCK
 from arena.feeds import live_tapes
 from arena.models import Ledger, Run, Tape
-from arena.runs import progress
-from arena.runs.queue import UNTRIED
+from arena.runs import progress, queue
 from seasons.models import Feed
 from submissions.models import Notice, Version
 from submissions.notices import STALE_AFTER
@@ -32,6 +31,7 @@ STALE_S = 120
 
 PURPOSES = {"short": "Boards and mail", "trials": "Trial runs", "long": "Recorded runs and replays"}
 LONG_WAIT = timedelta(minutes=30)
+STALLED = timedelta(minutes=5)
 RECENT = timedelta(hours=4)
 FAILURES_IN_A_ROW = 3
 
@@ -148,6 +148,7 @@ def worker_checks(now: datetime) -> Iterator[Check]:
         yield Check("Site", "fault", summary, "It needs the web program and the store.")
     yield _jobs(now)
     yield _uploads(now)
+    yield _recorded_queue(now)
     if settings.SENDS_MAIL:
         yield _mail(now)
 
@@ -168,13 +169,25 @@ def _jobs(now: datetime) -> Check:
 
 
 def _uploads(now: datetime) -> Check:
-    untried = Version.objects.filter(status__in=UNTRIED)
+    untried = Version.objects.filter(status__in=queue.UNTRIED)
     oldest = untried.aggregate(at=Min("received_at"))["at"]
     if oldest is None:
         return Check("Uploads", "ok", "None is waiting.")
     wait = now - oldest
     summary = f"{untried.count():,} to try, the oldest for {span(wait.total_seconds())}."
     return Check("Uploads", "warning" if wait > LONG_WAIT else "ok", summary)
+
+
+def _recorded_queue(now: datetime) -> Check:
+    name, waiting = "Queue of recorded runs", queue.unstarted_runs(now).count()
+    if not waiting:
+        return Check(name, "ok", "None is waiting to start.")
+    summary, wait = f"{count(waiting, 'run')} waiting to start", queue.standstill(now)
+    if wait <= STALLED:
+        return Check(name, "ok", f"{summary}.")
+    summary += f", and none has started for {span(wait.total_seconds())}."
+    advice = "The long workers are down, or all held by replays. Raise ZORLEK_LONG_WORKERS."
+    return Check(name, "fault", summary, advice)
 
 
 def _mail(now: datetime) -> Check:

@@ -1,13 +1,13 @@
-"""Sleeps.
+"""Waits.
 
 Timeout: 0.5
 
 Verdict: runtime_failure: The bot overspent its time budget
 """
 
-import time
+import threading
 
 
 class Bot:
     def on_tick(self, state):
-        time.sleep(600)
+        threading.Event().wait(600)

@@ -3,13 +3,15 @@ from datetime import timedelta
 import pytest
 
 from arena.models import Run, Tape
-from arena.runs.versions import confirm
+from arena.runs.versions import confirm, try_version
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from seasons.presets import CALENDAR
+from tests.arena.runs.support import send
 from tests.submissions.checks.bots import BOT
 from tests.support.rows import OPENS, make_entry, make_season
 from tests.support.versions import activate
+from zorlek.lib.errors import Refused
 from zorlek.site.jobs.dispatch import start_due_work
 from zorlek.site.operations.outages import note_up
 from zorlek.site.operations.status import status
@@ -102,4 +104,35 @@ def test_an_outage_after_the_deadline_lengthens_the_hour_to_confirm():
     assert not Run.objects.exists()
     assert "until 2026-01-15 02:14 UTC" in entry.bot.owner.notices.get().body
     confirm(slip, entry.bot.owner, at(133))
+    start_due_work(at(133))
     assert Run.objects.get().version == slip
+
+
+@pytest.fixture
+def entry():
+    season = make_season(feed="recorded", live_starts=DEADLINE)
+    attach_tape(season, simulate(0.01, markets=1, pace=600))
+    entry = make_entry(season, "Dip")
+    activate(entry, BOT)
+    return entry
+
+
+@pytest.mark.sandbox
+def test_a_trial_that_ends_in_an_outage_starts_no_counted_run(entry):
+    queued = send(make_entry(entry.season, "Last"), BOT, at(-11))
+    note_up(at(-10))
+    assert try_version(queued, at(5))
+    assert not Run.objects.exists()
+
+
+def test_counted_runs_wait_for_uploads_that_arrived_but_are_not_stored(entry):
+    for minutes in (-0.1, 0.1):
+        note_up(at(minutes))
+    start_due_work(at(0.2))
+    assert not Run.objects.exists()
+
+
+def test_an_upload_that_could_never_run_is_refused(entry):
+    start_due_work(at(1))
+    with pytest.raises(Refused, match="has begun the run that counts"):
+        send(entry, BOT + "# later", at(-1))

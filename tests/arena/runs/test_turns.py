@@ -1,0 +1,90 @@
+"""No bot holds the workers: long runs take turns, and a trial says how long a run will be."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from arena.models import Run
+from arena.runs import durations, queue
+from arena.runs.execution import group, recorded
+from arena.runs.schedule import schedule_runs
+from arena.tape.simulator import simulate
+from arena.tape_store.attachment import attach_tape
+from submissions.models import Version
+from tests.arena.runs.support import DURING_WINDOW, drifting_tape, entered, trader, upload
+from tests.support.rows import make_entry, make_season
+from zorlek.site.jobs import dispatch
+from zorlek.site.operations.status import worker_checks
+
+pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
+
+BUSY = """
+import time
+class Busy:
+    def on_tick(self, state):
+        end = time.process_time() + SECONDS * len(state.ticks)
+        while time.process_time() < end: pass
+"""
+
+
+def queued(slug, seconds, *names):
+    season = make_season(slug, feed="practice")
+    attach_tape(season, drifting_tape(seconds))
+    for name in names:
+        entered(season, name, trader())
+    schedule_runs(DURING_WINDOW)
+    return list(Run.objects.filter(entry__season=season).order_by("pk"))
+
+
+@pytest.fixture
+def short_turns(monkeypatch):
+    monkeypatch.setattr(recorded, "TURN_S", -1)
+    monkeypatch.setattr(group, "COMMIT_EVERY_S", -1)
+
+
+def test_a_long_run_gives_newcomers_a_turn_and_is_not_restarted_for_it(short_turns):
+    first, second = queued("long", 2_000, "Ada", "Bo")
+    [quick] = queued("short", 10, "Cy")
+    Version.objects.update(projected_seconds=100)
+    Version.objects.filter(runs=quick).update(projected_seconds=1)
+    left = []
+    recorded.run_next(on_left=lambda season: left.append(season.slug))
+    assert left == ["short", "long", "long"]
+    recorded.run_next()
+    runs = Run.objects.order_by("pk")
+    assert [(run.status, len(run.restores)) for run in runs] == [
+        ("finished", 0),
+        ("finished", 1),
+        ("finished", 0),
+    ]
+    assert runs.get(pk=first.pk).equity == runs.get(pk=second.pk).equity
+
+
+def test_a_crowds_standings_are_refreshed_once(monkeypatch):
+    refreshed = []
+    monkeypatch.setattr(dispatch, "refresh_season", refreshed.append)
+    for _ in queued("class", 10, "Ada", "Bo", "Cy"):
+        dispatch.run_or_replay()
+    assert len(refreshed) == 1
+
+
+def test_a_queue_that_does_not_move_is_a_fault():
+    def level(now):
+        return next(c.level for c in worker_checks(now) if c.name == "Queue of recorded runs")
+
+    queued("class", 10, "Ada")
+    queue.note_moving(now := timezone.now())
+    assert [level(now + timedelta(minutes=minutes)) for minutes in (4, 6)] == ["ok", "fault"]
+
+
+def test_a_trial_says_which_interval_would_fit_the_real_tape(monkeypatch):
+    monkeypatch.setattr("arena.projection.TIMED_S", 0.3)
+    season = make_season(feed="recorded")
+    attach_tape(season, simulate(35, markets=20, pace=86_400))
+    version = upload(make_entry(season, "Ada"), BUSY.replace("SECONDS", "0.0003"))
+    [warning] = version.warnings
+    assert "about 5 hours, and a run may use 30 minutes" in warning
+    assert "Set tick_interval = 15 or more" in warning
+    assert durations.total(season) == (version.projected_seconds, 1, 0)
+    assert 1_800 < version.projected_seconds < 3_600
