@@ -56,8 +56,8 @@ class SeasonChoice(forms.Form):
 class SampleChoice(SeasonChoice):
     title, button = "The sample", "Preview"
     about = (
-        "35 days of real quotes that ship with Zorlek. Everyone has them, so they suit practice, "
-        "and not a season whose tape must be hidden."
+        "Five real hours of 15-minute Bitcoin markets that ship with Zorlek. Everyone has them, so "
+        "they suit practice with no trading days asked for, and not a tape that must be hidden."
     )
 
     def save(self) -> PendingTape:

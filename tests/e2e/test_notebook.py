@@ -10,7 +10,7 @@ from tests.support.command import zorlek
 from zorlek.lib.resources import DOCS_DIR
 
 
-def test_the_notebook_goes_from_the_sample_tape_to_an_accepted_package(tmp_path, monkeypatch):
+def test_the_notebook_goes_from_a_tape_to_an_accepted_package(tmp_path, monkeypatch):
     monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
     monkeypatch.delenv("PYTHONPATH")  # the notebook uses pandas
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))

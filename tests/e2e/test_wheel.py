@@ -58,7 +58,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path, migrated_sqlite):
     python("-m", "zorlek", "new", "mine")
     printed = python("-m", "zorlek", "backtest", "mine", "--tape=sample", "--report=report.html")
     assert "Win rate" in printed
-    assert "Dinesh Gopalakrishnan" in printed
+    assert "Resolved Markets" in printed
     assert "uPlot" in (tmp_path / "report.html").read_text()
     *statuses, place = python("-c", PAGES).splitlines()
     assert statuses == ["200"] * 3

@@ -22,7 +22,7 @@ _NOT_INHERITED = (
 @app.command()
 def demo(
     tape: Annotated[Path, typer.Option(metavar="FILE", help="The practice season's tape.")] = Path(
-        "sample"
+        "simulated"
     ),
     bind: Annotated[str, typer.Option(help="The site's address and port.")] = "127.0.0.1:8000",
 ) -> None:

@@ -35,7 +35,7 @@ def new(
     rival = " --against OTHER_BOT" if chosen.desk else ""
     print(f"Wrote {chosen.title} to {folder / 'bot.py'}, with its tests beside it.")
     print(f"{chosen.summary}\n\nNext:")
-    print(f"  zorlek backtest {place} --tape sample{rival}")
+    print(f"  zorlek backtest {place}{rival}")
     print(f"  zorlek check {place}\n  zorlek submit {place}")
 
 

@@ -106,7 +106,7 @@ def _heading(result: Document) -> Text:
     span = f"{first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC"
     notes = tape["notes"]
     if tape["simulated"]:
-        notes = ["These prices are made up. For 35 days of real ones, add --tape sample."]
+        notes = ["These prices are made up. For real ones, see `zorlek tape fetch`."]
     about = "".join(f"{note}\n" for note in notes)
     params = f" with {spell(result['params'])}" if result.get("params") else ""
     return Text.assemble(

@@ -11,8 +11,10 @@ from django_q.models import OrmQ
 from arena.feeds.polymarket.venue import Polymarket
 from arena.models import PendingTape, Tape
 from arena.pending_tapes import jobs
+from arena.pending_tapes.changes import propose_tape
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
+from arena.tape.memory import tape_of
 from arena.tape_store.compaction import GRACE, sweep
 from tests.support.polymarket_history import PRICES, History
 from tests.support.rows import make_season
@@ -52,9 +54,11 @@ def review(client, action=None):
     return client.get(address).text
 
 
-def test_the_sample_is_shown_with_its_credit_and_outages_and_then_confirmed(admin_client, season):
+def test_the_sample_is_shown_with_its_credit_and_assumption_and_then_confirmed(
+    admin_client, season
+):
     page = choose(admin_client, season, "sample")
-    for fact in ("35.1 days", "30 markets", "CC BY 4.0", "16 of its 35 days", "<polyline"):
+    for fact in ("18 markets", "CC BY 4.0", "payout times", "<polyline"):
         assert fact in page
     assert "has a tape waiting" in choose(admin_client, season, "fetch")
     assert "has its tape" in review(admin_client, "confirm")
@@ -64,7 +68,9 @@ def test_the_sample_is_shown_with_its_credit_and_outages_and_then_confirmed(admi
 
 def test_a_season_that_caps_no_fill_is_offered_a_cap_for_a_tape_with_no_depth(admin_client):
     season = make_season(feed="practice", rules={"unknown_depth": 0})
-    assert "Cap fills where depth is unknown" in choose(admin_client, season, "sample")
+    quotes = [{"ts": ts, "market_id": "rain", "bid": 0.4, "ask": 0.42} for ts in (0, 600)]
+    propose_tape(season, tape_of(quotes), "Quotes alone")
+    assert "Cap fills where depth is unknown" in review(admin_client)
     address = reverse("admin:arena_tape_pending", args=[PendingTape.objects.get().pk])
     admin_client.post(address, {"action": "confirm", "cap_depth": "on"})
     season.refresh_from_db()

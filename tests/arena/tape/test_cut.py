@@ -89,9 +89,9 @@ def test_a_disguise_names_nothing_and_keeps_each_path_or_its_mirror(tmp_path):
 
 
 def test_the_command_cuts_and_disguises_the_sample(tmp_path):
-    days = ["--from", "2026-07-12", "--to", "2026-07-13"]
+    days = ["--from", "2026-09-28 10:00", "--to", "2026-09-28 11:00"]
     result = zorlek("tape", "cut", "sample", *days, "--disguise", "--out", tmp_path / "hidden")
     assert "can still be recognised" in result.stderr
     tape = open_tape(tmp_path / "hidden")
-    assert tape.last_ts - tape.first_ts == 86_399
+    assert tape.last_ts - tape.first_ts == 3_599
     assert all(name.startswith("market-") for name in tape.markets)

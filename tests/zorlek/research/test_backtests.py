@@ -69,9 +69,9 @@ class Reader:
 
 
 def test_a_table_is_a_tape_and_pandas_loses_its_questions_with_a_note():
-    table = read_tape("sample", stop="2026-07-12 12:00")
+    table = read_tape("sample", stop="2026-09-28 09:30")
     direct, frame = backtest(Reader, table), backtest(Reader, table.to_pandas())
-    assert direct.fills == backtest(Reader, "sample", stop="2026-07-12 12:00").fills == frame.fills
+    assert direct.fills == backtest(Reader, "sample", stop="2026-09-28 09:30").fills == frame.fills
     assert (direct.log[-3:] != "] 0", frame.log[-4:]) == (True, "] 0\n")
     assert "tape cut" in frame.tape["notes"][-1]
     assert "tape cut" not in str(direct.tape["notes"])

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.tape.files import open_tape
+from arena.tape.memory import tape_of
 from ratings.scoring.composite import daily_returns, score
 from seasons.rules import DAY
 from tests.zorlek.research.bots import RISING, START, UP_THEN_DOWN, write_files
@@ -62,9 +62,11 @@ def test_a_winner_of_the_past_that_then_loses_looks_like_luck(tmp_path):
 
 
 def test_folds_share_the_days_that_have_prices():
-    tape = open_tape("sample")
+    quote = {"market_id": "rain", "bid": 0.4, "ask": 0.42}
+    rows = [{"ts": 0, **quote}, {"ts": 3 * DAY - 1, "market_id": "rain"}, {"ts": 13 * DAY, **quote}]
+    tape = tape_of(rows, last_ts=18 * DAY - 1)  # ten of its days are an outage
     folds = folds_of(tape, 3)
-    assert [(fold.stop - fold.start - 1) // DAY + 1 for fold in folds] == [15, 7, 8]
+    assert [(fold.stop - fold.start - 1) // DAY + 1 for fold in folds] == [12, 2, 2]
     assert folds[-1].stop == tape.last_ts + 1
 
 

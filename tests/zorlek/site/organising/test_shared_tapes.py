@@ -62,7 +62,7 @@ def test_no_part_of_the_sample_can_be_hidden(opened, admin_client):
     season, sample = opened("class"), open_tape(SAMPLE)
     with pytest.raises(CommandError, match="overlaps the sample"):
         call_command("attach_tape", "class", "sample")
-    part = cut_tape(sample, start=sample.last_ts - DAY)
+    part = cut_tape(sample, start=sample.last_ts - 3_600)
     assert "overlaps the sample" in confirm(admin_client, season, part, use="live")
 
 

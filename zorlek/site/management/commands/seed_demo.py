@@ -19,7 +19,7 @@ class Command(BaseCommand):
     help = "Fill an empty demo with seasons, and print a new password. `zorlek demo` does this."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--tape", type=Path, default=Path("sample"))
+        parser.add_argument("--tape", type=Path, default=Path("simulated"))
 
     def handle(self, *args: Any, tape: Path, **options: Any) -> str:
         if not settings.DEMO or Season.objects.exists():
