@@ -14,13 +14,20 @@ from django.utils import timezone
 from arena.admin.secrecy import look_at_tape
 from arena.models import PendingTape
 from arena.pending_tapes.changes import confirm_tape, discard_tape, retry_fetch
-from arena.pending_tapes.forms import SOURCES, TapeUpload, TapeUse
+from arena.pending_tapes.forms import SampleChoice, SeasonChoice, TapeFetch, TapeUse
 from arena.pending_tapes.jobs import start_fetching
+from arena.pending_tapes.upload import TapeUpload
 from arena.pending_tapes.uses import days_of, shortfall
 from seasons.models import Stage
 from submissions.conduct import require_impartial
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.web import signed_in
+
+SOURCES: dict[str, type[SeasonChoice]] = {
+    "upload": TapeUpload,
+    "sample": SampleChoice,
+    "fetch": TapeFetch,
+}
 
 
 def choose(tapes: admin.ModelAdmin, request: HttpRequest) -> HttpResponse:
@@ -47,7 +54,7 @@ def choose(tapes: admin.ModelAdmin, request: HttpRequest) -> HttpResponse:
         "sources": [(name, each.title, each is kind) for name, each in SOURCES.items()],
         "season": season,
         "waiting": waiting,
-        "adminform": AdminForm(form, [(None, {"fields": list(form.fields)})], {}),  # type: ignore[arg-type]
+        "adminform": AdminForm(form, form.fieldsets(), {}),  # type: ignore[arg-type]
     }
     return _page(tapes, request, "choose", context)
 

@@ -26,8 +26,10 @@ from zorlek.lib.errors import PlatformError, Refused
 Status = PendingTape.Status
 
 
-def propose_tape(season: Season, source: TapeSource, description: str) -> PendingTape:
-    fields = store_with_preview(PendingTape(season=season), source)
+def propose_tape(
+    season: Season, source: TapeSource, description: str, remarks: Sequence[str] = ()
+) -> PendingTape:
+    fields = store_with_preview(PendingTape(season=season), source, remarks)
     return _create(season, description=description, **fields)
 
 

@@ -1,9 +1,6 @@
-"""The admin forms that choose a season's tape: an upload, the sample or a fetch."""
+"""The admin forms that choose a season's tape, from the sample or a fetch, and its use."""
 
-import tempfile
-from dataclasses import replace
 from datetime import UTC, date, datetime, time
-from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -20,14 +17,11 @@ from arena.models import PendingTape, Tape
 from arena.pending_tapes.changes import propose_tape, request_fetch
 from arena.pending_tapes.jobs import start_fetching
 from arena.pending_tapes.uses import SPLIT, days_of, shortfall, uses_of
-from arena.tape.block import Described
 from arena.tape.files import SAMPLE, open_tape
 from arena.tape_store.overlap import Footprint, require_secrecy
 from seasons.models import Feed, Season, Stage
 from seasons.rules import DAY, Rules
 from zorlek.lib.errors import Refused
-
-MAX_UPLOAD = 1 << 30
 
 _WITHOUT = {
     stage: ~Exists(Tape.objects.filter(season=OuterRef("pk"), phase=stage)) for stage in Stage
@@ -49,6 +43,10 @@ class SeasonChoice(forms.Form):
         help_text="Recorded and practice seasons that lack a tape or a feedback tape.",
     )
 
+    def fieldsets(self) -> list[Any]:
+        """As the admin lays them out."""
+        return [(None, {"fields": list(self.fields)})]
+
     def save(self) -> PendingTape:
         raise NotImplementedError
 
@@ -62,36 +60,6 @@ class SampleChoice(SeasonChoice):
 
     def save(self) -> PendingTape:
         return propose_tape(self.cleaned_data["season"], open_tape(SAMPLE), "The sample tape")
-
-
-class TapeUpload(SeasonChoice):
-    title, button = "Upload a file", "Upload and preview"
-    about = "A tape that you recorded, fetched, imported or simulated with zorlek tape."
-
-    file = forms.FileField(
-        help_text="Parquet, or CSV with the columns ts, market_id, bid and ask. At most 1 GB."
-    )
-    simulated = forms.BooleanField(
-        required=False,
-        label="Its prices are made up",
-        help_text="The season's pages will say so. A simulated Parquet tape says so itself.",
-    )
-
-    def clean_file(self) -> Any:
-        file = self.cleaned_data["file"]
-        if (file.size or 0) > MAX_UPLOAD:
-            raise forms.ValidationError("It is over 1 GB. Use the attach_tape command instead.")
-        return file
-
-    def save(self) -> PendingTape:
-        upload = self.cleaned_data["file"]
-        with tempfile.NamedTemporaryFile() as copy:
-            copy.writelines(upload.chunks())
-            copy.flush()
-            source = open_tape(Path(copy.name), upload.name)
-            simulated = source.origin.simulated or self.cleaned_data["simulated"]
-            labelled = Described(source, {}, replace(source.origin, simulated=simulated))
-            return propose_tape(self.cleaned_data["season"], labelled, f"The file {upload.name}")
 
 
 class TapeFetch(SeasonChoice):
@@ -156,13 +124,6 @@ class TapeFetch(SeasonChoice):
         pending = request_fetch(given["season"], request)
         start_fetching()
         return pending
-
-
-SOURCES: dict[str, type[SeasonChoice]] = {
-    "upload": TapeUpload,
-    "sample": SampleChoice,
-    "fetch": TapeFetch,
-}
 
 
 class TapeUse(forms.Form):

@@ -11,6 +11,7 @@ from arena.tape.hashes import tape_hash
 from arena.tape.memory import tape_of
 from arena.tape_store.attachment import attach_tape
 from tests.support.rows import make_season, make_user
+from tests.support.tapes import rows_of
 
 pytestmark = pytest.mark.django_db
 
@@ -76,3 +77,24 @@ def test_a_recorded_season_hides_its_tape_until_it_closes(client, feed, seconds_
     assert response.status_code == status
     if status == 200:
         assert tape_hash(load_tape(response.getvalue(), "download")) == tape.sha256
+
+
+def test_an_upload_takes_the_importers_options(admin_client):
+    season = make_season(feed="practice")
+    prices = b"Time (ET),slug,top,ask\n2026-06-01 08:00,fog,40,42\n2026-06-01 08:01,fog,50,52\n"
+    assert "Give --timezone" in upload(admin_client, season, prices, maps="bid=top").text
+    tables = {
+        "resolutions": b"slug,winner\nfog,no\n",
+        "markets": b"slug,question\nfog,Fog at noon?\n",
+        "signals": b"ts,name,value\n2026-06-01 08:00,humidity,0.9\n",
+    }
+    options = {name: SimpleUploadedFile("game.csv", text) for name, text in tables.items()}
+    options |= {"maps": "bid=top\r\n", "timezone": "America/New_York", "cents": "on"}
+    preview = upload(admin_client, season, prices, **options)
+    assert "Rows read: 2. Of those, 2 kept" in preview.text
+    admin_client.post(preview.request["PATH_INFO"], {"action": "confirm"})
+    tape = load_tape(admin_client.get(reverse("tape-download", args=[season.slug])).getvalue(), "")
+    rows, noon = rows_of(tape), 1780315200
+    assert (rows[0].ts, rows[0].bid, rows[-1].payout) == (noon, 0.4, 0)
+    assert tape.markets["fog"].question == "Fog at noon?"
+    assert [signal[:3] for signal in tape.signals] == [(noon, "humidity", 0.9)]
