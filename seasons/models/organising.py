@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from seasons.models.seasons import Season
 
-__all__ = ["Access", "Admission", "Announcement", "DiscordPost", "SiteProfile"]
+__all__ = ["Access", "Admission", "Announcement", "CalendarRevision", "DiscordPost", "SiteProfile"]
 
 USER = settings.AUTH_USER_MODEL
 
@@ -52,6 +52,17 @@ class DiscordPost(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class CalendarRevision(models.Model):
+    """What a season's calendar file last said, and how many versions of it have been served."""
+
+    season = models.OneToOneField(Season, models.CASCADE, related_name="+")
+    dates = models.TextField()
+    sequence = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Revision {self.sequence} of the calendar of {self.season}"
 
 
 class Admission(models.Model):

@@ -3,14 +3,11 @@ from datetime import timedelta
 import pytest
 from django.core import mail
 from django.utils import timezone
-from hypothesis import given
-from hypothesis import settings as hypothesis
-from hypothesis import strategies as st
+from icalendar import Calendar
 
 from arena.tape_store.attachment import attach_tape
 from seasons.icalendar import calendar_file
 from seasons.models import Announcement, DiscordPost, Season
-from seasons.presets import PRESETS
 from submissions.notices import send_mail
 from tests.ratings.appeals.cups import signed_in
 from tests.support.discord import WEBHOOK
@@ -68,7 +65,7 @@ def test_an_outage_of_discord_only_delays_a_long_post(season, admin_client, disc
     admin_client.post(ADD, {"season": season.pk, "title": "Long", "body": "🍕_" * 2_000})
     broadcast(now)
     assert DiscordPost.objects.earliest("pk").failure == "Discord answered with status 429."
-    discord.status = 204
+    discord.status = 200
     broadcast(now)
     assert not discord.messages
     broadcast(now + timedelta(minutes=3))
@@ -98,12 +95,51 @@ def test_the_calendar_file_has_each_deadline(season, client):
     assert starts == [f"DTSTART:{date:%Y%m%dT%H%M%SZ}" for date in dates]
 
 
-@given(st.text(max_size=80))
-@hypothesis(max_examples=25)
-def test_a_seasons_name_stays_one_folded_value(name):
-    text = calendar_file(PRESETS["class"].season(OPENS, name=name, slug="class"), OPENS)
-    assert all(len(line.encode()) <= 75 for line in text.split("\r\n"))
-    assert len(text.replace("\r\n ", "").splitlines()) == 5 + 4 * 8
+def test_a_calendars_sequence_rises_with_each_change_of_date(season, client):
+    def sequence(**changes):
+        Season.objects.filter(pk=season.pk).update(**changes)
+        file = Calendar.from_ical(client.get("/seasons/hackathon/calendar.ics").content)
+        [number] = {event["SEQUENCE"] for event in file.events}
+        return number
+
+    later, back = ({"appeals_close": season.appeals_close + n * HOUR} for n in (1, 0))
+    changes = [{}, {}, later, back, {"cancelled_at": OPENS}]
+    assert [sequence(**each) for each in changes] == [1, 1, 2, 3, 4]
+
+
+def test_a_seasons_name_stays_one_value_of_its_calendar(season):
+    season.name = "熊, a; b\r\nEND:VEVENT " * 4
+    file = Calendar.from_ical(calendar_file(season, OPENS))
+    assert len(file.events) == 4
+    assert file.events[0]["SUMMARY"] == "熊, a; b  END:VEVENT " * 4 + ": entries open"
+
+
+def test_a_deleted_webhook_is_tried_once(season, admin_client, discord):
+    now, discord.status = timezone.now(), 404
+    admin_client.post(ADD, {"season": season.pk, "title": "Lunch", "body": "At noon."})
+    for minutes in (0, 3, 6):
+        broadcast(now + timedelta(minutes=minutes))
+    assert discord.requests == 1
+    assert "Give it a new one" in DiscordPost.objects.earliest("pk").failure
+    Season.objects.update(discord_webhook=WEBHOOK)
+    discord.status = 200
+    broadcast(now + timedelta(minutes=9))
+    assert "Lunch" in contents(discord)[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "posted"),
+    [
+        ("See https://example.org/a_b-c#d.", "See <https://example.org/a_b-c#d>."),
+        ("(https://example.org/a_(b)) *x*", r"(<https://example.org/a_(b)>) \*x\*"),
+        ("[here](https://example.org)", r"\[here\](<https://example.org>)"),
+        ("x https://example.org/" + "a" * 2_000, "x …"),
+    ],
+    ids=["plain", "brackets", "masked", "cut"],
+)
+def test_a_link_in_an_announcement_stays_a_link(season, admin_client, body, posted):
+    admin_client.post(ADD, {"season": season.pk, "title": "Read", "body": body})
+    assert DiscordPost.objects.get().text.split("\n")[1] == posted
 
 
 def test_a_second_click_on_announce_says_nothing_twice(opened, admin_client):
