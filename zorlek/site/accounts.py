@@ -40,7 +40,7 @@ class AccountAdapter(DefaultAccountAdapter):
             log.warning("Account mail was not sent: %s", error)
             if self.request is not None:
                 self.request.mail_failed = True
-                messages.warning(self.request, NO_MAIL)
+                messages.warning(self.request, NO_MAIL, extra_tags="no-mail")
 
     def add_message(
         self,

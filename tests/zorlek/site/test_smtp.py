@@ -117,3 +117,14 @@ def test_doctor_sends_a_test_message_when_given_an_address(mail):
     assert [message["To"] for message in mail.inbox] == ["ada@example.org"]
     mail.refused.add("ada@example.org")
     assert check_mail("ada@example.org").level == "fault"
+
+
+def test_the_reset_page_says_only_whether_mail_went_out(client, mail):
+    def said():
+        page = client.post("/accounts/password/reset/", {"email": "ada@example.org"}, follow=True)
+        return [each for each in ("We have sent", "no mail went out") if each in page.text]
+
+    make_user("ada")
+    assert said() == ["We have sent"]
+    mail.refused.add("ada@example.org")
+    assert said() == ["no mail went out"]

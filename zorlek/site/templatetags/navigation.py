@@ -1,11 +1,13 @@
 """Where the visitor is, on the site and in a season's calendar."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from django import template
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.messages.storage.base import Message
 from django.template import Context
 from django.urls import reverse
 from django.utils import timezone
@@ -87,6 +89,12 @@ def _path(context: Context) -> str:
 @register.simple_tag
 def sends_mail() -> bool:
     return settings.SENDS_MAIL
+
+
+@register.simple_tag
+def mail_failed(messages: Iterable[Message]) -> bool:
+    """Whether the page already says that the mail server did not answer."""
+    return any(message.extra_tags == "no-mail" for message in messages)
 
 
 @register.simple_tag
