@@ -5,19 +5,30 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('seasons', '0007_extensions_and_paused_runs'),
+        ("seasons", "0007_extensions_and_paused_runs"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='CalendarRevision',
+            name="CalendarRevision",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('dates', models.TextField()),
-                ('sequence', models.PositiveIntegerField(default=0)),
-                ('season', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='seasons.season')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("dates", models.TextField()),
+                ("sequence", models.PositiveIntegerField(default=0)),
+                (
+                    "season",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="seasons.season",
+                    ),
+                ),
             ],
         ),
     ]
