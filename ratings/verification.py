@@ -11,6 +11,7 @@ from arena.bundle.verification import Differs, Hashes, check_published, check_ru
 from arena.engine.player import Player
 from arena.tape.block import TapeSource
 from ratings.scoring import composite, edge
+from ratings.scoring.luck import Luck, luck_of
 from ratings.scoring.pair_cap import PairCap
 from seasons.rules import ONE, Rules, micros
 from zorlek.lib.errors import InputError
@@ -37,6 +38,14 @@ def verify_run(
     score = composite.score(cash, summary.closes).total
     if manifest.score is not None and not math.isclose(score, manifest.score, abs_tol=1e-9):
         raise Differs(f"The score is given as {manifest.score}, but the closes give {score}.")
+    luck = luck_of(summary)
+    if manifest.luck_t is not None and luck:
+        given = Luck(manifest.luck_t, manifest.luck_events or 0)
+        if given.events != luck.events or not math.isclose(given.t, luck.t, abs_tol=1e-9):
+            raise Differs(
+                f"The luck figure is given as t = {given.t} over {given.events} events, but the "
+                f"fills give {luck.t} over {luck.events}."
+            )
     return {
         "run_status": summary.status,
         "reason": summary.reason,
@@ -52,6 +61,7 @@ def verify_run(
         "pnl": (summary.equity - cash) / ONE,
         "closes": [close / ONE for close in summary.closes],
         "score": None if summary.reason else score,
+        "luck": luck.to_json() if luck and not summary.reason else None,
         "release": manifest.release,
         "preset": rules.label,
         "trading_days": summary.trading_days,

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from seasons.rules import Rules, seed_hash
 from zorlek.lib.release import UNNAMED, VERSION
 
-FORMAT = 3  # 2 added the desk's log, `params` and `restores`; 3 `release` and `entry_class`
+FORMAT = 3  # 2 added the desk's log, `params` and `restores`; 3 `release`, the class and luck
 CHAIN_FORMAT = 1
 MANIFEST = "bundle.json"
 JOURNAL = "journal.jsonl"
@@ -65,6 +65,8 @@ class RunManifest:
     params: dict[str, Any] = field(default_factory=dict)  # a backtest's overrides of the bot's own
     restores: list[int] = field(default_factory=list)  # the seconds at which the bot was restored
     score: float | None  # None if the run was disqualified
+    luck_t: float | None = None  # None if the run's release did not work it out
+    luck_events: int | None = None
     figures: Figures
     tape: TapeRecord | None = None  # the writer fills it in
 
@@ -87,6 +89,8 @@ class RunManifest:
             runtime=lock,
             restores=list(getattr(run, "restores", ())),
             score=score,
+            luck_t=getattr(run, "luck_t", None),
+            luck_events=getattr(run, "luck_events", None),
             figures=Figures.of(run),
         )
 

@@ -73,6 +73,10 @@ class Book:
                 current += [(number, True, window.ask[row]), (number, False, window.bid[row])]
         self._taken = {level: self._taken[level] for level in current if level in self._taken}
 
+    def mark(self, market_id: str, stop: int) -> int:
+        """After the window's first `stop` rows."""
+        return self.window.mark[self.window.find(self._search_keys[market_id], 0, stop)]
+
     def worth(self, market_id: str, yes: int, no: int) -> int:
         mark = self.window.mark[self.row(market_id)]
         return yes * mark + no * (ONE - mark)

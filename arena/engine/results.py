@@ -18,6 +18,19 @@ class Progress:
     deals: list[Deal]  # both bots of a deal have it
     chat: list[tuple[int, str]]
     valuations: list[tuple[int, int]]  # the equity at the end of a second
+    paid: dict[str, int]  # the PnL of each traded market that has paid
+
+
+@dataclass(frozen=True)
+class LedgerTotals:
+    """What the event ledger makes of the run so far. Variances are in dollars squared."""
+
+    t: float  # the luck figure's
+    events: int  # how many the bot traded
+    variance: float
+    largest_variance: float
+    spread: int  # gained by trading at better prices than the mark
+    open_pnl: dict[str, int]  # of each traded market that has not paid
 
 
 @dataclass(frozen=True)
@@ -44,4 +57,13 @@ class Summary:
     closes: list[int]
     trading_days: int
     journal_hash: str
+    ledger: LedgerTotals | None  # None after a restore from a checkpoint that has no ledger
     rejection_examples: dict[str, str] = field(default_factory=dict)  # each code's first message
+
+    @property
+    def luck_t(self) -> float | None:
+        return self.ledger.t if self.ledger else None
+
+    @property
+    def luck_events(self) -> int | None:
+        return self.ledger.events if self.ledger else None

@@ -156,13 +156,15 @@ class Run:
         """What has happened since the last time this was called."""
         account, desk = self.simulator.account, self.simulator.desk_account
         valuations, journal = self.simulator.valuations, "".join(self.journal.take()).encode()
-        progress = Progress(journal, account.fills, desk.deals, desk.chat, valuations.samples)
+        paid = self.simulator.ledger.take_paid()
+        progress = Progress(journal, account.fills, desk.deals, desk.chat, valuations.samples, paid)
         self._fills += len(account.fills)
         account.fills, desk.deals, desk.chat, valuations.samples = [], [], [], []
         return progress
 
     def summary(self) -> Summary:
         account, valuations, driver = self.simulator.account, self.simulator.valuations, self.driver
+        fills, totals = self._fills + len(account.fills), self.simulator.ledger.totals()
         return Summary(
             status=self.status,
             reason=self._verdict[0],
@@ -174,7 +176,7 @@ class Run:
             lost=self._losses.count,
             lost_allowed=self._losses.allowed(driver.max_calls(self.ts)),
             losses=dict(self._losses.sentences),
-            fills=self._fills + len(account.fills),
+            fills=fills,
             rejections=dict(sorted(self.simulator.rejections.items())),
             rejection_examples=dict(self.simulator.rejection_examples),
             cash=account.cash,
@@ -185,6 +187,7 @@ class Run:
             closes=list(valuations.closes),
             trading_days=valuations.trading_days,
             journal_hash=self.journal.head,
+            ledger=totals if self.simulator.ledger.fills == fills else None,
         )
 
     def tape_place(self) -> TapePlace:

@@ -14,7 +14,7 @@ cdef class Simulator:
     cdef public Account account
     cdef public Book book
     cdef public Broker broker
-    cdef public object desk_account, valuations, rejections
+    cdef public object desk_account, valuations, ledger, rejections
     cdef public int64_t due, orders_at, delay
     cdef public object _journal, _markets, _last_ts
     cdef public list _orders, _later_orders, _unseen_rejections, _fixed

@@ -11,6 +11,7 @@ from arena.engine.account import Account
 from arena.engine.book import Book
 from arena.engine.broker import Broker
 from arena.engine.desk_account import DeskAccount
+from arena.engine.event_ledger import EventLedger
 from arena.engine.fill_models import FILL_MODELS
 from arena.engine.journal import Journal
 from arena.engine.orders import OrderRequest
@@ -41,6 +42,7 @@ class Simulator:
         self.valuations = Valuations(
             rules, self.account, self.book, journal, tape.first_ts, sample_every
         )
+        self.ledger = EventLedger(self.account, self.book, tape.markets)
         self.rejections: Counter[str] = Counter()
         self.rejection_examples: dict[str, str] = {}  # each code's first message
         self.due = NEVER  # the next second that needs every step
@@ -58,6 +60,7 @@ class Simulator:
 
     def enter(self, window: Window) -> None:
         book = self.book
+        self.ledger.read_fills()
         if len(book.ids) < len(self._markets):  # a live tape has grown
             book.add_markets(self._markets)
             self.broker.index_markets()
@@ -167,6 +170,7 @@ class Simulator:
                 self.valuations.value(ts)
             if last or (ts + 1) % DAY == 0:
                 self.valuations.close(ts, self.desk_account.gain)
+                self.ledger.close_events(ts)
         self._schedule()
 
     def _schedule(self) -> None:
@@ -178,6 +182,7 @@ class Simulator:
         self.broker.cancel(market_id)
         self.desk_account.lapse(market_id)
         self.account.pay_out(ts, market_id, payout)
+        self.ledger.pay_out(ts, market_id, payout)
 
     def _apply(self, ts: int) -> None:
         orders, later = self._orders, self._later_orders

@@ -20,6 +20,7 @@ from arena.engine.broker import Broker
 from arena.engine.desk_account import Deal, DeskAccount, Offer
 from arena.engine.desk_log import DeskLog
 from arena.engine.driver import BotDriver
+from arena.engine.event_ledger import EventLedger, Holding
 from arena.engine.journal import Journal
 from arena.engine.losses import Losses
 from arena.engine.orders import RestingOrder
@@ -44,12 +45,13 @@ REBUILT: dict[type, set[str]] = {
     Broker: {"_taker_fee", "_maker_fee", "_market_fees", "_model", "_highest_bid", "_lowest_ask"},
     DeskAccount: set(),
     DeskLog: set(),
+    EventLedger: {"_markets"},
     Journal: {"unlinked", "head"},
     Losses: {"_max_share"},
     Valuations: {"_rules"},
 }
 # The objects that the parts hold.
-RECORDS = (Position, RestingOrder, History)
+RECORDS = (Position, RestingOrder, History, Holding)
 TUPLES = (Fill, Offer, Deal, TapePlace, Shown)
 _BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in (*RECORDS, *TUPLES)}
 _SCALARS = {type(None), bool, int, float, str}

@@ -61,6 +61,11 @@ class MarketInfo(NamedTuple):
     fee_rate: float | None = None  # the venue's taker rate, on p(1 - p)
 
 
+def event_of(market_id: str, markets: Mapping[str, MarketInfo]) -> str:
+    """A market that is in no event counts as its own."""
+    return markets[market_id].event or market_id
+
+
 @dataclass(frozen=True)
 class Block:
     """Every row of the seconds `first_ts` to `last_ts`, perhaps none.

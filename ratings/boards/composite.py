@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from ratings.boards.ranking import Entrant, Order, downsample, rank
 from ratings.models import Board, Standing
-from ratings.scoring import composite, luck
+from ratings.scoring import bootstrap, composite
 from seasons.models import Season
 from seasons.rules import micros
 
@@ -34,7 +34,7 @@ def build(season: Season, entrants: list[Entrant]) -> list[Standing]:
     board = rank(map(row, entrants))
     ranked = [standing for standing in board if standing.rank]
     returns = [_returns(cash, closes[standing.entry_id]) for standing in ranked]
-    for standing, ranks in zip(ranked, luck.rank_ranges(returns) or [], strict=False):
+    for standing, ranks in zip(ranked, bootstrap.rank_ranges(returns) or [], strict=False):
         standing.luck_best, standing.luck_worst = ranks
     return board
 

@@ -1,59 +1,74 @@
-"""The luck range: how far a composite rank moves under a block bootstrap. For display only."""
+"""How likely it is that a bot with no edge would do as well. It changes no rank.
 
-from collections.abc import Sequence
+The engine works out t, in `arena.engine.event_ledger`. docs/scoring.md gives the method.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+import math
+from dataclasses import asdict, dataclass
+from statistics import NormalDist
+from typing import Any, Protocol
 
-from ratings.scoring import composite
-
-BLOCK_DAYS = 5
-SEASONS = 200
-SHOWN = 0.9  # the middle share of the resampled ranks
-SEED = 0  # public, unlike a season's own, so anyone gets the same ranges
+# A bot that stops as soon as it looks good passes the usual 1.645 in about 40% of long runs.
+MIN_T = 3
+MAX_CHANCE = 0.05
+UNLIKELY, COULD_BE, TOO_FEW = "unlikely to be luck", "could be luck", "too few events to tell"
 
 
-def rank_ranges(returns: Sequence[Sequence[float]]) -> list[tuple[int, int]] | None:
-    """Each bot's best and worst rank, from its daily returns. None with too few days to resample.
+@dataclass(frozen=True)
+class Luck:
+    t: float
+    events: int  # how many the bot traded
+    tries: int = 1  # a board's entries, or a sweep's combinations
 
-    Every bot gets the same days, so a shared good week helps nobody. Only the days that all have
-    finished are used.
-    """
-    days = min(map(len, returns), default=0)
-    if days < 2 * BLOCK_DAYS:
+    @property
+    def chance(self) -> float:
+        return self._chance_of(self.t)
+
+    @property
+    def verdict(self) -> str:
+        if not self._convinces(math.sqrt(self.events)):
+            return TOO_FEW
+        return UNLIKELY if self._convinces(self.t) else COULD_BE
+
+    @property
+    def sentence(self) -> str:
+        events = f"{self.events:,} event{'' if self.events == 1 else 's'}"
+        if self.verdict == TOO_FEW:
+            return f"Too few events to tell skill from luck: it traded {events}."
+        who = f"the best of {self.tries:,} bots" if self.tries > 1 else "a bot"
+        if 0.001 <= self.chance <= 0.99:
+            often = f"{self.chance:.{0 if self.chance >= 0.095 else 1}%}"
+        else:
+            often = "under 0.1%" if self.chance < 0.001 else "over 99%"
+        sentence = (
+            f"{self.verdict.capitalize()}: {who} with no edge would do this well {often} of the "
+            f"time (t = {self.t:.1f}, over {events})"
+        )
+        is_near = self.chance < MAX_CHANCE and self.t < MIN_T
+        return sentence + (f", but it takes a t of {MIN_T} to tell." if is_near else ".")
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {n: getattr(self, n) for n in ("chance", "verdict", "sentence")}
+
+    def _chance_of(self, t: float) -> float:
+        return 1 - NormalDist().cdf(t) ** max(1, self.tries)
+
+    def _convinces(self, t: float) -> bool:
+        return t >= MIN_T and self._chance_of(t) < MAX_CHANCE
+
+
+class HasLuck(Protocol):
+    """The engine's summary, a stored run or a standing."""
+
+    @property
+    def luck_t(self) -> float | None: ...
+
+    @property
+    def luck_events(self) -> int | None: ...
+
+
+def luck_of(result: HasLuck, tries: int = 1) -> Luck | None:
+    """None for a result that an earlier release stored."""
+    if result.luck_t is None or result.luck_events is None:
         return None
-    table = np.array([row[:days] for row in returns])
-    ranks = np.array([_ranks(totals(table[:, dealt])) for dealt in deal(days)])
-    ranks.sort(axis=0)
-    cut = round(SEASONS * (1 - SHOWN) / 2)
-    return list(zip(ranks[cut].tolist(), ranks[-1 - cut].tolist(), strict=True))
-
-
-def deal(days: int) -> NDArray[np.intp]:
-    """Day numbers for each resampled season. Blocks wrap round, so every day is as likely."""
-    blocks = -(-days // BLOCK_DAYS)
-    # numpy promises that this older generator's stream will never change.
-    starts = np.random.RandomState(SEED).randint(days, size=(SEASONS, blocks, 1))
-    return ((starts + np.arange(BLOCK_DAYS)) % days).reshape(SEASONS, -1)[:, :days]
-
-
-def totals(returns: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The composite score of each row of daily returns."""
-    capped = np.minimum(returns, composite.DAILY_CAP)
-    sd = np.maximum(returns.std(axis=1, ddof=1), composite.SD_FLOOR)
-    equity = np.cumprod(1 + returns, axis=1)
-    peaks = np.maximum(np.maximum.accumulate(equity, axis=1), 1)
-    flat = 1 / composite.FLAT_DAY
-    parts = composite.points(
-        (capped - capped**2).sum(axis=1),
-        composite.YEAR * returns.mean(axis=1) / sd,
-        (1 - equity / peaks).max(axis=1),
-        equity[:, -1] / (1 + np.maximum(returns.max(axis=1), 0)) - 1,
-        ((returns > flat) + (np.abs(returns) <= flat) / 2).mean(axis=1),
-    )
-    return np.where(equity.min(axis=1) > 0, np.sum(parts, axis=0), 0.0)
-
-
-def _ranks(scores: NDArray[np.float64]) -> NDArray[np.intp]:
-    worse_is_higher = -scores.round(9)
-    return np.searchsorted(np.sort(worse_is_higher), worse_is_higher) + 1
+    return Luck(result.luck_t, result.luck_events, tries)

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from arena.access import season_for
 from ratings import standings
 from ratings.models import Board, Revision, Slice, Standing
-from ratings.scoring import luck
+from ratings.scoring import bootstrap
 from ratings.scoring.divisions import BY_SLUG, DIVISIONS, Division
 from ratings.views.cache import Page, cached_page, cached_table, is_personal, newest_stamp
 from ratings.views.columns import PNL, PNL_UNRANKED, Listing
@@ -53,7 +53,7 @@ def _page(request: HttpRequest, slug: str, listing: Listing, division: Division 
         rows = _table(request, listing, revision, division)
         shown: Listing = rows["listing"]
         headings = [(each, each.heading(season, rows["period"])) for each in shown.columns]
-        extras = {"rules": season.rules, "luck": luck, "headings": headings, **rows}
+        extras = {"rules": season.rules, "bootstrap": bootstrap, "headings": headings, **rows}
         return render_to_string(f"ratings/boards/{shown.name}.html", context | extras, request)
 
     html = cached_table(request.get_full_path(), revision.stamp, table) if revision else table()

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -6,25 +5,27 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
-from typing import IO, Annotated, NoReturn
+from typing import IO, Annotated, NamedTuple
 
 import typer
 
 from arena.bundle.manifest import RunManifest
 from arena.bundle.writer import write_bundle
-from arena.tape.parts import parse_moment
 from submissions.checks.problems import Rejected
 from zorlek.cli import options
-from zorlek.cli.options import AsJson, Bot, check_outputs, output, settings
+from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
 from zorlek.cli.summaries import show_backtest
+from zorlek.cli.tape_runs import conditions_for, end_rejected, run_on_each
 from zorlek.lib.errors import InputError
 from zorlek.research import entrants
-from zorlek.research.conditions import conditions_of
+from zorlek.research.conditions import Conditions
+from zorlek.research.entrants import Entrant
 from zorlek.research.fills import fills_csv, rows_of
 from zorlek.research.progress import progress_bar, starting
 from zorlek.research.resampling import compare
-from zorlek.research.runs import Document, FinishedRun, refusal_document, run_backtest
+from zorlek.research.runs import Document, FinishedRun, run_backtest
 
 app = typer.Typer()
 
@@ -33,13 +34,10 @@ app = typer.Typer()
 def backtest(
     bot: Bot,
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
-    tape: options.Tape = None,
+    tape: options.Tapes = None,
     start: options.Start = None,
     stop: options.Stop = None,
-    param: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="Set a class attribute of the bot. Repeatable."),
-    ] = None,
+    param: options.Param = None,
     versus: Annotated[
         str | None,
         typer.Option(metavar="OTHER", help="A bot, or a starter by name, to compare with."),
@@ -64,19 +62,46 @@ def backtest(
         raise InputError(f"Unexpected argument {more[0]!r}. Name a tape with --tape.")
     if in_process:
         _fix_string_hashing()
-    check_outputs([fills, log, report, bundle], [bot, tape, Path(versus) if versus else None])
+    paths = [one_for_each(path, tape) for path in (fills, log, report, bundle)]
+    check_outputs(chain(*paths), [bot, *(tape or ()), Path(versus) if versus else None])
     params = settings("--param", "window=40", param)
     rules = settings("--rule", "taker_fee=0.01", rule)
-    times = parse_moment(start, "--from"), parse_moment(stop, "--to")
-    conditions = conditions_of(tape, *times, preset, rules, season, seed)
+    tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
     others = [*(against or ()), *(more or ()), *filter(None, [versus])]
     try:
         with starting(in_process):
             own = entrants.load(bot, in_process).with_params(params)
             rivals = entrants.load_rivals(own, others, in_process)
     except Rejected as refusal:
-        _finish(refusal_document(refusal), as_json)
+        end_rejected(refusal, as_json)
     compared = rivals.pop() if versus else None
+    logs = []
+
+    def run(conditions: Conditions, place: int) -> Document:
+        outputs = Outputs(*(each[place] for each in paths))
+        document, printed = _run(own, rivals, compared, conditions, outputs)
+        logs.append(printed)
+        return document
+
+    run_on_each(tapes, run, lambda document: show_backtest(document, logs.pop()), as_json)
+
+
+class Outputs(NamedTuple):
+    fills: Path | None
+    log: Path | None
+    report: Path | None
+    bundle: Path | None
+
+
+def _run(
+    own: Entrant,
+    rivals: list[Entrant],
+    compared: Entrant | None,
+    conditions: Conditions,
+    outputs: Outputs,
+) -> tuple[Document, str]:
+    """Gives the result and what the bot printed, and writes the files."""
+    fills, log, report, bundle = outputs
     source = conditions.tape
     with tempfile.TemporaryFile() as journal, tempfile.TemporaryFile() as desk_log:
         with progress_bar(hidden=own.debugged) as bar:
@@ -90,7 +115,6 @@ def backtest(
                 conditions,
                 journal=journal if report or bundle else None,
                 desk_log=desk_log if bundle else None,
-                keep_fills=bool(fills or report),
                 on_progress=show,
             )
             document = run.document()
@@ -110,21 +134,13 @@ def backtest(
         if bundle:
             claim, desk = _manifest(run, document["score"]), _again(desk_log) if rivals else None
             write_bundle(bundle, source, _again(journal), claim, desk)
-    _finish(document, as_json, run.log)
+    return document, run.log
 
 
 def _manifest(run: FinishedRun, score: float | None) -> RunManifest:
     rules, seed, package = run.conditions.rules, run.conditions.seed, run.own.package
     claim = RunManifest.of(rules, seed, run.summary, score, package.sha256, run.own.lock or "")
     return replace(claim, params=dict(package.params), entry_class=str(package.entry))
-
-
-def _finish(document: Document, as_json: bool, log: str = "") -> NoReturn:
-    if as_json:
-        print(json.dumps(document))
-    else:
-        show_backtest(document, log)
-    raise typer.Exit(0 if document["status"] == "ok" else 1)
 
 
 def _fix_string_hashing() -> None:

@@ -1,8 +1,12 @@
 """The `zorlek` command. Each subcommand is the Typer `app` of the module with its name."""
 
 import io
+import json
 import sys
+from collections import Counter
 from importlib import import_module
+from itertools import takewhile
+from typing import Any
 
 import typer
 
@@ -15,6 +19,7 @@ COMMANDS = (
     "check",
     "backtest",
     "sweep",
+    "stress",
     "submit",
     "verify",
     "compare",
@@ -54,18 +59,34 @@ def main() -> None:
     # Importing only the named command keeps its start quick and its memory small.
     app = build((arguments[0],) if arguments[0] in COMMANDS else COMMANDS)
     try:
+        _refuse_repeats(typer.main.get_command(app), arguments)
         status = app(arguments, prog_name="zorlek", standalone_mode=False)
     except (InputError, PlatformError, Refused, OSError) as error:
-        status = _fail(str(error))
+        status = _fail(str(error), arguments)
     except MemoryError:
-        status = _fail("There is not enough memory for this. Try a smaller file.")
+        status = _fail("There is not enough memory for this. Try a smaller file.", arguments)
     except typer.Abort:
         status = 130
     except typer.TyperException as error:
-        status = _fail(error.format_message())
+        status = _fail(error.format_message(), arguments)
     sys.exit(status)
 
 
-def _fail(message: str) -> int:
-    print("zorlek:", " ".join(message.split()), file=sys.stderr)
+def _refuse_repeats(command: Any, arguments: list[str]) -> None:
+    """Of an option given twice, the parser would keep the last and say nothing."""
+    words = list(takewhile("--".__ne__, arguments))
+    while words and words[0] in getattr(command, "commands", {}):
+        command = command.commands[words.pop(0)]
+    given = Counter(word.partition("=")[0] for word in words if word.startswith("-"))
+    for option in command.params:
+        takes_one = not (option.multiple or getattr(option, "is_flag", False))
+        if takes_one and sum(given[name] for name in option.opts) > 1:
+            raise InputError(f"{option.opts[0]} is given twice, and takes one value.")
+
+
+def _fail(message: str, arguments: list[str]) -> int:
+    line = " ".join(message.split())
+    print("zorlek:", line, file=sys.stderr)
+    if "--json" in arguments:
+        print(json.dumps({"status": "error", "problems": [line]}))
     return 2

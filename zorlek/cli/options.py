@@ -1,6 +1,7 @@
 """Options that several commands take, and their checks."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -15,11 +16,20 @@ Preset = Annotated[
     str | None,
     typer.Option(metavar="NAME", help=f"The rules to start from: {' or '.join(RULE_PRESETS)}."),
 ]
-Tape = Annotated[
-    Path | None,
+Tapes = Annotated[
+    list[Path] | None,
     typer.Option(
-        "--tape", metavar="TAPE", help="A tape, a CSV or `sample`. Default: a simulated week."
+        "--tape",
+        metavar="TAPE",
+        help="A tape, a CSV, `sample` or `simulated` (the default). Repeat it to run on each.",
     ),
+]
+Param = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="Set a class attribute of the bot. Repeatable."),
+]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="Runs at once. Default: one for each core.")
 ]
 Start = Annotated[
     str | None, typer.Option("--from", metavar="TIME", help="Start at this date or time, in UTC.")
@@ -45,17 +55,26 @@ def output(metavar: str, meaning: str) -> object:
 
 
 def settings(option: str, example: str, texts: list[str] | None) -> dict[str, str]:
-    """The NAME=VALUE pairs of a repeated option. A later one replaces an earlier."""
-    pairs = {}
+    """The NAME=VALUE pairs of a repeated option."""
+    pairs: dict[str, str] = {}
     for text in texts or ():
         name, equals, value = text.partition("=")
         if not equals:
             raise InputError(f"{option} takes NAME=VALUE, as in {example}, not {text!r}.")
+        if name.strip() in pairs:
+            raise InputError(f"{option} names {name.strip()} twice. Give it once, as in {example}.")
         pairs[name.strip()] = value.strip()
     return pairs
 
 
-def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+def one_for_each(path: Path | None, tapes: list[Path] | None) -> list[Path | None]:
+    """With several tapes, run.html stands for run-1.html, run-2.html and so on."""
+    if len(tapes or ()) < 2:
+        return [path]
+    return [path and path.with_stem(f"{path.stem}-{n}") for n, _ in enumerate(tapes or (), 1)]
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Check the paths before the run, so that a mistake wastes no run and overwrites no file."""
     used = [path.resolve() for path in inputs if path]
     for path in filter(None, outputs):

@@ -1,4 +1,4 @@
-"""Backtests and sweeps as text for a terminal."""
+"""Backtests, sweeps and stress tests as text for a terminal."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -8,11 +8,23 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ratings.scoring.composite import Score
-from zorlek.research.drawing import desk_rows, fold_rows, run_rows, walk_scores
+from zorlek.research.drawing import (
+    condition_rows,
+    desk_rows,
+    fold_rows,
+    luck_of,
+    luck_of_best,
+    run_rows,
+    settings_of,
+    tape_rows,
+    walk_scores,
+)
+from zorlek.research.fills import HORIZONS
 from zorlek.research.params import spell
 from zorlek.research.runs import Document, equity_notes
 
 LOG_LINES = 20
+MARKET_ROWS = 3  # of the best, and of the worst
 SWEEP_ROWS = 20
 SWEEP_PROBLEMS = 5
 
@@ -21,6 +33,7 @@ _COMPARED: dict[str, Callable[[Document], str]] = {
     "PnL": lambda run: f"{run['equity'] - run['rules']['starting_cash']:+,.2f}",
     "Max drawdown": lambda run: _part(run, "drawdown", ".2%"),
     "Sharpe": lambda run: _part(run, "sharpe", ".2f"),
+    "Luck": lambda run: run["luck"]["verdict"] if run["luck"] else "",
     "Fills": lambda run: f"{run['fills']:,}",
     "Fees": lambda run: f"{run['fees']:,.2f}",
     "Trading days": lambda run: str(run["trading_days"]),
@@ -35,6 +48,9 @@ def show_backtest(result: Document, log: str = "") -> None:
         console.print(_figures(result))
         if result["status"] == "ok":
             console.print(_parts(Score(**result["score_parts"])))
+            console.print("", *luck_of(result), style="bold", sep="\n", soft_wrap=True)
+        if result["fills"]:
+            _show_sources(console, result)
         if result["desk"]:
             console.print("", _table(*desk_rows(result["desk"])), sep="\n")
     if versus := result.get("versus"):
@@ -65,8 +81,10 @@ def show_sweep(sweep: Document) -> None:
         console.print(f"and {len(rows) - SWEEP_ROWS:,} more, which --json and --report list.")
     if sweep["combinations"] < sweep["grid_size"]:
         console.print(f"Drawn at random from {sweep['grid_size']:,} combinations.")
+    for sentence in luck_of_best(sweep):
+        console.print(sentence, soft_wrap=True)
     for run in [run for run in runs if run["problems"]][:SWEEP_PROBLEMS]:
-        console.print(f"  {spell(run['params'])}: {run['problems'][0]}", soft_wrap=True)
+        console.print(f"  {spell(settings_of(run))}: {run['problems'][0]}", soft_wrap=True)
     _warn(console, sweep["warnings"])
     if walk := sweep["walk_forward"]:
         console.print("\nWalking forward", style="bold")
@@ -77,9 +95,48 @@ def show_sweep(sweep: Document) -> None:
     elif sweep["interrupted"]:
         done = f"{len(runs):,} of {sweep['combinations']:,}"
         console.print(f"Stopped early, with {done} combinations done.", style="bold")
-    elif len(runs) > 1 and sweep["status"] == "ok":
+    elif len(runs) > 1 and sweep["status"] == "ok" and not sweep["rule_grid"]:
         hint = "The best of many is partly luck. --folds 3 tests it on days that it has not seen."
         console.print(f"\nDoing nothing scores 40. {hint}", soft_wrap=True)
+
+
+def show_stress(stress: Document) -> None:
+    console, runs = _console(), stress["runs"]
+    console.print(_heading(stress), soft_wrap=True)
+    console.print(_table(*condition_rows(stress)))
+    for run in [run for run in runs if run["problems"]][:SWEEP_PROBLEMS]:
+        console.print(f"  {run['condition']}: {run['problems'][0]}", soft_wrap=True)
+    _warn(console, stress["warnings"])
+    console.print("", *luck_of(runs[0]), sep="\n", soft_wrap=True)
+    console.print(stress["verdict"], style="bold", soft_wrap=True)
+
+
+def show_tapes(document: Document) -> None:
+    console = _console()
+    console.print("", _table(*tape_rows(document)), sep="\n")
+    if scores := document["scores"]:
+        spread = "The scores run from {lowest:.2f} to {highest:.2f}, with a median of {median:.2f}."
+        console.print(spread.format(**scores), style="bold", soft_wrap=True)
+
+
+def _show_sources(console: Console, result: Document) -> None:
+    """Where the PnL came from."""
+    split, markets = result["attribution"], list(result["markets"].items())
+    parts = "PnL is {spread:+,.2f} of spread, less {fees:,.2f} of fees, and {drift:+,.2f} of drift."
+    console.print("", parts.format(**split), sep="\n", soft_wrap=True)
+    rows = [[market_id, f"{pnl:+,.2f}"] for market_id, pnl in markets]
+    if (hidden := len(rows) - 2 * MARKET_ROWS) > 1:
+        rest = sum(pnl for _, pnl in markets[MARKET_ROWS:-MARKET_ROWS])
+        rows[MARKET_ROWS:-MARKET_ROWS] = [[f"{hidden:,} others", f"{rest:+,.2f}"]]
+    console.print(_table(["Market", "PnL"], rows))
+    moves = [
+        [
+            each["role"],
+            *("not measurable" if m is None else f"{m:+.4f}" for m in each["moves"].values()),
+        ]
+        for each in split["markouts"]
+    ]
+    console.print("", _table(["Mark after fills", *HORIZONS], moves), sep="\n")
 
 
 def _part(run: Document, name: str, form: str) -> str:

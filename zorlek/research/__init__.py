@@ -2,8 +2,9 @@
 
 from submissions.checks.problems import Rejected
 from zorlek.lib.errors import InputError
-from zorlek.research.export import package
+from zorlek.research.datasets import dataset
 from zorlek.research.library import backtest, sweep
+from zorlek.research.packaging.export import package
 from zorlek.research.results import Result, Sweep
 from zorlek.research.tapes import read_tape
 
@@ -13,6 +14,7 @@ __all__ = [
     "Result",
     "Sweep",
     "backtest",
+    "dataset",
     "package",
     "read_tape",
     "sweep",

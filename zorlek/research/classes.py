@@ -1,6 +1,6 @@
 """Runs a class from a notebook or a script as it stands, in this process."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from arena.sandbox.inprocess import InProcessBot
 from submissions.checks.entry_point import EntryPoint
 from submissions.checks.package import Package
 from zorlek.lib.errors import InputError
+from zorlek.research.own_code import OwnCode
 from zorlek.sdk.harness.loader import instance_of
 
 
@@ -23,7 +24,7 @@ def empty_package(bot_class: object) -> Package:
 
 
 class ClassBot(InProcessBot):
-    """Each build starts from the class's own attributes, and they are put back afterwards."""
+    """Each build starts from copies of the values that the class reaches, and puts them back."""
 
     def __init__(self, bot_class: type, params: dict[str, Any]) -> None:
         super().__init__(replace(empty_package(bot_class), params=params))
@@ -38,25 +39,5 @@ class ClassBot(InProcessBot):
         return Path.cwd()
 
     def _new_bot(self) -> Any:
-        for ancestor in self._class.__mro__:
-            if ancestor is self._class or ancestor.__module__ == self._class.__module__:
-                self._restore.callback(_reset, ancestor, _attributes(ancestor))
-                for name, value in _attributes(ancestor).items():
-                    with suppress(TypeError):  # it holds something that cannot be copied
-                        setattr(ancestor, name, deepcopy(value))
+        OwnCode(self._class).start_fresh(self._restore)
         return instance_of(self._class, deepcopy(self._package.params))
-
-
-def _attributes(bot_class: type) -> dict[str, Any]:
-    return {
-        name: value
-        for name, value in vars(bot_class).items()
-        if not (name.startswith(("__", "_abc_")) or hasattr(value, "__get__"))
-    }
-
-
-def _reset(bot_class: type, attributes: dict[str, Any]) -> None:
-    for name in _attributes(bot_class).keys() - attributes.keys():
-        delattr(bot_class, name)
-    for name, value in attributes.items():
-        setattr(bot_class, name, value)

@@ -28,6 +28,8 @@ class Conditions:
     rules: Rules
     seed: int
     file: Path | None = None  # a file that holds just this tape, ready to be read
+    trades_from: int | None = None  # until this second the bot warms up, and its orders are dropped
+    tick_interval: int | None = None  # in place of the bot's own, however that is set
 
     @cached_property
     def document(self) -> dict[str, Any]:

@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from html import escape
 from typing import Any
 
+from seasons.rules import DAY
 from zorlek.research.params import spell, spell_value
 from zorlek.research.runs import Document
 from zorlek.research.walk_forward import IDLE
 
 MOST_ROWS = 10
 MOST_CELLS = 40  # along each side of a heat map
+_FIGURES = ("Score", "PnL", "Luck t", "Drawdown", "Fills", "Trading days")
 _WIDTH, _HEIGHT, _MARGIN = 640, 130, 70
 
 
@@ -55,15 +57,21 @@ def day(ts: int) -> str:
     return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d}"
 
 
+def _minute(ts: int) -> str:
+    return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d %H:%M}"
+
+
 def heat_map(sweep: Document) -> str:
     """The score by the two parameters with the most values, at the best of any others."""
-    grid, runs = sweep["grid"], sweep["runs"]
+    grid, runs = sweep["grid"] | sweep["rule_grid"], sweep["runs"]
+    if not grid:
+        return ""
     varied = [name for name in grid if len(grid[name]) > 1] or list(grid)
     chosen = sorted(varied, key=lambda name: -len(grid[name]))[:2]
     *down, across = [name for name in varied if name in chosen]
     best: dict[tuple[str, ...], float | None] = {}
     for run in runs:  # the best come first
-        place = tuple(spell_value(run["params"][name]) for name in (*down, across))
+        place = tuple(spell_value(settings_of(run)[name]) for name in (*down, across))
         best.setdefault(place, run["score"] if run["status"] == "ok" else None)
     columns = _labels(grid[across], [place[-1] for place in best])
     rows = [(each,) for each in _labels(grid[down[0]], [p[0] for p in best])] if down else [()]
@@ -98,17 +106,56 @@ def _labels(values: list[Any], best_first: list[str]) -> list[str]:
     return [label for label in map(spell_value, values) if label in shown]
 
 
+def settings_of(run: Document) -> Document:
+    """What tells one of a sweep's runs from the others."""
+    return dict(run["params"] | run["changed_rules"])
+
+
+def luck_of(run: Document) -> list[str]:
+    return [run["luck"]["sentence"]] if run["luck"] else []
+
+
+def luck_of_best(sweep: Document) -> list[str]:
+    return [f"The best run. {sentence}" for run in sweep["runs"][:1] for sentence in luck_of(run)]
+
+
 def run_rows(sweep: Document) -> tuple[list[str], list[list[str]]]:
     """The heading and rows of a sweep's table, for the terminal, the report and notebooks."""
-    cash, rows = sweep["rules"]["starting_cash"], []
-    for run in sweep["runs"]:
-        figures = [run["reason"] or run["status"], "", "", "", ""]
-        if run["status"] == "ok":
-            figures = [f"{run['score']:.2f}", f"{run['equity'] - cash:+,.2f}"]
-            figures += [f"{run['score_parts']['drawdown']:.2%}", f"{run['fills']:,}"]
-            figures += [str(run["trading_days"])]
-        rows.append([*map(spell_value, run["params"].values()), *figures])
-    return [*sweep["grid"], "Score", "PnL", "Drawdown", "Fills", "Trading days"], rows
+    names, cash = [*sweep["grid"], *sweep["rule_grid"]], sweep["rules"]["starting_cash"]
+    return [*names, *_FIGURES], [
+        [
+            *(spell_value(settings_of(run)[name]) for name in names),
+            *_figures(run, run["changed_rules"].get("starting_cash", cash)),
+        ]
+        for run in sweep["runs"]
+    ]
+
+
+def condition_rows(stress: Document) -> tuple[list[str], list[list[str]]]:
+    cash = stress["rules"]["starting_cash"]
+    return ["Condition", *_FIGURES], [[r["condition"], *_figures(r, cash)] for r in stress["runs"]]
+
+
+def tape_rows(document: Document) -> tuple[list[str], list[list[str]]]:
+    """A sweep stands by its best run, and a stress test by its plain one."""
+    return ["Tape", *_FIGURES], [
+        [result["tape_name"], *_figures(run, result["rules"]["starting_cash"])]
+        for result in document["tapes"]
+        for run in result.get("runs", [result])[:1]
+    ]
+
+
+def _figures(run: Document, cash: float) -> list[str]:
+    if run["status"] != "ok":
+        return [run["reason"] or run["status"], *[""] * (len(_FIGURES) - 1)]
+    return [
+        f"{run['score']:.2f}",
+        f"{run['equity'] - cash:+,.2f}",
+        f"{run['luck']['t']:.1f}",
+        f"{run['score_parts']['drawdown']:.2%}",
+        f"{run['fills']:,}",
+        str(run["trading_days"]),
+    ]
 
 
 def desk_rows(bots: list[Document]) -> tuple[list[str], list[list[str]]]:
@@ -122,9 +169,11 @@ def desk_rows(bots: list[Document]) -> tuple[list[str], list[list[str]]]:
 
 
 def fold_rows(walk: Document) -> tuple[list[str], list[list[str]]]:
-    return ["Scored on", "Chosen on the days before", "Score before", "Score then"], [
+    is_daily = all(fold["from"] % DAY == 0 for fold in walk["folds"])
+    written = day if is_daily else _minute
+    return ["Scored on", "Chosen on the tape before", "Score before", "Score then"], [
         [
-            f"{day(fold['from'])} to {day(fold['to'] - 1)}",
+            f"{written(fold['from'])} to {written(fold['to'] - 1)}",
             spell(fold["params"] or {}),
             _score(fold["in_sample"]),
             _score(fold["out_of_sample"]),

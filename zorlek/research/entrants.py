@@ -1,8 +1,10 @@
 """The bots of a backtest: checked, named and ready to play."""
 
+import ast
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import metadata
@@ -18,15 +20,25 @@ from arena.sandbox.inprocess import InProcessBot
 from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import self_test
 from seasons.rules import Rules
+from submissions.checks.entry_point import class_of
 from submissions.checks.inspection import inspect
 from submissions.checks.package import Package
 from submissions.checks.problems import Rejected
 from submissions.checks.requirements import importable
+from submissions.checks.sources import parse_sources
 from submissions.checks.zips import pack
 from submissions.starters import STARTERS
 from zorlek.lib.errors import InputError
 from zorlek.research.classes import ClassBot, empty_package
-from zorlek.research.params import Types, read_params, types_in_source, types_of_class
+from zorlek.research.definitions import definition_of
+from zorlek.research.params import (
+    Types,
+    not_following,
+    objects_among,
+    read_params,
+    types_in_source,
+    types_of_class,
+)
 
 Bot = str | PathLike[str] | type
 Player = InProcessBot | SandboxedBot
@@ -60,8 +72,20 @@ class Entrant:
     def with_params(self, given: Mapping[str, object]) -> Self:
         if not given:
             return self
-        params = read_params(self.types, given, self.package.entry.name)
-        return replace(self, package=replace(self.package, params=params))
+        objects = objects_among(given, self.bot_class) if self.bot_class else {}
+        plain = {name: value for name, value in given.items() if name not in objects}
+        params = read_params(self.types, plain, self.package.entry.name) | objects
+        warnings = self.warnings + self.not_following(params)
+        return replace(self, package=replace(self.package, params=params), warnings=warnings)
+
+    def not_following(self, names: Collection[str]) -> list[str]:
+        if not self.bot_class:
+            entry = class_of(parse_sources(self.package.files)[0], self.package.entry)
+            return not_following((each.node for each in entry.lineage()), names)
+        with suppress(InputError):  # its source is lost
+            node = definition_of(self.bot_class).parse()
+            return not_following([node] if isinstance(node, ast.ClassDef) else [], names)
+        return []
 
     def player(self, rules: Rules) -> Player:
         if self.bot_class:
@@ -95,6 +119,12 @@ def load_rivals(own: Entrant, rivals: Sequence[Bot], in_process: bool) -> list[E
         names = (f"{entrant.name}-{number}" if number > 1 else entrant.name for number in count(1))
         entrants.append(replace(entrant, name=next(name for name in names if name not in taken)))
     return entrants[1:]
+
+
+def refused_parameter(entrant: Entrant, log: str) -> str | None:
+    """Why a parameter cannot take effect, which only shows once the bot is built."""
+    found = re.search(r"loader\.ParameterError: (.*)", log) if entrant.package.params else None
+    return found[1] if found else None
 
 
 def missing_pins(entrant: Entrant, log: str) -> str | None:

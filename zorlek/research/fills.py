@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from arena.engine.account import Fill
 from arena.tape.block import TapeSource
-from arena.tape.slices import until
+from arena.tape.coverage import is_quoted
+from arena.tape.slices import take, until
 from seasons.rules import DAY, HOUR, MINUTE, ONE
 from zorlek.lib import spreadsheet
 
 HORIZONS = {"1 minute": MINUTE, "10 minutes": 10 * MINUTE, "1 hour": HOUR, "1 day": DAY}
 ROLES = ("maker", "taker", "peer")
 
+_ENOUGH_GAPS = 10_000
 _AMOUNTS = ("price", "fee", "mid")
 _WHOLE = ("ts", "size", "price", "fee")
 SCHEMA = pa.schema((name, pa.int64() if name in _WHOLE else pa.string()) for name in Fill._fields)
@@ -32,7 +34,7 @@ class Markout(NamedTuple):
     fills: int
     shares: int
     spread: float  # how much better than the mark the price was
-    moves: dict[str, float | None]  # how the mark moved after each horizon; None past the end
+    moves: dict[str, float | None]  # how the mark moved after each horizon; None if not measurable
 
 
 @dataclass(frozen=True)
@@ -76,27 +78,41 @@ def fills_csv(fills: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Ite
     return spreadsheet.lines(columns, rows)
 
 
-def attribute(fills: pa.Table, tape: TapeSource, pnl: int, last_ts: int) -> Attribution:
+def markouts(fills: pa.Table, tape: TapeSource, last_ts: int) -> list[Markout]:
     """`fills` has its mids, and `last_ts` is the second that the run reached."""
-    ts, size, price, fee, mid = (fills[name].to_numpy() for name in (*_WHOLE, "mid"))
+    ts, size, price, mid = (fills[name].to_numpy() for name in ("ts", "size", "price", "mid"))
     bought = np.where(_equals(fills, "side", "buy"), size, -size)
     later = _marks_after(fills, tape, list(HORIZONS.values()))
+    spacing = _spacing(tape, last_ts) if len(ts) else 0
 
     def per_share(chosen: NDArray[np.bool_], gain: Whole) -> float | None:
         weights = size[chosen]
         return float((bought * gain)[chosen].sum() / weights.sum() / ONE) if len(weights) else None
 
-    markouts = []
+    found = []
     for role in ROLES:
         if (own := _equals(fills, "role", role)).any():
             moves = {
-                name: per_share(own & (ts + seconds <= last_ts), marks - mid)
+                name: per_share(own & (ts + seconds <= last_ts) & (seconds >= spacing), marks - mid)
                 for (name, seconds), marks in zip(HORIZONS.items(), later, strict=True)
             }
             counts = int(own.sum()), int(size[own].sum())
-            markouts.append(Markout(role, *counts, per_share(own, mid - price) or 0.0, moves))
-    spread, fees = int((bought * (mid - price)).sum()), int(fee.sum())
-    return Attribution(spread / ONE, fees / ONE, (pnl - spread + fees) / ONE, markouts)
+            found.append(Markout(role, *counts, per_share(own, mid - price) or 0.0, moves))
+    return found
+
+
+def _spacing(tape: TapeSource, last_ts: int) -> float:
+    """How soon a market's price can follow the one before. A shorter markout would read 0."""
+    gaps = [np.zeros(0, np.int64)]
+    for block in until(tape.blocks(), last_ts):
+        rows = take(block, is_quoted(block))
+        order = np.argsort(rows.market, kind="stable")
+        gaps.append(np.diff(rows.ts[order])[np.diff(rows.market[order]) == 0])
+        if sum(map(len, gaps)) >= _ENOUGH_GAPS:
+            break
+    every = np.concatenate(gaps)
+    # A low quantile, since a quiet market has long gaps however closely it is recorded.
+    return max(tape.step, float(np.quantile(every, 0.05)) if len(every) else DAY)
 
 
 def _equals(fills: pa.Table, name: str, value: str) -> NDArray[np.bool_]:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from seasons.rules import Rules
 from zorlek.lib.errors import InputError
 from zorlek.research.params import Params, Types, read_param, spell_value
 
@@ -22,21 +23,36 @@ _RANGE = re.compile(f"{_NUMBER}:{_NUMBER}:{_NUMBER}")
 
 def read_grid(types: Types, given: Mapping[str, object], bot: str) -> Grid:
     """Each parameter's values: a list, one value, or text such as `1,2,5` or `10:50:10`."""
-    if not given:
-        raise InputError(f"Name a parameter and its values. {bot} has {', '.join(types)}.")
     grid = {}
     for name, values in given.items():
-        if isinstance(values, str):
-            text = values.strip("[]()") if types.get(name) in (bool, int, float) else values
-            values = _split(text, types.get(name) is not str)
-        elif isinstance(values, Mapping) or not isinstance(values, Iterable):
-            values = [values]
-        listed = list(islice(values, MAX_VALUES + 1))
-        if not 1 <= len(listed) <= MAX_VALUES:
-            raise InputError(f"{name} needs from 1 to {MAX_VALUES:,} values.")
-        read = (read_param(types, name, value, bot) for value in listed)
+        read = (
+            read_param(types, name, each, bot) for each in _listed(name, values, types.get(name))
+        )
         grid[name] = list({spell_value([value]): value for value in read}.values())
     return grid
+
+
+def split_rules(given: Mapping[str, object]) -> tuple[dict[str, object], Grid]:
+    """Each rule's first value, and all the values of those that have several."""
+    first, grid = {}, {}
+    for name, values in given.items():
+        read = (Rules.parse({name: each}).to_json()[name] for each in _listed(name, values, float))
+        first[name], *others = distinct = list(dict.fromkeys(read))
+        if others:
+            grid[name] = distinct
+    return dict(first), grid
+
+
+def _listed(name: str, values: object, kind: type | None) -> list[Any]:
+    if isinstance(values, str):
+        text = values.strip("[]()") if kind in (bool, int, float) else values
+        values = _split(text, kind is not str)
+    elif isinstance(values, Mapping) or not isinstance(values, Iterable):
+        values = [values]
+    listed = list(islice(values, MAX_VALUES + 1))
+    if not 1 <= len(listed) <= MAX_VALUES:
+        raise InputError(f"{name} needs from 1 to {MAX_VALUES:,} values.")
+    return listed
 
 
 def size_of(grid: Grid) -> int:

@@ -1,13 +1,18 @@
 """`backtest` and `sweep`, as scripts and notebooks call them."""
 
 from collections.abc import Mapping, Sequence
+from weakref import WeakKeyDictionary
 
-from zorlek.research.conditions import conditions_of
+from zorlek.research.conditions import Conditions, conditions_of
 from zorlek.research.entrants import Bot, load, load_rivals
+from zorlek.research.grid import split_rules
 from zorlek.research.results import Result, Sweep
 from zorlek.research.runs import run_backtest
-from zorlek.research.sweeps import run_sweep
+from zorlek.research.sweeps import Fit, run_sweep
 from zorlek.research.tapes import Moment, Tape
+
+# What each class last ran under, on which `package` compares it with its files.
+last_conditions: WeakKeyDictionary[type, Conditions] = WeakKeyDictionary()
 
 
 def backtest(
@@ -32,7 +37,8 @@ def backtest(
     conditions = conditions_of(tape, start, stop, preset, rules or {}, season, seed)
     own = load(bot, in_process).with_params(params or {})
     rivals = load_rivals(own, [against] if isinstance(against, str) else against, in_process)
-    return Result(run_backtest([own, *rivals], conditions, keep_fills=True))
+    _remember(bot, conditions)
+    return Result(run_backtest([own, *rivals], conditions))
 
 
 def sweep(
@@ -41,6 +47,7 @@ def sweep(
     params: Mapping[str, object] | None = None,
     *,
     folds: int | None = None,
+    fit: Fit | None = None,
     samples: int | None = None,
     jobs: int | None = None,
     start: Moment = None,
@@ -53,7 +60,16 @@ def sweep(
 ) -> Sweep:
     """Backtest every combination of `params`, which lists each parameter's values, on all cores.
 
-    Interrupting it returns the runs that are done.
+    A rule may list values too. `fit(past_tape)` returns more parameters, such as a model, and is
+    called for each fold with only the tape before it. Interrupting returns the runs that are done.
     """
-    conditions = conditions_of(tape, start, stop, preset, rules or {}, season, seed)
-    return Sweep(run_sweep(load(bot, in_process), conditions, params or {}, folds, samples, jobs))
+    first, rule_grid = split_rules(rules or {})
+    conditions = conditions_of(tape, start, stop, preset, first, season, seed)
+    own = load(bot, in_process)
+    _remember(bot, conditions)
+    return Sweep(run_sweep(own, conditions, params or {}, rule_grid, folds, samples, jobs, fit))
+
+
+def _remember(bot: Bot, conditions: Conditions) -> None:
+    if isinstance(bot, type):
+        last_conditions[bot] = conditions

@@ -4,16 +4,18 @@ import ast
 import json
 import math
 import numbers
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import MISSING
 from difflib import get_close_matches
+from enum import Enum
 from typing import Any
 
 from submissions.checks.entry_point import class_of
 from submissions.checks.package import Package
 from submissions.checks.sources import dotted_name, parse_sources
 from zorlek.lib.errors import InputError
+from zorlek.sdk.harness.loader import fields_of
 
 Params = dict[str, Any]
 # `object` stands for a default whose type says nothing, such as None or an imported constant.
@@ -42,7 +44,7 @@ def types_in_source(package: Package) -> Types:
     for ancestor in reversed(class_of(trees, package.entry).lineage()):
         scope: Types = {}
         for body in (trees[ancestor.file].body, ancestor.node.body):
-            for name, value, annotation in _assignments(body):
+            for name, value, annotation in assignments(body):
                 kind = _type_of(value, scope)
                 if kind and annotation and dotted_name(annotation) == "float":
                     kind = float
@@ -60,11 +62,11 @@ def types_of_class(bot_class: type) -> Types:
         if not ancestor.__module__.startswith("pydantic"):
             defaults |= vars(ancestor)
             annotations |= vars(ancestor).get("__annotations__", {})
-    fields = getattr(bot_class, "__dataclass_fields__", getattr(bot_class, "model_fields", {}))
+    fields = fields_of(bot_class)
     defaults |= {name: f.default for name, f in fields.items() if f.default is not MISSING}
     types: Types = {}
     for name, default in defaults.items():
-        kind = object if default is None else type(_as_python(default))
+        kind = object if isinstance(default, Enum | None) else type(_as_python(default))
         if kind in _WANTED and not name.startswith(("_", "model_config")):
             types[name] = float if annotations.get(name) in (float, "float") else kind
     return types
@@ -73,6 +75,28 @@ def types_of_class(bot_class: type) -> Types:
 def read_params(types: Types, given: Mapping[str, object], bot: str) -> Params:
     """Values may be text, as typed. They come back as JSON holds them, so a bundle repeats them."""
     return {name: read_param(types, name, value, bot) for name, value in given.items()}
+
+
+def objects_among(given: Mapping[str, object], bot_class: type) -> Params:
+    """Those that a class takes as they are, such as a fitted model. JSON cannot hold them."""
+    return {
+        name: value
+        for name, value in given.items()
+        if not isinstance(_as_python(value), (*_PLAIN, type(None)))
+        and (hasattr(bot_class, name) or name in fields_of(bot_class))
+    }
+
+
+def not_following(classes: Iterable[ast.ClassDef], names: Collection[str]) -> list[str]:
+    """Warnings for attributes that a class's body works out from one of these parameters."""
+    return [
+        f"{name} is worked out from {node.id} when the class is defined, so it does not follow "
+        f"that parameter. To make it follow, work it out in __init__."
+        for each in classes
+        for name, value, _ in assignments(each.body)
+        for node in ast.walk(value)
+        if isinstance(node, ast.Name) and node.id in names and name not in (*names, node.id)
+    ]
 
 
 def read_param(types: Types, name: str, given: object, bot: str) -> Any:
@@ -98,6 +122,12 @@ def spell(params: Mapping[str, Any]) -> str:
 
 def spell_value(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def as_json(params: Mapping[str, Any]) -> Params:
+    """An object that a class was given stands as the name of its type."""
+    plain = (*_PLAIN, type(None))
+    return {n: v if isinstance(v, plain) else f"<{type(v).__name__}>" for n, v in params.items()}
 
 
 def _convert(value: Any, kind: type) -> Any:
@@ -129,6 +159,8 @@ def _literal(text: str, or_text: bool) -> Any:
 
 
 def _as_python(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.name
     if isinstance(value, tuple):
         return list(value)
     if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
@@ -143,7 +175,7 @@ def _item(value: object) -> object:
     raise TypeError
 
 
-def _assignments(body: list[ast.stmt]) -> Iterator[tuple[str, ast.expr, ast.expr | None]]:
+def assignments(body: list[ast.stmt]) -> Iterator[tuple[str, ast.expr, ast.expr | None]]:
     for statement in body:
         match statement:
             case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):

@@ -37,4 +37,4 @@ def counting_runs(total: int) -> Iterator[Callable[[], object]]:
         print()
     else:
         with progress_bar(MofNCompleteColumn()) as bar:
-            yield partial(bar.advance, bar.add_task("Sweeping", total=total))
+            yield partial(bar.advance, bar.add_task("Running", total=total))

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ratings.scoring import luck
+from ratings.scoring import bootstrap
 from ratings.scoring.composite import daily_returns
 from zorlek.research.runs import Document
 
-FEWEST_DAYS = 2 * luck.BLOCK_DAYS
+FEWEST_DAYS = 2 * bootstrap.BLOCK_DAYS
 CONVINCING = 0.9
 
 
@@ -17,8 +17,8 @@ def share_ahead(returns: Sequence[float], rival: Sequence[float]) -> float | Non
     """In what share of resampled seasons the first scores higher. None with too few days."""
     if min(len(returns), len(rival)) < FEWEST_DAYS or len(returns) != len(rival):
         return None
-    days = luck.deal(len(returns))
-    lead = luck.totals(np.array(returns)[days]) - luck.totals(np.array(rival)[days])
+    days = bootstrap.deal(len(returns))
+    lead = bootstrap.totals(np.array(returns)[days]) - bootstrap.totals(np.array(rival)[days])
     return float((lead > 1e-9).mean())
 
 
@@ -37,6 +37,8 @@ def compare(first: Document, second: Document) -> dict[str, Any]:
     elif share is None:
         verdict += f". It takes {FEWEST_DAYS} days of closes from both to tell that from luck."
     else:
-        verdict += f", and stays ahead in {share:.0%} of {luck.SEASONS} resamplings of the days. "
+        verdict += (
+            f", and stays ahead in {share:.0%} of {bootstrap.SEASONS} resamplings of the days. "
+        )
         verdict += "That is a steady lead." if share >= CONVINCING else "That may well be luck."
     return {"difference": difference, "keeps_sign": share, "verdict": verdict}

@@ -38,6 +38,9 @@ class Result:
     score: float | None  # None if it was disqualified
     score_parts: dict[str, float] | None
     trading_days: int
+    tick_interval: int | None
+    luck: dict[str, Any] | None  # `t`, `chance`, `events`, `verdict` and `sentence`
+    markets: dict[str, float]  # each traded market's PnL, the greatest first
     journal_hash: str
     replay_seconds: float
     bot: str
@@ -51,7 +54,8 @@ class Result:
 
     def __init__(self, run: FinishedRun) -> None:
         self._run, self._document = run, run.document()
-        vars(self).update((name, v) for name, v in self._document.items() if name != "fills")
+        richer = ("fills", "attribution")
+        vars(self).update((name, v) for name, v in self._document.items() if name not in richer)
 
     def to_json(self) -> Document:
         return dict(self._document)
@@ -96,7 +100,8 @@ class Result:
         name = f"{self.bot} {spell(self.params)}".strip()
         if self.status != "ok":
             return f"<{name}: {self.status} ({self.reason}). {' '.join(self.problems)}>"
-        return f"<{name}: score {self.score:.2f}, equity {self.equity:,.2f}>"
+        verdict = self._document["luck"]["verdict"]
+        return f"<{name}: score {self.score:.2f}, equity {self.equity:,.2f}, {verdict}>"
 
     def _repr_html_(self) -> str:
         split = self.attribution
@@ -114,7 +119,13 @@ class Result:
         charts += [drawing.line_chart(n, s["ts"], s["values"]) for n, s in self._run.plots.items()]
         ending = self.log.splitlines()[-1:] if self.lost or self.reason else []
         notes = drawing.paragraphs(
-            [*self.problems, *equity_notes(self._document), *self.warnings, *ending]
+            [
+                *self.problems,
+                *drawing.luck_of(self._document),
+                *equity_notes(self._document),
+                *self.warnings,
+                *ending,
+            ]
         )
         return drawing.table(figures, [figures.values()]) + notes + "".join(charts)
 
@@ -137,7 +148,8 @@ class Sweep:
     @property
     def best(self) -> Params | None:
         """The parameters that scored highest on the whole tape, if any ran well."""
-        return next((run["params"] for run in self.runs if run["status"] == "ok"), None)
+        best = next((run["params"] for run in self.runs if run["status"] == "ok"), None)
+        return best and {name: best[name] for name in self._document["grid"]}
 
     @cached_property
     def table(self) -> pa.Table:
@@ -148,7 +160,10 @@ class Sweep:
             is_uniform = {type(value) for value in values} in ({bool}, {int}, {float})
             label = f"param_{name}" if name in _RUN_COLUMNS else name
             columns[label] = values if is_uniform else list(map(spell_value, values))
-        return pa.table(columns | {n: [run[n] for run in self.runs] for n in _RUN_COLUMNS})
+        for name in self._document["rule_grid"]:
+            columns[name] = [run["changed_rules"][name] for run in self.runs]
+        columns |= {name: [run[name] for run in self.runs] for name in _RUN_COLUMNS}
+        return pa.table(columns | {"t": [run["luck"] and run["luck"]["t"] for run in self.runs]})
 
     def __repr__(self) -> str:
         return f"<sweep of {self._document['bot']}: {len(self.runs)} runs, best {self.best}>"
@@ -157,7 +172,8 @@ class Sweep:
         head, rows = drawing.run_rows(self._document)
         problems = dict.fromkeys(problem for run in self.runs for problem in run["problems"])
         parts = [drawing.table(head, rows[: drawing.MOST_ROWS]), drawing.heat_map(self._document)]
-        parts += [drawing.paragraphs([*list(problems)[: drawing.MOST_ROWS], *self.warnings])]
+        notes = [*list(problems)[: drawing.MOST_ROWS], *self.warnings]
+        parts += [drawing.paragraphs([*drawing.luck_of_best(self._document), *notes])]
         if walk := self.walk_forward:
             scores = drawing.walk_scores(walk)
             parts += [drawing.table(*drawing.fold_rows(walk))]

@@ -1,6 +1,7 @@
 """One backtest, for the command, the library and a sweep's workers alike."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -12,23 +13,29 @@ from typing import IO, Any
 import pyarrow as pa
 
 from arena.backtest import Backtest, backtest
-from arena.engine.results import Progress, Summary
+from arena.engine.results import LedgerTotals, Progress, Summary
+from arena.tape.block import TapeSource, event_of
 from ratings.scoring import results_file
 from ratings.scoring.composite import score
 from ratings.scoring.edge import DRAW, LOSS, WIN, judge
-from seasons.rules import ONE, micros
+from ratings.scoring.luck import Luck
+from seasons.rules import DAY, ONE, micros
 from submissions.checks.problems import Rejected
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
+from zorlek.research.adjusted import adjusted
 from zorlek.research.conditions import Conditions
-from zorlek.research.entrants import Entrant, missing_pins
-from zorlek.research.fills import SCHEMA, Attribution, attribute, batch_of, with_mids
+from zorlek.research.entrants import Entrant, missing_pins, refused_parameter
+from zorlek.research.fills import SCHEMA, Attribution, batch_of, markouts, with_mids
+from zorlek.research.hindsight import hindsight_warnings
+from zorlek.research.params import as_json
 
 Document = dict[str, Any]  # what `--json` prints, with amounts in dollars
 
 FIGURES = (
     *("calls", "lost", "fills", "rejections", "cash", "equity", "fees", "closes", "score"),
     *("unpaid", "unscored", "trading_days", "journal_hash", "replay_seconds"),
+    *("tick_interval", "luck", "markets", "attribution"),
 )
 
 
@@ -41,10 +48,16 @@ class FinishedRun:
     plots: dict[str, dict[str, Any]]
     valuations: list[tuple[int, int]]
     batches: list[pa.RecordBatch]  # empty unless fills were asked for
+    paid: dict[str, int]  # the PnL of each traded market that paid
 
     @property
     def summary(self) -> Summary:
         return self.done.summaries[self.own.name]
+
+    @property
+    def ledger(self) -> LedgerTotals:
+        assert self.summary.ledger, "a backtest is never restored"
+        return self.summary.ledger
 
     @cached_property
     def fills(self) -> pa.Table:
@@ -54,13 +67,27 @@ class FinishedRun:
 
     @cached_property
     def attribution(self) -> Attribution:
-        pnl = self.summary.equity - micros(self.conditions.rules.starting_cash)
-        return attribute(self.fills, self.conditions.tape, pnl, self.summary.reached_ts)
+        after = markouts(self.fills, self.conditions.tape, self.summary.reached_ts)
+        return Attribution(**self._pnl_parts(), markouts=after)
+
+    @property
+    def closes(self) -> list[int]:
+        """Those of a warm-up are left out."""
+        first_ts = self.conditions.tape.first_ts
+        return self.summary.closes[
+            (self.conditions.trades_from or first_ts) // DAY - first_ts // DAY :
+        ]
+
+    def _pnl_parts(self) -> dict[str, float]:
+        spread, fees = self.ledger.spread, self.summary.fees
+        drift = self.summary.equity - micros(self.conditions.rules.starting_cash) - spread + fees
+        return {"spread": spread / ONE, "fees": fees / ONE, "drift": drift / ONE}
 
     def figures(self) -> Document:
         """All of the document that differs from one bot to the next."""
         summary, own = self.summary, self.own
-        scored = score(micros(self.conditions.rules.starting_cash), summary.closes)
+        scored = score(micros(self.conditions.rules.starting_cash), self.closes)
+        pnl = self.paid | self.ledger.open_pnl
         losses = [f"{why} Calls lost so: {count:,}." for why, count in summary.losses.items()]
         return {
             "status": "disqualified" if summary.reason else "ok",
@@ -79,20 +106,27 @@ class FinishedRun:
             "unpaid": summary.unpaid / ONE,
             "unscored": summary.unscored / ONE,
             "fees": summary.fees / ONE,
-            "closes": [close / ONE for close in summary.closes],
+            "closes": [close / ONE for close in self.closes],
             "score": None if summary.reason else scored.total,
             "trading_days": summary.trading_days,
             "journal_hash": summary.journal_hash,
             "replay_seconds": self.done.seconds,
             "score_parts": None if summary.reason else asdict(scored),
+            "tick_interval": summary.tick_interval,
+            "luck": None if summary.reason else _luck_document(self.ledger),
+            "markets": {name: pnl[name] / ONE for name in sorted(pnl, key=lambda m: (-pnl[m], m))},
+            "attribution": self._pnl_parts(),
             "bot": own.name,
             "entry": own.entry,
-            "params": dict(own.package.params),
+            "params": as_json(own.package.params),
         }
 
     def document(self) -> Document:
         desk = _desk(self.done) if len(self.done.summaries) > 1 else None
-        return self.figures() | self.conditions.document | {"desk": desk}
+        document: Document = {**self.figures(), **self.conditions.document, "desk": desk}
+        document["warnings"] += hindsight_warnings(self.own, self.conditions.tape)
+        document["attribution"]["markouts"] = [each._asdict() for each in self.attribution.markouts]
+        return document
 
 
 def run_backtest(
@@ -101,12 +135,13 @@ def run_backtest(
     *,
     journal: IO[bytes] | None = None,
     desk_log: IO[bytes] | None = None,
-    keep_fills: bool = False,
+    keep_fills: bool = True,
     on_progress: Callable[[int], object] = lambda ts: None,
 ) -> FinishedRun:
     """The first entrant is the builder's own, and any others meet it at the desk."""
     own, rules = entrants[0], conditions.rules
     batches, valuations = [], []
+    paid: dict[str, int] = {}
 
     def collect(ts: int, progress: Progress) -> None:
         if journal:
@@ -114,19 +149,24 @@ def run_backtest(
         if keep_fills and progress.fills:
             batches.append(batch_of(progress.fills))
         valuations.extend(progress.valuations)
+        paid.update(progress.paid)
         on_progress(ts)
 
     players = {each.name: each.player(rules) for each in entrants}
     with ExitStack() as stack:
         for player in players.values():
             stack.callback(player.close)
-        done = backtest(conditions.tape, rules, conditions.seed, players, collect, desk_log)
+        seated = players | {own.name: adjusted(players[own.name], conditions)}
+        done = backtest(conditions.tape, rules, conditions.seed, seated, collect, desk_log)
     for entrant in entrants:
         summary, log = done.summaries[entrant.name], players[entrant.name].log
-        if (summary.reason or summary.lost) and (advice := missing_pins(entrant, log)):
+        if (summary.reason or summary.lost) and (
+            advice := missing_pins(entrant, log) or refused_parameter(entrant, log)
+        ):
             raise InputError(advice)
     player = players[own.name]
-    return FinishedRun(own, conditions, done, player.log, player.plots.series, valuations, batches)
+    plots = player.plots.series
+    return FinishedRun(own, conditions, done, player.log, plots, valuations, batches, paid)
 
 
 def equity_notes(result: Document) -> list[str]:
@@ -145,6 +185,19 @@ def equity_notes(result: Document) -> list[str]:
 def refusal_document(refusal: Rejected) -> Document:
     verdict = {n: getattr(refusal, n) for n in ("status", "reason", "problems", "warnings")}
     return verdict | dict.fromkeys(FIGURES) | {"entry": refusal.entry or None}
+
+
+def pnl_by_event(runs: Iterable[Document], tape: TapeSource) -> dict[str, float]:
+    events: dict[str, float] = defaultdict(float)
+    for run in runs:
+        for market_id, pnl in run["markets"].items():
+            events[event_of(market_id, tape.markets)] += pnl
+    return events
+
+
+def _luck_document(ledger: LedgerTotals) -> Document:
+    risk = {"variance": ledger.variance, "largest_variance": ledger.largest_variance}
+    return Luck(ledger.t, ledger.events).to_json() | risk
 
 
 def _desk(done: Backtest) -> list[Document]:

@@ -1,77 +1,134 @@
 """A sweep: one backtest for each combination of parameters, and perhaps a walk forward."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
-from loky import cpu_count
+import pyarrow as pa
 
 from ratings.scoring.composite import Score
+from ratings.scoring.luck import Luck
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
 from zorlek.research import walk_forward
 from zorlek.research.conditions import Conditions
 from zorlek.research.entrants import Entrant
-from zorlek.research.grid import Grid, combinations, read_grid, size_of
-from zorlek.research.params import spell
-from zorlek.research.progress import counting_runs
+from zorlek.research.grid import MAX_COMBINATIONS, Grid, combinations, read_grid, size_of
+from zorlek.research.hindsight import hindsight_warnings
+from zorlek.research.params import Params, spell
 from zorlek.research.runs import Document
+from zorlek.research.tapes import table_of
 from zorlek.research.workers import Job, Workers
+
+Fit = Callable[[pa.Table], Mapping[str, object]]
 
 
 def run_sweep(
     entrant: Entrant,
     conditions: Conditions,
     values: Mapping[str, object],
+    rule_grid: Grid,
     folds: int | None,
     samples: int | None,
     jobs: int | None,
+    fit: Fit | None = None,
 ) -> Document:
-    """Ctrl-C ends it early, with the runs that are done."""
-    if jobs is not None and jobs < 1:
-        raise InputError("A sweep needs at least one job.")
-    grid = read_grid(entrant.types, values, entrant.package.entry.name)
+    """`rule_grid` has the rules with several values. Ctrl-C ends it with the runs that are done."""
+    name = entrant.package.entry.name
+    if not (values or rule_grid or fit):
+        raise InputError(f"Name a parameter and its values. {name} has {', '.join(entrant.types)}.")
+    if folds is not None and rule_grid:
+        raise InputError("A bot cannot choose its rules, so walk forward with one value of each.")
+    if fit and folds is None:
+        raise InputError("fit needs folds, or the model would be scored on what it was fitted to.")
+    grid = read_grid(entrant.types, values, name)
+    variants = [dict(zip(rule_grid, each, strict=True)) for each in product(*rule_grid.values())]
     chosen = combinations(grid, samples, conditions.seed)
+    if len(chosen) * len(variants) > MAX_COMBINATIONS:
+        raise InputError(f"With its rules, the sweep has over {MAX_COMBINATIONS:,} combinations.")
+    plan = [Job(params, rules=rules) for params in chosen for rules in variants]
     spans = [] if folds is None else walk_forward.folds_of(conditions.tape, folds)
-    counter = counting_runs(len(chosen) * (1 + len(spans)) + len(spans))
-    finished: dict[tuple[int, int], Document] = {}  # by stage and job
+    hindsight = hindsight_warnings(entrant, conditions.tape)
+    finished: dict[int, Document] = {}
     walked, interrupted = None, False
 
-    def stage(number: int, todo: Sequence[Job]) -> list[Document]:
-        for place, run in workers.run(todo):
-            finished[number, place] = run
-            count_one()
-        return [finished[number, place] for place in range(len(todo))]
+    def jobs_before(stop: int | None) -> list[Job]:
+        fitted = _fitted(entrant, fit, conditions.between(None, stop), grid) if fit else {}
+        return [replace(job, params=job.params | fitted, stop=stop) for job in plan]
 
     try:
-        with counter as count_one, Workers(entrant, conditions, jobs or cpu_count()) as workers:
-            whole = stage(0, [Job(params) for params in chosen])
+        with Workers(entrant, conditions, jobs) as workers:
+            for place, run in workers.run(jobs_before(None)):
+                finished[place] = _among(run, plan[place], len(plan))
             if spans:
-                past = stage(1, [Job(each, stop=fold.start) for fold in spans for each in chosen])
-                size = len(chosen)
-                winners = [_best(past[at : at + size]) for at in range(0, len(past), size)]
-                pairs = zip(winners, spans, strict=True)
-                ahead = iter(stage(2, [Job(run["params"], *fold) for run, fold in pairs if run]))
-                scored = [run and next(ahead) for run in winners]
-                cash = float(conditions.rules.starting_cash)
-                walked = walk_forward.summarise(spans, winners, scored, _best(whole), cash)
+                winners, scored = _walk(workers, spans, [jobs_before(f.start) for f in spans])
+                best, cash = _best(finished.values()), float(conditions.rules.starting_cash)
+                walked = walk_forward.summarise(
+                    conditions.tape, spans, winners, scored, best, cash, bool(hindsight)
+                )
     except KeyboardInterrupt:
         interrupted = True
-    runs = _ranked(run for (number, _), run in sorted(finished.items()) if number == 0)
+    runs = _ranked(run for _, run in sorted(finished.items()))
     return {
         "status": "ok" if _best(runs) or interrupted else "disqualified",
         "bot": entrant.name,
         "entry": entrant.entry,
-        "warnings": entrant.warnings
-        + _without_effect(grid, runs)
-        + _unranked(runs, conditions.rules),
+        "warnings": [
+            *entrant.warnings,
+            *entrant.not_following(grid),
+            *hindsight,
+            *_without_effect(grid, runs),
+            *_unranked(runs, conditions.rules),
+            *([_FITTED_IN_SAMPLE] if fit else []),
+        ],
         "grid": grid,
-        "grid_size": size_of(grid),
-        "combinations": len(chosen),
+        "rule_grid": rule_grid,
+        "grid_size": size_of(grid) * len(variants),
+        "combinations": len(plan),
         "interrupted": interrupted,
         "runs": runs,
         "walk_forward": walked,
         **conditions.document,
     }
+
+
+_FITTED_IN_SAMPLE = (
+    "The runs on the whole tape use a model that was fitted to it, which flatters them. Go by the "
+    "walk forward."
+)
+
+
+def _fitted(entrant: Entrant, fit: Fit, past: Conditions, grid: Grid) -> Params:
+    fitted = fit(table_of(past.tape))
+    if not isinstance(fitted, Mapping):
+        raise InputError(f"fit must return a dict of parameters, not {type(fitted).__name__}.")
+    if both := fitted.keys() & grid.keys():
+        raise InputError(f"{min(both)} comes from both the grid and fit. Leave it out of one.")
+    return dict(entrant.with_params(fitted).package.params)
+
+
+def _walk(
+    workers: Workers, folds: Sequence[walk_forward.Fold], pasts: Sequence[list[Job]]
+) -> tuple[list[Document | None], list[Document | None]]:
+    """Each fold's best run on its past, and the run of the same parameters on its own days."""
+    done = iter(workers.all([job for past in pasts for job in past]))
+    winners, ahead = [], []
+    for fold, past in zip(folds, pasts, strict=True):
+        runs = [next(done) for _ in past]
+        winners.append(winner := _best(runs))
+        if winner:
+            job = past[runs.index(winner)]
+            ahead.append(replace(job, stop=fold.stop, trades_from=fold.start))
+    scored = iter(workers.all(ahead))
+    return winners, [winner and next(scored) for winner in winners]
+
+
+def _among(run: Document, job: Job, tries: int) -> Document:
+    """The best of many is likelier to be luck than a single run."""
+    if luck := run["luck"]:
+        run["luck"] = luck | Luck(luck["t"], luck["events"], tries).to_json()
+    return run | {"changed_rules": dict(job.rules)}
 
 
 def _ranked(runs: Iterable[Document]) -> list[Document]:
@@ -102,12 +159,9 @@ def _without_effect(grid: Grid, runs: list[Document]) -> list[str]:
         journals: dict[str, list[str]] = {}
         for run in runs:
             if run["status"] == "ok":
-                others = spell(run["params"] | {name: None})
+                others = spell(run["params"] | {name: None}) + spell(run["changed_rules"])
                 journals.setdefault(others, []).append(run["journal_hash"])
         compared = [hashes for hashes in journals.values() if len(hashes) > 1]
         if compared and all(len(set(hashes)) == 1 for hashes in compared):
-            warnings.append(
-                f"{name} made no difference to any order. Does the bot read self.{name}, and "
-                "does __init__ leave it alone?"
-            )
+            warnings.append(f"{name} made no difference to any order. Does the bot read it?")
     return warnings

@@ -33,7 +33,10 @@ def read_tape(tape: str | PathLike[str], start: Moment = None, stop: Moment = No
 
     The table can be filtered and passed to `backtest`, and keeps the markets' questions.
     """
-    source = cut_between(source_of(tape), start, stop)
+    return table_of(cut_between(source_of(tape), start, stop))
+
+
+def table_of(source: TapeSource) -> pa.Table:
     ids = list(source.markets)
     parts = [to_table(block, ids) for block in source.blocks() if len(block)]
     table = pa.concat_tables(parts or [SCHEMA.empty_table()])

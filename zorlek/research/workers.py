@@ -1,50 +1,59 @@
-"""Runs a sweep's backtests in other processes, one for each core."""
+"""Runs a sweep's or a stress test's backtests in other processes, one for each core."""
 
 import os
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from pickle import PicklingError
-from typing import NamedTuple, Self
+from typing import Self
 
 import cloudpickle
-from loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, cpu_count
 
+from arena.tape.block import TapeSource
 from arena.tape.files import open_tape, write_tape
+from arena.tape.parts import cut_tape
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError, PlatformError
 from zorlek.research.conditions import Conditions
 from zorlek.research.entrants import Entrant
-from zorlek.research.params import Params
+from zorlek.research.own_code import OwnCode
+from zorlek.research.params import Params, as_json
+from zorlek.research.progress import counting_runs
 from zorlek.research.runs import FIGURES, Document, run_backtest
 
 
-class Job(NamedTuple):
+@dataclass(frozen=True)
+class Job:
+    """One backtest, by how it differs from the conditions that all of them share."""
+
     params: Params
     start: int | None = None
     stop: int | None = None
+    trades_from: int | None = None
+    tick_interval: int | None = None
+    rules: Mapping[str, object] = field(default_factory=dict)
+    seed: int | None = None
+    edit: Callable[[TapeSource], TapeSource] | None = None
 
 
 class Workers:
     """Each process has a pool to itself, so that one which dies takes only its own job along."""
 
-    def __init__(self, entrant: Entrant, conditions: Conditions, count: int) -> None:
-        self._conditions, self._count = conditions, count
+    def __init__(self, entrant: Entrant, conditions: Conditions, count: int | None) -> None:
+        if count is not None and count < 1:
+            raise InputError("It takes at least one job.")
+        self._entrant, self._conditions, self._count = entrant, conditions, count or cpu_count()
         self._idle: list[ProcessPoolExecutor] = []
         self._busy: dict[Future[Document], tuple[int, ProcessPoolExecutor]] = {}
         self._cleanup = ExitStack()
-        try:
-            self._entrant = cloudpickle.dumps(entrant)
-        except (PicklingError, TypeError) as error:
-            raise InputError(
-                f"{entrant.entry} cannot be sent to other processes: {error}."
-            ) from None
 
     def __enter__(self) -> Self:
         return self
@@ -56,22 +65,43 @@ class Workers:
             pool.shutdown(kill_workers=True)
         self._cleanup.close()
 
+    def all(self, jobs: Sequence[Job]) -> list[Document]:
+        return [run for _, run in sorted(self.run(jobs), key=itemgetter(0))]
+
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Document]]:
         """Each job's number and figures, as it finishes."""
         waiting = list(enumerate(jobs))[::-1]
-        setting = self._entrant, self._tape_file(), self._conditions.rules, self._conditions.seed
-        while waiting or self._busy:
-            while waiting and len(self._busy) < self._count:
-                (number, job), pool = waiting.pop(), self._idle.pop() if self._idle else _pool()
-                self._busy[pool.submit(_run, *setting, job)] = number, pool
-            for future in wait(self._busy, return_when=FIRST_COMPLETED).done:
-                number, pool = self._busy.pop(future)
-                if isinstance(future.exception(), BrokenExecutor):
-                    pool.shutdown()
-                    yield number, _failed(jobs[number], "Its process died.")
-                else:
-                    self._idle.append(pool)
-                    yield number, future.result()
+        setting = self._tape_file(), self._conditions.rules, self._conditions.seed
+        with counting_runs(len(jobs)) as count_one:
+            while waiting or self._busy:
+                while waiting and len(self._busy) < self._count:
+                    number, job = waiting.pop()
+                    pickled, pool = self._pickled(job), self._idle.pop() if self._idle else _pool()
+                    self._busy[pool.submit(_run, pickled, *setting)] = number, pool
+                for future in wait(self._busy, return_when=FIRST_COMPLETED).done:
+                    number, pool = self._busy.pop(future)
+                    count_one()
+                    if isinstance(future.exception(), BrokenExecutor):
+                        pool.shutdown()
+                        yield number, _failed(jobs[number], "Its process died.")
+                    else:
+                        self._idle.append(pool)
+                        yield number, future.result()
+
+    def _pickled(self, job: Job) -> bytes:
+        """The builder's own modules go as they are now, and not as a fresh import would be."""
+        bot_class = self._entrant.bot_class
+        with ExitStack() as undo:
+            for module in OwnCode(bot_class).modules.values() if bot_class else ():
+                if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                    cloudpickle.register_pickle_by_value(module)
+                    undo.callback(cloudpickle.unregister_pickle_by_value, module)
+            try:
+                return bytes(cloudpickle.dumps((self._entrant, job)))
+            except (PicklingError, TypeError) as error:
+                raise InputError(
+                    f"{self._entrant.entry} cannot be sent to other processes: {error}."
+                ) from None
 
     def _tape_file(self) -> Path:
         """A CSV is parsed once, and not by every process."""
@@ -104,23 +134,28 @@ def _start(parent: int) -> None:
         threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _run(pickled: bytes, tape: Path, rules: Rules, seed: int, job: Job) -> Document:
-    entrant: Entrant = cloudpickle.loads(pickled)
+def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> Document:
+    entrant, job = cloudpickle.loads(pickled)
     entrant = replace(entrant, package=replace(entrant.package, params=job.params))
+    tape = _part_of(file, job.start, job.stop)
+    conditions = Conditions(
+        job.edit(tape) if job.edit else tape,
+        rules.changed(job.rules),
+        seed if job.seed is None else job.seed,
+        trades_from=job.trades_from,
+        tick_interval=job.tick_interval,
+    )
     try:
-        conditions = _conditions(tape, rules, seed, job.start, job.stop)
-        return run_backtest([entrant], conditions).figures()
+        return run_backtest([entrant], conditions, keep_fills=False).figures()
     except PlatformError as error:
         return _failed(job, str(error))
 
 
 @lru_cache(maxsize=1)
-def _conditions(
-    tape: Path, rules: Rules, seed: int, start: int | None, stop: int | None
-) -> Conditions:
-    return Conditions(open_tape(tape), rules, seed).between(start, stop)
+def _part_of(file: Path, start: int | None, stop: int | None) -> TapeSource:
+    return cut_tape(open_tape(file), start, stop)
 
 
 def _failed(job: Job, sentence: str) -> Document:
     verdict = {"status": "failed", "reason": None, "problems": [sentence], "warnings": []}
-    return verdict | dict.fromkeys((*FIGURES, "score_parts")) | {"params": job.params}
+    return verdict | dict.fromkeys((*FIGURES, "score_parts")) | {"params": as_json(job.params)}

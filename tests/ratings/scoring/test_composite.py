@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.scoring import luck
+from ratings.scoring import bootstrap
 from ratings.scoring.composite import daily_returns, score
 
 CASH = 10_000_000_000
@@ -76,7 +76,7 @@ def test_every_part_stays_within_its_points(closes):
 
 @given(closes)
 def test_resampled_seasons_are_scored_like_the_real_one(closes):
-    [total] = luck.totals(np.array([daily_returns(CASH, closes)]))
+    [total] = bootstrap.totals(np.array([daily_returns(CASH, closes)]))
     assert total == pytest.approx(score(CASH, closes).total)
 
 
@@ -84,14 +84,14 @@ def test_luck_separates_a_clear_leader_from_close_rivals():
     noise = np.random.RandomState(1).normal(0, 0.01, (3, 60))
     noise -= noise.mean(axis=1, keepdims=True)
     returns = [[0.01] * 60, *noise.tolist(), [-0.02] * 60]
-    assert luck.rank_ranges(returns) == [(1, 1), (2, 4), (2, 4), (2, 4), (5, 5)]
+    assert bootstrap.rank_ranges(returns) == [(1, 1), (2, 4), (2, 4), (2, 4), (5, 5)]
 
 
 def test_luck_deals_every_bot_the_same_days():
     shared = np.random.RandomState(2).normal(0, 0.02, 45)
-    assert luck.rank_ranges([shared + 0.001, shared, shared]) == [(1, 1), (2, 2), (2, 2)]
+    assert bootstrap.rank_ranges([shared + 0.001, shared, shared]) == [(1, 1), (2, 2), (2, 2)]
 
 
 def test_luck_needs_two_blocks_of_days():
-    assert luck.rank_ranges([[0.01] * 9, [0.02] * 90]) is None
-    assert luck.rank_ranges([]) is None
+    assert bootstrap.rank_ranges([[0.01] * 9, [0.02] * 90]) is None
+    assert bootstrap.rank_ranges([]) is None

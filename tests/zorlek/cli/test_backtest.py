@@ -126,8 +126,10 @@ def test_bad_usage_is_one_plain_line_and_loses_nothing(bot, tmp_path, arguments,
     text = "ts,market_id,mid,bid,ask,last,size\n1,m,,0.4,45,,\n"
     (tmp_path / "bad.csv").write_text(text)
     done = zorlek("backtest", bot, *arguments, "--json", cwd=tmp_path)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert cause in done.stderr
+    document = json.loads(done.stdout)
+    assert (document["status"], cause in document["problems"][0]) == ("error", True)
     assert (tmp_path / "bad.csv").read_text() == text
 
 

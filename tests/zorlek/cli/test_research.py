@@ -141,3 +141,45 @@ def test_a_season_gives_its_rules_and_its_public_tape(run, live_server, tmp_path
     assert (result["tape"]["first_ts"], result["seed"]) == (START, season.seed)
     absent = run("backtest", "--season", f"{live_server.url}/seasons/absent/")
     assert "no such season" in absent.stderr
+
+
+def test_stress_names_what_the_profit_depends_on(run, tmp_path):
+    done = run("stress", "--to", "2026-01-06", "--in-process", "--json", "--report", "stress.html")
+    result = json.loads(done.stdout)
+    runs = {each["condition"]: each for each in result["runs"]}
+    assert next(iter(runs)) == "plain"
+    assert runs["double fees"]["fees"] == pytest.approx(2 * runs["plain"]["fees"])
+    assert runs["half the depth"]["markets"]["m"] == pytest.approx(
+        runs["plain"]["markets"]["m"] / 2
+    )
+    assert runs["spread a cent wider"]["equity"] < runs["plain"]["equity"]
+    assert {"orders 3 s late", "orders 10 s late", "calls 7,200 s later"} < set(runs)
+    assert runs["without m"]["fills"] == 0
+    assert "one event (m)" in result["depends_on"]
+    assert result["verdict"] in (tmp_path / "stress.html").read_text()
+
+
+def test_every_tape_is_run_and_the_spread_of_scores_is_shown(run, tmp_path):
+    (tmp_path / "other").mkdir()
+    write_files(tmp_path / "other", [60, 50, 40])
+    options = ("--tape", "other/tape.parquet", "--in-process")
+    result = json.loads(run("backtest", *options, "--json").stdout)
+    rising, falling = (each["score"] for each in result["tapes"])
+    assert (result["scores"]["lowest"], result["scores"]["highest"]) == (falling, rising)
+    assert f"{falling:.2f}" in run("backtest", *options).stdout.split("other/tape.parquet")[-1]
+
+
+def test_an_option_given_twice_is_refused(run):
+    done = run("backtest", "--seed", "1", "--seed", "2")
+    assert (done.returncode, "--seed" in done.stderr) == (2, True)
+
+
+def test_a_result_says_where_its_pnl_came_from_and_whether_it_is_luck(run):
+    result = json.loads(run("backtest", "--in-process", "--json").stdout)
+    parts = result["attribution"]
+    assert result["markets"] == {"m": pytest.approx(result["equity"] - 10_000)}
+    assert parts["spread"] - parts["fees"] + parts["drift"] == pytest.approx(result["markets"]["m"])
+    assert parts["markouts"][0]["moves"]["1 minute"] is None
+    printed = run("backtest", "--in-process").stdout
+    assert result["luck"]["sentence"] in printed
+    assert "not measurable" in printed

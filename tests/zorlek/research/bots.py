@@ -1,5 +1,9 @@
 """A quick bot with parameters, and small tapes for it."""
 
+import linecache
+import sys
+from types import ModuleType
+
 from arena.tape.files import write_tape
 from arena.tape.memory import tape_of
 from seasons.rules import DAY, HOUR
@@ -38,6 +42,17 @@ def write_files(folder, cents):
     (folder / "holder.py").write_text(SOURCE)
     write_tape(tape_of(rows, last_ts=START + len(cents) * DAY - 1), folder / "tape.parquet")
     return folder / "holder.py", folder / "tape.parquet"
+
+
+def run_cells(monkeypatch, sources):
+    """Runs cells as IPython does: they are in `linecache`, and their module has no file."""
+    module = ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", module)
+    for number, cell in enumerate(sources):
+        name = f"/nowhere/cell-{number}.py"
+        monkeypatch.setitem(linecache.cache, name, (0, None, cell.splitlines(True), name))
+        exec(compile(cell, name, "exec"), vars(module))
+    return module
 
 
 RISING = range(20, 68, 2)

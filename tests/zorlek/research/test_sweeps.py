@@ -2,7 +2,8 @@ import pytest
 
 from arena.tape.memory import tape_of
 from ratings.scoring.composite import daily_returns, score
-from seasons.rules import DAY
+from seasons.rules import DAY, HOUR
+from tests.arena.engine.playing import row
 from tests.zorlek.research.bots import RISING, START, UP_THEN_DOWN, write_files
 from zorlek.research import InputError, backtest, sweep
 from zorlek.research.walk_forward import folds_of
@@ -20,12 +21,12 @@ def test_each_result_is_that_of_a_separate_backtest_and_failures_stop_nothing(tm
     assert swept.best == {"fault": "", "size": 2_000}
     for run in swept.runs[:2]:
         alone = backtest(bot, tape, run["params"], start="2026-01-03").to_json()
-        assert run | {"replay_seconds": 0} == {name: alone[name] for name in run} | {
-            "replay_seconds": 0
-        }
+        for name in ("journal_hash", "score", "closes", "markets"):
+            assert run[name] == alone[name]
+        assert (run["luck"]["t"], run["luck"]["tries"]) == (alone["luck"]["t"], 6)
 
 
-def test_a_choice_that_keeps_working_holds_up(tmp_path):
+def test_each_fold_is_scored_on_its_own_days_and_one_market_proves_nothing(tmp_path):
     bot, tape = write_files(tmp_path, RISING)
     walk = sweep(bot, tape, {"outcome": ["no", "yes"]}, folds=2, jobs=1).walk_forward
     assert [(fold["from"] - START) // DAY for fold in walk["folds"]] == [8, 16]
@@ -39,7 +40,8 @@ def test_a_choice_that_keeps_working_holds_up(tmp_path):
     for gain in returns:
         closes.append(closes[-1] * (1 + gain))
     assert walk["out_of_sample"] == pytest.approx(score(10_000, closes[1:]).total)
-    assert (walk["idle"], walk["beats_idle"], walk["looks_like_luck"]) == (40, 1, False)
+    assert walk["out_of_sample"] > walk["idle"] == 40
+    assert (walk["luck"]["verdict"], walk["looks_like_luck"]) == ("too few events to tell", True)
 
 
 def test_a_winner_of_the_past_that_then_loses_looks_like_luck(tmp_path):
@@ -56,7 +58,7 @@ def test_a_winner_of_the_past_that_then_loses_looks_like_luck(tmp_path):
     walk = swept.walk_forward
     assert walk["out_of_sample"] < 40 < walk["in_sample"]
     assert walk["looks_like_luck"]
-    assert "The winner looks like luck" in swept._repr_html_()
+    assert "Out of sample it lost" in swept._repr_html_()
     [warning] = swept.warnings
     assert warning.startswith("unused made no difference")
 
@@ -70,6 +72,34 @@ def test_folds_share_the_days_that_have_prices():
     assert folds[-1].stop == tape.last_ts + 1
 
 
-def test_too_many_folds_are_refused_before_any_run(tmp_path):
-    with pytest.raises(InputError, match="3 folds need 4 days with prices, and this tape has 2"):
-        sweep(*write_files(tmp_path, [40, 50]), {"size": [1]}, folds=3)
+def test_a_tape_of_a_few_hours_is_cut_at_whole_hours():
+    tape = tape_of([row(START + 60)], last_ts=START + 4 * HOUR + 59)
+    assert [(fold.start - START) / HOUR for fold in folds_of(tape, 3)] == [1, 2, 3]
+
+
+def test_a_tape_too_short_for_its_folds_is_refused():
+    with pytest.raises(InputError, match="too few prices for 3 folds"):
+        folds_of(tape_of([row(START)], last_ts=START + 100), 3)
+
+
+def test_a_fold_warms_up_on_the_days_before_it_without_trading(tmp_path):
+    class Patient:
+        tick_interval = DAY
+        days = 10
+
+        def on_tick(self, state):
+            is_warm = len(state.history("m", self.days)) == self.days
+            return [Order.buy("m", 100)] if is_warm and state.cash == 10_000 else []
+
+    _, tape = write_files(tmp_path, RISING)
+    folds = sweep(Patient, tape, {"days": [10]}, folds=2, jobs=1).walk_forward["folds"]
+    assert [fold["fills"] for fold in folds] == [1, 1]
+
+
+def test_a_rule_is_swept_beside_the_parameters(tmp_path):
+    bot, tape = write_files(tmp_path, RISING[:3])
+    swept = sweep(bot, tape, {"size": [100]}, rules={"taker_fee": [0, 0.02]}, in_process=True)
+    assert swept.table.select(["taker_fee", "fees"]).to_pylist() == [
+        {"taker_fee": 0, "fees": 0},
+        {"taker_fee": 0.02, "fees": 0.422},
+    ]

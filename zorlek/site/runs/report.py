@@ -47,6 +47,7 @@ def write_report(
         "params": spell(document["params"]),
         "rules": rules,
         "run": summary,
+        "luck": document["luck"],
         "pnl": summary.equity - cash,
         "score": None if summary.reason else score(cash, summary.closes),
         "run_charts": run_charts,
@@ -74,11 +75,24 @@ def write_sweep_report(path: Path, sweep: Document) -> None:
         "folds": walk and drawing.fold_rows(walk),
         "heat_map": mark_safe(drawing.heat_map(sweep)),
         "runs": drawing.run_rows(sweep),
+        "varied": len(sweep["grid"]) + len(sweep["rule_grid"]),
+        "luck": drawing.luck_of_best(sweep),
         "problems": [
-            (spell(r["params"]), r["problems"][0]) for r in sweep["runs"] if r["problems"]
+            (spell(drawing.settings_of(run)), run["problems"][0])
+            for run in sweep["runs"]
+            if run["problems"]
         ],
     }
     _write(path, "runs/sweep_report.html", sweep, context)
+
+
+def write_stress_report(path: Path, stress: Document) -> None:
+    context = {
+        "kind": "stress test",
+        "params": spell(stress["params"]),
+        "runs": drawing.condition_rows(stress),
+    }
+    _write(path, "runs/stress_report.html", stress, context)
 
 
 def _both_closes(*runs: Document) -> dict[str, Any]:
