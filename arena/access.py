@@ -8,12 +8,13 @@ from datetime import datetime
 from typing import TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Case, Model, OuterRef, Q, QuerySet, Subquery, When
 from django.http import Http404
 from django.utils import timezone
 
 from arena.models import Run, Tape, Trade
 from seasons.models import Season, Stage
+from submissions.models import Disqualification
 
 Viewer = User | AnonymousUser
 M = TypeVar("M", bound=Model)
@@ -82,6 +83,13 @@ def run_for(viewer: Viewer, pk: int) -> Run:
     return run
 
 
+def with_rulings(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Fill in each run's `ruled_out` with the same query."""
+    records = Disqualification.objects.in_force().filter(entry=OuterRef("entry"))
+    reason = Case(When(counts=True, then=Subquery(records.values("reason"))))
+    return runs.annotate(ruled_out=reason)  # type: ignore[no-redef]
+
+
 def match_for(viewer: Viewer, pk: int) -> Trade:
     trades = Trade.objects.select_related("season", "entry__bot", "counterparty__bot")
     trade = found(trades.filter(pk=pk, kind=Trade.Kind.PEER), f"match {pk}")
@@ -99,7 +107,7 @@ def found(rows: QuerySet[M], what: str) -> M:
 
 def _runs() -> QuerySet[Run]:
     runs = Run.objects.select_related("tape__season", "entry__season", "entry__bot", "version")
-    return runs.defer("log", "version__log")
+    return with_rulings(runs.defer("log", "version__log"))
 
 
 def _checked(viewer: Viewer, season: Season) -> Season:

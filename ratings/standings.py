@@ -69,7 +69,8 @@ def lock(season: Season, now: datetime) -> Revision:
     with _locked_revision(season, now) as revision:
         if not revision.locked_at:
             _carry_over(season)
-            _close(revision, now)
+            # There is an earlier one if the tape was replaced.
+            _close(revision, now, season.revisions.filter(number=revision.number - 1).first())
         return revision
 
 

@@ -1,6 +1,6 @@
 """Raise and decide flags; disqualify and reinstate entries. A flag is decided only once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -87,7 +87,7 @@ def dismiss(flag: Flag, because: str, now: datetime, *, by: User) -> None:
 
 @transaction.atomic
 def uphold(flag: Flag, entries: Sequence[Entry], because: str, now: datetime, *, by: User) -> None:
-    """Uphold the flag and disqualify `entries`, which makes `because` public."""
+    """Uphold the flag and its twins, and disqualify `entries`, which makes `because` public."""
     if not set(entries) <= set(at_stake(flag)):
         raise Refused("This flag cannot disqualify that entry.")
     if at_stake(flag) and not entries:
@@ -95,13 +95,27 @@ def uphold(flag: Flag, entries: Sequence[Entry], because: str, now: datetime, *,
     _decide(flag, Flag.Status.UPHELD, because, now, by)
     for entry in entries:
         disqualify(entry, flag.kind, because.strip(), now, by=by)
+    rivals = [flag.other_id] if flag.other_id else []
+    settle_flags(flag.entry, flag.kind, flag.decision, now, upheld=True, by=by, rivals=rivals)
 
 
 def settle_flags(
-    entry: Entry, kind: str, because: str, now: datetime, *, upheld: bool, by: User
+    entry: Entry,
+    kind: str,
+    because: str,
+    now: datetime,
+    *,
+    upheld: bool,
+    by: User,
+    rivals: Collection[int] = (),
 ) -> None:
-    """Close the open flags that a ruling has answered. Clearing one bot does not clear another."""
-    about = Q(entry=entry) | Q(other=entry) if upheld else Q(entry=entry)
+    """Close the open flags that a ruling has answered.
+
+    A flag about two bots is answered only by a ruling that names the other among its `rivals`.
+    """
+    about = Q(entry=entry, other=None) | Q(entry=entry, other__in=rivals)
+    if upheld:
+        about |= Q(entry__in=rivals, other=entry)
     Flag.objects.filter(about, kind=kind, status=Flag.Status.OPEN).update(
         status=Flag.Status.UPHELD if upheld else Flag.Status.DISMISSED,
         decision=because,

@@ -287,6 +287,9 @@ class Notice(models.Model):
     subject = models.CharField(max_length=200)
     body = models.TextField()
     link = models.CharField(max_length=200, blank=True)
+    bot = models.ForeignKey(
+        Bot, models.SET_NULL, null=True, blank=True, related_name="+", help_text="That it names."
+    )
     created_at = models.DateTimeField()
     mail_tried_at = models.DateTimeField(null=True, blank=True)
     mailed_at = models.DateTimeField(null=True, blank=True, db_index=True)

@@ -16,7 +16,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from seasons.profile import site_profile
-from submissions.models import Entry, Notice
+from submissions.models import Bot, Entry, Notice
 
 log = logging.getLogger(__name__)
 
@@ -26,26 +26,33 @@ STALE_AFTER = timedelta(days=3)  # older news is on the dashboard and not worth 
 
 
 def notify(
-    user_ids: Iterable[int], key: str, subject: str, body: str, now: datetime, link: str = ""
+    user_ids: Iterable[int],
+    key: str,
+    subject: str,
+    body: str,
+    now: datetime,
+    link: str = "",
+    bot: Bot | None = None,
 ) -> None:
+    """`bot` is the one that the notice names."""
     subject = " ".join(subject.split())[:200]  # it becomes a mail header
+    fields = {"key": key, "subject": subject, "body": body, "link": link, "bot": bot}
     Notice.objects.bulk_create(
-        (
-            Notice(user_id=user_id, key=key, subject=subject, body=body, link=link, created_at=now)
-            for user_id in user_ids
-        ),
+        (Notice(user_id=user_id, created_at=now, **fields) for user_id in user_ids),
         ignore_conflicts=True,
     )
 
 
 def notify_team(entry: Entry, key: str, subject: str, body: str, now: datetime) -> None:
     team = entry.members.values_list("user_id", flat=True)
-    notify(team, key, subject, body, now, link="/dashboard/")
+    notify(team, key, subject, body, now, "/dashboard/", entry.bot)
 
 
-def notify_maintainers(key: str, subject: str, body: str, now: datetime, link: str = "") -> None:
+def notify_maintainers(
+    key: str, subject: str, body: str, now: datetime, link: str = "", bot: Bot | None = None
+) -> None:
     maintainers = User.objects.filter(is_staff=True, is_active=True).values_list("pk", flat=True)
-    notify(maintainers, key, subject, body, now, link)
+    notify(maintainers, key, subject, body, now, link, bot)
 
 
 def mark_read(user: User, now: datetime) -> None:

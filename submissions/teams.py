@@ -31,7 +31,8 @@ def invite(entry: Entry, by: User, username: str, now: datetime) -> Invitation:
     subject = f"{by} invites you to build {entry.bot} in {entry.season}"
     # One notice a day at most, so that inviting again and again cannot flood a mailbox.
     key = f"invited:{entry.pk}:{now:%Y-%m-%d}"
-    notify([user.pk], key, subject, "Accept or decline on your dashboard.", now, "/dashboard/")
+    body = "Accept or decline on your dashboard."
+    notify([user.pk], key, subject, body, now, "/dashboard/", entry.bot)
     return Invitation.objects.create(entry=entry, user=user, created_at=now)
 
 
@@ -94,7 +95,7 @@ def remove(entry: Entry, by: User, username: str, now: datetime) -> None:
         raise Refused(f"{username} is not your team mate.")
     subject = f"{by} has removed you from {entry.bot} in {entry.season}"
     body = "You may enter a bot of your own, or join another team."
-    notify([member.user_id], f"removed:{member.pk}", subject, body, now, "/dashboard/")
+    notify([member.user_id], f"removed:{member.pk}", subject, body, now, "/dashboard/", entry.bot)
     member.delete()
 
 

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db import models
 from django.urls import reverse
 
@@ -101,6 +103,12 @@ class Run(Leased):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @cached_property
+    def ruled_out(self) -> str | None:
+        """Why its bot is disqualified, if this is the run that counts. See `with_rulings`."""
+        record = self.entry.disqualifications.in_force().first() if self.counts else None
+        return record.reason if record else None
 
     @property
     def made_by(self) -> str:

@@ -46,6 +46,7 @@ def trial_failed(version: Version, error: Exception, now: datetime) -> None:
         f"\n\n{error}",
         now,
         link="/status/",
+        bot=version.entry.bot,
     )
 
 
@@ -56,6 +57,7 @@ def replay_failed(run: Run, error: Exception, now: datetime) -> None:
         f"{run.entry} waits for this replay before it goes live. It is tried again.\n\n{error}",
         now,
         link="/status/",
+        bot=run.entry.bot,
     )
 
 

@@ -4,15 +4,15 @@ from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from arena.models import Run
 from ratings import standings
-from ratings.appeals.models import Audit
+from ratings.appeals.models import Appeal, Audit
 from ratings.models import Slice, Standing
 from seasons.models import Season
 from seasons.rules import DAY
-from submissions.models import Entry
+from submissions.models import Disqualification, Entry
 
 TOP = 10
 LONG_REPLAY = 3 * DAY
@@ -42,6 +42,14 @@ def current(entry: Entry) -> Audit | None:
 
 def outstanding(season: Season) -> list[Entry]:
     return [e for e in leaders(season) if not ((audit := current(e)) and audit.has_passed)]
+
+
+def awaiting_ruling() -> QuerySet[Audit]:
+    """Failed replays that no disqualification, later audit or panel has answered."""
+    out = Disqualification.objects.in_force().filter(entry=OuterRef("entry"))
+    later = Audit.objects.filter(entry=OuterRef("entry"), appeal=None, pk__gt=OuterRef("pk"))
+    undecided = Q(~Exists(later), appeal=None) | Q(appeal__status=Appeal.Status.OPEN)
+    return Audit.objects.filter(undecided, ~Exists(out), status=Audit.Status.FAILED)
 
 
 def queue(season: Season, now: datetime) -> None:

@@ -20,7 +20,7 @@ from zorlek.lib.errors import Refused
 
 @transaction.atomic
 def disqualify(entry: Entry, rule: str, reason: str, by: User, now: datetime) -> Decision:
-    decision = _record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
+    decision = record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
     if rule not in Reason.values:
         raise Refused("Name the rule that the bot broke.")
     if entry.is_disqualified():
@@ -38,25 +38,14 @@ def uphold(flag: Flag, entries: Sequence[Entry], reason: str, by: User, now: dat
     standing = [entry for entry in entries if not entry.is_disqualified()]
     conduct.uphold(flag, entries, reason, now, by=by)
     for entry in standing:
-        _record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
+        record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
     for season in {entry.season for entry in standing}:
         closing.review(season, now)
 
 
 @transaction.atomic
-def hide_grounds(appeal: Appeal, hidden: bool, reason: str, by: User, now: datetime) -> Decision:
-    """Take an appeal's grounds off the public pages, or put them back."""
-    if not Appeal.objects.filter(pk=appeal.pk, grounds_hidden=not hidden).update(
-        grounds_hidden=hidden
-    ):
-        raise Refused(f"The grounds are {'hidden' if hidden else 'public'} already.")
-    kind = Decision.Kind.HIDE if hidden else Decision.Kind.SHOW
-    return _record(appeal.entry, kind, reason, by, now, appeal)
-
-
-@transaction.atomic
 def reinstate(entry: Entry, reason: str, by: User, now: datetime) -> Decision:
-    decision = _record(entry, Decision.Kind.REINSTATE, reason, by, now)
+    decision = record(entry, Decision.Kind.REINSTATE, reason, by, now)
     conduct.reinstate(entry, decision.reason, now, by=by)
     closing.review(entry.season, now)
     return decision
@@ -73,7 +62,7 @@ def void(
     opponent: Entry | None = None,
 ) -> Decision:
     """Void these matches of the entry's, and all that it played against `opponent`."""
-    decision = _record(entry, Decision.Kind.VOID, reason, by, now)
+    decision = record(entry, Decision.Kind.VOID, reason, by, now)
     trades = matches_of(entry, matches)
     if opponent:
         pair = [entry, opponent]
@@ -87,7 +76,7 @@ def void(
 @transaction.atomic
 def excuse(audit: Audit, reason: str, by: User, now: datetime) -> Decision:
     """Let a result stand although its replay failed, or cannot be run through our own fault."""
-    decision = _record(audit.entry, Decision.Kind.EXCUSE, reason, by, now)
+    decision = record(audit.entry, Decision.Kind.EXCUSE, reason, by, now)
     audit = Audit.objects.select_for_update().get(pk=audit.pk)
     if not audit.is_excusable:
         raise Refused("Only a replay that failed, or that we are unable to run, can be excused.")
@@ -103,7 +92,7 @@ def excuse(audit: Audit, reason: str, by: User, now: datetime) -> Decision:
     return decision
 
 
-def _record(
+def record(
     entry: Entry, kind: str, reason: str, by: User, now: datetime, appeal: Appeal | None = None
 ) -> Decision:
     entry.season.take_turn()

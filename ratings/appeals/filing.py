@@ -90,7 +90,9 @@ def file_appeal(
     key, link = f"appeal:{appeal.pk}", appeal.get_absolute_url()
     body = f"{user} asks a panel to {remedy} {entry.bot} in {season}. The run will be replayed."
     notify_team(entry, key, f"An appeal concerns {entry.bot}", body, now)
-    notify_maintainers(f"{key}:panel", f"Appeal {appeal.pk} needs a panel", body, now, link)
+    notify_maintainers(
+        f"{key}:panel", f"Appeal {appeal.pk} needs a panel", body, now, link, entry.bot
+    )
     return appeal
 
 

@@ -14,6 +14,7 @@ from zorlek.lib.errors import Refused
 from zorlek.lib.leases import Leased
 
 MAX_TEXT = 5_000
+HIDDEN = "A maintainer has hidden this reason."
 
 
 def _refuse() -> NoReturn:
@@ -43,6 +44,20 @@ class Record(models.Model):
 
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         _refuse()
+
+
+class Reasoned(Record):
+    """A record with a written reason, which a maintainer may hide."""
+
+    reason = models.TextField()
+    hidden = models.BooleanField(default=False, help_text="Only maintainers may read its reason.")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def public_reason(self) -> str:
+        return HIDDEN if self.hidden else self.reason
 
 
 class Remedy(models.TextChoices):
@@ -125,12 +140,11 @@ class Seat(models.Model):
         return f"{self.get_place_display()}: {self.user}"
 
 
-class Vote(Record):
+class Vote(Reasoned):
     appeal = models.ForeignKey(Appeal, models.PROTECT, related_name="votes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     seat = models.OneToOneField(Seat, models.PROTECT, related_name="vote")
     uphold = models.BooleanField()
-    reason = models.TextField()
     cast_at = models.DateTimeField()
 
     class Meta:
@@ -144,7 +158,7 @@ class Vote(Record):
         return f"{self.user}: {'uphold' if self.uphold else 'dismiss'}"
 
 
-class Decision(Record):
+class Decision(Reasoned):
     """What a panel or a maintainer ruled, and why."""
 
     class Kind(models.TextChoices):
@@ -155,14 +169,14 @@ class Decision(Record):
         EXCUSE = "excuse", "Replay excused"
         DISMISS = "dismiss", "Appeal dismissed"
         REPLACE = "replace", "Panel member replaced"
-        HIDE = "hide", "Grounds hidden"
-        SHOW = "show", "Grounds shown again"
+        HIDE = "hide", "Text hidden"
+        SHOW = "show", "Text shown again"
+        RENAME = "rename", "Renamed"
 
     REVISING = (Kind.DISQUALIFY, Kind.REINSTATE, Kind.CORRECT, Kind.VOID)
 
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="decisions")
     kind = models.CharField(max_length=12, choices=Kind)
-    reason = models.TextField()
     appeal = models.ForeignKey(
         Appeal, models.PROTECT, null=True, blank=True, related_name="decisions"
     )

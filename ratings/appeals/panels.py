@@ -52,7 +52,8 @@ def seat(appeal: Appeal, place: int, user: User, by: User, now: datetime, reason
         _unseat(holder, user, by, now, reason)
     taken = Seat.objects.create(appeal=appeal, place=place, user=user, seated_at=now, seated_by=by)
     body = f"You are on the panel of appeal {appeal.pk}, about {appeal.entry}."
-    notify([user.pk], f"seat:{taken.pk}", "An appeal needs your vote", body, now, reverse("panel"))
+    subject, bot = "An appeal needs your vote", appeal.entry.bot
+    notify([user.pk], f"seat:{taken.pk}", subject, body, now, reverse("panel"), bot)
     return taken
 
 
@@ -157,7 +158,8 @@ def _decide(appeal: Appeal, now: datetime) -> None:
 
     told = {appeal.filed_by_id, *entry.members.values_list("user_id", flat=True)}
     subject = f"The appeal about {entry.bot} is {appeal.status}"
-    notify(told, f"appeal:{appeal.pk}:decided", subject, sentence, now, appeal.get_absolute_url())
+    key, link = f"appeal:{appeal.pk}:decided", appeal.get_absolute_url()
+    notify(told, key, subject, sentence, now, link, entry.bot)
 
 
 def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, now: datetime) -> None:
@@ -172,7 +174,9 @@ def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, now: datetime) ->
         kind, guilty = Flag.Kind.FARMING, upheld
     else:
         return
-    conduct.settle_flags(entry, kind, sentence, now, upheld=guilty, by=maintainer)
+    sides = appeal.matches.values_list("entry", "counterparty")
+    rivals = {pk for pair in sides for pk in pair} - {entry.pk}
+    conduct.settle_flags(entry, kind, sentence, now, upheld=guilty, by=maintainer, rivals=rivals)
 
 
 def _grant(appeal: Appeal, sentence: str, now: datetime) -> None:

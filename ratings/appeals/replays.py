@@ -89,7 +89,7 @@ def correct(audit: Audit, now: datetime) -> None:
 def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
     run = entry.runs.filter(counts=True).first()
     if run is None:
-        return Findings([f"{entry.bot} has no run in this season, so there is nothing to replay."])
+        return Findings(["The bot has no run in this season, so there is nothing to replay."])
     replayed = replays.replay(run, on_progress, limit=_time_allowed)
     run, summary = replayed.run, replayed.summary
     tape = Tape.objects.get(pk=run.tape_id)
@@ -181,7 +181,9 @@ def _finish(lease: Lease, findings: Findings, now: datetime) -> Audit:
         notify(panel, key, subject, audit.summary, now, appeal.get_absolute_url())
     elif findings.faults:
         body = f"{audit.summary} Disqualify the bot or excuse the audit: prizes wait until then."
-        notify_maintainers(key, f"The audit of {audit.entry} failed", body, now, link)
+        notify_maintainers(
+            key, f"The audit of {audit.entry} failed", body, now, link, audit.entry.bot
+        )
     return audit
 
 
@@ -189,4 +191,5 @@ def _finish(lease: Lease, findings: Findings, now: datetime) -> Audit:
 def _put_back(lease: Lease, entry: Entry, failure: str, now: datetime) -> None:
     lease.release(status=Audit.Status.QUEUED, failure=failure, dispatched_at=now)
     body = f"It will be tried again, and counts against nobody. {failure}"
-    notify_maintainers(f"audit:{lease.pk}:fault", f"{entry} could not be replayed", body, now)
+    subject = f"{entry} could not be replayed"
+    notify_maintainers(f"audit:{lease.pk}:fault", subject, body, now, bot=entry.bot)

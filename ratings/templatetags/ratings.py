@@ -1,8 +1,10 @@
 """Pieces of the boards for any page: `{% load ratings %}`."""
 
 import math
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -20,7 +22,7 @@ from ratings.views.places import Places, places_gained, places_of
 from seasons.models import Season
 from seasons.rules import DAY, micros
 from submissions.models import Reason
-from zorlek.lib.figures import MISSING, percent
+from zorlek.lib.figures import MISSING, number, percent, signed_money
 
 register = template.Library()
 
@@ -102,6 +104,23 @@ def emblem(division: str) -> str:
 def rating(value: float | None) -> str:
     """Rounded down like a division's edge, so that 1199.7 never reads as an Auxiliary's 1200."""
     return MISSING if value is None else str(math.floor(value)).replace("-", "\N{MINUS SIGN}")
+
+
+@register.filter
+def visible_changes(revision: Revision) -> list[dict[str, Any]]:
+    """Its changes with their figures as text, without those too small to show in it."""
+
+    def shown(board: str, side: dict[str, Any] | None) -> dict[str, Any] | None:
+        if side is None or side["figure"] is None:
+            return side
+        formats: dict[str, Callable[[Any], str]] = {Board.PNL: signed_money, Board.RATING: rating}
+        return side | {"figure": formats.get(board, partial(number, places=2))(side["figure"])}
+
+    changes = (
+        change | {when: shown(change["board"], change[when]) for when in ("before", "after")}
+        for change in revision.changes
+    )
+    return [change for change in changes if change["before"] != change["after"]]
 
 
 @register.filter

@@ -6,7 +6,8 @@ from django.db import IntegrityError, transaction
 from arena.models import Trade
 from ratings import jobs, matches, standings
 from ratings.awards import art, grants
-from ratings.models import Award, Standing
+from ratings.models import Award, Revision, Standing
+from ratings.templatetags.ratings import visible_changes
 from submissions.conduct import disqualify, reinstate
 from submissions.models import Entry
 from tests.ratings.venues import NOW, board, chain_season, finished_run, growing, trade, wallets
@@ -181,3 +182,12 @@ def test_every_kind_of_award_has_its_own_art_in_which_names_stay_text(db):
     assert len(drawn) == len(Award.Kind)
     for svg in drawn:
         assert "<script>&" in [node.text for node in ElementTree.fromstring(svg).iter()]
+
+
+def test_a_change_too_small_to_show_is_not_listed():
+    def change(figure):
+        side = {"status": "ranked", "rank": 1, "figure": 2134.2}
+        return {"board": "rating", "before": side, "after": side | {"figure": figure}}
+
+    (shown,) = visible_changes(Revision(changes=[change(2134.7), change(2135.1)]))
+    assert (shown["before"]["figure"], shown["after"]["figure"]) == ("2134", "2135")

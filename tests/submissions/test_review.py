@@ -100,7 +100,7 @@ def test_every_admin_page_opens_and_only_a_bots_name_can_be_edited(client, flag,
         assert 'name="_save"' not in response.text
     source = client.get(f"/admin/submissions/version/{flag.entry.active_version_id}/source/").text
     assert "&lt;script&gt;alert(1)" in source
-    rename = {"action": "rename", "rename-to": "FIRST"}
+    rename = {"action": "rename", "rename-to": "FIRST", "rename-reason": "Rude."}
     assert "already has a bot" in client.post(page_of(flag.entry.bot), rename).text
 
 

@@ -79,6 +79,8 @@ def action_page(
             form = action()
         if form.is_bound or form.is_offered():
             shown[offer.name] = form
+    if request.method == "POST" and posted is None:
+        raise PermissionDenied  # the row itself is never edited
     page = {"title": str(row), "opts": model_admin.opts, "actions": shown, "posted": posted}
     context = model_admin.admin_site.each_context(request) | page | describe(row, now)
     return TemplateResponse(request, template, context)

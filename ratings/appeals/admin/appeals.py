@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.http import HttpRequest
 
-from ratings.appeals import cases, decisions, panels
+from ratings.appeals import audits, cases, hiding, panels
 from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from ratings.appeals.admin.rulings import RULINGS, private_evidence
 from ratings.appeals.forms import VoteForm, writing
@@ -42,21 +42,41 @@ class Assign(Action):
         return f"{seat}."
 
 
-class HideGrounds(Action):
-    name, title = "hide", "Hide the grounds"
-    reason = writing("Reason", "It is public, so do not repeat what you are hiding.")
+class Hide(Action):
+    name, title = "hide", "Hide a text"
+    text = forms.ChoiceField(widget=forms.RadioSelect)
+    reason = writing("Note", "It is listed under Decisions, so do not repeat what you are hiding.")
     hides = True
 
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        rows = hiding.texts_of(self.row) if isinstance(self.row, Appeal) else [self.row]
+        self.texts = {_label(row): row for row in rows if _is_hidden(row) != self.hides}
+        field: Any = self.fields["text"]
+        field.choices = [(label, label) for label in self.texts]
+        field.initial = next(iter(self.texts)) if len(self.texts) == 1 else None
+
     def is_offered(self) -> bool:
-        return bool(self.row.grounds_hidden != self.hides)
+        return bool(self.texts)
 
     def act(self, **fields: Any) -> str:
-        decision = decisions.hide_grounds(self.row, self.hides, fields["reason"], self.by, self.now)
-        return f"{decision}."
+        row = self.texts[fields["text"]]
+        return f"{hiding.set_hidden(row, self.hides, fields['reason'], self.by, self.now)}."
 
 
-class ShowGrounds(HideGrounds):
-    name, title, hides = "show", "Show the grounds again", False
+class Show(Hide):
+    name, title, hides = "show", "Show a text again", False
+    reason = writing("Note", "It is listed under Decisions.")
+
+
+def _label(row: hiding.Text) -> str:
+    if isinstance(row, Appeal):
+        return "The grounds"
+    return "The reason" if isinstance(row, Decision) else f"The reason for {row.user}'s vote"
+
+
+def _is_hidden(row: hiding.Text) -> bool:
+    return row.grounds_hidden if isinstance(row, Appeal) else row.hidden
 
 
 class Vote(Action, VoteForm):
@@ -77,7 +97,7 @@ class Vote(Action, VoteForm):
 @admin.register(Appeal)
 class AppealAdmin(ActionPageAdmin):
     template = "admin/appeals/case.html"
-    offers = (Assign, Vote, HideGrounds, ShowGrounds, *RULINGS)
+    offers = (Assign, Vote, Hide, Show, *RULINGS)
     list_display = ("__str__", "season", "filed_by", "filed_at", "waits_for", "status")
     list_filter = ("status", "entry__season", "remedy")
     search_fields = ("entry__bot__name", "filed_by__username", "grounds")
@@ -111,12 +131,22 @@ class AppealAdmin(ActionPageAdmin):
         return f"Votes ({appeal.voted} of {size})" if appeal.replay.finished_at else "The replay"
 
 
+class Waiting(admin.SimpleListFilter):
+    title, parameter_name = "what it waits for", "waits"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return [("ruling", "A ruling")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(pk__in=audits.awaiting_ruling()) if self.value() else queryset
+
+
 @admin.register(Audit)
 class AuditAdmin(ActionPageAdmin):
     template = "admin/appeals/case.html"
     offers = RULINGS
     list_display = ("__str__", "status", "appeal", "queued_at", "finished_at", "failure")
-    list_filter = ("status", "entry__season")
+    list_filter = (Waiting, "status", "entry__season")
     list_select_related = ("entry__bot", "entry__season", "appeal__entry__bot")
     search_fields = ("entry__bot__name",)
     ordering = ("-pk",)
@@ -132,8 +162,13 @@ class OfEntry(ReadOnly):
 
 
 @admin.register(Decision)
-class DecisionAdmin(OfEntry):
-    list_display = ("decided_at", "entry", "kind", "by", "reason")
+class DecisionAdmin(OfEntry, ActionPageAdmin):
+    template = "admin/appeals/decision.html"
+    offers = (Hide, Show)
+    list_display = ("decided_at", "entry", "kind", "by", "reason", "hidden")
+
+    def describe(self, row: Decision, now: datetime) -> dict[str, Any]:
+        return {"decision": row}
 
 
 @admin.register(Payout)

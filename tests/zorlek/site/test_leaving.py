@@ -15,13 +15,13 @@ from arena.runs.schedule import schedule_runs
 from arena.tape_store.attachment import attach_tape
 from ratings import standings
 from submissions import bots, conduct, entries, teams, uploads
-from submissions.models import Bot, Entry
+from submissions.models import Bot, Entry, Notice
 from tests.arena.runs.support import drifting_tape, entered, going_live, play, trader, upload
 from tests.support.command import zorlek
 from tests.support.once import shared
 from tests.support.rows import OPENS, make_entry, make_season, make_user
 from zorlek.lib.errors import Refused
-from zorlek.site.personal_data import delete_account
+from zorlek.site.personal_data import KINDS, delete_account, export
 
 pytestmark = pytest.mark.django_db
 
@@ -233,3 +233,59 @@ def test_deleting_an_account_withdraws_its_own_entries_and_passes_on_a_teams(ada
     assert list(Bot.objects.values_list("name", "owner")) == [("Shared", bob.pk)]
     assert entries.is_founder(shared, bob)
     assert User.objects.create_user("ada", "ada@example.org")
+
+
+def test_every_foreign_key_to_a_user_has_an_export_and_an_erasure():
+    relations = User._meta.get_fields(include_hidden=True)
+    keys = {
+        (each.related_model, each.field.name)
+        for each in relations
+        if each.auto_created and each.is_relation
+    }
+    assert keys == {(kind.model, kind.key) for kind in KINDS.values()}
+
+
+@pytest.mark.sandbox
+def test_the_export_has_a_withdrawn_entry_and_none_of_a_former_teams_later_work(ran):
+    owner, version = ran.bot.owner, ran.active_version
+    withdrawal.withdraw(ran, owner, NOW)
+    team = make_entry(make_season("two"), "Team")
+    join(team, owner)
+    own = uploads.receive(team, owner, b"mine", NOW)
+    teams.leave(team, owner, NOW)
+    uploads.receive(team, team.bot.owner, b"theirs", NOW)
+    export(owner, file := io.BytesIO(), NOW)
+    assert set(zipfile.ZipFile(file).namelist()) == {
+        "account.json",
+        f"season/ada/{version}.zip",
+        f"season/ada/run-{ran.runs.get().pk}.log",
+        f"two/team/{own}.zip",
+    }
+
+
+@pytest.mark.sandbox
+def test_deletion_leaves_no_name_in_notices_and_nothing_of_a_solo_entry(ran):
+    owner, bob = ran.bot.owner, make_user("bob")
+    ran.versions.update(note="My note", filename="mine.py", log="My log")
+    shared = entries.enter(make_season("two"), owner, "Ada", NOW, attested=True)
+    join(shared, bob)
+    uploads.receive(shared, bob, b"zip", NOW, note="Our note")
+    teams.decline(
+        teams.invite(
+            other := make_entry(make_season("three"), "Other"), other.bot.owner, owner.username, NOW
+        ),
+        NOW,
+    )
+    name = owner.username
+    delete_account(owner, NOW)
+    assert name not in str(list(Notice.objects.values_list("subject", "body")))
+    assert bob.notices.filter(subject="A former user has left Ada").exists()
+    assert list(ran.versions.values_list("note", "filename", "log")) == [("", "", "")]
+    assert (ran.runs.get().log, shared.versions.get().note) == ("", "Our note")
+
+
+@pytest.mark.sandbox
+def test_the_run_of_a_withdrawn_entry_says_so(client, ran):
+    withdrawal.withdraw(ran, ran.bot.owner, NOW)
+    page = client.get(ran.runs.get().get_absolute_url()).text
+    assert ("Its team withdrew" in page, "later version" in page) == (True, False)

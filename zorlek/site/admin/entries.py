@@ -14,7 +14,10 @@ from django.utils import timezone
 
 from ratings.appeals import decisions
 from ratings.appeals.admin.action_page import Action, ActionPageAdmin
+from ratings.appeals.forms import writing
+from seasons.models import Season
 from submissions.bots import NAME_LENGTH
+from submissions.conduct import require_impartial
 from submissions.entries import TEAM
 from submissions.models import BarredName, Bot, Disqualification, Entry, Member, Reason, Version
 from zorlek.lib.admin import InstantInput, ReadOnly, ReadOnlyInline
@@ -136,9 +139,10 @@ class EntryAdmin(ReadOnly):
 class Rename(Action):
     name, title = "rename", "Rename, and bar the old name"
     to = forms.CharField(label="New name", max_length=NAME_LENGTH)
+    reason = writing("Reason", "It is listed under Decisions, so do not repeat the old name.")
 
     def act(self, **fields: Any) -> str:
-        names.rename_and_bar(self.row, fields["to"], self.now)
+        names.rename_and_bar(self.row, fields["to"], fields["reason"], self.by, self.now)
         return f"It is now called {self.row}."
 
 
@@ -157,6 +161,8 @@ class BotAdmin(ActionPageAdmin):
 
     @admin.action(description="Clear their descriptions", permissions=["operate"])
     def clear_descriptions(self, request: HttpRequest, bots: QuerySet[Bot]) -> None:
+        for season in Season.objects.filter(entries__bot__in=bots).distinct():
+            require_impartial(signed_in(request), season)
         self.act(request, bots, lambda rows: rows.update(description=""), "Cleared the text of")
 
 

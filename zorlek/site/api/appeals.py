@@ -10,6 +10,7 @@ from ninja.pagination import paginate
 
 from arena.access import found, season_for, seasons_for
 from ratings.appeals import cases, filing, panels
+from ratings.appeals.hiding import masked
 from ratings.appeals.models import MAX_TEXT, Appeal, Audit, Decision, Remedy, Seat
 from submissions.models import Reason
 from zorlek.site.api.auth import caller, maintainer, panel_member, token_auth, viewer
@@ -30,6 +31,10 @@ class AuditOut(Schema):
     finished_at: datetime | None
     summary: str
     log: str
+
+    @staticmethod
+    def resolve_summary(audit: Audit) -> str:
+        return masked(audit.summary, audit.entry.season_id)
 
 
 class PlaceOut(Schema):
@@ -66,7 +71,8 @@ class CaseOut(AppealOut):
     def resolve_panel(appeal: Appeal) -> list[dict[str, Any]]:
         return [
             place._asdict()
-            | {name: getattr(place.vote, name, None) for name in ("uphold", "reason")}
+            | {"uphold": place.vote and place.vote.uphold}
+            | {"reason": place.vote and place.vote.public_reason}
             for place in cases.panel(appeal)
         ]
 
@@ -74,7 +80,7 @@ class CaseOut(AppealOut):
 class DecisionOut(Schema):
     bot: str = Field(alias="entry.bot.slug")
     kind: Annotated[Decision.Kind, listed(Decision.Kind)]
-    reason: str
+    reason: str = Field(alias="public_reason")
     appeal: int | None = Field(alias="appeal_id")
     by: str | None = Field(None, alias="by.username", description="Null when a panel decided.")
     decided_at: datetime

@@ -13,6 +13,7 @@ from pydantic import create_model
 
 from arena.access import found, season_for
 from ratings import standings
+from ratings.appeals.hiding import masked
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
 from ratings.views.columns import exported_fields
@@ -61,6 +62,10 @@ class RevisionOut(Schema):
     through_ts: int | None = Field(description="The latest second that it covers.")
     locked_at: datetime | None = Field(description="Null while it still follows the season.")
     reason: str = Field(description="Why it replaced the one before.")
+
+    @staticmethod
+    def resolve_reason(revision: Revision) -> str:
+        return masked(revision.reason, revision.season_id)
 
 
 @router.get("/seasons/{slug}/boards/{board}", response=list[StandingOut])  # type: ignore[valid-type]

@@ -8,6 +8,7 @@ from ninja import Field, Router, Schema
 from arena.access import found, season_for
 from arena.bundle.verification import Hashes
 from ratings.appeals import bundles, closing
+from ratings.appeals.hiding import masked
 from ratings.appeals.models import Closing
 from ratings.appeals.prizes import payouts, split
 from ratings.models import Revision
@@ -23,6 +24,10 @@ class LockedRevisionOut(Schema):
     locked_at: datetime
     reason: str
     changes: list[dict[str, Any]] = Field(description="Each board row's `before` and `after`.")
+
+    @staticmethod
+    def resolve_reason(revision: Revision) -> str:
+        return masked(revision.reason, revision.season_id)
 
 
 class PayoutOut(Schema):

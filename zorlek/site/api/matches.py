@@ -3,6 +3,7 @@ from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
 from arena.access import found, match_for, season_for
+from ratings.appeals.hiding import masked
 from ratings.models import Match
 from ratings.views.matches import Paged, newest_first
 from zorlek.site.api.auth import viewer
@@ -34,7 +35,11 @@ class MatchOut(Schema):
     edge: float | None
     score: float | None = Field(description="1, 0.5 or 0. Null if the match does not count.")
     message: str
-    void_reason: str = Field(alias="trade.void_reason", description="Empty unless it is voided.")
+    void_reason: str = Field(description="Empty unless it is voided.")
+
+    @staticmethod
+    def resolve_void_reason(match: Match) -> str:
+        return masked(match.trade.void_reason, match.season_id)
 
     @staticmethod
     def resolve_message(match: Match) -> str:

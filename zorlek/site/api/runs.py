@@ -10,6 +10,7 @@ from ninja.pagination import paginate
 
 from arena.access import run_for, runs_of, season_for
 from arena.models import Run, Trade
+from ratings.appeals.hiding import masked
 from submissions.entries import is_member
 from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
@@ -29,6 +30,9 @@ class RunOut(Schema):
     counts: bool = Field(description="It is the bot's result on the boards.")
     status: Annotated[Run.Status, listed(Run.Status)]
     reason: str = Field(description="Why it is disqualified, if it is.")
+    ruled_out: str | None = Field(
+        description="Why its bot is disqualified, if it is, though the run may have finished."
+    )
     problems: list[str]
     created_at: datetime
     reached_ts: int | None
@@ -45,6 +49,11 @@ class RunOut(Schema):
     closes: list[int]
     trading_days: int
     journal_hash: str
+
+    @staticmethod
+    def resolve_problems(run: Run) -> list[str]:
+        is_ruling = run.stopped_by_id is not None
+        return [masked(text, run.entry.season_id) if is_ruling else text for text in run.problems]
 
 
 class FillOut(Schema):

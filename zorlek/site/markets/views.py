@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.access import season_for, tape_for
+from arena.access import season_for, tape_for, with_rulings
 from arena.models import Run, Tape
 from seasons.models import Season, Stage
 from zorlek.site.markets import prices
@@ -79,7 +79,7 @@ def _of_tape(tape: Tape, now: datetime) -> dict[str, Any]:
 def _results(tape: Tape, market_id: str) -> tuple[list[Result], int]:
     """The bots that traded the market, the best first, and how many runs are not added up yet."""
     counting = tape.runs.filter(counts=True)
-    runs = counting.select_related("entry__bot").defer("log", "closes").in_bulk()
+    runs = with_rulings(counting).select_related("entry__bot").defer("log", "closes").in_bulk()
     current = chart_cache.current().filter(run__in=counting)
     totals = dict(current.values_list("run", "markets"))
     results = [

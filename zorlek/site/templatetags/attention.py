@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 from django import template
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Manager, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from arena.models import Run, Tape
 from arena.pending_tapes.uses import days_of, shortfall
-from ratings.appeals.models import Appeal, Audit
+from ratings.appeals import audits
+from ratings.appeals.models import Appeal
 from seasons.models import Feed, Season, Stage
 from submissions.models import Entry, Flag, Version
 
@@ -27,16 +28,19 @@ class Queue(NamedTuple):
 
 @register.simple_tag
 def queues(user: User) -> list[Queue]:
-    waiting = [
-        ("Open appeals", Appeal.objects.all(), Appeal.Status.OPEN),
-        ("Flags to review", Flag.objects.all(), Flag.Status.OPEN),
-        ("Failed audits", Audit.objects.all(), Audit.Status.FAILED),
-        ("Paused runs", Run.objects.all(), Run.Status.PAUSED),
-        ("Uploads in the queue", Version.objects.all(), Version.Status.QUEUED),
-    ]
+    def with_status(rows: Manager, status: str) -> tuple[QuerySet, str]:
+        return rows.filter(status=status), f"status__exact={status}"
+
+    waiting = {
+        "Open appeals": with_status(Appeal.objects, Appeal.Status.OPEN),
+        "Flags to review": with_status(Flag.objects, Flag.Status.OPEN),
+        "Failed audits": (audits.awaiting_ruling(), "waits=ruling"),
+        "Paused runs": with_status(Run.objects, Run.Status.PAUSED),
+        "Uploads in the queue": with_status(Version.objects, Version.Status.QUEUED),
+    }
     return [
-        Queue(label, rows.filter(status=status).count(), f"{_list(rows)}?status__exact={status}")
-        for label, rows, status in waiting
+        Queue(label, rows.count(), f"{_list(rows)}?{query}")
+        for label, (rows, query) in waiting.items()
         if user.has_perm(f"{rows.model._meta.app_label}.view_{rows.model._meta.model_name}")
     ]
 

@@ -6,15 +6,24 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from arena.models import Run
+from ratings.appeals.hiding import masked
 from seasons.models import Season
 from submissions.models import WITHDRAWN, Disqualification
 
 register = template.Library()
+register.filter(masked)
 
 
 @register.filter
 def run_status(run: Run) -> str:
-    return "Withdrawn" if run.reason == WITHDRAWN else run.get_status_display()
+    """A ruling can disqualify a bot whose run has finished, and so can come before its status."""
+    if run.status == Run.Status.REPLACED:
+        if run.tape.phase.startswith("replaced-"):
+            return "Set aside"
+        return "Replaced" if run.entry.active_version_id else "Withdrawn"
+    if WITHDRAWN in (run.reason, run.ruled_out):
+        return "Withdrawn"
+    return "Disqualified" if run.ruled_out else run.get_status_display()
 
 
 @register.filter
@@ -23,7 +32,7 @@ def sentence_in(record: Disqualification, season: Season) -> str:
     is_automatic = record.decided_by_id is None and record.reason != WITHDRAWN
     if is_automatic and season.hides_tape(timezone.now()):
         return "The details open with the tape."
-    return record.sentence
+    return masked(record.sentence, season.pk)
 
 
 @register.filter

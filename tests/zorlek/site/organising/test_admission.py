@@ -166,6 +166,13 @@ def test_a_maintainer_who_is_entered_gets_no_tape_source_or_dates(cup, admin_cli
     assert cup.closes == closes
     assert "You are entered" in on_entries(admin_client, "extend", own, until=closes)
     assert "You are entered" in tool(admin_client, cup, "cancel", reason="I am losing.")
+    rename = {"action": "rename", "rename-to": "Loser", "rename-reason": "I am losing."}
+    page = admin_client.post(f"/admin/submissions/bot/{rival.bot_id}/change/", rename)
+    assert "You are entered" in page.text
+    assert cup.entries.filter(bot__name="Rival").exists()
+    conduct.disqualify(rival, "runtime_failure", "KeyError", cup.closes)
+    notice = rival.bot.owner.notices.first()
+    assert admin_client.get(f"/admin/submissions/notice/{notice.pk}/change/").status_code == 403
     assert not Access.objects.exists()
 
 

@@ -92,8 +92,8 @@ def test_an_offensive_name_leaves_every_page_and_is_barred(client, opened, tmp_p
     entry, keeper = cup["Rude Word"], signed_in(cup.maintainer)
     User.objects.filter(pk=entry.bot.owner_id).update(username="ada")
     appeal = cup.decide(cup.appeal("Rude Word", "Soft"), True, True, True)
-    decisions.reinstate(entry, "Rude Word was first.", cup.maintainer, cup.now)
-    rename = {"action": "rename", "rename-to": "Bot 7"}
+    decisions.reinstate(entry, "It was first.", cup.maintainer, cup.now)
+    rename = {"action": "rename", "rename-to": "Bot 7", "rename-reason": "It offends."}
     keeper.post(f"/admin/submissions/bot/{entry.bot_id}/change/", rename)
 
     pages = (
@@ -116,6 +116,11 @@ def test_an_offensive_name_leaves_every_page_and_is_barred(client, opened, tmp_p
         response = client.get(address)
         assert response.status_code == 200, address
         assert b"rude" not in response.getvalue().lower(), address
+    assert "Bot 7: renamed" in client.get("/seasons/cup/appeals/").text
+    for user in (entry.bot.owner, cup.builder("Soft"), *cup.panel):
+        user.refresh_from_db()
+        for address in ("/dashboard/", "/dashboard/notices/"):
+            assert "rude" not in signed_in(user).get(address).text.lower(), (user, address)
     assert client.get("/bots/rude-word/").status_code == 404
     for name in ("rude word", "Rude-Word!"):
         with pytest.raises(Refused, match="not allowed"):

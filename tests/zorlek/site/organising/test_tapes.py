@@ -192,7 +192,9 @@ def test_a_tape_is_replaced_after_the_lock_on_the_public_record(on_postgres, cli
     assert season.hides_tape(timezone.now())
     with time_machine.travel(season.appeals_close):
         work(season)
-        assert "It was last year's." in said(client.get("/seasons/cup/revisions/"))
+        page = said(client.get("/seasons/cup/revisions/"))
+        assert ("It was last year's." in page, "Changes in revision 2" in page) == (True, True)
+        assert "Its tape was replaced" in client.get(old.get_absolute_url()).text
         assert old.tape.sha256 in client.get("/seasons/cup/announcements/").text
         old = Run.objects.get(pk=old.pk)
         for address in (old.get_absolute_url(), old.tape.download_url, "/api/v1/seasons/cup/runs"):
