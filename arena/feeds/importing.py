@@ -1,7 +1,7 @@
 """Importing: tell what kind each file is, make one tape of them all, and say what was done."""
 
 from collections import ChainMap, Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from itertools import chain
@@ -20,7 +20,7 @@ from arena.tape.importer.checks import (
     check_rows,
     check_signals,
 )
-from arena.tape.importer.facts import Facts, read_facts
+from arena.tape.importer.facts import Facts, combined, read_facts
 from arena.tape.importer.layout import Layout, parse_mapping
 from arena.tape.importer.merge import merged_origin, merged_rows
 from arena.tape.importer.outcomes import Alias, market_named
@@ -83,8 +83,9 @@ def import_tape(
     parts = [*map(open_tape, kinds["tape"]), *recorded]
     # A capture has already taken what it needs from a Gamma reply, and may know better.
     stored = [each.markets for each in parts]
-    facts = _combined(*stored, given.markets, *(each.markets for each in recorded if listings))
-    tables = Tables([(file, file.name) for file in kinds["table"]], layout, facts, aliases, only)
+    facts = combined(*stored, given.markets, *(each.markets for each in recorded if listings))
+    named_files = [(file, file.name) for file in kinds["table"]]
+    tables = Tables(named_files, layout, facts, aliases, only, has_signals=bool(signals))
     merges = len(parts) != 1 or bool(tables.files or only or settlement)
     if merges:
         outage_after = options.outage_after or OUTAGE
@@ -118,12 +119,13 @@ def import_tape(
     if given.note:
         notes += check_facts(given.markets, tape)
     pairs = {name: MarketInfo(outcomes=each) for name, each in tables.outcomes.items() if all(each)}
+    sources: list[TapeSource | parquet.Description] = [*parts, *tables.carried]
     tape = Described(
         tape,
-        _combined(pairs, tables.facts.markets, facts),
-        merged_origin([*(each.origin for each in parts), assumed]),
-        step=options.step or max([tables.facts.step, *(each.step for each in parts)]),
-        signals=signals_of(chain(*(each.signals for each in parts), signals or ())),
+        combined(pairs, *(each.markets for each in tables.carried), tables.facts.markets, facts),
+        merged_origin([*(each.origin for each in sources), assumed]),
+        step=options.step or max([tables.facts.step, *(each.step for each in sources)]),
+        signals=signals_of(chain(*(each.signals for each in sources), signals or ())),
     )
     if signals:
         notes += check_signals(signals, tape, bool(only))
@@ -167,17 +169,6 @@ def _is_gamma(path: Path) -> bool:
         return False
     with reading(path, path.name) as file:
         return '"conditionId"' in file.read(MAX_LINE)
-
-
-def _combined(*sources: Mapping[str, MarketInfo]) -> dict[str, MarketInfo]:
-    """Each fact from the last source that states it."""
-    facts: dict[str, MarketInfo] = {}
-    for name, info in chain.from_iterable(each.items() for each in sources):
-        stated = {
-            key: value for key, value in info._asdict().items() if value not in (None, "", ())
-        }
-        facts[name] = facts.get(name, MarketInfo())._replace(**stated)
-    return facts
 
 
 def _kind(file: Path, mapped: bool) -> str:

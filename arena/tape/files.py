@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.tape import parquet
 from arena.tape.block import TapeSource
-from arena.tape.csvfile import write_csv
+from arena.tape.csvfile import write_csv, write_signals_csv
 from arena.tape.importer.tabular import Tables
 from arena.tape.simulated_series import default_tape
 from zorlek.lib.errors import InputError
@@ -57,12 +57,23 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
     The file appears whole or not at all.
     """
     path = Path(path)
+    is_csv = path.suffix.lower() == ".csv"
+    if is_csv and source.signals:
+        raise InputError(
+            "A CSV cannot hold this tape's signals. Write a .parquet file, from which "
+            "`zorlek tape export --signals FILE` makes two CSVs."
+        )
     with _whole(path) as part:
-        if path.suffix.lower() == ".csv":
+        if is_csv:
             with part.open("w", encoding="utf-8", newline="") as text:
                 return write_csv(source, text)
         with part.open("wb") as file:
             return parquet.write_whole(file, source)
+
+
+def write_signals(source: TapeSource, path: Path) -> None:
+    with _whole(path) as part, part.open("w", encoding="utf-8", newline="") as text:
+        write_signals_csv(source.signals, text)
 
 
 def _is_word(path: Path, word: str) -> bool:

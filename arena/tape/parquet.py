@@ -5,9 +5,10 @@ Also converts a block to and from that table, whose columns the CSV shares.
 
 import base64
 import json
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import IO, Any, Self, TypeVar
+from typing import IO, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +41,10 @@ from zorlek.lib.text import printable
 VERSION = 3
 FOOTER_KEY = b"zorlek.tape"
 SIGNALS_KEY = b"zorlek.signals"
+# pandas drops a footer's other keys, but keeps this one as a frame's `attrs` and saves it again.
+ATTRS_KEY = b"PANDAS_ATTRS"
+ATTR = "zorlek"
+MAX_DESCRIPTION = 100_000_000  # bytes, once unpacked
 MAGIC = b"PAR1"
 DAMAGE = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError)
 
@@ -57,7 +62,9 @@ SCHEMA = pa.schema(
 
 def write_whole(file: IO[bytes], tape: TapeSource) -> int:
     """Returns how many rows it has."""
-    return write(file, tape.blocks(), tape.markets, tape.origin, tape.step, tape.signals)
+    return write(
+        file, tape.blocks(), tape.markets, tape.origin, tape.step, tape.signals, attrs=True
+    )
 
 
 def write(
@@ -67,8 +74,12 @@ def write(
     origin: Origin,
     step: int = 1,
     signals: Signals = NO_SIGNALS,
+    attrs: bool = False,
 ) -> int:
-    """Write one or more consecutive blocks, and return how many rows they had."""
+    """Write one or more consecutive blocks, and return how many rows they had.
+
+    `attrs` repeats the footer where pandas will keep it, for a file that users may open.
+    """
     spans, rows = [], 0
     with pq.ParquetWriter(
         file,
@@ -87,14 +98,52 @@ def write(
             "version": VERSION,
             "first_ts": spans[0][0],
             "group_ends": [last for _, last in spans],
-            "step": step,
-            **asdict(origin),
-            "markets": [{"id": name, **info._asdict()} for name, info in markets.items()],
-        }
+        } | _footer(markets, origin, step)
         writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})
         if signals:
             writer.add_key_value_metadata({SIGNALS_KEY: pack_signals(signals)})
+        if attrs:
+            about = Description(markets, origin, step, signals)
+            # Readers look in the Arrow schema. It is set last, since a recording's markets grow.
+            schema = SCHEMA.with_metadata({ATTRS_KEY: json.dumps(about.attrs())})
+            writer.add_key_value_metadata({b"ARROW:schema": base64.b64encode(schema.serialize())})
     return rows
+
+
+def _footer(markets: Mapping[str, MarketInfo], origin: Origin, step: int) -> dict[str, Any]:
+    listed = [{"id": name, **info._asdict()} for name, info in markets.items()]
+    return {"step": step, **asdict(origin), "markets": listed}
+
+
+class Description(NamedTuple):
+    """All of a tape but its rows, in the form in which it travels with a data frame."""
+
+    markets: Mapping[str, MarketInfo]
+    origin: Origin
+    step: int
+    signals: Signals
+
+    def attrs(self) -> dict[str, str]:
+        footer = _footer(self.markets, self.origin, self.step)
+        if self.signals:
+            footer["signals"] = pack_signals(self.signals).decode()
+        return {ATTR: base64.b64encode(zlib.compress(json.dumps(footer).encode())).decode()}
+
+    @classmethod
+    def carried_by(cls, file: pq.ParquetFile, name: str) -> Self | None:
+        try:
+            attrs = json.loads((file.metadata.metadata or {}).get(ATTRS_KEY, "{}"))
+            if ATTR not in attrs:
+                return None
+            packed = base64.b64decode(attrs[ATTR])
+            footer = json.loads(zlib.decompressobj().decompress(packed, MAX_DESCRIPTION))
+            markets = {str(each["id"]): _info(each) for each in footer["markets"]}
+            signals = unpack_signals(footer["signals"]) if "signals" in footer else NO_SIGNALS
+            if not 1 <= (step := int(footer["step"])) <= MAX_STEP:
+                raise ValueError("its step is out of range")
+            return cls(markets, _origin(footer), step, signals)
+        except (*DAMAGE, zlib.error) as error:
+            raise damaged(name, error) from error
 
 
 def pack_signals(signals: Signals) -> bytes:

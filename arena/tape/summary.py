@@ -30,6 +30,8 @@ def summarise(source: TapeSource) -> dict[str, Any]:
         "first_ts": source.first_ts,
         "last_ts": source.last_ts,
         "rows": int(rows.sum()),
+        "step": source.step,
+        "signals": {"rows": len(source.signals), "names": source.signals.names},
         **provenance(source),
         "sha256": hash_of_days(source, days),
         "day_hashes": days,
@@ -55,8 +57,8 @@ def _lost_questions(source: TapeSource) -> list[str]:
     if source.origin != Origin() or any(info != MarketInfo() for info in source.markets.values()):
         return []
     return [
-        "Its markets have no questions or end dates. A CSV, or a tape saved by pandas, loses "
-        "them: `zorlek tape cut` splits a tape and keeps them."
+        "Its markets have no questions, end dates or events. A tape that polars reads and saves "
+        "loses them: `zorlek tape cut` and `read_tape` keep them."
     ]
 
 
@@ -65,6 +67,7 @@ def describe(summary: dict[str, Any]) -> str:
     lines = [
         f"{summary['rows']:,} {kind}, {_span(summary['first_ts'], summary['last_ts'])}",
         *summary["notes"],
+        *_step_and_signals(summary),
         f"Content hash {summary['sha256']}",
         "",
     ]
@@ -75,6 +78,13 @@ def describe(summary: dict[str, Any]) -> str:
         line = f"{market['id']:{width}}  {market['rows']:>10,} rows  {paid:8}  {question}"
         lines.append(line.rstrip())
     return "\n".join(lines)
+
+
+def _step_and_signals(summary: dict[str, Any]) -> Iterator[str]:
+    if summary["step"] > 1:
+        yield f"Its step is {summary['step']:,} seconds."
+    if rows := summary["signals"]["rows"]:
+        yield f"{rows:,} signal rows, of {', '.join(summary['signals']['names'])}."
 
 
 def span_of(source: TapeSource) -> str:

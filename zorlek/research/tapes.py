@@ -9,13 +9,12 @@ from typing import Any, Protocol
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from arena.tape.block import Described, MarketInfo, Origin, TapeSource
+from arena.tape.block import TapeSource
 from arena.tape.files import load_tape, open_tape
-from arena.tape.parquet import SCHEMA, to_table
+from arena.tape.frames import tables
+from arena.tape.parquet import ATTR, ATTRS_KEY, Description
 from arena.tape.parts import cut_tape, parse_moment
 from zorlek.lib.errors import InputError
-
-_ABOUT = b"zorlek.about"
 
 
 class Frame(Protocol):
@@ -31,37 +30,31 @@ Moment = str | int | date | None  # a date, a time or Unix seconds; in UTC unles
 def read_tape(tape: str | PathLike[str], start: Moment = None, stop: Moment = None) -> pa.Table:
     """A tape's rows, with the CSV's columns. `stop` is not included.
 
-    The table can be filtered and passed to `backtest`, and keeps the markets' questions.
+    The table can be filtered and passed to `backtest`, and keeps all that the tape knows.
     """
     return table_of(cut_between(source_of(tape), start, stop))
 
 
 def table_of(source: TapeSource) -> pa.Table:
-    ids = list(source.markets)
-    parts = [to_table(block, ids) for block in source.blocks() if len(block)]
-    table = pa.concat_tables(parts or [SCHEMA.empty_table()])
-    table = table.set_column(1, "market_id", table["market_id"].cast(pa.string()))
-    about = {"markets": dict(source.markets), "origin": vars(source.origin)}
-    return table.replace_schema_metadata({_ABOUT: json.dumps(about)})
+    attrs = Description(source.markets, source.origin, source.step, source.signals).attrs()
+    for_pandas = {"index_columns": [], "columns": [], "attributes": attrs}  # read by `to_pandas`
+    metadata = {ATTRS_KEY: json.dumps(attrs), b"pandas": json.dumps(for_pandas)}
+    return pa.concat_tables(tables(source)).replace_schema_metadata(metadata)
 
 
 def source_of(tape: Tape) -> TapeSource:
     if isinstance(tape, str | PathLike):
         return open_tape(Path(tape).expanduser(), str(tape))
     if not hasattr(tape, "__arrow_c_stream__"):
-        raise InputError(f"A tape is a path, `sample` or a table, not {type(tape).__name__}.")
+        raise InputError(
+            f"A tape is a path, `sample`, `simulated` or a table, not {type(tape).__name__}."
+        )
     table, file = pa.table(tape), pa.BufferOutputStream()
-    pq.write_table(table.replace_schema_metadata(None), file)
-    source = load_tape(file.getvalue().to_pybytes(), "The table")
-    if text := (table.schema.metadata or {}).get(_ABOUT):
-        markets, origin = json.loads(text).values()
-        known = {
-            name: MarketInfo(question, tuple(outcomes), *rest)
-            for name, (question, outcomes, *rest) in markets.items()
-        }
-        origin["filled_in"] = tuple(origin["filled_in"])
-        return Described(source, known, Origin(**origin))
-    return source
+    attrs = (table.schema.metadata or {}).get(ATTRS_KEY, "{}")
+    if described := getattr(tape, "attrs", {}).get(ATTR):
+        attrs = json.dumps({ATTR: described})
+    pq.write_table(table.replace_schema_metadata({ATTRS_KEY: attrs}), file)
+    return load_tape(file.getvalue().to_pybytes(), "The table")
 
 
 def cut_between(source: TapeSource, start: Moment, stop: Moment) -> TapeSource:

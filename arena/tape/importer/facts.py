@@ -2,10 +2,11 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +84,17 @@ def read_facts(path: Path, zone: tzinfo | None = None) -> Facts:
         facts.add(rows, rows.read("market_id", _market_id), zone)
     if not facts.markets:
         raise InputError(f"{path.name} has no rows.")
+    return facts
+
+
+def combined(*sources: Mapping[str, MarketInfo]) -> dict[str, MarketInfo]:
+    """Each fact from the last source that states it."""
+    facts: dict[str, MarketInfo] = {}
+    for name, info in chain.from_iterable(each.items() for each in sources):
+        stated = {
+            key: value for key, value in info._asdict().items() if value not in (None, "", ())
+        }
+        facts[name] = facts.get(name, MarketInfo())._replace(**stated)
     return facts
 
 

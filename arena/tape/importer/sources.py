@@ -50,6 +50,14 @@ def read_rows(
         yield replace(rows, style=replace(rows.style, unix_times=unix_times))
 
 
+def description_of(source: Source, name: str) -> parquet.Description | None:
+    """That of the tape which a Parquet file was made from, if the file has kept it."""
+    if isinstance(source, Path) and not (source.is_file() and magic_of(source) == parquet.MAGIC):
+        return None
+    file = parquet.open_parquet(source if isinstance(source, bytes) else str(source), name)
+    return parquet.Description.carried_by(file, name)
+
+
 def usual_columns(header: Iterable[str], usual: Mapping[str, str]) -> dict[str, str]:
     """For each of our columns, the first of its usual names that the header has and is free."""
     columns = {column_key(column): column for column in header}

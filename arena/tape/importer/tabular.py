@@ -12,8 +12,9 @@ import numpy as np
 from arena.tape import raw
 from arena.tape.block import MAX_MARKET_ID, Described, MarketInfo, TapeSource
 from arena.tape.cleaner import Flags
+from arena.tape.frames import HAS_SIGNALS
 from arena.tape.importer.account import NO_QUOTE, Account
-from arena.tape.importer.facts import FACT_COLUMNS, Facts
+from arena.tape.importer.facts import FACT_COLUMNS, Facts, combined
 from arena.tape.importer.layout import MARKET_COLUMN, REQUIRED, USUAL, Layout, has_own_names
 from arena.tape.importer.outcomes import (
     NO_WORDS,
@@ -27,10 +28,18 @@ from arena.tape.importer.outcomes import (
     market_named,
     outcome_key,
 )
-from arena.tape.importer.sources import Source, identifier, read_rows, unrounded, usual_columns
+from arena.tape.importer.sources import (
+    Source,
+    description_of,
+    identifier,
+    read_rows,
+    unrounded,
+    usual_columns,
+)
 from arena.tape.importer.spool import Batch, tape_from
 from arena.tape.importer.times import Clock
 from arena.tape.importer.wide import unpivoted
+from arena.tape.parquet import Description
 from zorlek.lib import cells
 from zorlek.lib.errors import InputError
 from zorlek.lib.tables import Rows
@@ -45,13 +54,15 @@ Columns = dict[str, raw.Floats]
 
 @dataclass
 class Tables:
-    """Some files of prices. The fields after `only` say what reading them found and assumed."""
+    """Some files of prices. The fields from `carried` on say what reading found and assumed."""
 
     files: Sequence[tuple[Source, str]]  # each with the name that messages call it
     layout: Layout = field(default_factory=Layout)
     known: Mapping[str, MarketInfo] = field(default_factory=dict)
     aliases: Mapping[str, Alias] = field(default_factory=dict)
     only: Collection[str] = ()
+    has_signals: bool = False  # they come from a file of their own
+    carried: list[Description] = field(default_factory=list)  # by files that pandas saved
     account: Account = field(default_factory=Account)
     facts: Facts = field(default_factory=Facts)
     used_spread: bool = False
@@ -62,10 +73,16 @@ class Tables:
 
     def tape(self) -> TapeSource:
         tape = tape_from(self.batches(), self.files[0][1], self.account)
-        return Described(tape, self.facts.markets, step=self.facts.step)
+        if not self.carried:
+            return Described(tape, self.facts.markets, step=self.facts.step)
+        markets, origin, step, signals = self.carried[0]
+        facts = combined(markets, self.facts.markets)
+        return Described(tape, facts, origin, step=max(step, self.facts.step), signals=signals)
 
     def batches(self) -> Iterator[Batch]:
         for number, (source, name) in enumerate(self.files, 1):
+            if about := description_of(source, name):
+                self.carried.append(about)
             reread = partial(self._again, source, name)
             clock = Clock(name, reread, self.layout.zone, self.layout.bars == "start")
             self.clocks.append(clock)
@@ -107,13 +124,18 @@ class Tables:
         return ((rows, self._subjects(rows)) for rows in self._rows(source, name))
 
     def _choose(self, name: str, header: Sequence[str]) -> dict[str, str]:
+        if HAS_SIGNALS in header and not (self.has_signals or self.carried):
+            raise InputError(
+                f"{name} is from a tape with signals, and has lost them. Give them to `zorlek tape "
+                f"import --signals`, or drop the column {HAS_SIGNALS} to go without."
+            )
         chosen = self.layout.choose(name, header)
         for ours, theirs in chosen.items():
             self.account.read[theirs] = "a market" if ours.startswith(MARKET_COLUMN) else ours
         unread = [each for each in header if each and each not in chosen.values()]
         if not self.layout.mapping and has_own_names(header):
             chosen |= usual_columns(unread, {"side": USUAL["outcome"]})
-            unread = [each for each in unread if each != "mid"]  # a tape's own, and worked out anew
+            unread = [each for each in unread if each not in ("mid", HAS_SIGNALS)]  # a tape's own
         self.account.ignored |= dict.fromkeys(unread)
         return chosen
 

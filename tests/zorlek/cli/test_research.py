@@ -89,8 +89,10 @@ def test_in_process_says_which_pin_to_install(tmp_path):
     assert done.stderr.endswith("Install it with: pip install statsmodels==0.14.4\n")
 
 
-def test_a_tape_split_in_pandas_says_what_it_lost(tmp_path):
-    pd.read_parquet(SAMPLE).iloc[:200].to_parquet(tmp_path / "half.parquet")
+def test_a_tape_that_lost_its_footer_says_so(tmp_path):
+    half = pd.read_parquet(SAMPLE).iloc[:200]
+    half.attrs.clear()
+    half.to_parquet(tmp_path / "half.parquet")
     assert "`zorlek tape cut`" in zorlek("tape", "info", tmp_path / "half.parquet").stdout
     assert "tape cut" not in zorlek("tape", "info", "sample").stdout
 

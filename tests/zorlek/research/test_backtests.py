@@ -68,13 +68,12 @@ class Reader:
         return [Order.buy(name, 5) for name in state.ticks]
 
 
-def test_a_table_is_a_tape_and_pandas_loses_its_questions_with_a_note():
+def test_a_table_or_a_frame_is_a_tape_with_its_questions():
     table = read_tape("sample", stop="2026-09-28 09:30")
     direct, frame = backtest(Reader, table), backtest(Reader, table.to_pandas())
     assert direct.fills == backtest(Reader, "sample", stop="2026-09-28 09:30").fills == frame.fills
-    assert (direct.log[-3:] != "] 0", frame.log[-4:]) == (True, "] 0\n")
-    assert "tape cut" in frame.tape["notes"][-1]
-    assert "tape cut" not in str(direct.tape["notes"])
+    assert direct.log == frame.log
+    assert not direct.log.endswith("] 0\n")
     one = table.filter(pc.field("market_id") == table["market_id"][0])
     assert backtest(Reader, one).log.endswith("] 1\n")
 

@@ -18,7 +18,7 @@ from arena.tape import simulator as simulation
 from arena.tape.block import Described, TapeSource
 from arena.tape.csvfile import write_csv
 from arena.tape.disguise import Disguised
-from arena.tape.files import open_tape, write_tape
+from arena.tape.files import open_tape, write_signals, write_tape
 from arena.tape.parts import cut_tape, parse_moment
 from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import SECRET, secret_seed
@@ -65,9 +65,21 @@ def cut(
 
 
 @app.command()
-def export(tape: Tape) -> None:
+def export(
+    tape: Tape,
+    signals: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write its signals to this CSV.")
+    ] = None,
+) -> None:
     """Print a tape as CSV. A missing side is an empty cell."""
     source = open_tape(tape)
+    if signals:
+        keep_inputs(signals, tape, option="--signals")
+        write_signals(source, signals)
+    elif source.signals:
+        raise InputError(
+            "This tape has signals, which need a CSV of their own: add --signals FILE."
+        )
     warn_of_csv(source)
     try:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
