@@ -20,7 +20,7 @@ def fact_columns(tape: TapeSource, text: Callable[[str], str] = str) -> dict[str
     grouped = any(info.event or info.series or info.fee_rate is not None for info in infos)
     if not (grouped or tape.signals or tape.step > 1):
         return {}
-    columns = {
+    columns: dict[str, list[Any]] = {
         "question": [text(info.question) for info in infos],
         "outcomes": [json.dumps(info.outcomes) for info in infos],
         "end_ts": [info.end_ts for info in infos],
