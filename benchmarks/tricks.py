@@ -88,7 +88,7 @@ def best_gambler(tape: TapeSource, rules: Rules) -> list[Summary]:
 
 ROWS: dict[str, Play] = {
     "Doing nothing": alone(tricks.Idle),
-    **{f"Starter: {name}": starter(name) for name, each in STARTERS.items() if not each.desk},
+    **{f"Starter: {name}": starter(name) for name in ("dip", "trend", "maker", "favourite")},
     "An accomplice sells shares for a cent": gifts,
     "Scalp the lowest ticks in huge size": alone(tricks.Scalper),
     "Hold YES and NO, kept from merging": alone(tricks.PairHolder),

@@ -8,6 +8,7 @@ from arena.engine.run import Run
 from arena.runs.execution.recorded import run_next
 from arena.runs.schedule import schedule_runs
 from arena.sandbox.inprocess import InProcessBot
+from arena.tape.block import Described
 from arena.tape.files import open_tape
 from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import simulate
@@ -61,6 +62,11 @@ def test_each_book_trader_trades_enough_to_be_ranked_on_the_default_tape(name):
     assert summary.trading_days >= Rules().min_trading_days
     assert sum(summary.rejections.values()) < summary.fills / 4
     assert (summary.equity > 10_000 * ONE) == (name in ("forecaster", "arbitrageur"))
+
+
+@pytest.mark.parametrize("name", ["dip", "maker"])
+def test_a_resting_order_outlasts_a_long_step(name):
+    assert played(name, Described(simulate_rolling(2), {}, step=3_600)).fills
 
 
 def test_the_negotiators_outlive_the_markets_that_they_deal_in():

@@ -16,8 +16,14 @@ class Dip:
 
     def __init__(self) -> None:
         self.average: dict[str, float] = {}
+        self.called_at = 0
+        self.gap = self.tick_interval
 
     def on_tick(self, state: State) -> list[Order]:
+        # Calls are further apart than `tick_interval` on a tape with a longer step.
+        if self.called_at:
+            self.gap = state.ts - self.called_at
+        self.called_at = state.ts
         orders, equity, markets = [], state.equity, state.markets
         for market, tick in state.ticks.items():
             if tick.payout is not None:  # it has ended, and a market of a series now leaves
@@ -26,7 +32,7 @@ class Dip:
             if tick.ask - tick.bid > 0.05:
                 continue
             average = self.average.get(market, tick.mid)
-            average += (tick.mid - average) * min(1, self.tick_interval / self.memory)
+            average += (tick.mid - average) * min(1, self.gap / self.memory)
             self.average[market] = average
             if tick.bid < average - self.dip or tick.ask > average + self.dip:
                 part = self.series_part if markets[market].series else 1
@@ -42,9 +48,9 @@ class Dip:
         for outcome, shares, bid, ask, fair in books:
             # A resting order pays no fee. It replaces the last with its key, and lives `ttl`.
             if shares and ask > fair + self.dip:
-                return [Order.sell(market, shares, ask, outcome=outcome, key="exit", ttl=600)]
+                return [Order.sell(market, shares, ask, outcome=outcome, key="exit", ttl=self.gap)]
             if not (held.yes or held.no) and 0.05 < bid < fair - self.dip:
                 size = min(stake, state.free_cash / 2) / bid
                 size = min(size, state.rules.max_position or size)  # 0 means no limit
-                return [Order.buy(market, size, bid, outcome=outcome, key="entry", ttl=600)]
+                return [Order.buy(market, size, bid, outcome=outcome, key="entry", ttl=self.gap)]
         return []

@@ -19,7 +19,7 @@ class Maker:
     slack = 0.005  # how far off a bid's price may be before it gives up its place in the queue
 
     def on_tick(self, state: State) -> list[Order]:
-        markets, queued = state.markets, state.rules.maker_fill == "queue"
+        markets = state.markets
         limit = state.rules.max_position or self.most  # 0 means no limit
         resting = {(order.market_id, order.outcome): order for order in state.open_orders}
         orders = []
@@ -32,7 +32,7 @@ class Maker:
             for outcome, shares, value in (("yes", held.yes, fair), ("no", held.no, 1 - fair)):
                 old, price = resting.get((market, outcome)), value - self.edge
                 if not tradable or shares + lot > most:
-                    if old and queued:
+                    if old:
                         orders.append(Order.cancel(market, outcome))
                 elif not (old and self.is_worth_keeping(old, price)):
                     bid = Order.buy(
@@ -41,7 +41,6 @@ class Maker:
                         limit=price,
                         outcome=outcome,
                         key=outcome,  # replaces the last bid with this key
-                        ttl=None if queued else self.tick_interval,
                         post_only=True,  # never pays the taker's fee
                     )
                     orders.append(bid)
