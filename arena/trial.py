@@ -108,8 +108,8 @@ def try_loaded(package: Package, lock: str, rules: Rules, rolling: bool) -> Verd
     verdict = _run_twice(package, lock, rules, rolling)
     return replace(
         verdict,
-        problems=[_with_its_message(sentence, verdict.log) for sentence in verdict.problems],
-        warnings=[_with_its_message(sentence, verdict.log) for sentence in verdict.warnings],
+        problems=[with_its_message(sentence, verdict.log) for sentence in verdict.problems],
+        warnings=[with_its_message(sentence, verdict.log) for sentence in verdict.warnings],
         lock=lock,
     )
 
@@ -179,7 +179,7 @@ def _play(run: Run, pace: int) -> None:
         run.advance(run.ts + pace)
 
 
-def _with_its_message(sentence: str, log: str) -> str:
+def with_its_message(sentence: str, log: str) -> str:
     """Add what the exception said. Only the team reads a verdict, and the trial tape is public."""
     if raised := re.search(r"The bot raised (\w+)(?: at .*, line (\d+))?\.", sentence):
         place = log.find(f", line {raised[2]}, in ") if raised[2] else 0

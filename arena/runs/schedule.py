@@ -86,14 +86,14 @@ def _give_feedback(season: Season, tape: Tape, now: datetime) -> None:
     accepted = Version.objects.filter(
         entry__in=season.entries.current(), status=Version.Status.ACCEPTED
     )
-    seed = _public_seed(season, Stage.FEEDBACK)
+    seed = public_seed(season, Stage.FEEDBACK)
     for version in accepted.exclude(runs__tape=tape).only("entry").order_by("received_at", "pk"):
         Run.objects.create(
             entry_id=version.entry_id, version=version, tape=tape, seed=seed, created_at=now
         )
 
 
-def _public_seed(season: Season, stage: Stage) -> int:
+def public_seed(season: Season, stage: Stage) -> int:
     """Not the season's seed, which stays secret until the close."""
     return int.from_bytes(hashlib.sha256(f"{stage}:{season.slug}".encode()).digest()[:7])
 
@@ -104,7 +104,7 @@ def _start_shakedown(season: Season, tape: Tape, now: datetime, up_until: dateti
     first_tries = entries.filter(failed_shakedown_at=None)
     if has_desk and first_tries.filter(pending=True).exists():  # type: ignore[misc]
         return
-    seed = _public_seed(season, Stage.SHAKEDOWN)
+    seed = public_seed(season, Stage.SHAKEDOWN)
     for entry in entries.filter(pending=False).exclude(active_version=None):  # type: ignore[misc]
         desk = SEASON_DESK if has_desk else None
         if has_desk and entry.failed_shakedown_at:

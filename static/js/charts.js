@@ -109,6 +109,7 @@
   }
 
   drawAll(false);
+  document.addEventListener("chartsadded", () => drawAll(false));
   document.addEventListener("htmx:afterSwap", () => drawAll(false));
   // A refresh would undo a zoom, so it waits until the visitor has zoomed out again.
   document.addEventListener("htmx:beforeRequest", (event) => {

@@ -58,7 +58,8 @@ class PartialPackage:
         self.problems += faults if self.entry or not broken else []
         self.pins: dict[str, str] = {}
         self.required: set[str] = set()
-        if path := self._requirements_file():
+        self.requirements_file = self._requirements_file()
+        if path := self.requirements_file:
             self.pins, self.required, wrong, notes = requirements.read_pins(path, self.files[path])
             self.problems += wrong
             self.notes += notes

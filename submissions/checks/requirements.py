@@ -27,6 +27,16 @@ ALLOWED = {
     "pydantic": "pydantic",
     "orjson": "orjson",
 }
+# The releases that the editor pins. They install together.
+SUGGESTED = {
+    "numpy": "2.2.6",
+    "pandas": "2.2.3",
+    "scipy": "1.15.3",
+    "scikit-learn": "1.6.1",
+    "statsmodels": "0.14.4",
+    "pydantic": "2.11.7",
+    "orjson": "3.10.18",
+}
 
 # What any release for Python 3.11 depends on, on any system that a `pip freeze` may come from.
 DEPENDENCIES = {

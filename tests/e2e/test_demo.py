@@ -56,7 +56,7 @@ def sign_up_and_upload(page, folder):
     for field, text in (("username", "new"), ("email", "new@example.org"), ("password1", "x7" * 8)):
         page.locator(f"[name={field}]").fill(text)
     page.get_by_role("button", name="Sign up").click()
-    page.goto("/seasons/practice/submit/")
+    page.goto("/seasons/practice/submit/?upload")
     page.get_by_label("Bot name").fill("Newcomer")
     page.get_by_label("Your bot").set_input_files(folder / "bot.zip")
     page.get_by_label("I am 18 or over").check()

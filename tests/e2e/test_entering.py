@@ -20,6 +20,7 @@ def choose(page, name, data):
 
 
 def enter(page, name, data):
+    page.get_by_role("link", name="Upload a file", exact=True).click()
     page.get_by_label("Bot name").fill("Rebound")
     choose(page, name, data)
     page.get_by_label("18 or over").check()

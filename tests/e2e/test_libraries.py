@@ -7,6 +7,7 @@ import pytest
 from arena.runs.journals import journal_of
 from arena.sandbox import runtimes
 from submissions.checks.package import load
+from submissions.checks.requirements import SUGGESTED
 from submissions.checks.zips import zip_files
 from submissions.models import Version
 from tests.arena.runs import support
@@ -16,15 +17,6 @@ from tests.arena.sandbox.test_in_process import ORDER, both
 from zorlek.lib.errors import PlatformError
 
 BOTS = sorted(Path(__file__).with_name("library_bots").glob("*.py"))
-ALL_PINS = {
-    "numpy": "2.2.6",
-    "orjson": "3.10.18",
-    "pandas": "2.2.3",
-    "pydantic": "2.11.7",
-    "scikit-learn": "1.6.1",
-    "scipy": "1.15.3",
-    "statsmodels": "0.14.4",
-}
 
 MODEL = """
 import numpy as np
@@ -52,7 +44,7 @@ class Bot:
 @pytest.fixture(scope="module")
 def full_lock():
     try:
-        return runtimes.resolve(ALL_PINS)
+        return runtimes.resolve(SUGGESTED)
     except PlatformError as error:
         pytest.skip(f"no package index: {error}")
 

@@ -187,7 +187,7 @@ def test_a_weekend_hackathon_with_a_team_of_three(page, clock, discord, tmp_path
     at(clock, season.window_opens)
 
     become(page, "ada")
-    page.goto("/seasons/weekend/submit/")
+    page.goto("/seasons/weekend/submit/?upload")
     submit(page, buyer(100), "Trio")
     for mate in map(make_user, ("bo", "cy")):
         page.get_by_label("Team mate").fill(mate.username)
@@ -246,7 +246,7 @@ def test_a_forward_season_with_prizes(page, clock, venue, settings):
     season = Season.objects.get()
 
     become(page, "ada")
-    page.goto("/seasons/ahead/submit/")
+    page.goto("/seasons/ahead/submit/?upload")
     submit(page, buyer(100), "Seer")
     at(clock, season.window_closes)
     assert [market.market_id for market in season.markets.all()] == ["rain"]

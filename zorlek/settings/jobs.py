@@ -14,7 +14,7 @@ def _cluster(name: str, workers: int, limit: timedelta) -> dict[str, int]:
     return {"workers": workers, "timeout": timeout, "retry": timeout + 60}
 
 
-# Three queues, so that neither a rush of uploads nor a long replay holds up the boards.
+# Separate queues, so that no upload or long replay holds up the boards, and no try an upload.
 Q_CLUSTER = {
     "name": "short",
     **_cluster("short", 3, timedelta(minutes=5)),
@@ -22,6 +22,8 @@ Q_CLUSTER = {
         "trials": _cluster("trials", _CORES, timedelta(hours=3)),
         # A bot may use half a second for each second of a 90-day tape, and twice that in a replay.
         "long": _cluster("long", _CORES + 1, timedelta(days=100)),
+        # A try is short, but the first to choose a package waits while that is installed.
+        "editor": _cluster("editor", _CORES // 2, timedelta(minutes=30)),
     },
     "orm": "default",
     "broker_class": "zorlek.site.jobs.cluster.AtMostOnce",
@@ -36,6 +38,8 @@ Q_CLUSTER = {
 
 # How long work stays with a worker or host that has stopped answering.
 RUN_LEASE = timedelta(seconds=env.int("ZORLEK_RUN_LEASE_S", 45))
+# A try in the editor stops after this many seconds, and shows how far it got.
+TRY_S = env.float("ZORLEK_TRY_S", 20)
 # A live run takes a checkpoint once this many seconds of replay have built up. 0 is every commit.
 CHECKPOINT_EVERY_S = env.float("ZORLEK_CHECKPOINT_EVERY_S", 2)
 # After a crash, a live bot that takes more seconds than this to replay is built afresh.

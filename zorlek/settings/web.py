@@ -40,6 +40,7 @@ CONTENT_SECURITY_POLICY = {
 
 MAX_REQUEST_BYTES = 2 * 1024 * 1024
 UPLOADS_PER_HOUR = env.int("ZORLEK_UPLOADS_PER_HOUR", 20)
+TRIES_PER_HOUR = env.int("ZORLEK_TRIES_PER_HOUR", 60)
 
 CACHES = {
     # Rate limits must hold across workers and machines.

@@ -1,9 +1,12 @@
 import uuid
 
+from django.conf import settings
 from django.db import models
 
 from arena.models import Run, Tape
 from seasons.models import Season
+from submissions.models import Version
+from zorlek.lib.leases import Leased
 
 
 class RunChart(models.Model):
@@ -111,3 +114,52 @@ class RequestCount(models.Model):
 
     def __str__(self) -> str:
         return f"{self.caller}: {self.count}"
+
+
+class Draft(models.Model):
+    """What a builder has in the editor. Each has their own, so team mates overwrite nothing."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="drafts")
+    season = models.ForeignKey(Season, models.CASCADE, related_name="+")
+    starter = models.CharField(max_length=40, blank=True, help_text="The one that it began as.")
+    base = models.ForeignKey(
+        Version,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The version that it began as, which gives it its other files.",
+    )
+    source = models.TextField(blank=True)
+    packages = models.JSONField(default=list, blank=True, help_text="Names on the allow-list.")
+    revision = models.PositiveIntegerField(default=0, help_text="Counts its changes.")
+    started_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "season"], name="one_draft")]
+
+    def __str__(self) -> str:
+        return f"{self.user}'s draft in {self.season}"
+
+
+class Try(Leased):
+    """A backtest of a draft. It touches no board, and only its builder sees it."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tries")
+    season = models.ForeignKey(Season, models.CASCADE, related_name="+")
+    revision = models.PositiveIntegerField(help_text="The draft's.")
+    package = models.BinaryField(help_text="Emptied once it has run.")
+    created_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True, blank=True)
+    result = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        verbose_name_plural = "tries"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user"], condition=models.Q(finished_at=None), name="one_try_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Try {self.pk}"

@@ -37,6 +37,7 @@ from submissions.models import (
 )
 from zorlek.lib import store
 from zorlek.lib.errors import Refused
+from zorlek.site.models import Draft, Try
 
 ACCOUNT = ("username", "email", "first_name", "last_name", "date_joined", "last_login")
 VERSION = ("sha256", "filename", "note", "received_at", "status", "problems", "warnings", "log")
@@ -86,6 +87,8 @@ KINDS = {
     "invitations": Kind(Invitation, "user", "entry__bot__slug created_at", delete),
     "admissions": Kind(Admission, "user", "season__slug admitted_at extended_until", delete),
     "chain_challenges": Kind(Challenge, "user", "address message created_at used_at", delete),
+    "drafts": Kind(Draft, "user", "season__slug source packages started_at", delete),
+    "tries": Kind(Try, "user", "season__slug created_at result", delete),
     "bots": Kind(Bot, "owner", "name slug description created_at", _anonymise),
     # `delete_account` first leaves open teams, and erases what only this person wrote in uploads.
     "teams": Kind(Member, "user", "season__slug entry__bot__slug seat attested_at", keep),

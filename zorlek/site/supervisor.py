@@ -34,7 +34,7 @@ ASKED_FOR = re.compile(r" WARN (received SIGTERM|stopped: \S+ \(terminated by SI
 
 _PR_SET_PDEATHSIG = 1
 
-CLUSTERS = ("short", "trials", "long")
+CLUSTERS = ("short", "trials", "long", "editor")
 PROGRAMS = ("web", *CLUSTERS, "recorder", "host")
 # Every reload restarts these. The others hold the feed's socket and the live bots.
 RELOADED = ("web", *CLUSTERS)

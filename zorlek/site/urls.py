@@ -3,6 +3,8 @@ from django.urls import path, re_path
 from arena.tape_store import views as tapes
 from zorlek.site.chain import views as chain
 from zorlek.site.dashboard import account, overview, teams, uploads
+from zorlek.site.dashboard import compare as versions
+from zorlek.site.editor import views as editor
 from zorlek.site.markets import views as markets
 from zorlek.site.operations import views as operations
 from zorlek.site.pages import docs, rules, seasons
@@ -18,6 +20,10 @@ urlpatterns = [
     path("seasons/<slug:slug>/compare/", compare.compare, name="compare"),
     path("seasons/<slug:slug>/methodology/", rules.methodology, name="methodology"),
     path("seasons/<slug:slug>/submit/", uploads.submit, name="submit"),
+    path("seasons/<slug:slug>/submit/start/", editor.start, name="editor-start"),
+    path("seasons/<slug:slug>/submit/save/", editor.save, name="editor-save"),
+    path("seasons/<slug:slug>/submit/try/", editor.try_draft, name="editor-try"),
+    path("seasons/<slug:slug>/submit/result/", editor.result, name="editor-result"),
     path("seasons/<slug:slug>/register/", chain.register, name="chain-register"),
     path("seasons/<slug:slug>/register/<slug:nonce>/", chain.sign, name="chain-sign"),
     path("seasons/<slug:slug>/tape.parquet", tapes.download, name="tape-download"),
@@ -36,6 +42,7 @@ urlpatterns = [
     path("dashboard/notices/", overview.notices, name="notices"),
     path("dashboard/notices/read/", overview.read_notices, name="notices-read"),
     path("dashboard/entries/<int:pk>/", overview.entry, name="entry"),
+    path("dashboard/entries/<int:pk>/compare/", versions.compare, name="version-compare"),
     path("dashboard/entries/<int:pk>/invite/", teams.invite, name="team-invite"),
     path("dashboard/entries/<int:pk>/withdraw/", teams.withdraw_invitation, name="team-withdraw"),
     path("dashboard/entries/<int:pk>/leave/", teams.leave, name="team-leave"),

@@ -204,7 +204,14 @@ def test_two_bots_or_two_versions_are_compared(client):
     client.force_login(bull.bot.owner)
     versions = client.get(f"/dashboard/entries/{bull.pk}/").text
     link = html.unescape(re.search(r'id="compare-versions" href="(.*?)"', versions)[1])
+    assert "PnL +570.58 +1,141.16" in text_of(client.get(link))
+    old, new = bull.runs.order_by("pk")
+    link = f"/seasons/season/compare/?run={new.pk}&run={old.pk}"
     assert "PnL +1,141.16 +570.58" in text_of(client.get(link))
+    # The page's own button asks for the same two runs again.
+    chosen = re.findall(r'(?s)<select name="(\w+)".*?value="(\w+)" selected', client.get(link).text)
+    assert chosen == [("run", str(new.pk)), ("run", str(old.pk))]
+    assert "two different bots" in client.get("/seasons/season/compare/?bot=bull&bot=bull").text
     assert "Secret plan" in client.get(link).text
     client.logout()
     assert "Secret plan" not in client.get(link).text

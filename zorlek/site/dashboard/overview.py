@@ -65,7 +65,6 @@ def entry(request: HttpRequest, pk: int) -> HttpResponse:
     versions = entry.versions.select_related("uploaded_by").defer("log", "lock")
     page = Paginator(versions, PER_PAGE).get_page(request.GET.get("page"))
     rows = with_results(entry, page, now)
-    scored = [result.run for _, result in rows if result and result.score is not None]
     members = list(entry.members.select_related("user"))
     team_may_change = entry.season.takes_entries(now)
     invitations = list(entry.invitations.select_related("user")) if team_may_change else []
@@ -77,7 +76,6 @@ def entry(request: HttpRequest, pk: int) -> HttpResponse:
         "progress": Progress(entry, now),
         "versions": page,
         "rows": rows,
-        "comparable": scored[:2] if len(scored) > 1 else [],
         "members": members,
         "invitations": invitations,
         "is_founder": is_founder,

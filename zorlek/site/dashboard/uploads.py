@@ -1,4 +1,4 @@
-"""The form to enter and upload, and each version's page, download and reactivation."""
+"""The Submit page, and each version's page, download and reactivation."""
 
 from datetime import datetime
 from functools import partial
@@ -32,24 +32,31 @@ from zorlek.lib.web import attachment, signed_in
 from zorlek.site.arrival import arrived_at
 from zorlek.site.dashboard.access import own_version, reported
 from zorlek.site.dashboard.results import with_results
+from zorlek.site.editor import drafts
+from zorlek.site.editor.views import editor_context
 from zorlek.site.jobs import dispatch
 from zorlek.site.pages.joining import refusal_of
 
 STORE_FAILED = "We could not store the file, which is our fault. Please send it again."
 
 
-class UploadForm(forms.Form):
-    package = forms.FileField(
-        label="Your bot",
-        help_text="A zip of up to 1 MB, or a single .py file.",
-        widget=forms.FileInput({"accept": ".zip,.py", "data-max-bytes": MAX_ZIP_BYTES}),
-    )
+class VersionForm(forms.Form):
     note = forms.CharField(
         label="Note (optional)",
         required=False,
         max_length=uploads.NOTE_LENGTH,
         help_text="What changed. Only your team sees it.",
     )
+
+
+class UploadForm(VersionForm):
+    package = forms.FileField(
+        label="Your bot",
+        help_text="A zip of up to 1 MB, or a single .py file.",
+        widget=forms.FileInput({"accept": ".zip,.py", "data-max-bytes": MAX_ZIP_BYTES}),
+    )
+
+    field_order = ["package", "note"]
 
     def clean_package(self) -> bytes:
         file: UploadedFile = self.cleaned_data["package"]
@@ -61,7 +68,17 @@ class FirstUploadForm(EntryForm, UploadForm):
     field_order = ["name", "package", "note"]
 
 
+class SubmitDraftForm(VersionForm):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+    seen = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class FirstDraftForm(EntryForm, SubmitDraftForm):
+    field_order = ["name", "note"]
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
 def submit(request: HttpRequest, slug: str) -> HttpResponse:
     season = season_by_link(slug)
     if season.traits.on_chain:
@@ -69,8 +86,10 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     if entries.may_enter(season, request.user, timezone.now()) and refusal_of(season, request):
         return redirect("join", slug)
     entry = entries.entry_of(season, request.user)
-    kind = UploadForm if entry else partial(FirstUploadForm, season=season)
     posted = request.method == "POST" and request.user.is_authenticated
+    in_editor = "revision" in request.POST if posted else "upload" not in request.GET
+    later, first = (SubmitDraftForm, FirstDraftForm) if in_editor else (UploadForm, FirstUploadForm)
+    kind = later if entry else partial(first, season=season)
     form = kind(request.POST, request.FILES) if posted else kind()
     now = arrived_at(request)
     if form.is_valid():
@@ -96,18 +115,25 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         "allowed": list(ALLOWED),
         "starters": [s for s in STARTERS.values() if season.traits.has_desk or not s.desk],
     }
+    if in_editor and context["is_open"] and request.user.is_authenticated:
+        context |= editor_context(signed_in(request), season, now)
     return render(request, "pages/submit.html", context)
 
 
 @transaction.atomic
 def _receive(
-    season: Season, entry: Entry | None, user: User, form: UploadForm, now: datetime
+    season: Season, entry: Entry | None, user: User, form: VersionForm, now: datetime
 ) -> Version:
     """A refused first upload leaves no empty entry behind."""
     entry = entry or entries.enter(season, user, form.cleaned_data["name"], now, attested=True)
-    data, note = form.cleaned_data["package"], form.cleaned_data["note"]
+    given = form.cleaned_data
+    if isinstance(form, SubmitDraftForm):
+        draft = drafts.draft_of(user, season, now)
+        return drafts.submit(draft, entry, given["revision"], given["seen"], given["note"], now)
     filename = form.files["package"].name or ""  # type: ignore[union-attr]
-    return uploads.receive(entry, user, data, now, filename=filename, note=note)
+    return uploads.receive(
+        entry, user, given["package"], now, filename=filename, note=given["note"]
+    )
 
 
 @require_safe

@@ -1,4 +1,4 @@
-"""Handing trials, recorded runs, shakedown replays and tape fetches to the clusters.
+"""Handing trials, tries, recorded runs, shakedown replays and tape fetches to the clusters.
 
 A task names no row: it takes whatever has waited longest. So a lost task loses no work, and a
 doubled one finds nothing to do.
@@ -19,6 +19,7 @@ from arena.runs.schedule import schedule_runs
 from ratings.jobs import refresh_season
 from seasons.models import Season
 from submissions.models import Version
+from zorlek.site.editor import tries
 from zorlek.site.operations.outages import last_up
 
 AT_ONCE = 8
@@ -29,6 +30,10 @@ def version_received(version: Version) -> None:
     transaction.on_commit(lambda: _enqueue(try_upload, "trials"), robust=True)
 
 
+def try_requested() -> None:
+    transaction.on_commit(lambda: _enqueue(run_try, "editor"), robust=True)
+
+
 def start_due_work(now: datetime | None = None) -> None:
     schedule_runs(now, last_up())
     _top_up()
@@ -37,6 +42,10 @@ def start_due_work(now: datetime | None = None) -> None:
 def try_upload() -> None:
     if versions.try_next():
         _top_up()
+
+
+def run_try() -> None:
+    tries.run_next()
 
 
 def run_or_replay() -> None:
@@ -61,6 +70,7 @@ def _top_up() -> None:
     for task, cluster, due in (
         (try_upload, "trials", queue.versions(now).count()),
         (run_or_replay, "long", long_work),
+        (run_try, "editor", tries.waiting(now).count()),
         (fetch_next, "long", due_fetches(now).count()),
     ):
         waiting = sum(row.group() == task.__name__ for row in OrmQ.objects.filter(key=cluster))

@@ -9,13 +9,14 @@ from django.utils import timezone
 from django_q.models import Failure, Schedule
 
 from seasons.rules import MINUTE
-from zorlek.site.models import RequestCount
+from zorlek.site.models import RequestCount, Try
 
 HOURLY = 60
 DAILY = 24 * 60
 PREFIX = "Zorlek: "
 
 KEEP_FAILURES = timedelta(days=14)
+KEEP_TRIES = timedelta(days=1)
 
 
 class Job(NamedTuple):
@@ -75,8 +76,9 @@ def skip_missed_turns(now: datetime) -> None:
 
 
 def tidy_up(now: datetime | None = None) -> None:
-    """Drop what would otherwise grow for ever: sessions, request counts and failures' reports."""
+    """Drop what would grow for ever: sessions, request counts, tries and failures' reports."""
     now = now or timezone.now()
     call_command("clearsessions")
     RequestCount.objects.filter(minute__lt=now.timestamp() // MINUTE).delete()
+    Try.objects.filter(created_at__lt=now - KEEP_TRIES).delete()
     Failure.objects.filter(stopped__lt=now - KEEP_FAILURES).delete()

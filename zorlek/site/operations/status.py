@@ -29,7 +29,12 @@ FAULTY = STATES[:2]
 
 STALE_S = 120
 
-PURPOSES = {"short": "Boards and mail", "trials": "Trial runs", "long": "Recorded runs and replays"}
+PURPOSES = {
+    "short": "Boards and mail",
+    "trials": "Trial runs",
+    "long": "Recorded runs and replays",
+    "editor": "Tries in the editor",
+}
 LONG_WAIT = timedelta(minutes=30)
 STALLED = timedelta(minutes=5)
 RECENT = timedelta(hours=4)

@@ -21,6 +21,7 @@ from zorlek.lib.resources import DOCS_DIR
 CHAPTERS = {
     "Build a bot": [
         "first-bot",
+        "editor",
         "sdk",
         "research",
         "trading",

@@ -17,6 +17,7 @@ from arena.tape_store.chunks import StoredTape
 from ratings import standings
 from ratings.models import Board, Standing
 from ratings.scoring.composite import Score, score
+from seasons.models import Stage
 from seasons.rules import ONE, micros
 from submissions.entries import entry_of
 from submissions.models import Entry
@@ -81,25 +82,44 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
     runs = runs_of(season, now)
     chosen = [printable(name) for name in request.GET.getlist("bot")[:2]]
     if numbers := request.GET.getlist("run")[:2]:
-        sides = _of_runs(runs, numbers, entry_of(season, request.user), now)
+        own = entry_of(season, request.user)
+        sides = _of_runs(runs, numbers, own, now)
+        theirs = runs.filter(entry__in=[side.entry for side in sides]).order_by("entry", "-pk")
+        choices: list[tuple[object, str]] = [(run.pk, run_label(run, own)) for run in theirs]
+        selected: list[object] = [side.run and side.run.pk for side in sides]
     else:
         sides = _of_bots(entries, runs, chosen, now)
+        choices = list(entries.values_list("bot__slug", "bot__name"))
+        selected = [side.entry.bot.slug for side in sides]
     context: dict[str, Any] = {
         "season": season,
-        "choices": list(entries.values_list("bot__slug", "bot__name")),
-        "chosen": [*(side.entry.bot.slug for side in sides), "", ""][:2],
+        "kind": "run" if numbers else "bot",
+        "choices": choices,
+        "chosen": [*selected, "", ""][:2],
     }
     if sides and not numbers and season.hides_tape(now):
         context["hidden"] = True
-    elif len(sides) == 2:
-        lines = [side.line() for side in sides]
-        context |= {
-            "sides": sides,
-            "chart": {"series": lines, "format": "money", "height": 300},
-            "markets": _by_market(sides),
-            "is_behind": any(side.is_behind for side in sides),
-        }
+    elif len(set(selected)) == 2:
+        context |= comparison(sides)
     return render(request, "runs/compare.html", context)
+
+
+def comparison(sides: list[Side]) -> dict[str, Any]:
+    """The context of runs/sides.html."""
+    lines = [side.line() for side in sides]
+    return {
+        "sides": sides,
+        "chart": {"series": lines, "format": "money", "height": 300},
+        "markets": _by_market(sides),
+        "is_behind": any(side.is_behind for side in sides),
+    }
+
+
+def run_label(run: Run, own: Entry | None) -> str:
+    # A version's note is its team's own.
+    note = f" ({run.version.note:.30})" if run.entry == own and run.version.note else ""
+    stage = "" if run.tape.phase == Stage.LIVE else f", {run.tape.get_phase_display().lower()}"
+    return f"{run.entry.bot} {str(run.version)[:7]}{note}{stage}"
 
 
 def _of_bots(
@@ -115,9 +135,7 @@ def _of_runs(
     def side(number: str) -> Side:
         is_id = number.isascii() and number.isdigit() and len(number) < 18
         run = get_object_or_404(runs, pk=number if is_id else 0)
-        # A version's note is its team's own.
-        note = f" ({run.version.note:.30})" if run.entry == own and run.version.note else ""
-        return Side(run.entry, run, f"{run.entry.bot} {str(run.version)[:7]}{note}", now)
+        return Side(run.entry, run, run_label(run, own), now)
 
     return [side(number) for number in numbers]
 

@@ -93,7 +93,7 @@ def test_a_close_that_fails_is_not_swallowed(live):
 
 
 def test_a_silent_cluster_is_a_fault(live):
-    live.wait(90, workers=["short", "long"])
+    live.wait(90, workers=["short", "long", "editor"])
     assert troubles(live) == {"Workers: trial runs": "fault"}
 
 
@@ -172,7 +172,7 @@ def test_maintainers_hear_of_a_fault_once_a_day_and_of_its_end(live, broken, nam
 
 def test_a_restart_wakes_nobody(live):
     make_user("keeper", is_staff=True)
-    for workers in (["short"], ["short", "trials", "long"]):
+    for workers in (["short"], ["short", "trials", "long", "editor"]):
         live.wait(61, workers=workers)
         watch(live.now)
     assert not Notice.objects.exists()

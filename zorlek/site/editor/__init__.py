@@ -1,0 +1,1 @@
+"""The editor on the Submit page: its drafts, its tries and its views."""
