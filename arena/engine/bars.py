@@ -6,10 +6,12 @@ bars pays nothing, and one that is rebuilt or restored loses none.
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.engine.shown_markets import ShownMarkets
 from arena.tape.block import UNRESOLVED, Block, TapeSource
@@ -17,11 +19,15 @@ from arena.tape.slices import until
 from seasons.rules import HOUR, ONE
 from zorlek.sdk.bars import MAX_BARS, MAX_LENGTHS, MAX_MARKETS, MAX_SECONDS
 
-# Passes over the tape that cost a bot none of its time. An honest build needs at most 80.
+# Passes over the tape that cost a bot none of its time. An honest build needs fewer.
 FREE_PASSES = 256
+# Each further market costs a pass. So past this many, half as many again are sampled unasked.
+FEW_MARKETS = 4
 
 # A period's start, the second and mark of its first row, then its highest, lowest and last mark.
 _Period = tuple[int, int, int, int, int, int]
+# A series and "", or "" and a market that is in none. A series' next market then needs no pass.
+_Group = tuple[str, str]
 
 
 class BarFeed:
@@ -45,30 +51,55 @@ class BarFeed:
                 and all(type(name) is str for name in names)
             ):
                 stop = ts - ts % seconds
-                sampler = self._sampler(seconds, min(1 << (depth - 1).bit_length(), MAX_BARS), stop)
+                depth = min(1 << (depth - 1).bit_length(), MAX_BARS)
+                wanted = {_group(self._tape, name) for name in names if name in self._shown.markets}
+                sampler = self._sampler(wanted, seconds, depth, stop)
                 sampler.read_until(stop)
                 start, markets = stop - count * seconds, map(self._shown.markets.get, names)
                 return [sampler.bars(each.number, start, stop) if each else [] for each in markets]
         return []
 
-    def _sampler(self, seconds: int, depth: int, stop: int) -> "_Sampler":
+    def _sampler(self, wanted: set[_Group], seconds: int, depth: int, stop: int) -> "_Sampler":
         sampler = self._samplers.pop(seconds, None)
-        if sampler is None or sampler.depth < depth:
-            sampler = _Sampler(self._tape, self._shown, seconds, depth, stop - depth * seconds)
+        if sampler is None or sampler.depth < depth or not wanted <= sampler.groups:
+            if sampler:
+                wanted, depth = self._widened(sampler.groups, wanted), max(depth, sampler.depth)
+            start = stop - depth * seconds
+            sampler = _Sampler(self._tape, self._shown, wanted, seconds, depth, start)
             self._passes += 1
         self._samplers[seconds] = sampler
         if len(self._samplers) > MAX_LENGTHS:
             del self._samplers[next(iter(self._samplers))]
         return sampler
 
+    def _widened(self, groups: set[_Group], wanted: set[_Group]) -> set[_Group]:
+        both = groups | wanted
+        if both == groups or len(groups) < FEW_MARKETS:
+            return both
+        names = chain(self._shown.markets, self._tape.markets)
+        others = dict.fromkeys(_group(self._tape, name) for name in names)
+        return both.union(islice((each for each in others if each not in both), len(groups) // 2))
+
+
+def _group(tape: TapeSource, market_id: str) -> _Group:
+    series = tape.markets[market_id].series
+    return (series, "") if series else ("", market_id)
+
 
 class _Sampler:
-    """For one length of bar, the periods in which each market had a row, `depth` periods back."""
+    """For one length of bar, the periods in which a market of `groups` had a row, `depth` back."""
 
     def __init__(
-        self, tape: TapeSource, shown: ShownMarkets, seconds: int, depth: int, start: int
+        self,
+        tape: TapeSource,
+        shown: ShownMarkets,
+        groups: set[_Group],
+        seconds: int,
+        depth: int,
+        start: int,
     ) -> None:
-        self.depth = depth
+        self.groups, self.depth = groups, depth
+        self._is_sampled = np.zeros(0, bool)  # by market number
         self._tape, self._shown, self._seconds = tape, shown, seconds
         self._periods: dict[int, list[_Period]] = {}
         self._resolved_at: dict[int, int] = {}
@@ -102,11 +133,18 @@ class _Sampler:
                 bars.append((ts, *[standing / ONE] * 4))
         return bars
 
+    def _sampled(self) -> NDArray[np.bool_]:
+        tape = self._tape
+        if len(self._is_sampled) < len(tape.markets):  # a live tape grows
+            self._is_sampled = np.array([_group(tape, m) in self.groups for m in tape.markets])
+        return self._is_sampled
+
     def _add(self, block: Block, oldest: int) -> None:
-        if not len(block):
+        rows = np.flatnonzero(self._sampled()[block.market])
+        if not len(rows):
             return
         self._note_resolutions(block)
-        order = np.argsort(block.market, kind="stable")
+        order = rows[np.argsort(block.market[rows], kind="stable")]
         market, ts, mark = block.market[order], block.ts[order], block.mark[order]
         period = ts - ts % self._seconds
         changes = (market[1:] != market[:-1]) | (period[1:] != period[:-1])
@@ -139,7 +177,8 @@ class _Sampler:
     def _find_standing_marks(self, start: int) -> None:
         """Search back from `start` in growing steps, until each market open by then has a row."""
         stop, span = start, HOUR
-        shown = self._shown.markets.values()
+        sampled = self._sampled()
+        shown = [each for each in self._shown.markets.values() if sampled[each.number]]
         while any(each.entered_ts < stop and each.number not in self._periods for each in shown):
             since = max(self._tape.first_ts, stop - span)
             marks: dict[int, int] = {}
@@ -148,6 +187,8 @@ class _Sampler:
                 numbers, rows = np.unique(block.market[::-1], return_index=True)
                 marks.update(zip(numbers.tolist(), block.mark[::-1][rows].tolist(), strict=True))
             for number, mark in marks.items():
-                self._periods.setdefault(number, [(start - 1, start - 1, mark, mark, mark, mark)])
+                if self._sampled()[number]:
+                    standing = (start - 1, start - 1, mark, mark, mark, mark)
+                    self._periods.setdefault(number, [standing])
             stop, span = since, span * 4
         self._forget_left()

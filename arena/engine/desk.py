@@ -3,6 +3,7 @@
 Offers and acceptances are in each run's `DeskAccount`. The desk itself keeps only its log.
 """
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from arena.engine.desk_account import GONE
@@ -29,8 +30,11 @@ class Desk:
     def running(self) -> list[Run]:
         return [run for run in self._runs if run.status == "running"]
 
-    def advance(self, until: int) -> None:
-        """Bring every running bot to the end of second `until`, which must be sealed."""
+    def advance(self, until: int, deadline: float = 0.0) -> None:
+        """Bring every running bot to the end of second `until`, which must be sealed.
+
+        With a `deadline` on the monotonic clock, it stops at the first clearing after that.
+        """
         until = min(until, self._last_ts)
         ts = max(run.ts for run in self._runs)
         # A reinstated bot first catches up with the others, without the clearings that it missed.
@@ -39,6 +43,8 @@ class Desk:
             self._step_all(Run.open_second, ts)
             self._settle(ts)
             self._show(ts)
+            if deadline and time.monotonic() > deadline:
+                until = ts
         self._step_all(Run.advance, until)
 
     def _step_all(self, step: Callable[[Run, int], None], ts: int) -> None:

@@ -118,6 +118,10 @@ class DeskAccount:
         ):
             self.acted_at = ts
 
+    def targets(self) -> list[tuple[str, str | None]]:
+        """The market and key of each open offer."""
+        return [(offer.market_id, self._keys[offer.id]) for offer in self.offers.values()]
+
     def expire(self, ts: int) -> None:
         self._drop(lambda offer: offer.expires_at <= ts)
         self.next_expiry = min((offer.expires_at for offer in self.offers.values()), default=NEVER)

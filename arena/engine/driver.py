@@ -1,10 +1,14 @@
 """Calls the bot, passes its orders to the simulator, and builds it again when it dies."""
 
+from time import monotonic
+from typing import Any
+
 from arena.engine.call_schedule import Call, pack
 from arena.engine.journal import Journal
 from arena.engine.losses import Losses
 from arena.engine.player import Killed, Player, Violation
 from arena.engine.replies import Failed, read_answer, read_interval
+from arena.engine.reply_budget import OverBudget, ReplyBudget, only_cancels
 from arena.engine.shown_markets import ShownMarkets
 from arena.engine.simulator import Simulator
 from arena.engine.window import NEVER, Window
@@ -32,15 +36,17 @@ class BotDriver:
         shown: ShownMarkets,
         journal: Journal,
         losses: Losses,
+        budget: ReplyBudget,
     ) -> None:
         self.player = player
         self.interval = 0  # read once, from the first build
         self.calls = 0
         self.built_ts: int | None = None  # None while there is no bot
+        self.out_of_time_ts: int | None = None  # after which it is no longer called
         self._first_ts, self._last_ts = tape.first_ts, tape.last_ts
         self._step, self._shown = tape.step, shown
         self._opening, self._simulator = opening, simulator
-        self._journal, self._losses = journal, losses
+        self._journal, self._losses, self._budget = journal, losses, budget
         # The bot's own history, for the next build of it.
         self._history = History({}, [])
         self._markets_shown = False  # to this build
@@ -77,10 +83,17 @@ class BotDriver:
 
     def max_calls(self, ts: int) -> int:
         """How many calls the whole run has if every one after second `ts` falls due."""
+        ts = ts if self.out_of_time_ts is None else self.out_of_time_ts
         return self.calls + len(range(self.next_call(ts), self._last_ts + 1, self.interval or 1))
 
-    def play(self, calls: list[Call]) -> None:
-        """Make these calls. This is the engine's hot loop."""
+    def play(self, calls: list[Call], deadline: float) -> int | None:
+        """Make these calls. This is the engine's hot loop.
+
+        If a `deadline` on the monotonic clock passes, it stops, and returns its last call's second.
+        """
+        if self.out_of_time_ts is not None:
+            self._skip(calls)
+            return None
         simulator, call = self._simulator, self.player.call
         account, resting = simulator.account, simulator.broker.orders
         write, remember = self._journal.unlinked.append, self._history.calls.append
@@ -94,16 +107,22 @@ class BotDriver:
                 elif shown := self._prepare(ts, rows, stop):
                     rows, news = shown
                     remember = self._history.calls.append
+                elif deadline and monotonic() > deadline:  # a build that fails can be slow too
+                    return ts
                 else:
                     continue
                 remember((ts, rows))
                 if reply := call(ts, rows, news):
                     answer = read_answer(reply)
                     if answer.orders:
+                        if not self._budget.covers(ts, len(answer.orders_json)):
+                            raise only_cancels(answer, simulator.cancel_targets)
                         write(f'{{"ts":{ts},"is":"orders","orders":{answer.orders_json}')
                         simulator.submit(ts, answer.orders)
                     if answer.chat:
                         simulator.desk_account.say(ts, answer.chat)
+            except OverBudget as over:
+                self._limit(ts, over)
             except Failed as failure:
                 self._lose(ts, "error", str(failure))
             except Killed as kill:
@@ -111,6 +130,33 @@ class BotDriver:
                 self._lose(ts, kill.cause, kill.sentence)
             except Violation as violation:
                 raise Stopped(ts, violation.reason, violation.sentence) from None
+            if deadline and monotonic() > deadline:
+                return ts
+        return None
+
+    def _skip(self, calls: list[Call]) -> None:
+        """With no bot to show them to, paid markets must still leave, or they would pile up."""
+        for ts, _, stop in calls:
+            if ts >= self._shown.next_change():
+                self._simulator.reach(ts, stop)
+                self._update_markets(ts, False)
+
+    def _limit(self, ts: int, over: OverBudget) -> None:
+        simulator, kept = self._simulator, over.kept
+        self._journal.write(ts, "limited", dropped=over.dropped, digest=over.digest)
+        if kept.orders:
+            self._budget.spend(ts, len(kept.orders_json))
+            self._journal.write(ts, "orders", orders=kept.orders)
+            simulator.submit(ts, kept.orders)
+        if over.dropped:
+            simulator.report_dropped(over.dropped)
+        if kept.chat:
+            simulator.desk_account.say(ts, kept.chat)
+
+    def _update_markets(self, ts: int, whole: bool) -> dict[str, Any]:
+        for market_id in self._shown.leaving:
+            self._simulator.forget(market_id)
+        return self._shown.update(ts, whole)
 
     def _prepare(self, ts: int, rows: bytes, stop: int) -> tuple[bytes, News | None] | None:
         """Build the bot, and add markets, signals or all rows, as needed. None is a lost call."""
@@ -120,9 +166,7 @@ class BotDriver:
                 self._lose(ts, "down", failure)
                 return None
         simulator, whole = self._simulator, not self._markets_shown
-        for market_id in self._shown.leaving:
-            simulator.forget(market_id)
-        extras = self._shown.update(ts, whole)
+        extras = self._update_markets(ts, whole)
         if whole:
             extras |= simulator.desk_account.news()
         place = len(self._history.calls) % PAGE

@@ -186,6 +186,8 @@ class Replay:
                 run.advance(ts)
             elif kind == "rebuild":
                 run.rebuild()
+            elif kind == "out_of_time":
+                run.stop_calling()
             elif kind == "restored":
                 run.note_restore(record["checkpoint"])
             elif kind == "disqualified":

@@ -1,12 +1,14 @@
 """A player that answers as a journal says, while the real bot, if given, is checked against it."""
 
 from collections.abc import Callable, Iterable
+from operator import index
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple, cast
 
 from arena.engine.journal import Record
 from arena.engine.player import KILLS, Killed, Player, Restorable, Violation
 from arena.engine.replies import Failed, read_answer, read_interval
+from arena.engine.reply_budget import OverBudget, digest_of
 from zorlek.sdk.wire import News, Opening, encode
 
 VIOLATIONS = ("lookahead", "sandbox_breakout")
@@ -61,6 +63,12 @@ class ReplayPlayer:
     def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
         bot = self._bot
         reply = self._journalled() if ts == self._ts else b""
+        if ts == self._ts and (limited := self._second.get("limited")):
+            digest = str(limited["digest"])
+            if bot and self.in_step:
+                self._compare(ts, digest.encode(), lambda: _digest(bot.call(ts, rows, news)), bytes)
+            kept = read_answer(self._answer(reply) or b"[]")
+            raise OverBudget(kept, index(limited["dropped"]), digest)
         if bot and self.in_step:
             reply = self._compare(ts, reply, lambda: bot.call(ts, rows, news), _orders)
         return self._answer(reply)
@@ -155,3 +163,10 @@ def _orders(reply: bytes) -> str | None:
         return read_answer(reply).orders_json if reply else ""
     except Failed:
         return None
+
+
+def _digest(reply: bytes) -> bytes:
+    try:
+        return digest_of(read_answer(reply)).encode()
+    except Failed:
+        return b""

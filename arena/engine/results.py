@@ -59,6 +59,7 @@ class Summary:
     journal_hash: str
     ledger: LedgerTotals | None  # None after a restore from a checkpoint that has no ledger
     rejection_examples: dict[str, str] = field(default_factory=dict)  # each code's first message
+    out_of_time_ts: int | None = None  # after which the bot was no longer called
 
     @property
     def luck_t(self) -> float | None:

@@ -14,6 +14,7 @@ from arena.engine.driver import BotDriver, Stopped
 from arena.engine.journal import FORMAT, Journal, Record
 from arena.engine.losses import MAX_LOST, Losses
 from arena.engine.player import Player
+from arena.engine.reply_budget import ReplyBudget
 from arena.engine.results import Progress, Status, Summary
 from arena.engine.shown_markets import ShownMarkets
 from arena.engine.simulator import Simulator
@@ -77,8 +78,9 @@ class Run:
             "bot_id": desk_id or LONE_BOT_ID,
             "bars": BarFeed(tape, shown),
         }
+        budget = ReplyBudget(self.first_ts, self.version.limits_replies)
         self.driver = BotDriver(
-            player, tape, opening, self.simulator, shown, self.journal, self._losses
+            player, tape, opening, self.simulator, shown, self.journal, self._losses, budget
         )
         self._tape = tape
         self._blocks: Iterator[Block] = iter(())
@@ -94,11 +96,14 @@ class Run:
     def version(self) -> EngineVersion:
         return VERSIONS[self.engine]
 
-    def advance(self, until: int) -> None:
-        """Complete every second up to `until`, or as many as the tape has sealed."""
+    def advance(self, until: int, deadline: float = 0.0) -> None:
+        """Complete every second up to `until`, or as many as the tape has sealed.
+
+        With a `deadline` on the monotonic clock, it stops at the first call that ends after that.
+        """
         calls = self.driver.calls, self.driver.interval
         try:
-            self._advance(min(until, self.last_ts))
+            self._advance(min(until, self.last_ts), deadline)
         except Stopped as stop:
             self._stop(stop.ts, stop.reason, stop.sentence)
         if calls != (self.driver.calls, self.driver.interval):
@@ -130,6 +135,14 @@ class Run:
         """Build the bot afresh for its next call, which it does not lose."""
         self.journal.write(self.ts, "rebuild")
         self.driver.discard()
+
+    def stop_calling(self) -> None:
+        """The bot has used up `max_run_minutes`. Its holdings are valued to the tape's end."""
+        if self.status == "running" and self.driver.out_of_time_ts is None:
+            self.journal.write(self.ts, "out_of_time")
+            self.simulator.withdraw(self.ts)
+            self.driver.discard()
+            self.driver.out_of_time_ts = self.ts
 
     def note_restore(self, checkpoint_ts: int) -> None:
         """The bot is now the one saved after that second, so a rerun must restore it there too."""
@@ -171,6 +184,7 @@ class Run:
             sentence=self._verdict[1],
             reached_ts=self.ts,
             built_ts=driver.built_ts,
+            out_of_time_ts=driver.out_of_time_ts,
             tick_interval=driver.interval or None,
             calls=driver.calls,
             lost=self._losses.count,
@@ -208,7 +222,7 @@ class Run:
         self.simulator.enter(self._window)
         self.simulator.broker.index_markets()
 
-    def _advance(self, until: int) -> None:
+    def _advance(self, until: int, deadline: float) -> None:
         if self.status == "running" and not self.driver.interval:
             self.driver.start()
         while self.status == "running" and self.ts < until:
@@ -218,11 +232,14 @@ class Run:
             ts = min(until, window.last_ts)
             start, self._played = self._played, self._calls_to(ts)
             if start < self._played:
-                self.driver.play(self._calls[start : self._played])
+                paused_ts = self.driver.play(self._calls[start : self._played], deadline)
+                if paused_ts is not None:
+                    ts = until = paused_ts
+                    self._played = self._calls_to(ts)
             self.simulator.reach(ts, window.stop_after(ts))
             self.ts = ts
             if ts == self.last_ts:
-                if verdict := self._losses.verdict(self.driver.calls):
+                if verdict := self._losses.verdict(self.driver.max_calls(ts)):
                     raise Stopped(ts, "runtime_failure", verdict)
                 self._end()
 

@@ -15,6 +15,7 @@ from arena.engine.event_ledger import EventLedger
 from arena.engine.fill_models import FILL_MODELS
 from arena.engine.journal import Journal
 from arena.engine.orders import OrderRequest
+from arena.engine.reply_budget import BYTES_A_SECOND, Target
 from arena.engine.validation import Rejected, invalid
 from arena.engine.valuations import Valuations
 from arena.engine.window import NEVER, Window
@@ -128,6 +129,22 @@ class Simulator:
         del self.desk_account.accepting[offer_id]
         self._journal.write(ts, "refused", offer_id=offer_id, code=why.code, message=why.message)
         self._report(tuple(Order.accept(offer_id)), why)
+
+    def cancel_targets(self) -> list[Target]:
+        """The market and key of every order and offer that is open or on its way."""
+        replies = [self._orders, *(orders for _, orders in self._later_orders)]
+        coming = [OrderRequest(fields) for orders in replies for fields in orders]
+        return [
+            *((order.market_id, order.key) for order in coming if order.kind != "cancel"),
+            *((order.market_id, order.key) for order in self.broker.orders.values()),
+            *self.desk_account.targets(),
+        ]
+
+    def report_dropped(self, count: int) -> None:
+        """These orders were not stored, so the bot is told of them all in one rejection."""
+        why = f"{count} orders were dropped: replies may average {BYTES_A_SECOND:,} bytes a second"
+        self._report(tuple(Order("dropped")), Rejected("rate_limited", why))
+        self.rejections["rate_limited"] += count - 1
 
     def withdraw(self, ts: int) -> None:
         """Cancel the open and queued orders and offers of a bot that stops after second `ts`."""

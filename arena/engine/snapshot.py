@@ -24,6 +24,7 @@ from arena.engine.event_ledger import EventLedger, Holding
 from arena.engine.journal import Journal
 from arena.engine.losses import Losses
 from arena.engine.orders import RestingOrder
+from arena.engine.reply_budget import ReplyBudget
 from arena.engine.run import Run
 from arena.engine.shown_markets import Shown, ShownMarkets
 from arena.engine.simulator import Simulator
@@ -48,6 +49,7 @@ REBUILT: dict[type, set[str]] = {
     EventLedger: {"_markets"},
     Journal: {"unlinked", "head"},
     Losses: {"_max_share"},
+    ReplyBudget: {"_enforced"},
     Valuations: {"_rules"},
 }
 # The objects that the parts hold.

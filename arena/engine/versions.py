@@ -13,6 +13,8 @@ class EngineVersion:
 
     # The desk's offers are copied into each journal, and there is no desk log.
     offers_in_journal: bool = False
+    # Replies may add only so much to the journal.
+    limits_replies: bool = True
     # The names in `state.rules`, for a journal whose start record does not list them.
     shown_rules: tuple[str, ...] | None = None
 
@@ -31,8 +33,8 @@ _RULES_2 = (
 
 # A change that can alter the journal of a released engine needs a field above, set in its row.
 VERSIONS = {
-    1: EngineVersion(offers_in_journal=True, shown_rules=_RULES_1),
-    2: EngineVersion(shown_rules=_RULES_2),
+    1: EngineVersion(offers_in_journal=True, limits_replies=False, shown_rules=_RULES_1),
+    2: EngineVersion(limits_replies=False, shown_rules=_RULES_2),
     3: EngineVersion(),
 }
 ENGINE = max(VERSIONS)

@@ -67,6 +67,9 @@ class Run(Leased):
         help_text="The run resumes if this is lifted.",
     )
     built_ts = models.BigIntegerField(null=True, blank=True, help_text="When its bot was built.")
+    out_of_time_ts = models.BigIntegerField(
+        null=True, blank=True, help_text="When its bot had used max_run_minutes, if it did."
+    )
     tick_interval = models.PositiveIntegerField(null=True, blank=True)
     calls = models.BigIntegerField(default=0)
     lost = models.BigIntegerField(default=0)

@@ -1,11 +1,13 @@
 """How long a recorded or practice season's runs are expected to take."""
 
+import math
 from typing import NamedTuple
 
 from django.db.models import Count, Sum
 
 from arena.projection import TapeSize
 from seasons.models import Feed, Season, Stage
+from seasons.rules import MINUTE
 
 
 class Total(NamedTuple):
@@ -17,6 +19,12 @@ class Total(NamedTuple):
 def has_run_limit(season: Season) -> bool:
     """Whether `max_run_minutes` applies. A live or forward tape arrives as time passes."""
     return season.feed in (Feed.RECORDED, Feed.PRACTICE) and not season.forward
+
+
+def time_limit(season: Season) -> float:
+    """The seconds of its own time that a bot may use in one run."""
+    minutes = season.rules.max_run_minutes if has_run_limit(season) else 0
+    return float(minutes * MINUTE) or math.inf
 
 
 def tape_size(season: Season) -> TapeSize | None:

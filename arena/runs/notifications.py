@@ -85,6 +85,21 @@ def built_afresh(run: Run, ts: int, why: str, now: datetime) -> None:
     )
 
 
+def out_of_time(run: Run, ts: int, now: datetime) -> None:
+    if not is_public(run.tape, now):
+        return
+    minutes = run.entry.season.rules.max_run_minutes
+    notify_team(
+        run.entry,
+        f"out-of-time:{run.pk}",
+        f"{run.entry.bot} has used all the time that a run may have",
+        f"It had used its {minutes} minutes by {_clock(ts)} on the tape, and is no longer called. "
+        "Its open orders were cancelled. It keeps its holdings, and is ranked as usual. "
+        "A longer tick_interval, or less work in each call, makes the time last.",
+        now,
+    )
+
+
 def cannot_be_saved(run: Run, problem: str, now: datetime) -> None:
     notify_team(
         run.entry,

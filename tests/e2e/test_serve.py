@@ -13,7 +13,7 @@ from tests.support.command import zorlek_process
 from tests.support.deployment import children, deployed, descendants, environment_for, is_running
 from tests.support.waiting import wait_for
 from zorlek.lib.errors import InputError
-from zorlek.site.supervisor import require_free
+from zorlek.site.supervisor import control, require_free
 
 
 @pytest.mark.parametrize(
@@ -27,9 +27,6 @@ def test_a_bad_address_is_named(bind):
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as other, pytest.raises(InputError, match="in use"):
         require_free(f"127.0.0.1:{other.getsockname()[1]}")
-
-
-from zorlek.site.supervisor import control
 
 
 def test_an_unknown_program_is_one_plain_line(tmp_path):

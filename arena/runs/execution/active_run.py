@@ -14,6 +14,7 @@ from arena.engine.replay_player import Divergence
 from arena.engine.results import Progress
 from arena.engine.run import Run as Engine
 from arena.models import Checkpoint, Run
+from arena.runs import durations
 from arena.runs.claims import Claim
 from arena.runs.database import Ask, directly
 from arena.runs.execution import blame
@@ -22,7 +23,7 @@ from arena.runs.execution.commands import Command, Stop
 from arena.runs.execution.recovery import Recovery, replay_limit
 from arena.runs.journals import lines_between
 from arena.sandbox.limits import LOG_BYTES
-from arena.sandbox.player import SandboxedBot
+from arena.sandbox.player import SandboxedBot, Spent
 from arena.sandbox.selftest import cpu_name, self_test
 from arena.tape.block import TapeSource
 from seasons.models import Feed
@@ -36,6 +37,7 @@ _COPIED = (
     *FIGURES,
     "status",
     "built_ts",
+    "out_of_time_ts",
     "tick_interval",
     "lost_allowed",
     "rejections",
@@ -57,6 +59,7 @@ class ActiveRun:
         run, season = self.run, self.run.entry.season
         by_minute = season.feed == Feed.LIVE or tape.last_ts - tape.first_ts < 2 * DAY
         self._sample_every = MINUTE if by_minute else HOUR
+        self._time_limit = durations.time_limit(season)
         self.desk_log = DeskLog()  # as far as its recovery read it
         stored, since = [], Workload(0, 0, 0, 0)
         if run.journal_size:
@@ -85,6 +88,13 @@ class ActiveRun:
         if command.stop and self.engine.status == "running":
             self.engine.disqualify(command.stop.reason)
             self.backlog.stop = command.stop
+
+    def stop_if_out_of_time(self) -> None:
+        run, spent, (_, counted) = self.run, self._bot.spent, self._counted
+        cpu, waited = spent.cpu - counted.cpu, spent.waited - counted.waited
+        used = Spent(run.cpu_seconds + cpu, (run.waited_seconds or 0) + waited)
+        if used.charged > self._time_limit and self.engine.ts >= self.engine.first_ts:
+            self.engine.stop_calling()
 
     def collect(self) -> None:
         self.backlog.add(self.engine.take())
@@ -136,7 +146,7 @@ class ActiveRun:
             setattr(self.run, name, value)
         if self.counts_when_ended:
             self.backlog.valuations = backlog.valuations
-        if self.engine.status != "running":
+        if self.engine.status != "running" or self.run.out_of_time_ts is not None:
             self._bot.close()
 
     def checkpoint(self, desk_log: DeskLog, ask: Ask, store: Ask, force: bool) -> bool:

@@ -100,6 +100,8 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
         _store_results(active, entry_ids)
     if backlog.divergence and not run.is_from_another_release:
         verdicts.flag_divergence(run, backlog.divergence, now)
+    if fields["out_of_time_ts"] != run.out_of_time_ts:
+        notifications.out_of_time(run, fields["out_of_time_ts"], now)
     if backlog.built_afresh:
         notifications.built_afresh(run, *backlog.built_afresh, now)
     if fields["status"] == Run.Status.DISQUALIFIED:

@@ -82,7 +82,7 @@ class RunGroup:
             active.follow(command)
         deadline = time.monotonic() + COMMIT_EVERY_S
         while (reached := self.reached_ts) is not None and reached < sealed_ts:
-            self._advance(reached, sealed_ts)
+            self._advance(reached, sealed_ts, deadline)
             unstored = sum(len(active.backlog.journal) for active in self._active)
             if time.monotonic() > deadline or unstored > COMMIT_EVERY_BYTES:
                 break
@@ -109,10 +109,11 @@ class RunGroup:
         )
         return ActiveRun(claim, bot, self._tape, self._ask)
 
-    def _advance(self, reached: int, sealed_ts: int) -> None:
+    def _advance(self, reached: int, sealed_ts: int, deadline: float) -> None:
         started, until = time.monotonic(), min(sealed_ts, reached + self._stride)
-        self._engine_or_desk().advance(until)
+        self._engine_or_desk().advance(until, deadline)
         for active in self._active:
+            active.stop_if_out_of_time()
             active.collect()
         if self.reached_ts == reached:
             raise PlatformError(

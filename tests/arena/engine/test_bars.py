@@ -105,3 +105,12 @@ def test_asking_for_bars_changes_no_journal():
 
     rows = [row(ts) for ts in range(9)]
     assert play(rows, {5: asks}).lines == play(rows).lines
+
+
+def test_only_the_markets_that_were_asked_for_are_kept_and_all_take_few_passes():
+    rows = [row(ts, market_id=f"m{number}") for ts in range(4) for number in range(100)]
+    feed = play(rows).run.driver.opening(0)["bars"]
+    assert len(feed(3, [["m7"], 1, 2, 2])[0]) == 2
+    assert len(feed._samplers[1]._periods) == 1
+    assert all(len(feed(3, [[f"m{n * 37 % 100}"], 1, 2, 2])[0]) == 2 for n in range(100))
+    assert feed._passes < 14

@@ -8,11 +8,21 @@ from django.utils import timezone
 from arena.models import Run
 from arena.runs import durations, queue
 from arena.runs.execution import group, recorded
+from arena.runs.replays import replay
 from arena.runs.schedule import schedule_runs
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from submissions.models import Version
-from tests.arena.runs.support import DURING_WINDOW, drifting_tape, entered, trader, upload
+from tests.arena.runs.support import (
+    DURING_WINDOW,
+    drifting_tape,
+    entered,
+    play,
+    sitting_of,
+    subjects,
+    trader,
+    upload,
+)
 from tests.support.rows import make_entry, make_season
 from zorlek.site.jobs import dispatch
 from zorlek.site.operations.status import worker_checks
@@ -44,8 +54,8 @@ def short_turns(monkeypatch):
 
 
 def test_a_long_run_gives_newcomers_a_turn_and_is_not_restarted_for_it(short_turns):
-    first, second = queued("long", 2_000, "Ada", "Bo")
-    [quick] = queued("short", 10, "Cy")
+    first, second = queued("long", 40, "Ada", "Bo")
+    [quick] = queued("short", 1, "Cy")
     Version.objects.update(projected_seconds=100)
     Version.objects.filter(runs=quick).update(projected_seconds=1)
     left = []
@@ -78,7 +88,7 @@ def test_a_queue_that_does_not_move_is_a_fault():
     assert [level(now + timedelta(minutes=minutes)) for minutes in (4, 6)] == ["ok", "fault"]
 
 
-def test_a_trial_says_which_interval_would_fit_the_real_tape(monkeypatch):
+def test_a_trial_says_which_interval_would_fit_the_real_tape(monkeypatch, admin_client):
     monkeypatch.setattr("arena.projection.TIMED_S", 0.3)
     season = make_season(feed="recorded")
     attach_tape(season, simulate(35, markets=20, pace=86_400))
@@ -88,3 +98,21 @@ def test_a_trial_says_which_interval_would_fit_the_real_tape(monkeypatch):
     assert "Set tick_interval = 15 or more" in warning
     assert durations.total(season) == (version.projected_seconds, 1, 0)
     assert 1_800 < version.projected_seconds < 3_600
+    page = admin_client.get(f"/admin/seasons/season/{season.pk}/change/").text
+    assert "minutes for 1 bot, 1 at a time" in page
+
+
+def test_a_run_that_has_used_its_time_is_finished_without_its_bot(client):
+    season = make_season(feed="practice", rules={"max_run_minutes": "0.01"})
+    attach_tape(season, drifting_tape(20_000))
+    entered(season, "Ada", BUSY.replace("SECONDS", "0.05"))
+    schedule_runs(DURING_WINDOW)
+    with sitting_of(run := Run.objects.get()) as first_sitting:
+        while not Run.objects.get().out_of_time_ts:
+            first_sitting.step(first_sitting.reached_ts + 5)
+    play(run)
+    assert (run.status, run.counts, run.lost) == ("finished", True, 0)
+    assert run.calls == run.out_of_time_ts - run.tape.first_ts + 1 < 30
+    assert subjects(run.entry) == ["Ada has used all the time that a run may have"]
+    assert replay(run).divergence is None
+    assert "no longer called" in client.get(run.get_absolute_url()).text

@@ -1,6 +1,8 @@
-from typing import Any
+import os
+from typing import Any, cast
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, DateTimeField, Q, QuerySet, URLField
@@ -14,6 +16,7 @@ from django.utils.http import urlencode
 
 from arena.feeds.series_choice import suggest
 from arena.pending_tapes.uses import days_of, shortfall
+from arena.runs import durations
 from ratings.appeals.admin.action_page import action_page
 from seasons import calendar
 from seasons.announcements import put_on_record
@@ -22,6 +25,7 @@ from seasons.presets import CALENDAR
 from submissions.conduct import require_impartial
 from submissions.entries import is_entrant
 from zorlek.lib.admin import InstantInput, link
+from zorlek.lib.text import rough_duration
 from zorlek.lib.web import attachment, signed_in
 from zorlek.site.admin import season_tools
 from zorlek.site.admin.season_dates import label
@@ -32,6 +36,7 @@ from zorlek.site.admin.season_forms import (
     SeasonForm,
     split_text,
 )
+from zorlek.site.operations.checks import count
 from zorlek.site.organising import lifecycle
 from zorlek.site.organising.gradebook import gradebook
 
@@ -98,6 +103,7 @@ class SeasonAdmin(admin.ModelAdmin):
         frozen = _frozen(request, obj) or not may_change
         note = "Frozen since the window opened." if _frozen(request, obj) else ""
         tapes = ["tape"] * obj.is_given_a_tape + ["feedback_tape"] * (obj.feed == Feed.RECORDED)
+        tapes += ["run_time"] * durations.has_run_limit(obj)
         series = ["chosen_series" if frozen else "series"] if obj.series else []
         dates = [*CALENDAR] if frozen else [CALENDAR[0], "confirm_past", *CALENDAR[1:]]
         offered = [name for name in obj.rule_names if name in RULE_NAMES]
@@ -119,7 +125,7 @@ class SeasonAdmin(admin.ModelAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Season | None = None) -> list[str]:
         shown = ["kind", "tape", "feedback_tape", "step", "entries", "seed_hash", "rules", "split"]
-        return [*shown, "chosen_series", *_frozen(request, obj)] if obj else []
+        return [*shown, "chosen_series", "run_time", *_frozen(request, obj)] if obj else []
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Season | None = None) -> Any:
         return {} if obj else {"slug": ["name"]}
@@ -234,6 +240,18 @@ class SeasonAdmin(admin.ModelAdmin):
         if tape := season.tapes.filter(phase=Stage.FEEDBACK).first():
             return link("admin:arena_tape_change", tape.sha256, tape.pk)
         return _offer_tape(season, "None, so builders see no score before the window closes.")
+
+    @admin.display(description="Time for all runs")
+    def run_time(self, season: Season) -> str:
+        total, clusters = durations.total(season), cast(Any, settings.Q_CLUSTER["ALT_CLUSTERS"])
+        if not total.bots:
+            return "Not known until a bot is tried with the season's tape in place."
+        workers = min(clusters["long"]["workers"], os.cpu_count() or 1)
+        at_once = 1 if season.traits.has_desk else min(total.bots, workers)
+        return (
+            f"About {rough_duration(total.seconds / at_once)} for {count(total.bots, 'bot')}, "
+            f"{at_once} at a time, by their trials."
+        ) + f" That leaves out {total.unknown} tried before the tape." * bool(total.unknown)
 
     @admin.display(description="Series")
     def chosen_series(self, season: Season) -> str:

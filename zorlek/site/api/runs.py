@@ -36,6 +36,7 @@ class RunOut(Schema):
     problems: list[str]
     created_at: datetime
     reached_ts: int | None
+    out_of_time_ts: int | None = Field(description="When it had used max_run_minutes, if it did.")
     tick_interval: int | None
     calls: int
     lost: int

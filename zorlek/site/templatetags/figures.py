@@ -10,7 +10,7 @@ REJECTIONS = {
     "invalid_order": "A field was wrong. A limit is in dollars, as in 0.55, and a size is whole.",
     "unknown_market": "The tape had no market of that id yet.",
     "market_closed": "The market had resolved.",
-    "rate_limited": "The day's limit on fills was reached.",
+    "rate_limited": "The day's limit on fills, or the budget for replies, was reached.",
     "would_cross": "A post-only order would have filled at once.",
     "insufficient_shares": "A sell was larger than the free holding. To bet against, buy NO.",
     "position_limit": "The buy would have taken the holding past the season's limit.",
