@@ -76,7 +76,7 @@ class BarFeed:
         both = groups | wanted
         if both == groups or len(groups) < FEW_MARKETS:
             return both
-        names = chain(self._shown.markets, self._tape.markets)
+        names = chain(self._shown.markets, list(self._tape.markets))
         others = dict.fromkeys(_group(self._tape, name) for name in names)
         return both.union(islice((each for each in others if each not in both), len(groups) // 2))
 
@@ -136,7 +136,8 @@ class _Sampler:
     def _sampled(self) -> NDArray[np.bool_]:
         tape = self._tape
         if len(self._is_sampled) < len(tape.markets):  # a live tape grows
-            self._is_sampled = np.array([_group(tape, m) in self.groups for m in tape.markets])
+            names = list(tape.markets)  # another thread may be adding to them
+            self._is_sampled = np.array([_group(tape, m) in self.groups for m in names])
         return self._is_sampled
 
     def _add(self, block: Block, oldest: int) -> None:
