@@ -77,11 +77,14 @@ def matching(bots: QuerySet[Bot], query: str) -> list[int]:
 
     It is done here, because SQLite folds only ASCII and PostgreSQL needs an extension for accents.
     """
-    wanted = _folded(query)
-    return [pk for pk, name in bots.values_list("pk", "name") if wanted in _folded(name)]
+    wanted = folded(query)
+    return [pk for pk, name in bots.values_list("pk", "name") if wanted in folded(name)]
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """Without case or accents, for searching."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text).casefold().translate(_STROKED)
     return "".join(char for char in letters if not unicodedata.combining(char))
 

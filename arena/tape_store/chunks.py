@@ -4,7 +4,7 @@ A chunk's file is stored before its database row, so a row never names a missing
 """
 
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -43,7 +43,7 @@ class StoredTape:
         self.markets: dict[str, MarketInfo] = {}
         self._tape = tape
         self._numbers: dict[str, int] = {}
-        self._add(markets_of(tape))
+        self._add(_markets(tape))
 
     @cached_property
     def signals(self) -> Signals:
@@ -78,24 +78,28 @@ class StoredTape:
         read = _read_fresh if chunk.rows <= FRESH_ROWS else _read
         ids, block = read(chunk.file)
         if any(name not in self._numbers for name in ids):
-            joined = _markets(self._tape).filter(number__gte=len(self.markets))
-            self._add(joined.order_by("number"))
+            self._add(_markets(self._tape).filter(number__gte=len(self.markets)))
         numbers = [self._numbers.get(name, -1) for name in ids]
         if -1 in numbers or numbers != sorted(numbers):
             raise PlatformError(f"The markets of tape {self.pk} are not those of {chunk.file}.")
         return replace(block, market=np.array(numbers, np.uint16)[block.market])
 
-    def _add(self, markets: Iterable[Market]) -> None:
-        for market in markets:
-            info = MarketInfo._make(getattr(market, name) for name in MarketInfo._fields)
-            self._numbers.setdefault(market.market_id, len(self._numbers))
-            self.markets[market.market_id] = info._replace(outcomes=tuple(info.outcomes))
+    def _add(self, markets: QuerySet[Market]) -> None:
+        rows = markets.order_by().values_list("number", "market_id", *MarketInfo._fields)
+        # As `markets_of`, but with no model instances: a page does this for thousands of markets.
+        for _, name, question, outcomes, *facts in sorted(rows, key=lambda r: (r[0] or 0, r[1])):
+            self._numbers.setdefault(name, len(self._numbers))
+            self.markets[name] = MarketInfo(question, tuple(outcomes), *facts)
 
 
 def markets_of(tape: Tape) -> list[Market]:
     """In the order of their numbers in the tape's blocks."""
     # Sorted here, because databases disagree about the order of text.
     return sorted(_markets(tape), key=lambda market: (market.number or 0, market.market_id))
+
+
+def number_of(tape: Tape, market: Market) -> int:
+    return markets_of(tape).index(market) if market.number is None else market.number
 
 
 def _markets(tape: Tape) -> QuerySet[Market]:

@@ -2,7 +2,13 @@
 (() => {
   const digits = (places) => new Intl.NumberFormat("en", { minimumFractionDigits: places, maximumFractionDigits: places });
   const loose = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
+  // A bot's own values may be of any size.
+  const significant = (most) => {
+    const [plain, scientific] = ["standard", "scientific"].map((notation) => new Intl.NumberFormat("en", { notation, maximumSignificantDigits: most }));
+    return { format: (value) => (value && (Math.abs(value) < 1e-6 || Math.abs(value) >= 1e12) ? scientific : plain).format(value) };
+  };
   const formats = {
+    significant: { value: significant(8), axis: significant(10) },
     money: { value: digits(2), axis: loose },
     price: { value: digits(4), axis: loose },
     number: { value: new Intl.NumberFormat("en", { maximumFractionDigits: 2 }), axis: loose },
@@ -37,6 +43,7 @@
       label: series.label, stroke, width: 1.75, points: { show: series.values.length === 1 },
       value: (_, value) => (value == null ? "–" : format.value.format(value)),
     };
+    if (index >= 6) options.dash = [6, 5];
     if (series.kind === "area") options.fill = colour(name, 0.12);
     if (series.kind === "step") options.paths = uPlot.paths.stepped({ align: 1 });
     if (series.kind === "points") {
@@ -67,7 +74,7 @@
       tzDate: (ts) => uPlot.tzDate(new Date(ts * 1000), "Etc/UTC"),
       scales: { x: { range: timeRange }, y: { range: valueRange } },
       cursor: spec.group ? { sync: { key: spec.group } } : {},
-      legend: { markers: { width: 0, fill: (plot, index) => plot.series[index].stroke() } },
+      legend: { markers: { fill: (plot, index) => (plot.series[index].dash ? null : plot.series[index].stroke()) } },
       series: [
         { label: "UTC", value: (_, ts) => (ts == null ? "–" : stamp(ts)) },
         ...spec.series.map((series, index) => seriesOptions(series, index, format)),

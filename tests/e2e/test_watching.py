@@ -22,7 +22,7 @@ from tests.support.browser import layout_faults, strict_page
 from tests.support.polymarket import Polymarket
 from tests.support.rows import make_season
 from tests.support.waiting import wait_for
-from zorlek.site.markets import prices
+from zorlek.site.markets import listing, prices
 
 BUYER = "return [Order.buy('rain', 300, outcome='{}')] if self.calls < 4 else []"
 
@@ -111,7 +111,7 @@ def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, v
     plot.dblclick()
 
     with monkeypatch.context() as patch:
-        patch.setattr(prices, "SILENCE", timedelta(seconds=2))
+        patch.setattr(listing, "SILENCE", timedelta(seconds=2))
         venue.mute = True
         venue.drop()
         watch_for("The price feed has stopped")

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from arena.models import Run, Tape
-from seasons.models import Season
+from seasons.models import Market, Season
 from submissions.models import Version
 from zorlek.lib.leases import Leased
 
@@ -18,28 +18,47 @@ class RunChart(models.Model):
     day = models.BigIntegerField(help_text="The day's first second, or -1 for the whole run.")
     through_ts = models.BigIntegerField()
     drawn_at = models.DateTimeField()
-    data = models.JSONField()
-    markets = models.JSONField(null=True, help_text="Each traded market's fills, fees and PnL.")
+    data = models.BinaryField()
+    markets = models.JSONField(help_text="Each traded market's fills, fees and PnL.")
 
     class Meta:
-        db_table = "site_runsketch"
-        constraints = [models.UniqueConstraint(fields=["run", "day"], name="sketch_once")]
+        constraints = [models.UniqueConstraint(fields=["run", "day"], name="run_chart_once")]
 
     def __str__(self) -> str:
         return f"Chart data of run {self.run_id}"
 
 
 class TapeChart(models.Model):
-    """A tape's cached `ChartData`. It is rebuilt from the tape if deleted."""
+    """How far a tape's `MarketChart`s have reached. They are rebuilt from the tape if deleted."""
 
     tape = models.OneToOneField(Tape, models.CASCADE, related_name="+")
     through_ts = models.BigIntegerField()
     drawn_at = models.DateTimeField()
-    data = models.JSONField(default=dict)
-    latest = models.JSONField(default=dict, help_text="Each market's state, for lists.")
 
     def __str__(self) -> str:
         return f"Chart data of tape {self.tape_id}"
+
+
+class MarketChart(models.Model):
+    """A market's cached `PriceHistory`, and what lists show of it. Prices are millionths."""
+
+    market = models.OneToOneField(Market, models.CASCADE, primary_key=True, related_name="chart")
+    tape_chart = models.ForeignKey(TapeChart, models.CASCADE, related_name="markets")
+    first_ts = models.BigIntegerField()
+    resolved_ts = models.BigIntegerField(null=True)
+    mark = models.IntegerField()
+    move = models.IntegerField(help_text="In the 24 hours up to its payout, or up to now.")
+    bid = models.IntegerField(null=True)
+    ask = models.IntegerField(null=True)
+    spark = models.JSONField()
+    search_text = models.TextField(help_text="Its names, without case or accents.")
+    history = models.JSONField()
+
+    class Meta:
+        indexes = [models.Index(fields=["tape_chart", "resolved_ts"], name="market_chart_open")]
+
+    def __str__(self) -> str:
+        return f"Chart data of market {self.pk}"
 
 
 class DailyPlaces(models.Model):

@@ -1,14 +1,18 @@
-import json
+from functools import partial
+from random import Random
 
 import pytest
 
 from arena.engine.run import Run
+from arena.tape.slices import cut
 from seasons.rules import DAY, ONE, micros
 from tests.arena.engine.scenarios import Recut, scenario
 from tests.support.players import Scripted, Seated
-from zorlek.site.runs import chart_data
-from zorlek.site.runs.chart_data import ChartData
+from zorlek.site.markets.histories import add_prices
+from zorlek.site.markets.periods import Periods, period_ends
+from zorlek.site.runs.chart_data import ChartData, in_yes_terms
 from zorlek.site.runs.charts import RunCharts
+from zorlek.site.runs.fills import fills_in
 
 
 @pytest.fixture(params=range(12))
@@ -22,11 +26,14 @@ def case(request):
         micros(case.rules.starting_cash),
     )
     case.whole = grown(ChartData.of(case.tape), case)
+    case.prices = {}
+    for block in Recut(case.tape, case.rng).blocks(0):
+        add_prices(case.prices, block, list(case.tape.markets.values()))
     return case
 
 
 def grown(data, case):
-    list(data.grow(case.tape, [case.progress.journal], case.tape.last_ts))
+    list(data.grow(case.tape, [case.progress.journal], case.tape.last_ts, all_trades=True))
     return data
 
 
@@ -37,35 +44,50 @@ def test_fills_and_marks_alone_give_the_engine_s_equity(case):
     assert chart["x"] == list(seconds)
     assert chart["series"][0]["values"] == pytest.approx([v / ONE for v in values], abs=0.0051)
 
-    markets = charts.markets()
-    assert sum(market.pnl for market in markets) == case.summary.equity - case.cash
-    assert sum(market.fees for market in markets) == case.summary.fees
-    for market in markets:
-        held = charts.market(market.market_id)["position"]["series"][0]["values"]
-        assert held[-1] == market.position
+    assert charts.pnl == case.summary.equity - case.cash
+    assert sum(market.fees for market in charts.markets) == case.summary.fees
+    for market in charts.markets:
+        drawn = charts.market(market, case.prices[market.number], case.whole.trades[market.number])
+        assert drawn["position"]["series"][0]["values"][-1] == market.position
+
+
+def test_the_spread_is_each_fill_against_the_mark_of_its_second(case):
+    prices = dict(zip(case.tape.markets, map(case.prices.get, range(99)), strict=False))
+    spread = 0
+    for fill in fills_in([case.progress.journal]):
+        shares, price = in_yes_terms(fill)
+        spread += shares * (prices[fill["market_id"]].totals_at(fill["ts"]) - price)
+    assert case.whole.spread == spread
 
 
 def test_the_days_add_up_to_the_whole_run(case):
-    midnights = range(case.tape.first_ts // DAY * DAY, case.tape.last_ts + 1, DAY)
-    days = [grown(case.whole.day(midnight), case) for midnight in midnights]
-    markets = [m for day in days for m in RunCharts(day, case.cash, case.tape.markets).markets()]
-    assert sum(market.pnl for market in markets) == case.summary.equity - case.cash
-    assert sum(market.fills for market in markets) == case.summary.fills
+    days = []
+    for midnight in range(case.tape.first_ts // DAY * DAY, case.tape.last_ts + 1, DAY):
+        marks = {number: int(p.totals_at(midnight - 1)) for number, p in case.prices.items()}
+        day = grown(case.whole.day(midnight, marks), case)
+        days.append(RunCharts(day, case.cash, case.tape.markets))
+    assert sum(day.pnl for day in days) == case.summary.equity - case.cash
+    assert sum(market.fills for day in days for market in day.markets) == case.summary.fills
+    last = days[-1].account()["equity"]["series"][0]["values"][-1]
+    assert last == pytest.approx(case.summary.equity / ONE, abs=0.0051)
 
 
 def test_chart_data_may_be_stopped_and_stored_after_any_block(case):
     data, tape = ChartData.of(case.tape), Recut(case.tape, case.rng)
+    recut = list(cut(tape.blocks(0)))
+    tape.blocks = partial(cut, recut)
     while data.through_ts < tape.last_ts:
-        next(data.grow(tape, [case.progress.journal], tape.last_ts), None)
-        data = ChartData(**json.loads(json.dumps(vars(data))))
+        next(data.grow(tape, [case.progress.journal], tape.last_ts, all_trades=True), None)
+        data = ChartData.from_bytes(data.to_bytes())
     assert data == case.whole
 
 
-def test_periods_that_merge_as_a_run_grows_lose_nothing(case, monkeypatch):
-    monkeypatch.setattr(chart_data, "MOST_POINTS", 3)
-    data, tape = ChartData.of(case.tape), case.tape
-    stops = sorted(case.rng.randint(tape.first_ts, tape.last_ts) for _ in range(5))
-    for until in (tape.first_ts + 1, *stops, tape.last_ts):
-        list(data.grow(tape, [case.progress.journal], until))
-    assert data.width > 1
-    assert data == grown(ChartData.of(tape), case)
+@pytest.mark.parametrize("seed", range(5))
+def test_periods_that_merge_as_they_grow_lose_nothing(seed):
+    seconds = sorted(Random(seed).choices(range(5 * DAY), k=200))
+    periods = Periods(seconds[0], max_points=30)
+    for start in range(0, 200, 7):
+        periods.add(seconds[start : start + 7], seconds[start : start + 7])
+    ends = period_ends(seconds[0], seconds[-1], periods.width)
+    assert len(periods.rows) <= len(ends) <= 31
+    assert periods.totals_at(ends).tolist() == [sum(s for s in seconds if s <= end) for end in ends]

@@ -17,6 +17,7 @@ from submissions.checks.zips import zip_files
 from tests.support.rows import make_user
 from tests.zorlek.site.played import BUSY, finished_run
 from zorlek.site.demo.entrants import enter_bot, run_season
+from zorlek.site.markets.prices import refresh_prices
 from zorlek.site.models import RunChart
 from zorlek.site.runs.chart_cache import refresh_charts
 
@@ -49,6 +50,7 @@ def test_a_hidden_tape_shows_in_no_chart_fill_or_log(client):
 def test_a_ninety_day_run_s_page_is_small_and_is_drawn_once(client, django_assert_max_num_queries):
     run = finished_run("practice", 90)
     refresh_charts()
+    refresh_prices()
     assert RunChart.objects.get().through_ts == run.reached_ts
     with django_assert_max_num_queries(6):
         page = client.get(run.get_absolute_url())

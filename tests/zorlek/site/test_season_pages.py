@@ -2,7 +2,6 @@
 
 import html
 import io
-import json
 import re
 from datetime import timedelta
 
@@ -24,9 +23,10 @@ from submissions.models import Bot
 from tests.arena.runs.support import T0, entered, going_live, play, trader
 from tests.ratings import venues
 from tests.support.once import shared
+from tests.support.pages import charts_in, text_of
 from tests.support.rows import OPENS, make_season
 from tests.support.versions import activate
-from zorlek.site.markets import prices
+from zorlek.site.markets.listing import feed_stopped_at
 from zorlek.site.models import RunChart
 from zorlek.site.pages.race import note_places
 
@@ -88,13 +88,8 @@ def run_all(season):
     return season
 
 
-def text_of(response):
-    assert response.status_code == 200
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", response.text)).split())
-
-
 def chart_in(response):
-    return json.loads(html.unescape(re.search(r'data-chart="(.*?)"', response.text)[1]))
+    return charts_in(response)[0]
 
 
 def market_url(season, market_id="rain"):
@@ -105,7 +100,7 @@ def test_a_practice_season_shows_its_markets_and_who_won_in_each(client):
     season = usual_season()
     for path in ("/seasons/season/", "/seasons/season/markets/"):
         listed = text_of(client.get(path))
-        assert "snow Unresolved 0.2600 +0.0500 rain Resolved YES 1.0000 +0.5900" in listed
+        assert "snow Unresolved 0.2600 YES +0.0500 rain Resolved YES 1.0000 YES +0.5900" in listed
     assert "rain Resolved YES" in text_of(client.get("/seasons/season/methodology/"))
     while "being added up" in (page := client.get(market_url(season))).text:
         pass
@@ -113,7 +108,7 @@ def test_a_practice_season_shows_its_markets_and_who_won_in_each(client):
     assert "Bull 1 8.42 +570.58 Bear 1 12.02 \N{MINUS SIGN}613.02" in text_of(page)
     assert chart_in(page)["x"][-1] == T0 + DAY + HOUR
 
-    RunChart.objects.update(markets=None)  # as an earlier release cached them
+    RunChart.objects.all().delete()
     assert "+570.58" in text_of(client.get(market_url(season)))
 
 
@@ -161,7 +156,7 @@ def test_a_live_season_has_a_race_at_once_and_says_when_its_feed_stops(client, t
     assert len(chart_in(client.get(run.get_absolute_url()))["x"]) > 30
 
     time_machine.move_to(T0 + 100)
-    assert prices.feed_stopped_at(tape, NOW) is None
+    assert feed_stopped_at(tape, NOW) is None
     assert "feed has stopped" in client.get("/seasons/season/").text
 
 

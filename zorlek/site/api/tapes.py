@@ -25,6 +25,8 @@ class MarketOut(Schema):
     event: str | None
     exclusive: bool | None
     tick_size: float | None
+    series: str | None
+    fee_rate: float | None
 
 
 class TapeOut(Schema):

@@ -1,87 +1,37 @@
-"""Each market's price history and latest state, cached so that pages need not read the tape."""
+"""Each market's price history and latest state, cached so that pages need not read the tape.
+
+Extending the cache touches only the markets that are still open.
+"""
 
 import time
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Any
 
-import numpy as np
-from django.db.models import F, Q
-from django.urls import reverse
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from arena.access import public_tapes
 from arena.models import Tape
-from arena.tape_store.chunks import StoredTape, markets_of
+from arena.tape.block import MarketInfo
+from arena.tape_store.chunks import StoredTape
 from ratings.boards.ranking import downsample
-from seasons.models import Market, Season, Stage
+from seasons.models import Market
 from seasons.rules import DAY, ONE
-from zorlek.site.models import TapeChart
-from zorlek.site.runs.chart_data import ChartData
+from submissions.bots import folded
+from zorlek.site.markets.histories import PriceHistory, add_prices
+from zorlek.site.models import MarketChart, TapeChart
 
 PAGE_SECONDS = 1.0
 JOB_SECONDS = 30.0
 FRESH = timedelta(seconds=5)  # however many are watching, one page in this time reads the tape
-SILENCE = timedelta(seconds=60)
-
-
-@dataclass(frozen=True)
-class MarketState:
-    """Prices are millionths. A market that has had no row has none."""
-
-    market: Market
-    url: str
-    is_over: bool  # its tape has ended
-    is_stale: bool  # the feed has stopped
-    shares_question: bool  # so only its id tells it from another
-    mark: int | None = None
-    move: int | None = None  # in the latest 24 hours of the tape
-    bid: int | None = None
-    ask: int | None = None
-    resolved_ts: int | None = None
-    spark: tuple[int, ...] = ()
-
-    @property
-    def title(self) -> str:
-        return self.market.question or self.market.market_id
-
-    @property
-    def is_trading(self) -> bool:
-        return bool(self.bid or self.ask) and not (self.is_over or self.is_stale)
-
-    @property
-    def status(self) -> str:
-        if self.resolved_ts is not None:
-            paid = self.mark or 0
-            return {ONE: "Resolved YES", 0: "Resolved NO"}.get(paid, f"Resolved at {paid / ONE:g}")
-        if self.is_over:
-            return "Unresolved"
-        return "Trading" if self.is_trading else "No quotes"
-
-
-def shown_tape(season: Season, now: datetime) -> Tape | None:
-    """The public tape that visitors care most about: the one that counts, once it has begun."""
-    return max(
-        public_tapes(season, now).filter(phase__in=Stage.values),
-        key=lambda tape: (tape.sealed_ts >= tape.first_ts, tape.phase == Stage.LIVE),
-        default=None,
-    )
-
-
-def feed_stopped_at(tape: Tape, now: datetime) -> datetime | None:
-    """When a live tape last got prices, if that is too long ago."""
-    if not tape.season.has_live_feed or not tape.first_ts <= now.timestamp() <= tape.last_ts:
-        return None
-    heard_ts = tape.heard_at.timestamp() if tape.heard_at else tape.first_ts
-    last = datetime.fromtimestamp(max(tape.first_ts, min(heard_ts, tape.sealed_ts)), now.tzinfo)
-    return last if now - last > SILENCE else None
+MAX_LAG = 60  # seconds that a live tape's cache may trail it by and still be drawn
+_UPDATED = ("resolved_ts", "mark", "move", "bid", "ask", "spark", "history")
 
 
 def chart_of(tape: Tape, now: datetime, seconds: float = PAGE_SECONDS) -> TapeChart:
     """The tape's cache, extended for up to `seconds` if it is due."""
     empty = {"through_ts": tape.first_ts - 1, "drawn_at": now - FRESH}
-    chart, _ = TapeChart.objects.defer("data").get_or_create(tape=tape, defaults=empty)
+    chart, _ = TapeChart.objects.get_or_create(tape=tape, defaults=empty)
     due = TapeChart.objects.filter(pk=chart.pk, drawn_at__lte=now - FRESH)
     if chart.through_ts < tape.sealed_ts and due.update(drawn_at=now):
         _extend(chart, tape, time.monotonic() + seconds)
@@ -98,57 +48,68 @@ def refresh_prices(now: datetime | None = None) -> None:
             chart_of(tape, now or timezone.now(), left)
 
 
-def states(tape: Tape, chart: TapeChart, now: datetime) -> list[MarketState]:
-    """Unresolved markets first, and among them the day's biggest movers."""
-    root = reverse("markets", args=[tape.season.slug])
-    is_over, is_stale = chart.through_ts >= tape.last_ts, bool(feed_stopped_at(tape, now))
-    markets = markets_of(tape)
-    asked = Counter(market.question for market in markets if market.question)
-
-    def state(market: Market) -> MarketState:
-        url, latest = f"{root}{market.pk}/", chart.latest.get(market.market_id, {})
-        return MarketState(market, url, is_over, is_stale, asked[market.question] > 1, **latest)
-
-    found = map(state, markets)
-    return sorted(found, key=lambda s: (s.resolved_ts is not None, -abs(s.move or 0), s.title))
+def histories_of(chart: TapeChart, market_ids: Iterable[str]) -> dict[str, PriceHistory]:
+    """A market that has had no price has none."""
+    return _histories(chart.markets.filter(market__market_id__in=market_ids))
 
 
-def price_chart(tape: Tape, chart: TapeChart, market_id: str) -> dict[str, Any] | None:
-    if market_id not in chart.latest:
-        return None
-    data = ChartData(**chart.data)
-    last_ts = data.resolved.get(market_id, data.through_ts)
-    ends, marks = np.array(data.marks[market_id]).T
-    # A point for every period, so that the line runs right up to each outage.
-    periods = np.arange(ends[0], last_ts + data.width, data.width)
-    values = marks[ends.searchsorted(periods, "right") - 1] / ONE
-    series = {"label": "YES mark", "values": values.tolist()}
-    x = np.minimum(periods, last_ts).tolist()
-    spec = {"x": x, "series": [series], "format": "price", "height": 320}
-    return spec | {"gaps": tape.outages}
+def marks_before(chart: TapeChart, midnight: int) -> dict[str, int]:
+    """Of the markets that were open then."""
+    rows = chart.markets.filter(first_ts__lt=midnight).exclude(resolved_ts__lt=midnight)
+    return {name: int(each.totals_at(midnight - 1)) for name, each in _histories(rows).items()}
+
+
+def search_text(market_id: str, info: MarketInfo) -> str:
+    names = (market_id, info.question, info.event, info.series, *info.outcomes)
+    return folded(" ".join(filter(None, names)))
+
+
+def _histories(rows: QuerySet[MarketChart]) -> dict[str, PriceHistory]:
+    stored = rows.values_list("market__market_id", "history")
+    return {name: PriceHistory(**fields) for name, fields in stored}
 
 
 def _extend(chart: TapeChart, tape: Tape, deadline: float) -> None:
-    source = StoredTape(tape)
-    data = ChartData(**chart.data) if chart.data else ChartData.of(source)
-    for _ in data.grow(source, (), tape.sealed_ts):
+    source, before = StoredTape(tape), chart.through_ts
+    still_open = _histories(chart.markets.filter(resolved_ts=None))
+    histories = {n: still_open[name] for n, name in enumerate(source.markets) if name in still_open}
+    through_ts = before
+    for block in source.blocks(before + 1):
+        add_prices(histories, block, list(source.markets.values()))
+        through_ts = block.last_ts
         if time.monotonic() > deadline:
             break
-    chart.data, chart.through_ts = vars(data), data.through_ts
-    chart.latest = {market_id: _latest(data, market_id) for market_id in data.marks}
-    behind = TapeChart.objects.filter(pk=chart.pk, through_ts__lt=data.through_ts)
-    behind.update(data=chart.data, through_ts=chart.through_ts, latest=chart.latest)
+    markets = Market.objects.filter(season=tape.season_id, phase=tape.phase).order_by()
+    keys, about = dict(markets.values_list("market_id", "pk")), list(source.markets.items())
+    rows = [
+        _row(chart, keys[about[number][0]], *about[number], history, through_ts)
+        for number, history in histories.items()
+    ]
+    with transaction.atomic():
+        # Where another process was first, what was read above may be a mixture.
+        if TapeChart.objects.filter(pk=chart.pk, through_ts=before).update(through_ts=through_ts):
+            MarketChart.objects.bulk_create(
+                rows, 500, update_conflicts=True, update_fields=_UPDATED, unique_fields=["market"]
+            )
+    chart.refresh_from_db()
 
 
-def _latest(data: ChartData, market_id: str) -> dict[str, Any]:
-    marks = data.marks[market_id]
-    day_ago = next((mark for ts, mark in reversed(marks) if ts <= data.through_ts - DAY), None)
-    bid, ask = data.books[market_id]
-    return {
-        "mark": marks[-1][1],
-        "move": marks[-1][1] - (marks[0][1] if day_ago is None else day_ago),
-        "bid": bid or None,
-        "ask": ask if ask < ONE else None,
-        "resolved_ts": data.resolved.get(market_id),
-        "spark": downsample([mark for _, mark in marks]),
-    }
+def _row(
+    chart: TapeChart, pk: int, name: str, info: MarketInfo, history: PriceHistory, through_ts: int
+) -> MarketChart:
+    marks = history.totals_at([ts for ts, _ in history.rows]).tolist()
+    opening_ts = history.rows[0][0] if history.rows else 0
+    day_ago = max((history.resolved_ts or through_ts) - DAY, opening_ts)
+    return MarketChart(
+        market_id=pk,
+        tape_chart=chart,
+        first_ts=history.first_ts,
+        resolved_ts=history.resolved_ts,
+        mark=history.mark,
+        move=history.mark - int(history.totals_at(day_ago)),
+        bid=history.bid or None,
+        ask=history.ask if history.ask < ONE else None,
+        spark=downsample(marks),
+        search_text=search_text(name, info),
+        history=vars(history),
+    )

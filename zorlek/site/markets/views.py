@@ -1,9 +1,9 @@
-"""A season's markets, and one market's chart and results."""
+"""A season's markets, events and series, one event's chart, and one market's chart and results."""
 
-from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -11,12 +11,26 @@ from django.views.decorators.http import require_safe
 
 from arena.access import season_for, tape_for, with_rulings
 from arena.models import Run, Tape
-from seasons.models import Season, Stage
-from zorlek.site.markets import prices
+from arena.tape_store.chunks import number_of
+from seasons.models import Market, Stage
+from zorlek.lib.text import printable
+from zorlek.site.markets.histories import Chart, price_chart
+from zorlek.site.markets.listing import (
+    CATCHING_UP_SECONDS,
+    Listing,
+    MarketState,
+    event_of,
+    events_of,
+    listing_of,
+    movers_first,
+    series_of,
+)
+from zorlek.site.markets.prices import histories_of
 from zorlek.site.runs import chart_cache
 
 PER_PAGE = 50
-CATCHING_UP_SECONDS, LIVE_SECONDS = 5, 15
+EVENT_LINES = 12  # six colours, solid and dashed
+MAX_QUERY = 100
 
 
 class Result(NamedTuple):
@@ -26,66 +40,107 @@ class Result(NamedTuple):
     pnl: int
 
 
-def overview(season: Season, now: datetime) -> dict[str, Any]:
-    """What a page needs in order to list the season's markets. It is empty if none is public."""
-    tape = prices.shown_tape(season, now)
-    return _of_tape(tape, now) if tape else {}
-
-
 @require_safe
-def market_list(request: HttpRequest, slug: str) -> HttpResponse:
+def market_list(request: HttpRequest, slug: str, kind: str = "markets") -> HttpResponse:
+    """`kind` is markets, events or series. A search finds an event by any of its markets."""
     season, now = season_for(request.user, slug), timezone.now()
     if season.traits.on_chain:
         raise Http404("A chain season has no markets.")
-    context = {"season": season, "hidden": season.hides_tape(now), **overview(season, now)}
-    page = Paginator(context.get("markets", []), PER_PAGE).get_page(request.GET.get("page"))
-    return render(request, "markets/markets.html", context | {"page": page})
+    query, series = search_of(request)
+    context = {"season": season, "hidden": season.hides_tape(now), "kind": kind}
+    if listing := listing_of(season, now):
+        found = listing.matching(query, series)
+        if kind == "markets":
+            page = _page(request, movers_first(found))
+            rows: list[Any] = listing.states(page)
+        elif kind == "events":
+            page = _page(
+                request, events_of(listing.markets.filter(event__in=found.values("event")))
+            )
+            rows = listing.described(page)
+        else:
+            page = _page(
+                request, series_of(listing.markets.filter(series__in=found.values("series")))
+            )
+            rows = list(page)
+        context |= listing.context | {"page": page, "rows": rows, "query": query, "series": series}
+    return render(request, "markets/markets.html", context)
 
 
 @require_safe
 def market_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    season, now = season_for(request.user, slug), timezone.now()
-    market = get_object_or_404(season.markets, pk=pk)
-    tape = tape_for(request.user, slug, market.phase)
-    context = _of_tape(tape, now)
-    context |= {
-        "season": season,
-        "state": next(state for state in context["markets"] if state.market == market),
-        "chart": prices.price_chart(tape, context["prices"], market.market_id),
+    listing, market = _market(request, slug, pk)
+    tape, now, [state] = listing.tape, timezone.now(), listing.states([market])
+    context = listing.context | {
+        "season": tape.season,
+        "state": state,
+        "chart": _chart(listing, [(f"{state.outcome} mark", state)]),
+        "event_size": market.event and listing.markets.filter(event=market.event).count(),
     }
-    if tape.phase == Stage.LIVE and (season.is_practice or now >= season.closes):
+    if tape.phase == Stage.LIVE and (tape.season.is_practice or now >= tape.season.closes):
         chart_cache.catch_up(tape.runs.all(), now)
-        results, pending = _results(tape, market.market_id)
-        page = Paginator(results, PER_PAGE).get_page(request.GET.get("page"))
-        context |= {"results": page, "shows_results": True, "pending": pending}
+        results, pending = _results(tape, market)
+        context |= {"results": _page(request, results), "shows_results": True, "pending": pending}
         if pending:
             context["poll_seconds"] = CATCHING_UP_SECONDS
     return render(request, "markets/market.html", context)
 
 
-def _of_tape(tape: Tape, now: datetime) -> dict[str, Any]:
-    chart = prices.chart_of(tape, now)
-    is_growing = tape.sealed_ts < tape.last_ts
-    is_behind = chart.through_ts < tape.sealed_ts and not is_growing
-    return {
-        "tape": tape,
-        "prices": chart,
-        "markets": prices.states(tape, chart, now),
-        "feed_stopped_at": prices.feed_stopped_at(tape, now),
-        "poll_seconds": CATCHING_UP_SECONDS if is_behind else LIVE_SECONDS * is_growing,
+@require_safe
+def event_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    """The event that this market belongs to."""
+    listing, market = _market(request, slug, pk)
+    if market.event is None:
+        raise Http404("This market belongs to no event.")
+    title, labelled = event_of(listing.states(listing.markets.filter(event=market.event)))
+    # A paid event's losers all stand at 0, so those that were once favoured are drawn.
+    drawn = sorted(labelled, key=lambda pair: -max(_spark(pair[1])))[:EVENT_LINES]
+    page = _page(request, [state for _, state in labelled])
+    context = listing.context | {
+        "season": listing.tape.season,
+        "market": market,
+        "title": title,
+        # In a fixed order, so that a line keeps its colour when it overtakes another.
+        "chart": _chart(listing, sorted(drawn, key=lambda pair: pair[1].market.pk)),
+        "lines": len(drawn),
+        "page": page,
     }
+    return render(request, "markets/event.html", context)
 
 
-def _results(tape: Tape, market_id: str) -> tuple[list[Result], int]:
+def search_of(request: HttpRequest) -> tuple[str, str]:
+    """The words searched for, and the series chosen."""
+    query = printable(request.GET.get("q", "")[:MAX_QUERY]).strip()
+    return query, request.GET.get("series", "").replace("\0", "")
+
+
+def _market(request: HttpRequest, slug: str, pk: int) -> tuple[Listing, Market]:
+    market = get_object_or_404(season_for(request.user, slug).markets, pk=pk)
+    return Listing(tape_for(request.user, slug, market.phase), timezone.now()), market
+
+
+def _page(request: HttpRequest, rows: QuerySet[Any] | list[Any]) -> Page:
+    return Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))
+
+
+def _spark(state: MarketState) -> list[int]:
+    return (state.latest and state.latest.spark) or [0]
+
+
+def _chart(listing: Listing, labelled: list[tuple[str, MarketState]]) -> Chart | None:
+    labels = {state.market.market_id: label for label, state in labelled}
+    histories, tape = histories_of(listing.prices, labels), listing.tape
+    lines = [(label, histories[name]) for name, label in labels.items() if name in histories]
+    if not lines:
+        return None
+    return price_chart(lines, tape.first_ts, listing.prices.through_ts, tape.outages)
+
+
+def _results(tape: Tape, market: Market) -> tuple[list[Result], int]:
     """The bots that traded the market, the best first, and how many runs are not added up yet."""
     counting = tape.runs.filter(counts=True)
     runs = with_rulings(counting).select_related("entry__bot").defer("log", "closes").in_bulk()
-    current = chart_cache.current().filter(run__in=counting)
-    totals = dict(current.values_list("run", "markets"))
-    results = [
-        Result(runs[pk], *markets[market_id])
-        for pk, markets in totals.items()
-        if pk in runs and markets and market_id in markets
-    ]
+    totals = chart_cache.totals_in(number_of(tape, market), counting)
+    results = [Result(runs[pk], *own) for pk, own in totals.items() if pk in runs and own]
     pending = sum(pk not in totals and run.fills > 0 for pk, run in runs.items())
     return sorted(results, key=lambda result: (-result.pnl, result.run.pk)), pending

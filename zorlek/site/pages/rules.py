@@ -17,6 +17,8 @@ from seasons.rules import RULE_PRESETS, Rules, spell
 from submissions.checks import archive, requirements
 from zorlek.lib.text import printable
 
+MAX_LISTED = 50  # markets
+
 
 @require_safe
 def rulebook(request: HttpRequest) -> HttpResponse:
@@ -51,6 +53,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
         "downloadable": tape and tape.file and not hidden,
         "universe_hidden": hidden,
         "markets": [] if hidden or season.series else _universe(season),
+        "max_listed": MAX_LISTED,
         **_figures(season.rules),
     }
     return render(request, "pages/methodology.html", context)
@@ -61,7 +64,8 @@ def _seed(season: Season, now: datetime) -> str:
 
 
 def _universe(season: Season) -> list[Market]:
-    live = list(season.markets.filter(phase=Stage.LIVE))
+    """It stops at one past MAX_LISTED, where the page links to the markets instead."""
+    live = list(season.markets.filter(phase=Stage.LIVE)[: MAX_LISTED + 1])
     return live or list(season.markets.filter(phase=Stage.SHAKEDOWN))
 
 

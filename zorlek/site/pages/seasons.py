@@ -26,7 +26,7 @@ from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Disqualification, Entry
 from submissions.starters import EXAMPLES
-from zorlek.site.markets.views import LIVE_SECONDS, overview
+from zorlek.site.markets.listing import LIVE_SECONDS, listing_of
 from zorlek.site.pages.docs import python_html
 from zorlek.site.pages.race import race
 
@@ -92,13 +92,14 @@ def _overview(request: HttpRequest, slug: str) -> Page:
 
 def _contest(season: Season, now: datetime) -> dict[str, Any]:
     out = Disqualification.objects.in_force().filter(entry__season=season)
-    context = overview(season, now) | race(season, now)
+    context = race(season, now)
+    if listing := listing_of(season, now):
+        context |= listing.context | {"movers": listing.movers(MARKETS_SHOWN)}
     if not context.get("poll_seconds") and now < season.closes and not season.cancelled_at:
         is_under_way = season.is_practice or now >= season.window_closes
         context["poll_seconds"] = LIVE_SECONDS if is_under_way else WAITING_SECONDS
     return context | {
         "shows_contest": True,
-        "movers": context.get("markets", [])[:MARKETS_SHOWN],
         "disqualifications": out.select_related("entry__bot"),
     }
 

@@ -1,27 +1,54 @@
 """The charts and tables of the run page and the report, from a run's `ChartData`."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena.tape.block import MarketInfo
 from seasons.rules import DAY, HOUR, MINUTE, ONE
+from zorlek.lib.figures import MISSING
+from zorlek.site.markets.histories import Chart, PriceHistory, price_chart
+from zorlek.site.markets.names import outcome_names
+from zorlek.site.markets.periods import Periods, period_ends, width_for
 from zorlek.site.runs.chart_data import ChartData
 from zorlek.site.runs.fills import COLUMNS
 
-Chart = dict[str, Any]
-Floats = NDArray[np.float64]
+EXTREMES = 5  # of the best markets, and of the worst
 
 
 class MarketResult(NamedTuple):
+    number: int
     market_id: str
-    question: str
+    info: MarketInfo
     fills: int
     position: int  # YES less NO shares
     fees: int
     pnl: int  # after fees
+
+    @property
+    def title(self) -> str:
+        return self.info.question or self.market_id
+
+    @property
+    def outcomes(self) -> tuple[str, str]:
+        return outcome_names(self.info.outcomes)
+
+    @property
+    def holding(self) -> str:
+        shares = abs(self.position)
+        return f"{shares:,} {self.outcomes[self.position < 0]}" if shares else MISSING
+
+
+class SeriesResult(NamedTuple):
+    series: str  # empty for the markets of none
+    markets: int
+    won: int  # markets with a profit
+    fills: int
+    fees: int
+    pnl: int
 
 
 class RunCharts:
@@ -34,94 +61,104 @@ class RunCharts:
     ) -> None:
         self._data, self._starting_cash, self._about = data, starting_cash, about
         self._outages = outages
-        first, width = data.first_ts, data.width
-        ends = np.arange(first + (-1 - first) % width, data.through_ts + width, width)
-        self._ends = np.array([first - 1, *ends])
-        self._seconds = np.minimum(self._ends, data.through_ts)
+        self._width = width_for(data.through_ts - data.first_ts)
 
     @property
     def period(self) -> str:
-        width = self._data.width
+        width = self._width
         count, unit = next((width // size, name) for size, name in _UNITS if width >= size)
         return unit if count == 1 else f"{count} {unit}s"
 
     def account(self) -> dict[str, Chart]:
-        equity = np.full(len(self._ends), float(self._starting_cash))
-        for market_id in self._data.trades:
-            position, cash = self._holding(market_id)
-            equity += cash + position * np.nan_to_num(self._marks(market_id))
+        data = self._data
+        x = [data.first_ts - 1, *period_ends(data.first_ts, data.through_ts, self._width).tolist()]
+        equity = self._starting_cash + data.opening_pnl + data.gains.totals_at(x)
         fall = equity / np.maximum(np.maximum.accumulate(equity), 1) - 1
         line = {"label": "Equity", "values": (equity / ONE).round(2).tolist()}
         area = {"label": "Below the peak", "values": fall.round(5).tolist(), "kind": "area"}
+        shared = {"x": x, "group": "account", "gaps": self._outages}
         return {
-            "equity": self._chart("money", 260, line),
-            "drawdown": self._chart("percent", 160, area | {"colour": "loss"}),
+            "equity": shared | {"series": [line], "format": "money", "height": 260},
+            "drawdown": shared
+            | {"series": [area | {"colour": "loss"}], "format": "percent", "height": 160},
         }
 
-    def market(self, market_id: str) -> dict[str, Chart]:
-        """Drawn from the market's first row until its last row or fill."""
-        marks = self._marks(market_id)
-        trades = [t for t in self._data.trades.get(market_id, ()) if t[0] >= self._data.first_ts]
-        last = max(row[0] for row in (self._data.marks[market_id][-1], *trades[-1:]))
-        alive = ~np.isnan(marks) & (self._ends <= last + self._data.width)
-        x = self._seconds[alive].tolist()
-        prices = {"label": "YES mark", "values": (marks[alive] / ONE).tolist(), "x": x}
-        unpaid = self._ends < self._data.resolved.get(market_id, np.inf)
-        held = (self._holding(market_id)[0] * unpaid)[alive].astype(int).tolist()
-        position = {"label": "YES less NO shares", "values": held, "x": x, "kind": "step"}
-        bought = self._points("Bought YES or sold NO", "gain", [t[:3] for t in trades])
-        sold = self._points("Sold YES or bought NO", "loss", [[t[0], *t[3:5]] for t in trades])
-        group = {"group": f"market {market_id}", "x": []}
-        return {
-            "prices": self._chart("price", 300, prices, bought, sold) | group,
-            "position": self._chart("number", 190, position | {"colour": "2"}) | group,
-        }
+    def market(
+        self, market: MarketResult, prices: PriceHistory, trades: Periods
+    ) -> dict[str, Chart]:
+        data, (yes, no) = self._data, market.outcomes
+        chart = price_chart(
+            [(f"{yes} mark", prices)], data.first_ts - 1, data.through_ts, self._outages
+        )
+        chart["series"] += [
+            _points(f"Bought {yes} or sold {no}", "gain", trades, 1),
+            _points(f"Sold {yes} or bought {no}", "loss", trades, 3),
+        ]
+        x = np.array(chart["x"])
+        held = data.midnights.get(data.first_ts, {}).get(market.number, 0)
+        held += trades.totals_at(x, 1) - trades.totals_at(x, 3)
+        values = (held * (x < (prices.resolved_ts or np.inf))).tolist()
+        line = {"label": f"{yes} less {no} shares", "values": values, "kind": "step", "colour": "2"}
+        chart["group"] = f"market {market.number}"
+        position = chart | {"series": [line], "format": "number", "height": 190}
+        return {"prices": chart, "position": position}
 
+    @cached_property
     def markets(self) -> list[MarketResult]:
-        """Every market that has had a row, the most traded first."""
-        results = map(self._result, self._data.marks)
-        return sorted(results, key=lambda result: (-result.fills, result.market_id))
+        """Those that the bot traded or held, the greatest gain or loss first."""
+        about, positions = list(self._about.items()), self._data.positions
+        results = [
+            MarketResult(n, *about[n], each.fills, positions.get(n, 0), each.fees, each.pnl)
+            for n, each in self._data.markets.items()
+        ]
+        return sorted(results, key=lambda result: (-abs(result.pnl), result.market_id))
+
+    def extremes(self) -> list[tuple[str, list[MarketResult]]]:
+        """The best and the worst, unless there are too few markets to need picking out."""
+        if len(self.markets) <= 2 * EXTREMES:
+            return []
+        return [
+            ("Best markets", [each for each in self.markets if each.pnl > 0][:EXTREMES]),
+            ("Worst markets", [each for each in self.markets if each.pnl < 0][:EXTREMES]),
+        ]
+
+    def series(self) -> list[SeriesResult]:
+        """The best first. It is empty if the bot traded no market of a series."""
+
+        def name(market: MarketResult) -> str:
+            return market.info.series or ""
+
+        results = []
+        for series, markets in groupby(sorted(self.markets, key=name), name):
+            rows = [(1, each.pnl > 0, each.fills, each.fees, each.pnl) for each in markets]
+            results.append(SeriesResult(series, *map(sum, zip(*rows, strict=True))))
+        has_series = any(result.series for result in results)
+        return sorted(results, key=lambda result: -result.pnl) if has_series else []
+
+    @cached_property
+    def pnl(self) -> int:
+        return sum(market.pnl for market in self.markets)
+
+    def attribution(self) -> dict[str, float]:
+        """In dollars. PnL = spread - fees + drift."""
+        spread, fees = self._data.spread, sum(market.fees for market in self.markets)
+        parts = {"spread": spread, "fees": fees, "drift": self.pnl - spread + fees}
+        return {name: amount / ONE for name, amount in parts.items()}
 
     def fills(self) -> list[dict[str, Any]]:
-        return [dict(zip(COLUMNS, fill, strict=True)) for fill in reversed(self._data.fills)]
+        fills = [dict(zip(COLUMNS, fill, strict=True)) for fill in reversed(self._data.fills)]
+        for fill in fills:
+            yes, no = outcome_names(self._about[fill["market_id"]].outcomes)
+            fill["outcome"] = yes if fill["outcome"] == "yes" else no
+        return fills
 
-    def _result(self, market_id: str) -> MarketResult:
-        marks, first_ts = self._data.marks[market_id], self._data.first_ts
-        position = fills = fees = pnl = 0
-        for ts, bought, paid, sold, received, fee, count in self._data.trades.get(market_id, ()):
-            position += bought - sold
-            if ts < first_ts:  # held from before this day
-                pnl -= position * marks[0][1]
-            else:
-                fills, fees, pnl = fills + count, fees + fee, pnl + received - paid - fee
-        pnl += position * marks[-1][1]
-        position *= market_id not in self._data.resolved
-        return MarketResult(market_id, self._about[market_id].question, fills, position, fees, pnl)
 
-    def _marks(self, market_id: str) -> Floats:
-        ends, marks = np.array(self._data.marks[market_id], float).T
-        return self._standing(ends, marks, np.nan)
-
-    def _holding(self, market_id: str) -> tuple[Floats, Floats]:
-        """The position, and the cash that trading this market has brought in."""
-        trades = np.array(self._data.trades.get(market_id, ()), float).reshape(-1, 7)
-        ends, bought, paid, sold, received, fees, _ = trades.T
-        position, cash = (bought - sold).cumsum(), (received - paid - fees).cumsum()
-        return self._standing(ends, position, 0), self._standing(ends, cash, 0)
-
-    def _standing(self, ends: Floats, values: Floats, before: float) -> Floats:
-        return np.concatenate([[before], values])[ends.searchsorted(self._ends, "right")]
-
-    def _points(self, label: str, colour: str, trades: list[list[int]]) -> Chart:
-        made = [(ts, round(value / size / ONE, 4)) for ts, size, value in trades if size]
-        x = [min(ts, self._data.through_ts) for ts, _ in made]
-        values = [price for _, price in made]
-        return {"label": label, "x": x, "values": values, "kind": "points", "colour": colour}
-
-    def _chart(self, form: str, height: int, *series: Chart) -> Chart:
-        x = self._seconds.tolist()
-        chart = {"x": x, "series": series, "format": form, "height": height, "group": "account"}
-        return chart | {"gaps": self._outages}
+def _points(label: str, colour: str, trades: Periods, column: int) -> Chart:
+    """`column` has the shares, and the next has their value."""
+    rows = [row for row in trades.rows if row[column]]
+    values = [round(row[column + 1] / row[column] / ONE, 4) for row in rows]
+    x = [row[0] for row in rows]
+    return {"label": label, "x": x, "values": values, "kind": "points", "colour": colour}
 
 
 _UNITS = ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute"), (1, "second"))

@@ -143,13 +143,11 @@ def _of_runs(
 def _by_market(sides: list[Side]) -> list[tuple[str, str, list[int | None]]]:
     """Each side's PnL in the markets where they differ most."""
     traded = [
-        {each.market_id: each for each in side.charts.markets() if each.fills}
-        if side.charts
-        else {}
+        {each.market_id: each for each in side.charts.markets} if side.charts else {}
         for side in sides
     ]
     rows = [
-        (each.question, name, [own[name].pnl if name in own else None for own in traded])
+        (each.info.question, name, [own[name].pnl if name in own else None for own in traded])
         for name, each in (traded[0] | traded[1]).items()
     ]
     return sorted(rows, key=lambda row: -abs((row[2][0] or 0) - (row[2][1] or 0)))[:MARKETS_SHOWN]

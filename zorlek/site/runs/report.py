@@ -7,18 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import django
+import numpy as np
 from django.conf import settings
 from django.template import Context, Engine
 from django.utils.safestring import mark_safe
 
+from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage
-from arena.tape.slices import end_of_day
+from arena.tape.slices import end_of_day, take, until
 from ratings.scoring.composite import score
 from seasons.rules import DAY, micros
 from zorlek.lib.resources import STATIC_DIR, TEMPLATES_DIR
 from zorlek.research import drawing
 from zorlek.research.params import spell
 from zorlek.research.runs import Document, FinishedRun
+from zorlek.site.markets.histories import PriceHistory, add_prices
 from zorlek.site.runs.chart_data import ChartData
 from zorlek.site.runs.charts import RunCharts
 from zorlek.site.runs.plots import plot_charts
@@ -38,10 +41,12 @@ def write_report(
 ) -> None:
     tape, rules, summary = run.conditions.tape, run.conditions.rules, run.summary
     data, cash = ChartData.of(tape), micros(rules.starting_cash)
-    for _ in data.grow(tape, journal, summary.reached_ts):
+    for _ in data.grow(tape, journal, summary.reached_ts, all_trades=True):
         pass
     run_charts = RunCharts(data, cash, tape.markets, coverage(tape).outages)
-    markets = run_charts.markets()
+    markets = run_charts.markets
+    drawn = markets[:MOST_MARKETS]
+    prices = _prices(tape, [market.number for market in drawn], summary.reached_ts)
     context = {
         "kind": "backtest",
         "params": spell(document["params"]),
@@ -57,7 +62,7 @@ def write_report(
         "desk": document["desk"] and drawing.desk_rows(document["desk"]),
         "markets": markets,
         "drawn": [
-            (market, run_charts.market(market.market_id)) for market in markets[:MOST_MARKETS]
+            (m, run_charts.market(m, prices[m.number], data.trades[m.number])) for m in drawn
         ],
         "fills": run_charts.fills(),
         "log": run.log[-LOG_SHOWN:],
@@ -93,6 +98,14 @@ def write_stress_report(path: Path, stress: Document) -> None:
         "runs": drawing.condition_rows(stress),
     }
     _write(path, "runs/stress_report.html", stress, context)
+
+
+def _prices(tape: TapeSource, numbers: list[int], last_ts: int) -> dict[int, PriceHistory]:
+    histories: dict[int, PriceHistory] = {}
+    facts = list(tape.markets.values())
+    for block in until(tape.blocks(), last_ts):
+        add_prices(histories, take(block, np.isin(block.market, numbers)), facts)
+    return histories
 
 
 def _both_closes(*runs: Document) -> dict[str, Any]:

@@ -15,10 +15,14 @@ from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
 from ratings.scoring.composite import score
 from seasons.rules import DAY, micros
+from submissions.bots import folded
 from submissions.entries import is_member
 from zorlek.lib.web import attachment
-from zorlek.site.runs.chart_cache import chart_data_of
-from zorlek.site.runs.charts import RunCharts
+from zorlek.site.markets import prices
+from zorlek.site.markets.views import search_of
+from zorlek.site.runs.chart_cache import chart_data_of, trades_of
+from zorlek.site.runs.chart_data import ChartData
+from zorlek.site.runs.charts import MarketResult, RunCharts
 from zorlek.site.runs.plots import plot_charts
 
 LOG_SHOWN = 20_000  # characters; the download has the rest
@@ -32,7 +36,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     season = run.tape.season
     cash = micros(season.rules.starting_cash)
     is_own = is_member(run.entry, request.user)
-    context = {
+    context: dict[str, Any] = {
         "run": run,
         "bot": run.entry.bot,
         "season": season,
@@ -43,7 +47,6 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "log": run.log[-LOG_SHOWN:] if is_own else "",
         "exception": last_exception(run.log) if is_own and run.problems else "",
         "rejection_examples": run.rejection_examples if is_own else {},
-        "plots": plot_charts(run.plots) if is_own else [],
         "bundle_is_public": bundles.is_public(run, now),
         "seed_is_public": season.seed_is_public(now),
         # A live run never ends soon, and refreshing it would undo the visitor's zoom.
@@ -51,6 +54,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     }
     if run.reached_ts is not None:
         context |= _charts(request, run, run.reached_ts, now)
+    context["plots"] = plot_charts(run.plots, context.get("midnight")) if is_own else []
     return render(request, "runs/run.html", context)
 
 
@@ -66,24 +70,54 @@ def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> d
     tape = StoredTape(run.tape)
     days = {_date(ts): ts for ts in range(tape.first_ts // DAY * DAY, reached_ts + 1, DAY)}
     day = next((day for day in days if day.isoformat() == request.GET.get("day")), None)
-    data = chart_data_of(run, tape, days[day] if day else None, now)
+    midnight = days[day] if day else None
+    data = chart_data_of(run, tape, midnight, now)
     cash = micros(run.tape.season.rules.starting_cash)
     run_charts = RunCharts(data, cash, tape.markets, run.tape.outages)
-    markets = run_charts.markets()
-    chosen = [market for market in markets if market.market_id == request.GET.get("market")]
-    market = next(iter(chosen + markets), None)
+    query, series = search_of(request)
+    markets = _matching(run_charts.markets, query, series)
     context = {
         "run_charts": run_charts,
         "days": list(days),
         "day": day,
+        "midnight": midnight,
+        "query": query,
+        "series": series,
         "markets": Paginator(markets, MARKETS_A_PAGE).get_page(request.GET.get("markets")),
-        "market": market,
-        "charts": run_charts.market(market.market_id) if market else None,
         "fills": Paginator(run_charts.fills(), FILLS_A_PAGE).get_page(request.GET.get("fills")),
     }
-    if data.through_ts < min(data.last_ts, reached_ts):
+    wanted = request.GET.get("market")
+    chosen = [market for market in run_charts.markets if market.market_id == wanted]
+    if market := next(iter(chosen + markets), None):
+        context |= _market(run, data, run_charts, market, now)
+    if data.through_ts < min(data.last_ts, reached_ts) or (day and data.prices is None):
         context |= {"drawn_to": data.through_ts, "waiting": True}
     return context
+
+
+def _matching(markets: list[MarketResult], query: str, series: str) -> list[MarketResult]:
+    if series:
+        markets = [market for market in markets if market.info.series == series]
+    if not (words := folded(query).split()):
+        return markets
+    texts = (prices.search_text(market.market_id, market.info) for market in markets)
+    return [m for m, text in zip(markets, texts, strict=True) if all(w in text for w in words)]
+
+
+def _market(
+    run: Run, data: ChartData, run_charts: RunCharts, market: MarketResult, now: datetime
+) -> dict[str, Any]:
+    history = (data.prices or {}).get(market.number)
+    if history is None:
+        tape_chart = prices.chart_of(run.tape, now)
+        history = prices.histories_of(tape_chart, [market.market_id]).get(market.market_id)
+        # A live tape's cache trails its runs by some seconds.
+        is_behind = tape_chart.through_ts < data.through_ts - prices.MAX_LAG
+        if history is None or (is_behind and history.resolved_ts is None):
+            return {"market": market, "waiting": True}
+    trades, is_whole = trades_of(run, data, market.number, market.market_id)
+    charts = run_charts.market(market, history, trades)
+    return {"market": market, "charts": charts, "lacks_fills": not is_whole}
 
 
 def _date(ts: int) -> date:

@@ -19,6 +19,7 @@ FORMATS: dict[str, Callable[[float], str]] = {
     "price": lambda value: figures.number(value, 4),
     "percent": figures.percent,
     "number": figures.number,
+    "significant": "{:,.6g}".format,
 }
 
 

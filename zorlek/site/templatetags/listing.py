@@ -11,9 +11,11 @@ register = template.Library()
 
 
 @register.inclusion_tag("parts/pager.html", takes_context=True)
-def pager(context: RequestContext, page: Page, parameter: str = "page") -> dict[str, Any]:
+def pager(
+    context: RequestContext, page: Page, parameter: str = "page", anchor: str = ""
+) -> dict[str, Any]:
     def link(number: int) -> str:
-        return _query(context, **{parameter: str(number)})
+        return _query(context, **{parameter: str(number)}) + (anchor and f"#{anchor}")
 
     numbers = page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
     return {
@@ -51,10 +53,12 @@ def sort_header(
 
 
 @register.inclusion_tag("parts/search.html", takes_context=True)
-def search_box(context: RequestContext, label: str) -> dict[str, Any]:
+def search_box(
+    context: RequestContext, label: str, pager: str = "page", anchor: str = ""
+) -> dict[str, Any]:
     query = context.request.GET
-    kept = [(name, value) for name, value in query.items() if name not in ("q", "page")]
-    return {"label": label, "query": query.get("q", ""), "kept": kept}
+    kept = [(name, value) for name, value in query.items() if name not in ("q", pager)]
+    return {"label": label, "query": query.get("q", ""), "kept": kept, "anchor": anchor}
 
 
 def _query(context: RequestContext, **changes: str | None) -> str:

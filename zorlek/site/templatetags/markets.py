@@ -2,8 +2,7 @@ from django import template
 from django.utils import timezone
 
 from seasons.models import Market, Season
-from zorlek.site.markets.prices import MarketState
-from zorlek.site.markets.views import overview
+from zorlek.site.markets.listing import MarketState, listing_of
 
 register = template.Library()
 
@@ -11,5 +10,7 @@ register = template.Library()
 @register.simple_tag
 def with_states(season: Season, markets: list[Market]) -> list[tuple[Market, MarketState | None]]:
     """Each market with its latest state, where its tape is the one on show."""
-    states = {state.market: state for state in overview(season, timezone.now()).get("markets", [])}
+    listing = listing_of(season, timezone.now())
+    shown = listing.states(m for m in markets if m.phase == listing.tape.phase) if listing else []
+    states = {state.market: state for state in shown}
     return [(market, states.get(market)) for market in markets]
