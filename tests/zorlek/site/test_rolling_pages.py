@@ -60,7 +60,7 @@ def daily_weather():
 
 @shared
 def played():
-    rules = {"taker_fee": 0, "slippage": 0}
+    rules = {"taker_fee": 0, "spread_buffer": 0}
     season = make_season("season", rules=rules, feed="practice")
     attach_tape(season, daily_weather())
     entered(season, "Buyer", BUYER)
@@ -129,8 +129,9 @@ def test_a_run_leads_with_its_best_and_worst_markets_and_its_series(run, client)
 
 def test_a_short_market_s_fills_are_read_from_the_journal(run, client, monkeypatch):
     address = f"{run.get_absolute_url()}?market=sao-3-21"
+    bought = T0 + 3 * DAY + run.tape.season.rules.order_delay_s
     *_, price, position = charts_in(client.get(address))
-    assert (price["series"][1]["x"], price["series"][1]["values"]) == ([T0 + 3 * DAY], [0.41])
+    assert (price["series"][1]["x"], price["series"][1]["values"]) == ([bought], [0.41])
     assert position["series"][0]["values"][-2:] == [100, 0]
     monkeypatch.setattr(chart_cache, "PAGE_SECONDS", 0)
     assert "too many fills to draw" in client.get(address).text
@@ -143,7 +144,8 @@ def test_a_day_has_its_own_pnl_positions_and_plots(run, client):
     closes = [close / 1e6 for close in run.closes[3:5]]
     assert [equity["series"][0]["values"][place] for place in (0, -1)] == closes
     assert position["series"][0]["values"][0] == 100
-    assert plot["series"][0]["x"] == list(range(T0 + 4 * DAY, T0 + 5 * DAY, HOUR))
+    midnight = (T0 // DAY + 4) * DAY
+    assert plot["series"][0]["x"] == list(range(midnight, midnight + DAY, HOUR))
     assert "tiny: between 1.8" in text_of(page)
 
 

@@ -95,8 +95,8 @@ class RunCharts:
             _points(f"Sold {yes} or bought {no}", "loss", trades, 3),
         ]
         x = np.array(chart["x"])
-        held = data.midnights.get(data.first_ts, {}).get(market.number, 0)
-        held += trades.totals_at(x, 1) - trades.totals_at(x, 3)
+        opening = data.midnights.get(data.first_ts, {}).get(market.number, 0)
+        held = opening + trades.totals_at(x, 1) - trades.totals_at(x, 3)
         values = (held * (x < (prices.resolved_ts or np.inf))).tolist()
         line = {"label": f"{yes} less {no} shares", "values": values, "kind": "step", "colour": "2"}
         chart["group"] = f"market {market.number}"
