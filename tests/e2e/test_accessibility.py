@@ -33,6 +33,7 @@ def test_no_main_page_has_a_serious_fault_or_spills_off_a_phone(page, arena, ope
         *("/seasons/tournament/submit/", "/seasons/tournament/prizes/", "/seasons/chain/register/"),
         *("/seasons/arena/methodology/", "/seasons/arena/compare/?bot=tourist&bot=dealer"),
         f"/seasons/arena/markets/{arena.markets.first().pk}/",
+        "/seasons/arena/markets/",
         f"/dashboard/entries/{entry.pk}/",
         entry.bot.get_absolute_url(),
         entry.runs.get().get_absolute_url(),

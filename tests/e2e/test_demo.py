@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,18 +20,23 @@ from submissions.starters import STARTERS
 from tests.support.browser import strict_page
 from tests.support.command import zorlek
 from tests.support.deployment import children, descendants, environment_for, is_running
+from tests.support.polymarket_history import History
 from tests.support.postgres import free_port
+from tests.support.smtp import MailServer
+from zorlek.cli.demo import FETCHED_SERIES
 from zorlek.site.demo.entrants import enter_bot, run_season
 
 PATIENCE_MS = 300_000
 
 
 @contextmanager
-def demo(folder):
+def demo(folder, **variables):
     # Not under `folder`, whose path is too long for supervisor's socket.
     address, scratch = f"127.0.0.1:{free_port()}", Path(tempfile.mkdtemp())
     # The demo must not touch the database of a deployment on the same machine.
-    environment = environment_for(folder / "real", TMPDIR=str(scratch), DATABASE_URL="unusable://")
+    environment = environment_for(
+        folder / "real", TMPDIR=str(scratch), DATABASE_URL="unusable://", **variables
+    )
     command = [sys.executable, "-m", "zorlek", "demo", "--bind", address]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, env=environment, text=True, **pipes) as process:
@@ -49,14 +55,17 @@ def line_starting(site, words):
     return next(line for line in site.process.stdout if line.startswith(words))
 
 
-def sign_up_and_upload(page, folder):
+def sign_up_and_upload(page, folder, mail):
     (folder / "bot.zip").write_bytes(STARTERS["dip"].package())
     page.goto("/")
     page.get_by_role("link", name="Sign up").first.click()
     for field, text in (("username", "new"), ("email", "new@example.org"), ("password1", "x7" * 8)):
         page.locator(f"[name={field}]").fill(text)
     page.get_by_role("button", name="Sign up").click()
-    page.goto("/seasons/practice/submit/?upload")
+    page.wait_for_url("**/confirm-email/")
+    page.goto(re.search(r"/accounts/\S+", mail.to("new@example.org")[0].get_content())[0])
+    page.get_by_role("button", name="Confirm").click()
+    page.goto("/seasons/sample/submit/?upload")
     page.get_by_label("Bot name").fill("Newcomer")
     page.get_by_label("Your bot").set_input_files(folder / "bot.zip")
     page.get_by_label("I am 18 or over").check()
@@ -66,26 +75,27 @@ def sign_up_and_upload(page, folder):
 
 def test_an_upload_is_ranked_on_the_default_demo(browser, tmp_path):
     with (
-        demo(tmp_path) as site,
+        MailServer() as mail,
+        demo(tmp_path, ZORLEK_EMAIL_URL=f"smtp://{mail.host}:{mail.port}") as site,
         strict_page(browser, f"http://{site.address}") as page,
     ):
         password = line_starting(site, "Maintainer login").split()[-1]
-        sign_up_and_upload(page, tmp_path)
+        sign_up_and_upload(page, tmp_path, mail)
         expect(page.locator(".tracker")).to_contain_text(
             re.compile(r"Rank \d"), timeout=PATIENCE_MS
         )
         page.get_by_role("link", name="Open the run").click()
         expect(page.locator(".chart canvas")).to_have_count(4)
-        expect(page.get_by_text("Gaps are outages").first).to_be_visible()
         with page.expect_download() as download:
             page.get_by_role("link", name="Download the bundle").click()
         assert zorlek("verify", download.value.path()).returncode == 0
 
-        page.goto("/seasons/practice/")
-        expect(page.get_by_text("16 of its 35 days are outages")).to_contain_text("CC BY 4.0")
-        page.goto("/seasons/practice/composite/")
+        expect(page.get_by_text("CC BY 4.0")).to_be_visible()
         expect(page.get_by_text("Simulated data")).to_have_count(0)
-        for name in ("Newcomer", "Dip", "Trend", "Maker", "Favourite"):
+
+        page.goto("/seasons/practice/composite/")
+        expect(page.get_by_text("Simulated data").first).to_be_visible()
+        for name in ("Forecaster", "Dip", "Favourite"):
             expect(page.get_by_role("link", name=name, exact=True)).to_be_visible()
 
         page.goto("/seasons/arena/rating/")
@@ -112,10 +122,10 @@ def stopped_while_seeding(transactional_db, settings, monkeypatch, tmp_path):
     settings.DEMO = True
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr(
-        "zorlek.site.demo.arena.build", lambda _: signal.raise_signal(signal.SIGTERM)
+        "zorlek.site.demo.practice.build_sample", lambda _: signal.raise_signal(signal.SIGTERM)
     )
     handlers = {stop: signal.getsignal(stop) for stop in (signal.SIGTERM, signal.SIGHUP)}
-    yield lambda *arguments: zorlek("demo", "--bind", f"127.0.0.1:{free_port()}", *arguments)
+    yield partial(zorlek, "demo", "--bind", f"127.0.0.1:{free_port()}")
     for stop, handler in handlers.items():
         signal.signal(stop, handler)
 
@@ -137,3 +147,17 @@ def test_on_eight_real_hours_an_upload_is_unranked_and_a_stop_leaves_nothing(
     board = client.get("/seasons/practice/unranked/").text
     assert ">Newcomer</a>" in board
     assert "Simulated data" not in board
+
+
+def test_the_practice_season_can_be_fetched(stopped_while_seeding, monkeypatch, tmp_path):
+    monkeypatch.setattr("zorlek.cli.demo.FETCHED_DAYS", 0.5)
+    with History() as venue:
+        hour = venue.now // HOUR * HOUR
+        for series in FETCHED_SERIES:
+            venue.add_windows(series, hour - 12 * HOUR, hour, 3 * HOUR)
+        variables = venue.environment | {"ZORLEK_CACHE_DIR": str(tmp_path / "cache")}
+        assert stopped_while_seeding("--fetch", **variables).returncode == 130
+    season = Tape.objects.get().season
+    assert set(season.markets.values_list("series", flat=True)) == set(FETCHED_SERIES)
+    assert not season.simulated
+    assert "not both" in stopped_while_seeding("--fetch", "--tape", "sample").stderr

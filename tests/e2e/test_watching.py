@@ -127,7 +127,7 @@ def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, v
     assert page.evaluate("window.sameVisit")
 
     page.get_by_role("link", name="Athens").click()
-    expect(page.locator(".stats")).to_contain_text(re.compile(r"A YES share paid\s*1.0000"))
+    expect(page.locator(".stats")).to_contain_text(re.compile(r"YES paid\s*1.0000"))
     expect(page.locator("main")).not_to_contain_text("Bull")
     assert not layout_faults(page)
     page.get_by_role("link", name="PnL", exact=True).click()

@@ -2,6 +2,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -28,8 +29,11 @@ class Command(BaseCommand):
         self_test()
         password, now = secrets.token_urlsafe(12), timezone.now()
         maintainer = User.objects.create_superuser(MAINTAINER, password=password)
-        self._say("the practice season")
+        # Where mail is set up, signing in takes a confirmed address. This one reaches nobody.
+        EmailAddress.objects.create(user=maintainer, email="demo@example.invalid", verified=True)
+        self._say("the practice seasons")
         practice.build(now, source)
+        practice.build_sample(now)
         self._say("the arena")
         arena.build(now)
         self._say("the finished tournament")
