@@ -25,6 +25,7 @@ from zorlek.site.markets.histories import PriceHistory, add_prices
 from zorlek.site.runs.chart_data import ChartData
 from zorlek.site.runs.charts import RunCharts
 from zorlek.site.runs.plots import plot_charts
+from zorlek.site.runs.signals import signal_charts
 
 MOST_MARKETS = 40
 LOG_SHOWN = 20_000  # characters
@@ -45,8 +46,11 @@ def write_report(
         pass
     run_charts = RunCharts(data, cash, tape.markets, coverage(tape).outages)
     markets = run_charts.markets
-    drawn = markets[:MOST_MARKETS]
-    prices = _prices(tape, [market.number for market in drawn], summary.reached_ts)
+    prices = _prices(tape, [each.number for each in markets[:MOST_MARKETS]], summary.reached_ts)
+    drawn = []
+    for market in markets[:MOST_MARKETS]:
+        charts = run_charts.market(market, prices[market.number], data.trades[market.number])
+        drawn.append((market, charts, signal_charts(tape.signals, market, charts["prices"])))
     context = {
         "kind": "backtest",
         "params": spell(document["params"]),
@@ -61,9 +65,7 @@ def write_report(
         "split": run.attribution,
         "desk": document["desk"] and drawing.desk_rows(document["desk"]),
         "markets": markets,
-        "drawn": [
-            (m, run_charts.market(m, prices[m.number], data.trades[m.number])) for m in drawn
-        ],
+        "drawn": drawn,
         "fills": run_charts.fills(),
         "log": run.log[-LOG_SHOWN:],
         "scripts": _joined(_SCRIPTS),
