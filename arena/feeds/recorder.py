@@ -1,7 +1,7 @@
 """Records a venue's live stream as tape blocks. It needs no database."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from threading import Event
@@ -11,7 +11,7 @@ from arena.feeds.listings import Listing
 from arena.feeds.row_builder import CapturedBlock, CapturingRowBuilder
 from arena.feeds.series import Series
 from arena.feeds.venue import Stream, Venue
-from arena.tape.block import Block, Origin
+from arena.tape.block import Block, MarketInfo, Origin
 from arena.tape.signals import NO_SIGNALS
 from arena.tape.slices import cut
 from seasons.rules import DAY
@@ -37,7 +37,8 @@ def record(
 class LiveTape:
     """A tape that is recorded as it is read, so it can be read once. Setting `stop` ends it.
 
-    The markets of `series` join `markets` as they get their first quotes.
+    The markets of `series` join `markets` as they get their first quotes. `on_block` is
+    given each new block, with the markets so far.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class LiveTape:
         stop: Event,
         frames: Path | None,
         series: Sequence[Series] = (),
+        block_seconds: int = FLUSH_SECONDS,
     ) -> None:
         self.first_ts = int(time.time()) + 1
         self.last_ts = self.first_ts + seconds - 1
@@ -58,14 +60,16 @@ class LiveTape:
         # A recording is seldom as long as a market, so it takes those that outlast it too.
         ends_by = self.last_ts + RECORDED_AHEAD
         self.stream = open_stream(venue, self.builder, self.last_ts, series, ends_by)
-        self.stop, self.frames = stop, frames
+        self.stop, self.frames, self.block_seconds = stop, frames, block_seconds
+        self.on_block: Callable[[Block, Mapping[str, MarketInfo]], None] = lambda *_: None
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         self._append_frames(b"")  # a path that cannot be written fails before anything is recorded
         for block, frames, _ in record(
-            self.stream, self.builder, self.last_ts, self.stop, FLUSH_SECONDS
+            self.stream, self.builder, self.last_ts, self.stop, self.block_seconds
         ):
             self._append_frames(frames)
+            self.on_block(block, self.markets)
             yield from cut([block], since)
         self.last_ts = self.builder.second - 1
         if self.last_ts < self.first_ts:

@@ -126,6 +126,9 @@ class Venue(Protocol):
         Call `on_page` after each request, to renew a lease.
         """
 
+    def find_markets(self, names: Sequence[str]) -> list[Listing]:
+        """Those that these slugs or addresses name. Raise InputError for one that names none."""
+
     def list_series(self) -> list[Series]:
         """Every series that is still running."""
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from arena.engine.player import Killed, Violation
+from arena.sandbox.errors import NoSandbox
 from zorlek.lib.errors import PlatformError
 
 BREAKOUT = "sandbox_breakout"
@@ -59,10 +60,12 @@ def from_status(status: int | None) -> Killed | Violation | PlatformError:
 def never_started(said: str) -> PlatformError:
     """`said` is the last line from bubblewrap or the harness. No code of the bot's has run."""
     if said.startswith("bwrap: Unknown option"):
-        return PlatformError(f"The sandbox needs bubblewrap 0.7 or later ({said}).")
-    refused = said.startswith("bwrap:") and re.search("permitted|permission|namespace", said, re.I)
-    hint = " This system may forbid user namespaces: see the deploying guide." if refused else ""
-    return PlatformError(f"The sandbox did not start: {said or 'it gave no reason'}.{hint}")
+        return NoSandbox(f"The sandbox needs bubblewrap 0.7 or later ({said}).")
+    message = f"The sandbox did not start: {said or 'it gave no reason'}."
+    if said.startswith("bwrap:") and re.search("permitted|permission|namespace", said, re.I):
+        hint = "This system may forbid user namespaces: see the deploying guide."
+        return NoSandbox(f"{message} {hint}")
+    return PlatformError(message)
 
 
 def garbled() -> Killed:

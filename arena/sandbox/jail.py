@@ -4,17 +4,18 @@ The SDK that it sees is a copy taken when this process started. A host keeps run
 upgrade of the installed code, and its new bots must still use the same wire format as it does.
 """
 
-import compileall
 import hashlib
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from py_compile import PycInvalidationMode
 
 import zorlek.sdk
+from arena.sandbox.errors import NoSandbox
+from arena.sandbox.interpreter import bot_python
 from arena.sandbox.limits import TMP_BYTES
 from arena.sandbox.runtimes import cached_at
 from zorlek.lib.errors import PlatformError
@@ -56,7 +57,7 @@ _SOURCES = {
 def command(runtime: Path | None, info: int, requests: int, replies: int) -> list[str]:
     """bubblewrap writes the bot's process id to `info`. The other two are the harness's pipes."""
     return [
-        *_jail(_bubblewrap()),
+        *_jail(find_bubblewrap()),
         *("--ro-bind", str(sdk_folder()), f"{PLATFORM}/zorlek/sdk"),
         *(("--ro-bind", str(runtime), RUNTIME) if runtime else ()),
         *("--remount-ro", "/", "--info-fd", str(info)),
@@ -65,12 +66,12 @@ def command(runtime: Path | None, info: int, requests: int, replies: int) -> lis
     ]
 
 
-def _bubblewrap() -> str:
+def find_bubblewrap() -> str:
     if sys.platform != "linux":
-        raise PlatformError("The sandbox needs Linux. Try your own bot with backtest --in-process.")
+        raise NoSandbox("The sandbox needs Linux.")
     program = shutil.which("bwrap")
     if program is None:
-        raise PlatformError("The sandbox needs bubblewrap 0.7 or later: install its package.")
+        raise NoSandbox("The sandbox needs bubblewrap 0.7 or later: install its package.")
     return program
 
 
@@ -93,9 +94,9 @@ def _jail(bubblewrap: str) -> tuple[str, ...]:
 
 def _python() -> list[str]:
     """The interpreter and the shared libraries, without any package installed beside them."""
-    interpreter = Path(sys._base_executable).resolve()  # type: ignore[attr-defined]
-    arguments = ["--ro-bind", str(interpreter), f"{PYTHON}/bin/python"]
-    folders = {f"{PYTHON}/{name}": Path(sys.base_prefix, name) for name in ("lib", sys.platlibdir)}
+    python = bot_python()
+    arguments = ["--ro-bind", str(Path(python.executable).resolve()), f"{PYTHON}/bin/python"]
+    folders = {f"{PYTHON}/{name}": Path(python.prefix, name) for name in ("lib", python.platlibdir)}
     for name in SYSTEM_LIBRARIES:
         if Path(name).is_symlink():
             arguments += ["--symlink", str(Path(name).readlink()), name]
@@ -131,5 +132,6 @@ def _write(folder: Path) -> None:
         for name, source in _SOURCES.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(source)
-        compileall.compile_dir(draft, quiet=2, invalidation_mode=PycInvalidationMode.UNCHECKED_HASH)
+        compileall = ("-I", "-S", "-m", "compileall", "-qq", "--invalidation-mode=unchecked-hash")
+        subprocess.run([bot_python().executable, *compileall, draft], check=False)
         draft.rename(folder)

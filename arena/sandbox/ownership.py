@@ -1,10 +1,10 @@
 """Which module names are the bot's own, and which others it may import."""
 
-import sys
 from importlib.machinery import BuiltinImporter, FrozenImporter
 from pathlib import PurePosixPath
 from typing import Any
 
+from submissions.checks.language import STDLIB
 from submissions.checks.package import Package
 from submissions.checks.requirements import ALLOWED, importable
 
@@ -22,7 +22,7 @@ def shadowing_names(package: Package) -> set[str]:
             if file.suffix == ".py" and file.is_relative_to(folder):
                 top, *below = file.relative_to(folder).with_suffix("").parts
                 # A folder with no __init__.py loses to the standard library, as it does anywhere.
-                if below in ([], ["__init__"]) or top not in sys.stdlib_module_names:
+                if below in ([], ["__init__"]) or top not in STDLIB:
                     names.add(top)
     return {name for name in names if not _is_taken(name)}
 

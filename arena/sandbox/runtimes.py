@@ -13,12 +13,13 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+from arena.sandbox.interpreter import bot_python
 from submissions.checks.problems import Problem, Rejected
 from submissions.checks.requirements import FILE
 from zorlek.lib.errors import PlatformError
 
 UV_SECONDS = 1_200
-_WHEELS_ONLY = ("--only-binary", ":all:", "--python", sys.executable, "--color", "never", "--quiet")
+_WHEELS_ONLY = ("--only-binary", ":all:", "--color", "never", "--quiet")
 _building: dict[Path, threading.Lock] = {}
 
 
@@ -76,7 +77,8 @@ def _build(lock: str, folder: Path) -> None:
 
 def _compile_bytecode(folder: Path) -> None:
     """A bot cannot write it. The packages' own tests are half of their source, and never run."""
-    command = [sys.executable, "-I", "-m", "compileall", "-qq", "-j0", "-x", "/tests/", "."]
+    python = bot_python().executable
+    command = [python, "-I", "-m", "compileall", "-qq", "-j0", "-x", "/tests/", "."]
     subprocess.run(command, cwd=folder, check=False)  # a file that fails is compiled on import
 
 
@@ -94,7 +96,7 @@ def _uv(*arguments: str, given: str) -> subprocess.CompletedProcess[str]:
     try:
         # In the cache, so that the settings of whatever project we were started in do not apply.
         return subprocess.run(
-            [find_uv_bin(), *arguments, *_WHEELS_ONLY],
+            [find_uv_bin(), *arguments, *_WHEELS_ONLY, "--python", bot_python().executable],
             input=given,
             capture_output=True,
             text=True,

@@ -5,7 +5,7 @@ import tempfile
 from functools import cache
 from importlib import import_module
 
-from zorlek.lib.errors import PlatformError
+from arena.sandbox.errors import NoSandbox
 
 ALLOWED = """
     brk madvise mprotect mremap msync munmap membarrier
@@ -44,7 +44,7 @@ def seccomp_filter() -> bytes:
     try:
         seccomp = import_module("pyseccomp")  # only on Linux, and it needs the system's library
     except (ImportError, RuntimeError, OSError) as error:
-        raise PlatformError(f"The sandbox needs libseccomp: {error}") from error
+        raise NoSandbox(f"The sandbox needs libseccomp: {error}") from error
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
 

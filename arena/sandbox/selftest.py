@@ -6,7 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from arena.engine.player import Killed, Violation
-from arena.sandbox import usage
+from arena.sandbox import jail, usage
+from arena.sandbox.errors import NoSandbox
+from arena.sandbox.interpreter import bot_python
 from arena.sandbox.player import SandboxedBot
 from seasons.rules import Rules
 from submissions.checks.package import load
@@ -29,6 +31,18 @@ WRITABLE = {"/tmp", "/dev/null", "/dev/urandom"}
 def self_test() -> None:
     """A pass is remembered by the process."""
     probe()
+
+
+@cache
+def why_no_sandbox() -> str | None:
+    """What this machine lacks, if anything. Any other failure of the sandbox is raised."""
+    try:
+        jail.find_bubblewrap()
+        bot_python()
+        self_test()
+    except NoSandbox as error:
+        return str(error)
+    return None
 
 
 def probe() -> None:

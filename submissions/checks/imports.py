@@ -1,16 +1,16 @@
 """What a bot may import."""
 
 import ast
-import sys
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from submissions.checks.language import STDLIB
 from submissions.checks.problems import SANDBOX_BREAKOUT, Problem
 from submissions.checks.reachability import Place
 from submissions.checks.requirements import ALLOWED, importable
 
 _DISTRIBUTIONS = {module: distribution for distribution, module in ALLOWED.items()}
-_ALWAYS = sys.stdlib_module_names | {"__main__"}
+_ALWAYS = STDLIB | {"__main__"}
 
 
 def own_modules(paths: Iterable[str]) -> frozenset[str]:

@@ -1,10 +1,9 @@
 """Every check that needs no run, with all problems reported at once."""
 
-import sys
-
 from submissions.checks.breakouts import find_breakouts
 from submissions.checks.embedded import LIMIT_TEXT, find_embedded
 from submissions.checks.imports import ImportPolicy
+from submissions.checks.language import STDLIB
 from submissions.checks.package import Package, PartialPackage
 from submissions.checks.problems import Problem, Rejected
 
@@ -24,11 +23,7 @@ def inspect(data: bytes, entry_class: str | None = None) -> Package:
 
 def _shadowed_modules(partial: PartialPackage) -> list[Problem]:
     text = "The standard library has a module of this name, so an import may get the wrong one."
-    return [
-        Problem(path, 0, text)
-        for path in partial.trees
-        if path.removesuffix(".py") in sys.stdlib_module_names
-    ]
+    return [Problem(path, 0, text) for path in partial.trees if path.removesuffix(".py") in STDLIB]
 
 
 def _embedded_data(partial: PartialPackage) -> list[Problem]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from submissions.checks.language import VERSION
 from submissions.checks.problems import Problem
 
 # Parsing costs about 500 bytes a token, so more than this would not load in a bot's own memory.
@@ -28,7 +29,7 @@ def parse_sources(files: Mapping[str, bytes]) -> tuple[Trees, list[Problem]]:
             with warnings.catch_warnings(action="ignore"):
                 # Some errors, such as `return` outside a function, show only when compiling.
                 compile(data, "<bot>", "exec", dont_inherit=True)
-                trees[path] = ast.parse(data)
+                trees[path] = ast.parse(data, feature_version=VERSION)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problems.append(_not_python(path, data, error))
     return trees, problems

@@ -109,8 +109,10 @@ def test_a_setting_is_replaced_whole_and_an_unknown_one_is_an_error():
 
 def test_new_writes_a_starter_and_never_overwrites(tmp_path):
     folder = tmp_path / "my bots" / "one"
-    written = zip_files(STARTERS[DEFAULT].files() | {"test_bot.py": STARTERS[DEFAULT].unit_test})
     assert zorlek("new", folder).returncode == 0
+    extras = {"test_bot.py": STARTERS[DEFAULT].unit_test}
+    extras["AGENTS.md"] = (folder / "AGENTS.md").read_text()
+    written = zip_files(STARTERS[DEFAULT].files() | extras)
     assert pack(folder) == written
     for arguments in ([folder, "--starter", "maker"], [tmp_path / "two", "--starter", "nobody"]):
         result = zorlek("new", *arguments)

@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,7 +14,7 @@ from submissions.checks.problems import Rejected
 from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
 from zorlek.cli.summaries import show_backtest
-from zorlek.cli.tape_runs import conditions_for, end_rejected, run_on_each
+from zorlek.cli.tape_runs import conditions_for, end_rejected, fix_string_hashing, run_on_each
 from zorlek.lib.errors import InputError
 from zorlek.research import entrants
 from zorlek.research.conditions import Conditions
@@ -61,7 +58,7 @@ def backtest(
     if more and not against:
         raise InputError(f"Unexpected argument {more[0]!r}. Name a tape with --tape.")
     if in_process:
-        _fix_string_hashing()
+        fix_string_hashing()
     paths = [one_for_each(path, tape) for path in (fills, log, report, bundle)]
     check_outputs(chain(*paths), [bot, *(tape or ()), Path(versus) if versus else None])
     params = settings("--param", "window=40", param)
@@ -74,6 +71,8 @@ def backtest(
             rivals = entrants.load_rivals(own, others, in_process)
     except Rejected as refusal:
         end_rejected(refusal, as_json)
+    if own.lock is None:  # there may have turned out to be no sandbox
+        fix_string_hashing()
     compared = rivals.pop() if versus else None
     logs = []
 
@@ -141,16 +140,6 @@ def _manifest(run: FinishedRun, score: float | None) -> RunManifest:
     rules, seed, package = run.conditions.rules, run.conditions.seed, run.own.package
     claim = RunManifest.of(rules, seed, run.summary, score, package.sha256, run.own.lock or "")
     return replace(claim, params=dict(package.params), entry_class=str(package.entry))
-
-
-def _fix_string_hashing() -> None:
-    """Restart Python with PYTHONHASHSEED set, unless that would detach a debugger."""
-    if "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
-        os.environ["PYTHONHASHSEED"] = "0"
-        command = [sys.executable, "-P", "-m", "zorlek", *sys.argv[1:]]
-        if os.name == "posix":
-            os.execv(sys.executable, command)
-        raise typer.Exit(subprocess.call(command))
 
 
 def _again(journal: IO[bytes]) -> Iterator[bytes]:

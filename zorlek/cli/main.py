@@ -5,6 +5,7 @@ import json
 import sys
 from collections import Counter
 from importlib import import_module
+from importlib.util import find_spec
 from itertools import takewhile
 from typing import Any
 
@@ -20,22 +21,28 @@ COMMANDS = (
     "backtest",
     "sweep",
     "stress",
+    "paper",
     "submit",
     "verify",
     "compare",
     "rate",
     "tape",
     "chain",
-    "demo",
-    "serve",
-    "doctor",
+)
+SERVER_COMMANDS = ("demo", "serve", "doctor")
+_ADD_THE_SERVER = (
+    "the server extra. Install Zorlek again with [server] after its wheel's name, or as "
+    "'zorlek-arena[server] @ git+URL'."
 )
 
 
 def build(names: tuple[str, ...]) -> typer.Typer:
+    epilog = "zorlek --version prints the version, and whether the engine is compiled."
+    if not _has_server():
+        epilog += f"\n\nThe commands {', '.join(SERVER_COMMANDS)} need {_ADD_THE_SERVER}"
     app = typer.Typer(
         help="Build, test and run trading bots, and check any rank.",
-        epilog="zorlek --version prints the version, and whether the engine is compiled.",
+        epilog=epilog,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -56,9 +63,8 @@ def main() -> None:
         engine = "compiled" if compiled.in_use() else "not compiled"
         print(f"zorlek {VERSION} (engine {engine})")
         return
-    # Importing only the named command keeps its start quick and its memory small.
-    app = build((arguments[0],) if arguments[0] in COMMANDS else COMMANDS)
     try:
+        app = build(_needed(arguments[0]))
         _refuse_repeats(typer.main.get_command(app), arguments)
         status = app(arguments, prog_name="zorlek", standalone_mode=False)
     except (InputError, PlatformError, Refused, OSError) as error:
@@ -70,6 +76,18 @@ def main() -> None:
     except typer.TyperException as error:
         status = _fail(error.format_message(), arguments)
     sys.exit(status)
+
+
+def _has_server() -> bool:
+    return find_spec("django_q") is not None
+
+
+def _needed(word: str) -> tuple[str, ...]:
+    """Importing only the named command keeps its start quick and its memory small."""
+    installed = COMMANDS + (SERVER_COMMANDS if _has_server() else ())
+    if word in SERVER_COMMANDS and word not in installed:
+        raise InputError(f"{word} needs {_ADD_THE_SERVER}")
+    return (word,) if word in installed else installed
 
 
 def _refuse_repeats(command: Any, arguments: list[str]) -> None:

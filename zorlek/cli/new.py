@@ -1,10 +1,12 @@
 import shlex
 from importlib import resources
 from pathlib import Path
+from string import Template
 from typing import Annotated
 
 import typer
 
+from submissions.checks.requirements import ALLOWED
 from submissions.starters import DEFAULT, STARTERS
 from zorlek.lib.errors import InputError
 
@@ -31,9 +33,10 @@ def new(
     if chosen is None:
         raise InputError(f"There is no starter {starter!r}. Choose from {', '.join(STARTERS)}.")
     _write(folder, chosen.files() | {"test_bot.py": chosen.unit_test})
+    _add_guide(folder, "bot.md")
     place = shlex.quote(str(folder))
     rival = " --against OTHER_BOT" if chosen.desk else ""
-    print(f"Wrote {chosen.title} to {folder / 'bot.py'}, with its tests beside it.")
+    print(f"Wrote {chosen.title} to {folder / 'bot.py'}, with its tests and AGENTS.md beside it.")
     print(f"{chosen.summary}\n\nNext:")
     print(f"  zorlek backtest {place}{rival}")
     print(f"  zorlek check {place}\n  zorlek submit {place}")
@@ -42,12 +45,20 @@ def new(
 def _new_chain_bot(folder: Path) -> None:
     source = resources.files("zorlek").joinpath("chain/starter.py").read_text(encoding="utf-8")
     _write(folder, {"bot.py": source})
+    _add_guide(folder, "chain_bot.md")
     bot = shlex.quote(str(folder / "bot.py"))
     print(f"Wrote a chain bot to {folder / 'bot.py'}. It runs on this machine.\n\nNext:")
     print("  export ZORLEK_SITE_URL=...    # the site")
     print("  export ZORLEK_TOKEN=...       # from your dashboard")
     print("  read -rs ALGORAND_MNEMONIC; export ALGORAND_MNEMONIC    # a funded testnet account")
     print(f"  python {bot} SEASON --name NAME --attest")
+
+
+def _add_guide(folder: Path, name: str) -> None:
+    """For coding assistants. A folder that has its own keeps it."""
+    guide = resources.files("zorlek.cli").joinpath("guides", name).read_text(encoding="utf-8")
+    if not (folder / "AGENTS.md").exists():
+        _write(folder, {"AGENTS.md": Template(guide).substitute(allowed=", ".join(ALLOWED))})
 
 
 def _write(folder: Path, files: dict[str, str]) -> None:

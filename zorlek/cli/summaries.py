@@ -52,10 +52,10 @@ def show_backtest(result: Document, log: str = "") -> None:
         if result["fills"]:
             _show_sources(console, result)
         if result["desk"]:
-            console.print("", _table(*desk_rows(result["desk"])), sep="\n")
+            console.print("", table_of(*desk_rows(result["desk"])), sep="\n")
     if versus := result.get("versus"):
         rows = [[name, show(result), show(versus)] for name, show in _COMPARED.items()]
-        console.print("", _table(["Side by side", result["bot"], versus["bot"]], rows), sep="\n")
+        console.print("", table_of(["Side by side", result["bot"], versus["bot"]], rows), sep="\n")
         console.print(*versus["problems"], versus["verdict"], soft_wrap=True)
     if result["status"] != "ok":
         console.print(Text(result["status"].title(), "bold red"), f"({result['reason']})")
@@ -76,7 +76,7 @@ def show_sweep(sweep: Document) -> None:
     console, runs = _console(), sweep["runs"]
     console.print(_heading(sweep), soft_wrap=True)
     head, rows = run_rows(sweep)
-    console.print(_table(head, rows[:SWEEP_ROWS]))
+    console.print(table_of(head, rows[:SWEEP_ROWS]))
     if len(rows) > SWEEP_ROWS:
         console.print(f"and {len(rows) - SWEEP_ROWS:,} more, which --json and --report list.")
     if sweep["combinations"] < sweep["grid_size"]:
@@ -88,9 +88,9 @@ def show_sweep(sweep: Document) -> None:
     _warn(console, sweep["warnings"])
     if walk := sweep["walk_forward"]:
         console.print("\nWalking forward", style="bold")
-        console.print(_table(*fold_rows(walk), left=2))
+        console.print(table_of(*fold_rows(walk), left=2))
         scores = walk_scores(walk)
-        console.print("", _table(list(scores), [list(scores.values())], left=0), sep="\n")
+        console.print("", table_of(list(scores), [list(scores.values())], left=0), sep="\n")
         console.print(walk["verdict"], style="bold", soft_wrap=True)
     elif sweep["interrupted"]:
         done = f"{len(runs):,} of {sweep['combinations']:,}"
@@ -103,7 +103,7 @@ def show_sweep(sweep: Document) -> None:
 def show_stress(stress: Document) -> None:
     console, runs = _console(), stress["runs"]
     console.print(_heading(stress), soft_wrap=True)
-    console.print(_table(*condition_rows(stress)))
+    console.print(table_of(*condition_rows(stress)))
     for run in [run for run in runs if run["problems"]][:SWEEP_PROBLEMS]:
         console.print(f"  {run['condition']}: {run['problems'][0]}", soft_wrap=True)
     _warn(console, stress["warnings"])
@@ -113,7 +113,7 @@ def show_stress(stress: Document) -> None:
 
 def show_tapes(document: Document) -> None:
     console = _console()
-    console.print("", _table(*tape_rows(document)), sep="\n")
+    console.print("", table_of(*tape_rows(document)), sep="\n")
     if scores := document["scores"]:
         spread = "The scores run from {lowest:.2f} to {highest:.2f}, with a median of {median:.2f}."
         console.print(spread.format(**scores), style="bold", soft_wrap=True)
@@ -128,7 +128,7 @@ def _show_sources(console: Console, result: Document) -> None:
     if (hidden := len(rows) - 2 * MARKET_ROWS) > 1:
         rest = sum(pnl for _, pnl in markets[MARKET_ROWS:-MARKET_ROWS])
         rows[MARKET_ROWS:-MARKET_ROWS] = [[f"{hidden:,} others", f"{rest:+,.2f}"]]
-    console.print(_table(["Market", "PnL"], rows))
+    console.print(table_of(["Market", "PnL"], rows))
     moves = [
         [
             each["role"],
@@ -136,7 +136,7 @@ def _show_sources(console: Console, result: Document) -> None:
         ]
         for each in split["markouts"]
     ]
-    console.print("", _table(["Mark after fills", *HORIZONS], moves), sep="\n")
+    console.print("", table_of(["Mark after fills", *HORIZONS], moves), sep="\n")
 
 
 def _part(run: Document, name: str, form: str) -> str:
@@ -201,7 +201,7 @@ def _figures(result: Document) -> Table:
 
 
 def _parts(score: Score) -> Table:
-    table = _table(["Score", "Measure", "Points"])
+    table = table_of(["Score", "Measure", "Points"])
     for part in score.parts:
         measure = f"{part.measure:.2f}" if part.name == "Sharpe" else f"{part.measure:.2%}"
         table.add_row(part.name, measure, f"{part.points:.2f} / {part.most:3}")
@@ -209,7 +209,7 @@ def _parts(score: Score) -> Table:
     return table
 
 
-def _table(head: Sequence[str], rows: Sequence[Sequence[str]] = (), left: int = 1) -> Table:
+def table_of(head: Sequence[str], rows: Sequence[Sequence[str]] = (), left: int = 1) -> Table:
     columns = (
         Column(name, justify="left" if place < left else "right", overflow="fold")
         for place, name in enumerate(head)

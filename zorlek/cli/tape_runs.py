@@ -1,6 +1,9 @@
-"""What `backtest`, `sweep` and `stress` share: one result for each tape, and how they end."""
+"""What the commands that run a bot share: one result for each tape, and how they start and end."""
 
 import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
@@ -36,6 +39,16 @@ def conditions_for(
         name: conditions_of(name or None, *times, preset, rules, season, seed)
         for name in names or [""]
     }
+
+
+def fix_string_hashing() -> None:
+    """Restart Python with PYTHONHASHSEED set, unless that would detach a debugger."""
+    if "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
+        os.environ["PYTHONHASHSEED"] = "0"
+        command = [sys.executable, "-P", "-m", "zorlek", *sys.argv[1:]]
+        if os.name == "posix":
+            os.execv(sys.executable, command)
+        raise typer.Exit(subprocess.call(command))
 
 
 def run_on_each(

@@ -6,7 +6,7 @@ from functools import cached_property
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from arena.tape.block import TapeSource
 from arena.tape.files import is_tape_file
@@ -14,6 +14,9 @@ from arena.tape.summary import provenance
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
 from zorlek.research.tapes import Moment, Tape, cut_between, source_of
+
+if TYPE_CHECKING:
+    from zorlek.research.seasons import PublicSeason
 
 MAX_SEED = 2**63 - 1
 _NO_QUEUE = (
@@ -46,6 +49,18 @@ class Conditions:
         return self if part is self.tape else replace(self, tape=part, file=None)
 
 
+def season_and_rules(
+    url: str | None, preset: str | None, changes: Mapping[str, object]
+) -> tuple["PublicSeason | None", Rules]:
+    if not url:
+        return None, Rules.preset(preset or "rulebook", changes)
+    if preset:
+        raise InputError("A season has its own rules, so leave out the preset.")
+    # Imported here because HTTP takes a tenth of a second to import.
+    season = import_module("zorlek.research.seasons").season_at(url)
+    return season, season.rules.changed(changes)
+
+
 def conditions_of(
     tape: Tape | None,
     start: Moment,
@@ -56,16 +71,10 @@ def conditions_of(
     seed: int | None,
 ) -> Conditions:
     """A season gives its rules, and its tape and revealed seed unless others are named."""
-    if season and preset:
-        raise InputError("A season has its own rules, so leave out the preset.")
-    if season:
-        # Imported here because HTTP takes a tenth of a second to import.
-        public = import_module("zorlek.research.seasons").season_at(season)
-        chosen = public.rules.changed(rules)
+    public, chosen = season_and_rules(season, preset, rules)
+    if public:
         tape = public.tape() if tape is None else tape
         seed = public.seed if seed is None else seed
-    else:
-        chosen = Rules.preset(preset or "rulebook", rules)
     if not (seed is None or (isinstance(seed, int) and 0 <= seed <= MAX_SEED)):
         raise InputError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
     source = source_of("simulated" if tape is None else tape)

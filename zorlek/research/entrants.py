@@ -18,7 +18,7 @@ from django.utils.text import slugify
 from arena.sandbox import runtimes
 from arena.sandbox.inprocess import InProcessBot
 from arena.sandbox.player import SandboxedBot
-from arena.sandbox.selftest import self_test
+from arena.sandbox.selftest import why_no_sandbox
 from seasons.rules import Rules
 from submissions.checks.entry_point import class_of
 from submissions.checks.inspection import inspect
@@ -95,10 +95,14 @@ class Entrant:
         return SandboxedBot(self.package, self.lock, rules)
 
 
-def load(bot: Bot, in_process: bool) -> Entrant:
-    """Raises `Rejected` if it fails the package checks. A class always runs in this process."""
+def load(bot: Bot, in_process: bool, trusted: bool = True) -> Entrant:
+    """Raises `Rejected` if it fails the package checks.
+
+    A class always runs in this process, and so does a trusted bot on a machine with no sandbox.
+    """
     if isinstance(bot, str | PathLike):
-        return _checked(_slug(Path(bot).resolve().stem), pack(Path(bot).expanduser()), in_process)
+        data = pack(Path(bot).expanduser())
+        return _checked(_slug(Path(bot).resolve().stem), data, in_process, trusted)
     package = empty_package(bot)
     return Entrant(_slug(bot.__name__), package, [], bot_class=bot)
 
@@ -110,9 +114,9 @@ def load_rivals(own: Entrant, rivals: Sequence[Bot], in_process: bool) -> list[E
         starter = STARTERS.get(rival.lower()) if isinstance(rival, str) else None
         try:
             if starter and not Path(str(rival)).exists():
-                entrant = _checked(starter.name, starter.package(), in_process)
+                entrant = _checked(starter.name, starter.package(), in_process, trusted=True)
             else:
-                entrant = load(rival, in_process)
+                entrant = load(rival, in_process, trusted=False)
         except Rejected as refusal:
             raise InputError(f"{rival} cannot play: {' '.join(refusal.problems)}") from None
         taken = [earlier.name for earlier in entrants]
@@ -142,12 +146,15 @@ def missing_pins(entrant: Entrant, log: str) -> str | None:
     )
 
 
-def _checked(name: str, data: bytes, in_process: bool) -> Entrant:
+def _checked(name: str, data: bytes, in_process: bool, trusted: bool) -> Entrant:
     package = inspect(data)
     warnings = list(package.warnings)
-    if in_process:
+    if lacking := None if in_process else why_no_sandbox():
+        if not trusted:
+            raise InputError(f"{lacking} If you trust the code of {name}, add --in-process.")
+        warnings.insert(0, f"{lacking} So {name} runs in this process, with no isolation or caps.")
+    if in_process or lacking:
         return Entrant(name, package, warnings + _unmet_pins(package))
-    self_test()
     lock = runtimes.resolve(package.pins)
     runtimes.runtime(lock)
     return Entrant(name, package, warnings, lock)

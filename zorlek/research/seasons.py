@@ -1,4 +1,4 @@
-"""A season's rules and public tape, from a site's API."""
+"""A season's rules, markets and public tape, from a site's API."""
 
 import hashlib
 import json
@@ -27,11 +27,11 @@ class PublicSeason:
     slug: str
     rules: Rules
     seed: int | None  # None until it is revealed
+    series: list[str]  # slugs, if it rolls
 
     def tape(self) -> Path:
         """Downloaded once, and kept under its hash."""
-        listed = _get(f"{self.site}/api/v1/tapes?season={self.slug}").get("items", [])
-        public = [tape for tape in listed if tape["download"] and tape["stage"] in _STAGES]
+        public = [tape for tape in self._tapes() if tape["download"] and tape["stage"] in _STAGES]
         if not public:
             raise InputError(
                 f"{self.slug} has no public tape yet. To use its rules on another, add --tape."
@@ -44,6 +44,24 @@ class PublicSeason:
             path = httpx.URL(chosen["download"]).raw_path
             _download(httpx.URL(self.site).copy_with(raw_path=path), kept, chosen["sha256"])
         return kept
+
+    def live_markets(self) -> list[str]:
+        """The ids of its latest public tape's markets, which are the venue's slugs."""
+        real = [
+            tape
+            for tape in self._tapes()
+            if tape["markets"] and tape["stage"] in _STAGES and not tape["simulated"]
+        ]
+        if not real:
+            raise InputError(
+                f"{self.slug} has no public markets from the venue. To use its rules on others, "
+                "add --market or --series."
+            )
+        chosen = max(real, key=lambda tape: _STAGES.index(tape["stage"]))
+        return [market["market_id"] for market in chosen["markets"]]
+
+    def _tapes(self) -> list[dict[str, Any]]:
+        return list(_get(f"{self.site}/api/v1/tapes?season={self.slug}").get("items", []))
 
 
 def season_at(url: str) -> PublicSeason:
@@ -63,7 +81,8 @@ def season_at(url: str) -> PublicSeason:
     if unknown := settings.keys() - Rules.settings().keys():
         raise InputError(printable(f"{slug} has the rule {min(unknown):.60}. Upgrade Zorlek."))
     seed = str(season.get("seed"))
-    return PublicSeason(site, slug, Rules.stored(settings), int(seed) if seed.isdecimal() else None)
+    revealed = int(seed) if seed.isdecimal() else None
+    return PublicSeason(site, slug, Rules.stored(settings), revealed, season.get("series", []))
 
 
 def _get(url: str) -> dict[str, Any]:

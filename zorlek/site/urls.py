@@ -7,7 +7,7 @@ from zorlek.site.dashboard import compare as versions
 from zorlek.site.editor import views as editor
 from zorlek.site.markets import views as markets
 from zorlek.site.operations import views as operations
-from zorlek.site.pages import docs, rules, seasons
+from zorlek.site.pages import docs, markdown, rules, seasons
 from zorlek.site.runs import compare, downloads
 from zorlek.site.runs import views as runs
 
@@ -40,6 +40,8 @@ urlpatterns = [
     path("rulebook/", rules.rulebook, name="rulebook"),
     path("docs/", docs.index, name="docs"),
     path("docs/<slug:name>/", docs.doc, name="doc"),
+    path("docs/<slug:name>.md", markdown.doc_markdown, name="doc-markdown"),
+    path("llms.txt", markdown.llms_txt, name="llms-txt"),
     re_path(r"^docs/(?P<name>[\w/-]+\.png)$", docs.image, name="doc-image"),
     path("dashboard/", overview.dashboard, name="dashboard"),
     path("dashboard/notices/", overview.notices, name="notices"),

@@ -1,10 +1,10 @@
 """The market channel's socket: subscribing, the heartbeat, and backing off between attempts."""
 
-import random
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from json import dumps
+from random import SystemRandom
 
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
@@ -88,7 +88,8 @@ class Connection:
         """Set `retry_at` and return, since the recorder must go on closing seconds meanwhile."""
         self.close()
         self.failures = 1 if now - self.opened_at >= SETTLED_AFTER else self.failures + 1
-        self.retry_at = now + RECONNECT.backoff(self.failures) * random.uniform(0.5, 1)
+        # Not the shared generator, which an in-process bot may be drawing from.
+        self.retry_at = now + RECONNECT.backoff(self.failures) * SystemRandom().uniform(0.5, 1)
 
     def close(self) -> None:
         with suppress(OSError, WebSocketException):

@@ -1,12 +1,12 @@
 """Polymarket as a `Venue`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from arena.feeds.listings import DEFAULT_LIMITS, Limits, Listing
 from arena.feeds.polymarket.addresses import Addresses
 from arena.feeds.polymarket.history.fetch import fetch_tape
-from arena.feeds.polymarket.history.markets import read_name
+from arena.feeds.polymarket.history.markets import named_markets, read_name
 from arena.feeds.polymarket.rest import Rest, fetch_universe
 from arena.feeds.polymarket.series import named_series, open_series, series_markets
 from arena.feeds.polymarket.stream import MarketStream
@@ -34,6 +34,10 @@ class Polymarket:
         limits: Limits = DEFAULT_LIMITS,
     ) -> list[Listing]:
         return fetch_universe(self.addresses, ends_after, size, on_page, limits=limits)
+
+    def find_markets(self, names: Sequence[str]) -> list[Listing]:
+        with closing(Rest(self.addresses)) as client:
+            return [market.listing for market in named_markets(client, names)]
 
     def list_series(self) -> list[Series]:
         with closing(Rest(self.addresses)) as client:

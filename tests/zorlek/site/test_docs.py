@@ -6,6 +6,7 @@ from urllib.parse import urldefrag, urljoin
 import pytest
 from django.test import Client
 
+from zorlek.lib.resources import DOCS_DIR
 from zorlek.site.pages import docs
 
 
@@ -37,6 +38,18 @@ def test_every_link_into_the_docs_leads_somewhere(page):
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize("path", ["/docs/nothing/", "/docs/nothing.png", "/docs/../README/"])
+@pytest.mark.parametrize(
+    "path", ["/docs/nothing/", "/docs/nothing.png", "/docs/no.md", "/docs/../README/"]
+)
 def test_only_the_docs_are_served(client, path):
     assert client.get(path).status_code == 404
+
+
+@pytest.mark.django_db
+def test_llms_txt_leads_to_every_page_as_markdown(client, settings):
+    index = client.get("/llms.txt").text
+    assert index.startswith("# Zorlek\n\n> ")
+    links = re.findall(r"^- \[.+?\]\((.+?)\): \S", index, re.MULTILINE)
+    pages = [client.get(link.removeprefix(settings.SITE_URL)) for link in links]
+    assert {page["Content-Type"] for page in pages} == {"text/markdown; charset=utf-8"}
+    assert {page.content for page in pages} == {path.read_bytes() for path in DOCS_DIR.glob("*.md")}

@@ -2,12 +2,10 @@
 
 import json
 import os
-import signal
 import sys
 import time
 from pathlib import Path
 from random import SystemRandom
-from threading import Event
 from typing import Annotated, Any
 
 import typer
@@ -23,10 +21,10 @@ from arena.tape.parts import cut_tape, parse_moment
 from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import SECRET, secret_seed
 from arena.tape.summary import describe, span_of, summarise
-from seasons.rules import DAY
 from zorlek.cli.options import AsJson
 from zorlek.cli.tape import fetch, import_files
 from zorlek.cli.tape.output import Out, keep_inputs, report_skipped, save, say, warn_of_csv
+from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
 from zorlek.lib.errors import InputError
 
 app = typer.Typer(help="Fetch, import, cut, export, simulate and record tapes.")
@@ -159,21 +157,16 @@ def record(
     ] = None,
 ) -> None:
     """Record a tape from Polymarket's live feed."""
-    if not 1 <= minutes * 60 <= 366 * DAY:
-        raise InputError("--minutes must be from a second to a year.")
-    for path in (out, frames):
-        if path and path.exists():
-            raise InputError(f"{path} exists, and a recording cannot be made again. Move it first.")
+    seconds = seconds_of(minutes)
+    refuse_existing(out, frames)
     if frames and frames.resolve() == out.resolve():
         raise InputError("--frames and --out must be different files.")
-    venue, seconds = current_venue(), round(minutes * 60)
+    venue = current_venue()
     rolling = find_all(venue, series or ())
     listings = [] if rolling else venue.list_markets(int(time.time()) + seconds, markets)
-    stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        signal.signal(number, lambda *_: stop.set())
-    tape = LiveTape(venue, listings, seconds, stop, frames, rolling)
-    say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
-    rows = write_tape(tape, out)
+    with stop_on_signals() as stop:
+        tape = LiveTape(venue, listings, seconds, stop, frames, rolling)
+        say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
+        rows = write_tape(tape, out)
     report_skipped(tape.stream.skipped)
     say(f"Wrote {out}: {rows:,} rows, {span_of(tape)}.")

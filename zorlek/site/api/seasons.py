@@ -31,6 +31,7 @@ class SeasonOut(Schema):
     format: Format
     feed: Feed
     forward: bool = Field(description="Its tape is fetched day by day, after the window closes.")
+    series: list[str] = Field(description="The slugs of the series that a rolling season follows.")
     unlisted: bool
     cancelled: bool
     phase: Phase
@@ -49,6 +50,10 @@ class SeasonOut(Schema):
     prize_pool: int = Field(description="In millionths of USDC.")
     sponsor: str
     discord_url: str
+
+    @staticmethod
+    def resolve_series(season: Season) -> list[str]:
+        return [each["slug"] for each in season.series]
 
     @staticmethod
     def resolve_cancelled(season: Season) -> bool:
