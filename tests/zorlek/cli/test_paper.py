@@ -14,7 +14,7 @@ from seasons.models import Season
 from tests.support.command import zorlek
 from tests.support.polymarket import Polymarket
 from tests.support.polymarket_gamma import window
-from tests.support.seasons import make_season
+from tests.support.rows import make_season
 from zorlek.lib.errors import InputError
 from zorlek.research.seasons import season_at
 
