@@ -16,6 +16,7 @@ from arena.models import Trade
 from ratings.scoring.composite import Score
 from ratings.scoring.divisions import DIVISIONS
 from ratings.scoring.glicko2 import Rating
+from ratings.scoring.luck import Luck, luck_of
 from seasons.models import Season
 from submissions.models import Bot, Entry
 
@@ -225,6 +226,11 @@ class Standing(models.Model):
     win_rate = models.FloatField(null=True, blank=True)
     luck_best = models.PositiveIntegerField(null=True, blank=True)
     luck_worst = models.PositiveIntegerField(null=True, blank=True)
+    luck_t = models.FloatField(null=True, blank=True)
+    luck_events = models.PositiveIntegerField(null=True, blank=True)
+    luck_tries = models.PositiveIntegerField(null=True, blank=True)
+    luck_chance = models.FloatField(null=True, blank=True)
+    luck_verdict = models.CharField(max_length=30, null=True, blank=True)  # noqa: DJ001
 
     pnl = models.BigIntegerField(null=True, blank=True)
     value = models.BigIntegerField(null=True, blank=True)
@@ -262,6 +268,10 @@ class Standing(models.Model):
     @property
     def composite(self) -> Score:
         return Score(**self.detail)
+
+    @property
+    def luck(self) -> Luck | None:
+        return luck_of(self, self.luck_tries or 1)
 
     @property
     def figure(self) -> float | None:

@@ -90,6 +90,8 @@ class Run(Leased):
     fees = models.BigIntegerField(default=0)
     closes = models.JSONField(default=list, blank=True)
     trading_days = models.PositiveIntegerField(default=0)
+    luck_t = models.FloatField(null=True, blank=True, help_text="Empty if it was not kept.")
+    luck_events = models.PositiveIntegerField(null=True, blank=True)
     log = models.TextField(blank=True, help_text="What the bot printed. Private to its team.")
     plots = models.JSONField(default=dict, blank=True, help_text="What the bot plotted. Private.")
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from ratings.boards.ranking import Entrant, Order, downsample, rank
 from ratings.models import Board, Standing
 from ratings.scoring import bootstrap, composite
+from ratings.scoring.luck import luck_of
 from seasons.models import Season
 from seasons.rules import micros
 
@@ -15,6 +16,7 @@ def build(season: Season, entrants: list[Entrant]) -> list[Standing]:
     closes: dict[int, list[int]] = {
         bot.entry: bot.run.closes if bot.run else [] for bot in entrants
     }
+    tries = max(1, sum(not bot.is_baseline for bot in entrants))
 
     def row(bot: Entrant) -> tuple[Order, Standing]:
         score = composite.score(cash, closes[bot.entry])
@@ -29,6 +31,7 @@ def build(season: Season, entrants: list[Entrant]) -> list[Standing]:
             win_rate=score.win_rate,
             spark=downsample([cash, *closes[bot.entry]]),
             detail=asdict(score),
+            **_luck_fields(bot, tries),
         )
 
     board = rank(map(row, entrants))
@@ -37,6 +40,12 @@ def build(season: Season, entrants: list[Entrant]) -> list[Standing]:
     for standing, ranks in zip(ranked, bootstrap.rank_ranges(returns) or [], strict=False):
         standing.luck_best, standing.luck_worst = ranks
     return board
+
+
+def _luck_fields(bot: Entrant, tries: int) -> dict[str, object]:
+    luck = luck_of(bot.run, tries) if bot.run and not bot.disqualified_for else None
+    names = ("t", "events", "tries", "chance", "verdict")
+    return {f"luck_{name}": getattr(luck, name) for name in names} if luck else {}
 
 
 def _returns(cash: int, closes: list[int]) -> list[float]:

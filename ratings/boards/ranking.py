@@ -56,7 +56,8 @@ class Entrant:
 def entrants_of(season: Season) -> list[Entrant]:
     """Entries with a result or a disqualification, sorted by name so that ties are too."""
     counting = Run.objects.filter(entry__season=season, counts=True)
-    runs = {run.entry_id: run for run in counting.only("entry", "closes", "trading_days")}
+    counting = counting.only("entry", "closes", "trading_days", "luck_t", "luck_events")
+    runs = {run.entry_id: run for run in counting}
     out = disqualified(season)
     records = records_of(season)
     valued = Exists(Valuation.objects.filter(entry=OuterRef("pk")))

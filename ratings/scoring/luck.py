@@ -31,6 +31,11 @@ class Luck:
         return UNLIKELY if self._convinces(self.t) else COULD_BE
 
     @property
+    def short_verdict(self) -> str:
+        """For a column that is headed Luck."""
+        return {UNLIKELY: "Unlikely", COULD_BE: "Could be", TOO_FEW: "Too few events"}[self.verdict]
+
+    @property
     def sentence(self) -> str:
         events = f"{self.events:,} event{'' if self.events == 1 else 's'}"
         if self.verdict == TOO_FEW:
@@ -42,7 +47,7 @@ class Luck:
             often = "under 0.1%" if self.chance < 0.001 else "over 99%"
         sentence = (
             f"{self.verdict.capitalize()}: {who} with no edge would do this well {often} of the "
-            f"time (t = {self.t:.1f}, over {events})"
+            f"time (t = {self.t:z.1f}, over {events})"
         )
         is_near = self.chance < MAX_CHANCE and self.t < MIN_T
         return sentence + (f", but it takes a t of {MIN_T} to tell." if is_near else ".")

@@ -17,7 +17,7 @@ from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring import bootstrap
 from ratings.scoring.divisions import BY_SLUG, DIVISIONS, Division
 from ratings.views.cache import Page, cached_page, cached_table, is_personal, newest_stamp
-from ratings.views.columns import PNL, PNL_UNRANKED, Listing
+from ratings.views.columns import COMPOSITE, PNL, PNL_UNRANKED, Listing
 from seasons.models import Season
 from submissions.bots import matching
 from submissions.models import Bot
@@ -108,6 +108,7 @@ def _table(
         "period": period,
         "slices": Slice.choices,
         "ranked": ranked,
+        "leader": everyone.filter(rank=1).first() if listing is COMPOSITE else None,
         "waiting": waiting,
         "divisions": [(each, by_division[each.slug]) for each in reversed(DIVISIONS)],
         "keep": f"?{urlencode(kept)}" if kept else "",

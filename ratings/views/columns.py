@@ -71,11 +71,11 @@ _LINK = (
 _TAGS = '{% include "ratings/parts/tags.html" %}'
 _PROGRESS = '{% include "ratings/boards/progress.html" %}'
 _RANGE = "{{ row.rating_range.0|rating }}\N{EN DASH}{{ row.rating_range.1|rating }}"
-_LUCK = (
+_RANK_RANGE = (
     "{% if row.luck_best %}{{ row.luck_best }}{% if row.luck_worst != row.luck_best %}"
     "\N{EN DASH}{{ row.luck_worst }}{% endif %}{% else %}\N{EN DASH}{% endif %}"
 )
-_LUCK_ON_PHONES = (
+_RANK_RANGE_ON_PHONES = (
     '{% if row.luck_best %}<small class="narrow-only muted">'
     "{{ row.luck_best }}\N{EN DASH}{{ row.luck_worst }}</small>{% endif %}"
 )
@@ -101,6 +101,14 @@ RETURN = Column(
     "return",
     classes="{{ row.total_return|tone }}",
 )
+LUCK = Column(
+    "Luck",
+    '{% include "ratings/boards/luck.html" %}',
+    ("luck_t", "luck_events", "luck_tries", "luck_chance", "luck_verdict"),
+    text=True,
+    wide=True,
+    description="The luck figure, among the board's entries. It changes no rank.",
+)
 RANGE = Column("Range", _RANGE, ("rd", "volatility"), wide=True, classes="muted")
 RECORD = Column(
     "Won, drawn, lost",
@@ -115,10 +123,10 @@ COMPOSITE = Listing(
     Board.COMPOSITE,
     (Status.RANKED, Status.BASELINE),
     (
-        replace(RANK, cell=_RANK + _LUCK_ON_PHONES),
+        replace(RANK, cell=_RANK + _RANK_RANGE_ON_PHONES),
         Column(
-            "Luck range",
-            _LUCK,
+            "Rank range",
+            _RANK_RANGE,
             ("luck_best", "luck_worst"),
             wide=True,
             classes="place muted",
@@ -137,6 +145,7 @@ COMPOSITE = Listing(
             wide=True,
         ),
         Column("Win rate", "{{ row.win_rate|percent:0 }}", ("win_rate",), "wins", wide=True),
+        LUCK,
         replace(TREND, label="Equity"),
     ),
 )

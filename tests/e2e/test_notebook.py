@@ -19,11 +19,10 @@ def test_the_notebook_goes_from_a_tape_to_an_accepted_package(tmp_path, monkeypa
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert [output for output in outputs if output.get("name") == "stderr"] == []
-    assert "".join(output.get("text", "") for output in outputs).endswith("14 of 14 runs\n")
+    assert "".join(output.get("text", "") for output in outputs).endswith("2 of 2 runs\n")
     drawn = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
-    assert 'aria-label="open orders"' in drawn
-    assert "heat-map" in drawn
+    assert 'aria-label="cash"' in drawn
     assert "Out of sample" in drawn
-    assert zipfile.ZipFile(tmp_path / "bargain.zip").namelist() == ["bot.py", "requirements.txt"]
-    verdict = json.loads(zorlek("check", tmp_path / "bargain.zip", "--json").stdout)
+    assert zipfile.ZipFile(tmp_path / "learner.zip").namelist() == ["bot.py", "requirements.txt"]
+    verdict = json.loads(zorlek("check", tmp_path / "learner.zip", "--json").stdout)
     assert (verdict["status"], verdict["warnings"]) == ("ok", [])

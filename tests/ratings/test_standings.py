@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 from django.db import IntegrityError, transaction
 
-from arena.models import Trade
+from arena.models import Run, Trade
 from ratings import jobs, matches, standings
 from ratings.awards import art, grants
 from ratings.models import Award, Revision, Standing
@@ -55,6 +55,22 @@ def test_a_rank_takes_thirty_trading_days_and_no_disqualification(season):
     ]
     assert (rows["Cy"].luck_best, rows["Cy"].luck_worst) == (2, 2)
     assert rows["Short"].composite.total == rows["Short"].score > rows["Bob"].score
+
+
+def test_luck_is_judged_among_the_boards_entries_and_changes_no_rank(season, client):
+    Run.objects.filter(entry=entry("Ann")).update(luck_t=2.0, luck_events=50)
+    Run.objects.filter(entry=entry("Bob")).update(luck_t=4.0, luck_events=50)
+    rows = board(season, "composite")
+    assert [(row.rank, row.luck_verdict) for row in rows.values()][:3] == [
+        (1, "could be luck"),
+        (2, "unlikely to be luck"),
+        (3, None),
+    ]
+    assert rows["Ann"].luck_chance == pytest.approx(1 - 0.97725**4, abs=1e-4)
+    for path in (f"/seasons/{season.slug}/composite/", "/bots/ann/"):
+        assert "the best of 4 bots with no edge" in client.get(path).text
+    listed = client.get(f"/api/v1/seasons/{season.slug}/boards/composite").json()["items"]
+    assert (listed[1]["luck_t"], listed[1]["luck_tries"]) == (4, 4)
 
 
 def test_a_bot_that_lost_everything_ranks_last_and_keeps_the_luck_ranges(season):

@@ -132,7 +132,7 @@ def _show_sources(console: Console, result: Document) -> None:
     moves = [
         [
             each["role"],
-            *("not measurable" if m is None else f"{m:+.4f}" for m in each["moves"].values()),
+            *("not measurable" if m is None else f"{m:+z.4f}" for m in each["moves"].values()),
         ]
         for each in split["markouts"]
     ]

@@ -116,6 +116,8 @@ def _report(result: Result) -> list[str]:
     figures = _chain_figures(result) if result["kind"] == "chain" else _run_figures(result)
     rows = [f"{name:<14}{value}" for name, value in figures.items()]
     notes = equity_notes(result) if result["kind"] == "run" else []
+    if luck := result.get("luck"):
+        notes.insert(0, luck["sentence"])
     return [f"Verified: {subject}.", "", *rows, *notes]
 
 

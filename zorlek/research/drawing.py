@@ -151,7 +151,7 @@ def _figures(run: Document, cash: float) -> list[str]:
     return [
         f"{run['score']:.2f}",
         f"{run['equity'] - cash:+,.2f}",
-        f"{run['luck']['t']:.1f}",
+        f"{run['luck']['t']:z.1f}",
         f"{run['score_parts']['drawdown']:.2%}",
         f"{run['fills']:,}",
         str(run["trading_days"]),

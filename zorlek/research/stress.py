@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.tape.block import GRID, Block, Described, TapeSource, event_of
+from arena.tape.block import GRID, Block, Described, TapeSource, event_of, round_up
 from seasons.rules import ONE, Rules
 from zorlek.research.conditions import MAX_SEED, Conditions
 from zorlek.research.entrants import Entrant
@@ -61,10 +61,16 @@ def _harder(plain: Job, conditions: Conditions) -> Iterator[Condition]:
     depth = {"unknown_depth": -(-rules.unknown_depth // 2)}
     thinner = replace(plain, rules=depth, edit=partial(_Edited, change=_halved))
     yield Condition("half the depth", "the book's depth", thinner)
-    for delay in DELAYS:
-        if delay > rules.order_delay_s:
-            late = replace(plain, rules={"order_delay_s": delay})
-            yield Condition(f"orders {delay} s late", "its speed", late)
+    for delay in _longer_delays(rules, conditions.tape.step):
+        late = replace(plain, rules={"order_delay_s": delay})
+        yield Condition(f"orders {delay:,} s late", "its speed", late)
+
+
+def _longer_delays(rules: Rules, step: int) -> list[int]:
+    """A delay is rounded up to the tape's step, so a coarse tape needs a step more."""
+    usual = round_up(rules.order_delay_s, step)
+    longer = [delay for delay in DELAYS if delay > usual] or [usual + 1]
+    return [delay for delay in longer if delay <= Rules.settings()["order_delay_s"].high]
 
 
 def _from_result(plain: Job, tape: TapeSource, run: Document) -> Iterator[Condition]:

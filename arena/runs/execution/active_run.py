@@ -44,6 +44,8 @@ _COPIED = (
     "rejection_examples",
     "unpaid",
     "unscored",
+    "luck_t",
+    "luck_events",
 )
 
 FILLS_KEPT = 1_000  # as rows; the journal has them all

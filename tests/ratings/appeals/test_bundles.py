@@ -57,7 +57,8 @@ def test_it_gives_the_boards_score_and_holds_no_source_or_log(cup, bundle):
     archive, hashes = bundle.with_suffix(".zip"), bundle.with_name("hashes.json")
     result = zorlek("verify", archive, "--hashes", hashes, "--json")
     report = json.loads(result.stdout)
-    assert report["score"] == cup["Gold"].standings.get(board="composite").score
+    standing = cup["Gold"].standings.get(board="composite")
+    assert (report["score"], report["luck"]["t"]) == (standing.score, standing.luck_t)
     assert report["published"] == [
         "season",
         "rules",
@@ -95,7 +96,9 @@ def test_a_changed_tick_is_named_though_no_order_met_it(bundle):
     assert verify(bundle)["problems"] == [f"The tape was changed at second {T0 + 10}."]
 
 
-@pytest.mark.parametrize(("field", "named"), [("score", "score"), ("seed", "seed")])
+@pytest.mark.parametrize(
+    ("field", "named"), [("score", "score"), ("seed", "seed"), ("luck_t", "luck")]
+)
 def test_a_changed_claim_is_named(bundle, field, named):
     manifest = json.loads((bundle / "bundle.json").read_text())
     manifest[field] += 1

@@ -11,12 +11,21 @@ from ninja.pagination import paginate
 from arena.access import run_for, runs_of, season_for
 from arena.models import Run, Trade
 from ratings.appeals.hiding import masked
+from ratings.scoring.luck import Luck, luck_of
 from submissions.entries import is_member
 from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Id, Slug, listed
 
 router = Router(tags=["Runs"])
+
+
+class LuckOut(Schema):
+    t: float
+    chance: float = Field(description="That a bot with no edge would do as well.")
+    events: int = Field(description="How many the bot traded.")
+    verdict: str
+    sentence: str
 
 
 class RunOut(Schema):
@@ -50,6 +59,11 @@ class RunOut(Schema):
     closes: list[int]
     trading_days: int
     journal_hash: str
+    luck: LuckOut | None = Field(description="Null if it is disqualified, or was not kept.")
+
+    @staticmethod
+    def resolve_luck(run: Run) -> Luck | None:
+        return None if run.reason else luck_of(run)
 
     @staticmethod
     def resolve_problems(run: Run) -> list[str]:

@@ -14,6 +14,7 @@ from arena.runs.tracebacks import last_exception
 from arena.tape_store.chunks import StoredTape
 from ratings.appeals import bundles
 from ratings.scoring.composite import score
+from ratings.scoring.luck import luck_of
 from seasons.rules import DAY, micros
 from submissions.bots import folded
 from submissions.entries import is_member
@@ -43,6 +44,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "rules": season.rules,
         "pnl": run.equity - cash,
         "score": None if run.status == Run.Status.DISQUALIFIED else score(cash, run.closes),
+        "luck": None if run.reason else luck_of(run),
         "is_own": is_own,
         "log": run.log[-LOG_SHOWN:] if is_own else "",
         "exception": last_exception(run.log) if is_own and run.problems else "",
