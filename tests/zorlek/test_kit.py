@@ -26,8 +26,7 @@ OURS = PROJECT["tool"]["importlinter"]["root_packages"]
 LIBRARIES = (
     *("zorlek.research", "zorlek.testing", "zorlek.chain", "zorlek.sdk"),
     *("arena.bundle", "arena.feeds.polymarket"),
-    "zorlek.site.runs.report",
-    *(f"zorlek.site.templatetags.{name}" for name in ("charts", "figures", "times")),
+    "zorlek.reports",
 )
 
 
@@ -44,7 +43,7 @@ def test_the_kit_imports_only_what_a_plain_install_has():
     assert not {
         name for name in outside if plain.isdisjoint(map(canonicalize_name, providers[name]))
     }
-    assert not [name for name in kit if re.search(r"\.(models|settings)\b", name)]
+    assert not [name for name in kit if re.search(r"\.(models|settings|site)\b", name)]
 
 
 def test_a_server_command_says_which_extra_it_needs(monkeypatch):

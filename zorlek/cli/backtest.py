@@ -127,7 +127,7 @@ def _run(
                 file.writelines(fills_csv(rows_of(run.fills), run.fills.column_names))
         if report:
             # Imported here because Django's templates take a quarter of a second to import.
-            import_module("zorlek.site.runs.report").write_report(
+            import_module("zorlek.reports.writer").write_report(
                 report, run, document, _again(journal)
             )
         if bundle:

@@ -49,7 +49,7 @@ def stress(
     def run(conditions: Conditions, place: int) -> Document:
         document = run_stress(entrant, conditions, jobs)
         if reports[place]:
-            import_module("zorlek.site.runs.report").write_stress_report(reports[place], document)
+            import_module("zorlek.reports.writer").write_stress_report(reports[place], document)
         return document
 
     run_on_each(tapes, run, show_stress, as_json)

@@ -69,7 +69,7 @@ def sweep(
     def run(conditions: Conditions, place: int) -> Document:
         document = run_sweep(entrant, conditions, values, rule_grid, folds, samples, jobs)
         if reports[place]:
-            import_module("zorlek.site.runs.report").write_sweep_report(reports[place], document)
+            import_module("zorlek.reports.writer").write_sweep_report(reports[place], document)
         return document
 
     run_on_each(tapes, run, show_sweep, as_json)

@@ -81,8 +81,8 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "builtins": [
-                f"zorlek.site.templatetags.{name}"
-                for name in ("charts", "figures", "listing", "navigation", "times", "verdicts")
+                *(f"zorlek.reports.templatetags.{n}" for n in ("charts", "figures", "times")),
+                *(f"zorlek.site.templatetags.{n}" for n in ("listing", "navigation", "verdicts")),
             ],
         },
     }

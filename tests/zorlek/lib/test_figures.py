@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.rows import OPENS
 from zorlek.lib import figures
-from zorlek.site.templatetags.times import relative
+from zorlek.reports.templatetags.times import relative
 
 
 def render(source, request=None, **context):

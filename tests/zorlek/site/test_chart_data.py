@@ -8,11 +8,11 @@ from arena.tape.slices import cut
 from seasons.rules import DAY, ONE, micros
 from tests.arena.engine.scenarios import Recut, scenario
 from tests.support.players import Scripted, Seated
-from zorlek.site.markets.histories import add_prices
-from zorlek.site.markets.periods import Periods, period_ends
-from zorlek.site.runs.chart_data import ChartData, in_yes_terms
-from zorlek.site.runs.charts import RunCharts
-from zorlek.site.runs.fills import fills_in
+from zorlek.reports.chart_data import ChartData, in_yes_terms
+from zorlek.reports.charts import RunCharts
+from zorlek.reports.fills import fills_in
+from zorlek.reports.histories import add_prices
+from zorlek.reports.periods import Periods, period_ends
 
 
 @pytest.fixture(params=range(12))

@@ -16,8 +16,8 @@ from arena.models import Tape
 from seasons.models import Market, Season, Stage
 from seasons.rules import DAY, ONE
 from submissions.bots import folded
+from zorlek.reports.names import outcome_names, split_questions
 from zorlek.site.markets import prices
-from zorlek.site.markets.names import outcome_names, split_questions
 from zorlek.site.models import MarketChart
 
 SILENCE = timedelta(seconds=60)

@@ -18,7 +18,7 @@ from ratings.boards.ranking import downsample
 from seasons.models import Market
 from seasons.rules import DAY, ONE
 from submissions.bots import folded
-from zorlek.site.markets.histories import PriceHistory, add_prices
+from zorlek.reports.histories import PriceHistory, add_prices
 from zorlek.site.models import MarketChart, TapeChart
 
 PAGE_SECONDS = 1.0

@@ -14,7 +14,7 @@ from arena.models import Run, Tape
 from arena.tape_store.chunks import number_of
 from seasons.models import Market, Stage
 from zorlek.lib.text import printable
-from zorlek.site.markets.histories import Chart, price_chart
+from zorlek.reports.histories import Chart, price_chart
 from zorlek.site.markets.listing import (
     CATCHING_UP_SECONDS,
     Listing,

@@ -12,11 +12,11 @@ from arena.models import Run
 from arena.runs.journals import piece_at
 from arena.tape.block import TapeSource
 from arena.tape_store.chunks import StoredTape
+from zorlek.reports.chart_data import ChartData, add_trades
+from zorlek.reports.fills import fills_of
+from zorlek.reports.periods import Periods
 from zorlek.site.markets import prices
-from zorlek.site.markets.periods import Periods
 from zorlek.site.models import RunChart
-from zorlek.site.runs.chart_data import ChartData, add_trades
-from zorlek.site.runs.fills import fills_of
 
 PAGE_SECONDS = 1.0
 JOB_SECONDS = 60.0

@@ -22,8 +22,8 @@ from seasons.rules import ONE, micros
 from submissions.entries import entry_of
 from submissions.models import Entry
 from zorlek.lib.text import printable
+from zorlek.reports.charts import RunCharts
 from zorlek.site.runs.chart_cache import chart_data_of
-from zorlek.site.runs.charts import RunCharts
 
 MARKETS_SHOWN = 12
 

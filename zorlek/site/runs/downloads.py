@@ -23,9 +23,9 @@ from arena.runs.journals import lines_between
 from ratings.appeals import bundles
 from zorlek.lib import store
 from zorlek.lib.web import attachment
+from zorlek.reports.fills import COLUMNS, fills_in
 from zorlek.research.fills import fills_csv
 from zorlek.site.models import Download
-from zorlek.site.runs.fills import COLUMNS, fills_in
 
 SMALL_BYTES = 2**20  # of journal: up to this much is read afresh for a request
 BUDGET_S = 600

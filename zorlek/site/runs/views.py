@@ -19,12 +19,12 @@ from seasons.rules import DAY, micros
 from submissions.bots import folded
 from submissions.entries import is_member
 from zorlek.lib.web import attachment
+from zorlek.reports.chart_data import ChartData
+from zorlek.reports.charts import MarketResult, RunCharts
+from zorlek.reports.plots import plot_charts
 from zorlek.site.markets import prices
 from zorlek.site.markets.views import search_of
 from zorlek.site.runs.chart_cache import chart_data_of, trades_of
-from zorlek.site.runs.chart_data import ChartData
-from zorlek.site.runs.charts import MarketResult, RunCharts
-from zorlek.site.runs.plots import plot_charts
 
 LOG_SHOWN = 20_000  # characters; the download has the rest
 FILLS_A_PAGE = 15

@@ -19,9 +19,9 @@ from arena.engine.journal import Record
 from arena.tape.block import UNRESOLVED, Block, MarketInfo, TapeSource
 from arena.tape.slices import take
 from seasons.rules import DAY, ONE
-from zorlek.site.markets.histories import PriceHistory, add_prices
-from zorlek.site.markets.periods import Periods
-from zorlek.site.runs.fills import COLUMNS, fills_in
+from zorlek.reports.fills import COLUMNS, fills_in
+from zorlek.reports.histories import PriceHistory, add_prices
+from zorlek.reports.periods import Periods
 
 LATEST_FILLS = 500
 DETAILED_MARKETS = 20

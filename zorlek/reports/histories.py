@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.tape.block import UNRESOLVED, Block, MarketInfo
 from seasons.rules import ONE
-from zorlek.site.markets.periods import MAX_POINTS, Periods, period_ends, width_for
+from zorlek.reports.periods import MAX_POINTS, Periods, period_ends, width_for
 
 SERIES_POINTS = 500  # fewer, since a tape has thousands of such markets
 

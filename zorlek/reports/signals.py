@@ -3,8 +3,8 @@
 import numpy as np
 
 from arena.tape.signals import Key, Signals
-from zorlek.site.markets.histories import Chart
-from zorlek.site.runs.charts import MarketResult
+from zorlek.reports.charts import MarketResult
+from zorlek.reports.histories import Chart
 
 MOST_SIGNALS = 4  # for one market
 

@@ -18,14 +18,14 @@ from arena.tape.slices import end_of_day, take, until
 from ratings.scoring.composite import score
 from seasons.rules import DAY, micros
 from zorlek.lib.resources import STATIC_DIR, TEMPLATES_DIR
+from zorlek.reports.chart_data import ChartData
+from zorlek.reports.charts import RunCharts
+from zorlek.reports.histories import PriceHistory, add_prices
+from zorlek.reports.plots import plot_charts
+from zorlek.reports.signals import signal_charts
 from zorlek.research import drawing
 from zorlek.research.params import spell
 from zorlek.research.runs import Document, FinishedRun
-from zorlek.site.markets.histories import PriceHistory, add_prices
-from zorlek.site.runs.chart_data import ChartData
-from zorlek.site.runs.charts import RunCharts
-from zorlek.site.runs.plots import plot_charts
-from zorlek.site.runs.signals import signal_charts
 
 MOST_MARKETS = 40
 LOG_SHOWN = 20_000  # characters
@@ -135,7 +135,7 @@ def _engine() -> Engine:
     if not settings.configured:
         settings.configure(USE_I18N=False)
         django.setup()
-    builtins = [f"zorlek.site.templatetags.{name}" for name in ("charts", "figures", "times")]
+    builtins = [f"zorlek.reports.templatetags.{name}" for name in ("charts", "figures", "times")]
     return Engine(dirs=[str(TEMPLATES_DIR)], builtins=builtins)
 
 

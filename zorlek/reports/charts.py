@@ -10,11 +10,11 @@ import numpy as np
 from arena.tape.block import MarketInfo
 from seasons.rules import DAY, HOUR, MINUTE, ONE
 from zorlek.lib.figures import MISSING
-from zorlek.site.markets.histories import Chart, PriceHistory, price_chart
-from zorlek.site.markets.names import outcome_names
-from zorlek.site.markets.periods import Periods, period_ends, width_for
-from zorlek.site.runs.chart_data import ChartData
-from zorlek.site.runs.fills import COLUMNS
+from zorlek.reports.chart_data import ChartData
+from zorlek.reports.fills import COLUMNS
+from zorlek.reports.histories import Chart, PriceHistory, price_chart
+from zorlek.reports.names import outcome_names
+from zorlek.reports.periods import Periods, period_ends, width_for
 
 EXTREMES = 5  # of the best markets, and of the worst
 
