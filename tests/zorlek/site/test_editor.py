@@ -275,6 +275,15 @@ def test_a_problem_has_its_line(practice, line, words):
 
 
 @pytest.mark.sandbox
+def test_an_endless_loop_has_its_line(opened, settings):
+    settings.TRY_S = 2
+    season = opened("practice", settings={"tick_timeout_s": 1})
+    attach_tape(season, simulate(1, markets=1, pace=600))
+    result = Builder(season).result(BOT.replace('print("<b>called</b>")', "while True: pass"))
+    assert result.context["remarks"][0].line == 5
+
+
+@pytest.mark.sandbox
 @pytest.mark.parametrize("preset", ["tournament", "arena"])
 def test_a_slow_bot_shows_how_far_it_got_on_the_default_tape(opened, settings, preset):
     settings.TRY_S = 1
@@ -282,4 +291,5 @@ def test_a_slow_bot_shows_how_far_it_got_on_the_default_tape(opened, settings, p
     text = html.unescape(Builder(opened(preset)).result(slow).text)
     assert "ran out of time" in text
     assert "the default tape" in text
+    assert "Its prices are simulated" in text
     assert ("Tourist at the desk" in text) == (preset == "arena")

@@ -1,5 +1,6 @@
 """What a try does: the package checks, then a sandboxed run on a public tape, for a fixed time."""
 
+import re
 import time
 from contextlib import ExitStack, suppress
 from datetime import datetime
@@ -40,6 +41,8 @@ FIGURES = (
 LOG_CHARACTERS = 20_000
 CHART_POINTS = 500
 SPARRING_PARTNER = STARTERS["tourist"]
+# As faulthandler writes a frame, with the innermost first. A traceback has a comma before "in".
+_STACK_DUMP = re.compile(r'File "/tmp/bot/([^"]{1,200})", line (\d{1,9}) in ')
 
 
 class OutOfTime(Exception):
@@ -85,7 +88,7 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
         others = [each for each in problems if each.partition(" Calls")[0] not in summary.sentence]
         problems = [summary.sentence, *others]
     return {
-        "problems": [with_its_message(sentence, log) for sentence in problems],
+        "problems": [_explained(sentence, log) for sentence in problems],
         "warnings": [*package.warnings, *_rejections(summary)],
         "run": {name: getattr(summary, name) for name in FIGURES},
         "luck": luck.to_json() if is_scored and (luck := luck_of(summary)) else None,
@@ -95,6 +98,7 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
         "log": log if len(log) <= LOG_CHARACTERS else CUT + log[-LOG_CHARACTERS:],
         "tape": {
             "phase": stored.phase if stored else None,
+            "simulated": tape.origin.simulated,
             "notes": stored.notes if stored else tape.origin.notes,
             "share": (summary.reached_ts - tape.first_ts + 1) / (tape.last_ts - tape.first_ts + 1),
         },
@@ -126,6 +130,14 @@ def _play(
                     desk.log.take()
         summary = own.summary()
     return summary, [*valuations, (summary.reached_ts, summary.equity)], bot.log
+
+
+def _explained(sentence: str, log: str) -> str:
+    """Add what an exception said, or where a call was when its time ran out."""
+    stuck = _STACK_DUMP.search(log) if "time budget" in sentence else None
+    if stuck:
+        return f"{sentence} It was stopped at {stuck[1]}, line {stuck[2]}."
+    return with_its_message(sentence, log)
 
 
 def _rejections(summary: Summary) -> list[str]:
