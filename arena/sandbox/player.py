@@ -20,13 +20,13 @@ from seasons.rules import Rules
 from submissions.checks.package import Package
 from zorlek.lib.errors import PlatformError
 from zorlek.lib.text import printable
+from zorlek.sdk.harness.calls import ask
 from zorlek.sdk.harness.pipes import (
     HELLO,
     NOTICE,
     PIPE_BYTES,
     RESTORE,
     SAVE,
-    ask,
     frame,
     write_all,
     write_command,

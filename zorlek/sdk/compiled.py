@@ -12,7 +12,7 @@ from typing import Any
 
 FOLDER = "_compiled"
 # Smallest first, so that a build without a compiler fails early.
-PACKAGES = ("zorlek.sdk", "arena.sandbox", "arena.engine")
+PACKAGES = ("zorlek.sdk.harness", "zorlek.sdk", "arena.sandbox", "arena.engine")
 
 
 def wanted() -> bool:

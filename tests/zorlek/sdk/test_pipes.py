@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from zorlek.sdk.harness.pipes import HEADER, PIPE_BYTES, answer_calls, ask, frame, read_frame
+from zorlek.sdk.harness.calls import answer_calls, ask
+from zorlek.sdk.harness.pipes import HEADER, PIPE_BYTES, frame, read_frame
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from zorlek.sdk.harness.bar_requests import bars_from_host
+from zorlek.sdk.harness.calls import answer_calls
 from zorlek.sdk.harness.checkpoint import Checkpointer, Unsaved
 from zorlek.sdk.harness.confinement import confine
 from zorlek.sdk.harness.determinism import TapeClock, seed_generators
@@ -19,7 +20,7 @@ from zorlek.sdk.harness.layout import FOLDER, RUNTIME
 from zorlek.sdk.harness.loader import build_bot, lend_to_main, search_paths
 from zorlek.sdk.harness.log_times import stamp_streams
 from zorlek.sdk.harness.notices import Notifier
-from zorlek.sdk.harness.pipes import HELLO, SAVE, answer_calls, read_frame, write_all
+from zorlek.sdk.harness.pipes import HELLO, SAVE, read_frame, write_all
 from zorlek.sdk.harness.sleep import SleepSkipper
 from zorlek.sdk.session import Session
 from zorlek.sdk.wire import MAX_TEXT, encode

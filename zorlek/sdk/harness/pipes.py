@@ -10,10 +10,7 @@ line of `{"saved": length}` and then that many bytes.
 import marshal
 import os
 import struct
-from collections.abc import Callable
 from typing import IO, Any
-
-from zorlek.sdk.wire import News
 
 HEADER = struct.Struct("@qII")  # the second, then the lengths of the rows and of the value
 PIPE_BYTES = 65_536
@@ -21,24 +18,6 @@ MARSHAL_VERSION = 2  # later ones keep a table of shared values, which costs mor
 NOTICE = b"!"
 HELLO = NOTICE + b"hello\n"
 SAVE, RESTORE = "save", "restore"
-
-
-def ask(requests: int, replies: int, ts: int, rows: bytes, news: News | None) -> bytes:
-    """The host's end of a call. Returns the first read of the reply."""
-    write_all(requests, frame(ts, rows, news))
-    return os.read(replies, PIPE_BYTES)
-
-
-def answer_calls(
-    requests: int, replies: int, call: Callable[[int, bytes, News | None], bytes]
-) -> tuple[str, bytes] | None:
-    """The bot's end. Returns the next command with its bytes, or None once the host has gone."""
-    while start := os.read(requests, PIPE_BYTES):
-        ts, rows, news = read_frame(requests, start)
-        if type(news) is str:
-            return news, rows
-        write_all(replies, call(ts, rows, news) + b"\n")
-    return None
 
 
 def frame(ts: int, rows: bytes = b"", value: Any = None) -> bytes:
