@@ -45,7 +45,7 @@ PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 ROLES = ("visitor", "rival", "team mate", "verifier", "entered maintainer", "maintainer")
 PRIVATE = {"source", "log"}
 BY_LINK = {"tape", "seed"}  # an unlisted season's rules and public tapes
-MINUTE = timedelta(minutes=1)
+HOUR = timedelta(hours=1)  # the clock goes on during a walk, and must not reach the close
 # An address that reads none of these cannot differ between states, so one visit is enough.
 SEASONS_TABLE = re.compile(
     r'(?<!COUNT\(\*\) AS "__count" )FROM "?(?!seasons_siteprofile|submissions_token)'
@@ -189,7 +189,7 @@ def replace_tape(cup, now):
 
 def extend(cup, now):
     # Set directly, because an arena whose bots have started would refuse it.
-    cup.season.entries.update(extended_until=now + MINUTE / 2)
+    cup.season.entries.update(extended_until=now + HOUR / 2)
 
 
 def cancel(cup, now):
@@ -202,7 +202,7 @@ HIDING = [give_feedback_tape, take_feedback_tape_back, take_tape_back, replace_t
 @pytest.mark.parametrize("change", [None, *HIDING])
 def test_before_the_close_nothing_of_the_hidden_tape_shows(people, change, time_machine):
     cup, people = people
-    secrets, now = secrets_of(cup), cup.season.closes - MINUTE
+    secrets, now = secrets_of(cup), cup.season.closes - HOUR
     secrets["log"] = re.compile(f"(<|&lt;)script(>|&gt;){LOG}")  # the run's, and not the trial's
     time_machine.move_to(now)
     if change:
@@ -222,7 +222,7 @@ def test_a_forward_season_hides_only_its_seed(people, time_machine):
     cup, people = people
     Season.objects.update(forward=True)
     cup.season.refresh_from_db()
-    time_machine.move_to(now := cup.season.closes - MINUTE)
+    time_machine.move_to(now := cup.season.closes - HOUR)
     standings.refresh(cup.season, now)
     del people["maintainer"]
     assert reached(cup, people, secrets_of(cup)) == {
