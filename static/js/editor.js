@@ -68,6 +68,9 @@
   }
 
   async function post(url) {
+    // CodeMirror reads text from a phone's keyboard or an input method 80 ms after it arrives.
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    clearTimeout(timer);
     editor.save();
     const sent = content();
     const response = await fetch(url, { method: "POST", body: new FormData(form) }).catch(() => null);
@@ -92,10 +95,7 @@
   }
 
   // One at a time, since each carries the revision that the last one returned.
-  function send(url) {
-    clearTimeout(timer);
-    return (requests = requests.then(() => post(url)));
-  }
+  const send = (url) => (requests = requests.then(() => post(url)));
   const save = () => send(form.action);
 
   editor.on("changes", changed);
