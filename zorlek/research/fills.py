@@ -129,7 +129,7 @@ def _marks_after(fills: pa.Table, tape: TapeSource, delays: list[int]) -> Whole:
         # A block lies within one day, so these keys order its rows by market and then by time.
         order = np.argsort(block.market, kind="stable")
         keys = np.append(-1, (block.market.astype(np.int64) * DAY + block.ts % DAY)[order])
-        rows = np.append(0, block.mark[order])
+        rows = np.concatenate([[0], block.mark[order]])
         for found, delay in zip(marks, delays, strict=True):
             due = slice(*ts.searchsorted([block.first_ts - delay, block.last_ts + 1 - delay]))
             numbers = market[due].astype(np.int64)
