@@ -371,4 +371,5 @@ def _uninterrupted(group):
 
 
 def _orders(journal):
-    return [(record["ts"], record["orders"]) for record in records(journal, "orders")]
+    sent = records(journal, "orders", "limited")
+    return [(record["ts"], record.get("orders") or record["digest"]) for record in sent]
