@@ -55,8 +55,9 @@ def run_next(now: datetime | None = None, on_left: OnLeft = lambda season: None)
 
 
 def _claim_first(runs: QuerySet[Run]) -> list[Claim]:
-    for run in runs.defer("log", "plots"):
-        if claims := claim_group(run):
+    for pk in runs.values_list("pk", flat=True):  # loading every row would be slow in a crowd
+        run = Run.objects.defer("log", "plots").filter(pk=pk).first()
+        if run and (claims := claim_group(run)):
             if run.reached_ts is None:
                 queue.note_moving(timezone.now())
             return claims
