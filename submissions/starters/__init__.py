@@ -23,7 +23,7 @@ EXAMPLES = {
     for path in Path(__file__).with_name("examples").glob("*.txt")
 }
 
-DEFAULT = "dip"
+DEFAULT = "dip"  # it trades on any tape
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ class Dip:
     dip = 0.012  # how far below its average a price must be
     stake = 0.03  # the share of equity for one market
     series_part = 0.05  # how much of that a market of a series gets, since there are so many
+    series_swing = 5  # how many times as far its price must fall, since short markets swing more
 
     def __init__(self) -> None:
         self.average: dict[str, float] = {}
@@ -34,22 +35,24 @@ class Dip:
             average = self.average.get(market, tick.mid)
             average += (tick.mid - average) * min(1, self.gap / self.memory)
             self.average[market] = average
-            if tick.bid < average - self.dip or tick.ask > average + self.dip:
-                part = self.series_part if markets[market].series else 1
-                orders += self.trade(state, tick, average, self.stake * part * equity)
+            dip, stake = self.dip, self.stake
+            if markets[market].series:
+                dip, stake = dip * self.series_swing, stake * self.series_part
+            if tick.bid < average - dip or tick.ask > average + dip:
+                orders += self.trade(state, tick, average, dip, stake * equity)
         return orders
 
-    def trade(self, state: State, tick: Tick, average: float, stake: float) -> list[Order]:
+    def trade(self, state: State, tick: Tick, mean: float, dip: float, stake: float) -> list[Order]:
         market, held = tick.market_id, state.position(tick.market_id)
         books = [
-            ("yes", held.yes, tick.bid, tick.ask, average),
-            ("no", held.no, 1 - tick.ask, 1 - tick.bid, 1 - average),
+            ("yes", held.yes, tick.bid, tick.ask, mean),
+            ("no", held.no, 1 - tick.ask, 1 - tick.bid, 1 - mean),
         ]
         for outcome, shares, bid, ask, fair in books:
             # A resting order pays no fee. It replaces the last with its key, and lives `ttl`.
-            if shares and ask > fair + self.dip:
+            if shares and ask > fair + dip:
                 return [Order.sell(market, shares, ask, outcome=outcome, key="exit", ttl=self.gap)]
-            if not (held.yes or held.no) and 0.05 < bid < fair - self.dip:
+            if not (held.yes or held.no) and 0.05 < bid < fair - dip:
                 size = min(stake, state.free_cash / 2) / bid
                 size = min(size, state.rules.max_position or size)  # 0 means no limit
                 return [Order.buy(market, size, bid, outcome=outcome, key="entry", ttl=self.gap)]

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from arena.models import Run
+from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from submissions import uploads
@@ -102,6 +103,12 @@ def test_submitting_makes_an_ordinary_version_with_the_chosen_packages(season):
         "bot.py": "\n# é </textarea>\nx = 1".encode(),
         "requirements.txt": b"numpy==2.2.6\norjson==3.10.18\n",
     }
+
+
+@pytest.mark.parametrize(("preset", "starter"), [("practice", "forecaster"), ("class", DEFAULT)])
+def test_it_opens_on_the_forecaster_only_if_a_public_tape_has_a_forecast(opened, preset, starter):
+    attach_tape(season := opened(preset), simulate_rolling(1))
+    assert Builder(season).draft.starter == starter
 
 
 def test_a_version_keeps_its_other_files_and_its_pins(season):

@@ -8,6 +8,7 @@ from importlib.util import decode_source
 
 from django.contrib.auth.models import User
 
+from arena.access import public_tapes
 from seasons.models import Season
 from submissions import uploads
 from submissions.checks import requirements
@@ -84,18 +85,24 @@ def origin_of(draft: Draft) -> Origin:
 
 
 def draft_of(user: User, season: Season, now: datetime) -> Draft:
-    """A new one begins as the team's latest version, or else as the default starter."""
+    """A new one begins as the team's latest version, or else as a starter."""
     draft = user.drafts.filter(season=season).select_related("base__entry").first()
     if draft is None:
-        entry = entry_of(season, user)
+        entry, starter = entry_of(season, user), _first_starter(season, now)
         try:
-            fields = _fields((entry and entry.versions.first()) or DEFAULT, now)
+            fields = _fields((entry and entry.versions.first()) or starter, now)
         except Refused:
-            fields = _fields(DEFAULT, now)
+            fields = _fields(starter, now)
         draft, _ = user.drafts.get_or_create(season=season, defaults=fields)
     if draft.base and not is_member(draft.base.entry, user):
         draft.base = None  # its other files stay with the team that they have left
     return draft
+
+
+def _first_starter(season: Season, now: datetime) -> str:
+    """The forecaster makes no trade without its signal, so the season's own tape must show it."""
+    has_forecast = any("forecast" in tape.signal_names for tape in public_tapes(season, now))
+    return "forecaster" if has_forecast else DEFAULT
 
 
 def _fields(origin: Version | str, now: datetime) -> dict[str, object]:
