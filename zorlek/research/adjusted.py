@@ -1,20 +1,31 @@
 """A bot as a fold or a stress test plays it: warming up first, or called at another interval."""
 
 import json
+from dataclasses import dataclass
 
 from arena.engine.player import Player
 from zorlek.research.conditions import Conditions
 from zorlek.sdk.wire import News, Opening
 
 
-def adjusted(player: Player, conditions: Conditions) -> Player:
+@dataclass
+class Ordering:
+    """The calls at which a bot gave orders: those of its warm-up, or else all of them."""
+
+    calls: int = 0
+    first_after: int | None = None  # seconds from its start
+    at_last_call: bool = False
+
+
+def adjusted(player: Player, conditions: Conditions, ordering: Ordering) -> Player:
+    """It fills in `ordering` if the conditions have `trades_from`."""
     is_plain = conditions.trades_from is None and conditions.tick_interval is None
-    return player if is_plain else _Adjusted(player, conditions)
+    return player if is_plain else _Adjusted(player, conditions, ordering)
 
 
 class _Adjusted:
-    def __init__(self, player: Player, conditions: Conditions) -> None:
-        self._player = player
+    def __init__(self, player: Player, conditions: Conditions, ordering: Ordering) -> None:
+        self._player, self._ordering, self._first_ts = player, ordering, conditions.tape.first_ts
         self._trades_from, self._interval = conditions.trades_from or 0, conditions.tick_interval
 
     def build(self, ts: int, opening: Opening) -> bytes:
@@ -25,10 +36,20 @@ class _Adjusted:
 
     def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
         reply = self._player.call(ts, rows, news)
-        return reply if ts >= self._trades_from or _is_error(reply) else b""
+        is_warming = ts < self._trades_from
+        if is_warming or not self._trades_from:
+            self._count(ts, reply.startswith((b"[[", b'{"orders":[[')))
+        return b"" if is_warming and not _is_error(reply) else reply
 
     def rest(self) -> None:
         self._player.rest()
+
+    def _count(self, ts: int, has_orders: bool) -> None:
+        ordering = self._ordering
+        ordering.calls += has_orders
+        ordering.at_last_call = has_orders
+        if has_orders and ordering.first_after is None:
+            ordering.first_after = ts - self._first_ts
 
 
 def _is_error(reply: bytes) -> bool:

@@ -23,7 +23,7 @@ from seasons.rules import DAY, ONE, micros
 from submissions.checks.problems import Rejected
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
-from zorlek.research.adjusted import adjusted
+from zorlek.research.adjusted import Ordering, adjusted
 from zorlek.research.conditions import Conditions
 from zorlek.research.entrants import Entrant, missing_pins, refused_parameter
 from zorlek.research.fills import SCHEMA, Attribution, batch_of, markouts, with_mids
@@ -49,6 +49,7 @@ class FinishedRun:
     valuations: list[tuple[int, int]]
     batches: list[pa.RecordBatch]  # empty unless fills were asked for
     paid: dict[str, int]  # the PnL of each traded market that paid
+    ordering: Ordering
 
     @property
     def summary(self) -> Summary:
@@ -142,6 +143,7 @@ def run_backtest(
     own, rules = entrants[0], conditions.rules
     batches, valuations = [], []
     paid: dict[str, int] = {}
+    ordering = Ordering()
 
     def collect(ts: int, progress: Progress) -> None:
         if journal:
@@ -156,7 +158,7 @@ def run_backtest(
     with ExitStack() as stack:
         for player in players.values():
             stack.callback(player.close)
-        seated = players | {own.name: adjusted(players[own.name], conditions)}
+        seated = players | {own.name: adjusted(players[own.name], conditions, ordering)}
         done = backtest(conditions.tape, rules, conditions.seed, seated, collect, desk_log)
     for entrant in entrants:
         summary, log = done.summaries[entrant.name], players[entrant.name].log
@@ -166,7 +168,7 @@ def run_backtest(
             raise InputError(advice)
     player = players[own.name]
     plots = player.plots.series
-    return FinishedRun(own, conditions, done, player.log, plots, valuations, batches, paid)
+    return FinishedRun(own, conditions, done, player.log, plots, valuations, batches, paid, ordering)
 
 
 def equity_notes(result: Document) -> list[str]:

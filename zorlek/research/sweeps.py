@@ -23,6 +23,8 @@ from zorlek.research.workers import Job, Workers
 
 Fit = Callable[[pa.Table], Mapping[str, object]]
 
+LATER_STARTS = 4  # how often a fold's warm-up may be shortened
+
 
 def run_sweep(
     entrant: Entrant,
@@ -112,16 +114,37 @@ def _walk(
     workers: Workers, folds: Sequence[walk_forward.Fold], pasts: Sequence[list[Job]]
 ) -> tuple[list[Document | None], list[Document | None]]:
     """Each fold's best run on its past, and the run of the same parameters on its own days."""
-    done = iter(workers.all([job for past in pasts for job in past]))
-    winners, ahead = [], []
-    for fold, past in zip(folds, pasts, strict=True):
+    done = iter(workers.all([replace(job, trades_from=0) for past in pasts for job in past]))
+    winners, ahead = [], {}
+    for place, (fold, past) in enumerate(zip(folds, pasts, strict=True)):
         runs = [next(done) for _ in past]
         winners.append(winner := _best(runs))
         if winner:
             job = past[runs.index(winner)]
-            ahead.append(replace(job, stop=fold.stop, trades_from=fold.start))
-    scored = iter(workers.all(ahead))
-    return winners, [winner and next(scored) for winner in winners]
+            ahead[place] = replace(job, stop=fold.stop, trades_from=fold.start)
+    scored = dict(zip(ahead, workers.all([*ahead.values()]), strict=True))
+    misled = [place for place in ahead if _is_misled(scored[place], winners[place])]
+    for _ in range(LATER_STARTS):
+        # Each starts so late that its first order should fall in the fold.
+        later = {
+            place: replace(ahead[place], start=folds[place].start - ordering.first_after)
+            for place in misled
+            if (ordering := scored[place].get("ordering")) and ordering.calls
+        }
+        if later:
+            scored |= zip(later, workers.all([*later.values()]), strict=True)
+    return winners, [scored.get(place) for place in range(len(folds))]
+
+
+def _is_misled(warmed: Document, traded: Document | None) -> bool:
+    """Whether the bot seems to believe in the orders that its warm-up ignored.
+
+    One that reads its account orders again, and so more often than when it traded those days.
+    Only the days before the fold may decide this, or the choice would be hindsight.
+    """
+    if not (traded and (ordering := warmed.get("ordering"))):
+        return False
+    return 0 < ordering.calls <= traded["ordering"].calls and not ordering.at_last_call
 
 
 def _among(run: Document, job: Job, tries: int) -> Document:

@@ -146,9 +146,10 @@ def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> Document:
         tick_interval=job.tick_interval,
     )
     try:
-        return run_backtest([entrant], conditions, keep_fills=False).figures()
+        run = run_backtest([entrant], conditions, keep_fills=False)
     except PlatformError as error:
         return _failed(job, str(error))
+    return run.figures() | ({} if job.trades_from is None else {"ordering": run.ordering})
 
 
 @lru_cache(maxsize=1)

@@ -96,6 +96,22 @@ def test_a_fold_warms_up_on_the_days_before_it_without_trading(tmp_path):
     assert [fold["fills"] for fold in folds] == [1, 1]
 
 
+def test_a_bot_that_remembers_having_ordered_still_trades_in_each_fold(tmp_path):
+    class Once:
+        tick_interval = DAY
+        days, bought = 3, False
+
+        def on_tick(self, state):
+            if len(state.history("m", self.days)) == self.days and not self.bought:
+                self.bought = True
+                return [Order.buy("m", 100)]
+
+    _, tape = write_files(tmp_path, RISING)
+    folds = sweep(Once, tape, {"days": [3]}, folds=2, jobs=1).walk_forward["folds"]
+    # It buys in the fold's first second, and gains 16 cents a share less the spread and the fee.
+    assert [(fold["fills"], round(fold["equity"] - 10_000)) for fold in folds] == [(1, 14)] * 2
+
+
 def test_a_rule_is_swept_beside_the_parameters(tmp_path):
     bot, tape = write_files(tmp_path, RISING[:3])
     swept = sweep(bot, tape, {"size": [100]}, rules={"taker_fee": [0, 0.02]}, in_process=True)
