@@ -247,6 +247,20 @@ def has_footer(file: pq.ParquetFile) -> bool:
     return FOOTER_KEY in metadata and FOOTER_KEY not in schema
 
 
+def is_bare_copy(file: pq.ParquetFile) -> bool:
+    """Whether it has a tape file's columns and no footer, as `polars.read_parquet` leaves it.
+
+    The tables that Zorlek gives out have their facts in columns, and their ids as plain strings.
+    """
+    types = {column.name: column.type for column in file.schema_arrow}
+    return (
+        types.keys() >= set(SCHEMA.names)
+        and "step" not in types
+        and pa.types.is_dictionary(types["market_id"])
+        and not has_footer(file)
+    )
+
+
 def damaged(name: str, error: Exception) -> InputError:
     detail = printable(str(error)[:120], "")
     return InputError(f"{name} is a damaged or incomplete tape ({detail.rstrip('.')}).")

@@ -51,11 +51,18 @@ def read_rows(
 
 
 def description_of(source: Source, name: str) -> parquet.Description | None:
-    """That of the tape which a Parquet file was made from, if the file has kept it."""
+    """That of the tape which a Parquet file was made from. A copy that has lost it is refused."""
     if isinstance(source, Path) and not (source.is_file() and magic_of(source) == parquet.MAGIC):
         return None
     file = parquet.open_parquet(source if isinstance(source, bytes) else str(source), name)
-    return parquet.Description.carried_by(file, name)
+    about = parquet.Description.carried_by(file, name)
+    if not about and parquet.is_bare_copy(file):
+        raise InputError(
+            f"{name} has a tape file's rows, without its events, signals and step. Read the tape "
+            "with zorlek.research.read_tape, or cut it with `zorlek tape cut`, which keep them. "
+            "To go without them, drop the column mid."
+        )
+    return about
 
 
 def usual_columns(header: Iterable[str], usual: Mapping[str, str]) -> dict[str, str]:

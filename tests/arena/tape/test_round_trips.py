@@ -67,6 +67,16 @@ def test_a_table_with_no_metadata_keeps_its_facts_and_is_refused_for_its_signals
     assert content(back) == content(Described(tape, {}, signals=NO_SIGNALS))
 
 
+def test_the_rows_of_a_tape_file_alone_are_refused(path):
+    as_polars_reads_it = pq.read_table(path).replace_schema_metadata(None)
+    merged = pd.read_parquet(path).merge(pd.DataFrame({"weight": [1]}), how="cross")
+    for bare in (as_polars_reads_it, merged):
+        with pytest.raises(InputError, match="without its events, signals and step"):
+            source_of(bare)
+    prices = source_of(as_polars_reads_it.drop_columns("mid"))
+    assert prices.markets.keys() == open_tape(path).markets.keys()
+
+
 def test_an_export_needs_a_file_for_its_signals_and_imports_to_the_same_tape(path, tmp_path):
     prices, signals = tmp_path / "prices.csv", tmp_path / "signals.csv"
     assert "add --signals" in zorlek("tape", "export", path).stderr

@@ -89,12 +89,12 @@ def test_in_process_says_which_pin_to_install(tmp_path):
     assert done.stderr.endswith("Install it with: pip install statsmodels==0.14.4\n")
 
 
-def test_a_tape_that_lost_its_footer_says_so(tmp_path):
+def test_a_tape_that_lost_its_footer_is_refused(tmp_path):
     half = pd.read_parquet(SAMPLE).iloc[:200]
     half.attrs.clear()
     half.to_parquet(tmp_path / "half.parquet")
-    assert "`zorlek tape cut`" in zorlek("tape", "info", tmp_path / "half.parquet").stdout
-    assert "tape cut" not in zorlek("tape", "info", "sample").stdout
+    done = zorlek("tape", "info", tmp_path / "half.parquet")
+    assert (done.returncode, "`zorlek tape cut`" in done.stderr) == (2, True)
 
 
 def test_a_sweep_lists_the_best_first_and_reports_a_heat_map(run, tmp_path):
