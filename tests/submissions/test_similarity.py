@@ -56,7 +56,8 @@ def test_the_command_shows_the_matching_lines_as_plain_text(tmp_path):
 
     (tmp_path / "a.py").write_text("def (")
     broken = zorlek("compare", *paths, "--json")
-    assert (broken.returncode, broken.stdout, broken.stderr.count("\n")) == (2, "", 1)
+    assert (broken.returncode, broken.stderr.count("\n")) == (2, 1)
+    assert json.loads(broken.stdout)["status"] == "error"
 
 
 def stream(seed, seconds=3000, size=10):

@@ -98,7 +98,8 @@ def test_check_shows_a_bots_words_as_plain_text(tmp_path):
 
 def test_check_of_a_missing_file_is_one_line(tmp_path):
     done = zorlek("check", tmp_path / "absent.zip", "--json")
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert json.loads(done.stdout)["status"] == "error"
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,10 @@ SAME = {
     "a date and a time": (SPLIT, {}),
     "the date mapped": (SPLIT, {"maps": ["ts=Date"]}),
     "a zone": (LOCAL, {"timezone": "America/New_York"}),
+    "full-width brackets": (
+        LOCAL.replace("(ET)", "\uff08ET\uff09"),
+        {"timezone": "America/New_York"},
+    ),
     "cents": (CENTS, {"cents": True}),
     "a second header": (f"{HEAD}|{T},fog,0.3,0.32|{HEAD}|{T + 60},fog,0.5,0.52", {}),
 }
@@ -67,6 +71,7 @@ def test_it_gives_the_plain_files_tape(imported, kind):
         (f"{HEAD},payout|{T},fog,0.3,0.32,1|{T + 60},fog,0.5,0.52,1", {}, "from its first row"),
         (f"timestamp,token_id,bid,ask|{T},2.5E+76,0.3,0.32", {}, "a spreadsheet rounded"),
         (LOCAL, {}, "Give --timezone"),
+        (LOCAL.replace("(ET)", "\uff08ET\uff09"), {}, "Give --timezone"),
         (FALL_BACK, {}, "Give --timezone"),
         (CENTS, {}, "with --cents"),
         (PLAIN, {"cents": True}, "Leave out --cents"),
@@ -107,6 +112,12 @@ def test_the_stated_winner_is_paid(imported, prices, results, payout):
 def test_depth_is_kept(imported, prices):
     [row] = rows_of(imported(prices).tape)
     assert (row.bid, row.ask, row.bid_size, row.ask_size) == (0.3, 0.32, 4, 9)
+
+
+def test_a_question_loses_its_control_characters(imported):
+    tape, _ = imported(PLAIN, markets="slug,question|fog,Fog\x1b[2J\0 today?")
+    question = tape.markets["fog"].question
+    assert (question.isprintable(), question[:3], question[-6:]) == (True, "Fog", "today?")
 
 
 def test_a_repeated_hour_keeps_its_order(imported):

@@ -49,6 +49,7 @@ def test_a_name_typed_another_way_is_the_same_player(tmp_path, spelling):
         ("2025-04-01,Ann,Bob,2", "line 5: score_a '2' must be 1"),
         ("2025-04-01,Ann,Bob,", "line 5: score_a must be 1"),
         ("2025-04-01,Ann,,1", "line 5: b is empty"),
+        ("2025-04-01,Ann,Bo\0b,1", "line 5: b .*has a control character"),
         ("2025-04-01,Ann,ann,1", "line 5: 'Ann' cannot play itself"),
         ("04/01/2025,Ann,Bob,1", "line 5: date '04/01/2025' could have the day or the month"),
     ],
@@ -63,7 +64,9 @@ def test_a_header_alone_rates_nobody(tmp_path):
 
 
 def test_names_stay_text_in_the_terminal(tmp_path):
-    (tmp_path / "m.csv").write_text("date,a,b,score_a\n2025-01-01,[red]x,\x1b[2J,1\n")
-    shown = zorlek("rate", tmp_path / "m.csv").stdout
-    assert "[red]x" in shown
-    assert "\x1b" not in shown
+    (tmp_path / "m.csv").write_text("date,a,b,score_a\n2025-01-01,[red]x,Bob,1\n")
+    assert "[red]x" in zorlek("rate", tmp_path / "m.csv").stdout
+    (tmp_path / "m.csv").write_text("date,a,b,score_a\n2025-01-01,Ann,\x1b[2J,1\n")
+    refusal = zorlek("rate", tmp_path / "m.csv").stderr
+    assert "has a control character" in refusal
+    assert "\x1b" not in refusal
