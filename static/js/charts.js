@@ -26,6 +26,20 @@
     [0.001, "{HH}:{mm}:{ss}", "\n{D} {MMM}", null, "\n{D} {MMM}", null, null, null, 1],
   ];
   const plots = new Map();
+  // By chart and then by line: its place among the colours, and whether the visitor has hidden it.
+  const looks = new Map();
+
+  // A line keeps its look when its chart is drawn again, whichever others have come, gone or passed it.
+  function looksOf(figure, series) {
+    const chart = figure.getAttribute("aria-label");
+    const before = looks.get(chart) ?? new Map();
+    const names = series.map(({ label }, index) => `${label} ${series.slice(0, index).filter((other) => other.label === label).length}`);
+    const taken = names.map((name) => before.get(name)?.place);
+    const free = [...names.keys()].filter((place) => !taken.includes(place));
+    const current = new Map(names.map((name) => [name, before.get(name) ?? { place: free.shift(), show: true }]));
+    looks.set(chart, current);
+    return [...current.values()];
+  }
 
   // A canvas cannot read CSS variables, so an element resolves them for the current theme.
   function colour(name, alpha = 1) {
@@ -36,14 +50,14 @@
     return `rgba(${red}, ${green}, ${blue}, ${alpha})`;
   }
 
-  function seriesOptions(series, index, format) {
-    const name = series.colour ?? (index % 6) + 1;
+  function seriesOptions(series, { place, show }, format) {
+    const name = series.colour ?? (place % 6) + 1;
     const stroke = colour(name);
     const options = {
-      label: series.label, stroke, width: 1.75, points: { show: series.values.length === 1 },
+      label: series.label, show, stroke, width: 1.75, points: { show: series.values.length === 1 },
       value: (_, value) => (value == null ? "–" : format.value.format(value)),
     };
-    if (index >= 6) options.dash = [6, 5];
+    if (place >= 6) options.dash = [6, 5];
     if (series.kind === "area") options.fill = colour(name, 0.12);
     if (series.kind === "step") options.paths = uPlot.paths.stepped({ align: 1 });
     if (series.kind === "points") {
@@ -64,6 +78,8 @@
     const spec = JSON.parse(figure.dataset.chart);
     const format = formats[spec.format ?? "number"];
     const holder = figure.querySelector(".chart-plot");
+    const lines = looksOf(figure, spec.series);
+    const noteHidden = (plot) => lines.forEach((line, index) => (line.show = plot.series[index + 1].show));
     const axis = {
       stroke: colour("muted"), font: "11px Inter, system-ui, sans-serif",
       grid: { stroke: colour("line", 0.7), width: 1 }, ticks: { show: false },
@@ -74,10 +90,11 @@
       tzDate: (ts) => uPlot.tzDate(new Date(ts * 1000), "Etc/UTC"),
       scales: { x: { range: timeRange }, y: { range: valueRange } },
       cursor: spec.group ? { sync: { key: spec.group } } : {},
+      hooks: { setSeries: [noteHidden] },
       legend: { markers: { fill: (plot, index) => (plot.series[index].dash ? null : plot.series[index].stroke()) } },
       series: [
         { label: "UTC", value: (_, ts) => (ts == null ? "–" : stamp(ts)) },
-        ...spec.series.map((series, index) => seriesOptions(series, index, format)),
+        ...spec.series.map((series, index) => seriesOptions(series, lines[index], format)),
       ],
       axes: [
         { ...axis, space: 70, size: 40, values: timeTicks },

@@ -5,6 +5,7 @@ import threading
 from datetime import timedelta
 
 import pytest
+from django.core.cache import caches
 from django.db import connections
 from django.test.testcases import LiveServerThread
 from django.utils import timezone
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 
 from arena.feeds.jobs import prepare_feeds
 from arena.feeds.service import record_feeds
+from arena.models import Valuation
 from arena.runs.host.service import Host
 from arena.runs.schedule import schedule_runs
 from arena.tape_store.attachment import attach_tape
@@ -20,7 +22,7 @@ from ratings.views import cache
 from tests.arena.runs.support import drifting_tape, entered, play, sly, trader
 from tests.support.browser import layout_faults, strict_page
 from tests.support.polymarket import Polymarket
-from tests.support.rows import make_season
+from tests.support.rows import make_entry, make_season
 from tests.support.waiting import wait_for
 from zorlek.site.markets import listing, prices
 
@@ -116,6 +118,8 @@ def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, v
         venue.drop()
         watch_for("The price feed has stopped")
         expect(page.get_by_role("row", name="Athens")).to_contain_text("No quotes")
+        said = [page.locator("p, .callout", has_text=words) for words in ("stopped", "Prices from")]
+        assert len({each.locator("time").get_attribute("datetime") for each in said}) == 1
         assert not layout_faults(page)
     venue.mute = False
     venue.drop()
@@ -145,3 +149,62 @@ def test_a_run_page_keeps_its_charts_while_it_refreshes(page):
     play(run)
     expect(page.locator(".page-head .badge").first).to_have_text("Finished")
     expect(page.locator(".uplot canvas")).to_have_count(4)
+
+
+def test_a_season_left_open_keeps_up_from_the_shakedown_to_the_lock(page, time_machine):
+    def move_to(moment):
+        """Both clocks, and then the page's own timer fires."""
+        time_machine.move_to(moment)
+        page.clock.set_system_time(moment)
+        with page.expect_response(page.url):
+            page.clock.fast_forward(61_000)
+        expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
+
+    def stand(seconds, **equities):
+        for name, equity in equities.items():
+            ts, value = int(live.timestamp()) + seconds, equity * 1_000_000
+            Valuation.objects.create(entry=bots[name], ts=ts, value=value)
+        standings.refresh(season, live + timedelta(seconds=seconds))
+        move_to(live + timedelta(seconds=seconds))
+
+    def colours():
+        return {name: line(name).locator(".u-marker").get_attribute("style") for name in bots}
+
+    def line(name):
+        return page.locator(".u-series", has_text=name)
+
+    caches["local"].clear()
+    season = make_season()
+    live, bots = season.live_starts, {name: make_entry(season, name) for name in ("Hare", "Snail")}
+    phase, step = page.locator(".season-state .badge").first, page.locator("[aria-current=step]")
+    time_machine.move_to(live - timedelta(minutes=5))
+    page.clock.install(time=live - timedelta(minutes=5))
+    page.goto("/seasons/season/")
+    page.evaluate("window.sameVisit = true")
+    expect(phase).to_have_text("Shakedown")
+
+    stand(0, Hare=10_000, Snail=10_000)
+    expect(phase).to_have_text("Live")
+    expect(step).to_contain_text("Every second counts")
+    stand(600, Hare=10_200, Snail=10_100)
+    expect(page.locator(".u-legend")).to_contain_text(re.compile("Hare.*Snail"))
+    before = colours()
+    line("Hare").locator("th").click()
+    page.get_by_role("link", name="Add to your calendar").focus()
+    stand(1200, Hare=10_200, Snail=10_300)
+    expect(page.locator(".u-legend")).to_contain_text(re.compile("Snail.*Hare"))
+    assert colours() == before
+    expect(page.locator(".u-series.u-off")).to_have_text(re.compile("Hare"))
+    expect(page.get_by_role("link", name="Add to your calendar")).to_be_focused()
+
+    move_to(season.closes)
+    expect(phase).to_have_text("Audit and appeals")
+    expect(page.locator("main")).to_contain_text("The standings may still change")
+    standings.lock(season, season.closes + timedelta(minutes=2))
+    move_to(season.closes + timedelta(minutes=2))
+    expect(page.locator("main")).to_contain_text("Locked")
+    expect(page.locator("main")).not_to_contain_text("may still change")
+    move_to(season.appeals_close)
+    expect(phase).to_have_text("Ended")
+    expect(page.locator("[hx-trigger]")).to_have_count(0)
+    assert page.evaluate("window.sameVisit")

@@ -13,6 +13,7 @@ from ratings import standings
 from ratings.models import Board, Standing
 from seasons.models import Stage
 from submissions.models import WITHDRAWN, Disqualification, Entry, Version
+from zorlek.site.refreshing import awaits_lock
 
 FRESH = timedelta(minutes=10)  # its builder is probably still watching
 
@@ -119,7 +120,8 @@ class Progress:
             return 2
         if waiting in ("Queued", "Tried") or (waiting and season.is_practice):
             return 1 if self.version and self.now - self.version.received_at < FRESH else 5
-        return 30 if waiting or season.window_closes <= self.now < season.closes else 0
+        is_live = season.window_closes <= self.now < season.closes
+        return 30 if waiting or is_live or awaits_lock(season, self.now) else 0
 
     def _latest_run(self, version_id: int | None, *stages: Stage) -> Run | None:
         runs = runs_of(self.entry.season, self.now).filter(version=version_id)

@@ -17,11 +17,11 @@ from seasons.models import Market, Season, Stage
 from seasons.rules import DAY, ONE
 from submissions.bots import folded
 from zorlek.reports.names import outcome_names, split_questions
+from zorlek.site import refreshing
 from zorlek.site.markets import prices
 from zorlek.site.models import MarketChart
 
 SILENCE = timedelta(seconds=60)
-CATCHING_UP_SECONDS, LIVE_SECONDS = 5, 15
 
 _UNPAID = Q(chart__resolved_ts=None)
 
@@ -73,7 +73,7 @@ class MarketState:
 
 class Listing:
     def __init__(self, tape: Tape, now: datetime) -> None:
-        self.tape, self.prices = tape, prices.chart_of(tape, now)
+        self.tape, self.now, self.prices = tape, now, prices.chart_of(tape, now)
         self.url = reverse("markets", args=[tape.season.slug])
         self.is_over = self.prices.through_ts >= tape.last_ts
         self.feed_stopped_at = feed_stopped_at(tape, now)
@@ -84,12 +84,16 @@ class Listing:
         """For every page that shows its prices."""
         is_growing = self.tape.sealed_ts < self.tape.last_ts
         is_behind = self.prices.through_ts < self.tape.sealed_ts and not is_growing
+        if is_behind:
+            seconds = refreshing.CATCHING_UP_SECONDS
+        else:
+            seconds = refreshing.seconds_for(self.tape.season, self.now)
         return {
             "listing": self,
             "tape": self.tape,
             "prices": self.prices,
             "feed_stopped_at": self.feed_stopped_at,
-            "poll_seconds": CATCHING_UP_SECONDS if is_behind else LIVE_SECONDS * is_growing,
+            "poll_seconds": seconds,
         }
 
     @cached_property

@@ -15,8 +15,8 @@ from arena.tape_store.chunks import number_of
 from seasons.models import Market, Stage
 from zorlek.lib.text import printable
 from zorlek.reports.histories import Chart, price_chart
+from zorlek.site import refreshing
 from zorlek.site.markets.listing import (
-    CATCHING_UP_SECONDS,
     Listing,
     MarketState,
     event_of,
@@ -48,6 +48,7 @@ def market_list(request: HttpRequest, slug: str, kind: str = "markets") -> HttpR
         raise Http404("A chain season has no markets.")
     query, series = search_of(request)
     context = {"season": season, "hidden": season.hides_tape(now), "kind": kind}
+    context["poll_seconds"] = refreshing.seconds_for(season, now)
     if listing := listing_of(season, now):
         found = listing.matching(query, series)
         if kind == "markets":
@@ -82,7 +83,7 @@ def market_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         results, pending = _results(tape, market)
         context |= {"results": _page(request, results), "shows_results": True, "pending": pending}
         if pending:
-            context["poll_seconds"] = CATCHING_UP_SECONDS
+            context["poll_seconds"] = refreshing.CATCHING_UP_SECONDS
     return render(request, "markets/market.html", context)
 
 

@@ -26,7 +26,8 @@ from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Disqualification, Entry
 from submissions.starters import EXAMPLES
-from zorlek.site.markets.listing import LIVE_SECONDS, listing_of
+from zorlek.site import refreshing
+from zorlek.site.markets.listing import listing_of
 from zorlek.site.pages.docs import python_html
 from zorlek.site.pages.race import race
 
@@ -34,7 +35,6 @@ PODIUM = 3
 ON_HOME = 6
 PAST_PER_PAGE = 12
 MARKETS_SHOWN = 10
-WAITING_SECONDS = 60
 _SPECIMEN_HTML = python_html(EXAMPLES["rebound"])
 
 
@@ -84,6 +84,7 @@ def _overview(request: HttpRequest, slug: str) -> Page:
         "season": season,
         "steps": calendar.steps(season)[1:],
         "entry": entry_of(season, request.user),
+        "poll_seconds": refreshing.seconds_for(season, now),
     }
     if may_see(request.user, season):
         context |= _contest(season, now)
@@ -95,11 +96,9 @@ def _contest(season: Season, now: datetime) -> dict[str, Any]:
     context = race(season, now)
     if listing := listing_of(season, now):
         context |= listing.context | {"movers": listing.movers(MARKETS_SHOWN)}
-    if not context.get("poll_seconds") and now < season.closes and not season.cancelled_at:
-        is_under_way = season.is_practice or now >= season.window_closes
-        context["poll_seconds"] = LIVE_SECONDS if is_under_way else WAITING_SECONDS
     return context | {
         "shows_contest": True,
+        "awaits_lock": refreshing.awaits_lock(season, now),
         "disqualifications": out.select_related("entry__bot"),
     }
 
