@@ -21,6 +21,9 @@ def invite(entry: Entry, by: User, username: str, now: datetime) -> Invitation:
     free = len(_free_seats(entry))
     name = username.strip().removeprefix("@")
     user = User.objects.filter(username__iexact=name, is_active=True).first()
+    if user is None and "@" in name:
+        # Looking it up would tell any builder whose address it is.
+        raise Refused("Invite them by username, not by mail address. It is on their dashboard.")
     if user is None:
         raise Refused(f"Nobody is called {name} here. They need to sign up first.")
     theirs = entry_of(entry.season, user)
@@ -44,13 +47,21 @@ def withdraw_invitation(entry: Entry, by: User, username: str = "") -> None:
     (invitations.filter(user__username=username) if username else invitations).delete()
 
 
-def accept(invitation: Invitation, now: datetime, *, attested: bool) -> Member:
-    """An entry of the builder's own whose uploads were all rejected makes way."""
+def entry_in_the_way(invitation: Invitation) -> Entry | None:
+    """The builder's own entry that accepting would delete: one whose uploads were all rejected."""
+    own = entry_of(invitation.entry.season, invitation.user)
+    return own if own and own != invitation.entry and entries.is_failed_attempt(own) else None
+
+
+def accept(
+    invitation: Invitation, now: datetime, *, attested: bool, delete_own: bool = False
+) -> Member:
     entry, user = invitation.entry, invitation.user
     try:
         with transaction.atomic():
-            own = entry_of(entry.season, user)
-            if own and own != entry and entries.is_failed_attempt(own):
+            if own := entry_in_the_way(invitation):
+                if not delete_own:
+                    raise Refused(f"Joining deletes your entry {own.bot}. Tick the box to agree.")
                 entries.remove(own, now)
             check_may_join(entry.season, user, now, attested=attested, invited=True)
             Entry.objects.select_for_update(no_key=True).filter(pk=entry.pk).first()

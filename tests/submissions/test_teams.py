@@ -48,6 +48,9 @@ def test_a_team_is_two_by_default_and_five_at_most_even_past_the_checks(entry, a
 def test_only_the_team_invites_and_only_free_builders(entry, ada, bob):
     with pytest.raises(Refused, match="Only Dip's team"):
         teams.invite(entry, bob, "bob", OPENS)
+    for address in (bob.email, "nobody@example.org"):
+        with pytest.raises(Refused, match="by username, not by mail address"):
+            teams.invite(entry, ada, address, OPENS)
     with pytest.raises(Refused, match="Nobody is called zed"):
         teams.invite(entry, ada, "zed", OPENS)
     with pytest.raises(Refused, match="ada already has an entry"):

@@ -1,13 +1,15 @@
 import logging
+import time
 from typing import Any
 
+from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialApp
 from django.conf import settings
 from django.contrib import messages
 from django.core.validators import RegexValidator
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 
 from seasons.profile import site_profile
 
@@ -18,6 +20,7 @@ NO_MAIL = (
     "if you need that mail, try again in a few minutes."
 )
 MAIL_SENT = "account/messages/email_confirmation_sent.txt"
+SIGNED_IN_AT = "signed_in_at"
 
 # Usernames are public and invitations go by them, so no look-alike letters and no mail addresses.
 VALIDATORS = [
@@ -31,6 +34,17 @@ VALIDATORS = [
 class AccountAdapter(DefaultAccountAdapter):
     def format_email_subject(self, subject: str) -> str:
         return f"[{site_profile().name}] {subject}"
+
+    def post_login(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        request.session[SIGNED_IN_AT] = time.time()
+        response: HttpResponse = super().post_login(request, *args, **kwargs)
+        return response
+
+    def is_reauthentication_required(self, **kwargs: Any) -> bool:
+        """A whole sign-in, with any second factor, is as good as giving the password again."""
+        since = time.time() - self.request.session.get(SIGNED_IN_AT, 0)
+        is_fresh = 0 <= since < app_settings.REAUTHENTICATION_TIMEOUT
+        return not is_fresh and bool(super().is_reauthentication_required(**kwargs))
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         """A mail outage must not undo a sign-up: signing in sends the confirmation again."""

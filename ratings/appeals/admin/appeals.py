@@ -36,6 +36,8 @@ class Assign(Action):
 
     def act(self, **fields: Any) -> str:
         user = User.objects.filter(username__iexact=fields["username"]).first()
+        if user is None and "@" in fields["username"]:
+            raise Refused("Give their username, not their mail address.")
         if user is None:
             raise Refused(f"There is no user {fields['username']!r}.")
         seat = panels.seat(self.row, fields["place"], user, self.by, self.now, fields["reason"])

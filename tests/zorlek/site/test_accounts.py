@@ -5,7 +5,7 @@ import pytest
 from allauth.mfa.totp.internal import auth as totp
 from django.contrib.auth.models import User
 
-from tests.support.rows import make_user
+from tests.support.rows import OPENS, make_user
 
 pytestmark = pytest.mark.django_db
 
@@ -67,6 +67,21 @@ def test_guessing_is_stopped_whatever_address_the_guesser_claims(client):
     for number in range(5):
         sign_in(client, "wrong", x_forwarded_for=f"192.0.2.{number}")
     assert "Too many failed login attempts" in sign_in(client).text
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_the_password_is_not_asked_again_until_minutes_after_signing_in(
+    client, time_machine, is_new
+):
+    time_machine.move_to(OPENS)
+    if is_new:
+        sign_up(client)
+    else:
+        account()
+        sign_in(client)
+    assert client.get("/accounts/data/").status_code == 200
+    time_machine.shift(301)
+    assert client.get("/accounts/data/").url.startswith("/accounts/reauthenticate/")
 
 
 def test_the_admin_has_no_sign_in_of_its_own(client):

@@ -113,3 +113,16 @@ def test_notices_count_as_unread_until_marked(client, ada):
     assert "<script>" not in client.get("/dashboard/notices/").text
     client.post("/dashboard/notices/read/")
     assert 'class="count"' not in client.get("/").text
+
+
+def test_an_invitation_deletes_a_rejected_entry_only_once_its_builder_agrees(client, ada, season):
+    own, other, now = make_entry(season, "Mine", ada), make_entry(season, "Dip"), timezone.now()
+    uploads.receive(own, ada, b"source", now)
+    own.versions.update(status="rejected")
+    invitation = teams.invite(other, other.bot.owner, "ada", now)
+    accept, form = f"/dashboard/invitations/{invitation.pk}/accept/", {"adult": 1, "own_work": 1}
+    assert "Accepting deletes your own entry" in client.get("/dashboard/").text
+    assert "Joining deletes your entry Mine" in client.post(accept, form, follow=True).text
+    assert own.versions.exists()
+    assert "You have joined" in client.post(accept, form | {"delete_own": 1}, follow=True).text
+    assert list(Entry.objects.all()) == [other]

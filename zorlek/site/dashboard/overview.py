@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from arena.access import seasons_for
 from arena.runs import withdrawal
 from seasons.models import Admission, Season
-from submissions import bots, entries, uploads
+from submissions import bots, entries, teams, uploads
 from submissions import notices as told
 from submissions.forms import AttestationForm, BotForm
 from submissions.models import Entry
@@ -47,7 +47,11 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "past": own.filter(season__appeals_close__lte=now).order_by("-season__closes"),
         "open_seasons": [season for season in others if entries.may_enter(season, user, now)],
         "invitations": [
-            (each, AttestationForm(season=each.entry.season, auto_id=f"invitation-{each.pk}-%s"))
+            (
+                each,
+                AttestationForm(season=each.entry.season, auto_id=f"invitation-{each.pk}-%s"),
+                teams.entry_in_the_way(each),
+            )
             for each in invitations
             if each.entry.season.takes_entries(now)
         ],

@@ -50,7 +50,8 @@ def accept(request: HttpRequest, pk: int) -> HttpResponse:
         return _too_late(request, NOT_OPEN)
     attested = AttestationForm(request.POST, season=invitation.entry.season).is_valid()
     with reported(request, f"You have joined {invitation.entry.bot}."):
-        teams.accept(invitation, timezone.now(), attested=attested)
+        delete_own = "delete_own" in request.POST
+        teams.accept(invitation, timezone.now(), attested=attested, delete_own=delete_own)
     return redirect("dashboard")
 
 
