@@ -11,7 +11,7 @@ from django.utils.text import slugify
 
 from submissions.models import BarredName, Bot
 from zorlek.lib.errors import Refused
-from zorlek.lib.text import printable
+from zorlek.lib.text import is_visible, printable
 
 NAME_LENGTH = 40
 DESCRIPTION_LENGTH = 600
@@ -19,10 +19,12 @@ _STROKED = str.maketrans("øłđħ\N{LATIN SMALL LETTER DOTLESS I}", "oldhi")  #
 
 
 def clean_name(name: str) -> str:
-    """Any printable text, in one normal form so that two names cannot merely look different."""
+    """Any visible text, in one normal form so that two names cannot merely look different."""
     name = " ".join(unicodedata.normalize("NFKC", name).split())
     if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
         raise Refused(f"A bot's name is 1 to {NAME_LENGTH} printable characters.")
+    if not is_visible(name):
+        raise Refused("A bot's name cannot have invisible characters. Type it in, without pasting.")
     return name
 
 
@@ -40,7 +42,7 @@ def has_run(bot: Bot) -> bool:
 
 
 def rename(bot: Bot, by: User, name: str) -> None:
-    if clean_name(name) == bot.name:
+    if name == bot.name or clean_name(name) == bot.name:
         return
     if bot.owner_id != by.pk:
         raise Refused(f"Only {bot.owner} may rename {bot}.")

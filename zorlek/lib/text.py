@@ -1,5 +1,21 @@
 """Other people's text, without the characters that terminals, XML and databases act on."""
 
+import re
+import unicodedata
+
+# Python calls these printable, but they draw nothing: Unicode's default ignorable letters and
+# marks, and three blank symbols. A variation selector is in order only in an emoji.
+_INVISIBLE = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0d\uffa0\ufffc"
+    r"\U0001d159\U000e0100-\U000e01ef]|(?<![^\w -~])[\ufe0e\ufe0f](?!\u20e3)|[\ufe0e\ufe0f]{2}"
+)
+
+
+def is_visible(name: str) -> bool:
+    """Whether there is something to see, and no character that cannot be seen."""
+    has_body = any(unicodedata.category(char)[0] in "LNPS" for char in name)
+    return has_body and name.isprintable() and not _INVISIBLE.search(name)
+
 
 def printable(text: str, mask: str = " ") -> str:
     return "".join(char if char.isprintable() else mask for char in text)

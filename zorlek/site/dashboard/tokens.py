@@ -17,6 +17,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from submissions import tokens
 from submissions.models import Token
 from zorlek.lib.errors import Refused
+from zorlek.lib.text import is_visible
 from zorlek.lib.web import signed_in
 
 
@@ -39,6 +40,8 @@ class TokenForm(forms.Form):
     def clean_name(self) -> str:
         """Refusing a second of one name also stops a reloaded page from making another."""
         name = " ".join(self.cleaned_data["name"].split())
+        if not is_visible(name):
+            raise forms.ValidationError("A token's name cannot have invisible characters.")
         if tokens.live_tokens(self.user).filter(name=name).exists():
             raise forms.ValidationError(
                 "You have a token of that name. If you did not copy it, revoke it first."
