@@ -17,6 +17,7 @@ from arena.algorand.ledger.advance import advance
 from arena.algorand.ledger.reconciliation import reconcile
 from arena.algorand.ledger.rounds import TooBusy
 from arena.algorand.ledger.storage import Outdated
+from arena.algorand.offers.listing import amounts, open_to
 from arena.algorand.pricing.catalog import Catalog
 from arena.models import Ledger
 from seasons.rules import Rules
@@ -31,6 +32,7 @@ LONGEST_STRETCH = 2000  # rounds: about an hour and a half
 # stretch to scan, so it asks for its own accounts only, and the network's traffic costs it nothing.
 SLOW_PACE = timedelta(minutes=10)
 STUCK = timedelta(minutes=15)
+OFFERED_ASSETS_A_RUN = 2  # few, since an offer may name an asset that does not exist
 
 logger = logging.getLogger(__name__)
 
@@ -90,6 +92,9 @@ def _catch_up(
         ledger.refresh_from_db(fields=["round", "ts", "reserves", "finished"])
         if time.monotonic() - started > WORK_S or not budget.affords_more(indexer, now):
             return False
+    if not budget.is_tight(now):
+        offered = (leg.asset for each in open_to(ledger.season, None, now) for leg in amounts(each))
+        catalog.look_up(offered, OFFERED_ASSETS_A_RUN)
     return not ledger.finished
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from algosdk import util
@@ -12,6 +13,7 @@ from django.db.models import F
 
 from arena.algorand.clients.budget import indexer_for
 from arena.algorand.clients.indexer import Account, Block
+from arena.algorand.pricing.catalog import Catalog
 from arena.algorand.transactions import NO_FALCON, amounts_as_text, read_address
 from arena.models import Challenge, Holding, Ledger, Wallet
 from seasons.models import Season
@@ -22,6 +24,7 @@ from zorlek.lib.errors import InputError, PlatformError, Refused
 LIFETIME = timedelta(minutes=15)
 CHALLENGES_AN_HOUR = 10
 MOST_ASSETS = 200  # each one costs look-ups, from a quota that all entries share
+NAMED_AT_ONCE = 10  # of them, while the builder waits; the ledger looks up the rest
 
 
 def challenge(season: Season, user: User, address: str, now: datetime) -> Challenge:
@@ -82,6 +85,8 @@ def register(
             raise Refused("That challenge has just been used.")
         entry = enter(season, user, name, now, attested=attested, address=asked.address)
         _open_wallet(entry, asked, signature, account, block, now)
+    with suppress(PlatformError), indexer_for(network, now, tries=1, timeout=2) as indexer:
+        Catalog(indexer, network, now).look_up(account.holdings, NAMED_AT_ONCE)
     return entry
 
 

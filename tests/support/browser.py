@@ -33,6 +33,16 @@ SIDEWAYS_TABLES = """
   .filter((table) => table.scrollWidth > table.clientWidth + 1)
   .map((table) => table.ariaLabel)
 """
+BROKEN_WORDS = """
+[...document.querySelectorAll("button, .button, nav a")]
+  .filter(({ firstChild: text }) => {
+    if (!/^\\w+$/.test(text?.data ?? "")) return false;
+    const range = document.createRange();
+    range.selectNodeContents(text);
+    return range.getClientRects().length > 1;
+  })
+  .map((target) => target.textContent)
+"""
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -124,5 +134,6 @@ def layout_faults(page):
         if page.evaluate("document.documentElement.scrollWidth") > width:
             faults.append(f"wider than {width} pixels")
     faults += [f"too small to tap: {target}" for target in page.evaluate(SMALL_TARGETS)]
+    faults += [f"broken over two lines: {word}" for word in page.evaluate(BROKEN_WORDS)]
     faults += [f"scrolls sideways: {table}" for table in page.evaluate(SIDEWAYS_TABLES)]
     return [f"{page.url}, {fault}" for fault in faults]

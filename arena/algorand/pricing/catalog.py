@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, fields
 from datetime import datetime, timedelta
 
@@ -18,6 +19,10 @@ from zorlek.lib.text import printable
 
 SEARCH_EVERY = timedelta(hours=1)
 SEARCHES_A_RUN = 3
+
+
+class UnknownAsset(PlatformError):
+    """The indexer has no asset of that id."""
 
 
 class Catalog:
@@ -39,6 +44,13 @@ class Catalog:
             return NATIVE
         row = self._row(asset)
         return Asset(asset, row.unit, row.decimals)
+
+    def look_up(self, assets: Iterable[int], most: int) -> None:
+        """Learn the names and decimals of a few assets early, for pages. No result needs it."""
+        new = [each for each in dict.fromkeys(assets) if each != ALGO and each not in self._assets]
+        for asset in new[:most]:
+            with suppress(UnknownAsset):
+                self._row(asset)
 
     def pools(self, asset: int) -> list[Pool]:
         """Those that hold the asset or issue it."""
@@ -74,7 +86,7 @@ class Catalog:
         if asset not in self._assets:
             answer = self._indexer.find(f"/v2/assets/{asset}", {"include-all": "true"})
             if answer is None:
-                raise PlatformError(f"The indexer does not know asset {asset}.")
+                raise UnknownAsset(f"The indexer does not know asset {asset}.")
             with understood():
                 params = answer["asset"]["params"]
                 about = {
