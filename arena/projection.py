@@ -13,6 +13,7 @@ from arena.sandbox.player import SandboxedBot
 from arena.tape.simulator import MAX_QUESTIONS, simulate
 from seasons.rules import DAY, HOUR, MINUTE, Rules
 from submissions.checks.package import Package
+from zorlek.lib import figures
 from zorlek.lib.text import rough_duration
 from zorlek.sdk.history import DEPTH
 
@@ -49,10 +50,11 @@ class Projection:
         needed = self.interval * self.bot_seconds / self.limit * MARGIN
         fits = next((each for each in _ROUND_INTERVALS if each >= needed), math.ceil(needed))
         days = self.size.seconds / DAY
+        reached = days * self.limit / self.bot_seconds
         return (
-            f"On the season's tape of {days:.3g} days the bot would use about "
+            f"On the season's tape of {figures.days(days)} the bot would use about "
             f"{rough_duration(self.bot_seconds)}, and a run may use {rough_duration(self.limit)}. "
-            f"It would not be called after about day {days * self.limit / self.bot_seconds:.1f}. "
+            f"It would not be called after about {figures.days(reached)} of it. "
             f"Set tick_interval = {fits} or more, or do less in each call."
         )
 

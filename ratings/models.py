@@ -6,7 +6,7 @@ A `day` is a UTC day, counted from 1970.
 import datetime
 import uuid
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -264,6 +264,14 @@ class Standing(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry} on the {self.get_board_display()} board"
+
+    @classmethod
+    def from_db(cls, *args: Any, **kwargs: Any) -> Self:
+        """A disqualified entry has no score. Rows that 0.1.0 locked hold one, and cannot change."""
+        row = super().from_db(*args, **kwargs)
+        if vars(row).get("status") == cls.Status.DISQUALIFIED:
+            row.score = None
+        return row
 
     @property
     def composite(self) -> Score:

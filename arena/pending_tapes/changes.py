@@ -21,6 +21,7 @@ from arena.tape.hashes import day_hashes
 from arena.tape_store.compaction import delete_later
 from arena.tape_store.hashes import store_download
 from seasons.models import Season, Stage
+from zorlek.lib import figures
 from zorlek.lib.errors import PlatformError, Refused
 
 Status = PendingTape.Status
@@ -37,7 +38,7 @@ def request_fetch(season: Season, request: Request) -> PendingTape:
     """The request names its last second, so every retry fetches the same days."""
     names = [series.slug for series in request.series] or request.names
     which = ", ".join(names) or f"the {request.busiest} busiest markets"
-    description = f"{current_venue().name}'s price history: {request.days:g} days of {which}"
+    description = f"{current_venue().name}'s price history: {figures.days(request.days)} of {which}"
     return _create(
         season, description=description[:300], status=Status.FETCHING, request=asdict(request)
     )

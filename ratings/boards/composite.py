@@ -24,7 +24,7 @@ def build(season: Season, entrants: list[Entrant]) -> list[Standing]:
             Board.COMPOSITE,
             season,
             rules,
-            score=score.total,
+            score=None if bot.disqualified_for else score.total,
             total_return=score.total_return,
             plain_sharpe=score.plain_sharpe,
             drawdown=score.drawdown,

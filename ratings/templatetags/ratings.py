@@ -1,7 +1,7 @@
 """Pieces of the boards for any page: `{% load ratings %}`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -16,10 +16,10 @@ from arena import chat
 from arena.models import Run
 from ratings import standings
 from ratings.awards.art import EMBLEMS
-from ratings.models import Board, Revision, Slice, Standing, date_of
-from ratings.views.matches import newest_first
+from ratings.models import Board, Match, Revision, Slice, Standing, date_of
+from ratings.views.matches import markets_of, newest_first
 from ratings.views.places import Places, places_gained, places_of
-from seasons.models import Season
+from seasons.models import Market, Season
 from seasons.rules import DAY, micros
 from submissions.models import Reason
 from zorlek.lib.figures import MISSING, number, percent, signed_money
@@ -62,6 +62,13 @@ def season_dealings(season: Season) -> dict[str, Any]:
         "chat": lines,
         "provisional": _provisional(season) if lines else set(),
     }
+
+
+@register.simple_tag
+def with_markets(season: Season, matches: Iterable[Match]) -> list[tuple[Match, Market | None]]:
+    matches = list(matches)
+    markets = markets_of(season, (match.trade for match in matches))
+    return [(match, markets.get(match.trade.market_id)) for match in matches]
 
 
 def _provisional(season: Season) -> set[int]:
@@ -113,6 +120,8 @@ def visible_changes(revision: Revision) -> list[dict[str, Any]]:
     def shown(board: str, side: dict[str, Any] | None) -> dict[str, Any] | None:
         if side is None or side["figure"] is None:
             return side
+        if board == Board.COMPOSITE and side["status"] == Standing.Status.DISQUALIFIED:
+            return side | {"figure": None}  # 0.1.0 stored a score
         formats: dict[str, Callable[[Any], str]] = {Board.PNL: signed_money, Board.RATING: rating}
         return side | {"figure": formats.get(board, partial(number, places=2))(side["figure"])}
 

@@ -1,5 +1,7 @@
 """A season's matches, and the arithmetic of each."""
 
+import json
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -11,9 +13,10 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from arena.access import match_for, season_for
+from arena.models import Trade, TransactionGroup
 from ratings.models import Match, RatingDay
 from ratings.scoring import edge
-from seasons.models import Season
+from seasons.models import Market, Season, Stage
 from seasons.rules import DAY
 from submissions.models import Entry
 
@@ -28,6 +31,13 @@ def newest_first(season: Season, *entries: Entry) -> QuerySet[Match]:
     for entry in entries:
         found = found.filter(Q(entry=entry) | Q(opponent=entry))
     return found.order_by("-ts", "-pk")
+
+
+def markets_of(season: Season, trades: Iterable[Trade]) -> dict[str, Market]:
+    """The markets that these trades were in, by id."""
+    ids = {trade.market_id for trade in trades if trade.market_id}
+    found = season.markets.filter(phase=Stage.LIVE, market_id__in=ids)
+    return {market.market_id: market for market in found}
 
 
 class Paged:
@@ -89,6 +99,8 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "season": trade.season,
         "trade": trade,
+        "market": markets_of(trade.season, [trade]).get(trade.market_id),
+        "settlement": _settlement(trade) if trade.season.traits.on_chain else None,
         "sides": sides,
         "low": low,
         "high": high,
@@ -99,6 +111,16 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "least_value": edge.LEAST_VALUE,
     }
     return render(request, "ratings/match.html", context)
+
+
+def _settlement(trade: Trade) -> dict[str, Any] | None:
+    """What finds a chain trade in a block explorer. Its key starts with its group's id."""
+    key = trade.source_key.partition(":")[0]
+    group = TransactionGroup.objects.filter(wallet__entry=trade.entry, key=key).first()
+    if group is None:
+        return None
+    ids = [each["id"] for each in json.loads(group.transactions)]
+    return {"round": group.round, "group": "" if key in ids else key, "transactions": ids}
 
 
 def _leg(leg: dict[str, Any]) -> dict[str, Any]:

@@ -192,9 +192,8 @@ def _figures(result: Document) -> Table:
     table.add_row(
         "Calls", f"{result['calls']:,} in {result['replay_seconds']:.2f} s, {result['lost']:,} lost"
     )
-    table.add_row(
-        "Trading days", f"{result['trading_days']} (a rank needs {rules['min_trading_days']})"
-    )
+    needed = f" (a rank needs {rules['min_trading_days']})" if rules["min_trading_days"] else ""
+    table.add_row("Trading days", f"{result['trading_days']}{needed}")
     table.add_row("Journal", result["journal_hash"])
     table.add_row()
     return table

@@ -37,6 +37,14 @@ def signed_percent(fraction: Number, places: int = 1) -> str:
     return _show(fraction, places, shift=2, plus="+", unit="%")
 
 
+def days(count: float) -> str:
+    """A length of time given in days, in the largest unit that it has a whole one of."""
+    units = (("day", 1), ("hour", 24), ("minute", 1_440), ("second", 86_400))
+    name, per_day = next((unit for unit in units if count * unit[1] >= 0.995), units[-1])
+    shown = number(count * per_day, 1).removesuffix(".0")
+    return f"{shown} {name}{'' if shown == '1' else 's'}"
+
+
 def tone(value: Number) -> str:
     """The CSS class that colours a change."""
     exact = _exact(value)

@@ -148,7 +148,9 @@ class RunCharts:
     def fills(self) -> list[dict[str, Any]]:
         fills = [dict(zip(COLUMNS, fill, strict=True)) for fill in reversed(self._data.fills)]
         for fill in fills:
-            yes, no = outcome_names(self._about[fill["market_id"]].outcomes)
+            about = self._about[fill["market_id"]]
+            yes, no = outcome_names(about.outcomes)
+            fill["title"] = about.question or fill["market_id"]
             fill["outcome"] = yes if fill["outcome"] == "yes" else no
         return fills
 

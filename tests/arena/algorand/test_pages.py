@@ -1,5 +1,6 @@
 """Registering, profiles and the admin, as people meet them."""
 
+import json
 import time
 
 import pytest
@@ -8,8 +9,10 @@ from django.apps import apps
 from django.contrib import admin
 from django.urls import reverse
 
+from arena.algorand.offers import changes
+from arena.algorand.swaps import Amount
 from arena.models import Challenge, Mismatch
-from tests.support.algorand.chain import ONE, Chain, key_of
+from tests.support.algorand.chain import FAUCET, ONE, Chain, key_of, send
 from tests.support.rows import make_user
 
 ADA = key_of("Ada")
@@ -42,7 +45,37 @@ def test_a_profile_shows_a_wallet_that_is_not_valued_yet(world, client):
     world.enter("Ada")
     page = client.get("/bots/ada/").text
     assert "Not valued yet" in page
-    assert "1,000,000,000 base units" in page
+    assert "USDC" in page
+    assert "base units" not in page
+
+
+def test_offers_name_their_assets_from_the_start(world, client):
+    ada, gold = world.enter("Ada"), world.chain.create(FAUCET, "GOLD")
+    for asset in (world.usdc, gold, 999):
+        changes.post(ada, Amount(0, 2 * ONE), Amount(asset, 404_000), 600, world.chain.now)
+
+    def offers():
+        with time_machine.travel(world.chain.now):
+            return client.get("/seasons/agora/").text
+
+    assert "0.404 USDC" in offers()
+    world.follow()
+    assert "0.404 GOLD" in offers()  # which no bot holds
+    assert world.ledger.problem == ""
+
+
+def test_a_match_gives_its_round_and_transactions(world, client):
+    ada, bo = world.enter("Ada"), world.enter("Bo")
+    world.follow()
+    world.chain.confirm(
+        send(ada.address, bo.address, 10 * ONE), send(bo.address, ada.address, 2 * ONE, world.usdc)
+    )
+    settled = world.chain.round
+    world.follow()
+    page = client.get(f"/matches/{world.season.trades.get().pk}/").text
+    members = json.loads(ada.wallet.groups.get().transactions)
+    assert f"in round {settled}" in page
+    assert [each["id"] in page for each in members] == [True, True]
 
 
 def test_a_maintainer_finds_a_mismatch_and_adopts_the_chains_balances(world, client):

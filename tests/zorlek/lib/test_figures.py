@@ -70,3 +70,17 @@ def test_a_chart_reads_without_javascript_and_keeps_labels_as_text():
 )
 def test_a_sparkline_fills_its_box(values, drawn):
     assert f'points="{drawn}"' in render("{% sparkline values %}", values=values)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "shown"),
+    [
+        (1, "1 second"),
+        (90, "1.5 minutes"),
+        (3_600, "1 hour"),
+        (86_399, "1 day"),
+        (3e6, "34.7 days"),
+    ],
+)
+def test_a_length_of_time_takes_a_unit_that_shows_it(seconds, shown):
+    assert figures.days(seconds / 86_400) == shown

@@ -26,6 +26,7 @@ register.filter(figures.percent)
 register.filter(figures.signed_percent)
 register.filter(figures.number)
 register.filter(figures.signed)
+register.filter(figures.days)
 register.filter(figures.tone)
 
 

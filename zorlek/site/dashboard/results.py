@@ -32,7 +32,8 @@ def with_results(
 
     def result(run: Run) -> Result:
         is_whole = run.reached_ts == run.tape.last_ts or (run.counts and bool(run.closes))
-        return Result(run, score(cash, run.closes).total if is_whole and not run.reason else None)
+        is_scored = is_whole and not run.reason and not run.ruled_out
+        return Result(run, score(cash, run.closes).total if is_scored else None)
 
     return [(v, result(by_version[v.pk]) if v.pk in by_version else None) for v in versions]
 

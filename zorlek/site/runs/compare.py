@@ -44,7 +44,9 @@ class Side:
     @cached_property
     def score(self) -> Score | None:
         run = self.run
-        return score(self._cash, run.closes) if run and run.closes and not run.reason else None
+        if not run or not run.closes or run.reason or run.ruled_out:
+            return None
+        return score(self._cash, run.closes)
 
     @property
     def pnl(self) -> int | None:
