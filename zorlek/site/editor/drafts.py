@@ -86,14 +86,14 @@ def origin_of(draft: Draft) -> Origin:
 
 def draft_of(user: User, season: Season, now: datetime) -> Draft:
     """A new one begins as the team's latest version, or else as a starter."""
-    draft = user.drafts.filter(season=season).select_related("base__entry").first()
+    draft = Draft.objects.filter(user=user, season=season).select_related("base__entry").first()
     if draft is None:
         entry, starter = entry_of(season, user), _first_starter(season, now)
         try:
             fields = _fields((entry and entry.versions.first()) or starter, now)
         except Refused:
             fields = _fields(starter, now)
-        draft, _ = user.drafts.get_or_create(season=season, defaults=fields)
+        draft, _ = Draft.objects.get_or_create(user=user, season=season, defaults=fields)
     if draft.base and not is_member(draft.base.entry, user):
         draft.base = None  # its other files stay with the team that they have left
     return draft

@@ -22,7 +22,7 @@ FAILED = {"failure": "We could not run it, which is our fault. Please try again.
 
 
 def request(draft: Draft, now: datetime) -> Try:
-    recent = draft.user.tries.filter(created_at__gt=now - HOUR).order_by("-created_at")
+    recent = Try.objects.filter(user=draft.user, created_at__gt=now - HOUR).order_by("-created_at")
     times = list(recent.values_list("created_at", flat=True)[: settings.TRIES_PER_HOUR])
     if len(times) >= settings.TRIES_PER_HOUR:
         again = min(times, default=now) + HOUR + timedelta(minutes=1)
@@ -33,8 +33,12 @@ def request(draft: Draft, now: datetime) -> Try:
     package = drafts.pack(draft)
     try:
         with transaction.atomic():
-            return draft.user.tries.create(
-                season=draft.season, revision=draft.revision, package=package, created_at=now
+            return Try.objects.create(
+                user=draft.user,
+                season=draft.season,
+                revision=draft.revision,
+                package=package,
+                created_at=now,
             )
     except IntegrityError:
         raise Refused("Your last try has not finished yet.") from None

@@ -26,7 +26,7 @@ from zorlek.lib.web import signed_in
 from zorlek.site.dashboard.access import own_version
 from zorlek.site.editor import drafts, tries
 from zorlek.site.jobs import dispatch
-from zorlek.site.models import Draft
+from zorlek.site.models import Draft, Try
 from zorlek.site.pages.joining import refusal_of
 
 VERSIONS_LISTED = 50  # an older one is opened from its own page
@@ -63,7 +63,7 @@ def editor_context(user: User, season: Season, now: datetime) -> dict[str, Any]:
 
 
 def _result_context(draft: Draft, now: datetime) -> dict[str, Any]:
-    own = draft.user.tries.filter(season=draft.season).defer("package")
+    own = Try.objects.filter(user=draft.user, season=draft.season).defer("package")
     latest = own.order_by("pk").last()
     result = latest.result if latest else {}
     return {
@@ -167,6 +167,6 @@ def result(request: HttpRequest, slug: str) -> HttpResponse:
 def _own_draft(request: HttpRequest, slug: str) -> Draft:
     """Only the Submit page makes one, for those whom the season admits."""
     season, user = season_by_link(slug), signed_in(request)
-    if not user.drafts.filter(season=season).exists():
+    if not Draft.objects.filter(user=user, season=season).exists():
         raise Http404("There is no draft.")
     return drafts.draft_of(user, season, timezone.now())
