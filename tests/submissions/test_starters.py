@@ -19,9 +19,11 @@ from seasons.rules import ONE, Rules
 from submissions.checks.inspection import inspect
 from submissions.checks.zips import pack, zip_files
 from submissions.starters import DEFAULT, STARTERS
+from submissions.starters.bots.dip import Dip
 from tests.support.command import zorlek
 from tests.support.rows import make_entry, make_season
 from tests.support.versions import activate
+from zorlek.testing import make_state
 
 pytestmark = pytest.mark.sandbox
 
@@ -68,6 +70,13 @@ def test_each_book_trader_trades_enough_to_be_ranked_on_the_default_tape(name):
 @pytest.mark.parametrize("name", ["dip", "maker"])
 def test_a_resting_order_outlasts_a_long_step(name):
     assert played(name, Described(simulate_rolling(2), {}, step=3_600)).fills
+
+
+@pytest.mark.parametrize(("ask", "orders"), [(0.99, 1), (None, 0)])
+def test_dip_does_not_offer_at_a_missing_ask(ask, orders):
+    bot = Dip()
+    bot.on_tick(make_state({"rain": (0.5, 0.52)}))
+    assert len(bot.on_tick(make_state({"rain": (0.97, ask)}, positions={"rain": 50}))) == orders
 
 
 def test_the_negotiators_outlive_the_markets_that_they_deal_in():

@@ -50,7 +50,7 @@ class Dip:
         ]
         for outcome, shares, bid, ask, fair in books:
             # A resting order pays no fee. It replaces the last with its key, and lives `ttl`.
-            if shares and ask > fair + dip:
+            if shares and fair + dip < ask < 1:
                 return [Order.sell(market, shares, ask, outcome=outcome, key="exit", ttl=self.gap)]
             if not (held.yes or held.no) and 0.05 < bid < fair - dip:
                 size = min(stake, state.free_cash / 2) / bid
