@@ -10,6 +10,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from arena.access import season_by_link
+from arena.feeds.venue import ROLLING_STEP
+from arena.models import Tape
 from ratings.scoring import composite, edge, glicko2
 from ratings.scoring.divisions import DIVISIONS
 from seasons.models import Market, Season, Stage
@@ -50,6 +52,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
         "frozen": season.is_frozen(now),
         "seed": _seed(season, now),
         "tape": tape,
+        "step": 1 if hidden else _step(season, tape),
         "downloadable": tape and tape.file and not hidden,
         "universe_hidden": hidden,
         "markets": [] if hidden or season.series else _universe(season),
@@ -57,6 +60,13 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
         **_figures(season.rules),
     }
     return render(request, "pages/methodology.html", context)
+
+
+def _step(season: Season, tape: Tape | None) -> int:
+    """A forward tape's is known while bots are still being written for it."""
+    if tape:
+        return tape.step
+    return ROLLING_STEP if season.series and season.forward else 1
 
 
 def _seed(season: Season, now: datetime) -> str:

@@ -94,7 +94,9 @@ def test_a_venue_that_is_down_is_named_and_the_choice_is_kept(venue, admin_clien
 
 def test_the_series_are_published_copied_and_frozen_with_the_terms(season, admin_client, client):
     change(admin_client, season, series=["btc", "cricket"])
-    assert "<code>cricket</code>" in client.get("/seasons/ahead/methodology/").text
+    methodology = client.get("/seasons/ahead/methodology/").text
+    assert "<code>cricket</code>" in methodology
+    assert "<dt>Step</dt><dd>60 seconds" in methodology
     assert "none is counted: cricket" in said(
         admin_client.get(f"/admin/seasons/season/{season.pk}/universe/")
     )
