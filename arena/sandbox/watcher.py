@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena.engine.player import Killed
 from arena.sandbox import usage
 from arena.sandbox.log import Log
 from arena.sandbox.meter import Meter
@@ -62,6 +63,14 @@ class Watcher:
                 others = [m.process.pid for m in self._meters.values() if m.caller == meter.caller]
                 self._cores.release(meter.caller, filter(None, others))
         meter.process.close()
+
+    def interrupt(self, pid: int, sentence: str) -> None:
+        """From any thread, have a bot print its stack, and end its call as a timeout."""
+        with self._changed:
+            for meter in self._meters.values():
+                if meter.process.pid == pid and not meter.verdict:
+                    meter.verdict, meter.needs_check = Killed("timeout", sentence), True
+                    meter.process.ask_where()  # the next sample kills it
 
     def _watch(self) -> None:
         sampled_at = time.monotonic()

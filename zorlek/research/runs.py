@@ -168,7 +168,9 @@ def run_backtest(
             raise InputError(advice)
     player = players[own.name]
     plots = player.plots.series
-    return FinishedRun(own, conditions, done, player.log, plots, valuations, batches, paid, ordering)
+    return FinishedRun(
+        own, conditions, done, player.log, plots, valuations, batches, paid, ordering
+    )
 
 
 def equity_notes(result: Document) -> list[str]:

@@ -291,6 +291,17 @@ def test_an_endless_loop_has_its_line(opened, settings):
 
 
 @pytest.mark.sandbox
+@pytest.mark.parametrize("preset", ["practice", "arena"])
+def test_a_stuck_call_ends_with_the_try_and_not_with_its_time_budget(opened, settings, preset):
+    settings.TRY_S, season = 3, opened(preset)
+    stuck = BOT.replace('print("<b>called</b>")', "import threading; threading.Event().wait()")
+    page = Builder(season).result(stuck)
+    (remark,) = page.context["remarks"]
+    assert remark.text == f"{backtest.INTERRUPTED} It was stopped at bot.py, line 5."
+    assert (remark.line, page.context["result"]["run"]["lost"]) == (5, 0)
+
+
+@pytest.mark.sandbox
 @pytest.mark.parametrize("preset", ["tournament", "arena"])
 def test_a_slow_bot_shows_how_far_it_got_on_the_default_tape(opened, settings, preset):
     settings.TRY_S = 1

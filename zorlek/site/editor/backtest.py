@@ -1,8 +1,10 @@
 """What a try does: the package checks, then a sandboxed run on a public tape, for a fixed time."""
 
 import re
+import threading
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +12,7 @@ from django.conf import settings
 
 from arena.access import public_tapes
 from arena.engine.desk import Desk
+from arena.engine.player import Killed
 from arena.engine.results import Summary
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape
@@ -19,6 +22,7 @@ from arena.sandbox import runtimes
 from arena.sandbox.log import CUT
 from arena.sandbox.player import SandboxedBot
 from arena.sandbox.selftest import self_test
+from arena.sandbox.watcher import watcher
 from arena.tape.block import TapeSource
 from arena.tape.simulated_series import default_tape
 from arena.tape_store.chunks import StoredTape
@@ -40,6 +44,8 @@ FIGURES = (
 )
 LOG_CHARACTERS = 20_000
 CHART_POINTS = 500
+GRACE_S = 2  # for the call that is under way at the deadline
+INTERRUPTED = "The try ended during a slow call."
 SPARRING_PARTNER = STARTERS["tourist"]
 # As faulthandler writes a frame, with the innermost first. A traceback has a comma before "in".
 _STACK_DUMP = re.compile(r'File "/tmp/bot/([^"]{1,200})", line (\d{1,9}) in ')
@@ -50,14 +56,35 @@ class OutOfTime(Exception):
 
 
 class TimedBot(SandboxedBot):
-    """Ends the try at its first call after the deadline. One call has the sandbox's own limit."""
+    """Ends the try at its first call after the deadline, or in a call that outlasts it."""
 
     deadline: float
+    was_interrupted = False
+
+    @contextmanager
+    def limited_to(self, seconds: float) -> Iterator[None]:
+        self.deadline = time.monotonic() + seconds
+        timer = threading.Timer(seconds + GRACE_S, self._interrupt)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
         if time.monotonic() > self.deadline:
             raise OutOfTime
-        return super().call(ts, rows, news)
+        try:
+            return super().call(ts, rows, news)
+        except Killed as killed:
+            if killed.sentence != INTERRUPTED:
+                raise
+            self.was_interrupted = True
+            raise OutOfTime from None
+
+    def _interrupt(self) -> None:
+        if pid := self.pid:
+            watcher().interrupt(pid, INTERRUPTED)
 
 
 def public_tape(season: Season, now: datetime) -> Tape | None:
@@ -80,13 +107,17 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
     counts = stored and stored.phase == Stage.LIVE and season.seed_is_public(now)
     seed = season.seed if counts else public_seed(season, Stage.FEEDBACK)
     rival = load(SPARRING_PARTNER.package()) if season.traits.has_desk else None
-    summary, valuations, log = _play(package, lock, tape, season.rules, seed, rival)
+    with TimedBot(package, lock, season.rules) as bot, bot.limited_to(settings.TRY_S):
+        summary, valuations = _play(bot, tape, season.rules, seed, rival)
+    log = bot.log
     cash = micros(season.rules.starting_cash)
     is_scored = bool(summary.closes) and not summary.reason
     problems = [f"{why} Calls lost so: {count:,}." for why, count in summary.losses.items()]
     if summary.reason:
         others = [each for each in problems if each.partition(" Calls")[0] not in summary.sentence]
         problems = [summary.sentence, *others]
+    if bot.was_interrupted:
+        problems.append(INTERRUPTED)
     return {
         "problems": [_explained(sentence, log) for sentence in problems],
         "warnings": [*package.warnings, *_rejections(summary)],
@@ -107,12 +138,9 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
 
 
 def _play(
-    package: Package, lock: str, tape: TapeSource, rules: Rules, seed: int, rival: Package | None
-) -> tuple[Summary, list[tuple[int, int]], str]:
+    bot: TimedBot, tape: TapeSource, rules: Rules, seed: int, rival: Package | None
+) -> tuple[Summary, list[tuple[int, int]]]:
     with ExitStack() as stack:
-        bot = TimedBot(package, lock, rules)
-        stack.enter_context(bot)
-        bot.deadline = time.monotonic() + settings.TRY_S
         tape = SharedTape(tape) if rival else tape
         runs = [Run(tape, rules, seed, bot, desk_id="you" if rival else None)]
         if rival:
@@ -129,12 +157,15 @@ def _play(
                     runs[1].take()
                     desk.log.take()
         summary = own.summary()
-    return summary, [*valuations, (summary.reached_ts, summary.equity)], bot.log
+    return summary, [*valuations, (summary.reached_ts, summary.equity)]
 
 
 def _explained(sentence: str, log: str) -> str:
     """Add what an exception said, or where a call was when its time ran out."""
-    stuck = _STACK_DUMP.search(log) if "time budget" in sentence else None
+    if sentence == INTERRUPTED:
+        log = log.rpartition("(most recent call first)")[2]  # the last stack that it printed
+    is_timeout = sentence == INTERRUPTED or "time budget" in sentence
+    stuck = _STACK_DUMP.search(log) if is_timeout else None
     if stuck:
         return f"{sentence} It was stopped at {stuck[1]}, line {stuck[2]}."
     return with_its_message(sentence, log)
