@@ -8,7 +8,7 @@ import argparse
 import math
 import random
 from collections.abc import Callable, Iterator
-from statistics import NormalDist, median
+from statistics import NormalDist, fmean, median
 from typing import Any
 
 from arena.engine.run import Run
@@ -114,20 +114,23 @@ def without_edge(seeds: int) -> None:
         "Favourites, on many strikes of one event": Favourites,
         "Doubles when behind": Doubler,
     }
-    passed = {name: [0, 0, 0, 0] for name in bots}
-    for seed in range(seeds):
-        for place, rolling in ((0, False), (2, True)):
+    print("| No edge | Tape | Events | At the end | On any day | Highest t |")
+    print("|---|---|--:|--:|--:|--:|")
+    for rolling in (False, True):
+        played: dict[str, list[list[Luck]]] = {name: [] for name in bots}
+        for seed in range(seeds):
             tape = fair_tape(seed, rolling)
             for name, bot in bots.items():
-                verdicts = [luck.verdict for luck in lucks(tape, bot, FREE, seed)]
-                passed[name][place] += verdicts[-1] == UNLIKELY
-                passed[name][place + 1] += UNLIKELY in verdicts
-    print(
-        "| No edge | Fixed | Stopping when it looks good | Rolling | Stopping when it looks good |"
-    )
-    print("|---|--:|--:|--:|--:|")
-    for name, counts in passed.items():
-        print(f"| {name} | {' | '.join(f'{count / seeds:.1%}' for count in counts)} |")
+                played[name].append(lucks(tape, bot, FREE, seed))
+        for name, runs in played.items():
+            at_end = fmean(days[-1].verdict == UNLIKELY for days in runs)
+            # A bot that stops as soon as t looks good keeps the best of its days.
+            ever = fmean(any(luck.verdict == UNLIKELY for luck in days) for days in runs)
+            print(
+                f"| {name} | {'Rolling' if rolling else 'Fixed'} "
+                f"| {median(days[-1].events for days in runs):.0f} | {at_end:.0%} | {ever:.0%} "
+                f"| {max(luck.t for days in runs for luck in days):.1f} |"
+            )
 
 
 def forecaster(seeds: int) -> None:
@@ -143,7 +146,7 @@ def forecaster(seeds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=200, help="fair tapes of each kind")
+    parser.add_argument("--seeds", type=int, default=100, help="fair tapes of each kind")
     parser.add_argument("--forecasts", type=int, default=10, help="tapes for the forecaster")
     arguments = parser.parse_args()
     without_edge(arguments.seeds)
