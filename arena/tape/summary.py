@@ -56,10 +56,7 @@ def provenance(source: TapeSource) -> dict[str, Any]:
 def _lost_questions(source: TapeSource) -> list[str]:
     if source.origin != Origin() or any(info != MarketInfo() for info in source.markets.values()):
         return []
-    return [
-        "Its markets have no questions, end dates or events. A tape that polars reads and saves "
-        "loses them: `zorlek tape cut` and `read_tape` keep them."
-    ]
+    return ["Its markets have no questions, end dates or events. `tape import` takes --markets."]
 
 
 def describe(summary: dict[str, Any]) -> str:

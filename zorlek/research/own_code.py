@@ -46,7 +46,8 @@ class OwnCode:
         copies = {id(v.value): v.value for v in self.variables if type(v.value) is object}
         for variable in self.variables:
             undo.callback(variable.assign, variable.value)
-            with suppress(TypeError):  # it holds something that cannot be copied, such as a file
+            # It may hold something that cannot be copied, such as a file or a C pointer.
+            with suppress(TypeError, ValueError):
                 variable.assign(deepcopy(variable.value, copies))
         for cache in self._caches:
             cache.cache_clear()

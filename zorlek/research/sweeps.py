@@ -92,6 +92,7 @@ def run_sweep(
         "runs": runs,
         "walk_forward": walked,
         **conditions.document,
+        "preset": conditions.rules.label + "".join(f"; {name} is swept" for name in rule_grid),
     }
 
 

@@ -49,12 +49,21 @@ def source_of(tape: Tape) -> TapeSource:
         raise InputError(
             f"A tape is a path, `sample`, `simulated` or a table, not {type(tape).__name__}."
         )
-    table, file = pa.table(tape), pa.BufferOutputStream()
+    table, file = _without_views(pa.table(tape)), pa.BufferOutputStream()
     attrs = (table.schema.metadata or {}).get(ATTRS_KEY, "{}")
     if described := getattr(tape, "attrs", {}).get(ATTR):
         attrs = json.dumps({ATTR: described})
     pq.write_table(table.replace_schema_metadata({ATTRS_KEY: attrs}), file)
     return load_tape(file.getvalue().to_pybytes(), "The table")
+
+
+def _without_views(table: pa.Table) -> pa.Table:
+    """A categorical column of polars is a dictionary of string views, which Parquet cannot hold."""
+    for place, column in enumerate(table.schema):
+        if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
+            plain = table[place].cast(pa.dictionary(pa.int32(), pa.string()))
+            table = table.set_column(place, column.name, plain)
+    return table
 
 
 def cut_between(source: TapeSource, start: Moment, stop: Moment) -> TapeSource:

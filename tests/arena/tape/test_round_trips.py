@@ -3,6 +3,7 @@
 from random import Random
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -42,6 +43,13 @@ def imported(path, *options):
     return path.with_suffix(".tape")
 
 
+def as_polars_gives_it(table):
+    """With no metadata, and its categorical columns as dictionaries of string views."""
+    views = pa.dictionary(pa.uint32(), pa.string_view())
+    kinds = [views if pa.types.is_dictionary(kind) else kind for kind in table.schema.types]
+    return table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
+
+
 TRIPS = {
     "table": read_tape,
     "frame": lambda path: read_tape(path).to_pandas().query("ts > 0"),
@@ -60,7 +68,7 @@ def test_a_trip_through_a_table_changes_nothing(path, trip):
 
 
 def test_a_table_with_no_metadata_keeps_its_facts_and_is_refused_for_its_signals(path):
-    bare = read_tape(path).replace_schema_metadata(None)  # as polars leaves it
+    bare = as_polars_gives_it(read_tape(path))
     with pytest.raises(InputError, match="has lost them"):
         source_of(bare)
     tape, back = open_tape(path), source_of(bare.drop_columns("has_signals"))
@@ -68,7 +76,7 @@ def test_a_table_with_no_metadata_keeps_its_facts_and_is_refused_for_its_signals
 
 
 def test_the_rows_of_a_tape_file_alone_are_refused(path):
-    as_polars_reads_it = pq.read_table(path).replace_schema_metadata(None)
+    as_polars_reads_it = as_polars_gives_it(pq.read_table(path))
     merged = pd.read_parquet(path).merge(pd.DataFrame({"weight": [1]}), how="cross")
     for bare in (as_polars_reads_it, merged):
         with pytest.raises(InputError, match="without its events, signals and step"):

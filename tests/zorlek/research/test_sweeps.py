@@ -105,6 +105,7 @@ def test_a_bot_that_remembers_having_ordered_still_trades_in_each_fold(tmp_path)
             if len(state.history("m", self.days)) == self.days and not self.bought:
                 self.bought = True
                 return [Order.buy("m", 100)]
+            return []
 
     _, tape = write_files(tmp_path, RISING)
     folds = sweep(Once, tape, {"days": [3]}, folds=2, jobs=1).walk_forward["folds"]
