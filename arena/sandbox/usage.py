@@ -3,6 +3,7 @@
 import os
 import time
 from pathlib import Path
+from stat import S_IRUSR, S_IWUSR
 from typing import NamedTuple
 
 
@@ -46,8 +47,21 @@ def is_asleep(pid: int) -> bool:
 
 
 def is_waiting(pid: int) -> bool:
-    """Whether it is asleep on anything but the pipe that brings its next call."""
-    return "pipe" not in Path(f"/proc/{pid}/wchan").read_text() and is_asleep(pid)
+    """Whether it is asleep on anything but a pipe to the host, such as that of its next call."""
+    on_pipe = "pipe" in Path(f"/proc/{pid}/wchan").read_text()
+    return (not on_pipe or _is_on_own_pipe(pid)) and is_asleep(pid)
+
+
+def _is_on_own_pipe(pid: int) -> bool:
+    """Whether it holds both ends of the pipe that it is blocked on."""
+    call = Path(f"/proc/{pid}/syscall").read_text().split()  # its number, then its arguments
+    if len(call) < 2:  # it has woken
+        return False
+    files = Path(f"/proc/{pid}/fd")
+    pipe = (files / str(int(call[1], 16))).readlink()
+    # A link's mode tells whether its descriptor reads or writes.
+    modes = [file.lstat().st_mode for file in files.iterdir() if file.readlink() == pipe]
+    return all(any(mode & access for mode in modes) for access in (S_IRUSR, S_IWUSR))
 
 
 def core_of(thread: int) -> int:

@@ -4,6 +4,7 @@ import pytest
 
 from arena.engine.player import Killed
 from arena.engine.replies import Failed
+from arena.sandbox import usage
 from arena.trial import try_package
 from submissions.checks.zips import zip_files
 from tests.arena.sandbox.playing import (
@@ -104,12 +105,31 @@ def test_sleep_never_waits_but_moves_the_monotonic_clock():
         assert printed(bot) == "1\n"
 
 
-def test_other_waiting_is_counted_towards_a_replays_length():
-    with sandboxed(package_of("threading.Event().wait(0.15)", "import threading")) as bot:
+DRIP = """
+import os, threading, time
+source, sink = os.pipe()
+def drip():
+    while os.write(sink, b"."): time.sleep(0.01)
+threading.Thread(target=drip, daemon=True).start()
+"""
+
+
+@pytest.mark.parametrize("body", ["threading.Event().wait(0.01)", "os.read(source, 99)"])
+def test_short_waits_on_a_lock_or_a_pipe_of_its_own_are_counted(body):
+    with sandboxed(package_of(body, DRIP)) as bot:
         bot.build(START, OPENING)
-        wait_for(lambda: bot.call(START, b"", None) or bot.spent.waited, "the wait to be seen")
-        spent = bot.spent
-    assert bot.spent.waited >= spent.waited > 0
+        for _ in range(1000):
+            bot.call(START, b"", None)
+            if (spent := bot.spent).waited > 0.25:
+                break
+    assert bot.spent.waited >= spent.waited > 0.25
+
+
+def test_waiting_for_its_next_call_is_not_counted():
+    with sandboxed(package_of("pass", "import os\nunused = os.pipe()")) as bot:
+        bot.build(START, OPENING)
+        wait_for(lambda: usage.is_asleep(bot.pid), "it to wait")
+        assert not usage.is_waiting(bot.pid)
 
 
 HIDE = "vars(math)['n'] = getattr(math, 'n', 0) + 1\n"  # where no checkpoint looks
