@@ -329,12 +329,12 @@ def to_block(table: pa.Table, numbers: dict[str, int], first_ts: int, last_ts: i
     block = Block(
         first_ts,
         last_ts,
-        ts=table["ts"].to_numpy(),
-        market=known.take(ids.indices.to_numpy()),
+        ts=_values(table["ts"].combine_chunks(), np.int64),
+        market=known.take(_values(ids.indices, np.int32)),
         mark=_millionths(table["mid"], 0),
         bid=bid,
         ask=ask,
-        last=table["last"].to_numpy(),
+        last=_floats(table["last"], np.nan),
         size=_floats(table["size"], 0),
         bid_size=np.where(bid == 0, 0.0, bid_size),
         ask_size=np.where(ask == ONE, 0.0, ask_size),
@@ -348,8 +348,19 @@ def to_block(table: pa.Table, numbers: dict[str, int], first_ts: int, last_ts: i
 def _floats(column: pa.ChunkedArray, empty: float) -> NDArray[np.float64]:
     if column.null_count == len(column):
         return np.full(len(column), empty, np.float64)
-    values: NDArray[np.float64] = column.to_numpy()
-    return np.where(np.isnan(values), empty, values) if column.null_count else values
+    array = column.combine_chunks()
+    values = _values(array, np.float64)
+    if not array.null_count:
+        return values
+    valid = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return np.where(valid[array.offset :][: len(array)], values, empty)
+
+
+def _values(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
+    """As `to_numpy`, which imports pandas where that is installed. A null's value is arbitrary."""
+    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[
+        array.offset :
+    ]
 
 
 def _millionths(column: pa.ChunkedArray, empty: float) -> NDArray[np.int32]:

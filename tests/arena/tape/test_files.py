@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import pairwise
 
@@ -144,3 +146,13 @@ def test_a_changed_tick_changes_its_day_alone_and_a_question_the_whole():
     differing = dict(day_hashes(changed).items() - day_hashes(SMALL).items())
     assert list(differing) == ["1970-01-02"]
     assert len({tape_hash(each) for each in (SMALL, changed, tape_of(ROWS, **span))}) == 3
+
+
+def test_reading_a_tape_does_not_import_pandas(tmp_path):
+    """It would add a second to every backtest."""
+    write_tape(SMALL, tmp_path / "small.parquet")
+    script = (
+        "import pathlib, sys; from arena.tape.files import open_tape\n"
+        "list(open_tape(pathlib.Path(sys.argv[1])).blocks()); sys.exit('pandas' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "small.parquet"], check=True)
