@@ -1,4 +1,4 @@
-"""When an upload reached this machine, so that a busy server costs nobody a deadline."""
+"""When a POST reached this machine, so that a busy server costs nobody a deadline."""
 
 import socket
 import struct
@@ -24,7 +24,7 @@ def stamp_arrival(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         length = str(request.META.get("CONTENT_LENGTH"))
         is_small = length.isdecimal() and int(length) <= settings.MAX_REQUEST_BYTES
-        if request.content_type == "multipart/form-data" and is_small:
+        if request.method == "POST" and is_small:
             unread = _since_last_data(request.META.get("gunicorn.socket"))
             request.body  # noqa: B018  # reads it all
             request.META[_KEY] = timezone.now() - unread

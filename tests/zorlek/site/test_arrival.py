@@ -2,6 +2,8 @@ import socket
 import time
 from datetime import timedelta
 
+import pytest
+from django.test.client import MULTIPART_CONTENT
 from django.utils import timezone
 
 from zorlek.site.arrival import arrived_at, stamp_arrival
@@ -9,7 +11,11 @@ from zorlek.site.arrival import arrived_at, stamp_arrival
 WAIT = timedelta(seconds=0.2)
 
 
-def test_time_spent_unread_in_the_server_does_not_count(rf):
+@pytest.mark.parametrize(
+    ("form", "kind"),
+    [({"note": "x"}, MULTIPART_CONTENT), ("note=x", "application/x-www-form-urlencoded")],
+)
+def test_time_spent_unread_in_the_server_does_not_count(rf, form, kind):
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
         socket.create_connection(server.getsockname()) as client,
@@ -17,7 +23,7 @@ def test_time_spent_unread_in_the_server_does_not_count(rf):
         client.sendall(b"the whole request")
         time.sleep(WAIT.total_seconds())
         with server.accept()[0] as connection:
-            request = rf.post("/", {"note": "x"}, **{"gunicorn.socket": connection})
+            request = rf.post("/", form, kind, **{"gunicorn.socket": connection})
             stamp = stamp_arrival(arrived_at)(request)
     assert timezone.now() - stamp > WAIT * 0.9
     assert request.POST["note"] == "x"

@@ -5,7 +5,6 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils import timezone
 from ninja import Field, File, Router, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 from ninja.pagination import paginate
@@ -126,6 +125,6 @@ def get_version(request: HttpRequest, slug: Slug, sha256: Sha256) -> Version:
 def confirm_version(request: HttpRequest, slug: Slug, sha256: Sha256) -> Version:
     """Make an accepted version active, though it may be held."""
     version = get_version(request, slug, sha256)
-    confirm(version, caller(request), timezone.now())
+    confirm(version, caller(request), arrived_at(request))
     dispatch.start_due_work()
     return Version.objects.get(pk=version.pk)

@@ -175,7 +175,7 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
     version = own_version(request, pk)
     data = store.get(version.package)
     try:
-        version = uploads.receive(version.entry, signed_in(request), data, timezone.now())
+        version = uploads.receive(version.entry, signed_in(request), data, arrived_at(request))
     except Refused as refusal:
         messages.error(request, str(refusal))
     else:
@@ -188,7 +188,7 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
 def confirm(request: HttpRequest, pk: int) -> HttpResponse:
     version = own_version(request, pk)
     with reported(request, f"Version {version} is now active."):
-        versions.confirm(version, signed_in(request), timezone.now())
+        versions.confirm(version, signed_in(request), arrived_at(request))
         dispatch.start_due_work()
     return redirect("entry", version.entry_id)
 
