@@ -64,7 +64,7 @@ def test_each_book_trader_trades_enough_to_be_ranked_on_the_default_tape(name):
     assert summary.trading_days >= Rules().min_trading_days
     assert sum(summary.rejections.values()) < summary.fills / 4
     assert (summary.equity > 10_000 * ONE) == (name in ("forecaster", "arbitrageur"))
-    assert summary.equity > 9_000 * ONE or name != DEFAULT
+    assert summary.equity > 9_000 * ONE or name not in ("dip", "maker")
 
 
 @pytest.mark.parametrize("name", ["dip", "maker"])

@@ -16,6 +16,7 @@ class Maker:
     lot = 300  # shares in each bid
     most = 900  # shares held of one outcome
     series_part = 0.05  # how much of both a market of a series gets, since there are so many
+    series_swing = 3  # how many times as far below its bids rest, since short markets swing more
     slack = 0.005  # how far off a bid's price may be before it gives up its place in the queue
 
     def on_tick(self, state: State) -> list[Order]:
@@ -24,13 +25,15 @@ class Maker:
         resting = {(order.market_id, order.outcome): order for order in state.open_orders}
         orders = []
         for market, tick in state.ticks.items():
-            part = self.series_part if markets[market].series else 1
+            part, edge = 1.0, self.edge
+            if markets[market].series:
+                part, edge = self.series_part, edge * self.series_swing
             most = min(self.most * part, limit)
             lot, held = min(self.lot * part, most), state.position(market)
             tradable = tick.ask - tick.bid <= 0.06 and 0.1 < tick.mid < 0.9
             fair = tick.mid - self.lean * (held.yes - held.no) / most
             for outcome, shares, value in (("yes", held.yes, fair), ("no", held.no, 1 - fair)):
-                old, price = resting.get((market, outcome)), value - self.edge
+                old, price = resting.get((market, outcome)), value - edge
                 if not tradable or shares + lot > most:
                     if old:
                         orders.append(Order.cancel(market, outcome))
