@@ -140,3 +140,10 @@ def test_a_package_that_would_trade_differently_is_not_written(cells, tape, tmp_
     with pytest.raises(InputError, match="would not trade as Bot does"):
         package(cells(BUYER, fickle).Bot, tmp_path / "mine", tape=tape)
     assert not (tmp_path / "mine").exists()
+
+
+def test_a_class_that_lacks_its_model_is_not_written(cells, tape, tmp_path):
+    unfitted = "class Bot(Bot):\n    model = None\n    def amount(self): return self.model.lots"
+    with pytest.raises(InputError, match=r"disqualified on the tape.*no attribute 'lots'"):
+        package(cells(BUYER, unfitted).Bot, tmp_path / "mine", tape=tape)
+    assert not (tmp_path / "mine").exists()

@@ -60,7 +60,8 @@ def package(
     written = Entrant(own.name, inspect(data), [])
     if (entry := written.package.entry.name) != bot.__name__:
         raise InputError(f"{entry}, which {bot.__name__} uses, would run in its place.")
-    _prove(own, written, _conditions_for(bot, tape))
+    is_chosen = tape is not None or bot in last_conditions
+    _prove(own, written, _conditions_for(bot, tape), is_chosen)
     if path.suffix.lower() == ".zip":
         files, path_of = {path.name: data}, path.parent.joinpath
     else:
@@ -79,18 +80,24 @@ def _conditions_for(bot: type, tape: Tape | None) -> Conditions:
     return conditions.between(None, first_days if tape is None else None)
 
 
-def _prove(own: Entrant, written: Entrant, conditions: Conditions) -> None:
+def _prove(own: Entrant, written: Entrant, conditions: Conditions, is_chosen: bool) -> None:
+    """A bot may fail on a tape that its builder did not choose, for want of its markets."""
     (_, expected), (run, found) = (_answers(each, conditions) for each in (own, written))
+    failure = "".join(f" {line}" for line in run.log.splitlines()[-1:])
     for first, second in zip_longest(expected, found):
         if first != second:
             ts = min(each["ts"] for each in (first, second) if each)
-            failure = "".join(f" {line}" for line in run.log.splitlines()[-1:])
             raise InputError(
                 f"The package would not trade as {own.entry} does: they first differ at second "
                 f"{ts}.{failure if run.summary.lost or run.summary.reason else ''} Look for a "
                 "value that was changed inside an imported module, a file outside the working "
                 "folder, or a generator that has no seed. Nothing was written."
             )
+    if run.summary.reason and is_chosen:
+        raise InputError(
+            f"{own.entry} is disqualified on the tape, so nothing was written. "
+            f"{run.summary.sentence}{failure}"
+        )
     if not any(record["is"] == "orders" for record in found):
         warnings.warn(
             f"{own.entry} placed no order on the tape, so comparing it with its package proved "
