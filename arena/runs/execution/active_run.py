@@ -156,7 +156,13 @@ class ActiveRun:
         checkpointer = self._checkpointer
         if not checkpointer.is_due(self.engine, desk_log, force):
             return True
-        return checkpointer.take(self.engine, desk_log, self.backlog.valuations, ask, store)
+        before = self._bot.spent_now()
+        alive = checkpointer.take(self.engine, desk_log, self.backlog.valuations, ask, store)
+        # Saving is our work, so it uses none of the bot's `max_run_minutes`.
+        (build, counted), after = self._counted, self._bot.spent
+        cpu, waited = after.cpu - before.cpu, after.waited - before.waited
+        self._counted = build, Spent(counted.cpu + cpu, counted.waited + waited)
+        return alive
 
     def _recover(self, stored: list[Checkpoint], tape: TapeSource, ask: Ask) -> Workload:
         """Returns how far the run had got where its replay began."""

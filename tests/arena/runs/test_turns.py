@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from arena.models import Run
+from arena.models import Checkpoint, Run
 from arena.runs import durations, queue
 from arena.runs.execution import group, recorded
 from arena.runs.replays import replay
@@ -116,3 +116,29 @@ def test_a_run_that_has_used_its_time_is_finished_without_its_bot(client):
     assert subjects(run.entry) == ["Ada has used all the time that a run may have"]
     assert replay(run).divergence is None
     assert "no longer called" in client.get(run.get_absolute_url()).text
+
+
+SLOW_TO_SAVE = """
+import time
+class SlowToSave:
+    def __init__(self): self.rows = (n for n in ())
+    def on_tick(self, state): pass
+    def __getstate__(self):
+        end = time.process_time() + 0.3
+        while time.process_time() < end: pass
+        return {}
+"""
+
+
+def test_a_checkpoint_uses_none_of_the_bots_time():
+    season = make_season(feed="practice")
+    attach_tape(season, drifting_tape(20))
+    entered(season, "Ada", SLOW_TO_SAVE)
+    schedule_runs(DURING_WINDOW)
+    with sitting_of(run := Run.objects.get()) as sitting:
+        sitting.step(run.tape.first_ts + 5)
+        before = Run.objects.get().cpu_seconds
+        sitting.checkpoint(force=True)
+        assert Checkpoint.objects.get().has_bot
+        sitting.step(run.tape.first_ts + 10)
+    assert 0 <= Run.objects.get().cpu_seconds - before < 0.2
