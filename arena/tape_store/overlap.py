@@ -23,30 +23,34 @@ class Footprint:
     markets: frozenset[str]
     simulated: bool
     day_hashes: frozenset[str]
+    signals: frozenset[str]
 
     @classmethod
     def of_source(cls, source: TapeSource) -> Self:
         markets, days = frozenset(source.markets), frozenset(day_hashes(source).values())
-        return cls(source.first_ts, source.last_ts, markets, source.origin.simulated, days)
+        signals = frozenset(source.signals.names)
+        return cls(source.first_ts, source.last_ts, markets, source.origin.simulated, days, signals)
 
     @classmethod
     def of_tape(cls, tape: Tape) -> Self:
         markets = frozenset(market.market_id for market in markets_of(tape))
-        days = frozenset(tape.day_hashes.values())
-        return cls(tape.first_ts, tape.last_ts, markets, tape.simulated, days)
+        days, signals = frozenset(tape.day_hashes.values()), frozenset(tape.signal_names)
+        return cls(tape.first_ts, tape.last_ts, markets, tape.simulated, days, signals)
 
     @classmethod
     def of_pending(cls, pending: PendingTape) -> Self:
         """From its preview, which lists its busiest markets. It is empty until there is one."""
         if (preview := pending.preview) is None:
-            return cls(0, 0, frozenset(), False, frozenset())
+            return cls(0, 0, frozenset(), False, frozenset(), frozenset())
         markets = frozenset(market["id"] for market in preview["markets"])
-        days = frozenset(preview.get("day_hashes", ()))
-        return cls(preview["first_ts"], preview["last_ts"], markets, preview["simulated"], days)
+        days, signals = (frozenset(preview.get(name, ())) for name in ("day_hashes", "signals"))
+        span = preview["first_ts"], preview["last_ts"]
+        return cls(*span, markets, preview["simulated"], days, signals)
 
     def overlaps(self, other: "Footprint") -> bool:
         same_time = self.first_ts <= other.last_ts and other.first_ts <= self.last_ts
-        if not same_time or self.markets.isdisjoint(other.markets):
+        # A signal such as a coin's price tells how every market on that coin will end.
+        if not same_time or not (self.markets & other.markets or self.signals & other.signals):
             return False
         is_real = not (self.simulated or other.simulated)
         return is_real or not self.day_hashes.isdisjoint(other.day_hashes)
@@ -76,7 +80,7 @@ def require_secrecy(season: Season, stage: str, footprint: Footprint, now: datet
         ):
             raise Refused(
                 f"This would give away the hidden tape of {other.season}, which has the same "
-                "prices and still needs them hidden."
+                "prices or signals and still needs them hidden."
             )
 
 

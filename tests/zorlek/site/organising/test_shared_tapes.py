@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from arena.tape.files import SAMPLE, open_tape
 from arena.tape.parts import cut_tape
+from arena.tape.signals import Signal, signals_of
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from arena.tape_store.overlap import Footprint
@@ -50,6 +51,16 @@ def test_a_tape_that_one_season_would_publish_for_another_is_refused(
 def test_other_days_or_other_markets_do_not_overlap(monday, opened, admin_client):
     for slug, tape in (("a", days(0.1, first_ts=T0 + 2 * DAY)), ("b", days(0.1, market="snow"))):
         assert "has its tape" in confirm(admin_client, opened("practice", slug=slug), tape)
+
+
+def test_other_markets_with_the_hidden_tapes_signal_are_refused(opened, admin_client):
+    def with_signal(name, market):
+        return replace(days(0.1, market=market), signals=signals_of([Signal(T0, name, 97_000)]))
+
+    attach_tape(opened("class", name="Monday"), with_signal("btc", "btc-15m"))
+    same, other = (opened("practice", slug=slug) for slug in "ab")
+    assert "tape of Monday" in confirm(admin_client, same, with_signal("btc", "btc-hourly"))
+    assert "has its tape" in confirm(admin_client, other, with_signal("eth", "eth-hourly"))
 
 
 def test_simulated_tapes_overlap_only_if_they_share_a_day():
