@@ -1,37 +1,37 @@
 """Every route, in each state of a season and for each kind of person, with secrets planted."""
 
-import io
 import re
-import zipfile
+from dataclasses import replace
 from datetime import timedelta
 from itertools import product
 
 import pytest
-from django.db import connection
+from django.contrib import admin
 from django.test import Client
-from django.urls import URLResolver, get_resolver
-from django.utils import timezone
 
 from arena.models import PendingTape
 from arena.pending_tapes.changes import discard_tape
+from arena.tape.block import MarketInfo
 from arena.tape_store.attachment import attach_tape
 from arena.tape_store.hashes import publish
 from ratings import standings
 from ratings.appeals import filing
+from ratings.scoring.luck import luck_of
 from seasons.models import Season
 from seasons.rules import micros
-from submissions import tokens
-from submissions.models import Flag, Token, Version
+from submissions.models import Flag, Version
 from submissions.screening import screen_season
 from tests.arena.runs.support import T0, negotiator
 from tests.ratings.appeals.cups import Cup, rising_tape
 from tests.support.once import shared
 from tests.support.rows import make_entry, make_season, make_user
+from tests.support.walk import Walker, routes
 from zorlek.lib.figures import money, signed_money
 from zorlek.site.organising import lifecycle
 from zorlek.site.organising.tape_replacement import take_back
 
 SOURCE, LOG, TAPE = "SecretSource", "SecretLog", "secret-market"
+TRIAL, DRAFT = "SecretTrial", "SecretDraft"
 GOLD = f"""{negotiator(0.06)}
 class Gold(Negotiator):  # {SOURCE}
     def on_tick(self, state):
@@ -41,25 +41,19 @@ class Gold(Negotiator):  # {SOURCE}
             raise ValueError("Secret" + "Log")
         return super().on_tick(state)
 """
-PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
+PARAMETER = re.compile(r"(?:\(\?P)?<(?:\w+:)?(\w+)>(?:[^<>()]*\))?")
 ROLES = ("visitor", "rival", "team mate", "verifier", "entered maintainer", "maintainer")
-PRIVATE = {"source", "log"}
+UPLOADED = {"source", "trial"}
+PRIVATE = UPLOADED | {"log"}
 BY_LINK = {"tape", "seed"}  # an unlisted season's rules and public tapes
-HOUR = timedelta(hours=1)  # the clock goes on during a walk, and must not reach the close
-# An address that reads none of these cannot differ between states, so one visit is enough.
-SEASONS_TABLE = re.compile(
-    r'(?<!COUNT\(\*\) AS "__count" )FROM "?(?!seasons_siteprofile|submissions_token)'
-    r"(seasons|arena|ratings|appeals|submissions|site|django_admin)_"
+HOUR = timedelta(hours=1)
+# What a route shows only when asked.
+QUERIES = (
+    *("/seasons/cup/compare/?bot=gold&bot=rival", "/seasons/cup/compare/?run=1&run=2"),
+    *("/bots/gold/?season=cup", "/rulebook/?season=cup", "/api/v1/tapes?season=cup"),
+    *("/seasons/cup/pnl/?revision=1", "/seasons/cup/markets/?q=secret"),
 )
-READS_NO_SEASON = set()
-
-
-def routes(patterns, prefix=""):
-    for each in patterns:
-        if isinstance(each, URLResolver):
-            yield from routes(each.url_patterns, prefix + str(each.pattern))
-        else:
-            yield "/" + prefix + str(each.pattern)
+WALKERS = {}  # by the season's seed
 
 
 def addresses(cup):
@@ -71,100 +65,76 @@ def addresses(cup):
         "division": ["hoplite"],
         "name": ["dip", "sdk"],
         "nonce": ["none"],
+        "phase": ["live", "feedback", "replaced-1"],
+        "app_label": ["arena", "appeals", "ratings", "seasons", "submissions"],
+        "url": ["none/"],
         **dict.fromkeys(("pk", "match_id"), ("1", "2")),
         **dict.fromkeys(("object_id", "content_type_id", "run_id"), ids),
         **dict.fromkeys(("id", "appeal_id", "number", "member"), ids),
     }
     yield from (f"/admin/submissions/flag/{flag.pk}/change/" for flag in Flag.objects.all())
-    for route in dict.fromkeys(routes(get_resolver().url_patterns)):
-        # Sign-in pages are allauth's, and the regular expressions are catch-alls and images.
-        if not route.startswith("/accounts/") and not set("^(") & set(route):
+    yield from QUERIES
+    for route in dict.fromkeys(routes()):
+        # The other sign-in pages are allauth's.
+        if route.startswith("/accounts/data/") or not route.startswith("/accounts/"):
+            route = route.removesuffix("$").replace(r"\.", ".")
             names = PARAMETER.findall(route)
             values["slug"] = ["gold" if "/bots/" in route else "cup"]
             for chosen in product(*(values[name] for name in names)):
                 yield PARAMETER.sub("{}", route).format(*chosen)
 
 
-def everything_in(response):
-    body = response.getvalue()
-    if zipfile.is_zipfile(io.BytesIO(body)):
-        archive = zipfile.ZipFile(io.BytesIO(body))
-        body = b"".join(map(archive.read, archive.namelist()))
-    return body.decode(errors="replace") + str(response.headers)
-
-
-def walk(role, user, cup, secrets):
-    """Each secret that this person can reach, with the addresses that give it away."""
-    client, found, now = Client(), {}, timezone.now()
-    if user:
-        scope = Token.Scope.MAINTAINER if user.is_staff else Token.Scope.BUILDER
-        client = Client(
-            headers={"Authorization": f"Bearer {tokens.issue(user, 'a', now, scope)[1]}"}
-        )
-        client.force_login(user)
-    queries = []
-
-    def record(execute, sql, *rest):
-        queries.append(sql)
-        return execute(sql, *rest)
-
-    for address in addresses(cup):
-        if (role, address) in READS_NO_SEASON:
-            continue
-        queries.clear()
-        with connection.execute_wrapper(record):
-            response = client.get(address)
-            text = everything_in(response)
-        if not any(map(SEASONS_TABLE.search, queries)):
-            READS_NO_SEASON.add((role, address))
-        assert response.status_code < 500, address
-        assert "<script>Secret" not in text or "html" not in response["Content-Type"], address
-        for name in (name for name, secret in secrets.items() if secret.search(text)):
-            found.setdefault(name, []).append(address)
-    return found
-
-
 @shared
 def played():
     """Gold has run on the hidden tape. Its rival's team has a maintainer."""
     bots = {"Gold": GOLD, "Rival": negotiator(-0.02)}
-    cup = Cup(bots, tape=rising_tape(TAPE, seconds=120), format="arena", prize_pool=0)
-    Version.objects.filter(entry=cup["Gold"]).update(log=LOG)
+    about = MarketInfo(f"{TAPE}?", event=f"{TAPE}-event", series=f"{TAPE}-series")
+    tape = replace(rising_tape(TAPE, seconds=120), markets={TAPE: about})
+    cup = Cup(bots, tape=tape, format="arena", prize_pool=0)
+    Version.objects.filter(entry=cup["Gold"]).update(log=TRIAL)
     publish(cup.season.tapes.get())
     screen_season(cup.season, cup.now)
     mate, entrant = make_user("mate"), make_user("entrant", is_staff=True, is_superuser=True)
     for name, user in (("Gold", mate), ("Rival", entrant)):
         cup[name].members.create(season=cup.season, user=user, seat=2, attested_at=cup.now)
+    own = {"season": cup.season, "revision": 0}
+    mate.drafts.create(**own, source=DRAFT, started_at=cup.now)
+    mate.tries.create(**own, result={"problems": [DRAFT]}, created_at=cup.now, finished_at=cup.now)
     users = (None, cup.builder("Rival"), mate, cup.panel[0], entrant, cup.maintainer)
     return cup, dict(zip(ROLES, users, strict=True))
 
 
 @pytest.fixture
-def people(django_db_reset_sequences, settings):
+def people(django_db_reset_sequences, settings, monkeypatch):
     settings.API_REQUESTS_PER_MINUTE = 10**6
-    return played()
+    # Neither holds anything of a season, and each is a good part of a page's cost.
+    settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
+    monkeypatch.setattr(admin.site, "enable_nav_sidebar", False)
+    cup, people = played()
+    WALKERS.setdefault(cup.season.seed, Walker(secrets_of(cup)))
+    return cup, people
 
 
 def secrets_of(cup):
     run = cup["Gold"].runs.get(pk=1)
     pnl = run.equity - micros(cup.season.rules.starting_cash)
-    results = (run.equity, money(run.equity), signed_money(pnl), run.journal_hash[:12])
-    secrets = {
+    results = [money(run.equity), signed_money(pnl), run.journal_hash[:12]]
+    return {
         "source": [SOURCE],
+        "trial": [TRIAL],
         "log": [LOG],
+        "draft": [DRAFT],
         "tape": [TAPE],
-        "seed": [cup.season.seed],
-        "result": results,
+        "seed": [str(cup.season.seed)],
+        "result": [*results, str(run.equity), str(run.luck_t), luck_of(run).sentence],
         "bot": ["Gold", '"gold"'],
     }
-    return {
-        name: re.compile("|".join(re.escape(str(each)) for each in forms))
-        for name, forms in secrets.items()
-    }
 
 
-def reached(cup, people, secrets):
-    found = {role: walk(role, user, cup, secrets) for role, user in people.items()}
+def reached(cup, people):
+    walker = WALKERS[cup.season.seed]
+    everywhere = list(addresses(cup))
+    found = {role: walker.walk(user, everywhere) for role, user in people.items()}
     print(found)  # pytest shows where, if the test fails
     return {role: set(secrets) for role, secrets in found.items()}
 
@@ -202,38 +172,40 @@ HIDING = [give_feedback_tape, take_feedback_tape_back, take_tape_back, replace_t
 @pytest.mark.parametrize("change", [None, *HIDING])
 def test_before_the_close_nothing_of_the_hidden_tape_shows(people, change, time_machine):
     cup, people = people
-    secrets, now = secrets_of(cup), cup.season.closes - HOUR
-    secrets["log"] = re.compile(f"(<|&lt;)script(>|&gt;){LOG}")  # the run's, and not the trial's
-    time_machine.move_to(now)
+    time_machine.move_to(now := cup.season.closes - HOUR, tick=False)
     if change:
         del people["maintainer"]
         change(cup, now)
     cup.season.refresh_from_db()
     if cup.season.cancelled_at:
-        time_machine.move_to(now := cup.season.appeals_close)
+        time_machine.move_to(now := cup.season.appeals_close, tick=False)
     standings.refresh(cup.season, now)
-    found = reached(cup, people, secrets)
+    found = reached(cup, people)
     if not change:
         assert found.pop("maintainer") >= {"source", "tape", "result"}
-    assert found == {role: {"bot", "source"} if role == "team mate" else {"bot"} for role in found}
+    assert found.pop("team mate") == {"bot", "draft"} | UPLOADED
+    assert found == {role: {"bot"} for role in found}
 
 
 def test_a_forward_season_hides_only_its_seed(people, time_machine):
     cup, people = people
     Season.objects.update(forward=True)
     cup.season.refresh_from_db()
-    time_machine.move_to(now := cup.season.closes - HOUR)
+    time_machine.move_to(now := cup.season.closes - HOUR, tick=False)
     standings.refresh(cup.season, now)
     del people["maintainer"]
-    assert reached(cup, people, secrets_of(cup)) == {
-        role: {"bot", "tape", "result"} | (PRIVATE if role == "team mate" else set())
+    assert reached(cup, people) == {
+        role: {"bot", "tape", "result"} | (PRIVATE | {"draft"} if role == "team mate" else set())
         for role in people
     }
 
 
 @pytest.mark.parametrize("unlisted", [False, True])
-def test_under_appeal_source_and_log_stay_with_the_team_and_the_maintainers(people, unlisted):
+def test_under_appeal_source_and_log_stay_with_the_team_and_the_maintainers(
+    people, unlisted, time_machine
+):
     cup, people = people
+    time_machine.move_to(cup.now, tick=False)
     appellant = make_entry(make_season("other"), "Other").bot.owner
     cup.lock().replay()
     cup.hear(filing.file_appeal(cup["Gold"], appellant, "correct", "It is wrong.", cup.now))
@@ -241,6 +213,7 @@ def test_under_appeal_source_and_log_stay_with_the_team_and_the_maintainers(peop
     expected = {
         role: public | PRIVATE if role in ("team mate", "maintainer") else public for role in people
     }
+    expected["team mate"] |= {"draft"}
     if unlisted:
         lifecycle.set_unlisted(cup.season, True, "For the class.", cup.maintainer, cup.now)
         people = {"visitor": None, "stranger": make_user("stranger"), "appellant": appellant}
@@ -253,4 +226,4 @@ def test_under_appeal_source_and_log_stay_with_the_team_and_the_maintainers(peop
         }
         for address in ("revisions/1", "revisions/1%0A", "hashes%0A"):
             assert Client().get(f"/api/v1/seasons/cup/{address}").status_code == 404
-    assert reached(cup, people, secrets_of(cup)) == expected
+    assert reached(cup, people) == expected
