@@ -38,6 +38,7 @@ def preview_of(source: TapeSource, remarks: Sequence[str] = ()) -> dict[str, Any
         "step": source.step,
         "market_count": len(markets),
         "markets": markets[:LISTED_MARKETS],
+        "market_ids": list(source.markets),
         "outage_count": len(covered.outages),
         "outages": sorted(longest),
         "chart": _chart(source, [market["id"] for market in markets[:CHART_MARKETS]]),

@@ -39,10 +39,10 @@ class Footprint:
 
     @classmethod
     def of_pending(cls, pending: PendingTape) -> Self:
-        """From its preview, which lists its busiest markets. It is empty until there is one."""
+        """From its preview. It is empty until there is one."""
         if (preview := pending.preview) is None:
             return cls(0, 0, frozenset(), False, frozenset(), frozenset())
-        markets = frozenset(market["id"] for market in preview["markets"])
+        markets = frozenset(preview.get("market_ids") or (each["id"] for each in preview["markets"]))
         days, signals = (frozenset(preview.get(name, ())) for name in ("day_hashes", "signals"))
         span = preview["first_ts"], preview["last_ts"]
         return cls(*span, markets, preview["simulated"], days, signals)

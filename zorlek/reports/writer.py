@@ -27,7 +27,7 @@ from zorlek.research import drawing
 from zorlek.research.params import spell
 from zorlek.research.runs import Document, FinishedRun
 
-MOST_MARKETS = 40
+MOST_MARKETS = 12
 LOG_SHOWN = 20_000  # characters
 _STYLES = (
     "vendor/pico/pico.min.css",

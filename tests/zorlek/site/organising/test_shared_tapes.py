@@ -7,9 +7,12 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from arena.models import PendingTape
+from arena.pending_tapes.preview import LISTED_MARKETS, preview_of
 from arena.tape.files import SAMPLE, open_tape
 from arena.tape.parts import cut_tape
 from arena.tape.signals import Signal, signals_of
+from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from arena.tape_store.overlap import Footprint
@@ -128,3 +131,9 @@ def test_both_parts_of_a_split_tape_are_replaced_at_once(opened, admin_client):
     assert "the hidden part has 20 days" in page
     assert "split on 2020-09-24 or before" in page
     assert "has its feedback tape" in confirm(admin_client, season, **split)
+
+
+def test_a_pending_tape_is_known_by_all_its_markets_and_not_only_those_listed():
+    tape = simulate_rolling(2)
+    footprint = Footprint.of_pending(PendingTape(preview=preview_of(tape)))
+    assert len(footprint.markets) == len(tape.markets) > LISTED_MARKETS
