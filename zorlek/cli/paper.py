@@ -79,6 +79,11 @@ def paper(
         raise InputError("Give --series or --market, not both.")
     if out.suffix.lower() == ".csv":
         raise InputError("A CSV lacks the markets' facts that the bot saw. Name a .parquet tape.")
+    if bot.is_dir() and out.is_relative_to(bot.resolve()):
+        raise InputError(
+            f"{out.name} would be in the bot's folder, and be uploaded with it. "
+            f"Keep it outside, as with --out {bot / '..' / out.name}."
+        )
     seconds = seconds_of(minutes)
     refuse_existing(out)
     check_outputs([out, log], [bot])

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
@@ -46,7 +47,7 @@ class PublicSeason:
         return kept
 
     def live_markets(self) -> list[str]:
-        """The ids of its latest public tape's markets, which are the venue's slugs."""
+        """The markets of its latest public tape that have yet to end, by the venue's slugs."""
         real = [
             tape
             for tape in self._tapes()
@@ -58,7 +59,14 @@ class PublicSeason:
                 "add --market or --series."
             )
         chosen = max(real, key=lambda tape: _STAGES.index(tape["stage"]))
-        return [market["market_id"] for market in chosen["markets"]]
+        now = time.time()
+        open_ = [each["market_id"] for each in chosen["markets"] if (each["end_ts"] or now) >= now]
+        if not open_:
+            raise InputError(
+                f"The markets of {self.slug} have all ended. To use its rules on today's, "
+                "add --market or --series."
+            )
+        return open_
 
     def _tapes(self) -> list[dict[str, Any]]:
         return list(_get(f"{self.site}/api/v1/tapes?season={self.slug}").get("items", []))

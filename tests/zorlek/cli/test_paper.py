@@ -86,8 +86,28 @@ def test_a_season_gives_its_series_or_its_markets(live_server):
         season_at(url).live_markets()
     attach_tape(season, tape_of([{"ts": 1_767_225_600, "market_id": "rain", "bid": 0.4}]))
     assert season_at(url).live_markets() == ["rain"]
+    season.markets.update(end_ts=1_767_225_700)
+    with pytest.raises(InputError, match="have all ended"):
+        season_at(url).live_markets()
     Season.objects.update(series=[{"slug": "btc", "title": "Bitcoin"}])
     assert season_at(url).series == ["btc"]
+
+
+def test_a_seasons_rules_and_open_markets_are_traded(live_server, venue, tmp_path):
+    season = make_season(feed="practice", settings={"starting_cash": 777})
+    rows = [{"ts": 1_767_225_600, "market_id": name, "bid": 0.4} for name in ("rain", "gone")]
+    attach_tape(season, tape_of(rows))
+    season.markets.filter(market_id="gone").update(end_ts=1_767_225_700)
+    url = f"{live_server.url}/seasons/{season.slug}/"
+    _, result = interrupted_after_a_fill(venue, tmp_path, "--season", url, "--in-process")
+    assert (result["matches_live"], list(result["markets"])) == (True, ["rain"])
+    assert 700 < result["equity"] < 777
+
+
+def test_the_tape_is_not_left_where_it_would_be_uploaded_with_the_bot(venue, tmp_path):
+    done = zorlek("paper", ".", "--minutes=0.1", cwd=tmp_path, **venue.environment)
+    assert (done.returncode, venue.connections) == (2, 0)
+    assert "--out ../paper.parquet" in done.stderr
 
 
 @pytest.mark.parametrize(
