@@ -67,6 +67,12 @@ def test_with_no_sandbox_your_own_bot_runs_in_process_with_a_note(no_sandbox):
     assert re.search("needs bubblewrap.* runs in this process", result["warnings"][0])
 
 
+def test_with_no_sandbox_check_says_how_far_it_got_and_what_to_do(no_sandbox, tmp_path):
+    done = zorlek("check", "mine", cwd=tmp_path, PATH="")
+    assert done.returncode == 2
+    assert re.search("passed the checks.*needs bubblewrap.*zorlek backtest", done.stderr)
+
+
 def test_with_no_sandbox_someone_elses_bot_does_not_run(no_sandbox):
     done = no_sandbox("backtest", "mine", "--against", "./mine")
     assert (done.returncode, "If you trust" in done.stderr) == (2, True)

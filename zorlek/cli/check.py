@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from arena.projection import TapeSize
+from arena.sandbox.errors import NoSandbox
 from arena.tape.block import MAX_DAYS
 from arena.tape.files import write_tape
 from arena.tape.trial import trial_tape
@@ -52,6 +53,11 @@ def check(
             verdict = try_package(pack(bot), rules, size=size)
         except Rejected as refusal:
             verdict = Verdict.of(refusal)
+        except NoSandbox as lacking:
+            raise NoSandbox(
+                f"The package passed the checks, but had no trial runs. {lacking} "
+                "zorlek backtest works without it, and a site gives every upload its trial."
+            ) from None
     if save_tape:
         write_tape(trial_tape(verdict.pace), save_tape)
     if log:
