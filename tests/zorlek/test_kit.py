@@ -1,6 +1,7 @@
 """The plain install: what it may import, and what it does on a machine that lacks things."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -16,7 +17,7 @@ from packaging.utils import canonicalize_name
 from arena.sandbox import interpreter
 from arena.sandbox.errors import NoSandbox
 from arena.sandbox.selftest import why_no_sandbox
-from tests.support.command import zorlek
+from tests.support.command import zorlek, zorlek_process
 from tests.support.once import ROOT
 from zorlek.cli import main
 
@@ -68,7 +69,7 @@ def test_with_no_sandbox_your_own_bot_runs_in_process_with_a_note(no_sandbox):
 
 
 def test_with_no_sandbox_check_says_how_far_it_got_and_what_to_do(no_sandbox, tmp_path):
-    done = zorlek("check", "mine", cwd=tmp_path, PATH="")
+    done = zorlek_process("check", "mine", cwd=tmp_path, env=os.environ | {"PATH": ""})
     assert done.returncode == 2
     assert re.search("passed the checks.*needs bubblewrap.*zorlek backtest", done.stderr)
 

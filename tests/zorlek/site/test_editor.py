@@ -1,6 +1,7 @@
 import html
 import io
 import json
+import time
 import zipfile
 from datetime import timedelta
 
@@ -299,6 +300,17 @@ def test_a_stuck_call_ends_with_the_try_and_not_with_its_time_budget(opened, set
     (remark,) = page.context["remarks"]
     assert remark.text == f"{backtest.INTERRUPTED} It was stopped at bot.py, line 5."
     assert (remark.line, page.context["result"]["run"]["lost"]) == (5, 0)
+    assert "gets further" not in page.text
+
+
+@pytest.mark.sandbox
+def test_a_try_that_got_no_cpu_does_not_blame_the_bot(practice, settings, monkeypatch):
+    settings.TRY_S, advance = 2, backtest.Run.advance
+    monkeypatch.setattr(backtest.Run, "advance", lambda *given: (advance(*given), time.sleep(2)))
+    page = Builder(practice).result(BOT)
+    assert "The site was busy" in page.text
+    assert "gets further" not in page.text
+    assert not page.context["remarks"]
 
 
 @pytest.mark.sandbox

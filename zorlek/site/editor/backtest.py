@@ -45,6 +45,7 @@ FIGURES = (
 LOG_CHARACTERS = 20_000
 CHART_POINTS = 500
 GRACE_S = 2  # for the call that is under way at the deadline
+STARVED_SHARE = 0.25
 INTERRUPTED = "The try ended during a slow call."
 SPARRING_PARTNER = STARTERS["tourist"]
 # As faulthandler writes a frame, with the innermost first. A traceback has a comma before "in".
@@ -59,7 +60,7 @@ class TimedBot(SandboxedBot):
     """Ends the try at its first call after the deadline, or in a call that outlasts it."""
 
     deadline: float
-    was_interrupted = False
+    is_in_call = was_interrupted = False
 
     @contextmanager
     def limited_to(self, seconds: float) -> Iterator[None]:
@@ -74,6 +75,7 @@ class TimedBot(SandboxedBot):
     def call(self, ts: int, rows: bytes, news: News | None) -> bytes:
         if time.monotonic() > self.deadline:
             raise OutOfTime
+        self.is_in_call = True
         try:
             return super().call(ts, rows, news)
         except Killed as killed:
@@ -81,9 +83,11 @@ class TimedBot(SandboxedBot):
                 raise
             self.was_interrupted = True
             raise OutOfTime from None
+        finally:
+            self.is_in_call = False
 
     def _interrupt(self) -> None:
-        if pid := self.pid:
+        if self.is_in_call and (pid := self.pid):
             watcher().interrupt(pid, INTERRUPTED)
 
 
@@ -107,16 +111,19 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
     counts = stored and stored.phase == Stage.LIVE and season.seed_is_public(now)
     seed = season.seed if counts else public_seed(season, Stage.FEEDBACK)
     rival = load(SPARRING_PARTNER.package()) if season.traits.has_desk else None
+    cpu_before = time.process_time()
     with TimedBot(package, lock, season.rules) as bot, bot.limited_to(settings.TRY_S):
         summary, valuations = _play(bot, tape, season.rules, seed, rival)
-    log = bot.log
+    log, used = bot.log, time.process_time() - cpu_before + bot.spent.cpu + bot.spent.waited
+    # Tries run at the lowest priority, so other work can take nearly all of their time.
+    was_starved = summary.status == "running" and used < settings.TRY_S * STARVED_SHARE
     cash = micros(season.rules.starting_cash)
     is_scored = bool(summary.closes) and not summary.reason
     problems = [f"{why} Calls lost so: {count:,}." for why, count in summary.losses.items()]
     if summary.reason:
         others = [each for each in problems if each.partition(" Calls")[0] not in summary.sentence]
         problems = [summary.sentence, *others]
-    if bot.was_interrupted:
+    if bot.was_interrupted and not was_starved:
         problems.append(INTERRUPTED)
     return {
         "problems": [_explained(sentence, log) for sentence in problems],
@@ -124,6 +131,8 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
         "run": {name: getattr(summary, name) for name in FIGURES},
         "luck": luck.to_json() if is_scored and (luck := luck_of(summary)) else None,
         "score": {"total": score(cash, summary.closes).total} if is_scored else None,
+        "was_starved": was_starved,
+        "was_interrupted": bot.was_interrupted,
         "pnl": summary.equity - cash,
         "chart": _chart([(tape.first_ts, cash), *valuations]),
         "log": log if len(log) <= LOG_CHARACTERS else CUT + log[-LOG_CHARACTERS:],
