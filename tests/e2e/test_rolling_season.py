@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 from django.utils import timezone
+from django_q.models import Task
 from playwright.sync_api import expect
 
 from arena.feeds.polymarket.captures import read_capture
@@ -27,7 +28,7 @@ from tests.support.rows import make_user
 from tests.support.tapes import rows_of
 from zorlek.lib import store
 
-LENGTH, SECONDS = 4, 36
+LENGTH, SECONDS = 4, 48
 
 
 @pytest.fixture
@@ -105,6 +106,8 @@ def test_a_live_season_rolls_through_faults_to_final_results(on_postgres, venue,
     variables = QUICK | workers | venue.environment | {"ZORLEK_CHECKPOINT_EVERY_S": "0"}
     runs = Run.objects.order_by("pk")
     with deployed(tmp_path, "--only", PROGRAMS, DATABASE_URL=on_postgres, **variables) as machine:
+        # On a busy machine, the workers can take longer to start than the season lasts.
+        machine.wait_for(Task.objects.exists, "a first job")
         dates = {"window_closes": 0, "live_starts": 0, "closes": SECONDS, "appeals_close": 10**6}
         bring_forward(season, window_opens=-60, **dates)
         with rolling(venue, int(season.live_starts.timestamp())):
