@@ -42,7 +42,9 @@ class Footprint:
         """From its preview. It is empty until there is one."""
         if (preview := pending.preview) is None:
             return cls(0, 0, frozenset(), False, frozenset(), frozenset())
-        markets = frozenset(preview.get("market_ids") or (each["id"] for each in preview["markets"]))
+        markets = frozenset(
+            preview.get("market_ids") or (each["id"] for each in preview["markets"])
+        )
         days, signals = (frozenset(preview.get(name, ())) for name in ("day_hashes", "signals"))
         span = preview["first_ts"], preview["last_ts"]
         return cls(*span, markets, preview["simulated"], days, signals)
