@@ -22,8 +22,8 @@ from arena.tape_store.attachment import attach_tape
 from seasons.presets import PRESETS
 from submissions.checks.zips import zip_files
 from zorlek.site.demo.entrants import enter_bot, run_season
-from zorlek.site.markets.prices import refresh_prices
 from zorlek.site.models import MarketChart, RunChart
+from zorlek.site.prices import refresh_prices
 from zorlek.site.runs.chart_cache import refresh_charts
 
 MARKETS_A_DAY = 48

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import layout_faults, sign_in
 from tests.support.rows import make_user
+from zorlek.site.entries.editor import tries
 from zorlek.site.jobs import dispatch
 from zorlek.site.models import Draft
 
@@ -22,7 +23,7 @@ def add(page, text):
 def press_try(page):
     page.keyboard.press("Control+Enter")
     expect(page.locator("#try-status")).to_have_text("Starting…")
-    dispatch.run_try()
+    tries.run_next()
     expect(page.locator("#try-status")).to_contain_text("Done")
 
 

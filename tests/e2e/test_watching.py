@@ -24,7 +24,8 @@ from tests.support.browser import layout_faults, strict_page
 from tests.support.polymarket import Polymarket
 from tests.support.rows import make_entry, make_season
 from tests.support.waiting import wait_for
-from zorlek.site.markets import listing, prices
+from zorlek.site import prices
+from zorlek.site.markets import listing
 
 BUYER = "return [Order.buy('rain', 300, outcome='{}')] if self.calls < 4 else []"
 

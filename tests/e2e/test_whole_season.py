@@ -24,7 +24,7 @@ from tests.support.deployment import deployed
 from tests.support.rows import make_entry, make_season
 from tests.support.waiting import wait_for
 from zorlek.site.jobs import dispatch
-from zorlek.site.jobs.cluster import clusters
+from zorlek.site.operations.clusters import clusters
 
 
 @pytest.fixture

@@ -14,10 +14,10 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "dashboard"
 
-ACCOUNT_ADAPTER = "zorlek.site.accounts.AccountAdapter"
+ACCOUNT_ADAPTER = "zorlek.site.accounts.adapters.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
-ACCOUNT_USERNAME_VALIDATORS = "zorlek.site.accounts.VALIDATORS"
+ACCOUNT_USERNAME_VALIDATORS = "zorlek.site.accounts.adapters.VALIDATORS"
 ACCOUNT_SESSION_REMEMBER = True
 # Without a mail server nobody could ever finish signing up.
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
@@ -32,7 +32,7 @@ MAINTAINERS_NEED_MFA = not DEMO
 MFA_TOTP_ISSUER = "Zorlek"
 MFA_ALLOW_UNVERIFIED_EMAIL = not SENDS_MAIL
 
-SOCIALACCOUNT_ADAPTER = "zorlek.site.accounts.SocialAccountAdapter"
+SOCIALACCOUNT_ADAPTER = "zorlek.site.accounts.adapters.SocialAccountAdapter"
 SOCIALACCOUNT_AUTO_SIGNUP = False  # a builder chooses the name that the boards will show
 SOCIALACCOUNT_PROVIDERS = {
     provider: {

@@ -26,7 +26,7 @@ Q_CLUSTER = {
         "editor": _cluster("editor", _CORES // 2, timedelta(minutes=30)),
     },
     "orm": "default",
-    "broker_class": "zorlek.site.jobs.cluster.AtMostOnce",
+    "broker_class": "zorlek.site.operations.clusters.AtMostOnce",
     "queue_limit": 1,
     "catch_up": False,
     "save_limit": 5,

@@ -57,7 +57,7 @@ WHITENOISE_USE_FINDERS = True
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "zorlek.site.arrival.stamp_arrival",
+    "zorlek.site.entries.arrival.stamp_arrival",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -6,7 +6,7 @@ import pytest
 from django.test.client import MULTIPART_CONTENT
 from django.utils import timezone
 
-from zorlek.site.arrival import arrived_at, stamp_arrival
+from zorlek.site.entries.arrival import arrived_at, stamp_arrival
 
 WAIT = timedelta(seconds=0.2)
 

@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 
 from zorlek.lib.resources import DOCS_DIR
-from zorlek.site.pages import docs
+from zorlek.site.docs import views as docs
 
 
 def test_markdown_becomes_html_that_the_policy_allows():

@@ -21,9 +21,9 @@ from submissions.models import Entry, Member, Version
 from submissions.starters import DEFAULT, STARTERS
 from tests.support.rows import make_entry, make_user
 from zorlek.lib import store
-from zorlek.site import personal_data
+from zorlek.site.accounts import personal_data
 from zorlek.site.demo.entrants import run_season
-from zorlek.site.editor import backtest, tries
+from zorlek.site.entries.editor import backtest, tries
 from zorlek.site.jobs import dispatch
 from zorlek.site.jobs.timetable import tidy_up
 from zorlek.site.models import Draft, Try
@@ -211,7 +211,7 @@ def test_tries_have_their_own_queue_and_limits(
     OrmQ.objects.all().delete()
     dispatch.start_due_work()  # a lost task loses no try
     assert [task.key for task in OrmQ.objects.all()] == ["editor"]
-    dispatch.run_try()
+    tries.run_next()
     ada.result("(")
     assert "2 times an hour" in ada.press_try("kept")
     assert ada.reload() == "kept"

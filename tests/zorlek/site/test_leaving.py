@@ -21,7 +21,7 @@ from tests.support.command import zorlek
 from tests.support.once import shared
 from tests.support.rows import OPENS, make_entry, make_season, make_user
 from zorlek.lib.errors import Refused
-from zorlek.site.personal_data import KINDS, delete_account, export
+from zorlek.site.accounts.personal_data import KINDS, delete_account, export
 
 pytestmark = pytest.mark.django_db
 

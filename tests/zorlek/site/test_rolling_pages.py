@@ -17,7 +17,7 @@ from tests.support.once import shared
 from tests.support.pages import charts_in, text_of
 from tests.support.rows import OPENS, make_season
 from zorlek.reports.names import split_questions
-from zorlek.site.markets import prices
+from zorlek.site import prices
 from zorlek.site.models import MarketChart
 from zorlek.site.runs import chart_cache
 

@@ -17,8 +17,8 @@ from submissions.checks.zips import zip_files
 from tests.support.rows import make_user
 from tests.zorlek.site.played import BUSY, finished_run
 from zorlek.site.demo.entrants import enter_bot, run_season
-from zorlek.site.markets.prices import refresh_prices
 from zorlek.site.models import RunChart
+from zorlek.site.prices import refresh_prices
 from zorlek.site.runs.chart_cache import refresh_charts
 
 pytestmark = pytest.mark.sandbox

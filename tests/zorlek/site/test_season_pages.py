@@ -28,7 +28,7 @@ from tests.support.rows import OPENS, make_season
 from tests.support.versions import activate
 from zorlek.site.markets.listing import feed_stopped_at
 from zorlek.site.models import RunChart
-from zorlek.site.pages.race import note_places
+from zorlek.site.seasons.race import note_places
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 

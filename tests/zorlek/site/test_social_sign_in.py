@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from tests.support.oauth import CLIENT, Provider
 from tests.support.rows import make_user
-from zorlek.site.personal_data import delete_account
+from zorlek.site.accounts.personal_data import delete_account
 
 pytestmark = pytest.mark.django_db
 

@@ -1,1 +1,1 @@
-"""The HTTP API. Each area is a router in a file of its own, listed in `root.py`."""
+"""What every route of the API shares: authentication, limits, paging and errors."""

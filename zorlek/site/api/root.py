@@ -6,21 +6,6 @@ from ninja.openapi.schema import OpenAPISchema
 from zorlek.site.api.errors import handle_errors
 from zorlek.site.api.throttle import PerMinute
 
-ROUTERS = (
-    "zorlek.site.api.seasons.router",
-    "zorlek.site.api.boards.router",
-    "zorlek.site.api.bots.router",
-    "zorlek.site.api.runs.router",
-    "zorlek.site.api.matches.router",
-    "zorlek.site.api.tapes.router",
-    "zorlek.site.api.uploads.router",
-    "zorlek.site.api.chat.router",
-    "zorlek.site.api.chain.router",
-    "zorlek.site.api.offers.router",
-    "zorlek.site.api.appeals.router",
-    "zorlek.site.api.closings.router",
-)
-
 
 class Api(NinjaAPI):
     _document: OpenAPISchema | None = None
@@ -40,5 +25,3 @@ api = Api(
     throttle=PerMinute(),
 )
 handle_errors(api)
-for router in ROUTERS:
-    api.add_router("", router)

@@ -1,0 +1,1 @@
+"""Chain seasons: registering an address, offers and awards."""

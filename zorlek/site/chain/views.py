@@ -19,7 +19,7 @@ from submissions.entries import entry_of
 from submissions.forms import EntryForm
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.web import signed_in
-from zorlek.site.pages.joining import refusal_of
+from zorlek.site.seasons.joining import refusal_of
 
 logger = logging.getLogger(__name__)
 

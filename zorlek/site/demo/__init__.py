@@ -1,0 +1,1 @@
+"""The seasons that `zorlek demo` makes."""

@@ -1,0 +1,1 @@
+"""The timetable, and handing work to the clusters."""

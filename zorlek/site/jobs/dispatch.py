@@ -1,4 +1,4 @@
-"""Handing trials, tries, recorded runs, shakedown replays and tape fetches to the clusters.
+"""Handing trials, recorded runs, shakedown replays and tape fetches to the clusters.
 
 A task names no row: it takes whatever has waited longest. So a lost task loses no work, and a
 doubled one finds nothing to do.
@@ -19,7 +19,6 @@ from arena.runs.schedule import schedule_runs
 from ratings.jobs import refresh_season
 from seasons.models import Season
 from submissions.models import Version
-from zorlek.site.editor import tries
 from zorlek.site.operations.outages import last_up
 
 AT_ONCE = 8
@@ -27,11 +26,7 @@ AT_ONCE = 8
 
 def version_received(version: Version) -> None:
     """Have an upload tried now, and not at the timetable's next turn."""
-    transaction.on_commit(lambda: _enqueue(try_upload, "trials"), robust=True)
-
-
-def try_requested() -> None:
-    transaction.on_commit(lambda: _enqueue(run_try, "editor"), robust=True)
+    transaction.on_commit(lambda: enqueue(try_upload, "trials"), robust=True)
 
 
 def start_due_work(now: datetime | None = None) -> None:
@@ -42,10 +37,6 @@ def start_due_work(now: datetime | None = None) -> None:
 def try_upload() -> None:
     if versions.try_next():
         _top_up()
-
-
-def run_try() -> None:
-    tries.run_next()
 
 
 def run_or_replay() -> None:
@@ -67,16 +58,17 @@ def _top_up() -> None:
     if not queue.unstarted_runs(now).exists():
         queue.note_moving(now)
     long_work = queue.recorded_runs(now).count() + queue.shakedown_replays(now).count()
-    for task, cluster, due in (
-        (try_upload, "trials", queue.versions(now).count()),
-        (run_or_replay, "long", long_work),
-        (run_try, "editor", tries.waiting(now).count()),
-        (fetch_next, "long", due_fetches(now).count()),
-    ):
-        waiting = sum(row.group() == task.__name__ for row in OrmQ.objects.filter(key=cluster))
-        for _ in range(min(due, AT_ONCE) - waiting):
-            _enqueue(task, cluster)
+    ensure_queued(try_upload, "trials", queue.versions(now).count())
+    ensure_queued(run_or_replay, "long", long_work)
+    ensure_queued(fetch_next, "long", due_fetches(now).count())
 
 
-def _enqueue(task: Callable[[], None], cluster: str) -> None:
+def ensure_queued(task: Callable[[], object], cluster: str, due: int) -> None:
+    """Have a task waiting for each piece of work that is due, up to a few."""
+    waiting = sum(row.group() == task.__name__ for row in OrmQ.objects.filter(key=cluster))
+    for _ in range(min(due, AT_ONCE) - waiting):
+        enqueue(task, cluster)
+
+
+def enqueue(task: Callable[[], object], cluster: str) -> None:
     async_task(f"{task.__module__}.{task.__name__}", cluster=cluster, group=task.__name__)

@@ -29,6 +29,7 @@ class Job(NamedTuple):
 TIMETABLE = (
     Job("prepare feeds", "arena.feeds.jobs.prepare_feeds"),
     Job("start due work", "zorlek.site.jobs.dispatch.start_due_work"),
+    Job("start tries", "zorlek.site.entries.editor.tries.start_waiting"),
     Job("follow chains", "arena.algorand.jobs.follow_chains"),
     Job("refresh standings", "ratings.jobs.refresh_standings"),
     Job("rate seasons", "ratings.jobs.rate_seasons"),
@@ -38,8 +39,8 @@ TIMETABLE = (
     Job("broadcast", "zorlek.site.organising.broadcasts.broadcast"),
     Job("send mail", "submissions.notices.send_mail"),
     Job("find outages", "arena.tape_store.hashes.update_coverage"),
-    Job("refresh prices", "zorlek.site.markets.prices.refresh_prices"),
-    Job("note places", "zorlek.site.pages.race.note_places", 10),
+    Job("refresh prices", "zorlek.site.prices.refresh_prices"),
+    Job("note places", "zorlek.site.seasons.race.note_places", 10),
     Job("compact journals", "arena.runs.journals.compact_journals", 5),
     Job("grow forward tapes", "arena.feeds.forward.grow_tapes", 10, "long"),
     Job("thin valuations", "arena.runs.valuations.thin_valuations", HOURLY),

@@ -1,0 +1,1 @@
+"""A season's markets, events, series and tapes."""

@@ -17,8 +17,7 @@ from seasons.models import Market, Season, Stage
 from seasons.rules import DAY, ONE
 from submissions.bots import folded
 from zorlek.reports.names import outcome_names, split_questions
-from zorlek.site import refreshing
-from zorlek.site.markets import prices
+from zorlek.site import prices, refreshing
 from zorlek.site.models import MarketChart
 
 SILENCE = timedelta(seconds=60)

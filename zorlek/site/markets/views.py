@@ -13,7 +13,6 @@ from arena.access import season_for, tape_for, with_rulings
 from arena.models import Run, Tape
 from arena.tape_store.chunks import number_of
 from seasons.models import Market, Stage
-from zorlek.lib.text import printable
 from zorlek.reports.histories import Chart, price_chart
 from zorlek.site import refreshing
 from zorlek.site.markets.listing import (
@@ -25,12 +24,11 @@ from zorlek.site.markets.listing import (
     movers_first,
     series_of,
 )
-from zorlek.site.markets.prices import histories_of
+from zorlek.site.prices import histories_of, search_of
 from zorlek.site.runs import chart_cache
 
 PER_PAGE = 50
 EVENT_LINES = 12  # six colours, solid and dashed
-MAX_QUERY = 100
 
 
 class Result(NamedTuple):
@@ -107,12 +105,6 @@ def event_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "page": page,
     }
     return render(request, "markets/event.html", context)
-
-
-def search_of(request: HttpRequest) -> tuple[str, str]:
-    """The words searched for, and the series chosen."""
-    query = printable(request.GET.get("q", "")[:MAX_QUERY]).strip()
-    return query, request.GET.get("series", "").replace("\0", "")
 
 
 def _market(request: HttpRequest, slug: str, pk: int) -> tuple[Listing, Market]:

@@ -16,9 +16,9 @@ from arena.runs import progress, queue
 from seasons.models import Feed
 from submissions.models import Notice, Version
 from submissions.notices import STALE_AFTER
-from zorlek.site.jobs.cluster import clusters
 from zorlek.site.operations import outages
 from zorlek.site.operations.checks import Check, count, span
+from zorlek.site.operations.clusters import clusters
 from zorlek.site.operations.machines import machine_checks
 
 BEHIND_S = 120

@@ -1,0 +1,1 @@
+"""What a maintainer does to a season or an entry."""

@@ -15,7 +15,7 @@ from arena.tape_store.chunks import StoredTape
 from zorlek.reports.chart_data import ChartData, add_trades
 from zorlek.reports.fills import fills_of
 from zorlek.reports.periods import Periods
-from zorlek.site.markets import prices
+from zorlek.site import prices
 from zorlek.site.models import RunChart
 
 PAGE_SECONDS = 1.0

@@ -22,8 +22,7 @@ from zorlek.lib.web import attachment
 from zorlek.reports.chart_data import ChartData
 from zorlek.reports.charts import MarketResult, RunCharts
 from zorlek.reports.plots import plot_charts
-from zorlek.site.markets import prices
-from zorlek.site.markets.views import search_of
+from zorlek.site import prices
 from zorlek.site.runs.chart_cache import chart_data_of, trades_of
 
 LOG_SHOWN = 20_000  # characters; the download has the rest
@@ -77,7 +76,7 @@ def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> d
     data = chart_data_of(run, tape, midnight, now)
     cash = micros(run.tape.season.rules.starting_cash)
     run_charts = RunCharts(data, cash, tape.markets, run.tape.outages)
-    query, series = search_of(request)
+    query, series = prices.search_of(request)
     markets = _matching(run_charts.markets, query, series)
     context = {
         "run_charts": run_charts,

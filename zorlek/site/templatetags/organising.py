@@ -19,12 +19,12 @@ def site_profile() -> SiteProfile:
     return profile.site_profile()
 
 
-@register.inclusion_tag("organising/latest_announcements.html")
+@register.inclusion_tag("seasons/latest_announcements.html")
 def latest_announcements(season: Season) -> dict[str, Any]:
     return {"season": season, "announcements": season.announcements.select_related("by")[:LATEST]}
 
 
-@register.inclusion_tag("organising/latest_announcements.html")
+@register.inclusion_tag("seasons/latest_announcements.html")
 def own_announcements(user: User) -> dict[str, Any]:
     """Those of the user's unfinished seasons, including any from before they entered."""
     own = Announcement.objects.filter(

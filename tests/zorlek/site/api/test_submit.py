@@ -15,7 +15,7 @@ from tests.support.rows import make_entry, make_user
 from tests.support.versions import activate
 from tests.support.waiting import wait_for
 from tests.zorlek.site.api.calling import open_season
-from zorlek.site.api.root import api
+from zorlek.site.urls import api
 
 
 @pytest.fixture

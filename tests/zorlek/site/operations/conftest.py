@@ -6,8 +6,8 @@ from arena.models import Run, Tape
 from submissions.models import Version
 from tests.support.once import shared
 from tests.support.rows import make_entry, make_season
-from zorlek.site.jobs.cluster import report_alive
 from zorlek.site.operations import machines
+from zorlek.site.operations.clusters import report_alive
 from zorlek.site.supervisor import CLUSTERS
 
 

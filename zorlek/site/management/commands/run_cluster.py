@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django_q.conf import Conf
 
-from zorlek.site.jobs.cluster import ClusterGuard
+from zorlek.site.operations.clusters import ClusterGuard
 
 NICENESS = 10  # pages, the feed and live bots come before a job that can wait
 EDITOR_NICENESS = 19  # and every other job before a try

@@ -1,0 +1,1 @@
+"""A person's account: signing in, tokens, and their data."""

@@ -1,1 +1,0 @@
-from zorlek.site.admin import announcements, entries, seasons, site  # noqa: F401

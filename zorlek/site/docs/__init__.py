@@ -1,0 +1,1 @@
+"""The manual, the terms and the privacy notice."""

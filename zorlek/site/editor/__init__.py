@@ -1,1 +1,0 @@
-"""The editor on the Submit page: its drafts, its tries and its views."""

@@ -1,0 +1,1 @@
+"""A builder's entries: uploads, versions, teams and the dashboard."""

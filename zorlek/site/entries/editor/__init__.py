@@ -1,0 +1,1 @@
+"""The editor on the Submit page: drafts, and trying one in the sandbox."""

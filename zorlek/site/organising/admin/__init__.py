@@ -1,0 +1,1 @@
+"""The admin pages that call those state changes."""

@@ -1,0 +1,1 @@
+"""The API of what `ratings` works out. Its pages are in that app."""

@@ -1,0 +1,1 @@
+"""A season's public pages, its rules, and joining it."""

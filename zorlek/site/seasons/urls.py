@@ -1,0 +1,15 @@
+from django.urls import path
+
+from zorlek.site.seasons import announcements, feedback, joining, rules, views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("seasons/", views.seasons, name="seasons"),
+    path("seasons/<slug:slug>/", views.season, name="season"),
+    path("seasons/<slug:slug>/methodology/", rules.methodology, name="methodology"),
+    path("rulebook/", rules.rulebook, name="rulebook"),
+    path("seasons/<slug:slug>/join/", joining.join, name="join"),
+    path("seasons/<slug:slug>/feedback/", feedback.board, name="feedback"),
+    path("seasons/<slug:slug>/announcements/", announcements.announcements, name="announcements"),
+    path("seasons/<slug:slug>/calendar.ics", announcements.calendar, name="season-calendar"),
+]

@@ -1,0 +1,136 @@
+"""The home page, the list of seasons and a season's overview."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from arena.access import may_see, seasons_for
+from ratings.models import Board, Revision, Slice, Standing
+from ratings.scoring.divisions import DIVISIONS
+from ratings.views.cache import Page, cached_page, is_personal
+from seasons import calendar
+from seasons.formats import WITH_MATCHES
+from seasons.models import Season
+from submissions.entries import entry_of
+from submissions.models import Disqualification, Entry
+from submissions.starters import EXAMPLES
+from zorlek.site import refreshing
+from zorlek.site.docs.views import python_html
+from zorlek.site.markets.listing import listing_of
+from zorlek.site.seasons.race import race
+
+PODIUM = 3
+ON_HOME = 6
+PAST_PER_PAGE = 12
+MARKETS_SHOWN = 10
+_SPECIMEN_HTML = python_html(EXAMPLES["rebound"])
+
+
+@dataclass(frozen=True)
+class Card:
+    season: Season
+    leaders: list[Standing]
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    now = timezone.now()
+    listed = _counted(seasons_for(request.user)).filter(cancelled_at=None)
+    current = _current(listed, now)
+    shown = [*current, *_past(listed, now)[:ON_HOME]][:ON_HOME]
+    practice = (s for s in current if s.is_practice and s.takes_entries(now))
+    context = {
+        "cards": _cards(shown),
+        "practice": next(practice, None),
+        "divisions": DIVISIONS,
+        "specimen": _SPECIMEN_HTML,
+    }
+    return render(request, "seasons/home.html", context)
+
+
+@require_safe
+def seasons(request: HttpRequest) -> HttpResponse:
+    now = timezone.now()
+    listed = _counted(seasons_for(request.user))
+    page = Paginator(_past(listed, now), PAST_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"current": _cards(_current(listed, now)), "past": _cards(list(page)), "page": page}
+    return render(request, "seasons/seasons.html", context)
+
+
+@require_safe
+def season(request: HttpRequest, slug: str) -> HttpResponse:
+    """Everyone who leaves it open asks for it again and again, so their refreshes are shared."""
+    draw = partial(_overview, request, slug)
+    is_shared = "HX-Request" in request.headers and not is_personal(request)
+    html, status = cached_page(request.get_full_path(), None, draw) if is_shared else draw()
+    return HttpResponse(html, status=status)
+
+
+def _overview(request: HttpRequest, slug: str) -> Page:
+    season, now = get_object_or_404(_counted(Season.objects.all()), slug=slug), timezone.now()
+    context = {
+        "season": season,
+        "steps": calendar.steps(season)[1:],
+        "entry": entry_of(season, request.user),
+        "poll_seconds": refreshing.seconds_for(season, now),
+    }
+    if may_see(request.user, season):
+        context |= _contest(season, now)
+    return render_to_string("seasons/season.html", context, request), 200
+
+
+def _contest(season: Season, now: datetime) -> dict[str, Any]:
+    out = Disqualification.objects.in_force().filter(entry__season=season)
+    context = race(season, now)
+    if listing := listing_of(season, now):
+        context |= listing.context | {"movers": listing.movers(MARKETS_SHOWN)}
+    return context | {
+        "shows_contest": True,
+        "awaits_lock": refreshing.awaits_lock(season, now),
+        "disqualifications": out.select_related("entry__bot"),
+    }
+
+
+def _counted(seasons: QuerySet[Season]) -> QuerySet[Season]:
+    public = Entry.objects.public().filter(season=OuterRef("pk"), is_baseline=False)
+    count = public.order_by().values("season").annotate(count=Count("*")).values("count")
+    return seasons.annotate(entry_count=Coalesce(Subquery(count), 0))
+
+
+def _current(seasons: QuerySet[Season], now: datetime) -> list[Season]:
+    """Those that can be entered, then those under way, then those still to come."""
+    return sorted(
+        seasons.filter(closes__gt=now, cancelled_at=None),
+        key=lambda s: (not s.takes_entries(now), now < s.window_opens, s.closes, s.slug),
+    )
+
+
+def _past(seasons: QuerySet[Season], now: datetime) -> QuerySet[Season]:
+    return seasons.exclude(closes__gt=now, cancelled_at=None).order_by("-closes", "slug")
+
+
+def _cards(seasons: Sequence[Season]) -> list[Card]:
+    rated = Q(revision__season__format__in=WITH_MATCHES)
+    top = Standing.objects.filter(
+        ~rated & Q(board=Board.COMPOSITE) | rated & Q(board=Board.RATING),
+        revision__in=Revision.objects.current().filter(season__in=seasons),
+        slice=Slice.SEASON,
+        status=Standing.Status.RANKED,
+        rank__lte=PODIUM,
+    )
+    leaders = defaultdict(list)
+    for standing in top.select_related("entry__bot").defer("detail"):
+        leaders[standing.entry.season_id].append(standing)
+    return [Card(season, leaders[season.pk][:PODIUM]) for season in seasons]
