@@ -8,9 +8,9 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from arena.engine.desk import Desk
-from arena.engine.desk_account import Deal
-from arena.engine.player import Player
+from arena.engine.calls.player import Player
+from arena.engine.desk.account import Deal
+from arena.engine.desk.clearing import Desk
 from arena.engine.results import Progress, Summary
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 
-from arena.engine.desk_account import CHAT_EVERY
+from arena.engine.desk.account import CHAT_EVERY
 from arena.models import ChatLine
 from seasons.models import Phase, Season
 from submissions.models import Entry

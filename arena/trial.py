@@ -13,13 +13,13 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
+from arena.engine.calls.losses import MAX_LOST
 from arena.engine.journal import records
-from arena.engine.losses import MAX_LOST
-from arena.engine.orders import OrderRequest
-from arena.engine.replay import Replay
-from arena.engine.replay_player import VIOLATIONS, Divergence
+from arena.engine.replay.player import VIOLATIONS, Divergence
+from arena.engine.replay.replay import Replay
 from arena.engine.results import Summary
 from arena.engine.run import Run
+from arena.engine.trading.orders import OrderRequest
 from arena.projection import TapeSize, project
 from arena.sandbox import runtimes
 from arena.sandbox.player import SandboxedBot

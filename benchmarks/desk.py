@@ -9,7 +9,7 @@ import gzip
 import random
 import time
 
-from arena.engine.desk import Desk
+from arena.engine.desk.clearing import Desk
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape
 from arena.engine.versions import ENGINE

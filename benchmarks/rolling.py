@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from arena.engine import snapshot
-from arena.engine.desk_log import DeskLog
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay import snapshot
 from arena.engine.run import Run
 from arena.sandbox.player import SandboxedBot
 from arena.tape.block import MarketInfo, TapeSource

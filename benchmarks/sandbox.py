@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from arena.engine.player import Player
+from arena.engine.calls.player import Player
 from arena.sandbox.inprocess import InProcessBot
 from arena.sandbox.player import SandboxedBot
 from seasons.rules import Rules

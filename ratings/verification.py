@@ -8,7 +8,7 @@ from arena.algorand.recompute import recompute
 from arena.bundle.manifest import EVIDENCE, ChainManifest, RunManifest, evidence_hash
 from arena.bundle.reader import Bundle
 from arena.bundle.verification import Differs, Hashes, check_published, check_run, check_tape
-from arena.engine.player import Player
+from arena.engine.calls.player import Player
 from arena.tape.block import TapeSource
 from ratings.scoring import composite, edge
 from ratings.scoring.luck import Luck, luck_of

@@ -57,7 +57,8 @@ def build(package: str, cython_files: list[Path], scratch: str) -> None:
     from setuptools import Distribution, Extension  # noqa: PLC0415
 
     modules = {
-        f"{package}.{path.stem}": [str(source_of(path).relative_to(ROOT))] for path in cython_files
+        compiled["module_name"](ROOT, path): [str(source_of(path).relative_to(ROOT))]
+        for path in cython_files
     }
     if shared := SHARED.get(package):
         modules[shared] = []

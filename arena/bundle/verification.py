@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 from arena.bundle import checksums
 from arena.bundle.manifest import Figures, RunManifest, TapeRecord
-from arena.engine.player import Player
-from arena.engine.replay import Mismatch, Replay
+from arena.engine.calls.player import Player
+from arena.engine.replay.replay import Mismatch, Replay
 from arena.engine.results import Summary
 from arena.tape.block import TapeSource
 from arena.tape.hashes import day_hashes, hash_of_days

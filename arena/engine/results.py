@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from arena.engine.account import Fill
-from arena.engine.desk_account import Deal
+from arena.engine.desk.account import Deal
+from arena.engine.trading.account import Fill
 
 Status = Literal["running", "finished", "disqualified"]
 

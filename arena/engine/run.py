@@ -7,17 +7,17 @@ from operator import itemgetter
 
 import numpy as np
 
-from arena.engine import call_schedule
-from arena.engine.bars import BarFeed
-from arena.engine.book import assume_depth
-from arena.engine.driver import BotDriver, Stopped
+from arena.engine.calls import call_schedule
+from arena.engine.calls.bars import BarFeed
+from arena.engine.calls.driver import BotDriver, Stopped
+from arena.engine.calls.losses import MAX_LOST, Losses
+from arena.engine.calls.player import Player
+from arena.engine.calls.reply_budget import ReplyBudget
+from arena.engine.calls.shown_markets import ShownMarkets
 from arena.engine.journal import FORMAT, Journal, Record
-from arena.engine.losses import MAX_LOST, Losses
-from arena.engine.player import Player
-from arena.engine.reply_budget import ReplyBudget
 from arena.engine.results import Progress, Status, Summary
-from arena.engine.shown_markets import ShownMarkets
 from arena.engine.simulator import Simulator
+from arena.engine.trading.book import assume_depth
 from arena.engine.versions import ENGINE, VERSIONS, EngineVersion
 from arena.engine.window import TapePlace, Window
 from arena.tape.block import COLUMNS, Block, TapeSource

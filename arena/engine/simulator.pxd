@@ -1,10 +1,10 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from arena.engine.account cimport Account, Position
-from arena.engine.book cimport Book
-from arena.engine.broker cimport Broker
-from arena.engine.orders cimport OrderRequest
+from arena.engine.trading.account cimport Account, Position
+from arena.engine.trading.book cimport Book
+from arena.engine.trading.broker cimport Broker
+from arena.engine.trading.orders cimport OrderRequest
 
 cdef int64_t NEVER, MAX_ITEMS
 

@@ -7,17 +7,17 @@ happen but that a row reaches a resting order, so the broker sweeps them all at 
 from collections import Counter
 from typing import Any
 
-from arena.engine.account import Account
-from arena.engine.book import Book
-from arena.engine.broker import Broker
-from arena.engine.desk_account import DeskAccount
-from arena.engine.event_ledger import EventLedger
-from arena.engine.fill_models import FILL_MODELS
+from arena.engine.calls.reply_budget import BYTES_A_SECOND, Target
+from arena.engine.desk.account import DeskAccount
 from arena.engine.journal import Journal
-from arena.engine.orders import OrderRequest
-from arena.engine.reply_budget import BYTES_A_SECOND, Target
-from arena.engine.validation import Rejected, invalid
-from arena.engine.valuations import Valuations
+from arena.engine.trading.account import Account
+from arena.engine.trading.book import Book
+from arena.engine.trading.broker import Broker
+from arena.engine.trading.event_ledger import EventLedger
+from arena.engine.trading.fill_models import FILL_MODELS
+from arena.engine.trading.orders import OrderRequest
+from arena.engine.trading.validation import Rejected, invalid
+from arena.engine.trading.valuations import Valuations
 from arena.engine.window import NEVER, Window
 from arena.tape.block import TapeSource, round_up
 from seasons.rules import DAY, HOUR, Rules, micros

@@ -16,7 +16,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from arena.engine.snapshot import Unusable
+from arena.engine.replay.snapshot import Unusable
 from arena.models import Checkpoint, Run
 from arena.runs import notifications
 from zorlek.lib import store

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from arena.bundle.manifest import FIGURES
-from arena.engine.replay import Mismatch, Replay
-from arena.engine.replay_player import Divergence
+from arena.engine.replay.player import Divergence
+from arena.engine.replay.replay import Mismatch, Replay
 from arena.engine.results import Summary
 from arena.models import Run
 from arena.runs.execution.active_run import bot_of

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from arena.engine.player import KILLS
+from arena.engine.calls.player import KILLS
 from arena.models import Run, ShakedownReplay
 from arena.runs import notifications, queue, verdicts
 from arena.runs.replays import Replayed, replay

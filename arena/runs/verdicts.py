@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from arena.access import is_public, runs_of
-from arena.engine.replay_player import Divergence
+from arena.engine.replay.player import Divergence
 from arena.models import Run, Valuation
 from arena.runs import notifications
 from seasons.models import Season, Stage

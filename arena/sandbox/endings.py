@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from arena.engine.player import Killed, Violation
+from arena.engine.calls.player import Killed, Violation
 from arena.sandbox.errors import NoSandbox
 from zorlek.lib.errors import PlatformError
 

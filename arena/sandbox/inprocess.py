@@ -18,8 +18,8 @@ from typing import Any, ClassVar, NoReturn, Self, TextIO
 
 import numpy as np
 
-from arena.engine.player import Killed, Violation
-from arena.engine.plots import Plots
+from arena.engine.calls.player import Killed, Violation
+from arena.engine.calls.plots import Plots
 from arena.sandbox.endings import ending
 from arena.sandbox.log import Log
 from arena.sandbox.ownership import entry_point, shadowing_names

@@ -3,7 +3,7 @@
 import threading
 from contextlib import suppress
 
-from arena.engine.player import Killed
+from arena.engine.calls.player import Killed
 from arena.sandbox import limits, usage
 from arena.sandbox.limits import Budget
 from arena.sandbox.process import JailedProcess

@@ -6,9 +6,9 @@ from contextlib import suppress
 from os import read
 from typing import IO, Any, NamedTuple, NoReturn, Self
 
-from arena.engine.player import Killed, Violation
-from arena.engine.plots import Plots
-from arena.engine.replies import Failed, read_interval
+from arena.engine.calls.player import Killed, Violation
+from arena.engine.calls.plots import Plots
+from arena.engine.calls.replies import Failed, read_interval
 from arena.sandbox import endings, runtimes
 from arena.sandbox.limits import CHECKPOINT_BYTES, REPLAY_FACTOR
 from arena.sandbox.log import Log

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from arena.engine.player import Killed, Violation
+from arena.engine.calls.player import Killed, Violation
 from arena.sandbox import jail, usage
 from arena.sandbox.errors import NoSandbox
 from arena.sandbox.interpreter import bot_python

@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.engine.player import Killed
+from arena.engine.calls.player import Killed
 from arena.sandbox import usage
 from arena.sandbox.log import Log
 from arena.sandbox.meter import Meter

@@ -1,6 +1,6 @@
 """How likely it is that a bot with no edge would do as well. It changes no rank.
 
-The engine works out t, in `arena.engine.event_ledger`. docs/scoring.md gives the method.
+The engine works out t, in `arena.engine.trading.event_ledger`. docs/scoring.md gives the method.
 """
 
 import math

@@ -9,7 +9,7 @@ from tests.support.once import ROOT, migrations_in
 from zorlek.sdk import compiled
 
 PAGES = """
-import arena.engine.broker, django
+import arena.engine.trading.broker, django
 from django.core.management import call_command
 from django.test import Client
 
@@ -17,7 +17,7 @@ django.setup()
 call_command("prepare")
 for path in ("/", "/docs/sdk/", "/static/css/theme.css"):
     print(Client(headers={"host": "127.0.0.1"}).get(path).status_code)
-print(arena.engine.broker.__file__)
+print(arena.engine.trading.broker.__file__)
 """
 
 
@@ -36,7 +36,7 @@ def test_without_a_compiler_the_wheel_is_plain_python(tmp_path):
     checkout = shutil.copytree(ROOT, tmp_path / "checkout", ignore=generated)
     name, binaries = install(checkout, tmp_path / "installed", CC="false")
     assert (name.endswith("-py3-none-any.whl"), binaries) == (True, [])
-    assert (tmp_path / "installed/arena/engine/broker.py").exists()
+    assert (tmp_path / "installed/arena/engine/trading/broker.py").exists()
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path, migrated_sqlite):

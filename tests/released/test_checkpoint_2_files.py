@@ -9,9 +9,9 @@ import json
 import sysconfig
 from pathlib import Path
 
-from arena.engine.desk_log import DeskLog
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay.snapshot import Snapshot
 from arena.engine.run import Run
-from arena.engine.snapshot import Snapshot
 from arena.runs import checkpoints
 from arena.sandbox import runtimes
 from arena.tape.parquet import ParquetTape, open_parquet

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from arena.bundle.manifest import RunManifest
 from arena.bundle.verification import check_run
-from arena.engine.desk import Desk
+from arena.engine.desk.clearing import Desk
 from arena.engine.journal import records
 from arena.engine.run import Run as Engine
 from arena.models import Run

@@ -1,6 +1,6 @@
 """Bots that tests define in place, behind the SDK's real session."""
 
-from arena.engine.player import Killed, Violation
+from arena.engine.calls.player import Killed, Violation
 from zorlek.sdk.session import Session
 
 

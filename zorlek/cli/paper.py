@@ -14,7 +14,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from arena.engine.account import Fill
+from arena.engine.trading.account import Fill
 from arena.feeds.listings import UNIVERSE_SIZE, Limits, Listing
 from arena.feeds.recorder import LiveTape
 from arena.feeds.venue import Venue, current_venue, find_all

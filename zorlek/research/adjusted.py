@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from arena.engine.player import Player
+from arena.engine.calls.player import Player
 from zorlek.research.conditions import Conditions
 from zorlek.sdk.wire import News, Opening
 

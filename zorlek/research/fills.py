@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from arena.engine.account import Fill
+from arena.engine.trading.account import Fill
 from arena.tape.block import TapeSource
 from arena.tape.coverage import is_quoted
 from arena.tape.slices import take, until

@@ -7,9 +7,9 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-from arena.engine.account import Fill
 from arena.engine.results import Summary
 from arena.engine.run import Run
+from arena.engine.trading.account import Fill
 from arena.feeds.recorder import LiveTape
 from arena.tape.block import Block, MarketInfo
 from arena.tape.files import write_tape

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from operator import mul
 from typing import NamedTuple
 
-from arena.engine.event_ledger import t_statistic
+from arena.engine.trading.event_ledger import t_statistic
 from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage
 from ratings.scoring.composite import daily_returns, score

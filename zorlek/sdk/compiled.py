@@ -12,7 +12,7 @@ from typing import Any
 
 FOLDER = "_compiled"
 # Smallest first, so that a build without a compiler fails early.
-PACKAGES = ("zorlek.sdk.harness", "zorlek.sdk", "arena.sandbox", "arena.engine")
+PACKAGES = ("zorlek.sdk", "arena.sandbox", "arena.engine")
 
 
 def wanted() -> bool:
@@ -26,7 +26,12 @@ def in_use() -> bool:
 
 
 def cython_files(package: Path) -> list[Path]:
-    return sorted([*package.glob("*.pxd"), *package.glob("*.pyx")])
+    """Those of its subpackages too, which share its C types and so are compiled with it."""
+    return sorted(path for each in ("*.p[xy][dx]", "*/*.p[xy][dx]") for path in package.glob(each))
+
+
+def module_name(root: Path, cython_file: Path) -> str:
+    return ".".join(cython_file.relative_to(root).with_suffix("").parts)
 
 
 def folder_for(package: Path) -> Path:
@@ -35,10 +40,13 @@ def folder_for(package: Path) -> Path:
     return package / FOLDER / source_hash(b"".join(map(Path.read_bytes, sources))).hex()
 
 
-def prefer_compiled(search_path: list[str]) -> None:
+def prefer_compiled(search_path: list[str], is_subpackage: bool = False) -> None:
     """A package calls this with its `__path__`, before any of its compiled modules is imported."""
-    if wanted() and (folder := folder_for(Path(search_path[0]))).is_dir():
-        search_path.insert(0, str(folder))
+    own = Path(search_path[0])
+    if wanted():
+        folder = folder_for(own.parent) / own.name if is_subpackage else folder_for(own)
+        if folder.is_dir():
+            search_path.insert(0, str(folder))
 
 
 def attributes(instance: object) -> dict[str, Any]:

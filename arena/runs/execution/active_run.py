@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arena.bundle.manifest import FIGURES
-from arena.engine.account import Fill
-from arena.engine.desk_account import Deal
-from arena.engine.desk_log import DeskLog
-from arena.engine.replay_player import Divergence
+from arena.engine.desk.account import Deal
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay.player import Divergence
 from arena.engine.results import Progress
 from arena.engine.run import Run as Engine
+from arena.engine.trading.account import Fill
 from arena.models import Checkpoint, Run
 from arena.runs import durations
 from arena.runs.claims import Claim

@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from arena.engine.calls.player import KILLS
 from arena.engine.journal import records
-from arena.engine.player import KILLS
-from arena.engine.replay import Replay
+from arena.engine.replay.replay import Replay
 from arena.models import Run
 from arena.sandbox.player import SandboxedBot
 from arena.tape.block import TapeSource

@@ -8,10 +8,10 @@ from typing import IO, NamedTuple
 from django.conf import settings
 from django.utils import timezone
 
-from arena.engine import snapshot
-from arena.engine.desk_log import DeskLog
-from arena.engine.player import Killed
-from arena.engine.replies import Failed
+from arena.engine.calls.player import Killed
+from arena.engine.calls.replies import Failed
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay import snapshot
 from arena.engine.run import Run as Engine
 from arena.models import Checkpoint, Run
 from arena.runs import checkpoints

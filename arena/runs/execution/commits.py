@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Q
 
-from arena.engine.account import Fill
-from arena.engine.desk_account import Deal
+from arena.engine.desk.account import Deal
+from arena.engine.trading.account import Fill
 from arena.models import ChatLine, Run, Segment, Trade, Valuation
 from arena.runs import checkpoints, notifications, verdicts, versions
 from arena.runs.execution.active_run import FILLS_KEPT, ActiveRun

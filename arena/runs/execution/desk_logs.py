@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from arena import models
-from arena.engine.desk_log import DeskLog
+from arena.engine.desk.log import DeskLog
 from arena.runs.database import Ask
 from arena.runs.journals import desk_lines, store_desk_segment
 from zorlek.lib.errors import PlatformError

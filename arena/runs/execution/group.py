@@ -9,8 +9,8 @@ from typing import Any, Protocol, Self
 
 from django.utils import timezone
 
-from arena.engine.desk import Desk
-from arena.engine.desk_log import DeskLog
+from arena.engine.desk.clearing import Desk
+from arena.engine.desk.log import DeskLog
 from arena.engine.run import Run as Engine
 from arena.runs.claims import Claim
 from arena.runs.database import Ask, directly

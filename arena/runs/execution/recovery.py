@@ -15,11 +15,11 @@ from typing import IO
 
 from django.conf import settings
 
-from arena.engine.desk_log import DeskLog
-from arena.engine.replay import Mismatch, Replay
-from arena.engine.replay_player import Divergence
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay.player import Divergence
+from arena.engine.replay.replay import Mismatch, Replay
+from arena.engine.replay.snapshot import Snapshot, Unusable
 from arena.engine.run import Run as Engine
-from arena.engine.snapshot import Snapshot, Unusable
 from arena.engine.window import NEVER
 from arena.models import Checkpoint, Run
 from arena.runs import checkpoints

@@ -2,9 +2,9 @@
 
 import pytest
 
+from arena.engine.calls.reply_budget import BYTES_A_SECOND, MOST_SAVED
 from arena.engine.journal import records
-from arena.engine.replay import Replay
-from arena.engine.reply_budget import BYTES_A_SECOND, MOST_SAVED
+from arena.engine.replay.replay import Replay
 from arena.engine.run import Run
 from arena.tape.simulated_series import simulate_rolling
 from seasons.rules import HOUR, Rules

@@ -21,8 +21,8 @@ when_compiled = pytest.mark.skipif(not compiled.wanted(), reason="ZORLEK_PURE_PY
 @when_compiled
 @pytest.mark.parametrize("package", compiled.PACKAGES)
 def test_the_compiled_modules_are_the_ones_in_use(package):
-    names = [path.stem for path in compiled.cython_files(ROOT / package.replace(".", "/"))]
-    modules = [import_module(f"{package}.{name}") for name in names]
+    files = compiled.cython_files(ROOT / package.replace(".", "/"))
+    modules = [import_module(compiled.module_name(ROOT, file)) for file in files]
     assert {type(module.__loader__) for module in modules} == {ExtensionFileLoader}
 
 
@@ -31,7 +31,7 @@ def test_an_edited_module_is_not_hidden_by_its_old_compiled_copy(tmp_path):
     package = shutil.copytree(ROOT / "arena/engine", tmp_path / "engine")
     before, after = [str(package)], [str(package)]
     compiled.prefer_compiled(before)
-    with (package / "broker.py").open("a") as source:
+    with (package / "trading/broker.py").open("a") as source:
         source.write("MAX_OPEN = 5\n")
     compiled.prefer_compiled(after)
     assert (len(before), after) == (2, [str(package)])

@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
-from arena.engine.desk import Desk
-from arena.engine.desk_log import DeskLog
-from arena.engine.replay import Mismatch, Replay
+from arena.engine.desk.clearing import Desk
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay.replay import Mismatch, Replay
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape
 from arena.tape.memory import tape_of

@@ -7,8 +7,8 @@ from itertools import groupby
 
 import pytest
 
-from arena.engine import snapshot
-from arena.engine.desk_log import DeskLog
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay import snapshot
 from arena.engine.run import Run
 from arena.tape.block import MarketInfo
 from arena.tape.memory import tape_of

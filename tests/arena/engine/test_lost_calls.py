@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.engine.replies import Failed, read_answer
+from arena.engine.calls.replies import Failed, read_answer
 from arena.engine.run import Run
 from arena.tape.memory import tape_of
 from seasons.rules import Rules

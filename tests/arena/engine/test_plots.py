@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from arena.engine.plots import MAX_POINTS, Plots
+from arena.engine.calls.plots import MAX_POINTS, Plots
 
 
 def plotted(seconds):

@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from arena.engine.replay import Replay
+from arena.engine.replay.replay import Replay
 from arena.engine.run import Run
 from tests.arena.engine.reference import MILLION, Reference, view_of
 from tests.arena.engine.scenarios import Recut, realistic_scenario, scenario

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from arena.engine.desk import Desk
-from arena.engine.replay import Replay
+from arena.engine.desk.clearing import Desk
+from arena.engine.replay.replay import Replay
 from arena.tape.memory import tape_of
 from seasons.rules import DAY, ONE, RULE_PRESETS, Rules
 from tests.arena.engine.playing import play, row, rules_with

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pytest
 
-from arena.engine.replay import Mismatch, Replay
+from arena.engine.replay.replay import Mismatch, Replay
 from arena.engine.run import Run
 from arena.tape.memory import tape_of
 from seasons.rules import Rules

@@ -4,12 +4,12 @@ from functools import cache
 
 import pytest
 
-from arena.engine import snapshot
-from arena.engine.desk import Desk
-from arena.engine.desk_log import DeskLog
-from arena.engine.replay import Replay
+from arena.engine.desk.clearing import Desk
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay import snapshot
+from arena.engine.replay.replay import Replay
+from arena.engine.replay.snapshot import Snapshot
 from arena.engine.run import Run
-from arena.engine.snapshot import Snapshot
 from arena.tape.block import MarketInfo
 from arena.tape.memory import tape_of
 from seasons.rules import Rules

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 import arena.engine
-from arena.engine import snapshot
-from arena.engine.desk import Desk
-from arena.engine.desk_log import DeskLog
-from arena.engine.replay import Replay
+from arena.engine.desk.clearing import Desk
+from arena.engine.desk.log import DeskLog
+from arena.engine.replay import snapshot
+from arena.engine.replay.replay import Replay
+from arena.engine.replay.snapshot import Snapshot, Unusable
 from arena.engine.run import Run
-from arena.engine.snapshot import Snapshot, Unusable
 from seasons.rules import Rules
 from tests.arena.engine.playing import play, row
 from tests.arena.engine.reference import view_of

@@ -3,7 +3,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from arena.engine import account
+from arena.engine.trading import account
 from seasons.rules import DAY
 from tests.arena.engine.playing import play, row
 from zorlek.sdk import Order

@@ -2,10 +2,10 @@
 
 import pytest
 
-from arena.engine import replay, snapshot
-from arena.engine.desk_log import DeskLog
+from arena.engine.desk.log import DeskLog
 from arena.engine.journal import records
-from arena.engine.replay import Mismatch, Replay
+from arena.engine.replay import replay, snapshot
+from arena.engine.replay.replay import Mismatch, Replay
 from arena.engine.run import Run
 from arena.engine.versions import ENGINE, VERSIONS, EngineVersion
 from arena.tape.memory import tape_of

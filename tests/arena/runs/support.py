@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 
-from arena.engine.replay import Replay
+from arena.engine.replay.replay import Replay
 from arena.engine.run import Run as Engine
 from arena.models import Run, Trade
 from arena.runs.claims import claim_group

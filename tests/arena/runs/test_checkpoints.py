@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from arena.engine import journal
-from arena.engine.replay_player import ReplayPlayer
+from arena.engine.replay.player import ReplayPlayer
 from arena.engine.run import Run as Engine
 from arena.models import Checkpoint, Run
 from arena.runs import checkpoints
@@ -234,7 +234,7 @@ def test_state_that_a_checkpoint_missed_never_fails_an_audit(settings, monkeypat
         if ts > T0 + 120 and run.status != "finished":
             play(run)
 
-    monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
+    monkeypatch.setattr("arena.engine.replay.replay._REPORT_EVERY_S", -1)
     assert replay(run, restart_once_the_audit_has_passed_the_checkpoint).divergence is None
     assert events(run) == [("restored", 101)]
     assert orders(journal_of(run)) != orders(clean_journal(run).splitlines())
@@ -352,7 +352,7 @@ def test_a_desk_comes_back_from_its_checkpoints_to_the_same_deals(settings):
 
 
 def test_a_desk_does_not_wait_long_for_one_bots_replay(settings, monkeypatch):
-    monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
+    monkeypatch.setattr("arena.engine.replay.replay._REPORT_EVERY_S", -1)
     slow = bot(COUNTING, NEXT)
     quick, slow = going_live(negotiator(0), slow, format="arena")
     crash_after(quick, settings, 101)

@@ -83,7 +83,7 @@ def test_a_bot_that_would_be_disqualified_does_not_go_live():
 
 def test_a_slow_bots_replay_ends_in_time_and_it_goes_live(settings, monkeypatch):
     settings.SHAKEDOWN_REPLAY_S = 0
-    monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
+    monkeypatch.setattr("arena.engine.replay.replay._REPORT_EVERY_S", -1)
     season = season_with_tapes()
     entered(season, "Ada", sly("return [Order.buy('rain', 1 + os.urandom(1)[0])]", after=200))
     shake_down(season)

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from arena.engine.player import Killed
+from arena.engine.calls.player import Killed
 from arena.sandbox import cgroups
 from arena.sandbox.limits import MB
 from tests.arena.sandbox.playing import OPENING, START, package_of, sandboxed, saved

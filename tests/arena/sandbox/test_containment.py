@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.engine.player import Killed, Violation
+from arena.engine.calls.player import Killed, Violation
 from arena.sandbox import endings, jail, selftest
 from tests.arena.sandbox.playing import OPENING, START, package_of, play, sandboxed
 from tests.support.waiting import wait_for

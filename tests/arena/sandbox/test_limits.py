@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.engine.player import Killed
+from arena.engine.calls.player import Killed
 from arena.sandbox import limits
 from arena.sandbox.limits import Budget
 from arena.sandbox.log import CUT, Log

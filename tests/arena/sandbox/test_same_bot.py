@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.engine.replies import Failed
+from arena.engine.calls.replies import Failed
 from arena.sandbox import runtimes
 from submissions.checks.package import load
 from submissions.checks.zips import zip_files

@@ -2,8 +2,8 @@
 
 import pytest
 
-from arena.engine.player import Killed
-from arena.engine.replies import Failed
+from arena.engine.calls.player import Killed
+from arena.engine.calls.replies import Failed
 from arena.sandbox import usage
 from arena.trial import try_package
 from submissions.checks.zips import zip_files

@@ -166,7 +166,7 @@ def test_early_audits_count_waiting_and_leave_half_of_the_long_workers_free(sett
 
 def test_a_bot_that_is_far_slower_in_its_audit_is_stopped(monkeypatch):
     monkeypatch.setattr(replays, "SPARE_S", -3600)
-    monkeypatch.setattr("arena.engine.replay._REPORT_EVERY_S", -1)
+    monkeypatch.setattr("arena.engine.replay.replay._REPORT_EVERY_S", -1)
     cup = played_cup()
     audit = Audit.objects.create(entry=cup["Gold"], queued_at=cup.now)
     audit = replays.perform(audit.pk, lambda: cup.now)

@@ -6,4 +6,4 @@ kernel contains the bot, and the harness only reports what it tried and at which
 
 from zorlek.sdk.compiled import prefer_compiled
 
-prefer_compiled(__path__)
+prefer_compiled(__path__, is_subpackage=True)

@@ -21,7 +21,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Q
 
-from arena.engine.losses import MAX_LOST
+from arena.engine.calls.losses import MAX_LOST
 from arena.models import Run
 from arena.sandbox.selftest import self_test
 from arena.trial import try_loaded

@@ -11,8 +11,8 @@ from typing import Any
 from django.conf import settings
 
 from arena.access import public_tapes
-from arena.engine.desk import Desk
-from arena.engine.player import Killed
+from arena.engine.calls.player import Killed
+from arena.engine.desk.clearing import Desk
 from arena.engine.results import Summary
 from arena.engine.run import Run
 from arena.engine.shared_tape import SharedTape

@@ -8,8 +8,8 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.engine.book import Book
-from arena.engine.orders import RestingOrder
+from arena.engine.trading.book import Book
+from arena.engine.trading.orders import RestingOrder
 from arena.engine.window import Window
 from arena.tape.block import Block
 from arena.tape.coverage import is_quoted

@@ -5,10 +5,10 @@ from operator import index
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple, cast
 
+from arena.engine.calls.player import KILLS, Killed, Player, Restorable, Violation
+from arena.engine.calls.replies import Failed, read_answer, read_interval
+from arena.engine.calls.reply_budget import OverBudget, digest_of
 from arena.engine.journal import Record
-from arena.engine.player import KILLS, Killed, Player, Restorable, Violation
-from arena.engine.replies import Failed, read_answer, read_interval
-from arena.engine.reply_budget import OverBudget, digest_of
 from zorlek.sdk.wire import News, Opening, encode
 
 VIOLATIONS = ("lookahead", "sandbox_breakout")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from hashlib import sha256
 from typing import Any
 
-from arena.engine.orders import OrderRequest
-from arena.engine.replies import Answer
+from arena.engine.calls.replies import Answer
+from arena.engine.trading.orders import OrderRequest
 from zorlek.sdk.orders import Order
 from zorlek.sdk.wire import MAX_ITEMS, encode
 

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from arena.engine.account cimport Account
+from arena.engine.trading.account cimport Account
 from arena.engine.simulator cimport Simulator
 
 

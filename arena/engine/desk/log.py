@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from arena.engine.desk_account import DeskAccount, Offer
+from arena.engine.desk.account import DeskAccount, Offer
 from arena.engine.journal import LINK, Journal
 from zorlek.sdk.wire import encode
 

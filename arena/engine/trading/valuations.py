@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from arena.engine.account import Account
-from arena.engine.book import Book
 from arena.engine.journal import Journal
+from arena.engine.trading.account import Account
+from arena.engine.trading.book import Book
 from arena.tape.block import MarketInfo
 from seasons.rules import DAY, ONE, Rules
 

@@ -3,12 +3,12 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from arena.engine cimport validation
-from arena.engine.account cimport Account
-from arena.engine.book cimport Book
-from arena.engine.fees cimport PriceFee
-from arena.engine.fill_models cimport QuoteModel
-from arena.engine.orders cimport OrderRequest, RestingOrder
+from arena.engine.trading cimport validation
+from arena.engine.trading.account cimport Account
+from arena.engine.trading.book cimport Book
+from arena.engine.trading.fees cimport PriceFee
+from arena.engine.trading.fill_models cimport QuoteModel
+from arena.engine.trading.orders cimport OrderRequest, RestingOrder
 from arena.engine.window cimport Window
 
 cdef int64_t ONE, GRID, MAX_OPEN, _FEW_ROWS

@@ -14,21 +14,21 @@ from typing import Any
 
 import numpy as np
 
-from arena.engine.account import Account, Fill, Position
-from arena.engine.book import Book
-from arena.engine.broker import Broker
-from arena.engine.desk_account import Deal, DeskAccount, Offer
-from arena.engine.desk_log import DeskLog
-from arena.engine.driver import BotDriver
-from arena.engine.event_ledger import EventLedger, Holding
+from arena.engine.calls.driver import BotDriver
+from arena.engine.calls.losses import Losses
+from arena.engine.calls.reply_budget import ReplyBudget
+from arena.engine.calls.shown_markets import Shown, ShownMarkets
+from arena.engine.desk.account import Deal, DeskAccount, Offer
+from arena.engine.desk.log import DeskLog
 from arena.engine.journal import Journal
-from arena.engine.losses import Losses
-from arena.engine.orders import RestingOrder
-from arena.engine.reply_budget import ReplyBudget
 from arena.engine.run import Run
-from arena.engine.shown_markets import Shown, ShownMarkets
 from arena.engine.simulator import Simulator
-from arena.engine.valuations import Valuations
+from arena.engine.trading.account import Account, Fill, Position
+from arena.engine.trading.book import Book
+from arena.engine.trading.broker import Broker
+from arena.engine.trading.event_ledger import EventLedger, Holding
+from arena.engine.trading.orders import RestingOrder
+from arena.engine.trading.valuations import Valuations
 from arena.engine.window import TapePlace
 from zorlek.sdk.compiled import attributes
 from zorlek.sdk.history import History

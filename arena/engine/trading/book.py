@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.engine.validation import Rejected
+from arena.engine.trading.validation import Rejected
 from arena.engine.window import Window
 from arena.tape.block import UNRESOLVED, Block, MarketInfo
 from seasons.rules import ONE

@@ -6,7 +6,7 @@ A market of a series leaves after the first call that shows its payout.
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
-from arena.engine.book import Book
+from arena.engine.trading.book import Book
 from arena.engine.window import NEVER, Window
 from arena.tape.signals import Signals
 from zorlek.sdk.wire import WHOLE_TAPE, Subject

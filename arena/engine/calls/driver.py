@@ -3,13 +3,13 @@
 from time import monotonic
 from typing import Any
 
-from arena.engine.call_schedule import Call, pack
+from arena.engine.calls.call_schedule import Call, pack
+from arena.engine.calls.losses import Losses
+from arena.engine.calls.player import Killed, Player, Violation
+from arena.engine.calls.replies import Failed, read_answer, read_interval
+from arena.engine.calls.reply_budget import OverBudget, ReplyBudget, only_cancels
+from arena.engine.calls.shown_markets import ShownMarkets
 from arena.engine.journal import Journal
-from arena.engine.losses import Losses
-from arena.engine.player import Killed, Player, Violation
-from arena.engine.replies import Failed, read_answer, read_interval
-from arena.engine.reply_budget import OverBudget, ReplyBudget, only_cancels
-from arena.engine.shown_markets import ShownMarkets
 from arena.engine.simulator import Simulator
 from arena.engine.window import NEVER, Window
 from arena.tape.block import TapeSource, round_up

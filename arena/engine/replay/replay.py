@@ -12,16 +12,16 @@ from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 from typing import IO
 
-from arena.engine.desk_account import Offer
-from arena.engine.desk_log import DeskLog, changes, shuffled
+from arena.engine.calls.losses import MAX_LOST
+from arena.engine.calls.player import Player
+from arena.engine.desk.account import Offer
+from arena.engine.desk.log import DeskLog, changes, shuffled
 from arena.engine.journal import FORMAT, LINK, Record
-from arena.engine.losses import MAX_LOST
-from arena.engine.player import Player
-from arena.engine.replay_player import Divergence, ReplayPlayer
+from arena.engine.replay.player import Divergence, ReplayPlayer
+from arena.engine.replay.snapshot import Snapshot
 from arena.engine.results import Progress
 from arena.engine.run import Run
-from arena.engine.snapshot import Snapshot
-from arena.engine.validation import Rejected
+from arena.engine.trading.validation import Rejected
 from arena.engine.versions import ENGINE
 from arena.engine.window import NEVER
 from arena.tape.block import TapeSource

@@ -6,10 +6,10 @@ Offers and acceptances are in each run's `DeskAccount`. The desk itself keeps on
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from arena.engine.desk_account import GONE
-from arena.engine.desk_log import DeskLog, changes, shuffle_key, shuffled
+from arena.engine.desk.account import GONE
+from arena.engine.desk.log import DeskLog, changes, shuffle_key, shuffled
 from arena.engine.run import Run
-from arena.engine.validation import Rejected
+from arena.engine.trading.validation import Rejected
 
 Each = Callable[[Callable[[Run], None], Iterable[Run]], Iterator[None]]
 

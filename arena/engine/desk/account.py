@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from arena.engine import validation
-from arena.engine.account import Account, Fill
-from arena.engine.book import Book
 from arena.engine.journal import Journal
-from arena.engine.orders import OrderRequest
-from arena.engine.validation import Rejected
+from arena.engine.trading import validation
+from arena.engine.trading.account import Account, Fill
+from arena.engine.trading.book import Book
+from arena.engine.trading.orders import OrderRequest
+from arena.engine.trading.validation import Rejected
 from arena.engine.window import NEVER
 from seasons.rules import ONE
 from zorlek.lib.text import printable

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from arena.engine.account import Account, Fill
-from arena.engine.book import Book
 from arena.engine.results import LedgerTotals
+from arena.engine.trading.account import Account, Fill
+from arena.engine.trading.book import Book
 from arena.tape.block import UNRESOLVED, MarketInfo, event_of
 from seasons.rules import DAY, ONE
 

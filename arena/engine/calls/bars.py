@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.engine.shown_markets import ShownMarkets
+from arena.engine.calls.shown_markets import ShownMarkets
 from arena.tape.block import UNRESOLVED, Block, TapeSource
 from arena.tape.slices import until
 from seasons.rules import HOUR, ONE

@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from arena.engine.book cimport Book
-from arena.engine.orders cimport RestingOrder
+from arena.engine.trading.book cimport Book
+from arena.engine.trading.orders cimport RestingOrder
 from arena.engine.window cimport Window
 
 cdef int64_t ONE, NO_TRADE

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from arena.engine import validation
-from arena.engine.account import Account, Fill
-from arena.engine.book import Book
-from arena.engine.fees import FEE_MODELS, PriceFee, VarianceFee
-from arena.engine.fill_models import QuoteModel
-from arena.engine.orders import OrderRequest, RestingOrder
-from arena.engine.validation import Rejected
+from arena.engine.trading import validation
+from arena.engine.trading.account import Account, Fill
+from arena.engine.trading.book import Book
+from arena.engine.trading.fees import FEE_MODELS, PriceFee, VarianceFee
+from arena.engine.trading.fill_models import QuoteModel
+from arena.engine.trading.orders import OrderRequest, RestingOrder
+from arena.engine.trading.validation import Rejected
 from arena.engine.window import NEVER
 from arena.tape.block import GRID
 from seasons.rules import ONE, Rules, micros

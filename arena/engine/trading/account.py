@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.engine.journal import Journal
-from arena.engine.validation import Rejected
+from arena.engine.trading.validation import Rejected
 from seasons.rules import ONE
 from zorlek.sdk.wire import encode
 

@@ -1,0 +1,1 @@
+"""Bots trading with each other in an arena."""

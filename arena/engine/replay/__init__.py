@@ -1,0 +1,1 @@
+"""Getting a run back, from its journal or from a snapshot."""
