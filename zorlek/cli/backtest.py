@@ -16,13 +16,13 @@ from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output,
 from zorlek.cli.summaries import show_backtest
 from zorlek.cli.tape_runs import conditions_for, end_rejected, fix_string_hashing, run_on_each
 from zorlek.lib.errors import InputError
-from zorlek.research import entrants
-from zorlek.research.conditions import Conditions
-from zorlek.research.entrants import Entrant
-from zorlek.research.fills import fills_csv, rows_of
+from zorlek.research.backtests.conditions import Conditions
+from zorlek.research.backtests.fills import fills_csv, rows_of
+from zorlek.research.backtests.resampling import compare
+from zorlek.research.backtests.runs import Document, FinishedRun, run_backtest
+from zorlek.research.bots import entrants
+from zorlek.research.bots.entrants import Entrant
 from zorlek.research.progress import progress_bar, starting
-from zorlek.research.resampling import compare
-from zorlek.research.runs import Document, FinishedRun, run_backtest
 
 app = typer.Typer()
 

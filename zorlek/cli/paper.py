@@ -31,11 +31,11 @@ from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signa
 from zorlek.cli.tape_runs import end_rejected, fix_string_hashing
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
-from zorlek.research import entrants
-from zorlek.research.conditions import Conditions, season_and_rules
+from zorlek.research.backtests.conditions import Conditions, season_and_rules
+from zorlek.research.backtests.runs import run_backtest
+from zorlek.research.bots import entrants
 from zorlek.research.paper import PaperRun, trade_on_paper
 from zorlek.research.progress import starting
-from zorlek.research.runs import run_backtest
 
 app = typer.Typer()
 

@@ -8,6 +8,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ratings.scoring.composite import Score
+from zorlek.research.backtests.fills import HORIZONS
+from zorlek.research.backtests.runs import Document, equity_notes
+from zorlek.research.bots.params import spell
 from zorlek.research.drawing import (
     condition_rows,
     desk_rows,
@@ -19,9 +22,6 @@ from zorlek.research.drawing import (
     tape_rows,
     walk_scores,
 )
-from zorlek.research.fills import HORIZONS
-from zorlek.research.params import spell
-from zorlek.research.runs import Document, equity_notes
 
 LOG_LINES = 20
 MARKET_ROWS = 3  # of the best, and of the worst

@@ -9,12 +9,12 @@ from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
 from zorlek.cli.summaries import show_sweep
 from zorlek.cli.tape_runs import conditions_for, end_rejected, run_on_each
-from zorlek.research import entrants
-from zorlek.research.conditions import Conditions
-from zorlek.research.grid import MAX_COMBINATIONS, split_rules
+from zorlek.research.backtests.conditions import Conditions
+from zorlek.research.backtests.runs import Document
+from zorlek.research.bots import entrants
+from zorlek.research.experiments.grid import MAX_COMBINATIONS, split_rules
+from zorlek.research.experiments.sweeps import run_sweep
 from zorlek.research.progress import starting
-from zorlek.research.runs import Document
-from zorlek.research.sweeps import run_sweep
 
 app = typer.Typer()
 

@@ -15,8 +15,8 @@ from arena.tape.parts import parse_moment
 from submissions.checks.problems import Rejected
 from zorlek.cli.summaries import show_backtest, show_tapes
 from zorlek.lib.errors import InputError
-from zorlek.research.conditions import Conditions, conditions_of
-from zorlek.research.runs import Document, refusal_document
+from zorlek.research.backtests.conditions import Conditions, conditions_of
+from zorlek.research.backtests.runs import Document, refusal_document
 
 INTERRUPTED = 130
 

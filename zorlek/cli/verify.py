@@ -23,7 +23,7 @@ from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
-from zorlek.research.runs import equity_notes
+from zorlek.research.backtests.runs import equity_notes
 
 app = typer.Typer()
 

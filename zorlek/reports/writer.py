@@ -24,8 +24,8 @@ from zorlek.reports.histories import PriceHistory, add_prices
 from zorlek.reports.plots import plot_charts
 from zorlek.reports.signals import signal_charts
 from zorlek.research import drawing
-from zorlek.research.params import spell
-from zorlek.research.runs import Document, FinishedRun
+from zorlek.research.backtests.runs import Document, FinishedRun
+from zorlek.research.bots.params import spell
 
 MOST_MARKETS = 12
 LOG_SHOWN = 20_000  # characters

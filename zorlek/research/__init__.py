@@ -2,11 +2,11 @@
 
 from submissions.checks.problems import Rejected
 from zorlek.lib.errors import InputError
+from zorlek.research.backtests.tapes import read_tape
 from zorlek.research.datasets import dataset
 from zorlek.research.library import backtest, sweep
 from zorlek.research.packaging.export import package
 from zorlek.research.results import Result, Sweep
-from zorlek.research.tapes import read_tape
 
 __all__ = [
     "InputError",

@@ -12,9 +12,9 @@ from arena.sandbox.inprocess import InProcessBot
 from arena.tape.block import UNRESOLVED, TapeSource
 from seasons.rules import HOUR, MINUTE, ONE
 from zorlek.lib.errors import InputError
-from zorlek.research.classes import empty_package
-from zorlek.research.conditions import conditions_of
-from zorlek.research.tapes import Moment, Tape
+from zorlek.research.backtests.conditions import conditions_of
+from zorlek.research.backtests.tapes import Moment, Tape
+from zorlek.research.bots.classes import empty_package
 from zorlek.sdk import State
 
 Features = Callable[[State, str], Mapping[str, Any] | None]

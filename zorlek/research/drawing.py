@@ -6,9 +6,9 @@ from html import escape
 from typing import Any
 
 from seasons.rules import DAY
-from zorlek.research.params import spell, spell_value
-from zorlek.research.runs import Document
-from zorlek.research.walk_forward import IDLE
+from zorlek.research.backtests.runs import Document
+from zorlek.research.bots.params import spell, spell_value
+from zorlek.research.experiments.walk_forward import IDLE
 
 MOST_ROWS = 10
 MOST_CELLS = 40  # along each side of a heat map

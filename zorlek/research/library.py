@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary
 
-from zorlek.research.conditions import Conditions, conditions_of
-from zorlek.research.entrants import Bot, load, load_rivals
-from zorlek.research.grid import split_rules
+from zorlek.research.backtests.conditions import Conditions, conditions_of
+from zorlek.research.backtests.runs import run_backtest
+from zorlek.research.backtests.tapes import Moment, Tape
+from zorlek.research.bots.entrants import Bot, load, load_rivals
+from zorlek.research.experiments.grid import split_rules
+from zorlek.research.experiments.sweeps import Fit, run_sweep
 from zorlek.research.results import Result, Sweep
-from zorlek.research.runs import run_backtest
-from zorlek.research.sweeps import Fit, run_sweep
-from zorlek.research.tapes import Moment, Tape
 
 # What each class last ran under, on which `package` compares it with its files.
 last_conditions: WeakKeyDictionary[type, Conditions] = WeakKeyDictionary()

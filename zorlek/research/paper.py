@@ -15,8 +15,8 @@ from arena.tape.block import Block, MarketInfo
 from arena.tape.files import write_tape
 from arena.tape.slices import cut, gather
 from seasons.rules import Rules
-from zorlek.research.entrants import Entrant
-from zorlek.research.runs import FinishedRun
+from zorlek.research.backtests.runs import FinishedRun
+from zorlek.research.bots.entrants import Entrant
 
 REDRAW_SECONDS = 0.5
 MAX_SMALL_BLOCKS = 600

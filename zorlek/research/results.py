@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from seasons.rules import ONE
 from zorlek.research import drawing
-from zorlek.research.fills import Attribution, in_dollars
-from zorlek.research.params import Params, spell, spell_value
-from zorlek.research.resampling import compare
-from zorlek.research.runs import Document, FinishedRun, equity_notes
+from zorlek.research.backtests.fills import Attribution, in_dollars
+from zorlek.research.backtests.resampling import compare
+from zorlek.research.backtests.runs import Document, FinishedRun, equity_notes
+from zorlek.research.bots.params import Params, spell, spell_value
 
 _RUN_COLUMNS = ("status", "score", "equity", "fees", "fills", "trading_days", "lost")
 

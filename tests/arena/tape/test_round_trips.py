@@ -19,7 +19,7 @@ from arena.tape.slices import join
 from tests.support.command import zorlek
 from zorlek.lib.errors import InputError
 from zorlek.research import read_tape
-from zorlek.research.tapes import source_of
+from zorlek.research.backtests.tapes import source_of
 
 
 @pytest.fixture(scope="module")

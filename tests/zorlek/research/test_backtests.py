@@ -10,7 +10,7 @@ from tests.support.command import zorlek
 from tests.support.tapes import rows_of
 from tests.zorlek.research.bots import RISING, START, write_files
 from zorlek.research import InputError, Rejected, backtest, read_tape
-from zorlek.research.fills import HORIZONS
+from zorlek.research.backtests.fills import HORIZONS
 from zorlek.sdk import Order
 
 

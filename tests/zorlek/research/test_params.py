@@ -3,8 +3,8 @@ import pytest
 
 from tests.submissions.checks.bots import accepted
 from zorlek.lib.errors import InputError
-from zorlek.research.grid import combinations, read_grid
-from zorlek.research.params import read_params, types_in_source, types_of_class
+from zorlek.research.bots.params import read_params, types_in_source, types_of_class
+from zorlek.research.experiments.grid import combinations, read_grid
 from zorlek.sdk.harness.loader import instance_of
 
 SOURCE = """

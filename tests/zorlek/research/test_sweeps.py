@@ -6,7 +6,7 @@ from seasons.rules import DAY, HOUR
 from tests.arena.engine.playing import row
 from tests.zorlek.research.bots import RISING, START, UP_THEN_DOWN, write_files
 from zorlek.research import InputError, backtest, sweep
-from zorlek.research.walk_forward import folds_of
+from zorlek.research.experiments.walk_forward import folds_of
 from zorlek.sdk import Order
 
 pytestmark = pytest.mark.sandbox

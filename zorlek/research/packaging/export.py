@@ -21,12 +21,12 @@ from submissions.checks.requirements import ALLOWED, FILE
 from submissions.checks.sources import parse_sources
 from submissions.checks.zips import zip_files
 from zorlek.lib.errors import InputError
-from zorlek.research.conditions import Conditions, conditions_of
-from zorlek.research.entrants import Entrant, load
+from zorlek.research.backtests.conditions import Conditions, conditions_of
+from zorlek.research.backtests.runs import FinishedRun, run_backtest
+from zorlek.research.backtests.tapes import Tape
+from zorlek.research.bots.entrants import Entrant, load
 from zorlek.research.library import last_conditions
 from zorlek.research.packaging.module import HEADER, BotModule
-from zorlek.research.runs import FinishedRun, run_backtest
-from zorlek.research.tapes import Tape
 from zorlek.sdk.harness.loader import ParameterError, default_of, like_default
 
 PROOF_DAYS = 3  # of the default tape, for a class that has not been backtested

@@ -17,10 +17,10 @@ from typing import Any
 from submissions.checks.requirements import ALLOWED
 from submissions.checks.sources import dotted_name
 from zorlek.lib.errors import InputError
-from zorlek.research.definitions import definition_of, functions_of
-from zorlek.research.own_code import OwnCode
+from zorlek.research.bots.definitions import definition_of, functions_of
+from zorlek.research.bots.own_code import OwnCode
+from zorlek.research.bots.params import Params
 from zorlek.research.packaging.rewriting import Rewriter, is_literal
-from zorlek.research.params import Params
 
 HEADER = "# Written by zorlek.research.package, which may write it again while this line is here.\n"
 _LOADER = '''\

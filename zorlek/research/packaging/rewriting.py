@@ -16,9 +16,9 @@ from typing import Any
 
 from submissions.checks.sources import dotted_name
 from zorlek.lib.errors import InputError
-from zorlek.research.definitions import Definition, functions_of
-from zorlek.research.own_code import data_attributes
-from zorlek.research.params import Params, assignments
+from zorlek.research.bots.definitions import Definition, functions_of
+from zorlek.research.bots.own_code import data_attributes
+from zorlek.research.bots.params import Params, assignments
 from zorlek.sdk.harness.loader import fields_of
 
 LONGEST_LITERAL = 2_000

@@ -24,7 +24,7 @@ from ratings.appeals import bundles
 from zorlek.lib import store
 from zorlek.lib.web import attachment
 from zorlek.reports.fills import COLUMNS, fills_in
-from zorlek.research.fills import fills_csv
+from zorlek.research.backtests.fills import fills_csv
 from zorlek.site.models import Download
 
 SMALL_BYTES = 2**20  # of journal: up to this much is read afresh for a request

@@ -8,7 +8,7 @@ from arena.models import Run, Segment
 from arena.runs.journals import journal_of
 from tests.zorlek.site.played import finished_run
 from zorlek.reports.fills import COLUMNS, fills_in
-from zorlek.research.fills import fills_csv
+from zorlek.research.backtests.fills import fills_csv
 from zorlek.site.models import Download
 from zorlek.site.runs import downloads
 

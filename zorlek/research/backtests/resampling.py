@@ -7,7 +7,7 @@ import numpy as np
 
 from ratings.scoring import bootstrap
 from ratings.scoring.composite import daily_returns
-from zorlek.research.runs import Document
+from zorlek.research.backtests.runs import Document
 
 FEWEST_DAYS = 2 * bootstrap.BLOCK_DAYS
 CONVINCING = 0.9

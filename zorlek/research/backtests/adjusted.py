@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from arena.engine.calls.player import Player
-from zorlek.research.conditions import Conditions
+from zorlek.research.backtests.conditions import Conditions
 from zorlek.sdk.wire import News, Opening
 
 

@@ -29,9 +29,9 @@ from submissions.checks.sources import parse_sources
 from submissions.checks.zips import pack
 from submissions.starters import STARTERS
 from zorlek.lib.errors import InputError
-from zorlek.research.classes import ClassBot, empty_package
-from zorlek.research.definitions import definition_of
-from zorlek.research.params import (
+from zorlek.research.bots.classes import ClassBot, empty_package
+from zorlek.research.bots.definitions import definition_of
+from zorlek.research.bots.params import (
     Types,
     not_following,
     objects_among,

@@ -11,7 +11,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from zorlek.lib.errors import InputError
-from zorlek.research.own_code import functions_in
+from zorlek.research.bots.own_code import functions_in
 
 Node = ast.ClassDef | ast.FunctionDef
 

@@ -13,10 +13,10 @@ from arena.tape.files import is_tape_file
 from arena.tape.summary import provenance
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
-from zorlek.research.tapes import Moment, Tape, cut_between, source_of
+from zorlek.research.backtests.tapes import Moment, Tape, cut_between, source_of
 
 if TYPE_CHECKING:
-    from zorlek.research.seasons import PublicSeason
+    from zorlek.research.backtests.seasons import PublicSeason
 
 MAX_SEED = 2**63 - 1
 _NO_QUEUE = (
@@ -57,7 +57,7 @@ def season_and_rules(
     if preset:
         raise InputError("A season has its own rules, so leave out the preset.")
     # Imported here because HTTP takes a tenth of a second to import.
-    season = import_module("zorlek.research.seasons").season_at(url)
+    season = import_module("zorlek.research.backtests.seasons").season_at(url)
     return season, season.rules.changed(changes)
 
 

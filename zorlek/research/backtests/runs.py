@@ -23,12 +23,12 @@ from seasons.rules import DAY, ONE, micros
 from submissions.checks.problems import Rejected
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
-from zorlek.research.adjusted import Ordering, adjusted
-from zorlek.research.conditions import Conditions
-from zorlek.research.entrants import Entrant, missing_pins, refused_parameter
-from zorlek.research.fills import SCHEMA, Attribution, batch_of, markouts, with_mids
-from zorlek.research.hindsight import hindsight_warnings
-from zorlek.research.params import as_json
+from zorlek.research.backtests.adjusted import Ordering, adjusted
+from zorlek.research.backtests.conditions import Conditions
+from zorlek.research.backtests.fills import SCHEMA, Attribution, batch_of, markouts, with_mids
+from zorlek.research.bots.entrants import Entrant, missing_pins, refused_parameter
+from zorlek.research.bots.hindsight import hindsight_warnings
+from zorlek.research.bots.params import as_json
 
 Document = dict[str, Any]  # what `--json` prints, with amounts in dollars
 

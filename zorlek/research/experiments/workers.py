@@ -22,12 +22,12 @@ from arena.tape.files import open_tape, write_tape
 from arena.tape.parts import cut_tape
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError, PlatformError
-from zorlek.research.conditions import Conditions
-from zorlek.research.entrants import Entrant
-from zorlek.research.own_code import OwnCode
-from zorlek.research.params import Params, as_json
+from zorlek.research.backtests.conditions import Conditions
+from zorlek.research.backtests.runs import FIGURES, Document, run_backtest
+from zorlek.research.bots.entrants import Entrant
+from zorlek.research.bots.own_code import OwnCode
+from zorlek.research.bots.params import Params, as_json
 from zorlek.research.progress import counting_runs
-from zorlek.research.runs import FIGURES, Document, run_backtest
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
-from zorlek.research.params import Params, Types, read_param, spell_value
+from zorlek.research.bots.params import Params, Types, read_param, spell_value
 
 MAX_COMBINATIONS = 1_000
 MAX_VALUES = 10_000  # of one parameter

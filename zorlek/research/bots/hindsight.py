@@ -17,8 +17,8 @@ import pyarrow as pa
 
 from arena.tape.block import TapeSource
 from submissions.checks.sources import parse_sources
-from zorlek.research.entrants import Entrant
-from zorlek.research.own_code import OwnCode
+from zorlek.research.bots.entrants import Entrant
+from zorlek.research.bots.own_code import OwnCode
 
 
 def hindsight_warnings(entrant: Entrant, tape: TapeSource) -> list[str]:

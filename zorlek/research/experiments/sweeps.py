@@ -11,15 +11,21 @@ from ratings.scoring.composite import Score
 from ratings.scoring.luck import Luck
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
-from zorlek.research import walk_forward
-from zorlek.research.conditions import Conditions
-from zorlek.research.entrants import Entrant
-from zorlek.research.grid import MAX_COMBINATIONS, Grid, combinations, read_grid, size_of
-from zorlek.research.hindsight import hindsight_warnings
-from zorlek.research.params import Params, spell
-from zorlek.research.runs import Document
-from zorlek.research.tapes import table_of
-from zorlek.research.workers import Job, Workers
+from zorlek.research.backtests.conditions import Conditions
+from zorlek.research.backtests.runs import Document
+from zorlek.research.backtests.tapes import table_of
+from zorlek.research.bots.entrants import Entrant
+from zorlek.research.bots.hindsight import hindsight_warnings
+from zorlek.research.bots.params import Params, spell
+from zorlek.research.experiments import walk_forward
+from zorlek.research.experiments.grid import (
+    MAX_COMBINATIONS,
+    Grid,
+    combinations,
+    read_grid,
+    size_of,
+)
+from zorlek.research.experiments.workers import Job, Workers
 
 Fit = Callable[[pa.Table], Mapping[str, object]]
 

@@ -13,7 +13,7 @@ from ratings.scoring.composite import daily_returns, score
 from ratings.scoring.luck import UNLIKELY, Luck
 from seasons.rules import DAY, HOUR, MINUTE
 from zorlek.lib.errors import InputError
-from zorlek.research.runs import Document, pnl_by_event
+from zorlek.research.backtests.runs import Document, pnl_by_event
 
 MAX_FOLDS = 20
 IDLE = score(1, [1]).total

@@ -10,7 +10,7 @@ from arena.sandbox.inprocess import InProcessBot
 from submissions.checks.entry_point import EntryPoint
 from submissions.checks.package import Package
 from zorlek.lib.errors import InputError
-from zorlek.research.own_code import OwnCode
+from zorlek.research.bots.own_code import OwnCode
 from zorlek.sdk.harness.loader import instance_of
 
 

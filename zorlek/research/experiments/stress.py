@@ -9,11 +9,11 @@ import numpy as np
 
 from arena.tape.block import GRID, Block, Described, TapeSource, event_of, round_up
 from seasons.rules import ONE, Rules
-from zorlek.research.conditions import MAX_SEED, Conditions
-from zorlek.research.entrants import Entrant
-from zorlek.research.hindsight import hindsight_warnings
-from zorlek.research.runs import Document, pnl_by_event
-from zorlek.research.workers import Job, Workers
+from zorlek.research.backtests.conditions import MAX_SEED, Conditions
+from zorlek.research.backtests.runs import Document, pnl_by_event
+from zorlek.research.bots.entrants import Entrant
+from zorlek.research.bots.hindsight import hindsight_warnings
+from zorlek.research.experiments.workers import Job, Workers
 
 WIDER = ONE // 200  # on each side, so a cent in all
 DELAYS = (3, 10)

@@ -1,0 +1,1 @@
+"""One backtest: its conditions, its run and its figures."""

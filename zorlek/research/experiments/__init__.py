@@ -1,0 +1,1 @@
+"""Many backtests of one bot, on all cores: sweeps, walking forward and stress tests."""
