@@ -32,7 +32,7 @@ from submissions.checks.problems import Rejected
 from zorlek.lib.text import printable
 
 SEED = 0
-MOST_LOST = Fraction(1, 2)
+MAX_LOST_IN_TRIAL = Fraction(1, 2)
 SLOWEST_PACE = DAY  # the most seconds that one second of the tape is stretched to
 SLOW_BOT_SECONDS = 60
 # Rejections that point to a mistake in the bot, and not to the state of a simulated market.
@@ -117,7 +117,7 @@ def try_loaded(package: Package, lock: str, rules: Rules, rolling: bool) -> Verd
 def _run_twice(package: Package, lock: str, rules: Rules, rolling: bool, pace: int = 1) -> Verdict:
     tape = trial_tape(pace, rolling)
     with SandboxedBot(package, lock, rules) as bot:
-        run = Run(tape, rules, SEED, bot, max_lost=MOST_LOST)
+        run = Run(tape, rules, SEED, bot, max_lost=MAX_LOST_IN_TRIAL)
         run.advance(run.ts)  # builds the bot, which tells its interval
         too_fast = pace == 1 and run.driver.interval > 1
         if not too_fast:
@@ -129,7 +129,7 @@ def _run_twice(package: Package, lock: str, rules: Rules, rolling: bool, pace: i
     if summary.reason:
         status = _status(summary.reason)
         return replace(verdict, status=status, reason=summary.reason, problems=[summary.sentence])
-    if summary.lost > summary.calls * MOST_LOST:  # in a run that was cut short
+    if summary.lost > summary.calls * MAX_LOST_IN_TRIAL:  # in a run that was cut short
         problems = _warnings(summary)
         return replace(verdict, status="rejected", reason="runtime_failure", problems=problems)
     lines, halfway = run.take().journal.splitlines(keepends=True), (FIRST_TS + run.ts) // 2
@@ -146,7 +146,7 @@ def _run_twice(package: Package, lock: str, rules: Rules, rolling: bool, pace: i
     def rerun(restores: list[int]) -> Replay:
         with SandboxedBot(package, lock, rules, replay=True) as again:
             replay = Replay(
-                tape, rules, SEED, lines, bot=again, max_lost=MOST_LOST, restores=restores
+                tape, rules, SEED, lines, bot=again, max_lost=MAX_LOST_IN_TRIAL, restores=restores
             )
             replay.check(run.ts)
         return replay

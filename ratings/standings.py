@@ -102,7 +102,7 @@ def is_outdated(season: Season) -> bool:
 def _locked_revision(season: Season, now: datetime) -> Iterator[Revision]:
     """Lock the season in a transaction, and yield its latest revision."""
     with transaction.atomic():
-        season.take_turn()
+        season.lock_row()
         yield latest(season) or season.revisions.create(number=1, computed_at=now)
 
 

@@ -35,7 +35,7 @@ def available(season: Season) -> list[Starter]:
 @transaction.atomic
 def add(season: Season, starter: Starter, now: datetime) -> Version:
     """Enter the starter and queue its trial. A late one runs from the tape's first second."""
-    season.take_turn()
+    season.lock_row()
     if starter not in available(season):
         raise Refused(f"{starter.title} is in {season} already, or does not suit its format.")
     if season.cancelled_at or season.revisions.exclude(locked_at=None).exists():

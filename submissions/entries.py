@@ -28,7 +28,7 @@ def enter(
     try:
         with transaction.atomic():
             # The lock makes entrants take the last place one at a time.
-            season.take_turn()
+            season.lock_row()
             if (
                 season.entries.current().filter(is_baseline=False).count()
                 >= season.rules.max_entries

@@ -23,7 +23,7 @@ from zorlek.lib.errors import InputError, PlatformError, Refused
 
 LIFETIME = timedelta(minutes=15)
 CHALLENGES_AN_HOUR = 10
-MOST_ASSETS = 200  # each one costs look-ups, from a quota that all entries share
+MAX_ASSETS = 200  # each one costs look-ups, from a quota that all entries share
 NAMED_AT_ONCE = 10  # of them, while the builder waits; the ledger looks up the rest
 
 
@@ -78,8 +78,8 @@ def register(
         rekeyed = f" The account is rekeyed, so {account.signer} must sign."
         hint = rekeyed if account.signer != asked.address else f" {NO_FALCON}"
         raise Refused(f"That is not this address's signature of this challenge.{hint}")
-    if len(account.holdings) > MOST_ASSETS:
-        raise Refused(f"An account may enter with at most {MOST_ASSETS} assets. Use a fresh one.")
+    if len(account.holdings) > MAX_ASSETS:
+        raise Refused(f"An account may enter with at most {MAX_ASSETS} assets. Use a fresh one.")
     with transaction.atomic():
         if not unused.update(used_at=now):
             raise Refused("That challenge has just been used.")

@@ -17,8 +17,8 @@ from arena.algorand.transactions import ALGO
 from zorlek.lib.errors import Refused
 
 MIN_FEE = 1_000  # microALGO
-MOST_ROUNDS = 100  # under five minutes, for which the taker is bound and the maker is not
-MOST_CHARACTERS = 1_000  # of one member, in base64
+MAX_ROUNDS = 100  # under five minutes, for which the taker is bound and the maker is not
+MAX_CHARACTERS = 1_000  # of one member, in base64
 _DANGERS = {
     "rekey": "rekeys an account",
     "close": "closes an account",
@@ -61,7 +61,7 @@ class Deal:
 
 
 def check_group(
-    deal: Deal, members: Sequence[str], network: str, most_fee: int
+    deal: Deal, members: Sequence[str], network: str, max_fee: int
 ) -> transaction.Transaction:
     """Return the maker's transfer, built afresh from the deal, or raise `BadGroup`.
 
@@ -73,7 +73,7 @@ def check_group(
     try:
         makers, signed = map(_decode, members)
         _refuse_dangers(makers, signed["txn"])
-        wanted = deal.group(_parameters(makers, network, most_fee))
+        wanted = deal.group(_parameters(makers, network, max_fee))
         for given, own in zip((makers, signed["txn"]), wanted, strict=True):
             _require_equal(given, _decode(encoding.msgpack_encode(own)))
         if makers["grp"] != wanted[0].group or signed["txn"]["grp"] != wanted[0].group:
@@ -103,7 +103,7 @@ def _transfer(
 
 
 def _decode(member: str) -> Fields:
-    if len(member) > MOST_CHARACTERS:
+    if len(member) > MAX_CHARACTERS:
         raise BadGroup("has a transaction too long to be a transfer")
     fields = msgpack.unpackb(base64.b64decode(member, validate=True))
     if not isinstance(fields, dict):
@@ -119,14 +119,14 @@ def _refuse_dangers(*members: Fields) -> None:
                 raise BadGroup(fault)
 
 
-def _parameters(fields: Fields, network: str, most_fee: int) -> transaction.SuggestedParams:
+def _parameters(fields: Fields, network: str, max_fee: int) -> transaction.SuggestedParams:
     fee, first, last = (fields.get(name, 0) for name in ("fee", "fv", "lv"))
     if {type(fee), type(first), type(last)} != {int} or len(fields["gh"]) != 32:
         raise TypeError
-    if not MIN_FEE <= fee <= most_fee:
-        raise BadGroup(f"has a fee of {fee:,} microALGO, outside {MIN_FEE:,} to {most_fee:,}")
-    if not 0 < first < last <= first + MOST_ROUNDS:
-        raise BadGroup(f"must be valid for 1 to {MOST_ROUNDS} rounds")
+    if not MIN_FEE <= fee <= max_fee:
+        raise BadGroup(f"has a fee of {fee:,} microALGO, outside {MIN_FEE:,} to {max_fee:,}")
+    if not 0 < first < last <= first + MAX_ROUNDS:
+        raise BadGroup(f"must be valid for 1 to {MAX_ROUNDS} rounds")
     if not fields["gen"].startswith(network):
         raise BadGroup(f"is not for {network}")
     genesis = base64.b64encode(fields["gh"]).decode()

@@ -48,7 +48,7 @@ def schedule_season(season: Season, now: datetime, site_up_at: datetime | None =
 def schedule_rehearsals(season: Season, now: datetime) -> None:
     """Practice and feedback runs, which wait for no deadline."""
     # One scheduler at a time, so that an arena's runs appear together.
-    season.take_turn()
+    season.lock_row()
     season.refresh_from_db()
     if season.cancelled_at:
         return

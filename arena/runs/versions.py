@@ -103,7 +103,7 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
 def confirm(version: Version, user: User, now: datetime) -> None:
     """Make an accepted version active with no new trial, though it may have been held back."""
     entry = Entry.objects.select_for_update(no_key=True).get(pk=version.entry_id)
-    entry.season.take_turn()  # so that its counted run is not being created meanwhile
+    entry.season.lock_row()  # so that its counted run is not being created meanwhile
     if entry.active_version_id == version.pk and is_member(entry, user):
         return
     in_grace = holding.in_grace(now).filter(pk=version.pk).exists()

@@ -14,7 +14,7 @@ from zorlek.lib.errors import Refused
 SENTENCE = "Its team withdrew it."
 
 
-def leaves_no_trace(entry: Entry, now: datetime) -> bool:
+def is_deleted_on_withdrawal(entry: Entry, now: datetime) -> bool:
     """Whether the entry would vanish. Otherwise rivals' results may rest on it, so it is listed."""
     season = entry.season
     return season.traits.runs_bots and (season.takes_entries(now) or not entry.active_version_id)
@@ -25,7 +25,7 @@ def refusal(entry: Entry, now: datetime) -> str:
     if now >= entry.season.closes:
         return f"{entry.season} has closed, so its results stay as they are."
     record = entry.disqualifications.in_force().first()
-    if record and (record.decided_by_id or not leaves_no_trace(entry, now)):
+    if record and (record.decided_by_id or not is_deleted_on_withdrawal(entry, now)):
         return f"{entry.bot} is already out of {entry.season}."
     return ""
 
@@ -39,7 +39,7 @@ def withdraw(entry: Entry, by: User, now: datetime) -> None:
         raise Refused(why)
     subject = f"{by} has withdrawn {entry.bot} from {entry.season}"
     key = f"withdrawn:{entry.pk}:{now.timestamp()}"
-    if not leaves_no_trace(entry, now):
+    if not is_deleted_on_withdrawal(entry, now):
         notify_team(entry, key, subject, "It trades no more, and takes no rank.", now)
         entry.disqualifications.create(reason=WITHDRAWN, sentence=SENTENCE, created_at=now)
         return

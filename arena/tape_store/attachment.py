@@ -31,7 +31,7 @@ def attach_tapes(
     """One tape for each stage. `prepare` runs in the same transaction, with the season locked."""
     stored = [(*_store(season, source, phase), source) for phase, source in sources.items()]
     with transaction.atomic():
-        season.take_turn()
+        season.lock_row()
         prepare()
         return [_save(*each) for each in stored]
 

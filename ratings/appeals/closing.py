@@ -21,7 +21,7 @@ def review(season: Season, now: datetime) -> None:
     """Take every step that is due. It is safe to call at any time, and any number of times."""
     if season.feed == Feed.PRACTICE or now < season.closes:
         return
-    season.take_turn()
+    season.lock_row()
     season.refresh_from_db(fields=["closes", "appeals_close", "cancelled_at"])
     if season.cancelled_at or not season.has_closed(now):
         return

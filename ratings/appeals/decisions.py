@@ -34,7 +34,7 @@ def disqualify(entry: Entry, rule: str, reason: str, by: User, now: datetime) ->
 @transaction.atomic
 def uphold(flag: Flag, entries: Sequence[Entry], reason: str, by: User, now: datetime) -> None:
     """Uphold a flag, and disqualify `entries` for it."""
-    flag.entry.season.take_turn()
+    flag.entry.season.lock_row()
     standing = [entry for entry in entries if not entry.is_disqualified()]
     conduct.uphold(flag, entries, reason, now, by=by)
     for entry in standing:
@@ -95,7 +95,7 @@ def excuse(audit: Audit, reason: str, by: User, now: datetime) -> Decision:
 def record(
     entry: Entry, kind: str, reason: str, by: User, now: datetime, appeal: Appeal | None = None
 ) -> Decision:
-    entry.season.take_turn()
+    entry.season.lock_row()
     require_maintainer(by, entry.season)
     reason = written(reason, "The reason for a decision")
     return Decision.objects.create(

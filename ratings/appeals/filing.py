@@ -71,7 +71,7 @@ def file_appeal(
 ) -> Appeal:
     """`now` is when the request arrived. `reason` is the rule that a bot is said to have broken."""
     season = entry.season
-    season.take_turn()
+    season.lock_row()
     require_standing(season, user, now)
     _require_remedy(entry, remedy, reason, matches)
     if entry.appeals.filter(filed_by=user, remedy=remedy).exists():

@@ -44,7 +44,7 @@ def replaceable_from(seat: Seat) -> datetime | None:
 def seat(appeal: Appeal, place: int, user: User, by: User, now: datetime, reason: str = "") -> Seat:
     """Fill a place. Replacing a member takes a reason, unless they are silent or deactivated."""
     season = appeal.entry.season
-    season.take_turn()
+    season.lock_row()
     require_maintainer(by, season)
     require_open(appeal)
     _require_eligible(appeal, place, user)
@@ -124,7 +124,7 @@ def require_voter(appeal: Appeal, user: User) -> Seat:
 
 @transaction.atomic
 def cast(appeal: Appeal, user: User, uphold: bool, reason: str, now: datetime) -> Vote:
-    appeal.entry.season.take_turn()
+    appeal.entry.season.lock_row()
     vote = Vote.objects.create(
         appeal=appeal,
         user=user,

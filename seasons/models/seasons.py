@@ -148,7 +148,7 @@ class Season(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("season", args=[self.slug])
 
-    def take_turn(self) -> None:
+    def lock_row(self) -> None:
         """Lock the season's row until the transaction ends.
 
         FOR NO KEY UPDATE lets runs go on inserting rows that refer to the season.

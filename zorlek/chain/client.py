@@ -12,7 +12,7 @@ import httpx
 from algosdk import encoding
 
 from arena.algorand.clients.service import Declined
-from arena.algorand.swaps import MOST_ROUNDS, Amount, BadGroup, Deal, check_group
+from arena.algorand.swaps import MAX_ROUNDS, Amount, BadGroup, Deal, check_group
 from arena.algorand.transactions import NO_FALCON, Json, read_address, whole
 from zorlek.chain.wallet import Wallet
 from zorlek.lib.errors import InputError, PlatformError, Refused
@@ -76,7 +76,7 @@ class Client:
 
     def is_registered(self) -> bool:
         """It also checks that the season and the node are on the wallet's network."""
-        with _understood():
+        with _parsing_response():
             season = self._ask("GET", "")
             if season["format"] != "chain":
                 raise Refused(f"{self.season} is not a chain season: its bots are uploaded.")
@@ -94,7 +94,7 @@ class Client:
     def register(self, name: str, *, attest: bool) -> None:
         """`attest`: I am 18 or over, and the bot is my own work, not a signal's wrapper."""
         wallet = self.wallet
-        with _understood():
+        with _parsing_response():
             if not wallet.is_funded():
                 # An entry keeps its address, so a wrong one must be caught first.
                 raise Refused(f"{wallet.address} has no ALGO. Fund it first. {NO_FALCON}")
@@ -114,7 +114,7 @@ class Client:
 
     def offers(self) -> list[Offer]:
         """The newest 500 that this bot may accept. Their terms are only what the site says."""
-        with _understood():
+        with _parsing_response():
             return [_offer(item) for item in self._ask("GET", f"/offers?limit={PAGE}")["items"]]
 
     @property
@@ -149,7 +149,7 @@ class Client:
 
     def settle(self) -> list[Settlement]:
         """Check, sign and send each accepted offer of this bot's. Call it every few seconds."""
-        with _understood():
+        with _parsing_response():
             items = self._ask("GET", f"/offers/own?waiting=true&limit={PAGE}")["items"]
             listed = {whole(item["id"]): item for item in items}
             accepted = [pk for pk, item in listed.items() if item["status"] == "accepted"]
@@ -160,7 +160,7 @@ class Client:
     def withdraw_all(self) -> None:
         """Those from before a restart too, which this process would never sign."""
         self._promises.clear()
-        with _understood():
+        with _parsing_response():
             for item in self._ask("GET", f"/offers/own?waiting=true&limit={PAGE}")["items"]:
                 if item["maker"]["address"] == self.wallet.address and item["status"] == "open":
                     self.withdraw(_offer(item))
@@ -177,7 +177,7 @@ class Client:
     ) -> Offer:
         self.wallet.prepare(give, want)
         expires, legs = time.time() + ttl, {"give": give._asdict(), "want": want._asdict()}
-        with _understood():
+        with _parsing_response():
             shown = self._ask("POST", path, **legs, ttl=ttl, message=message, **more)
             address = address or (read_address(shown["to"]["address"]) if more.get("to") else None)
             said = _offer(shown)
@@ -191,15 +191,15 @@ class Client:
         promise = self._promises.pop(item["id"])  # before signing, so that it is never signed twice
         offer = promise.offer
         try:
-            with _understood():
+            with _parsing_response():
                 taker, group = read_address(item["taker"]["address"]), list(item["group"])
             if promise.to not in (None, taker) or time.time() >= promise.expires:
                 raise BadGroup("comes too late, or from a bot that the offer was not made to")
             deal = Deal(offer.id, offer.address, taker, offer.give, offer.want)
-            own = check_group(deal, group, self.wallet.network, self.wallet.most_fee)
+            own = check_group(deal, group, self.wallet.network, self.wallet.max_fee)
             if own.genesis_hash != params.gh:
                 raise BadGroup("is for another network")
-            if not params.first < own.last_valid_round <= params.first + MOST_ROUNDS:
+            if not params.first < own.last_valid_round <= params.first + MAX_ROUNDS:
                 raise BadGroup("is not valid now")
         except (BadGroup, PlatformError) as fault:
             return self._decline(offer, str(fault))
@@ -233,7 +233,7 @@ class Client:
 
 
 @contextmanager
-def _understood() -> Iterator[None]:
+def _parsing_response() -> Iterator[None]:
     try:
         yield
     except (AttributeError, InputError, LookupError, TypeError, ValueError) as error:

@@ -17,7 +17,7 @@ from zorlek.lib.errors import InputError, Refused
 
 PUBLIC_NODE = "https://{}-api.4160.nodely.dev"
 VALID_ROUNDS = 30  # about a minute and a half
-MOST_FEE = 5_000  # microALGO
+MAX_FEE = 5_000  # microALGO
 OPT_IN_DEPOSIT = 100_000  # what the chain locks for each asset that an account can hold
 LEAST_POOL = 1_000_000_000  # microALGO; a thinner pool is too easily pushed
 
@@ -31,12 +31,12 @@ class Wallet:
         node_url: str = "",
         node_token: str = "",
         address: str = "",
-        most_fee: int = MOST_FEE,
+        max_fee: int = MAX_FEE,
     ) -> None:
         """`address` is needed only for an account that was rekeyed to this key."""
         self.network = "mainnet" if mainnet else "testnet"
         self.address = read_address(address or account.address_from_private_key(key))
-        self.most_fee = most_fee
+        self.max_fee = max_fee
         self._key = key
         headers = {"X-Algo-API-Token": node_token} if node_token else {}
         self.node = Node(node_url or PUBLIC_NODE.format(self.network), headers, tries=3)
@@ -64,7 +64,7 @@ class Wallet:
         """For a new transaction. It fails if the node follows another network, such as mainnet."""
         params = self.node.parameters(self.network)
         params.fee, params.last = max(params.fee, MIN_FEE), params.first + VALID_ROUNDS
-        if params.fee > self.most_fee:
+        if params.fee > self.max_fee:
             raise Refused(
                 f"The node asks for a fee of {params.fee:,} microALGO, which is too high."
             )

@@ -9,7 +9,7 @@ from zorlek.lib.errors import PlatformError
 
 FEW_ADDRESSES = 30
 SCAN_ROUNDS = 120  # about five and a half minutes
-MOST_TRANSACTIONS = 30_000  # held in memory from one feed
+MAX_TRANSACTIONS = 30_000  # held in memory from one feed
 
 
 class TooBusy(PlatformError):
@@ -49,7 +49,7 @@ class Rounds:
         found = self._indexer.transactions(address, self.first, self.last)
         if address and self.first == self.last:
             return in_order(found)
-        transactions = list(islice(found, MOST_TRANSACTIONS + 1))
-        if len(transactions) > MOST_TRANSACTIONS:
+        transactions = list(islice(found, MAX_TRANSACTIONS + 1))
+        if len(transactions) > MAX_TRANSACTIONS:
             raise TooBusy(f"Rounds {self.first} to {self.last} hold too many transactions.")
         return in_order(transactions)

@@ -14,9 +14,9 @@ from submissions.models import Entry
 from zorlek.lib.errors import InputError, Refused
 from zorlek.lib.text import printable
 
-MOST_OPEN = 10
+MAX_OPEN = 10
 A_MINUTE = 20  # offers that a bot may post, and offers that it may accept
-MOST_FEE = 100_000  # microALGO; a client sets its own, far lower
+MAX_FEE = 100_000  # microALGO; a client sets its own, far lower
 KEPT = timedelta(days=1)  # after an offer that nobody accepted has expired
 
 Status = ChainOffer.Status
@@ -47,8 +47,8 @@ def post(
     if to and (to.withdrawn_at or to.is_disqualified()):
         raise Refused(f"{to.bot} is out of the season.")
     _require_pace(maker.offers.filter(created_at__gt=now - timedelta(minutes=1)), "post")
-    if maker.offers.filter(status=Status.OPEN, expires_at__gt=now).count() >= MOST_OPEN:
-        raise TooMany(f"A bot may have {MOST_OPEN} offers open. Withdraw one, or let it expire.")
+    if maker.offers.filter(status=Status.OPEN, expires_at__gt=now).count() >= MAX_OPEN:
+        raise TooMany(f"A bot may have {MAX_OPEN} offers open. Withdraw one, or let it expire.")
     maker.offers.filter(taker=None, expires_at__lt=now - KEPT).delete()
     return ChainOffer.objects.create(
         season=maker.season,
@@ -84,7 +84,7 @@ def accept(offer: ChainOffer, taker: Entry, group: Sequence[str], now: datetime)
     if offer.maker == taker:
         raise Refused("A bot cannot accept its own offer.")
     deal = Deal(offer.pk, offer.maker.address, taker.address, *amounts(offer))
-    transfer = check_group(deal, group, offer.season.rules.network, MOST_FEE)
+    transfer = check_group(deal, group, offer.season.rules.network, MAX_FEE)
     signed = {"taker": taker, "group": list(group), "group_id": group_id(transfer)}
     # A request that is sent again, after its answer was lost, changes nothing.
     if ChainOffer.objects.filter(pk=offer.pk, taker=taker, group_id=signed["group_id"]).exists():

@@ -27,7 +27,7 @@ COMMIT_EVERY_BYTES = 4 * 2**20
 # A stride is how many seconds of tape run between clock checks. It grows while the bots are quick.
 FIRST_STRIDE = 16
 STRIDE_S = 0.5
-MOST_CALLS = 2_048
+MAX_CALLS_PER_STRIDE = 2_048
 
 
 class Each(Protocol):
@@ -123,7 +123,7 @@ class RunGroup:
         interval = min((engine.driver.interval or 1 for engine in running), default=1)
         quick = time.monotonic() - started < STRIDE_S
         stride = (until - reached) * 4 if quick else self._stride // 2
-        self._stride = max(FIRST_STRIDE, min(stride, MOST_CALLS * interval))
+        self._stride = max(FIRST_STRIDE, min(stride, MAX_CALLS_PER_STRIDE * interval))
 
     def _desk_lines(self, uncommitted: DeskStep | None) -> Iterator[bytes]:
         yield from desk_lines(self._claims[0].run, ask=self._ask)

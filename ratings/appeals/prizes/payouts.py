@@ -47,7 +47,7 @@ def owed(season: Season) -> QuerySet[Payout]:
 @transaction.atomic
 def release(season: Season, by: User, now: datetime) -> None:
     """Tell the winners, and allow money to be sent."""
-    season.take_turn()
+    season.lock_row()
     require_maintainer(by, season)
     closing.review(season, now)
     _require_clear(season, now)
@@ -86,7 +86,7 @@ def record(season: Season, text: str, by: User, now: datetime) -> list[Payout]:
 def _settle(
     season: Season, tx_hash: str, transfers: list[Transfer], by: User, now: datetime
 ) -> list[Payout]:
-    season.take_turn()
+    season.lock_row()
     used = set(Payout.objects.filter(tx_hash=tx_hash).values_list("log_index", flat=True))
     fresh = [each for each in transfers if each.amount and each.log_index not in used]
     before = split.balances(season)
@@ -165,7 +165,7 @@ def address_of(entry: Entry) -> PayoutAddress | None:
 @transaction.atomic
 def set_address(entry: Entry, user: User, text: str, now: datetime) -> PayoutAddress:
     """Set where an entry is paid, and tell its team. The caller must re-authenticate `user`."""
-    entry.season.take_turn()
+    entry.season.lock_row()
     if not is_member(entry, user):
         raise Refused("Only the entry's own team may set its payout address.")
     if not entry.season.prize_pool:

@@ -105,7 +105,7 @@ def test_results_do_not_depend_on_how_the_rounds_are_fetched(world, settings, mo
     monkeypatch.setattr(jobs, "LONGEST_STRETCH", 1)
     assert as_if(world)[0] == by_account
     monkeypatch.setattr(jobs, "LONGEST_STRETCH", 2000)
-    monkeypatch.setattr(rounds, "MOST_TRANSACTIONS", 1)
+    monkeypatch.setattr(rounds, "MAX_TRANSACTIONS", 1)
     assert as_if(world)[0] == by_account
 
 

@@ -128,7 +128,7 @@ def test_an_account_too_large_for_one_answer_is_paged_up_to_a_limit(world, monke
     for asset in assets:
         world.chain.fund(ADA.address, 1, asset)
     with monkeypatch.context() as patch:
-        patch.setattr(registration, "MOST_ASSETS", 4)
+        patch.setattr(registration, "MAX_ASSETS", 4)
         with pytest.raises(Refused, match="at most 4 assets"):
             answer(world, ask(world))
     assert answer(world, ask(world)).wallet.opening_holdings == {

@@ -12,7 +12,7 @@ from ninja.pagination import paginate
 
 from arena.access import found, season_for
 from arena.algorand.offers import changes, listing
-from arena.algorand.swaps import MOST_CHARACTERS, Amount
+from arena.algorand.swaps import MAX_CHARACTERS, Amount
 from arena.models import ChainOffer
 from submissions.models import Entry
 from zorlek.sdk.wire import MAX_TEXT
@@ -22,7 +22,7 @@ from zorlek.site.api.params import Id, Slug, own_entry
 
 router = Router(tags=["Chain offers"], auth=token_auth)
 
-Member = Annotated[str, Field(max_length=MOST_CHARACTERS)]
+Member = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 
 
 class AmountIn(Schema):

@@ -101,7 +101,10 @@ def withdraw_entry(request: HttpRequest, pk: int) -> HttpResponse:
     if entry is None:
         return _too_late(request, NOT_YOURS)
     if request.method != "POST":
-        context = {"entry": entry, "leaves_no_trace": withdrawal.leaves_no_trace(entry, now)}
+        context = {
+            "entry": entry,
+            "is_deleted": withdrawal.is_deleted_on_withdrawal(entry, now),
+        }
         return render(request, "entries/confirm/withdraw.html", context)
     with reported(request, f"{entry.bot} is withdrawn from {entry.season}."):
         withdrawal.withdraw(entry, signed_in(request), now)

@@ -84,7 +84,7 @@ def _move_confirmation(version: Version, delay: timedelta, cause: str, now: date
 
 
 def _move_deadline(season: Season, delay: timedelta, cause: str, now: datetime) -> None:
-    season.take_turn()
+    season.lock_row()
     season.refresh_from_db()
     moved = _move_dates(season, "closes" if season.is_practice else "window_closes", delay)
     body = f"{cause} Uploads now close at {season.entries_close:%F %R} UTC."

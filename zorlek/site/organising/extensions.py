@@ -57,7 +57,7 @@ def _sentence(season: Season, until: datetime | None) -> str:
 
 
 def _check(season: Season, until: datetime | None, by: User, now: datetime) -> None:
-    season.take_turn()
+    season.lock_row()
     require_impartial(by, season)
     if not season.has_secret_tape:
         raise Refused("Only a team in a season with a hidden tape can have an extension.")

@@ -63,7 +63,7 @@ def set_unlisted(season: Season, unlisted: bool, reason: str, by: User, now: dat
 @transaction.atomic
 def cancel(season: Season, reason: str, by: User, now: datetime) -> None:
     """It takes no more entries, its runs pause, and it gives no prize or award."""
-    season.take_turn()
+    season.lock_row()
     require_maintainer(by, season)
     reason = written(reason, "The reason")
     if season.payouts.exclude(tx_hash="").exists():
@@ -82,7 +82,7 @@ def cancel(season: Season, reason: str, by: User, now: datetime) -> None:
 @transaction.atomic
 def restore(season: Season, reason: str, by: User, now: datetime) -> None:
     """Undo a cancellation. The runs that it paused resume, and awards return when final."""
-    season.take_turn()
+    season.lock_row()
     require_maintainer(by, season)
     rows = Season.objects.filter(pk=season.pk, cancelled_at__isnull=False)
     if not rows.update(cancelled_at=None, cancelled_because=""):
@@ -96,7 +96,7 @@ def restore(season: Season, reason: str, by: User, now: datetime) -> None:
 @transaction.atomic
 def remove_baseline(entry: Entry, now: datetime) -> None:
     season = entry.season
-    season.take_turn()
+    season.lock_row()
     if season.revisions.exclude(locked_at=None).exists() or entry.runs.exclude(desk=None).exists():
         raise Refused(f"{entry.bot} is part of other bots' results now, so it stays.")
     entry.standings.all().delete()
@@ -115,7 +115,7 @@ def why_not_deletable(season: Season) -> str:
 
 @transaction.atomic
 def delete(season: Season, now: datetime) -> None:
-    season.take_turn()
+    season.lock_row()
     if refusal := why_not_deletable(season):
         raise Refused(refusal)
     for rows in (Standing.objects, Highlight.objects):

@@ -34,7 +34,7 @@ def take_back(tapes: Sequence[Tape], reason: str, by: User, now: datetime) -> Pe
         description = f"The {_name(tapes[0])} that was taken back"
         pending = PendingTape(season=season, description=description, **fields)
     with transaction.atomic():
-        season.take_turn()
+        season.lock_row()
         _check(tapes)
         for tape in tapes:
             _remove(tape, reason, by, now)

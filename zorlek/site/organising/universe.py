@@ -41,7 +41,7 @@ def put_back(struck: StruckMarket, by: User, now: datetime) -> None:
 
 
 def _check(season: Season, by: User) -> None:
-    season.take_turn()
+    season.lock_row()
     require_maintainer(by, season)
     if not is_open(season):
         raise Refused(f"The universe of {season} is fixed.")

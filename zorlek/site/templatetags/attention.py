@@ -17,7 +17,7 @@ from submissions.models import Entry, Flag, Version
 
 register = template.Library()
 
-MOST_USED = ("seasons", "submissions", "appeals", "arena", "ratings", "auth")
+APP_ORDER = ("seasons", "submissions", "appeals", "arena", "ratings", "auth")
 
 
 class Queue(NamedTuple):
@@ -71,5 +71,5 @@ def _list(rows: QuerySet) -> str:
 
 @register.filter
 def most_used_first(apps: list[dict[str, Any]] | None) -> list[dict[str, Any]]:
-    places = {label: place for place, label in enumerate(MOST_USED)}
+    places = {label: place for place, label in enumerate(APP_ORDER)}
     return sorted(apps or (), key=lambda app: places.get(app["app_label"], len(places)))

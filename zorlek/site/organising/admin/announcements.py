@@ -38,7 +38,7 @@ class AnnouncementAdmin(admin.ModelAdmin):
     def save_model(self, request: HttpRequest, obj: Announcement, form: Any, change: bool) -> None:
         if not change:
             obj.by, obj.created_at = signed_in(request), timezone.now()
-            obj.season.take_turn()
+            obj.season.lock_row()
             same = obj.season.announcements.filter(title=obj.title, body=obj.body)
             if earlier := same.filter(created_at__gt=obj.created_at - REPEATS_AFTER).first():
                 obj.pk = earlier.pk
