@@ -10,8 +10,9 @@ from django.utils import timezone
 from arena.runs import progress
 from ratings import standings
 from ratings.models import Revision
+from seasons.feeds import PRACTICE_FEEDS
 from seasons.formats import WITH_MATCHES
-from seasons.models import Feed, Season
+from seasons.models import Season
 
 
 def refresh_standings(now: datetime | None = None) -> None:
@@ -21,7 +22,7 @@ def refresh_standings(now: datetime | None = None) -> None:
 
 def lock_practice_seasons(now: datetime | None = None) -> None:
     """They have no audits or appeals, so their standings lock as soon as the last run ends."""
-    closed = Season.objects.filter(feed=Feed.PRACTICE, closes__lte=now or timezone.now())
+    closed = Season.objects.filter(feed__in=PRACTICE_FEEDS, closes__lte=now or timezone.now())
     for_each_season(closed, _lock_practice, now)
 
 

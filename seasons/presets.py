@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import accumulate
 
+from seasons.feeds import Feed
 from seasons.formats import Format
-from seasons.models import Feed, Season
+from seasons.models import Season
 from seasons.rules import Rules
 
 CALENDAR = ("window_opens", "window_closes", "live_starts", "closes", "appeals_close")

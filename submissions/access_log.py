@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 
-from seasons.models import Access, Feed, Season
+from seasons.feeds import WITH_APPEALS
+from seasons.models import Access, Season
 from submissions.entries import is_entrant, is_member
 from submissions.models import Entry
 from zorlek.lib.web import Forbidden
@@ -18,7 +19,7 @@ def look_at_source(entry: Entry, user: User, detail: str, now: datetime) -> None
         return
     # A bot's code is often the same in all its seasons.
     unfinished = Season.objects.filter(entries__bot=entry.bot_id, appeals_close__gt=now)
-    seasons = [entry.season, *unfinished.exclude(pk=entry.season_id).exclude(feed=Feed.PRACTICE)]
+    seasons = [entry.season, *unfinished.exclude(pk=entry.season_id).filter(feed__in=WITH_APPEALS)]
     for season in seasons:
         if is_entrant(user, season):
             raise Forbidden(f"You are entered in {season}, so you may not read a rival's source.")

@@ -13,8 +13,9 @@ from arena.feeds.venue import ROLLING_STEP
 from arena.models import Tape
 from arena.tape.block import Block
 from arena.tape_store.chunks import markets_of, seal
+from seasons.feeds import LIVE_FEEDS
 from seasons.formats import ON_CHAIN
-from seasons.models import Feed, Market, Season, Stage
+from seasons.models import Market, Season, Stage
 from zorlek.lib.leases import Lease
 
 # The universe is chosen this long ahead, so that a stage has quotes in its first second.
@@ -24,7 +25,9 @@ _FIELDS = tuple(name for name in Listing._fields if name not in _NOT_STORED)
 
 
 def stages_without_tape(now: datetime) -> list[tuple[Season, Stage]]:
-    seasons = Season.objects.filter(feed=Feed.LIVE, window_closes__lte=now + LEAD, closes__gt=now)
+    seasons = Season.objects.filter(
+        feed__in=LIVE_FEEDS, window_closes__lte=now + LEAD, closes__gt=now
+    )
     # A forward tape is fetched after the fact, so it can be opened however late.
     forward = Season.objects.filter(forward=True, window_closes__lte=now, cancelled_at=None)
     due = [(season, Stage.LIVE) for season in forward]
@@ -75,7 +78,7 @@ def seal_captured(lease: Lease, captured: CapturedBlock) -> None:
 
 def unfinished_tapes() -> QuerySet[Tape]:
     """Those that need a recorder. A forward season's tape is fetched instead."""
-    return Tape.objects.filter(sealed_ts__lt=F("last_ts"), season__feed=Feed.LIVE)
+    return Tape.objects.filter(sealed_ts__lt=F("last_ts"), season__feed__in=LIVE_FEEDS)
 
 
 def resumed(tape: Tape, so_far: Iterable[Block]) -> CapturingRowBuilder:

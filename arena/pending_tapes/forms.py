@@ -19,15 +19,16 @@ from arena.pending_tapes.jobs import start_fetching
 from arena.pending_tapes.uses import SPLIT, days_of, shortfall, uses_of
 from arena.tape.files import SAMPLE, open_tape
 from arena.tape_store.overlap import Footprint, require_secrecy
-from seasons.models import Feed, Season, Stage
+from seasons.feeds import LIVE_FEEDS, WITH_FEEDBACK
+from seasons.models import Season, Stage
 from seasons.rules import DAY, Rules
 from zorlek.lib.errors import Refused
 
 _WITHOUT = {
     stage: ~Exists(Tape.objects.filter(season=OuterRef("pk"), phase=stage)) for stage in Stage
 }
-_LACKS_A_TAPE = Q(_WITHOUT[Stage.LIVE], ~Q(feed=Feed.LIVE), forward=False) | Q(
-    _WITHOUT[Stage.FEEDBACK], feed=Feed.RECORDED
+_LACKS_A_TAPE = Q(_WITHOUT[Stage.LIVE], ~Q(feed__in=LIVE_FEEDS), forward=False) | Q(
+    _WITHOUT[Stage.FEEDBACK], feed__in=WITH_FEEDBACK
 )
 
 
@@ -170,7 +171,7 @@ class TapeUse(forms.Form):
         is_relied_on = season.is_frozen(now) and season.entries.filter(is_baseline=False).exists()
         is_uncapped = not (self.preview.get("has_depth", True) or season.rules.unknown_depth)
         offered = {
-            "use": season.feed == Feed.RECORDED,
+            "use": season.feed_traits.takes_feedback_tape,
             "split_on": SPLIT in self.uses,
             "min_trading_days": decides and (SPLIT in self.uses or self.warning),
             "cap_depth": decides and is_uncapped and not is_relied_on,

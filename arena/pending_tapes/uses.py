@@ -11,7 +11,7 @@ from arena.tape.parts import cut_tape
 from arena.tape_store.attachment import attach_tapes, require_unguessable
 from arena.tape_store.overlap import Footprint, require_secrecy
 from seasons.announcements import put_on_record
-from seasons.models import Feed, Season, Stage
+from seasons.models import Season, Stage
 from seasons.rules import DAY
 from zorlek.lib.errors import Refused
 
@@ -24,7 +24,7 @@ def uses_of(season: Season) -> dict[str, str]:
     uses: dict[str, str] = {}
     if season.is_given_a_tape and Stage.LIVE not in taken:
         uses[Stage.LIVE] = "Hidden: it decides the ranks" if season.has_secret_tape else "Public"
-    if season.feed == Feed.RECORDED and Stage.FEEDBACK not in taken:
+    if season.feed_traits.takes_feedback_tape and Stage.FEEDBACK not in taken:
         uses[Stage.FEEDBACK] = "Feedback: public, and each upload runs on it at once"
     if len(uses) > 1:
         uses[SPLIT] = "Both: feedback before a date, and hidden from then on"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Count, Sum
 
 from arena.projection import TapeSize
-from seasons.models import Feed, Season, Stage
+from seasons.models import Season, Stage
 from seasons.rules import MINUTE
 
 
@@ -16,21 +16,16 @@ class Total(NamedTuple):
     unknown: int  # bots that were tried before the season had its tape
 
 
-def has_run_limit(season: Season) -> bool:
-    """Whether `max_run_minutes` applies. A live or forward tape arrives as time passes."""
-    return season.feed in (Feed.RECORDED, Feed.PRACTICE) and not season.forward
-
-
 def time_limit(season: Season) -> float:
-    """The seconds of its own time that a bot may use in one run."""
-    minutes = season.rules.max_run_minutes if has_run_limit(season) else 0
+    """The seconds of its own time that a bot may use in one run. Unlimited if live or forward."""
+    minutes = season.rules.max_run_minutes if season.is_given_a_tape else 0
     return float(minutes * MINUTE) or math.inf
 
 
 def tape_size(season: Season) -> TapeSize | None:
     """None while there is no tape, or no limit to project against."""
     tape = season.tapes.filter(phase=Stage.LIVE).first()
-    if tape is None or not has_run_limit(season):
+    if tape is None or not season.is_given_a_tape:
         return None
     groups = season.markets.filter(phase=Stage.LIVE).order_by().values("series")
     # A series has about as many markets open as end together.

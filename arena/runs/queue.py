@@ -6,7 +6,7 @@ from django.core.cache import cache
 from django.db.models import F, Min, Q, QuerySet
 
 from arena.models import Run, ShakedownReplay
-from seasons.models import Feed
+from seasons.feeds import LIVE_FEEDS
 from submissions.models import Version
 from zorlek.lib.leases import unleased
 
@@ -24,7 +24,7 @@ def recorded_runs(now: datetime) -> QuerySet[Run]:
         Q(reached_ts__gte=F("tape__sealed_ts"), reached_ts__isnull=False)
         | Q(tape__sealed_ts__lt=F("tape__first_ts"))
     )
-    return _runs(now).exclude(tape__season__feed=Feed.LIVE).exclude(waits)
+    return _runs(now).exclude(tape__season__feed__in=LIVE_FEEDS).exclude(waits)
 
 
 def unstarted_runs(now: datetime) -> QuerySet[Run]:
@@ -45,7 +45,9 @@ def standstill(now: datetime) -> timedelta:
 
 
 def live_runs(now: datetime) -> QuerySet[Run]:
-    return _runs(now).filter(tape__season__feed=Feed.LIVE, tape__sealed_ts__gte=F("tape__first_ts"))
+    return _runs(now).filter(
+        tape__season__feed__in=LIVE_FEEDS, tape__sealed_ts__gte=F("tape__first_ts")
+    )
 
 
 def shakedown_replays(now: datetime) -> QuerySet[ShakedownReplay]:
@@ -59,9 +61,9 @@ def position(work: Version | Run) -> int | None:
             return None
         earlier = Version.objects.filter(status=work.status, received_at__lt=work.received_at)
         return earlier.count() + 1
-    if work.status != Run.Status.QUEUED or work.tape.season.feed == Feed.LIVE:
+    if work.status != Run.Status.QUEUED or work.tape.season.has_live_feed:
         return None
-    waiting = Run.objects.filter(status=work.status).exclude(tape__season__feed=Feed.LIVE)
+    waiting = Run.objects.filter(status=work.status).exclude(tape__season__feed__in=LIVE_FEEDS)
     ahead = waiting.filter(created_at__lt=work.created_at)
     return (ahead | waiting.filter(created_at=work.created_at, pk__lt=work.pk)).count() + 1
 

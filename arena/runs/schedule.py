@@ -11,7 +11,7 @@ from arena.models import Run, Tape
 from arena.runs import shakedown
 from arena.runs.progress import REINSTATED, admission, without_run
 from seasons.formats import ON_CHAIN
-from seasons.models import Feed, Season, Stage
+from seasons.models import Season, Stage
 from submissions.models import Entry, Version
 
 SEASON_DESK = 1
@@ -33,7 +33,7 @@ def schedule_runs(now: datetime | None = None, site_up_at: datetime | None = Non
 @transaction.atomic
 def schedule_season(season: Season, now: datetime, site_up_at: datetime | None = None) -> None:
     schedule_rehearsals(season, now)
-    if season.cancelled_at or season.feed == Feed.PRACTICE:
+    if season.cancelled_at or season.is_practice:
         return
     # A team's time to confirm a held upload also stands still while the site is down.
     up_until = min(now, site_up_at or now)
@@ -54,7 +54,7 @@ def schedule_rehearsals(season: Season, now: datetime) -> None:
         return
     if feedback_tape := season.tapes.filter(phase=Stage.FEEDBACK).first():
         _give_feedback(season, feedback_tape, now)
-    if season.feed == Feed.PRACTICE and (tape := _live_tape(season)):
+    if season.is_practice and (tape := _live_tape(season)):
         for entry in without_run(season, Stage.LIVE, now).exclude(active_version=None):
             _create(entry, tape, now, seed=season.seed)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from django.utils import timezone
 
 from arena.models import Valuation
-from seasons.models import Feed
+from seasons.feeds import LIVE_FEEDS
 from seasons.rules import DAY, HOUR
 from submissions.models import Entry
 
@@ -28,7 +28,7 @@ def surplus(times: Sequence[int], latest: int) -> set[int]:
 def thin_valuations(now: datetime | None = None) -> None:
     """Recorded runs are thinned as they are written, so this is for live and chain seasons."""
     recently = (now or timezone.now()) - timedelta(days=30)
-    entries = Entry.objects.filter(season__feed=Feed.LIVE, season__closes__gt=recently)
+    entries = Entry.objects.filter(season__feed__in=LIVE_FEEDS, season__closes__gt=recently)
     for entry_id in list(entries.values_list("pk", flat=True)):
         valuations = Valuation.objects.filter(entry=entry_id)
         times = list(valuations.order_by("ts").values_list("ts", flat=True))

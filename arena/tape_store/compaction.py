@@ -17,7 +17,7 @@ from arena.models import Chunk, Frames, PendingTape, SpentFile, Tape
 from arena.tape.block import MAX_ROWS
 from arena.tape.slices import join
 from arena.tape_store.chunks import StoredTape, store_chunk, store_frames
-from seasons.models import Feed
+from seasons.feeds import LIVE_FEEDS
 from zorlek.lib import store
 from zorlek.lib.errors import PlatformError
 
@@ -33,7 +33,7 @@ PAGE = 500
 
 def compact_tapes(now: datetime | None = None) -> None:
     now = now or timezone.now()
-    for tape in Tape.objects.filter(season__feed=Feed.LIVE):
+    for tape in Tape.objects.filter(season__feed__in=LIVE_FEEDS):
         try:
             compact(tape, now)
         except PlatformError:

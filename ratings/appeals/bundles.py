@@ -16,7 +16,7 @@ from arena.models import Run, Tape
 from arena.runs.journals import desk_lines, journal_of
 from arena.tape_store.chunks import StoredTape
 from ratings.scoring import composite
-from seasons.models import Feed, Season, Stage
+from seasons.models import Season, Stage
 from seasons.rules import micros
 from submissions.models import Entry
 from zorlek.lib import store
@@ -85,7 +85,7 @@ def published_hashes(season: Season, now: datetime) -> Hashes:
 
 def _entries(season: Season, now: datetime) -> list[EntryHashes]:
     """A package is listed once it can no longer be replaced, and a journal once it has ended."""
-    if season.feed != Feed.PRACTICE and now < season.live_starts:
+    if not season.is_practice and now < season.live_starts:
         return []
     runs = Run.objects.filter(entry__season=season, counts=True).order_by("entry__bot__slug")
     rows = runs.values_list("entry__bot__slug", "version__sha256", "journal_hash", "status")

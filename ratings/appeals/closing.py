@@ -12,14 +12,14 @@ from ratings.appeals.models import Appeal, Closing, Decision
 from ratings.appeals.prizes import split
 from ratings.awards import grants
 from ratings.models import Standing
-from seasons.models import Feed, Season
+from seasons.models import Season
 from submissions.models import Disqualification
 
 
 @transaction.atomic
 def review(season: Season, now: datetime) -> None:
     """Take every step that is due. It is safe to call at any time, and any number of times."""
-    if season.feed == Feed.PRACTICE or now < season.closes:
+    if not season.feed_traits.has_appeals or now < season.closes:
         return
     season.lock_row()
     season.refresh_from_db(fields=["closes", "appeals_close", "cancelled_at"])

@@ -13,7 +13,7 @@ from ratings import standings
 from ratings.appeals.guards import written
 from ratings.appeals.models import Appeal, Audit, Remedy
 from ratings.models import Standing
-from seasons.models import Feed, Season
+from seasons.models import Season
 from submissions.models import Disqualification, Entry, Reason
 from submissions.notices import notify_maintainers, notify_team
 from zorlek.lib.errors import Refused
@@ -23,7 +23,7 @@ MAX_MATCHES = 1_000
 
 def require_standing(season: Season, user: User, now: datetime) -> None:
     """Refuse unless this person may appeal in this season at this instant."""
-    if season.feed == Feed.PRACTICE:
+    if not season.feed_traits.has_appeals:
         raise Refused("A practice season has no appeals: a backtest repeats any of its results.")
     if season.cancelled_at:
         raise Refused(f"{season} is cancelled, so it has no results to appeal.")

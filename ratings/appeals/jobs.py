@@ -9,7 +9,8 @@ from django_q.tasks import async_task
 from ratings.appeals import audits, closing, replays
 from ratings.appeals.models import Audit, Closing
 from ratings.jobs import for_each_season
-from seasons.models import Feed, Season
+from seasons.feeds import WITH_APPEALS
+from seasons.models import Season
 from zorlek.lib.leases import unleased
 
 RESEND_AFTER = timedelta(minutes=15)
@@ -17,7 +18,7 @@ RESEND_AFTER = timedelta(minutes=15)
 
 def close_seasons(now: datetime | None = None) -> None:
     now = now or timezone.now()
-    started = Season.objects.exclude(feed=Feed.PRACTICE).filter(live_starts__lte=now)
+    started = Season.objects.filter(feed__in=WITH_APPEALS, live_starts__lte=now)
     try:
         for_each_season(started.filter(cancelled_at=None), _advance, now)
     finally:

@@ -5,12 +5,12 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
+from seasons.feeds import FEED_TRAITS, Feed, FeedTraits
 from seasons.formats import TRAITS, Format, Traits
 from seasons.rules import Rules, seed_hash
 from zorlek.lib.leases import Leased
 
 __all__ = [
-    "Feed",
     "Market",
     "Phase",
     "Season",
@@ -21,12 +21,6 @@ __all__ = [
     "default_split",
     "new_seed",
 ]
-
-
-class Feed(models.TextChoices):
-    LIVE = "live"
-    RECORDED = "recorded"
-    PRACTICE = "practice"
 
 
 class Phase(models.TextChoices):
@@ -164,18 +158,22 @@ class Season(models.Model):
         return TRAITS[self.format]
 
     @property
+    def feed_traits(self) -> FeedTraits:
+        return FEED_TRAITS[self.feed]
+
+    @property
     def is_practice(self) -> bool:
         """Its tape is public and uploads run at once. It has no prizes, awards or appeals."""
-        return self.feed == Feed.PRACTICE
+        return self.feed_traits.is_practice
 
     @property
     def has_live_feed(self) -> bool:
-        return self.feed == Feed.LIVE
+        return self.feed_traits.is_live
 
     @property
     def has_secret_tape(self) -> bool:
         """Its tape was recorded beforehand, and is hidden until the close."""
-        return self.feed == Feed.RECORDED and not self.forward
+        return self.feed_traits.is_held_out and not self.forward
 
     @property
     def chooses_universe(self) -> bool:
@@ -188,7 +186,8 @@ class Season(models.Model):
 
     @property
     def has_feedback_tape(self) -> bool:
-        return self.feed == Feed.RECORDED and self.tapes.filter(phase=Stage.FEEDBACK).exists()
+        takes_one = self.feed_traits.takes_feedback_tape
+        return takes_one and self.tapes.filter(phase=Stage.FEEDBACK).exists()
 
     @property
     def rule_names(self) -> list[str]:
@@ -257,7 +256,7 @@ class Season(models.Model):
     def awaits_tape(self, now: datetime) -> bool:
         """Whether its bots are due to run and have no tape. It cannot close until they have."""
         return (
-            self.feed == Feed.RECORDED
+            self.feed_traits.is_held_out
             and now >= self.window_closes
             and not self.cancelled_at
             and not self.tapes.filter(phase=Stage.LIVE).exists()

@@ -7,7 +7,8 @@ from django.utils import timezone
 from arena.pending_tapes.uses import SPLIT, days_of, give_tapes, parts_for, shortfall
 from arena.tape.files import open_tape
 from arena.tape.parts import parse_moment
-from seasons.models import Feed, Season, Stage
+from seasons.feeds import LIVE_FEEDS
+from seasons.models import Season, Stage
 from zorlek.lib.errors import InputError, PlatformError, Refused
 
 
@@ -22,7 +23,7 @@ class Command(BaseCommand):
         use.add_argument("--split", metavar="DATE", help="Feedback before it, and hidden from it.")
 
     def handle(self, *arguments: Any, **options: Any) -> None:
-        season = Season.objects.exclude(feed=Feed.LIVE).filter(slug=options["season"]).first()
+        season = Season.objects.exclude(feed__in=LIVE_FEEDS).filter(slug=options["season"]).first()
         if season is None:
             raise CommandError(f"There is no recorded or practice season {options['season']!r}.")
         use = SPLIT if options["split"] else Stage.FEEDBACK if options["feedback"] else Stage.LIVE

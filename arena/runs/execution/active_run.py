@@ -26,7 +26,6 @@ from arena.sandbox.limits import LOG_BYTES
 from arena.sandbox.player import SandboxedBot, Spent
 from arena.sandbox.selftest import cpu_name, self_test
 from arena.tape.block import TapeSource
-from seasons.models import Feed
 from seasons.rules import DAY, HOUR, MINUTE
 from submissions.checks import package
 from zorlek.lib import store
@@ -59,7 +58,7 @@ class ActiveRun:
         self.backlog = Backlog(fill_count=self.run.fills)
         self._bot, self._tape, self._cpu = bot, tape, cpu_name()
         run, season = self.run, self.run.entry.season
-        by_minute = season.feed == Feed.LIVE or tape.last_ts - tape.first_ts < 2 * DAY
+        by_minute = season.has_live_feed or tape.last_ts - tape.first_ts < 2 * DAY
         self._sample_every = MINUTE if by_minute else HOUR
         self._time_limit = durations.time_limit(season)
         self.desk_log = DeskLog()  # as far as its recovery read it
@@ -82,7 +81,7 @@ class ActiveRun:
     @property
     def counts_when_ended(self) -> bool:
         """Whether this is a practice run that will become its entry's result when it ends."""
-        return self.run.entry.season.feed == Feed.PRACTICE and not self.run.counts
+        return self.run.entry.season.is_practice and not self.run.counts
 
     def follow(self, command: Command) -> None:
         if command.reinstated:

@@ -13,7 +13,6 @@ from arena.algorand.jobs import STUCK
 from arena.feeds import live_tapes
 from arena.models import Ledger, Run, Tape
 from arena.runs import progress, queue
-from seasons.models import Feed
 from submissions.models import Notice, Version
 from submissions.notices import STALE_AFTER
 from zorlek.site.operations import outages
@@ -76,7 +75,7 @@ def run_check(found: list[Lag]) -> Check:
 
 
 def _is_live(run: Run) -> bool:
-    return run.tape.season.feed == Feed.LIVE
+    return run.tape.season.has_live_feed
 
 
 def _state(run: Run, now: datetime) -> str:

@@ -25,7 +25,8 @@ from arena.engine.calls.losses import MAX_LOST
 from arena.models import Run
 from arena.sandbox.selftest import self_test
 from arena.trial import try_loaded
-from seasons.models import Feed, Stage
+from seasons.feeds import PRACTICE_FEEDS
+from seasons.models import Stage
 from seasons.rules import Rules
 from submissions.checks.package import load
 from submissions.checks.problems import Rejected
@@ -110,7 +111,7 @@ def running_versions(now: datetime) -> list[RunningVersion]:
     is_open = Q(season__closes__gt=now) | ~Q(season__in=counted.values("entry__season"))
     to_come = (
         entries.filter(is_open)
-        .exclude(season__feed=Feed.PRACTICE)
+        .exclude(season__feed__in=PRACTICE_FEEDS)
         .exclude(pk__in=counted.values("entry"))
         .exclude(pk__in=disqualified.values("entry"))
         .exclude(active_version__in=failed_shakedown.values("version"))

@@ -11,8 +11,9 @@ from ninja.pagination import paginate
 from arena.access import season_by_link, season_for, seasons_for
 from ratings.models import Board
 from ratings.standings import boards_of
+from seasons.feeds import Feed
 from seasons.formats import Format
-from seasons.models import Feed, Phase, Season
+from seasons.models import Phase, Season
 from seasons.rules import micros
 from submissions import uploads
 from submissions.entries import TEAM, enter, may_enter

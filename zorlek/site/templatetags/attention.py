@@ -12,7 +12,8 @@ from arena.models import Run, Tape
 from arena.pending_tapes.uses import days_of, shortfall
 from ratings.appeals import audits
 from ratings.appeals.models import Appeal
-from seasons.models import Feed, Season, Stage
+from seasons.feeds import LIVE_FEEDS
+from seasons.models import Season, Stage
 from submissions.models import Entry, Flag, Version
 
 register = template.Library()
@@ -50,7 +51,7 @@ def seasons_without_tape() -> QuerySet[Season]:
     """One that has entries stays on the list after its close, as it waits for a tape."""
     entered = Entry.objects.filter(season=OuterRef("pk"), active_version__isnull=False)
     taped = Tape.objects.filter(season=OuterRef("pk"), phase=Stage.LIVE)
-    given = Season.objects.exclude(feed=Feed.LIVE).filter(forward=False, cancelled_at=None)
+    given = Season.objects.exclude(feed__in=LIVE_FEEDS).filter(forward=False, cancelled_at=None)
     return given.filter(Q(closes__gt=timezone.now()) | Exists(entered), ~Exists(taped))
 
 

@@ -20,7 +20,7 @@ from arena.runs import durations
 from ratings.appeals.admin.action_page import action_page
 from seasons import calendar
 from seasons.announcements import put_on_record
-from seasons.models import Feed, Market, Season, Stage
+from seasons.models import Market, Season, Stage
 from seasons.presets import CALENDAR
 from submissions.conduct import require_impartial
 from submissions.entries import is_entrant
@@ -102,8 +102,9 @@ class SeasonAdmin(admin.ModelAdmin):
         may_change = self.has_change_permission(request, obj)
         frozen = _frozen(request, obj) or not may_change
         note = "Frozen since the window opened." if _frozen(request, obj) else ""
-        tapes = ["tape"] * obj.is_given_a_tape + ["feedback_tape"] * (obj.feed == Feed.RECORDED)
-        tapes += ["run_time"] * durations.has_run_limit(obj)
+        tapes = ["tape"] * obj.is_given_a_tape
+        tapes += ["feedback_tape"] * obj.feed_traits.takes_feedback_tape
+        tapes += ["run_time"] * obj.is_given_a_tape
         series = ["chosen_series" if frozen else "series"] if obj.series else []
         dates = [*CALENDAR] if frozen else [CALENDAR[0], "confirm_past", *CALENDAR[1:]]
         offered = [name for name in obj.rule_names if name in RULE_NAMES]
