@@ -105,15 +105,15 @@ class _Sample(NamedTuple):
     engine: float
 
 
-def _play(run: Run, bot: SandboxedBot, most_calls: int) -> list[_Sample]:
-    """In steps that grow by a quarter, until the bot has had `TIMED_S` or `most_calls`."""
+def _play(run: Run, bot: SandboxedBot, max_calls: int) -> list[_Sample]:
+    """In steps that grow by a quarter, until the bot has had `TIMED_S` or `max_calls`."""
 
     def sample() -> _Sample:
         return _Sample(run.driver.calls, bot.spent_now().charged, time.thread_time())
 
     run.advance(run.first_ts)  # a first call is not typical
     samples = [sample()]
-    while run.status == "running" and samples[-1].calls < most_calls:
+    while run.status == "running" and samples[-1].calls < max_calls:
         run.advance(run.ts + (1 + samples[-1].calls // 4) * run.driver.interval)
         run.take()
         samples.append(sample())

@@ -25,7 +25,7 @@ Answer = TypeVar("Answer")
 _tls = cache(httpx.create_ssl_context)
 
 
-class Rejected(PlatformError):
+class RequestRefused(PlatformError):
     """The service does not take this request, so asking again is no use."""
 
     def __init__(self, message: str, status: int) -> None:
@@ -86,7 +86,7 @@ def http_client(**options: Any) -> httpx.Client:
 
 
 def ask_json(client: httpx.Client, method: str, url: str, **options: Any) -> Any:
-    """One request's JSON. A failure is raised as Rejected or Unavailable."""
+    """One request's JSON. A failure is raised as RequestRefused or Unavailable."""
     try:
         response = client.request(method, url, **options)
         if response.is_success:
@@ -96,7 +96,7 @@ def ask_json(client: httpx.Client, method: str, url: str, **options: Any) -> Any
     status = response.status_code
     message = f"{url} answered with status {status}"
     if status not in (408, 429) and not response.is_server_error:
-        raise Rejected(f"{message}.", status)
+        raise RequestRefused(f"{message}.", status)
     wait = retry_after(response)
     asked = f", and asks for a pause of {wait:,.0f} s" if wait else ""
     raise Unavailable(f"{message}{asked}.", wait)

@@ -14,7 +14,7 @@ from submissions.models import Entry
 from zorlek.lib.errors import InputError, Refused
 from zorlek.lib.text import printable
 
-MAX_OPEN = 10
+MAX_OPEN_OFFERS = 10
 A_MINUTE = 20  # offers that a bot may post, and offers that it may accept
 MAX_FEE = 100_000  # microALGO; a client sets its own, far lower
 KEPT = timedelta(days=1)  # after an offer that nobody accepted has expired
@@ -43,12 +43,14 @@ def post(
         raise InputError("An offer gives one asset and wants another.")
     if to == maker:
         raise InputError("A bot cannot make an offer to itself.")
-    _take_turn(maker, now)
+    _lock_eligible_entry(maker, now)
     if to and (to.withdrawn_at or to.is_disqualified()):
         raise Refused(f"{to.bot} is out of the season.")
     _require_pace(maker.offers.filter(created_at__gt=now - timedelta(minutes=1)), "post")
-    if maker.offers.filter(status=Status.OPEN, expires_at__gt=now).count() >= MAX_OPEN:
-        raise TooMany(f"A bot may have {MAX_OPEN} offers open. Withdraw one, or let it expire.")
+    if maker.offers.filter(status=Status.OPEN, expires_at__gt=now).count() >= MAX_OPEN_OFFERS:
+        raise TooMany(
+            f"A bot may have {MAX_OPEN_OFFERS} offers open. Withdraw one, or let it expire."
+        )
     maker.offers.filter(taker=None, expires_at__lt=now - KEPT).delete()
     return ChainOffer.objects.create(
         season=maker.season,
@@ -79,7 +81,7 @@ def counter(
 @transaction.atomic
 def accept(offer: ChainOffer, taker: Entry, group: Sequence[str], now: datetime) -> None:
     """Hold the half-signed group for the maker. Of rival takers, the first wins."""
-    _take_turn(taker, now)
+    _lock_eligible_entry(taker, now)
     _require_pace(taker.taken.filter(accepted_at__gt=now - timedelta(minutes=1)), "accept")
     if offer.maker == taker:
         raise Refused("A bot cannot accept its own offer.")
@@ -109,7 +111,7 @@ def settle(season: Season, rounds: Mapping[str, int]) -> None:
             offer.save(update_fields=["status", "settled_round"])
 
 
-def _take_turn(entry: Entry, now: datetime) -> None:
+def _lock_eligible_entry(entry: Entry, now: datetime) -> None:
     """Lock the entry, so that requests sent together cannot pass a limit together."""
     season = entry.season
     if not season.traits.on_chain:

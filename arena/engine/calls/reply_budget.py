@@ -10,7 +10,7 @@ from zorlek.sdk.orders import Order
 from zorlek.sdk.wire import MAX_ITEMS, encode
 
 BYTES_A_SECOND = 3_000
-MAX_SAVED = 1_000_000
+MAX_SAVED_BYTES = 1_000_000
 
 Target = tuple[Any, Any]  # the market and key of an order or offer
 
@@ -24,7 +24,7 @@ class OverBudget(Exception):
 
 class ReplyBudget:
     def __init__(self, first_ts: int, enforced: bool) -> None:
-        self._left, self._ts, self._enforced = MAX_SAVED, first_ts, enforced
+        self._left, self._ts, self._enforced = MAX_SAVED_BYTES, first_ts, enforced
 
     def covers(self, ts: int, size: int) -> bool:
         """Spend `size` bytes at second `ts`, if there are that many."""
@@ -38,7 +38,7 @@ class ReplyBudget:
         self._left, self._ts = self._earned(ts) - size, ts
 
     def _earned(self, ts: int) -> int:
-        return min(MAX_SAVED, self._left + (ts - self._ts) * BYTES_A_SECOND)
+        return min(MAX_SAVED_BYTES, self._left + (ts - self._ts) * BYTES_A_SECOND)
 
 
 def digest_of(answer: Answer) -> str:

@@ -18,7 +18,7 @@ from arena.runs import durations
 from arena.runs.claims import Claim
 from arena.runs.database import Ask, directly
 from arena.runs.execution import blame
-from arena.runs.execution.checkpointing import Checkpointer, Workload
+from arena.runs.execution.checkpointing import CheckpointWriter, Workload
 from arena.runs.execution.commands import Command, Stop
 from arena.runs.execution.recovery import Recovery, replay_limit
 from arena.runs.journals import lines_between
@@ -71,7 +71,9 @@ class ActiveRun:
             self.engine = Engine(
                 tape, season.rules, run.seed, bot, desk_id=desk_id, sample_every=self._sample_every
             )
-        self._checkpointer = Checkpointer(run, self.lease, bot, next(iter(stored), None), since)
+        self._checkpoint_writer = CheckpointWriter(
+            run, self.lease, bot, next(iter(stored), None), since
+        )
         # The row already has the output and CPU time of the part that was replayed.
         self._printed, self._log_stored_at = bot.log_size, 0.0
         self._counted = (self.engine.driver.built_ts, bot.spent)
@@ -152,11 +154,11 @@ class ActiveRun:
 
     def checkpoint(self, desk_log: DeskLog, ask: Ask, store: Ask, force: bool) -> bool:
         """Right after a commit, take a checkpoint if one is due. False if that ended the bot."""
-        checkpointer = self._checkpointer
-        if not checkpointer.is_due(self.engine, desk_log, force):
+        writer = self._checkpoint_writer
+        if not writer.is_due(self.engine, desk_log, force):
             return True
         before = self._bot.spent_now()
-        alive = checkpointer.take(self.engine, desk_log, self.backlog.valuations, ask, store)
+        alive = writer.take(self.engine, desk_log, self.backlog.valuations, ask, store)
         # Saving is our work, so it uses none of the bot's `max_run_minutes`.
         (build, counted), after = self._counted, self._bot.spent
         cpu, waited = after.cpu - before.cpu, after.waited - before.waited

@@ -42,7 +42,7 @@ class Workload(NamedTuple):
         return engine + self.desk_log_bytes * PER_DESK_LOG_BYTE + self.bot_seconds
 
 
-class Checkpointer:
+class CheckpointWriter:
     def __init__(
         self, run: Run, lease: Lease, bot: SandboxedBot, latest: Checkpoint | None, since: Workload
     ) -> None:

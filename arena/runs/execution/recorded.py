@@ -76,7 +76,7 @@ def _run(claims: list[Claim], now: datetime | None, goes_on: Callable[[RunGroup]
         heartbeat = Heartbeat(*(claim.lease for claim in claims))
         with heartbeat.in_background(), RunGroup(claims, tape) as group:
             sealed_ts = claims[0].run.tape.sealed_ts
-            while not _take_turn(group, sealed_ts, now) and goes_on(group):
+            while not _run_time_slice(group, sealed_ts, now) and goes_on(group):
                 pass
     except (Dismissed, LeaseLost) as why:
         logger.info("Run %s was left: %s", claims[0].run.pk, why)
@@ -86,7 +86,7 @@ def _run(claims: list[Claim], now: datetime | None, goes_on: Callable[[RunGroup]
     return ""
 
 
-def _take_turn(group: RunGroup, sealed_ts: int, now: datetime | None) -> bool:
+def _run_time_slice(group: RunGroup, sealed_ts: int, now: datetime | None) -> bool:
     """Whether the group has got as far as it can."""
     ends = time.monotonic() + TURN_S
     while True:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.engine.calls.reply_budget import BYTES_A_SECOND, MAX_SAVED
+from arena.engine.calls.reply_budget import BYTES_A_SECOND, MAX_SAVED_BYTES
 from arena.engine.journal import records
 from arena.engine.replay.replay import Replay
 from arena.engine.run import Run
@@ -42,7 +42,7 @@ def flooded():
 
 def test_replies_past_the_budget_are_counted_and_not_stored(flooded):
     stored = sum(len(line) for line in flooded.lines if b'"is":"orders"' in line)
-    assert MAX_SAVED < stored < MAX_SAVED + SECONDS * BYTES_A_SECOND
+    assert MAX_SAVED_BYTES < stored < MAX_SAVED_BYTES + SECONDS * BYTES_A_SECOND
     limited = flooded.records("limited")
     assert flooded.summary.rejections["rate_limited"] == 80 * len(limited) > 80 * 40
     assert flooded.summary.lost == 0

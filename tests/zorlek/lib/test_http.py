@@ -4,7 +4,7 @@ from email.utils import formatdate
 import pytest
 
 from tests.support.polymarket_history import History
-from zorlek.lib.http import Rejected, RetryPolicy, Unavailable, ask_json, http_client
+from zorlek.lib.http import RequestRefused, RetryPolicy, Unavailable, ask_json, http_client
 
 
 def pauses_after(answers):
@@ -15,7 +15,7 @@ def pauses_after(answers):
         venue.interrupt = lambda *_: next(answers, None)
         try:
             policy.call(lambda: ask_json(client, "GET", f"{venue.addresses[0]}/markets/keyset"))
-        except (Rejected, Unavailable) as error:
+        except (RequestRefused, Unavailable) as error:
             return pauses, type(error)
     return pauses, None
 
@@ -26,7 +26,7 @@ def pauses_after(answers):
         ([(500, {})] * 9, ([1, 2, 4, 6], Unavailable)),
         ([(429, {"Retry-After": 5}), (503, {"Retry-After": "soon"})], ([5, 2], None)),
         ([(429, {"Retry-After": 7})], ([], Unavailable)),
-        ([(404, {})], ([], Rejected)),
+        ([(404, {})], ([], RequestRefused)),
     ],
 )
 def test_pauses_double_to_a_cap_and_honour_retry_after(answers, expected):

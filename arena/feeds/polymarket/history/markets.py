@@ -9,7 +9,7 @@ from arena.feeds.listings import Limits, Listing
 from arena.feeds.polymarket.gamma import instant, listings_of
 from arena.feeds.polymarket.rest import Rest, fetch_universe
 from zorlek.lib.errors import InputError
-from zorlek.lib.http import Rejected
+from zorlek.lib.http import RequestRefused
 
 SLUG = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 HOSTS = ("polymarket.com", "www.polymarket.com")
@@ -98,7 +98,7 @@ def _look_up(client: Rest, name: Name) -> list[Market]:
         read = _from_event if route == "events" else _from_market
         try:
             markets = client.get(f"{client.venue.gamma_url}/{route}/slug/{name.slug}", read)
-        except Rejected as error:
+        except RequestRefused as error:
             if error.status == 404:
                 continue
             raise

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from arena.feeds.polymarket.rest import Rest, batches
 from seasons.rules import DAY
 from zorlek.lib.errors import PlatformError
-from zorlek.lib.http import Rejected
+from zorlek.lib.http import RequestRefused
 
 WIDTHS = (60, 300, 1_800, 10_800, 43_200)  # the buckets that the Data API stores, in seconds
 CLOB_WIDTH = 60
@@ -85,7 +85,9 @@ class Prices:
             try:
                 tokens = [window.token for window in batch]
                 return self.client.post(url, _read_batch, markets=tokens, fidelity=1, **span)
-            except Rejected as error:  # any other failure may pass, and the prices are finer here
+            except (
+                RequestRefused
+            ) as error:  # any other failure may pass, and the prices are finer here
                 self.batch_fault = str(error)
         return {}
 

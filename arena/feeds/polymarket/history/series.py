@@ -10,7 +10,7 @@ from arena.feeds.venue import MAX_MARKET_DAYS, Request
 from arena.tape.block import MAX_MARKETS
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
-from zorlek.lib.http import Rejected
+from zorlek.lib.http import RequestRefused
 
 _NEVER = 10**12
 
@@ -41,7 +41,7 @@ def rolling_markets(client: Rest, request: Request, on_page: Callable[[int], Non
         try:
             for market in known_markets(client, {name: request.ids[name]}):
                 found[name] = market._replace(opens_ts=market.listing.enters_ts)
-        except Rejected as error:
+        except RequestRefused as error:
             if error.status != 404:  # one deleted market must not stop the tape
                 raise
     markets = sorted(found.values(), key=lambda m: (m.opens_ts or 0, m.listing.market_id))
