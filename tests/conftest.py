@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.support.postgres",
     "tests.support.seasons",
     "tests.support.sqlite",
+    "tests.support.venues",
 ]
 
 RECORDINGS = Path(__file__).resolve().parents[2] / "shared" / "data"

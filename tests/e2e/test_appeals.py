@@ -10,7 +10,7 @@ from ratings.appeals.prizes.payouts import set_address
 from seasons.models import Season
 from submissions.models import Disqualification
 from tests.ratings.appeals.cups import audited_cup
-from tests.submissions.test_review import flagged_copy
+from tests.submissions.flags import flagged_copy
 from tests.support.browser import assert_accessible, sign_in
 
 # Two of the test vectors in EIP-55.

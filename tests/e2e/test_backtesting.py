@@ -6,9 +6,10 @@ import shlex
 
 import pytest
 
-from tests.submissions.checks.test_examples import BLOCK, ROOT
 from tests.support.command import zorlek, zorlek_process
-from tests.zorlek.cli.test_backtest import TRADER
+from tests.support.once import ROOT
+from tests.support.pages import CODE_BLOCK
+from tests.zorlek.cli.backtests import TRADER
 
 
 @pytest.mark.parametrize("name", ["hockey-20min", "bitcoin-8h", "bitcoin-depth-9min"])
@@ -30,7 +31,7 @@ def test_a_recording_gives_one_journal_sandboxed_or_not_compiled_or_not(recordin
 
 
 def test_the_first_bot_guide_can_be_followed(tmp_path):
-    for language, code in BLOCK.findall((ROOT / "docs/first-bot.md").read_text()):
+    for language, code in CODE_BLOCK.findall((ROOT / "docs/first-bot.md").read_text()):
         if language == "python":
             (tmp_path / "mybot/bot.py").write_text(code)
         elif "submit" not in code and "fetch" not in code:  # those need a site and a venue

@@ -15,16 +15,9 @@ from algosdk import mnemonic
 from arena.models import ChainOffer
 from ratings import standings
 from seasons.rules import DAY
-from tests.support.algorand.bots import market_at
 from tests.support.algorand.chain import ONE, key_of
 from tests.support.command import zorlek
 from tests.support.waiting import wait_for
-
-
-@pytest.fixture
-def market(live_server, settings):
-    with market_at(live_server.url, settings) as market:
-        yield market
 
 
 @pytest.fixture

@@ -11,10 +11,9 @@ import pytest
 from arena.feeds.polymarket.captures import read_capture
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
-from tests.arena.engine.test_compiled import when_compiled
 from tests.support.command import zorlek, zorlek_process
 from tests.support.deployment import environment_for
-from tests.support.polymarket import Polymarket
+from tests.support.markers import when_compiled
 from tests.support.postgres import free_port
 from tests.support.tapes import rows_of
 from tests.support.waiting import wait_for
@@ -67,12 +66,6 @@ def test_pytest_runs_a_starters_tests_from_outside_its_folder(tmp_path):
     only_pytest = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     done = subprocess.run(command, cwd=tmp_path, env=only_pytest, capture_output=True, text=True)
     assert "2 passed" in done.stdout
-
-
-@pytest.fixture
-def venue():
-    with Polymarket() as venue:
-        yield venue
 
 
 def test_recording_stops_on_ctrl_c_and_keeps_the_tape_and_its_frames(venue, tmp_path):

@@ -3,16 +3,15 @@
 import pytest
 
 from arena.pending_tapes.jobs import fetch_next
-from tests.arena.pending_tapes.test_pending import ADD, venue  # noqa: F401
 from tests.support.browser import assert_accessible, sign_in
 from tests.support.rows import make_season
 
 
-@pytest.mark.usefixtures("venue")
+@pytest.mark.usefixtures("history_venue")
 def test_a_fetch_goes_from_waiting_to_a_chart(page, admin_user):
     season = make_season(feed="practice")
     sign_in(page, admin_user)
-    page.goto(f"{ADD}?season={season.pk}")
+    page.goto(f"/admin/arena/tape/add/?season={season.pk}")
     page.get_by_role("link", name="Fetch from Polymarket").click()
     page.get_by_role("button", name="Fetch and preview").click()
     page.get_by_text("Waiting for a free worker").wait_for()

@@ -11,9 +11,8 @@ from submissions.checks.requirements import SUGGESTED
 from submissions.checks.zips import zip_files
 from submissions.models import Version
 from tests.arena.runs import support
-from tests.arena.runs.test_checkpoints import assert_unharmed, crash_after, events, orders
-from tests.arena.sandbox.playing import package_of, play, sandboxed
-from tests.arena.sandbox.test_in_process import ORDER, both
+from tests.arena.runs.crashes import assert_unharmed, crash_after, events, orders
+from tests.arena.sandbox.playing import ORDER, both, package_of, play, sandboxed
 from zorlek.lib.errors import PlatformError
 
 BOTS = sorted(Path(__file__).with_name("library_bots").glob("*.py"))

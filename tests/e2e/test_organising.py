@@ -26,6 +26,7 @@ from tests.support.browser import assert_accessible, sign_in
 from tests.support.discord import WEBHOOK
 from tests.support.polymarket_history import History
 from tests.support.rows import make_user
+from tests.support.venues import use_venue
 from tests.zorlek.site.organising.organising import HOUR, buyer, days
 from zorlek.site.jobs import dispatch
 from zorlek.site.jobs.timetable import TIMETABLE
@@ -219,8 +220,7 @@ def test_a_weekend_hackathon_with_a_team_of_three(page, clock, discord, tmp_path
 @pytest.fixture
 def venue(monkeypatch, tmp_path, clock):
     with History() as venue:
-        for name, value in venue.environment.items():
-            monkeypatch.setenv(name, value)
+        use_venue(venue, monkeypatch)
         monkeypatch.setattr("arena.feeds.polymarket.venue.cache_dir", lambda: tmp_path)
         for slug in ("decided", "rain"):
             rising = {"price": lambda ts, start=venue.now: round(0.3 + (ts - start) / 4e6, 2)}

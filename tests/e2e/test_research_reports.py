@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults, strict_page
 from tests.support.command import zorlek, zorlek_process
-from tests.zorlek.cli.test_backtest import TRADER, result_of
+from tests.zorlek.cli.backtests import TRADER, result_of
 from tests.zorlek.research.bots import RISING, SOURCE, write_files
 
 

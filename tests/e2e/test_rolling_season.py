@@ -1,9 +1,7 @@
 """A live rolling season on real processes: made in the browser, and played through faults."""
 
 import re
-import threading
 import time
-from contextlib import contextmanager
 
 import pytest
 from django.utils import timezone
@@ -18,44 +16,41 @@ from arena.tape_store.chunks import StoredTape
 from ratings.appeals.models import Audit, Closing
 from seasons.models import Season
 from seasons.rules import DAY
-from tests.arena.runs.support import ROLLER, assert_rows_match_journal, entered
+from tests.arena.runs.support import ROLLER, assert_rows_match_journal
 from tests.support.browser import assert_accessible, sign_in
 from tests.support.chaos import PROGRAMS, QUICK, bring_forward
 from tests.support.deployment import deployed
-from tests.support.polymarket import Polymarket
 from tests.support.polymarket_gamma import window
 from tests.support.rows import make_user
 from tests.support.tapes import rows_of
+from tests.support.threads import in_background
+from tests.support.versions import entered
 from zorlek.lib import store
 
 LENGTH, SECONDS = 4, 48
 
 
 @pytest.fixture
-def venue(monkeypatch):
+def venue(venue):
     """A series with a day of paid markets behind it."""
-    with Polymarket() as venue:
-        for name, url in venue.environment.items():
-            monkeypatch.setenv(name, url)
-        venue.add_series("btc-up-or-down-15m", "15m", volume24hr=9)
-        venue.add_series("nyc-daily-weather")
-        now = int(time.time())
-        for ends in range(now - DAY + 450, now, 900):
-            fields = window(ends - 900, ends) | {"closed": True, "closedTime": ends + 60}
-            venue.add(f"past-{ends}", series="btc-up-or-down-15m", **fields)
-        yield venue
+    venue.add_series("btc-up-or-down-15m", "15m", volume24hr=9)
+    venue.add_series("nyc-daily-weather")
+    now = int(time.time())
+    for ends in range(now - DAY + 450, now, 900):
+        fields = window(ends - 900, ends) | {"closed": True, "closedTime": ends + 60}
+        venue.add(f"past-{ends}", series="btc-up-or-down-15m", **fields)
+    return venue
 
 
-@contextmanager
 def rolling(venue, first_ts):
     """Windows of a few seconds, of both protocol versions, whose prices never rest."""
-    done, ends = threading.Event(), {}
+    ends = {}
     for number, starts in enumerate(range(first_ts, first_ts + SECONDS, LENGTH)):
         fields = window(starts, starts + LENGTH) | {"version": f"v{1 + number % 2}"}
         venue.add(f"btc-{9 - number}", 0.4, 0.42, series="btc-up-or-down-15m", **fields)
         ends[f"btc-{9 - number}"] = starts + LENGTH
 
-    def move():
+    def move(done):
         while not done.wait(0.25):
             for slug in list(ends):
                 if (now := time.time()) > ends[slug]:
@@ -63,13 +58,7 @@ def rolling(venue, first_ts):
                 else:
                     venue.quote(slug, (40 + int(now) % 9) / 100, 0.5)
 
-    mover = threading.Thread(target=move)
-    mover.start()
-    try:
-        yield
-    finally:
-        done.set()
-        mover.join()
+    return in_background(move)
 
 
 def test_the_form_searches_the_series_and_previews_them(page, venue):

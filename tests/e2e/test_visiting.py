@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.ratings.venues import rated_arena
 from tests.support.browser import assert_accessible, sign_in
-from tests.zorlek.site.operations.conftest import Live
+from tests.zorlek.site.operations.live import Live
 from tests.zorlek.site.played import finished_run
 
 

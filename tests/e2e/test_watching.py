@@ -1,12 +1,10 @@
 """A visitor follows a live season on the stand-in venue, and never reloads the page."""
 
 import re
-import threading
 from datetime import timedelta
 
 import pytest
 from django.core.cache import caches
-from django.db import connections
 from django.test.testcases import LiveServerThread
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -19,10 +17,11 @@ from arena.runs.schedule import schedule_runs
 from arena.tape_store.attachment import attach_tape
 from ratings import standings
 from ratings.views import cache
-from tests.arena.runs.support import drifting_tape, entered, play, sly, trader
+from tests.arena.runs.support import drifting_tape, play, sly, trader
 from tests.support.browser import layout_faults, strict_page
-from tests.support.polymarket import Polymarket
 from tests.support.rows import make_entry, make_season
+from tests.support.threads import in_background
+from tests.support.versions import entered
 from tests.support.waiting import wait_for
 from zorlek.site import prices
 from zorlek.site.markets import listing
@@ -31,13 +30,10 @@ BUYER = "return [Order.buy('rain', 300, outcome='{}')] if self.calls < 4 else []
 
 
 @pytest.fixture
-def venue(monkeypatch):
-    with Polymarket() as venue:
-        for name, url in venue.environment.items():
-            monkeypatch.setenv(name, url)
-        venue.add("rain", bid=0.40, ask=0.42, question="Will it rain in <b>Athens</b>?")
-        venue.add("snow", bid=0.10, ask=0.12)
-        yield venue
+def venue(venue):
+    venue.add("rain", bid=0.40, ask=0.42, question="Will it rain in <b>Athens</b>?")
+    venue.add("snow", bid=0.10, ask=0.12)
+    return venue
 
 
 @pytest.fixture
@@ -65,19 +61,8 @@ def season(venue, on_postgres, settings, monkeypatch):
         entered(season, name, sly(BUYER.format(outcome), after=0))
     prepare_feeds(now)
     schedule_runs(now)
-    stop = threading.Event()
-
-    def serve(work):
-        work(stop)
-        connections.close_all()
-
-    threads = [threading.Thread(target=serve, args=[work]) for work in (record_feeds, Host().run)]
-    for thread in threads:
-        thread.start()
-    yield season
-    stop.set()
-    for thread in threads:
-        thread.join()
+    with in_background(record_feeds), in_background(Host().run):
+        yield season
 
 
 def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, venue, monkeypatch):

@@ -11,17 +11,11 @@ from ratings import standings
 from ratings.appeals.models import Audit
 from seasons.models import Phase
 from submissions.models import Flag, Version
-from tests.arena.runs.support import (
-    assert_rows_match_journal,
-    clean_journal,
-    send,
-    sly,
-    subjects,
-    trader,
-)
+from tests.arena.runs.support import assert_rows_match_journal, clean_journal, sly, subjects, trader
 from tests.support.chaos import EVERY_CALL, QUICK, bring_forward, restless_venue
 from tests.support.deployment import deployed
 from tests.support.rows import make_entry, make_season
+from tests.support.versions import upload
 from tests.support.waiting import wait_for
 from zorlek.site.jobs import dispatch
 from zorlek.site.operations.clusters import clusters
@@ -45,14 +39,14 @@ def test_three_bots_go_through_every_phase(on_postgres, venue, tmp_path):
         tmp_path / "data", DATABASE_URL=on_postgres, **QUICK, **venue.environment
     ) as site:
         for entry, source in zip(entries, sources.values(), strict=True):
-            dispatch.version_received(send(entry, source, timezone.now()))
+            dispatch.version_received(upload(entry, source, timezone.now()))
         accepted = Version.objects.filter(status="accepted")
         wait_for(lambda: accepted.count() == 3, "the trials")
         assert season.phase(timezone.now()) == Phase.WINDOW
 
         bring_forward(season, window_closes=6, live_starts=20, closes=34, appeals_close=36)
         site.wait_for(cy.runs.filter(status="disqualified").exists, "Cy to fail the shakedown")
-        mended = send(cy, trader(9), season.live_starts - timedelta(seconds=1))
+        mended = upload(cy, trader(9), season.live_starts - timedelta(seconds=1))
         site.wait_for(lambda: getattr(standings.latest(season), "locked_at", None), "the close")
         audited = Audit.objects.exclude(finished_at=None)
         site.wait_for(lambda: audited.count() == 3, "the audits")

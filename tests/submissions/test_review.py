@@ -7,19 +7,10 @@ from django.urls import reverse
 from submissions import conduct, tokens
 from submissions.conduct import disqualify, raise_flag
 from submissions.models import BarredName, Disqualification, Flag
-from submissions.screening import screen_entries
-from tests.submissions.checks.bots import DISGUISED, ORIGINAL
+from tests.submissions.flags import flagged_copy
 from tests.support.rows import make_entry, make_season, make_user
-from tests.support.versions import NOW, activate
+from tests.support.versions import NOW
 from zorlek.lib.errors import Refused
-
-
-def flagged_copy():
-    season = make_season()
-    activate(make_entry(season, "First"), ORIGINAL)
-    activate(make_entry(season, "<script>x</script>"), DISGUISED)
-    screen_entries(NOW)
-    return Flag.objects.get()
 
 
 @pytest.fixture

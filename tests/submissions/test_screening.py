@@ -4,8 +4,6 @@ from datetime import timedelta
 import pytest
 from django.core.files.storage import default_storage
 
-from arena.runs.execution.recorded import run_next
-from arena.runs.schedule import schedule_runs
 from arena.runs.screening import screen_runs
 from arena.tape_store.attachment import attach_tape
 from submissions import conduct
@@ -13,7 +11,7 @@ from submissions.models import Flag
 from submissions.screening import screen_entries
 from submissions.similarity.behaviour import Sample
 from submissions.starters import STARTERS
-from tests.arena.runs.support import drifting_tape
+from tests.arena.runs.support import drifting_tape, run_all
 from tests.submissions.checks.bots import BOT, DISGUISED, ORIGINAL, UNRELATED
 from tests.support.rows import make_entry, make_season, make_user
 from tests.support.versions import NOW, activate
@@ -88,9 +86,7 @@ def test_runs_that_send_the_same_orders_are_flagged_but_untouched_starters_are_n
     }
     for name, source in sources.items():
         activate(make_entry(season, name), source.replace("interval = 5", "interval = 125"))
-    schedule_runs(NOW)
-    while run_next():
-        pass
+    run_all(NOW)
     screen_runs(NOW)
     screen_runs(NOW)
     assert flagged() == [("copying", "Scaled", "First")]

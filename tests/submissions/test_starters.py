@@ -5,8 +5,6 @@ import pytest
 
 from arena.backtest import backtest
 from arena.engine.run import Run
-from arena.runs.execution.recorded import run_next
-from arena.runs.schedule import schedule_runs
 from arena.sandbox.inprocess import InProcessBot
 from arena.tape.block import Described
 from arena.tape.files import open_tape
@@ -20,6 +18,7 @@ from submissions.checks.inspection import inspect
 from submissions.checks.zips import pack, zip_files
 from submissions.starters import DEFAULT, STARTERS
 from submissions.starters.bots.dip import Dip
+from tests.arena.runs.support import run_all
 from tests.support.command import zorlek
 from tests.support.rows import make_entry, make_season
 from tests.support.versions import activate
@@ -103,9 +102,7 @@ def test_a_seeded_arena_rates_the_negotiators_in_the_order_of_their_skill(db, se
     attach_tape(season, simulate(3, seed=seed))
     for name in sorted(NEGOTIATORS):
         activate(make_entry(season, name), STARTERS[name].files(pause=1800))
-    schedule_runs(season.window_closes)
-    while run_next():
-        pass
+    run_all(season.window_closes)
     board = list(standings.ranked(standings.refresh(season, season.closes), "rating"))
     assert [row.entry.bot.name for row in board] == NEGOTIATORS[::-1]
     assert all(high.rating - low.rating > 100 for high, low in pairwise(board))

@@ -35,7 +35,6 @@ from submissions.models import Flag
 from tests.arena.runs.support import (
     assert_rows_match_journal,
     drifting_tape,
-    entered,
     negotiator,
     sly,
     trader,
@@ -43,6 +42,7 @@ from tests.arena.runs.support import (
 from tests.support.deployment import children, deployed, descendants, is_running
 from tests.support.polymarket import Polymarket
 from tests.support.rows import make_season
+from tests.support.versions import entered
 from tests.support.waiting import wait_for
 from zorlek.lib import store
 

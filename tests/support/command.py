@@ -1,5 +1,6 @@
 """Running the `zorlek` command."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,8 +9,10 @@ from tempfile import TemporaryFile
 from unittest import mock
 
 import pytest
+from typer.testing import CliRunner
 
 from zorlek.cli.main import main
+from zorlek.cli.verify import app
 
 
 def zorlek(*arguments, cwd=".", check=False, **variables):
@@ -39,3 +42,11 @@ def zorlek_process(*arguments, **options):
     """Run it in a process of its own, where what Python or Django reads at its start matters."""
     command = [sys.executable, "-m", "zorlek", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def verify(*arguments):
+    """The report of `zorlek verify`."""
+    result = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
+    report = json.loads(result.stdout)
+    assert result.exit_code == (0 if report["verified"] else 1)
+    return report

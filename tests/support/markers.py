@@ -1,10 +1,11 @@
-"""The markers of slow tests, which `scripts/test --quick` leaves out."""
+"""Markers, chiefly those of the slow tests that `scripts/test --quick` leaves out."""
 
 from unittest import mock
 
 import pytest
 
 from arena.sandbox import jail
+from zorlek.sdk import compiled
 
 BY_FIXTURE = {"postgres", "browser"}
 BY_FOLDER = {"e2e": "season", "released": "season", "sandbox": "sandbox"}
@@ -29,3 +30,6 @@ def sandbox_needs_a_marker(request):
     with mock.patch.object(jail, "command", wraps=jail.command) as command:
         yield
     assert not command.called, "This test starts a sandbox: give it @pytest.mark.sandbox."
+
+
+when_compiled = pytest.mark.skipif(not compiled.wanted(), reason="ZORLEK_PURE_PYTHON is set")

@@ -1,8 +1,10 @@
-"""What a response shows."""
+"""What a response or a page of the docs shows."""
 
 import html
 import json
 import re
+
+CODE_BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def text_of(response):

@@ -4,18 +4,16 @@ import subprocess
 import sys
 from importlib import import_module
 from importlib.machinery import ExtensionFileLoader
-from pathlib import Path
 
 import pytest
 
 from tests.arena.engine.fingerprints import fingerprint
+from tests.support.markers import when_compiled
+from tests.support.once import ROOT
 from zorlek.sdk import compiled
 
-ROOT = Path(__file__).resolve().parents[3]
 # What engine 1 gives. Stored journals replay only while this holds.
 ENGINE_1 = "aa623e04bfdfae35e25a168314716ad10085a674b2682dd656292b761258ea65"
-
-when_compiled = pytest.mark.skipif(not compiled.wanted(), reason="ZORLEK_PURE_PYTHON is set")
 
 
 @when_compiled

@@ -1,4 +1,3 @@
-import random
 from collections import Counter
 
 import pytest
@@ -6,24 +5,15 @@ import pytest
 from arena.engine.desk.clearing import Desk
 from arena.engine.desk.log import DeskLog
 from arena.engine.replay.replay import Mismatch, Replay
-from arena.engine.run import Run
-from arena.engine.shared_tape import SharedTape
 from arena.tape.memory import tape_of
-from seasons.rules import ONE, Rules
+from seasons.rules import ONE
+from tests.arena.engine.desks import Haggler, seat, take_all
 from tests.arena.engine.playing import row
-from tests.arena.engine.scenarios import MARKETS, Recut, random_order, scenario
+from tests.arena.engine.scenarios import Recut, scenario
 from tests.support.players import Scripted, Seated
 from zorlek.sdk import Order
 
 SELL = [Order.buy("m", 10), Order.offer("m", "sell", 10, 0.44, message="cheap\x00", key="k")]
-
-
-def seat(tape, bots, rules=None, seed=7):
-    shared = SharedTape(tape)
-    return {
-        name: Run(shared, rules or Rules(), seed, Seated(lambda bot=bot: bot), desk_id=name)
-        for name, bot in bots.items()
-    }
 
 
 def arena(scripts, rows=None, seed=7):
@@ -31,10 +21,6 @@ def arena(scripts, rows=None, seed=7):
     runs = seat(tape_of(rows or [row(0)], last_ts=100), bots, seed=seed)
     Desk(list(runs.values())).advance(100)
     return runs, {name: bot.states for name, bot in bots.items()}
-
-
-def take_all(state):
-    return [Order.accept(offer.id) for offer in state.offers]
 
 
 def test_an_offer_shows_at_one_clearing_and_settles_at_the_next_without_a_fee():
@@ -104,26 +90,6 @@ def test_a_disqualified_bot_s_offers_go_and_once_reinstated_it_catches_up():
     runs["a"].reinstate()
     desk.advance(100)
     assert [run.summary().calls for run in runs.values()] == [101, 101]
-
-
-class Haggler:
-    def __init__(self, name, interval):
-        self.rng, self.tick_interval = random.Random(name), interval
-
-    def on_tick(self, state):
-        rng = self.rng
-        state.say("hello")
-        terms = (rng.choice(MARKETS), rng.choice(["buy", "sell"]), rng.randint(1, 4), rng.random())
-        offer = Order.offer(
-            *terms,
-            outcome=rng.choice(["yes", "no"]),
-            to=rng.choice([None, None, "p", "q"]),
-            key=rng.choice([None, "k"]),
-            ttl=rng.choice([0, 10, 90]),
-        )
-        return [
-            order for order in (offer, random_order(rng), *take_all(state)) if rng.random() < 0.6
-        ]
 
 
 def haggle(seed, stops):

@@ -8,8 +8,8 @@ from arena.engine.desk.clearing import Desk
 from arena.engine.replay.replay import Replay
 from arena.tape.memory import tape_of
 from seasons.rules import DAY, ONE, RULE_PRESETS, Rules
+from tests.arena.engine.desks import seat, take_all
 from tests.arena.engine.playing import play, row, rules_with
-from tests.arena.engine.test_desk import seat, take_all
 from tests.support.players import Scripted
 from zorlek.lib.errors import InputError
 from zorlek.sdk import Order

@@ -13,10 +13,10 @@ from arena.engine.replay.replay import Replay
 from arena.engine.replay.snapshot import Snapshot, Unusable
 from arena.engine.run import Run
 from seasons.rules import Rules
+from tests.arena.engine.desks import Haggler, seat
 from tests.arena.engine.playing import play, row
 from tests.arena.engine.reference import view_of
 from tests.arena.engine.scenarios import Recut, scenario
-from tests.arena.engine.test_desk import Haggler, seat
 from tests.support.players import Scripted, Seated
 from zorlek.sdk import Order
 from zorlek.sdk.session import Session

@@ -9,7 +9,7 @@ from arena.feeds.polymarket.gamma import listings_of, series_of
 from arena.feeds.polymarket.stream import MarketStream
 from arena.feeds.row_builder import CapturingRowBuilder
 from arena.feeds.venue import current_venue
-from tests.support.polymarket import ECHO, Polymarket
+from tests.support.polymarket import ECHO
 from tests.support.tapes import rows_of
 
 PATIENCE = 180
@@ -72,14 +72,6 @@ class Rig:
 
     def quotes(self):
         return [(row.ts, row.bid, row.ask) for row in self.rows()]
-
-
-@pytest.fixture
-def venue(monkeypatch):
-    with Polymarket() as venue:
-        for name, url in venue.environment.items():
-            monkeypatch.setenv(name, url)
-        yield venue
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import random
 import time
-from contextlib import contextmanager
 from datetime import timedelta
 from threading import Event, Thread
 
@@ -23,6 +22,7 @@ from arena.tape_store.compaction import compact_tapes
 from seasons.models import UniverseChoice
 from tests.support.rows import make_season
 from tests.support.tapes import rows_of
+from tests.support.threads import in_background
 from tests.support.waiting import wait_for
 from zorlek.lib import store
 from zorlek.lib.leases import claim
@@ -93,7 +93,7 @@ def test_one_worker_chooses_among_46000_markets_on_a_slow_gamma(on_postgres, ven
     assert len(venue.requests) <= 10, "every market would be 460 pages"
 
 
-def test_the_choice_passes_to_another_worker_when_its_lease_runs_out(db, venue):
+def test_the_choice_passes_to_another_worker_when_its_lease_runs_out(on_postgres, venue):
     season = make_season()
     venue.add("rain")
     choice = UniverseChoice.objects.create(season=season, phase="live")
@@ -145,22 +145,6 @@ def full_disk(*_):
     raise OSError("No space left on device")
 
 
-@contextmanager
-def recorder():
-    def serve():
-        record_feeds(stop)
-        connection.close()
-
-    stop = Event()
-    thread = Thread(target=serve)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
-
-
 @pytest.fixture
 def live(on_postgres, venue, settings):
     settings.FEED_SEAL_SECONDS = 1
@@ -180,7 +164,7 @@ def test_recording_outlives_a_store_fault_and_a_change_of_recorder(
 
         wait_for(seen, f"a bid of {bid}")
 
-    with recorder():
+    with in_background(record_feeds):
         sealed(0.40)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(store.WholeFileStorage, "_save", full_disk)
@@ -192,7 +176,7 @@ def test_recording_outlives_a_store_fault_and_a_change_of_recorder(
     assert live.heard_at
 
     venue.quote("rain", 0.50, 0.52)
-    with recorder(), recorder():
+    with in_background(record_feeds), in_background(record_feeds):
         sealed(0.50)
         # Read it now: as they stop in turn, the first may hand the tape to the second.
         live.refresh_from_db()
@@ -218,7 +202,7 @@ def test_a_standby_recorder_leaves_the_tape_to_its_holder_through_an_outage(
         venue.trade("rain", 0.5, 1)
         return bid in [row.bid for row in rows_of(StoredTape(live))]
 
-    with recorder(), recorder():
+    with in_background(record_feeds), in_background(record_feeds):
         wait_for(lambda: sealed(0.40), "the first quote")
         with pytest.MonkeyPatch.context() as patch:
             if down == "store":

@@ -16,7 +16,7 @@ from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
 from arena.tape.memory import tape_of
 from arena.tape_store.compaction import GRACE, sweep
-from tests.support.polymarket_history import PRICES, History
+from tests.support.polymarket_history import PRICES
 from tests.support.rows import make_season
 from zorlek.lib.leases import claim
 from zorlek.site.jobs.dispatch import start_due_work
@@ -24,17 +24,6 @@ from zorlek.site.jobs.dispatch import start_due_work
 pytestmark = pytest.mark.django_db
 
 ADD = "/admin/arena/tape/add/"
-
-
-@pytest.fixture
-def venue(monkeypatch, tmp_path):
-    monkeypatch.setenv("ZORLEK_CACHE_DIR", str(tmp_path / "cache"))
-    with History() as running:
-        for name, url in running.environment.items():
-            monkeypatch.setenv(name, url)
-        running.kept[60], running.clob_open = 0, False
-        running.add("rain")
-        yield running
 
 
 @pytest.fixture
@@ -96,12 +85,12 @@ def test_a_bad_request_is_refused_in_the_form(admin_client, season):
     assert not PendingTape.objects.exists()
 
 
-def test_a_failed_fetch_says_why_and_can_be_tried_again(admin_client, season, venue):
+def test_a_failed_fetch_says_why_and_can_be_tried_again(admin_client, season, history_venue):
     assert "Waiting for a free worker" in choose(admin_client, season, "fetch", names="snow")
     assert "not ready" in review(admin_client, "confirm")
     jobs.fetch_next()
     assert "Polymarket has no market or event called snow." in review(admin_client)
-    venue.add("snow")
+    history_venue.add("snow")
     review(admin_client, "retry")
     jobs.fetch_next()
     assert "The spread of 0.04 is assumed" in review(admin_client)
@@ -110,7 +99,9 @@ def test_a_failed_fetch_says_why_and_can_be_tried_again(admin_client, season, ve
     assert (Tape.objects.get().spread, season.markets.get().market_id) == (0.04, "snow")
 
 
-def test_a_lost_task_is_sent_again_and_a_job_that_keeps_dying_fails(admin_client, season, venue):
+def test_a_lost_task_is_sent_again_and_a_job_that_keeps_dying_fails(
+    on_postgres, admin_client, season, history_venue
+):
     choose(admin_client, season, "fetch")
     OrmQ.objects.all().delete()
     for _ in range(2):
@@ -125,10 +116,10 @@ def test_a_lost_task_is_sent_again_and_a_job_that_keeps_dying_fails(admin_client
     held.write(lease_until=now - timedelta(seconds=1), starts=jobs.MAX_STARTS)
     jobs.fetch_next()
     assert "stopped 3 times" in review(admin_client)
-    assert not venue.requests
+    assert not history_venue.requests
 
 
-def test_discarding_stops_a_fetch_under_way(admin_client, season, venue, monkeypatch):
+def test_discarding_stops_a_fetch_under_way(admin_client, season, history_venue, monkeypatch):
     def fetch_history(*arguments):
         *rest, report = arguments
 
@@ -143,5 +134,5 @@ def test_discarding_stops_a_fetch_under_way(admin_client, season, venue, monkeyp
     monkeypatch.setattr(Polymarket, "fetch_history", fetch_history)
     choose(admin_client, season, "fetch", days=30, names="rain")
     jobs.fetch_next()
-    assert len({query["start"] for query in venue.asked(PRICES)}) == 1
+    assert len({query["start"] for query in history_venue.asked(PRICES)}) == 1
     assert not PendingTape.objects.exists()

@@ -10,6 +10,7 @@ from arena.engine.run import Run as Engine
 from arena.models import Run, Trade
 from arena.runs.claims import claim_group
 from arena.runs.execution.group import RunGroup
+from arena.runs.execution.recorded import run_next
 from arena.runs.journals import desk_lines, journal_of
 from arena.runs.schedule import schedule_runs
 from arena.runs.versions import try_version
@@ -18,10 +19,9 @@ from arena.tape.memory import tape_of
 from arena.tape_store.attachment import attach_tape
 from arena.tape_store.chunks import StoredTape
 from submissions.checks.package import load
-from submissions.checks.zips import zip_files
-from submissions.uploads import receive
-from tests.support.rows import OPENS, make_entry, make_season
-from tests.support.versions import activate
+from tests.support.once import shared
+from tests.support.rows import OPENS, make_season
+from tests.support.versions import entered, upload
 from zorlek.lib import store
 
 T0 = 1_800_000_000
@@ -120,23 +120,12 @@ def going_live(*sources, **fields):
     return list(Run.objects.filter(tape__season=season).order_by("pk"))
 
 
-def send(entry, source, now=DURING_WINDOW):
-    user = User.objects.get(memberships__entry=entry)
+def upload_and_try(entry, source, now=DURING_WINDOW):
     entry.refresh_from_db()
-    return receive(entry, user, zip_files({"bot.py": source}), now)
-
-
-def upload(entry, source, now=DURING_WINDOW):
-    version = send(entry, source, now)
+    version = upload(entry, source, now)
     assert try_version(version, now)
     entry.refresh_from_db()
     return version
-
-
-def entered(season, name, source):
-    entry = make_entry(season, name)
-    activate(entry, source, season.window_opens)
-    return entry
 
 
 @contextmanager
@@ -205,3 +194,19 @@ def assert_rows_match_journal(run):
 def subjects(entry):
     user = User.objects.get(memberships__entry=entry)
     return [notice.subject for notice in user.notices.order_by("pk")]
+
+
+def run_all(now=DURING_WINDOW):
+    """Schedule the runs that are due by `now`, and play each to its end."""
+    schedule_runs(now)
+    while run_next():
+        pass
+
+
+@shared
+def entry_that_ran(now=DURING_WINDOW):
+    season = make_season(feed="practice", rules={"min_trading_days": 0})
+    attach_tape(season, drifting_tape())
+    entry = entered(season, "Ada", trader())
+    run_all(now)
+    return entry

@@ -19,14 +19,13 @@ from tests.arena.runs.support import (
     advance,
     assert_rows_match_journal,
     drifting_tape,
-    entered,
     going_live,
     negotiator,
     play,
-    send,
     sitting_of,
 )
 from tests.support.rows import OPENS, make_entry, make_season, make_user
+from tests.support.versions import entered, upload
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
 
@@ -43,7 +42,7 @@ def test_a_recorded_arena_runs_once_its_window_has_closed_and_every_upload_is_tr
     ada = entered(season, "Ada", BOTS[0])
     last_moment = season.window_closes - timedelta(microseconds=1)
     schedule_runs(last_moment)
-    late = send(make_entry(season, "Bo"), BOTS[2], last_moment)
+    late = upload(make_entry(season, "Bo"), BOTS[2], last_moment)
     schedule_runs(season.window_closes)
     assert not Run.objects.exists()
 
@@ -99,7 +98,7 @@ def test_a_reinstated_bot_catches_up_alone_and_trades_again(crash):
         assert_rows_match_journal(run)
 
 
-def test_a_desk_is_held_and_paused_as_one():
+def test_a_desk_is_held_and_paused_as_one(on_postgres):
     ada, bo, _ = going_live(*BOTS, format="arena")
     assert len(claim_group(bo)) == 3
     assert claim_group(ada) == []

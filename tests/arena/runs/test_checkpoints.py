@@ -25,6 +25,7 @@ from arena.runs.schedule import schedule_runs
 from arena.sandbox import limits
 from arena.tape_store.attachment import attach_tape
 from seasons.rules import DAY
+from tests.arena.runs.crashes import assert_unharmed, crash_after, events, orders
 from tests.arena.runs.support import (
     GAMBLER,
     T0,
@@ -32,7 +33,6 @@ from tests.arena.runs.support import (
     assert_rows_match_journal,
     clean_journal,
     drifting_tape,
-    entered,
     going_live,
     negotiator,
     play,
@@ -41,6 +41,7 @@ from tests.arena.runs.support import (
     trader,
 )
 from tests.support.rows import make_season
+from tests.support.versions import entered
 from zorlek.lib import store
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
@@ -141,33 +142,6 @@ REPLAYED = {
 @pytest.fixture(autouse=True)
 def at_every_commit(settings):
     settings.CHECKPOINT_EVERY_S = 0
-
-
-def crash_after(run, settings, *checkpointed, then=20):
-    """Take a checkpoint at each of these seconds, go `then` seconds further, and crash."""
-    with sitting_of(run) as group:
-        for ts in checkpointed:
-            advance(group, T0 + ts)
-        settings.CHECKPOINT_EVERY_S = 10**6
-        advance(group, T0 + checkpointed[-1] + then)
-
-
-def events(run):
-    found = journal.records(journal_of(run), "restored", "rebuild")
-    return [(each["is"], each.get("checkpoint", each["ts"]) - T0) for each in found]
-
-
-def orders(lines):
-    return [(each["ts"], each["orders"]) for each in journal.records(lines, "orders")]
-
-
-def assert_unharmed(run, same_orders=True):
-    run.refresh_from_db()
-    assert (run.status, run.lost, run.entry.flags.count()) == ("finished", 0, 0)
-    if same_orders:
-        assert orders(journal_of(run)) == orders(clean_journal(run).splitlines())
-    audit = replay(run)
-    assert (audit.mismatch, audit.divergence, audit.differences) == (None, None, [])
 
 
 @pytest.mark.parametrize("name", RESTORED)

@@ -7,7 +7,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from arena.runs import progress, versions
 from arena.runs.choice import choose
-from arena.runs.execution.recorded import run_next
 from arena.runs.schedule import schedule_runs
 from arena.runs.tracebacks import last_exception
 from arena.tape_store.attachment import attach_tape
@@ -18,14 +17,14 @@ from submissions.uploads import receive
 from tests.arena.runs.support import (
     DURING_WINDOW,
     drifting_tape,
-    entered,
-    send,
+    entry_that_ran,
+    run_all,
     trader,
-    upload,
+    upload_and_try,
 )
 from tests.support.once import shared
 from tests.support.rows import make_entry, make_season, make_user
-from tests.support.versions import activate
+from tests.support.versions import activate, entered, upload
 from zorlek.lib.errors import Refused
 
 pytestmark = pytest.mark.sandbox
@@ -59,21 +58,6 @@ def later(minutes):
     return DURING_WINDOW + timedelta(minutes=minutes)
 
 
-def run_all():
-    schedule_runs(DURING_WINDOW)
-    while run_next():
-        pass
-
-
-@shared
-def entry_that_ran():
-    season = make_season(feed="practice", rules={"min_trading_days": 0})
-    attach_tape(season, drifting_tape())
-    entry = entered(season, "Ada", trader())
-    run_all()
-    return entry
-
-
 @pytest.fixture
 def entry(db, time_machine):
     time_machine.move_to(later(30))
@@ -87,7 +71,7 @@ def page_of(client, entry):
 
 def test_a_version_that_fails_its_run_gives_way_to_the_last_good_one(entry, client):
     good, values = entry.runs.get(), list(entry.valuations.values())
-    bad = upload(entry, TWO_FACED.replace("DEED", "state.freecash"), later(1))
+    bad = upload_and_try(entry, TWO_FACED.replace("DEED", "state.freecash"), later(1))
     assert entry.active_version == bad
     run_all()
 
@@ -108,7 +92,7 @@ def test_a_version_that_fails_its_run_gives_way_to_the_last_good_one(entry, clie
 def test_a_good_version_whose_result_was_replaced_runs_again(entry):
     good = entry.runs.get()
     for minute, source in enumerate([PEEKER, TWO_FACED.replace("DEED", "1 / 0")], 1):
-        upload(entry, source, later(minute))
+        upload_and_try(entry, source, later(minute))
         run_all()
     again = entry.runs.get(counts=True)
     assert (again, again.status, again.journal_hash) == (good, "finished", good.journal_hash)
@@ -117,7 +101,7 @@ def test_a_good_version_whose_result_was_replaced_runs_again(entry):
 
 def test_the_page_polls_until_the_boards_show_a_disqualification(entry, client):
     standings.refresh(entry.season, later(1))
-    upload(entry, PEEKER, later(1))
+    upload_and_try(entry, PEEKER, later(1))
     run_all()
     page = page_of(client, entry)
     assert "hx-trigger" in page
@@ -129,7 +113,7 @@ def test_the_page_polls_until_the_boards_show_a_disqualification(entry, client):
 def test_a_version_that_never_traded_is_not_fallen_back_to(entry):
     good = entry.active_version
     for minute, deed in enumerate(["return", "1 / 0"], 1):
-        upload(entry, TWO_FACED.replace("DEED", deed), later(minute))
+        upload_and_try(entry, TWO_FACED.replace("DEED", deed), later(minute))
         run_all()
     entry.refresh_from_db()
     assert entry.active_version == good
@@ -142,7 +126,7 @@ def test_a_version_that_never_traded_is_not_fallen_back_to(entry):
 )
 def test_a_slip_waits_to_be_confirmed(entry, client, source, why):
     good = entry.active_version
-    slip = upload(entry, source, later(1))
+    slip = upload_and_try(entry, source, later(1))
     assert (slip.status, slip.held, entry.active_version) == ("accepted", True, good)
     assert why in entry.bot.owner.notices.get(subject__contains="confirm").body
     page = page_of(client, entry)
@@ -172,14 +156,14 @@ def test_the_api_holds_a_slip_until_it_is_confirmed(entry, client):
 def test_nothing_waits_when_the_active_version_is_no_better(db):
     entry = make_entry(make_season(), "Ada")
     for minute, source in enumerate([LIMIT_55, NO_RETURN, NO_RETURN + "# again"]):
-        version = upload(entry, source, later(minute))
+        version = upload_and_try(entry, source, later(minute))
         assert entry.active_version == version
 
 
 def test_going_back_is_not_refused_for_too_many_uploads(entry, settings):
     good, settings.UPLOADS_PER_HOUR = entry.active_version, 1
     activate(entry, NO_RETURN, later(1))
-    assert send(entry, trader(), later(2)) == good
+    assert upload(entry, trader(), later(2)) == good
 
 
 def test_a_version_that_is_sent_again_keeps_its_class(entry):
@@ -202,7 +186,7 @@ def entry_held_at_the_deadline():
     season = make_season(feed="recorded")
     attach_tape(season, drifting_tape())
     entry = entered(season, "Ada", trader())
-    upload(entry, FLAKY, season.window_closes - timedelta(minutes=1))
+    upload_and_try(entry, FLAKY, season.window_closes - timedelta(minutes=1))
     return entry
 
 

@@ -3,23 +3,19 @@
 import os
 import signal
 import threading
-from contextlib import contextmanager
-
-from django.db import connections
 
 from arena.models import Run, Tape
 from arena.runs import controls
 from arena.runs.execution.recorded import run_next
-from arena.runs.host.service import Host
 from arena.runs.journals import journal_of
 from arena.runs.schedule import schedule_runs
 from arena.tape_store.attachment import attach_tape
+from tests.arena.runs.hosts import hosting, seal_to
 from tests.arena.runs.support import (
     T0,
     assert_rows_match_journal,
     clean_journal,
     drifting_tape,
-    entered,
     going_live,
     negotiator,
     sly,
@@ -28,30 +24,7 @@ from tests.arena.runs.support import (
 from tests.support.deployment import children
 from tests.support.postgres import at_once
 from tests.support.rows import make_season
-from tests.support.waiting import wait_for
-
-
-@contextmanager
-def hosting():
-    stopping = threading.Event()
-
-    def host():
-        Host().run(stopping)
-        connections.close_all()
-
-    thread = threading.Thread(target=host)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
-
-
-def seal_to(ts, runs):
-    Tape.objects.update(sealed_ts=ts)
-    there = Run.objects.filter(pk__in=[run.pk for run in runs], reached_ts=ts)
-    wait_for(lambda: there.count() == len(runs), f"the runs to reach {ts}")
+from tests.support.versions import entered
 
 
 def test_one_slow_bot_delays_no_other(on_postgres):

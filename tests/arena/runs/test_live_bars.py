@@ -1,7 +1,7 @@
 from arena.models import Run, Tape
 from arena.runs.journals import journal_of
+from tests.arena.runs.hosts import hosting, seal_to
 from tests.arena.runs.support import T0, clean_journal, going_live
-from tests.arena.runs.test_host import hosting, seal_to
 
 CHARTIST = """
 from zorlek.sdk import Order

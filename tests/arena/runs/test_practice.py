@@ -7,7 +7,6 @@ from arena.models import Run
 from arena.runs import progress, queue
 from arena.runs.execution.recorded import run_next
 from arena.runs.journals import journal_of
-from arena.runs.schedule import schedule_runs
 from arena.runs.versions import try_next, try_version
 from arena.tape_store.attachment import attach_tape
 from submissions import conduct
@@ -18,14 +17,14 @@ from tests.arena.runs.support import (
     assert_rows_match_journal,
     clean_journal,
     drifting_tape,
-    entered,
-    send,
+    run_all,
     sly,
     subjects,
     trader,
-    upload,
+    upload_and_try,
 )
 from tests.support.rows import make_entry, make_season, make_user
+from tests.support.versions import entered, upload
 
 pytestmark = pytest.mark.sandbox
 
@@ -45,14 +44,8 @@ def entry(season):
     return make_entry(season, "Ada")
 
 
-def run_all():
-    schedule_runs(DURING_WINDOW)
-    while run_next():
-        pass
-
-
 def test_an_accepted_upload_runs_at_once_and_gives_a_backtests_journal(season, entry):
-    version = upload(entry, trader())
+    version = upload_and_try(entry, trader())
     assert (version.status, entry.active_version) == ("accepted", version)
     assert not progress.is_complete(season)
 
@@ -69,8 +62,8 @@ def test_an_accepted_upload_runs_at_once_and_gives_a_backtests_journal(season, e
 
 
 def test_a_rejected_upload_leaves_the_previous_one_active(entry):
-    good = upload(entry, trader())
-    bad = upload(entry, "class Broken(:", LATER)
+    good = upload_and_try(entry, trader())
+    bad = upload_and_try(entry, "class Broken(:", LATER)
     assert (bad.status, bad.reason) == ("rejected", "invalid_package")
     assert entry.active_version == good
     notice = Notice.objects.get(subject__contains="rejected")
@@ -79,7 +72,7 @@ def test_a_rejected_upload_leaves_the_previous_one_active(entry):
 
 
 def test_the_latest_upload_is_active_whichever_trial_ends_last(entry):
-    first, second = send(entry, trader(1)), send(entry, trader(2), LATER)
+    first, second = upload(entry, trader(1)), upload(entry, trader(2), LATER)
     assert [queue.position(first), queue.position(second)] == [1, 2]
     try_version(second)
     try_version(first)
@@ -94,7 +87,7 @@ def test_the_old_result_stands_until_the_new_run_ends_and_a_builder_can_go_back(
     run_all()
     old = entry.runs.get()
 
-    upload(entry, trader(50), LATER)
+    upload_and_try(entry, trader(50), LATER)
     assert entry.runs.get(counts=True) == old
     run_all()
     new = entry.runs.get(counts=True)
@@ -102,7 +95,7 @@ def test_the_old_result_stands_until_the_new_run_ends_and_a_builder_can_go_back(
     assert Run.objects.get(pk=old.pk).status == "replaced"
     assert_rows_match_journal(new)
 
-    upload(entry, trader(1), LATEST)
+    upload_and_try(entry, trader(1), LATEST)
     run_all()
     again = entry.runs.get(counts=True)
     assert (again.pk, again.status, again.journal_hash) == (old.pk, "finished", old.journal_hash)
@@ -117,7 +110,7 @@ def test_a_trigger_is_public_and_the_next_version_starts_clean(season):
     assert (run.status, run.reason, record.reason) == ("disqualified", "lookahead", "lookahead")
     assert (record.ts, [record.sentence]) == (run.reached_ts, run.problems)
 
-    upload(entry, trader(), LATER)
+    upload_and_try(entry, trader(), LATER)
     run_all()
     assert not entry.disqualifications.filter(reinstated_at=None).exists()
     assert entry.runs.get(counts=True).status == "finished"
@@ -160,7 +153,7 @@ def test_only_the_latest_thousand_fills_are_rows(season):
 
 def test_our_own_fault_keeps_an_upload_waiting_and_tells_the_maintainers(entry, settings, tmp_path):
     maintainer = make_user("maintainer", is_staff=True)
-    version = send(entry, trader())
+    version = upload(entry, trader())
     store_folder, settings.MEDIA_ROOT = settings.MEDIA_ROOT, str(tmp_path / "unmounted")
     assert try_next().status == "queued"
     assert "The store could not read" in maintainer.notices.get().body

@@ -103,7 +103,7 @@ def test_a_changed_journal_is_our_fault_and_never_the_bots():
     assert not run.entry.disqualifications.exists()
 
 
-def test_a_holder_whose_lease_has_passed_on_stores_nothing():
+def test_a_holder_whose_lease_has_passed_on_stores_nothing(on_postgres):
     [run] = going_live(trader())
 
     def overtaken_while_storing(work):
@@ -120,7 +120,7 @@ def test_a_holder_whose_lease_has_passed_on_stores_nothing():
     assert_rows_match_journal(run)
 
 
-def test_a_commit_whose_answer_was_lost_is_not_stored_twice():
+def test_a_commit_whose_answer_was_lost_is_not_stored_twice(on_postgres):
     [run] = going_live(trader())
 
     def twice(work):
@@ -133,7 +133,7 @@ def test_a_commit_whose_answer_was_lost_is_not_stored_twice():
     assert_rows_match_journal(run)
 
 
-def test_a_failed_write_stores_no_row():
+def test_a_failed_write_stores_no_row(on_postgres):
     [run] = going_live(trader())
 
     def full_disk(work):

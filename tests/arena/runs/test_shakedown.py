@@ -15,17 +15,16 @@ from tests.arena.runs.support import (
     T0,
     advance,
     drifting_tape,
-    entered,
     negotiator,
     play,
-    send,
     sitting_of,
     sly,
     subjects,
     trader,
-    upload,
+    upload_and_try,
 )
 from tests.support.rows import make_season
+from tests.support.versions import entered, upload
 from zorlek.lib.errors import Refused
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]
@@ -140,8 +139,8 @@ def test_a_replacement_at_the_last_moment_is_shaken_down_and_goes_live(format):
     play(peeker.runs.get())
     last_moment = season.live_starts - timedelta(microseconds=1)
     with pytest.raises(Refused):
-        send(honest, trader(9), last_moment)
-    mended = send(peeker, trader(9), last_moment)
+        upload(honest, trader(9), last_moment)
+    mended = upload(peeker, trader(9), last_moment)
 
     shake_down(season)
     # A tournament's bots do not wait for each other. An arena's start together.
@@ -160,7 +159,7 @@ def test_a_shakedown_waits_for_an_upload_that_can_still_be_confirmed(format, con
     entry.versions.update(placed_orders=True)
     good, deadline = entry.active_version, season.window_closes
     forgetful = trader().replace("return [", "orders = [")
-    slip = upload(entry, forgetful, deadline - timedelta(minutes=1))
+    slip = upload_and_try(entry, forgetful, deadline - timedelta(minutes=1))
     schedule_runs(deadline)
     started = list(Run.objects.values_list("entry__bot__name", flat=True))
     assert started == ([] if format == "arena" else ["Ada"])
@@ -181,6 +180,6 @@ def test_code_cannot_change_once_its_run_counts():
     first = entry.active_version
     schedule_runs(season.window_closes)
     with pytest.raises(Refused, match="has begun the run that counts"):
-        upload(entry, trader(9), season.window_closes - timedelta(microseconds=1))
+        upload_and_try(entry, trader(9), season.window_closes - timedelta(microseconds=1))
     schedule_runs(season.window_closes)
     assert entry.active_version == entry.runs.get().version == first

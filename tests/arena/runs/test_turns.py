@@ -16,14 +16,14 @@ from submissions.models import Version
 from tests.arena.runs.support import (
     DURING_WINDOW,
     drifting_tape,
-    entered,
     play,
     sitting_of,
     subjects,
     trader,
-    upload,
+    upload_and_try,
 )
 from tests.support.rows import make_entry, make_season
+from tests.support.versions import entered
 from zorlek.site.jobs import dispatch
 from zorlek.site.operations.status import worker_checks
 
@@ -92,7 +92,7 @@ def test_a_trial_says_which_interval_would_fit_the_real_tape(monkeypatch, admin_
     monkeypatch.setattr("arena.projection.TIMED_S", 0.3)
     season = make_season(feed="recorded")
     attach_tape(season, simulate(35, markets=20, pace=86_400))
-    version = upload(make_entry(season, "Ada"), BUSY.replace("SECONDS", "0.0003"))
+    version = upload_and_try(make_entry(season, "Ada"), BUSY.replace("SECONDS", "0.0003"))
     [warning] = version.warnings
     assert "about 5 hours, and a run may use 30 minutes" in warning
     assert "Set tick_interval = 15 or more" in warning

@@ -5,12 +5,14 @@ import re
 from textwrap import dedent, indent
 
 from arena.engine.run import Run
+from arena.sandbox.inprocess import InProcessBot
 from arena.sandbox.player import SandboxedBot
 from arena.tape.memory import tape_of
 from seasons.rules import Rules
 from submissions.checks.package import load
 from submissions.checks.zips import zip_files
 
+ORDER = "from zorlek.sdk import Order\n"
 START = 1_000_000
 OPENING = {"ts": START, "end_ts": START, "seed": 7, "rules": {}, "bot_id": "bot", "history": []}
 
@@ -53,3 +55,8 @@ def play(player, seconds=3, seed=7, **options):
         run = Run(short_tape(seconds), Rules(), seed, player, **options)
         list(run.play())
     return run.summary()
+
+
+def both(package, lock=""):
+    inside, here = sandboxed(package, lock=lock), InProcessBot(package)
+    return play(inside, seconds=5), play(here, seconds=5), printed(inside), printed(here)

@@ -13,7 +13,9 @@ from submissions.checks.package import load
 from submissions.checks.zips import zip_files
 from tests.arena.sandbox.playing import (
     OPENING,
+    ORDER,
     START,
+    both,
     package_of,
     play,
     printed,
@@ -21,7 +23,6 @@ from tests.arena.sandbox.playing import (
     source_of,
 )
 
-ORDER = "from zorlek.sdk import Order\n"
 BUY = "return [Order.buy('m', SIZE)]"
 LAYOUTS = {
     "our package's name": {
@@ -44,11 +45,6 @@ LAYOUTS = {
         "json/size.json": "5",
     },
 }
-
-
-def both(package, lock=""):
-    inside, here = sandboxed(package, lock=lock), InProcessBot(package)
-    return play(inside, seconds=5), play(here, seconds=5), printed(inside), printed(here)
 
 
 @pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)

@@ -91,7 +91,7 @@ def test_runs_read_only_what_is_sealed_and_see_more_as_it_comes(db):
     assert rows_of(source, source.blocks(DAY - 3)) == rows_of(SOURCE)[17:30]
 
 
-def test_no_second_is_sealed_twice_skipped_or_sealed_by_a_replaced_recorder(db):
+def test_no_second_is_sealed_twice_skipped_or_sealed_by_a_replaced_recorder(on_postgres):
     tape, lease = live_tape()
     seal_tens(lease, 0)
     for number in (0, 2):

@@ -15,9 +15,10 @@ from ratings.appeals.models import Appeal, Audit
 from ratings.appeals.prizes.payouts import listed
 from submissions import tokens
 from submissions.models import Token
-from tests.arena.runs.support import T0, entered
+from tests.arena.runs.support import T0
 from tests.support.once import shared
 from tests.support.rows import make_season, make_user
+from tests.support.versions import entered
 
 SECOND = timedelta(seconds=1)
 BUYER = """

@@ -5,7 +5,6 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from typer.testing import CliRunner
 
 from arena.engine.journal import LINK, Journal
 from arena.tape.files import open_tape, write_tape
@@ -14,8 +13,7 @@ from arena.tape.slices import join
 from arena.tape_store.hashes import publish
 from tests.arena.runs.support import T0
 from tests.ratings.appeals.cups import buyer
-from tests.support.command import zorlek
-from zorlek.cli.verify import app
+from tests.support.command import verify, zorlek
 
 pytestmark = pytest.mark.sandbox
 
@@ -29,13 +27,6 @@ def bundle(cup, client, tmp_path):
     (tmp_path / "bundle.zip").write_bytes(download.getvalue())
     zipfile.ZipFile(tmp_path / "bundle.zip").extractall(tmp_path / "bundle")
     return tmp_path / "bundle"
-
-
-def verify(*arguments):
-    result = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
-    report = json.loads(result.stdout)
-    assert result.exit_code == (0 if report["verified"] else 1)
-    return report
 
 
 def edit_journal(bundle, kind, old, new, relink):

@@ -1,20 +1,19 @@
 """The bots and commands in the manual work as they are written."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from arena.trial import try_package
 from submissions.checks.zips import zip_files
 from submissions.similarity.source import compare
+from tests.support.once import ROOT
+from tests.support.pages import CODE_BLOCK
 
-ROOT = Path(__file__).parents[3]
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 EXAMPLES = {
     f"{page.name}-{number}": code
     for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
-    for number, (language, code) in enumerate(BLOCK.findall(page.read_text()))
+    for number, (language, code) in enumerate(CODE_BLOCK.findall(page.read_text()))
     if language == "python" and re.search(r"^class .*def on_tick", code, re.MULTILINE | re.DOTALL)
 }
 

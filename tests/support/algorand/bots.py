@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack, contextmanager
 
+import pytest
 import time_machine
 
 from submissions import tokens
@@ -45,3 +46,9 @@ def market_at(site, settings):
         point_at(services, settings)
         settings.SITE_URL = site
         yield Market(services, site, stack)
+
+
+@pytest.fixture
+def market(live_server, settings):
+    with market_at(live_server.url, settings) as market:
+        yield market

@@ -1,9 +1,3 @@
-import pytest
+from tests.support.algorand.bots import market
 
-from tests.support.algorand.bots import market_at
-
-
-@pytest.fixture
-def market(live_server, settings):
-    with market_at(live_server.url, settings) as market:
-        yield market
+__all__ = ["market"]

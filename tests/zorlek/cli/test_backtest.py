@@ -7,31 +7,10 @@ import pytest
 from arena.tape.files import write_tape
 from arena.tape.simulator import simulate
 from tests.support.command import zorlek
+from tests.zorlek.cli.backtests import TRADER, result_of
 from zorlek.lib.release import VERSION
 
 pytestmark = pytest.mark.sandbox
-
-# It walks a set of ids and draws at random, so it repeats only if both are fixed.
-TRADER = """
-import random
-from zorlek.sdk import Order
-
-class Trader:
-    tick_interval = 3
-
-    def on_tick(self, state):
-        orders = []
-        for name in set(state.ticks):
-            tick = state.ticks[name]
-            if tick.ts > state.ts - 30 and random.random() < 0.2:
-                outcome = random.choice(["yes", "no"])
-                orders += [
-                    Order.buy(name, 5, outcome=outcome),
-                    Order.buy(name, 5, tick.bid, key="bid", ttl=60),
-                ]
-        print("second", state.ts)
-        return orders
-"""
 
 
 @pytest.fixture
@@ -45,12 +24,6 @@ def tape(tmp_path_factory):
     path = tmp_path_factory.mktemp("tape") / "tape.parquet"
     write_tape(simulate(0.05, 3), path)
     return path
-
-
-def result_of(*arguments, status=0):
-    done = zorlek("backtest", *arguments, "--json")
-    assert done.returncode == status, done.stderr
-    return json.loads(done.stdout)
 
 
 def test_the_files_agree_with_the_result(bot, tape, tmp_path):

@@ -6,18 +6,12 @@ from allauth.mfa.totp.internal import auth as totp
 from django.contrib.auth.models import User
 
 from tests.support.rows import OPENS, make_user
+from tests.zorlek.site.accounts.signing_up import PASSWORD, sign_up
 
 pytestmark = pytest.mark.django_db
 
-PASSWORD = "a long way round"
 
-
-def sign_up(client, username="ada"):
-    fields = {"username": username, "email": "ada@example.org", "password1": PASSWORD}
-    return client.post("/accounts/signup/", fields, follow=True)
-
-
-def sign_in(client, password=PASSWORD, **headers):
+def sign_in_by_form(client, password=PASSWORD, **headers):
     return client.post("/accounts/login/", {"login": "ada", "password": password}, headers=headers)
 
 
@@ -65,8 +59,8 @@ def test_a_username_is_plain(client, name):
 def test_guessing_is_stopped_whatever_address_the_guesser_claims(client):
     account()
     for number in range(5):
-        sign_in(client, "wrong", x_forwarded_for=f"192.0.2.{number}")
-    assert "Too many failed login attempts" in sign_in(client).text
+        sign_in_by_form(client, "wrong", x_forwarded_for=f"192.0.2.{number}")
+    assert "Too many failed login attempts" in sign_in_by_form(client).text
 
 
 @pytest.mark.parametrize("is_new", [True, False])
@@ -78,7 +72,7 @@ def test_the_password_is_not_asked_again_until_minutes_after_signing_in(
         sign_up(client)
     else:
         account()
-        sign_in(client)
+        sign_in_by_form(client)
     assert client.get("/accounts/data/").status_code == 200
     time_machine.shift(301)
     assert client.get("/accounts/data/").url.startswith("/accounts/reauthenticate/")
@@ -93,7 +87,7 @@ def test_the_admin_has_no_sign_in_of_its_own(client):
 def test_a_maintainer_gets_nowhere_without_a_second_factor(client, settings):
     settings.MAINTAINERS_NEED_MFA = True
     account(is_staff=True)
-    sign_in(client)
+    sign_in_by_form(client)
     assert client.get("/admin/").url == client.get("/dashboard/").url == "/accounts/2fa/"
 
     client.post("/accounts/reauthenticate/", {"password": PASSWORD})
@@ -105,7 +99,7 @@ def test_a_maintainer_gets_nowhere_without_a_second_factor(client, settings):
     assert client.get("/admin/").status_code == 200
 
     client.logout()
-    assert sign_in(client).url == "/accounts/2fa/authenticate/"
+    assert sign_in_by_form(client).url == "/accounts/2fa/authenticate/"
     assert client.get("/admin/").url.startswith("/admin/login/")
 
 

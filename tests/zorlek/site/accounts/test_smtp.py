@@ -10,12 +10,12 @@ from django.utils import timezone
 from submissions.notices import notify, send_mail
 from tests.support.rows import make_user
 from tests.support.smtp import MailServer
+from tests.zorlek.site.accounts.signing_up import PASSWORD, sign_up
 from zorlek.settings.mail import mail_server
 from zorlek.site.operations.doctor import check_mail
 
 pytestmark = pytest.mark.django_db
 
-PASSWORD = "a long way round"
 CORRECT = "/accounts/correct-address/"
 
 
@@ -29,11 +29,6 @@ def mail(settings):
         yield server
 
 
-def sign_up(client, email):
-    fields = {"username": "ada", "email": email, "password1": PASSWORD}
-    return client.post("/accounts/signup/", fields, follow=True)
-
-
 def correct(client, email, password=PASSWORD):
     fields = {"username": "ada", "password": password, "email": email}
     return client.post(CORRECT, fields, follow=True)
@@ -44,7 +39,7 @@ def link_in(message):
 
 
 def test_a_mistyped_address_is_corrected_and_its_link_dies(client, mail):
-    assert CORRECT in sign_up(client, "ada@exmaple.org").text
+    assert CORRECT in sign_up(client, email="ada@exmaple.org").text
     assert "do not match" in correct(client, "ada@example.org", "wrong").text
     correct(client, "Ada@example.org")
     [wrong], [right] = mail.to("ada@exmaple.org"), mail.to("ada@example.org")
@@ -56,7 +51,7 @@ def test_a_mistyped_address_is_corrected_and_its_link_dies(client, mail):
 
 def test_a_correction_neither_takes_nor_reveals_anothers_address(client, mail):
     make_user("bob")
-    sign_up(client, "ada@exmaple.org")
+    sign_up(client, email="ada@exmaple.org")
     assert "Look for our mail" in correct(client, "bob@example.org").text
     assert "already exists" in mail.to("bob@example.org")[0].get_content()
     assert User.objects.get(username="ada").email == "ada@exmaple.org"

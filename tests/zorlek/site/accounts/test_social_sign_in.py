@@ -48,26 +48,26 @@ def way_back(client, provider):
     return httpx.get(there, trust_env=False).headers["Location"]
 
 
-def sign_in(client, provider):
+def social_sign_in(client, provider):
     return client.get(way_back(client, provider), follow=True)
 
 
-def sign_up(client, provider):
-    form = sign_in(client, provider).context["form"]
+def social_sign_up(client, provider):
+    form = social_sign_in(client, provider).context["form"]
     assert (form.initial["username"], form.initial["email"]) == ("ada-l", EMAIL)
     return client.post("/accounts/3rdparty/signup/", {"username": "ada", "email": EMAIL})
 
 
 def test_a_newcomer_chooses_a_name_and_later_comes_straight_back(client, provider, settings):
     settings.ACCOUNT_EMAIL_VERIFICATION = settings.SOCIALACCOUNT_EMAIL_VERIFICATION = "mandatory"
-    assert sign_up(client, provider).url == "/dashboard/"
+    assert social_sign_up(client, provider).url == "/dashboard/"
     client.logout()
-    assert sign_in(client, provider).context["user"] == User.objects.get(username="ada")
+    assert social_sign_in(client, provider).context["user"] == User.objects.get(username="ada")
 
 
 def test_it_does_not_open_the_account_that_holds_its_address(client, provider):
     make_user("owner", email=EMAIL)
-    assert "already exists" in sign_up(client, provider).text
+    assert "already exists" in social_sign_up(client, provider).text
     assert client.get("/dashboard/").status_code == 302
 
 
@@ -76,12 +76,12 @@ def test_a_refusal_or_a_stale_code_signs_nobody_in(client, provider):
     provider.codes.clear()
     assert "error occurred" in client.get(back).text
     provider.consents = False
-    assert "Cancelled" in sign_in(client, provider).text
+    assert "Cancelled" in social_sign_in(client, provider).text
     assert not User.objects.exists()
 
 
 def test_a_deleted_account_can_sign_up_afresh(client, provider):
-    sign_up(client, provider)
+    social_sign_up(client, provider)
     delete_account(User.objects.get(), timezone.now())
     client.logout()
-    assert sign_up(client, provider).url == "/dashboard/"
+    assert social_sign_up(client, provider).url == "/dashboard/"

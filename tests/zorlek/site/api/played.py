@@ -1,8 +1,6 @@
-from arena.runs.execution.recorded import run_next
-from arena.runs.schedule import schedule_runs
 from arena.tape_store.attachment import attach_tape
 from ratings import standings
-from tests.arena.runs.support import drifting_tape, negotiator
+from tests.arena.runs.support import drifting_tape, negotiator, run_all
 from tests.support.rows import make_entry, make_season
 from tests.support.versions import activate
 
@@ -13,8 +11,6 @@ def played_arena():
     attach_tape(season, drifting_tape(seconds=100))
     for name, margin in (("Ada", 0.06), ("<script>", -0.01)):
         activate(make_entry(season, name), negotiator(margin))
-    schedule_runs(season.window_closes)
-    while run_next():
-        pass
+    run_all(season.window_closes)
     standings.refresh(season, season.closes)
     return season

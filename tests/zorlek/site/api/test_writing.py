@@ -18,7 +18,7 @@ def post(client, path, headers, **body):
     return client.post(f"/api/v1{path}", body, "application/json", headers=headers)
 
 
-def upload(client, headers, data, season="open"):
+def post_version(client, headers, data, season="open"):
     package = {"package": SimpleUploadedFile("bot.zip", data)}
     return client.post(f"/api/v1/seasons/{season}/versions", package, headers=headers)
 
@@ -27,14 +27,17 @@ def upload(client, headers, data, season="open"):
 def test_a_builder_enters_uploads_and_reads_the_verdict_that_no_rival_can(client):
     season, me = open_season(), signed(make_user("ada"))
     data = zip_files({"bot.py": f"print('secret plan')\n{BOT}"})
-    assert upload(client, me, data).json()["detail"] == "You have no entry in Open. Enter it first."
+    assert (
+        post_version(client, me, data).json()["detail"]
+        == "You have no entry in Open. Enter it first."
+    )
     entry = {"name": "=1+1", "adult": True, "own_work": False}
     assert post(client, "/seasons/open/entries", me, **entry).status_code == 409
     assert (
         post(client, "/seasons/open/entries", me, **entry | {"own_work": True}).status_code == 201
     )
 
-    queued = upload(client, me, data)
+    queued = post_version(client, me, data)
     assert (queued.status_code, queued.json()["queue_position"]) == (202, 1)
     try_next()
     path = f"/seasons/open/versions/{queued.json()['sha256']}"
@@ -52,8 +55,14 @@ def test_uploads_keep_to_the_size_the_hourly_limit_and_the_deadline(client, sett
     make_entry(make_season("past", timezone.now() - timedelta(days=14, seconds=1)), "Ada", user)
     me = signed(user)
     sizes = (1_048_577, 3_000_000, 0, 1_048_576, 5)
-    assert [upload(client, me, bytes(n)).status_code for n in sizes] == [413, 413, 409, 202, 429]
-    assert "closed at" in upload(client, me, b"late", "past").json()["detail"]
+    assert [post_version(client, me, bytes(n)).status_code for n in sizes] == [
+        413,
+        413,
+        409,
+        202,
+        429,
+    ]
+    assert "closed at" in post_version(client, me, b"late", "past").json()["detail"]
     assert Version.objects.count() == 1
 
 

@@ -8,22 +8,11 @@ from django_q.models import OrmQ
 from submissions import teams, uploads
 from submissions.models import Entry, Version
 from submissions.notices import notify
-from tests.support.rows import make_entry, make_user
+from tests.support.rows import make_entry
 
 pytestmark = pytest.mark.django_db
 
 SUBMIT = "/seasons/tournament/submit/"
-
-
-@pytest.fixture
-def ada(client):
-    client.force_login(user := make_user("ada"))
-    return user
-
-
-@pytest.fixture
-def season(opened):
-    return opened("tournament")
 
 
 def submit(client, data=b"zip", **fields):

@@ -14,12 +14,11 @@ from arena.models import Run
 from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
-from submissions import uploads
 from submissions.checks.archive import unpack
-from submissions.checks.zips import zip_files
 from submissions.models import Entry, Member, Version
 from submissions.starters import DEFAULT, STARTERS
 from tests.support.rows import make_entry, make_user
+from tests.support.versions import upload
 from zorlek.lib import store
 from zorlek.site.accounts import personal_data
 from zorlek.site.demo.entrants import run_season
@@ -77,16 +76,6 @@ class Builder:
         return self.client.post(self.url, {"revision": self.revision} | fields)
 
 
-@pytest.fixture
-def season(opened):
-    return opened("tournament")
-
-
-def upload(entry, files, user=None):
-    data = files if isinstance(files, bytes) else zip_files(files)
-    return uploads.receive(entry, user or entry.bot.owner, data, timezone.now())
-
-
 def files_of(version):
     return unpack(store.get(version.package))[0]
 
@@ -120,7 +109,7 @@ def test_a_version_keeps_its_other_files_and_its_pins(season):
         "w.bin": b"\0\1",
         "requirements.txt": b"numpy==2.1",
     }
-    first = upload(entry, files)
+    first = upload(entry, files, timezone.now())
     ada = Builder(season)
     ada.submit()
     assert entry.versions.count() == 1  # unchanged, so it is the same version
@@ -135,7 +124,7 @@ def test_a_version_keeps_its_other_files_and_its_pins(season):
 
 
 def test_a_version_that_cannot_be_opened_says_so(season):
-    version = upload(make_entry(season, "Mine", make_user("ada")), b"no zip")
+    version = upload(make_entry(season, "Mine", make_user("ada")), b"no zip", timezone.now())
     ada = Builder(season)
     ada.start(version.pk)
     assert ada.reload() == STARTERS[DEFAULT].source
@@ -177,7 +166,7 @@ def test_a_team_mates_version_leaves_a_draft_alone_and_is_not_replaced_unseen(se
 
 def test_source_stays_with_its_team(season):
     entry = make_entry(season, "Mine", make_user("ada"))
-    version = upload(entry, {"bot.py": BOT, "secret.py": "x = 1"})
+    version = upload(entry, {"bot.py": BOT, "secret.py": "x = 1"}, timezone.now())
     ada, eve = Builder(season), Builder(season, "eve")
     for origin in (version.pk, "²", "", "9" * 30):
         assert eve.start(origin).status_code == 404

@@ -10,15 +10,19 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from arena.runs import withdrawal
-from arena.runs.execution.recorded import run_next
 from arena.runs.schedule import schedule_runs
-from arena.tape_store.attachment import attach_tape
 from ratings import standings
 from submissions import bots, conduct, entries, teams, uploads
 from submissions.models import Bot, Entry, Notice
-from tests.arena.runs.support import drifting_tape, entered, going_live, play, trader, upload
+from tests.arena.runs.support import (
+    entry_that_ran,
+    going_live,
+    play,
+    run_all,
+    trader,
+    upload_and_try,
+)
 from tests.support.command import zorlek
-from tests.support.once import shared
 from tests.support.rows import OPENS, make_entry, make_season, make_user
 from zorlek.lib.errors import Refused
 from zorlek.site.accounts.personal_data import KINDS, delete_account, export
@@ -34,33 +38,12 @@ def clock(time_machine):
 
 
 @pytest.fixture
-def ada(client):
-    client.force_login(user := make_user("ada"))
-    return user
-
-
-@shared
-def entry_that_ran():
-    season = make_season(feed="practice", rules={"min_trading_days": 0})
-    attach_tape(season, drifting_tape())
-    entry = entered(season, "Ada", trader())
-    run_all(season)
-    return entry
-
-
-@pytest.fixture
 def ran(client):
     """An entry on a practice season's board, with its builder signed in."""
-    entry = entry_that_ran()
+    entry = entry_that_ran(NOW)
+    standings.refresh(entry.season, NOW)
     client.force_login(entry.bot.owner)
     return entry
-
-
-def run_all(season):
-    schedule_runs(NOW)
-    while run_next():
-        pass
-    return standings.refresh(season, NOW)
 
 
 def join(entry, user):
@@ -93,8 +76,9 @@ def test_a_practice_entry_leaves_the_board_and_can_come_back(client, ran):
     assert entries.entry_of(season, owner) is None
 
     back = entries.enter(season, owner, "ada", NOW, attested=True)
-    upload(back, trader(), NOW)
-    assert standings.ranked(run_all(season), "composite").get().run == first
+    upload_and_try(back, trader(), NOW)
+    run_all(NOW)
+    assert standings.ranked(standings.refresh(season, NOW), "composite").get().run == first
 
 
 @pytest.mark.sandbox

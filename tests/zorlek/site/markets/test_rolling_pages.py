@@ -6,16 +6,15 @@ import pytest
 from django.core.cache import caches
 
 from arena.models import Run, Tape
-from arena.runs.execution.recorded import run_next
-from arena.runs.schedule import schedule_runs
 from arena.tape.block import MarketInfo
 from arena.tape.memory import tape_of
 from arena.tape_store.attachment import attach_tape
 from seasons.rules import DAY, HOUR
-from tests.arena.runs.support import T0, entered
+from tests.arena.runs.support import T0, run_all
 from tests.support.once import shared
 from tests.support.pages import charts_in, text_of
 from tests.support.rows import OPENS, make_season
+from tests.support.versions import entered
 from zorlek.reports.names import split_questions
 from zorlek.site import prices
 from zorlek.site.models import MarketChart
@@ -64,9 +63,7 @@ def played():
     season = make_season("season", rules=rules, feed="practice")
     attach_tape(season, daily_weather())
     entered(season, "Buyer", BUYER)
-    schedule_runs(NOW)
-    while run_next():
-        pass
+    run_all(NOW)
     prices.refresh_prices()
     chart_cache.refresh_charts()
     return Run.objects.get()

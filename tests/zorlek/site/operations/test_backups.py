@@ -15,10 +15,10 @@ from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from submissions.models import Version
 from submissions.starters import DEFAULT, STARTERS
-from submissions.uploads import receive
 from tests.arena.runs.support import T0, going_live, play, trader
 from tests.support.postgres import at_once, connected_to
 from tests.support.rows import OPENS, make_entry, make_season
+from tests.support.versions import upload
 from zorlek.lib import store
 from zorlek.lib.errors import InputError, Refused
 from zorlek.site.operations.backups import backup
@@ -55,9 +55,8 @@ def folder(tmp_path, settings):
     return tmp_path / "backup"
 
 
-def upload(data=b"zip"):
-    entry = make_entry(make_season(feed="practice"), "Dip")
-    return receive(entry, entry.bot.owner, data, NOW)
+def stored_version(data=b"zip"):
+    return upload(make_entry(make_season(feed="practice"), "Dip"), data, NOW)
 
 
 def test_a_backup_has_the_checkpoints_and_one_pruned_meanwhile_is_no_damage(
@@ -78,7 +77,7 @@ def test_a_backup_has_the_checkpoints_and_one_pruned_meanwhile_is_no_damage(
 
 
 def test_a_restored_run_replays_to_the_same_result(empty_database, folder, settings, tmp_path):
-    version = upload(STARTERS[DEFAULT].package())
+    version = stored_version(STARTERS[DEFAULT].package())
     attach_tape(version.entry.season, simulate(0.3, 2, 1))
     versions.try_version(version, NOW)
     schedule_runs(NOW)
@@ -101,7 +100,7 @@ def test_a_restored_run_replays_to_the_same_result(empty_database, folder, setti
 
 
 def test_a_file_replaced_during_the_backup_is_not_lost(empty_database, folder, monkeypatch):
-    old, copy = upload().package, backup.copy_stored
+    old, copy = stored_version().package, backup.copy_stored
 
     def replace_it():
         Version.objects.update(package=store.put("packages", b"merged", ".zip"))
@@ -121,7 +120,7 @@ def test_a_file_replaced_during_the_backup_is_not_lost(empty_database, folder, m
 
 
 def test_old_snapshots_go_with_the_files_that_only_they_name(on_sqlite, folder):
-    upload()
+    stored_version()
     names = []
     for day in range(3):
         names.append(store.put("packages", bytes([day]), ".zip"))
@@ -133,7 +132,7 @@ def test_old_snapshots_go_with_the_files_that_only_they_name(on_sqlite, folder):
 
 
 def test_a_damaged_store_is_reported_and_the_rest_still_saved(on_sqlite, folder, settings):
-    name = upload().package
+    name = stored_version().package
     Path(settings.MEDIA_ROOT, name).write_text("rot")
     with pytest.raises(CommandError, match=name):
         call_command("backup", folder)
@@ -142,7 +141,7 @@ def test_a_damaged_store_is_reported_and_the_rest_still_saved(on_sqlite, folder,
 
 @pytest.mark.parametrize("pattern", ["store/*/*/*.zip", "snapshots/*/database", "*/*/*.json"])
 def test_a_damaged_backup_restores_nothing(on_sqlite, folder, tmp_path, pattern):
-    upload()
+    stored_version()
     snapshot, _ = back_up(folder, NOW, 1)
     next(folder.glob(pattern)).write_text("rot")
     with connected_to(f"sqlite:///{tmp_path}/empty"):

@@ -7,10 +7,9 @@ from arena.runs.versions import confirm, try_version
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from seasons.presets import CALENDAR
-from tests.arena.runs.support import send
 from tests.submissions.checks.bots import BOT
 from tests.support.rows import OPENS, make_entry, make_season
-from tests.support.versions import activate
+from tests.support.versions import activate, upload
 from zorlek.lib.errors import Refused
 from zorlek.site.jobs.dispatch import start_due_work
 from zorlek.site.operations.outages import note_up
@@ -119,7 +118,7 @@ def entry():
 
 @pytest.mark.sandbox
 def test_a_trial_that_ends_in_an_outage_starts_no_counted_run(entry):
-    queued = send(make_entry(entry.season, "Last"), BOT, at(-11))
+    queued = upload(make_entry(entry.season, "Last"), BOT, at(-11))
     note_up(at(-10))
     assert try_version(queued, at(5))
     assert not Run.objects.exists()
@@ -135,4 +134,4 @@ def test_counted_runs_wait_for_uploads_that_arrived_but_are_not_stored(entry):
 def test_an_upload_that_could_never_run_is_refused(entry):
     start_due_work(at(1))
     with pytest.raises(Refused, match="has begun the run that counts"):
-        send(entry, BOT + "# later", at(-1))
+        upload(entry, BOT + "# later", at(-1))

@@ -9,8 +9,9 @@ from django.utils import timezone
 from arena.models import Run
 from seasons.models import Season
 from submissions.models import Entry, Version
-from tests.arena.runs.support import DURING_WINDOW, entered, going_live, trader
+from tests.arena.runs.support import DURING_WINDOW, going_live, trader
 from tests.support.rows import make_season
+from tests.support.versions import entered
 from zorlek.lib import release
 from zorlek.lib.errors import PlatformError, Refused
 from zorlek.site.models import Upgrade

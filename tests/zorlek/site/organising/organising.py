@@ -14,10 +14,7 @@ from ratings import standings
 from ratings.appeals import closing, replays
 from ratings.appeals.models import Audit
 from seasons.rules import DAY
-from submissions.checks.zips import zip_files
-from submissions.uploads import receive
-from tests.support.rows import make_entry
-from tests.support.versions import activate
+from tests.support.versions import upload
 
 T0 = 1_600_041_600  # 2020-09-14
 HOUR = timedelta(hours=1)
@@ -47,16 +44,10 @@ def days(*trends, market="rain", first_ts=T0):
     return tape_of(rows, last_ts=first_ts + len(trends) * DAY - 1)
 
 
-def entered(season, name, source, user=None):
-    entry = make_entry(season, name, user)
-    activate(entry, source, season.window_opens)
-    return entry
-
-
-def upload(entry, source, now=None):
+def upload_and_run(entry, source, now=None):
     entry.refresh_from_db()
-    user, now = entry.members.first().user, now or timezone.now()
-    version = receive(entry, user, zip_files({"bot.py": source}), now)
+    now = now or timezone.now()
+    version = upload(entry, source, now)
     work(entry.season, now)
     entry.refresh_from_db()
     return version

@@ -16,15 +16,8 @@ from submissions.entries import enter
 from tests.ratings.appeals.cups import api, signed_in
 from tests.support.discord import WEBHOOK
 from tests.support.rows import make_user
-from tests.zorlek.site.organising.organising import (
-    buyer,
-    change,
-    days,
-    entered,
-    on_entries,
-    tool,
-    work,
-)
+from tests.support.versions import entered
+from tests.zorlek.site.organising.organising import buyer, change, days, on_entries, tool, work
 from zorlek.lib.errors import Refused
 
 pytestmark = pytest.mark.django_db

@@ -12,7 +12,8 @@ from submissions.notices import send_mail
 from tests.ratings.appeals.cups import signed_in
 from tests.support.discord import WEBHOOK
 from tests.support.rows import OPENS, make_entry
-from tests.zorlek.site.organising.organising import HOUR, buyer, days, entered, tool, work
+from tests.support.versions import entered
+from tests.zorlek.site.organising.organising import HOUR, buyer, days, tool, work
 from zorlek.site.organising.broadcasts import broadcast
 
 ADD = "/admin/seasons/announcement/add/"

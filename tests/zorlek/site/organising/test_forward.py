@@ -20,7 +20,9 @@ from tests.arena.runs.support import clean_journal
 from tests.support.discord import WEBHOOK
 from tests.support.polymarket_history import History
 from tests.support.tapes import rows_of
-from tests.zorlek.site.organising.organising import HOUR, buyer, entered, said, tool, work
+from tests.support.venues import use_venue
+from tests.support.versions import entered
+from tests.zorlek.site.organising.organising import HOUR, buyer, said, tool, work
 from zorlek.site.organising.broadcasts import broadcast
 
 pytestmark = pytest.mark.django_db
@@ -31,8 +33,7 @@ MIDNIGHT = STARTS + 12 * HOUR
 @pytest.fixture
 def venue(monkeypatch, tmp_path):
     with History() as venue:
-        for name, value in venue.environment.items():
-            monkeypatch.setenv(name, value)
+        use_venue(venue, monkeypatch)
         monkeypatch.setattr("arena.feeds.polymarket.venue.cache_dir", lambda: tmp_path)
         for number, slug in enumerate(("rain", "snow", "sun")):
             venue.add(slug, event="weather", volume1wk=1_000 - number, endDate="2999-01-01")

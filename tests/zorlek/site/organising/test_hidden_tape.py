@@ -11,7 +11,8 @@ from arena.tape.memory import tape_of
 from arena.tape_store.attachment import attach_tape
 from seasons.rules import DAY
 from tests.ratings.appeals.cups import api, signed_in
-from tests.zorlek.site.organising.organising import T0, days, entered, work
+from tests.support.versions import entered
+from tests.zorlek.site.organising.organising import T0, days, work
 
 pytestmark = pytest.mark.sandbox
 

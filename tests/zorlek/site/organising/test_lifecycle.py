@@ -17,9 +17,10 @@ from seasons.models import Season
 from submissions.entries import enter
 from tests.arena.runs.support import drifting_tape, negotiator
 from tests.ratings.appeals.cups import Cup, signed_in
-from tests.ratings.appeals.test_bundles import verify
+from tests.support.command import verify
 from tests.support.rows import make_user
-from tests.zorlek.site.organising.organising import buyer, days, entered, ranks, said, tool, work
+from tests.support.versions import entered
+from tests.zorlek.site.organising.organising import buyer, days, ranks, said, tool, work
 from zorlek.lib.errors import Refused
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sandbox]

@@ -18,7 +18,9 @@ from tests.arena.runs.support import ROLLER, clean_journal
 from tests.support.polymarket_gamma import iso
 from tests.support.polymarket_history import History
 from tests.support.tapes import rows_of
-from tests.zorlek.site.organising.organising import HOUR, change, confirm, entered, said, tool, work
+from tests.support.venues import use_venue
+from tests.support.versions import entered
+from tests.zorlek.site.organising.organising import HOUR, change, confirm, said, tool, work
 
 pytestmark = pytest.mark.django_db
 STARTS = datetime(2026, 3, 2, 12, tzinfo=UTC)
@@ -29,8 +31,7 @@ ADD, LENGTH = "/admin/seasons/season/add/", 2 * 3_600
 @pytest.fixture
 def venue(monkeypatch, tmp_path):
     with History(int(OPENS.timestamp())) as venue, time_machine.travel(OPENS - HOUR):
-        for name, value in venue.environment.items():
-            monkeypatch.setenv(name, value)
+        use_venue(venue, monkeypatch)
         monkeypatch.setattr("arena.feeds.polymarket.venue.cache_dir", lambda: tmp_path)
         venue.add_windows("btc", venue.now - 2 * DAY, venue.now, LENGTH)
         venue.add_series("cricket")

@@ -21,18 +21,18 @@ from submissions.models import Bot, Entry, Member
 from tests.arena.runs.support import PEEKER, drifting_tape, negotiator
 from tests.ratings.appeals.cups import Cup, signed_in
 from tests.support.rows import make_user
+from tests.support.versions import entered
 from tests.zorlek.site.organising.organising import (
     HOUR,
     T0,
     buyer,
     confirm,
     days,
-    entered,
     on_entries,
     ranks,
     said,
     tool,
-    upload,
+    upload_and_run,
     work,
 )
 from zorlek.lib.errors import Refused
@@ -90,7 +90,7 @@ def test_a_team_chooses_the_version_that_counts(course):
     choose = f"/dashboard/versions/{first.pk}/choose/"
     assert signed_in(make_user("rival")).post(choose).status_code in (403, 404)
     client.post(choose)
-    second = upload(entry, buyer(2))
+    second = upload_and_run(entry, buyer(2))
     assert (entry.active_version, second.runs.get().status) == (first, "finished")
     client.post(choose, {"latest": ""})
     entry.refresh_from_db()
@@ -117,10 +117,10 @@ def test_hidden_runs_wait_for_an_extension(course, admin_client):
         admin_client, "extend", late, until=course.closes
     )
     on_entries(admin_client, "extend", late, until=until)
-    newer = upload(late, buyer(2), until - HOUR)
+    newer = upload_and_run(late, buyer(2), until - HOUR)
     assert not Run.objects.filter(counts=True).exists()
     with pytest.raises(Refused, match="closed at"):
-        upload(prompt, buyer(2), until - HOUR)
+        upload_and_run(prompt, buyer(2), until - HOUR)
     work(course, until)
     assert late.runs.get(counts=True).version == newer
 
@@ -224,12 +224,12 @@ def test_a_practice_tape_is_replaced_and_only_the_new_one_runs_again(opened, adm
     tape = attach_tape(season, days(0.1))
     entry = entered(season, "Ada", buyer(100))
     work(season)
-    upload(entry, buyer(50))
+    upload_and_run(entry, buyer(50))
     tool(admin_client, season, "replace", tape=tape.pk, reason="It is stale.")
     admin_client.post(f"/admin/arena/tape/pending/{season.pending_tape.pk}/", {"action": "discard"})
     confirm(admin_client, season, days(-0.1))
     work(season)
-    upload(entry, buyer(100))
+    upload_and_run(entry, buyer(100))
     assert entry.runs.get(counts=True).tape == season.tapes.get(phase="live")
     assert set(entry.runs.filter(tape=tape).values_list("status", flat=True)) == {"replaced"}
     assert entry.standings.get(board="composite").total_return < 0

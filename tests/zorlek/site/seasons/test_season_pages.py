@@ -12,20 +12,18 @@ from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from arena.models import Run
-from arena.runs.execution.recorded import run_next
-from arena.runs.schedule import schedule_runs
 from arena.tape.memory import tape_of
 from arena.tape_store.attachment import attach_tape
 from ratings import standings
 from seasons.models import Season
 from seasons.rules import DAY, HOUR
 from submissions.models import Bot
-from tests.arena.runs.support import T0, entered, going_live, play, trader
+from tests.arena.runs.support import T0, going_live, play, run_all, trader
 from tests.ratings import venues
 from tests.support.once import shared
 from tests.support.pages import charts_in, text_of
 from tests.support.rows import OPENS, make_season
-from tests.support.versions import activate
+from tests.support.versions import activate, entered
 from zorlek.site.markets.listing import feed_stopped_at
 from zorlek.site.models import RunChart
 from zorlek.site.seasons.race import note_places
@@ -74,16 +72,14 @@ def played(slug="season", extra=0, **fields):
         *((f"B{n}", "no") for n in range(extra)),
     ]:
         entered(season, name, HOLDER.replace("OUTCOME", outcome))
-    return run_all(season)
+    return run_and_rank(season)
 
 
 usual_season = shared(played)
 
 
-def run_all(season):
-    schedule_runs(NOW)
-    while run_next():
-        pass
+def run_and_rank(season):
+    run_all(NOW)
     standings.refresh(season, NOW)
     return season
 
@@ -179,7 +175,7 @@ def test_places_are_compared_with_the_end_of_yesterday(client, time_machine):
     time_machine.shift(timedelta(days=1))
     bull = season.entries.get(bot__name="Bull")
     activate(bull, HOLDER.replace("OUTCOME", "no").replace("1000", "2000"), NOW)
-    run_all(season)
+    run_and_rank(season)
     note_places()
     page = text_of(client.get("/seasons/season/"))
     assert "Bear ▲ Up since yesterday by 1" in page
@@ -195,7 +191,7 @@ def test_two_bots_or_two_versions_are_compared(client):
     bull = season.entries.get(bot__name="Bull")
     activate(bull, HOLDER.replace("OUTCOME", "yes").replace("1000", "2000"), NOW)
     bull.versions.update(note="Secret plan")
-    run_all(season)
+    run_and_rank(season)
     client.force_login(bull.bot.owner)
     versions = client.get(f"/dashboard/entries/{bull.pk}/").text
     link = html.unescape(re.search(r'id="compare-versions" href="(.*?)"', versions)[1])
