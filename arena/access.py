@@ -55,20 +55,20 @@ def season_by_link(slug: str) -> Season:
 def is_public(tape: Tape, now: datetime) -> bool:
     """Whether its prices, its markets and all that is computed from them may be shown."""
     return (
-        tape.phase == Stage.FEEDBACK or bool(tape.published_at) or not tape.season.hides_tape(now)
+        tape.stage == Stage.FEEDBACK or bool(tape.published_at) or not tape.season.hides_tape(now)
     )
 
 
 def public_tapes(season: Season, now: datetime) -> QuerySet[Tape]:
-    shown = Q(phase=Stage.FEEDBACK) | Q(published_at__isnull=False)
+    shown = Q(stage=Stage.FEEDBACK) | Q(published_at__isnull=False)
     return season.tapes.filter(shown) if season.hides_tape(now) else season.tapes.all()
 
 
-def tape_for(viewer: Viewer, slug: str, phase: str) -> Tape:
+def tape_for(viewer: Viewer, slug: str, stage: str) -> Tape:
     """Builders backtest on a public tape before they enter, so its link is enough."""
-    by_link = phase in (Stage.LIVE, Stage.FEEDBACK)
+    by_link = stage in (Stage.LIVE, Stage.FEEDBACK)
     season = season_by_link(slug) if by_link else season_for(viewer, slug)
-    return _unhidden(found(season.tapes.filter(phase=phase), "such tape"))
+    return _unhidden(found(season.tapes.filter(stage=stage), "such tape"))
 
 
 def runs_of(season: Season, now: datetime) -> QuerySet[Run]:

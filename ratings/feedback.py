@@ -18,7 +18,7 @@ class Row:
 
 
 def runs_of(season: Season) -> QuerySet[Run]:
-    runs = Run.objects.filter(tape__season=season, tape__phase=Stage.FEEDBACK)
+    runs = Run.objects.filter(tape__season=season, tape__stage=Stage.FEEDBACK)
     return runs.select_related("entry__bot").defer("log")
 
 

@@ -42,7 +42,7 @@ def judge_trades(season: Season) -> None:
         while batch := list(islice(matches, BATCH)):
             cursor.executemany(_INSERT, batch)
     add_to_totals(season, Match.objects.filter(trade__in=unread))
-    never_count = Q(run__counts=False) & ~Q(run__tape__phase=Stage.LIVE)
+    never_count = Q(run__counts=False) & ~Q(run__tape__stage=Stage.LIVE)
     unread.filter(Q(match__isnull=False) | never_count).update(tallied=True)
     add_to_totals(season, newly_voided(season), -1)
     newly_voided(season).update(score=None, pending=True)

@@ -62,6 +62,6 @@ def _has_address_at(domains: list[str], user: User) -> bool:
 
 def _has_seen_secrets(season: Season, user: User) -> bool:
     """The same hidden tape counts wherever it was seen."""
-    hidden = season.tapes.filter(phase="live") if season.has_secret_tape else season.tapes.none()
+    hidden = season.tapes.filter(stage="live") if season.has_secret_tape else season.tapes.none()
     same_tape = Q(kind=Access.Kind.TAPE, sha256__in=hidden.values("sha256"))
     return Access.objects.filter(Q(season=season) | same_tape, user=user).exists()

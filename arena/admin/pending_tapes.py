@@ -93,7 +93,7 @@ def _confirm(
     given = confirm_tape(pending, timezone.now(), **form.choices(), by=signed_in(request))
     for tape in given:
         tapes.log_addition(request, tape, f"{pending.description}.")
-        decides = tape.phase == Stage.LIVE
+        decides = tape.stage == Stage.LIVE
         messages.success(request, f"{tape.season} has its {'' if decides else 'feedback '}tape.")
         if decides and (warning := shortfall(tape.season, days_of(tape.first_ts, tape.last_ts))):
             messages.warning(request, f"{warning} Replace it from the season's Tools.")

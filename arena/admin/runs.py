@@ -33,7 +33,7 @@ class RunAdmin(OfTape):
         *("lost", amount("equity"), "held_by", "failure"),
     )
     list_display_links = ("id", "bot")
-    list_filter = ("status", HeldUp, "tape__season", "tape__phase", "counts")
+    list_filter = ("status", HeldUp, "tape__season", "tape__stage", "counts")
     list_select_related = ("entry__bot", "tape__season")
     search_fields = ("entry__bot__name", "version__sha256", "journal_hash")
     ordering = ("-pk",)

@@ -32,13 +32,13 @@ SEALED: Any = moment("sealed_ts", "Sealed through (UTC)")
 @admin.register(Tape)
 class TapeAdmin(OfTape):
     list_display = ("__str__", FIRST, LAST, SEALED, "rows", "simulated", "heard_at")
-    list_filter = ("season__feed", "phase", "simulated")
+    list_filter = ("season__feed", "stage", "simulated")
     list_select_related = ("season",)
     search_fields = ("season__name", "sha256")
     ordering = ("-pk",)
     actions = None
     fieldsets = (
-        (None, {"fields": ("season", "phase", FIRST, LAST, "rows", "simulated", "downloads")}),
+        (None, {"fields": ("season", "stage", FIRST, LAST, "rows", "simulated", "downloads")}),
         ("Origin", {"fields": ("about",)}),
         ("Recording", {"fields": (SEALED, "heard_at", "recorder")}),
         ("Content", {"fields": ("markets", "content_hash", "days")}),
@@ -67,7 +67,7 @@ class TapeAdmin(OfTape):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """A tape that must stay on the record is replaced from its season's Tools instead."""
-        is_given = obj is not None and (obj.season.is_given_a_tape or obj.phase == Stage.FEEDBACK)
+        is_given = obj is not None and (obj.season.is_given_a_tape or obj.stage == Stage.FEEDBACK)
         unused = is_given and not must_be_kept(obj, timezone.now())
         return unused and request.user.has_perm("arena.delete_tape")
 
@@ -96,7 +96,7 @@ class TapeAdmin(OfTape):
         tape = self._viewable(request, pk)
         self.look(tape, signed_in(request), "Downloaded its frames")
         parts: Iterator[bytes] = map(store.get, list(tape.frames.values_list("file", flat=True)))
-        name = f"{tape.season.slug}-{tape.phase}-frames.jsonl.gz"
+        name = f"{tape.season.slug}-{tape.stage}-frames.jsonl.gz"
         return StreamingHttpResponse(parts, headers=attachment(name, "application/gzip"))
 
     def _viewable(self, request: HttpRequest, pk: int) -> Tape:
@@ -122,7 +122,7 @@ class TapeAdmin(OfTape):
 
     @admin.display
     def markets(self, tape: Tape) -> str:
-        markets = tape.season.markets.filter(phase=tape.phase)
+        markets = tape.season.markets.filter(stage=tape.stage)
         listed = list(markets.values_list("market_id", "question")[:LISTED_MARKETS])
         if more := markets.count() - len(listed):
             listed.append(("", f"and {more:,} more"))

@@ -40,7 +40,7 @@ def grow_tapes(now: datetime | None = None) -> None:
     growing = Tape.objects.filter(
         season__forward=True,
         season__cancelled_at=None,
-        phase=Stage.LIVE,
+        stage=Stage.LIVE,
         sealed_ts__lt=F("last_ts"),
     )
     for tape in growing.select_related("season"):

@@ -47,7 +47,7 @@ def _open(season: Season, stage: Stage) -> None:
     if season.series:
         live_tapes.open_feed(season, stage, [])
         return
-    choice, _ = UniverseChoice.objects.get_or_create(season=season, phase=stage)
+    choice, _ = UniverseChoice.objects.get_or_create(season=season, stage=stage)
     lease = claim(UniverseChoice.objects.all(), choice.pk, timezone.now(), CHOICE_LEASE)
     if lease is None:
         return

@@ -36,7 +36,7 @@ def stages_without_tape(now: datetime) -> list[tuple[Season, Stage]]:
             starts, ends = span(season, stage)
             if starts - LEAD <= now < ends and int(starts.timestamp()) < int(ends.timestamp()):
                 due.append((season, stage))
-    return [(season, stage) for season, stage in due if not season.tapes.filter(phase=stage)]
+    return [(season, stage) for season, stage in due if not season.tapes.filter(stage=stage)]
 
 
 def span(season: Season, stage: Stage) -> tuple[datetime, datetime]:
@@ -55,11 +55,11 @@ def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> Tape
     seconds = {"first_ts": first_ts, "last_ts": end_ts - 1, "sealed_ts": first_ts - 1}
     if season.series and season.forward:
         seconds["step"] = ROLLING_STEP
-    tape, created = Tape.objects.get_or_create(season=season, phase=stage, defaults=seconds)
+    tape, created = Tape.objects.get_or_create(season=season, stage=stage, defaults=seconds)
     if created:
-        season.markets.filter(phase=stage).delete()
+        season.markets.filter(stage=stage).delete()
         Market.objects.bulk_create(
-            market_row(each, season=season, phase=stage) for each in universe
+            market_row(each, season=season, stage=stage) for each in universe
         )
     return tape
 

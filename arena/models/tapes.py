@@ -14,7 +14,7 @@ class Tape(Leased):
     """One stage's ticks, which live in the store. The recorder holds a live tape's lease."""
 
     season = models.ForeignKey(Season, models.PROTECT, related_name="tapes")
-    phase = models.CharField(max_length=12, choices=Stage, default=Stage.LIVE)
+    stage = models.CharField(max_length=12, choices=Stage, default=Stage.LIVE, db_column="phase")
     first_ts = models.BigIntegerField()
     last_ts = models.BigIntegerField(help_text="The last second that it has or will have.")
     sealed_ts = models.BigIntegerField(help_text="Runs may read up to and including this second.")
@@ -47,10 +47,10 @@ class Tape(Leased):
     )
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["season", "phase"], name="tape_per_stage")]
+        constraints = [models.UniqueConstraint(fields=["season", "stage"], name="tape_per_stage")]
 
     def __str__(self) -> str:
-        return f"{self.season} ({self.phase})"
+        return f"{self.season} ({self.stage})"
 
     @property
     def origin(self) -> Origin:
@@ -67,14 +67,14 @@ class Tape(Leased):
 
     @property
     def download_url(self) -> str:
-        if self.phase == Stage.LIVE:
+        if self.stage == Stage.LIVE:
             return reverse("tape-download", args=[self.season.slug])
-        return reverse("stage-tape-download", args=[self.season.slug, self.phase])
+        return reverse("stage-tape-download", args=[self.season.slug, self.stage])
 
     @property
     def folder(self) -> str:
         """Tapes share no files, so removing one tape's cannot harm another."""
-        return f"tapes/{self.season_id}-{self.phase}"
+        return f"tapes/{self.season_id}-{self.stage}"
 
 
 class Chunk(models.Model):

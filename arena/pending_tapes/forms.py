@@ -25,7 +25,7 @@ from seasons.rules import DAY, Rules
 from zorlek.lib.errors import Refused
 
 _WITHOUT = {
-    stage: ~Exists(Tape.objects.filter(season=OuterRef("pk"), phase=stage)) for stage in Stage
+    stage: ~Exists(Tape.objects.filter(season=OuterRef("pk"), stage=stage)) for stage in Stage
 }
 _LACKS_A_TAPE = Q(_WITHOUT[Stage.LIVE], ~Q(feed__in=LIVE_FEEDS), forward=False) | Q(
     _WITHOUT[Stage.FEEDBACK], feed__in=WITH_FEEDBACK

@@ -20,7 +20,7 @@ SPLIT = "split"
 
 def uses_of(season: Season) -> dict[str, str]:
     """What a new tape could be for, with a label for each."""
-    taken = set(season.tapes.values_list("phase", flat=True))
+    taken = set(season.tapes.values_list("stage", flat=True))
     uses: dict[str, str] = {}
     if season.is_given_a_tape and Stage.LIVE not in taken:
         uses[Stage.LIVE] = "Hidden: it decides the ranks" if season.has_secret_tape else "Public"

@@ -24,10 +24,10 @@ def time_limit(season: Season) -> float:
 
 def tape_size(season: Season) -> TapeSize | None:
     """None while there is no tape, or no limit to project against."""
-    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    tape = season.tapes.filter(stage=Stage.LIVE).first()
     if tape is None or not season.is_given_a_tape:
         return None
-    groups = season.markets.filter(phase=Stage.LIVE).order_by().values("series")
+    groups = season.markets.filter(stage=Stage.LIVE).order_by().values("series")
     # A series has about as many markets open as end together.
     open_markets = sum(
         group["markets"] // max(group["ends"], 1) if group["series"] else group["markets"]

@@ -20,7 +20,7 @@ def settled_through(season: Season) -> int | None:
     """The last second for which every trade and valuation is stored, or None before the first."""
     if season.traits.on_chain:
         return min(_ledgers_reached(season), default=None)
-    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    tape = season.tapes.filter(stage=Stage.LIVE).first()
     if tape is None or not tape.runs.filter(counts=True).exists():
         return None
     reached = [*_unfinished(season).filter(counts=True).values_list("reached_ts", flat=True)]
@@ -54,7 +54,7 @@ def _pending(now: datetime) -> QuerySet[Version]:
 
 
 def _unfinished(season: Season) -> QuerySet[Run]:
-    runs = Run.objects.filter(tape__season=season, tape__phase=Stage.LIVE)
+    runs = Run.objects.filter(tape__season=season, tape__stage=Stage.LIVE)
     return runs.filter(Q(status__in=Run.UNFINISHED) | REINSTATED)
 
 
@@ -76,7 +76,7 @@ class Admission(NamedTuple):
 
 def without_run(season: Season, stage: str, now: datetime) -> QuerySet[Entry]:
     """Entries whose active version has no run at this stage. A `pending` one may get another."""
-    runs = Run.objects.filter(version=OuterRef("active_version"), tape__phase=stage)
+    runs = Run.objects.filter(version=OuterRef("active_version"), tape__stage=stage)
     pending = _pending(now).filter(entry=OuterRef("pk"))
     return season.entries.exclude(Exists(runs)).annotate(pending=Exists(pending)).order_by("pk")
 
@@ -88,7 +88,7 @@ def admission(season: Season, now: datetime) -> Admission:
     and while its team may confirm it. The run then starts from the tape's first second, so the
     wait costs its builder nothing.
     """
-    has_shakedown = season.tapes.filter(phase=Stage.SHAKEDOWN).exists()
+    has_shakedown = season.tapes.filter(stage=Stage.SHAKEDOWN).exists()
     passed, failed = _shakedown_verdicts(season) if has_shakedown else (set(), set())
     result = Admission([], [])
     for entry in without_run(season, Stage.LIVE, now):
@@ -102,7 +102,7 @@ def admission(season: Season, now: datetime) -> Admission:
 
 
 def _shakedown_verdicts(season: Season) -> tuple[set[int], set[int]]:
-    runs = Run.objects.filter(tape__season=season, tape__phase=Stage.SHAKEDOWN)
+    runs = Run.objects.filter(tape__season=season, tape__stage=Stage.SHAKEDOWN)
     replays = ShakedownReplay.objects.filter(run__in=runs, finished_at__isnull=False)
     whole = replays.filter(run__status=Run.Status.FINISHED, last_ts=F("run__tape__last_ts"))
     stopped = runs.filter(status=Run.Status.DISQUALIFIED, stopped_by__reinstated_at=None)

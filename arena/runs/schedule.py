@@ -37,7 +37,7 @@ def schedule_season(season: Season, now: datetime, site_up_at: datetime | None =
         return
     # A team's time to confirm a held upload also stands still while the site is down.
     up_until = min(now, site_up_at or now)
-    shakedown_tape = season.tapes.filter(phase=Stage.SHAKEDOWN).first()
+    shakedown_tape = season.tapes.filter(stage=Stage.SHAKEDOWN).first()
     if shakedown_tape and _has_passed(season.window_closes, now, site_up_at):
         _start_shakedown(season, shakedown_tape, now, up_until)
     if (tape := _live_tape(season)) and may_start_counted_runs(season, now, site_up_at):
@@ -52,7 +52,7 @@ def schedule_rehearsals(season: Season, now: datetime) -> None:
     season.refresh_from_db()
     if season.cancelled_at:
         return
-    if feedback_tape := season.tapes.filter(phase=Stage.FEEDBACK).first():
+    if feedback_tape := season.tapes.filter(stage=Stage.FEEDBACK).first():
         _give_feedback(season, feedback_tape, now)
     if season.is_practice and (tape := _live_tape(season)):
         for entry in without_run(season, Stage.LIVE, now).exclude(active_version=None):
@@ -78,7 +78,7 @@ def _has_passed(deadline: datetime, now: datetime, site_up_at: datetime | None) 
 
 
 def _live_tape(season: Season) -> Tape | None:
-    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    tape = season.tapes.filter(stage=Stage.LIVE).first()
     return None if tape and season.is_given_a_tape and tape.sealed_ts < tape.last_ts else tape
 
 

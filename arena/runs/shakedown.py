@@ -23,7 +23,7 @@ RETRY_AFTER = timedelta(minutes=2)
 
 
 def schedule_replays() -> None:
-    runs = Run.objects.filter(tape__phase=Stage.SHAKEDOWN, version=F("entry__active_version"))
+    runs = Run.objects.filter(tape__stage=Stage.SHAKEDOWN, version=F("entry__active_version"))
     replays = ShakedownReplay.objects.filter(run=OuterRef("pk"))
     halfway = (F("tape__first_ts") + F("tape__last_ts")) / 2
     midway = runs.filter(~Exists(replays), status=Run.Status.RUNNING, reached_ts__gte=halfway)

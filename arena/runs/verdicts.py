@@ -25,10 +25,10 @@ def stop(
     run: Run, reason: str, sentence: str, ts: int, record: Disqualification | None, now: datetime
 ) -> None:
     """`record` is a maintainer's disqualification, if that is what stopped the run."""
-    if record is None and run.tape.phase == Stage.SHAKEDOWN:
+    if record is None and run.tape.stage == Stage.SHAKEDOWN:
         fail_shakedown(run, sentence, now)
         return
-    if record is None and run.tape.phase == Stage.FEEDBACK:
+    if record is None and run.tape.stage == Stage.FEEDBACK:
         _fail_feedback(run, sentence, now)
         return
     if record is None and not is_public(run.tape, now):

@@ -123,7 +123,7 @@ def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
     False if there is nothing to go back to. Call it in a transaction that has locked the entry.
     """
     entry = Entry.objects.get(pk=run.entry_id)
-    is_rehearsal = entry.season.is_practice or run.tape.phase == Stage.FEEDBACK
+    is_rehearsal = entry.season.is_practice or run.tape.stage == Stage.FEEDBACK
     if not is_rehearsal or _is_frozen(entry) or entry.active_version_id != run.version_id:
         return False
     ran_well = holding.traded_well(entry).filter(
@@ -159,10 +159,10 @@ def activate(entry: Entry, version: Version, now: datetime) -> None:
     entry.active_version = version
     entry.save(update_fields=["active_version"])
     # Every version keeps its feedback run.
-    others = entry.runs.filter(tape__phase__in=(Stage.SHAKEDOWN, Stage.LIVE))
+    others = entry.runs.filter(tape__stage__in=(Stage.SHAKEDOWN, Stage.LIVE))
     others = others.exclude(version=version)
     others.filter(status__in=Run.UNFINISHED).update(status=Run.Status.REPLACED)
-    earlier = entry.runs.filter(version=version, counts=False, tape__phase__in=Stage.values)
+    earlier = entry.runs.filter(version=version, counts=False, tape__stage__in=Stage.values)
     if entry.season.is_practice:
         _lift_disqualification(entry, version, now)
     else:

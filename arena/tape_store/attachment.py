@@ -20,25 +20,25 @@ from seasons.models import Market, Season, Stage
 from zorlek.lib.errors import Refused
 
 
-def attach_tape(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> Tape:
+def attach_tape(season: Season, source: TapeSource, stage: str = Stage.LIVE) -> Tape:
     """The tape's markets become the season's universe. It is attached whole or not at all."""
-    return attach_tapes(season, {phase: source})[0]
+    return attach_tapes(season, {stage: source})[0]
 
 
 def attach_tapes(
     season: Season, sources: Mapping[str, TapeSource], prepare: Callable[[], None] = lambda: None
 ) -> list[Tape]:
     """One tape for each stage. `prepare` runs in the same transaction, with the season locked."""
-    stored = [(*_store(season, source, phase), source) for phase, source in sources.items()]
+    stored = [(*_store(season, source, stage), source) for stage, source in sources.items()]
     with transaction.atomic():
         season.lock_row()
         prepare()
         return [_save(*each) for each in stored]
 
 
-def require_unguessable(season: Season, source: TapeSource, phase: str = Stage.LIVE) -> None:
+def require_unguessable(season: Season, source: TapeSource, stage: str = Stage.LIVE) -> None:
     """Check a tape that a maintainer has chosen. Only the demo hides one with a known seed."""
-    if season.has_secret_tape and phase == Stage.LIVE and has_guessable_seed(source):
+    if season.has_secret_tape and stage == Stage.LIVE and has_guessable_seed(source):
         raise Refused(
             "This tape is simulated from a seed that a bot could guess, and so know every price "
             "to come. Make one with: zorlek tape simulate --days 35 --seed secret --out "
@@ -46,14 +46,14 @@ def require_unguessable(season: Season, source: TapeSource, phase: str = Stage.L
         )
 
 
-def _store(season: Season, source: TapeSource, phase: str) -> tuple[Tape, list[Chunk]]:
+def _store(season: Season, source: TapeSource, stage: str) -> tuple[Tape, list[Chunk]]:
     """The slow part, which needs no transaction: files in the store, and rows not yet saved."""
     if season.traits.on_chain:
         raise Refused("A chain season has no tape.")
-    if season.tapes.filter(phase=phase).exists():
+    if season.tapes.filter(stage=stage).exists():
         raise _already_attached(season)
     span = {"first_ts": source.first_ts, "last_ts": source.last_ts, "sealed_ts": source.last_ts}
-    tape = Tape(season=season, phase=phase, **asdict(source.origin), **span)
+    tape = Tape(season=season, stage=stage, **asdict(source.origin), **span)
     tape.step, tape.signal_names = source.step, source.signals.names
     tape.coverage = asdict(coverage(source))
     chunks, ids = [], dict(enumerate(source.markets))
@@ -77,13 +77,13 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
     except IntegrityError as error:
         raise _already_attached(season) from error
     Chunk.objects.bulk_create(chunks)
-    season.markets.filter(phase=tape.phase).delete()
+    season.markets.filter(stage=tape.stage).delete()
     Market.objects.bulk_create(
-        Market(season=season, phase=tape.phase, market_id=name, number=number, **info._asdict())
+        Market(season=season, stage=tape.stage, market_id=name, number=number, **info._asdict())
         for number, (name, info) in enumerate(source.markets.items())
     )
     season.simulated = season.simulated or tape.simulated
-    if tape.phase != Stage.FEEDBACK:
+    if tape.stage != Stage.FEEDBACK:
         season.assumed_spread = tape.spread
     season.save(update_fields=["simulated", "assumed_spread"])
     return tape
@@ -91,7 +91,7 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
 
 def must_be_kept(tape: Tape, now: datetime) -> bool:
     """For its runs, or because builders have seen it, so that it can never be hidden."""
-    return tape.runs.exists() or (tape.phase == Stage.FEEDBACK and tape.season.is_frozen(now))
+    return tape.runs.exists() or (tape.stage == Stage.FEEDBACK and tape.season.is_frozen(now))
 
 
 @transaction.atomic
@@ -103,7 +103,7 @@ def detach_tape(tape: Tape, now: datetime) -> None:
         *tape.frames.values_list("file", flat=True),
     ]
     delete_later(filter(None, [*files, tape.file]), now)
-    tape.season.markets.filter(phase=tape.phase).delete()
+    tape.season.markets.filter(stage=tape.stage).delete()
     _drop_labels(tape)
     tape.delete()
 
@@ -112,21 +112,21 @@ def detach_tape(tape: Tape, now: datetime) -> None:
 def set_aside(tape: Tape, now: datetime) -> None:
     """Free the tape's stage for another. It keeps its runs, so that they can still be verified."""
     if is_public(tape, now):
-        was_hidden = tape.phase == Stage.LIVE and tape.season.has_secret_tape
+        was_hidden = tape.stage == Stage.LIVE and tape.season.has_secret_tape
         tape.published_at = tape.season.closes if was_hidden else min(now, tape.season.window_opens)
     _drop_labels(tape)
-    phase = f"replaced-{tape.season.tapes.filter(phase__startswith='replaced-').count() + 1}"
-    tape.season.markets.filter(phase=tape.phase).update(phase=phase)
-    tape.phase = phase
-    tape.save(update_fields=["phase", "published_at"])
+    stage = f"replaced-{tape.season.tapes.filter(stage__startswith='replaced-').count() + 1}"
+    tape.season.markets.filter(stage=tape.stage).update(stage=stage)
+    tape.stage = stage
+    tape.save(update_fields=["stage", "published_at"])
 
 
 def _drop_labels(tape: Tape) -> None:
     season = tape.season
-    others = season.tapes.filter(phase__in=Stage.values).exclude(pk=tape.pk)
+    others = season.tapes.filter(stage__in=Stage.values).exclude(pk=tape.pk)
     if tape.simulated and not others.filter(simulated=True).exists():
         season.simulated = False
-    if tape.phase != Stage.FEEDBACK:
+    if tape.stage != Stage.FEEDBACK:
         season.assumed_spread = None
     season.save(update_fields=["simulated", "assumed_spread"])
 

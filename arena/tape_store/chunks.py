@@ -103,7 +103,7 @@ def number_of(tape: Tape, market: Market) -> int:
 
 
 def _markets(tape: Tape) -> QuerySet[Market]:
-    return Market.objects.filter(season_id=tape.season_id, phase=tape.phase)
+    return Market.objects.filter(season_id=tape.season_id, stage=tape.stage)
 
 
 def _read(name: str) -> tuple[list[str], Block]:
@@ -151,7 +151,7 @@ def _number(tape: Tape, joined: Sequence[Market]) -> None:
     if count + len(joined) > MAX_MARKETS:
         raise PlatformError(f"{tape} would have over {MAX_MARKETS:,} markets.")
     for number, market in enumerate(joined, count):
-        market.season_id, market.phase, market.number = tape.season_id, tape.phase, number
+        market.season_id, market.stage, market.number = tape.season_id, tape.stage, number
 
 
 def _ids(tape: Tape, block: Block) -> dict[int, str]:

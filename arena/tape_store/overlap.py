@@ -69,7 +69,7 @@ def require_secrecy(season: Season, stage: str, footprint: Footprint, now: datet
     if is_secret and footprint.overlaps(_sample()):
         raise Refused("This tape cannot be hidden: it overlaps the sample, which everyone has.")
     for other in footprint.stored():
-        if is_secret and (other.season_id, other.phase) == (season.pk, stage):
+        if is_secret and (other.season_id, other.stage) == (season.pk, stage):
             continue
         if is_secret and _is_public_before(other, season.last_upload):
             raise Refused(
@@ -88,14 +88,14 @@ def require_secrecy(season: Season, stage: str, footprint: Footprint, now: datet
 
 def recheck(season: Season, now: datetime) -> None:
     """Call it with the season's new dates, and before they are committed."""
-    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    tape = season.tapes.filter(stage=Stage.LIVE).first()
     if tape and season.hides_tape(now) and not season.cancelled_at:
         require_secrecy(season, Stage.LIVE, Footprint.of_tape(tape), now)
 
 
 def _is_public_before(tape: Tape, moment: datetime) -> bool:
     season = tape.season
-    if tape.phase == Stage.FEEDBACK or not season.has_secret_tape:
+    if tape.stage == Stage.FEEDBACK or not season.has_secret_tape:
         return True
     if tape.published_at:
         return tape.published_at < moment
@@ -104,7 +104,7 @@ def _is_public_before(tape: Tape, moment: datetime) -> bool:
 
 
 def _must_stay_hidden(tape: Tape, now: datetime) -> bool:
-    return tape.phase == Stage.LIVE and tape.season.hides_tape(now) and not tape.season.cancelled_at
+    return tape.stage == Stage.LIVE and tape.season.hides_tape(now) and not tape.season.cancelled_at
 
 
 @cache

@@ -10,18 +10,18 @@ from seasons.models import Stage
 
 
 @require_safe
-def download(request: HttpRequest, slug: str, phase: str = Stage.LIVE) -> FileResponse:
-    tape = tape_for(request.user, slug, phase)
+def download(request: HttpRequest, slug: str, stage: str = Stage.LIVE) -> FileResponse:
+    tape = tape_for(request.user, slug, stage)
     if not tape.file:
         raise Http404
     return file_of(tape)
 
 
 def file_of(tape: Tape) -> FileResponse:
-    stage = "" if tape.phase == Stage.LIVE else f"-{tape.phase}"
+    suffix = "" if tape.stage == Stage.LIVE else f"-{tape.stage}"
     return FileResponse(
         default_storage.open(tape.file),
         as_attachment=True,
-        filename=f"{tape.season.slug}{stage}.parquet",
+        filename=f"{tape.season.slug}{suffix}.parquet",
         content_type="application/vnd.apache.parquet",
     )

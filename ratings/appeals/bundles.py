@@ -41,7 +41,7 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
     holds_tape = default_storage.size(tape.file) <= MAX_TAPE_BYTES
     manifest = replace(
         RunManifest.of(season.rules, run.seed, run, claimed, version.sha256, version.lock),
-        season=season.slug if tape.phase == Stage.LIVE else f"{season.slug}/{tape.phase}",
+        season=season.slug if tape.stage == Stage.LIVE else f"{season.slug}/{tape.stage}",
         release=run.made_by,
         bot=run.entry.bot.slug,
         entry_class=version.entry_class,
@@ -68,7 +68,7 @@ def _hours(tape: Tape) -> dict[int, str]:
 
 
 def published_hashes(season: Season, now: datetime) -> Hashes:
-    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    tape = season.tapes.filter(stage=Stage.LIVE).first()
     return Hashes(
         season=season.slug,
         rules=season.rules.to_json(),

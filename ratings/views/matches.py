@@ -36,7 +36,7 @@ def newest_first(season: Season, *entries: Entry) -> QuerySet[Match]:
 def markets_of(season: Season, trades: Iterable[Trade]) -> dict[str, Market]:
     """The markets that these trades were in, by id."""
     ids = {trade.market_id for trade in trades if trade.market_id}
-    found = season.markets.filter(phase=Stage.LIVE, market_id__in=ids)
+    found = season.markets.filter(stage=Stage.LIVE, market_id__in=ids)
     return {market.market_id: market for market in found}
 
 

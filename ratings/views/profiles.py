@@ -76,7 +76,7 @@ def _season(entry: Entry, rows: dict[str, Standing]) -> dict[str, Any]:
         context["total_return"] = (rows[Board.PNL].pnl or 0) / micros(season.rules.starting_cash)
         context["run"] = runs_of(season, now).filter(pk=rows[Board.PNL].run_id or 0).first()
     if Board.PNL in rows:
-        tape = public_tapes(season, now).filter(phase=Stage.LIVE).first()
+        tape = public_tapes(season, now).filter(stage=Stage.LIVE).first()
         context["pnl_chart"] = _pnl_chart(rows[Board.PNL], tape)
     if Board.RATING in rows:
         context["rating_chart"] = _rating_chart(entry)

@@ -187,7 +187,7 @@ class Season(models.Model):
     @property
     def has_feedback_tape(self) -> bool:
         takes_one = self.feed_traits.takes_feedback_tape
-        return takes_one and self.tapes.filter(phase=Stage.FEEDBACK).exists()
+        return takes_one and self.tapes.filter(stage=Stage.FEEDBACK).exists()
 
     @property
     def rule_names(self) -> list[str]:
@@ -259,7 +259,7 @@ class Season(models.Model):
             self.feed_traits.is_held_out
             and now >= self.window_closes
             and not self.cancelled_at
-            and not self.tapes.filter(phase=Stage.LIVE).exists()
+            and not self.tapes.filter(stage=Stage.LIVE).exists()
             and self.entries.exclude(active_version=None).exists()
         )
 
@@ -294,20 +294,20 @@ class UniverseChoice(Leased):
     """A lease that lets one worker at a time choose a stage's markets."""
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="+")
-    phase = models.CharField(max_length=12, choices=Stage)
+    stage = models.CharField(max_length=12, choices=Stage, db_column="phase")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["season", "phase"], name="universe_choice_once")
+            models.UniqueConstraint(fields=["season", "stage"], name="universe_choice_once")
         ]
 
     def __str__(self) -> str:
-        return f"{self.season}, {self.phase}"
+        return f"{self.season}, {self.stage}"
 
 
 class Market(models.Model):
     season = models.ForeignKey(Season, models.CASCADE, related_name="markets")
-    phase = models.CharField(max_length=12, choices=Stage, default=Stage.LIVE)
+    stage = models.CharField(max_length=12, choices=Stage, default=Stage.LIVE, db_column="phase")
     market_id = models.CharField(max_length=200)
     question = models.TextField(blank=True)
     outcomes = models.JSONField(default=list)
@@ -329,9 +329,9 @@ class Market(models.Model):
     class Meta:
         ordering = ["market_id"]
         constraints = [
-            models.UniqueConstraint(fields=["season", "phase", "market_id"], name="market_once"),
+            models.UniqueConstraint(fields=["season", "stage", "market_id"], name="market_once"),
             models.UniqueConstraint(
-                fields=["season", "phase", "number"], name="market_number_once"
+                fields=["season", "stage", "number"], name="market_number_once"
             ),
         ]
 

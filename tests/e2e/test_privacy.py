@@ -65,7 +65,7 @@ def addresses(cup):
         "division": ["hoplite"],
         "name": ["dip", "sdk"],
         "nonce": ["none"],
-        "phase": ["live", "feedback", "replaced-1"],
+        "stage": ["live", "feedback", "replaced-1"],
         "app_label": ["arena", "appeals", "ratings", "seasons", "submissions"],
         "url": ["none/"],
         **dict.fromkeys(("pk", "match_id"), ("1", "2")),

@@ -88,7 +88,7 @@ def _extend(chart: TapeChart, tape: Tape, deadline: float) -> None:
         through_ts = block.last_ts
         if time.monotonic() > deadline:
             break
-    markets = Market.objects.filter(season=tape.season_id, phase=tape.phase).order_by()
+    markets = Market.objects.filter(season=tape.season_id, stage=tape.stage).order_by()
     keys, about = dict(markets.values_list("market_id", "pk")), list(source.markets.items())
     rows = [
         _row(chart, keys[about[number][0]], *about[number], history, through_ts)

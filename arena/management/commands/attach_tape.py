@@ -34,7 +34,7 @@ class Command(BaseCommand):
         except (InputError, PlatformError, Refused) as error:
             raise CommandError(error) from error
         for tape in tapes:
-            decides = tape.phase == Stage.LIVE
+            decides = tape.stage == Stage.LIVE
             what = "tape" if decides else "feedback tape"
             self.stdout.write(f"{season.slug} has its {what}, with content hash {tape.sha256}.")
             if decides and (warning := shortfall(season, days_of(tape.first_ts, tape.last_ts))):

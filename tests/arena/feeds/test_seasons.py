@@ -30,8 +30,8 @@ from zorlek.lib.leases import claim
 SECOND = timedelta(seconds=1)
 
 
-def universe(season, phase):
-    return [market.market_id for market in season.markets.filter(phase=phase)]
+def universe(season, stage):
+    return [market.market_id for market in season.markets.filter(stage=stage)]
 
 
 def test_the_universe_is_chosen_for_each_stage_and_then_fixed(db, venue):
@@ -96,7 +96,7 @@ def test_one_worker_chooses_among_46000_markets_on_a_slow_gamma(on_postgres, ven
 def test_the_choice_passes_to_another_worker_when_its_lease_runs_out(on_postgres, venue):
     season = make_season()
     venue.add("rain")
-    choice = UniverseChoice.objects.create(season=season, phase="live")
+    choice = UniverseChoice.objects.create(season=season, stage="live")
     lease = claim(UniverseChoice.objects.all(), choice.pk, timezone.now(), 60 * SECOND)
     prepare_feeds(season.live_starts)
     assert not Tape.objects.exists()

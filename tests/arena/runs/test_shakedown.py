@@ -40,7 +40,7 @@ def season_with_tapes(**fields):
 def shake_down(season):
     """Everything that is due up to the live start."""
     schedule_runs(season.window_closes)
-    while run := Run.objects.filter(status__in=Run.ACTIVE, tape__phase="shakedown").first():
+    while run := Run.objects.filter(status__in=Run.ACTIVE, tape__stage="shakedown").first():
         play(run)
     schedule_runs(season.window_closes)
     while replay_next(season.window_closes):

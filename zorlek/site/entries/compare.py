@@ -66,8 +66,8 @@ def _files(version: Version) -> dict[str, bytes]:
 def _runs_on_one_tape(entry: Entry, old: Version, new: Version, now: datetime) -> list[Run]:
     """Figures from two tapes would not compare."""
     runs = runs_of(entry.season, now).filter(version__in=(old, new)).exclude(reached_ts=None)
-    found = {(run.tape.phase, run.version_id): run for run in runs.order_by("pk")}
-    for phase in (Stage.LIVE, Stage.FEEDBACK, Stage.SHAKEDOWN):
-        if (phase, old.pk) in found and (phase, new.pk) in found:
-            return [found[phase, old.pk], found[phase, new.pk]]
+    found = {(run.tape.stage, run.version_id): run for run in runs.order_by("pk")}
+    for stage in (Stage.LIVE, Stage.FEEDBACK, Stage.SHAKEDOWN):
+        if (stage, old.pk) in found and (stage, new.pk) in found:
+            return [found[stage, old.pk], found[stage, new.pk]]
     return []

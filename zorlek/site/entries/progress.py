@@ -115,7 +115,7 @@ class Progress:
         """How soon the page should look again; 0 once nothing more is about to happen."""
         waiting = next((step.name for step in self.milestones if step.state == "now"), None)
         season = self.entry.season
-        feedback = self.entry.runs.filter(tape__phase=Stage.FEEDBACK, status__in=Run.ACTIVE)
+        feedback = self.entry.runs.filter(tape__stage=Stage.FEEDBACK, status__in=Run.ACTIVE)
         if self.boards_lag or feedback.exists():
             return 2
         if waiting in ("Queued", "Tried") or (waiting and season.is_practice):
@@ -125,7 +125,7 @@ class Progress:
 
     def _latest_run(self, version_id: int | None, *stages: Stage) -> Run | None:
         runs = runs_of(self.entry.season, self.now).filter(version=version_id)
-        return runs.filter(tape__phase__in=stages).order_by("-tape__first_ts").first()
+        return runs.filter(tape__stage__in=stages).order_by("-tape__first_ts").first()
 
     def _queued(self, version: Version) -> Milestone:
         if version.status != Version.Status.QUEUED:
@@ -156,12 +156,12 @@ class Progress:
                 return Milestone("Running", "later", "When the window closes")
             if season.hides_tape(self.now):
                 return Milestone("Running", "later", "Results are shown at the close")
-            if not season.tapes.exclude(phase=Stage.FEEDBACK).exists():
+            if not season.tapes.exclude(stage=Stage.FEEDBACK).exists():
                 return Milestone("Running", "later", "When the season has its tape")
             if season.revisions.exclude(locked_at=None).exists():
                 return Milestone("Running", "later", "It did not run")
             return Milestone("Running", "now", "About to start")
-        if run.tape.phase == Stage.SHAKEDOWN:
+        if run.tape.stage == Stage.SHAKEDOWN:
             if run.status == Run.Status.DISQUALIFIED:
                 return Milestone("Running", "failed", "Failed the shakedown")
             return Milestone("Running", "now", "In the shakedown")

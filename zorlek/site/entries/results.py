@@ -26,7 +26,7 @@ def with_results(
 ) -> list[tuple[Version, Result | None]]:
     """Each version with its run on the tape that counts or, failing that, on a rehearsal's."""
     versions = list(versions)
-    runs = runs_of(entry.season, now).filter(version__in=versions, tape__phase__in=Stage.values)
+    runs = runs_of(entry.season, now).filter(version__in=versions, tape__stage__in=Stage.values)
     by_version = {run.version_id: run for run in sorted(runs, key=_counts_most)}
     cash = micros(entry.season.rules.starting_cash)
 
@@ -39,4 +39,4 @@ def with_results(
 
 
 def _counts_most(run: Run) -> bool:
-    return run.tape.phase == Stage.LIVE
+    return run.tape.stage == Stage.LIVE

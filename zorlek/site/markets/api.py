@@ -33,9 +33,7 @@ class TapeOut(Schema):
     """A hidden tape shows only its hash until its season closes."""
 
     season: str = Field(alias="season.slug")
-    stage: str = Field(
-        alias="phase", description="live, shakedown, feedback, or replaced-1 and so on."
-    )
+    stage: str = Field(description="live, shakedown, feedback, or replaced-1 and so on.")
     simulated: bool
     source: str = Field(description="Where its prices came from, and their credit.")
     filled_in: list[str] = Field(description="What the source lacked and was assumed.")
@@ -74,7 +72,7 @@ class TapeOut(Schema):
 
     @staticmethod
     def resolve_markets(tape: Tape) -> list[Market]:
-        markets = [market for market in tape.season.markets.all() if market.phase == tape.phase]
+        markets = [market for market in tape.season.markets.all() if market.stage == tape.stage]
         return _unless_hidden(tape, markets, [])
 
     @staticmethod

@@ -76,7 +76,7 @@ class Listing:
         self.url = reverse("markets", args=[tape.season.slug])
         self.is_over = self.prices.through_ts >= tape.last_ts
         self.feed_stopped_at = feed_stopped_at(tape, now)
-        self.markets = Market.objects.filter(season=tape.season_id, phase=tape.phase).order_by()
+        self.markets = Market.objects.filter(season=tape.season_id, stage=tape.stage).order_by()
 
     @property
     def context(self) -> dict[str, Any]:
@@ -164,8 +164,8 @@ def event_of(states: Sequence[MarketState]) -> tuple[str, list[tuple[str, Market
 def listing_of(season: Season, now: datetime) -> Listing | None:
     """Of the public tape that visitors care most about: the one that counts, once it has begun."""
     tape = max(
-        public_tapes(season, now).filter(phase__in=Stage.values),
-        key=lambda tape: (tape.sealed_ts >= tape.first_ts, tape.phase == Stage.LIVE),
+        public_tapes(season, now).filter(stage__in=Stage.values),
+        key=lambda tape: (tape.sealed_ts >= tape.first_ts, tape.stage == Stage.LIVE),
         default=None,
     )
     return Listing(tape, now) if tape else None

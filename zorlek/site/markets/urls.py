@@ -11,7 +11,7 @@ urlpatterns = [
     path("seasons/<slug:slug>/markets/series/", views.market_list, {"kind": "series"}, "series"),
     path("seasons/<slug:slug>/tape.parquet", tapes.download, name="tape-download"),
     path(
-        "seasons/<slug:slug>/<slug:phase>-tape.parquet",
+        "seasons/<slug:slug>/<slug:stage>-tape.parquet",
         tapes.download,
         name="stage-tape-download",
     ),

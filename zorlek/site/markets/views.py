@@ -76,7 +76,7 @@ def market_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "chart": _chart(listing, [(f"{state.outcome} mark", state)]),
         "event_size": market.event and listing.markets.filter(event=market.event).count(),
     }
-    if tape.phase == Stage.LIVE and (tape.season.is_practice or now >= tape.season.closes):
+    if tape.stage == Stage.LIVE and (tape.season.is_practice or now >= tape.season.closes):
         chart_cache.catch_up(tape.runs.all(), now)
         results, pending = _results(tape, market)
         context |= {"results": _page(request, results), "shows_results": True, "pending": pending}
@@ -109,7 +109,7 @@ def event_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 def _market(request: HttpRequest, slug: str, pk: int) -> tuple[Listing, Market]:
     market = get_object_or_404(season_for(request.user, slug).markets, pk=pk)
-    return Listing(tape_for(request.user, slug, market.phase), timezone.now()), market
+    return Listing(tape_for(request.user, slug, market.stage), timezone.now()), market
 
 
 def _page(request: HttpRequest, rows: QuerySet[Any] | list[Any]) -> Page:

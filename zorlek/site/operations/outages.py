@@ -92,7 +92,7 @@ def _move_deadline(season: Season, delay: timedelta, cause: str, now: datetime) 
         body += f" The later dates move with it, so the season closes at {season.closes:%F %R}."
         if season.has_live_feed or season.forward:
             # Its first prices are now older than the deadline, so it is begun again.
-            Tape.objects.filter(season=season, phase=Stage.LIVE, runs=None).delete()
+            Tape.objects.filter(season=season, stage=Stage.LIVE, runs=None).delete()
     put_on_record(season, "The deadline has moved", body, now)
 
 

@@ -106,7 +106,9 @@ def running_versions(now: datetime) -> list[RunningVersion]:
     runs, entries = apps.get_model("arena.Run").objects, apps.get_model("submissions.Entry").objects
     counted = runs.filter(counts=True)
     disqualified = apps.get_model("submissions.Disqualification").objects.filter(reinstated_at=None)
-    failed_shakedown = runs.filter(tape__phase=Stage.SHAKEDOWN, status=Run.Status.DISQUALIFIED)
+    # Before migration arena.0014 the field is called `phase`.
+    stage = "tape__stage" if hasattr(apps.get_model("arena.Tape"), "stage") else "tape__phase"
+    failed_shakedown = runs.filter(**{stage: Stage.SHAKEDOWN}, status=Run.Status.DISQUALIFIED)
     # A season that is still waiting for its tape stays open past its date.
     is_open = Q(season__closes__gt=now) | ~Q(season__in=counted.values("entry__season"))
     to_come = (

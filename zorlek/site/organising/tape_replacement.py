@@ -44,7 +44,7 @@ def take_back(tapes: Sequence[Tape], reason: str, by: User, now: datetime) -> Pe
 
 
 def _remove(tape: Tape, reason: str, by: User, now: datetime) -> None:
-    season, what, decides = tape.season, _name(tape), tape.phase == Stage.LIVE
+    season, what, decides = tape.season, _name(tape), tape.stage == Stage.LIVE
     if season.is_frozen(now):
         body = f"{reason}\n\nIts hash was {tape.sha256}. Every entry runs on the next one."
         put_on_record(season, f"The {what} is being replaced", body, now, by)
@@ -58,14 +58,14 @@ def _remove(tape: Tape, reason: str, by: User, now: datetime) -> None:
 
 
 def _name(tape: Tape) -> str:
-    return "feedback tape" if tape.phase == Stage.FEEDBACK else "tape"
+    return "feedback tape" if tape.stage == Stage.FEEDBACK else "tape"
 
 
 def replaceable(season: Season) -> list[Tape]:
     stages = [Stage.LIVE, Stage.FEEDBACK] if season.is_given_a_tape else [Stage.FEEDBACK]
     if Closing.objects.filter(season=season, finalised_at__isnull=False).exists():
         return []
-    return list(season.tapes.filter(phase__in=stages).order_by("-phase"))
+    return list(season.tapes.filter(stage__in=stages).order_by("-stage"))
 
 
 def _check(tapes: Sequence[Tape]) -> None:

@@ -14,7 +14,7 @@ from zorlek.lib.errors import Refused
 def is_open(season: Season) -> bool:
     """Whether the universe that counts has yet to be fixed."""
     chooses = season.chooses_universe and not season.series
-    return chooses and not season.tapes.filter(phase=Stage.LIVE).exists()
+    return chooses and not season.tapes.filter(stage=Stage.LIVE).exists()
 
 
 @transaction.atomic

@@ -34,7 +34,7 @@ class RunOut(Schema):
     bot: str = Field(alias="entry.bot.slug")
     version: str = Field(alias="version.sha256")
     stage: str = Field(
-        alias="tape.phase", description="live, shakedown, feedback, or replaced-1 and so on."
+        alias="tape.stage", description="live, shakedown, feedback, or replaced-1 and so on."
     )
     counts: bool = Field(description="It is the bot's result on the boards.")
     status: Annotated[Run.Status, listed(Run.Status)]

@@ -120,7 +120,7 @@ def comparison(sides: list[Side]) -> dict[str, Any]:
 def run_label(run: Run, own: Entry | None) -> str:
     # A version's note is its team's own.
     note = f" ({run.version.note:.30})" if run.entry == own and run.version.note else ""
-    stage = "" if run.tape.phase == Stage.LIVE else f", {run.tape.get_phase_display().lower()}"
+    stage = "" if run.tape.stage == Stage.LIVE else f", {run.tape.get_stage_display().lower()}"
     return f"{run.entry.bot} {str(run.version)[:7]}{note}{stage}"
 
 

@@ -18,7 +18,7 @@ PER_PAGE = 100
 @require_safe
 def board(request: HttpRequest, slug: str) -> HttpResponse:
     season = season_for(request.user, slug)
-    tape = season.tapes.filter(phase=Stage.FEEDBACK).first()
+    tape = season.tapes.filter(stage=Stage.FEEDBACK).first()
     revision = standings.latest(season) if season.has_closed(timezone.now()) else None
     final = standings.rows(revision, Board.COMPOSITE).defer("detail") if revision else ()
     by_entry = {row.entry_id: row for row in final}

@@ -43,7 +43,7 @@ def rulebook(request: HttpRequest) -> HttpResponse:
 @require_safe
 def methodology(request: HttpRequest, slug: str) -> HttpResponse:
     season, now = season_by_link(slug), timezone.now()
-    tape = season.tapes.filter(phase=Stage.LIVE).first()
+    tape = season.tapes.filter(stage=Stage.LIVE).first()
     # The names of past markets would tell a builder how they ended.
     hidden = season.hides_tape(now)
     context = {
@@ -75,8 +75,8 @@ def _seed(season: Season, now: datetime) -> str:
 
 def _universe(season: Season) -> list[Market]:
     """It stops at one past MAX_LISTED, where the page links to the markets instead."""
-    live = list(season.markets.filter(phase=Stage.LIVE)[: MAX_LISTED + 1])
-    return live or list(season.markets.filter(phase=Stage.SHAKEDOWN))
+    live = list(season.markets.filter(stage=Stage.LIVE)[: MAX_LISTED + 1])
+    return live or list(season.markets.filter(stage=Stage.SHAKEDOWN))
 
 
 def _settings(rules: Rules) -> list[dict[str, Any]]:

@@ -50,7 +50,7 @@ def queues(user: User) -> list[Queue]:
 def seasons_without_tape() -> QuerySet[Season]:
     """One that has entries stays on the list after its close, as it waits for a tape."""
     entered = Entry.objects.filter(season=OuterRef("pk"), active_version__isnull=False)
-    taped = Tape.objects.filter(season=OuterRef("pk"), phase=Stage.LIVE)
+    taped = Tape.objects.filter(season=OuterRef("pk"), stage=Stage.LIVE)
     given = Season.objects.exclude(feed__in=LIVE_FEEDS).filter(forward=False, cancelled_at=None)
     return given.filter(Q(closes__gt=timezone.now()) | Exists(entered), ~Exists(taped))
 
@@ -59,7 +59,7 @@ def seasons_without_tape() -> QuerySet[Season]:
 def short_tapes() -> list[tuple[Season, str]]:
     """Unfinished seasons in which no bot can be ranked, each with why."""
     tapes = Tape.objects.filter(
-        phase=Stage.LIVE, season__appeals_close__gt=timezone.now(), season__cancelled_at=None
+        stage=Stage.LIVE, season__appeals_close__gt=timezone.now(), season__cancelled_at=None
     )
     given = (tape for tape in tapes.select_related("season") if tape.season.is_given_a_tape)
     found = ((t.season, shortfall(t.season, days_of(t.first_ts, t.last_ts))) for t in given)

@@ -11,6 +11,6 @@ register = template.Library()
 def with_states(season: Season, markets: list[Market]) -> list[tuple[Market, MarketState | None]]:
     """Each market with its latest state, where its tape is the one on show."""
     listing = listing_of(season, timezone.now())
-    shown = listing.states(m for m in markets if m.phase == listing.tape.phase) if listing else []
+    shown = listing.states(m for m in markets if m.stage == listing.tape.stage) if listing else []
     states = {state.market: state for state in shown}
     return [(market, states.get(market)) for market in markets]

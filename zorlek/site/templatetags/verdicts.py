@@ -18,7 +18,7 @@ register.filter(masked)
 def run_status(run: Run) -> str:
     """A ruling can disqualify a bot whose run has finished, and so can come before its status."""
     if run.status == Run.Status.REPLACED:
-        if run.tape.phase.startswith("replaced-"):
+        if run.tape.stage.startswith("replaced-"):
             return "Set aside"
         return "Replaced" if run.entry.active_version_id else "Withdrawn"
     if WITHDRAWN in (run.reason, run.ruled_out):

@@ -241,8 +241,8 @@ def test_a_hidden_tape_is_never_tried_on(opened):
     season = opened("tournament", feed="recorded")
     attach_tape(season, simulate(1, markets=1, pace=600))
     assert backtest.public_tape(season, timezone.now()) is None
-    attach_tape(season, simulate(1, 1, seed=1, pace=600, start=10**9), phase="feedback")
-    assert backtest.public_tape(season, timezone.now()).phase == "feedback"
+    attach_tape(season, simulate(1, 1, seed=1, pace=600, start=10**9), stage="feedback")
+    assert backtest.public_tape(season, timezone.now()).stage == "feedback"
 
 
 @pytest.mark.sandbox

@@ -50,7 +50,7 @@ def course(opened, admin_client):
 
 
 def test_one_tape_splits_into_a_public_part_and_a_hidden_one(course, client):
-    spans = {tape.phase: (tape.first_ts, tape.last_ts + 1) for tape in course.tapes.all()}
+    spans = {tape.stage: (tape.first_ts, tape.last_ts + 1) for tape in course.tapes.all()}
     assert spans == {"feedback": (T0, T0 + 2 * DAY), "live": (T0 + 2 * DAY, T0 + 4 * DAY)}
     assert client.get("/seasons/class/feedback-tape.parquet").status_code == 200
     assert client.get("/seasons/class/tape.parquet").status_code == 404
@@ -230,7 +230,7 @@ def test_a_practice_tape_is_replaced_and_only_the_new_one_runs_again(opened, adm
     confirm(admin_client, season, days(-0.1))
     work(season)
     upload_and_run(entry, buyer(100))
-    assert entry.runs.get(counts=True).tape == season.tapes.get(phase="live")
+    assert entry.runs.get(counts=True).tape == season.tapes.get(stage="live")
     assert set(entry.runs.filter(tape=tape).values_list("status", flat=True)) == {"replaced"}
     assert entry.standings.get(board="composite").total_return < 0
 

@@ -93,7 +93,7 @@ class TimedBot(SandboxedBot):
 
 def public_tape(season: Season, now: datetime) -> Tape | None:
     """The tape that counts, if it is public and complete, or else the feedback tape."""
-    complete = {tape.phase: tape for tape in public_tapes(season, now).exclude(sha256="")}
+    complete = {tape.stage: tape for tape in public_tapes(season, now).exclude(sha256="")}
     return complete.get(Stage.LIVE) or complete.get(Stage.FEEDBACK)
 
 
@@ -108,7 +108,7 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
     runtimes.runtime(lock)  # installing is not the bot's time
     stored = public_tape(season, now)
     tape = StoredTape(stored) if stored else default_tape()
-    counts = stored and stored.phase == Stage.LIVE and season.seed_is_public(now)
+    counts = stored and stored.stage == Stage.LIVE and season.seed_is_public(now)
     seed = season.seed if counts else public_seed(season, Stage.FEEDBACK)
     rival = load(SPARRING_PARTNER.package()) if season.traits.has_desk else None
     cpu_before = time.process_time()
@@ -137,7 +137,7 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
         "chart": _chart([(tape.first_ts, cash), *valuations]),
         "log": log if len(log) <= LOG_CHARACTERS else CUT + log[-LOG_CHARACTERS:],
         "tape": {
-            "phase": stored.phase if stored else None,
+            "phase": stored.stage if stored else None,
             "simulated": tape.origin.simulated,
             "notes": stored.notes if stored else tape.origin.notes,
             "share": (summary.reached_ts - tape.first_ts + 1) / (tape.last_ts - tape.first_ts + 1),

@@ -99,7 +99,7 @@ class ReplaceTape(Explained):
         field: Any = self.fields["tape"]
         field.initial = next(iter(self.tapes), None)
         field.choices = [
-            (pk, "The feedback tape" if tape.phase == Stage.FEEDBACK else "The tape that decides")
+            (pk, "The feedback tape" if tape.stage == Stage.FEEDBACK else "The tape that decides")
             for pk, tape in self.tapes.items()
         ]
         if len(self.tapes) > 1:
@@ -111,7 +111,7 @@ class ReplaceTape(Explained):
     def act(self, **fields: Any) -> str:
         tapes = [tape for pk, tape in self.tapes.items() if fields["tape"] in (pk, self.BOTH)]
         for tape in tapes:
-            if tape.phase == Stage.LIVE:
+            if tape.stage == Stage.LIVE:
                 look_at_tape(self.season, self.by, "Took it back", self.now, tape.sha256)
         pending = tape_replacement.take_back(tapes, fields["reason"], self.by, self.now)
         if pending is None:

@@ -53,7 +53,7 @@ class MarketInline(admin.TabularInline):
     """Markets are part of a tape's hash, so they are only shown."""
 
     model = Market
-    fields = ["phase", "market_id", "question", "volume_7d"]
+    fields = ["stage", "market_id", "question", "volume_7d"]
     classes = ["collapse"]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -230,7 +230,7 @@ class SeasonAdmin(admin.ModelAdmin):
         )
 
     def tape(self, season: Season) -> str:
-        tape = season.tapes.filter(phase=Stage.LIVE).first()
+        tape = season.tapes.filter(stage=Stage.LIVE).first()
         if tape is None:
             return _offer_tape(season, "None, so no bot can run.")
         shown = link("admin:arena_tape_change", tape.sha256 or tape, tape.pk)
@@ -238,7 +238,7 @@ class SeasonAdmin(admin.ModelAdmin):
         return format_html('{}<p class="errornote">{}</p>', shown, warning) if warning else shown
 
     def feedback_tape(self, season: Season) -> str:
-        if tape := season.tapes.filter(phase=Stage.FEEDBACK).first():
+        if tape := season.tapes.filter(stage=Stage.FEEDBACK).first():
             return link("admin:arena_tape_change", tape.sha256, tape.pk)
         return _offer_tape(season, "None, so builders see no score before the window closes.")
 
