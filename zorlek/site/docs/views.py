@@ -19,20 +19,13 @@ from pygments.lexers.python import PythonLexer
 from zorlek.lib.resources import DOCS_DIR
 
 CHAPTERS = {
-    "Build a bot": [
-        "first-bot",
-        "editor",
-        "sdk",
-        "research",
-        "trading",
-        "packages",
-        "entries",
-        "chain",
-        "api",
-    ],
-    "Get prices": ["tapes", "history", "importing"],
-    "Check a rank": ["watching", "scoring", "verifying", "appeals", "trust"],
-    "Run a season": ["seasons", "organising", "deploying", "feed", "runs"],
+    "Start here": ["overview", "first-bot", "first-season", "deploying"],
+    "Writing bots": ["installing", "editor", "starters", "sdk", "trading", "research"],
+    "Entering": ["packages", "entries", "chain", "api"],
+    "Getting prices": ["tapes", "history", "importing"],
+    "Checking a rank": ["watching", "scoring", "verifying", "trust"],
+    "Organising": ["seasons", "organising", "appeals"],
+    "Operating": ["operating", "feed", "runs"],
 }
 LAST_CHAPTER = "Inside Zorlek"
 
