@@ -1,4 +1,4 @@
-"""The three recipes of docs/seasons.md in a browser, from an empty site to final results.
+"""The class, hackathon and forward recipes of the docs in a browser, to final results.
 
 The timetable's jobs run in this process, on a clock that the tests move.
 """
