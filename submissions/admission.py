@@ -4,15 +4,11 @@ from datetime import datetime
 
 from allauth.account.models import EmailAddress
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.db.models import Q
 from django.utils.crypto import constant_time_compare
 
 from seasons.models import Access, Season
 from zorlek.lib.errors import Refused
-
-GUESSES = 10
-GUESSES_SECONDS = 600
 
 
 def require_admitted(season: Season, user: User, *, invited: bool = False) -> None:
@@ -38,12 +34,7 @@ def needs_code(season: Season, user: User) -> bool:
 
 
 def give_code(season: Season, user: User, code: str, now: datetime) -> None:
-    key = f"join-code:{user.pk}"
-    wrong: int = cache.get(key, 0)
-    if wrong >= GUESSES:
-        raise Refused(f"Too many wrong codes. Try again in {GUESSES_SECONDS // 60} minutes.")
     if season.join_code and not constant_time_compare(fold(code), fold(season.join_code)):
-        cache.set(key, wrong + 1, GUESSES_SECONDS)
         raise Refused(f"That is not the join code of {season}.")
     season.admissions.get_or_create(user=user, defaults={"admitted_at": now})
 

@@ -22,6 +22,12 @@ def require_impartial(maintainer: User, season: Season) -> None:
         raise Forbidden(f"You are entered in {season}, so another maintainer must do that.")
 
 
+def require_maintainer(user: User, season: Season) -> None:
+    if not (user.is_active and user.is_staff):
+        raise Refused("Only a maintainer may do that.")
+    require_impartial(user, season)
+
+
 def raise_flag(
     entry: Entry,
     kind: str,

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from arena.access import runs_of
 from ratings import standings
-from ratings.appeals import bundles, panels
+from ratings.appeals import bundles
 from ratings.appeals.models import Appeal, Seat, Vote
 from submissions.models import Entry
 
@@ -25,7 +25,7 @@ def appeals() -> QuerySet[Appeal]:
 
 
 def panel(appeal: Appeal) -> list[Place]:
-    members = {seat.place: seat.user for seat in panels.current_seats(appeal)}
+    members = {seat.place: seat.user for seat in appeal.current_seats()}
     votes = {vote.user_id: vote for vote in appeal.votes.all()}
     places = []
     for place in Seat.Place:

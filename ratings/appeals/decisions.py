@@ -10,12 +10,13 @@ from django.db.models import F
 from arena.models import Trade
 from ratings.appeals import audits, closing
 from ratings.appeals.filing import matches_of
-from ratings.appeals.guards import require_maintainer, written
 from ratings.appeals.models import Appeal, Audit, Decision
 from ratings.matches import void as void_matches
 from submissions import conduct
+from submissions.conduct import require_maintainer
 from submissions.models import Entry, Flag, Reason
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import require_reason
 
 
 @transaction.atomic
@@ -97,7 +98,7 @@ def record(
 ) -> Decision:
     entry.season.lock_row()
     require_maintainer(by, entry.season)
-    reason = written(reason, "The reason for a decision")
+    reason = require_reason(reason, "The reason for a decision")
     return Decision.objects.create(
         entry=entry, appeal=appeal, kind=kind, reason=reason, by=by, decided_at=now
     )

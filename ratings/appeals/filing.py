@@ -10,13 +10,13 @@ from django.db.models import Q, QuerySet
 from arena.access import may_see
 from arena.models import Trade
 from ratings import standings
-from ratings.appeals.guards import written
 from ratings.appeals.models import Appeal, Audit, Remedy
 from ratings.models import Standing
 from seasons.models import Season
 from submissions.models import Disqualification, Entry, Reason
 from submissions.notices import notify_maintainers, notify_team
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import require_reason
 
 MAX_MATCHES = 1_000
 
@@ -82,7 +82,7 @@ def file_appeal(
         filed_at=now,
         remedy=remedy,
         reason=reason if remedy == Remedy.DISQUALIFY else "",
-        grounds=written(grounds, "The grounds of an appeal"),
+        grounds=require_reason(grounds, "The grounds of an appeal"),
     )
     appeal.matches.set(matches_of(entry, matches))
     Audit.objects.create(entry=entry, appeal=appeal, queued_at=now)

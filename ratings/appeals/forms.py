@@ -1,33 +1,15 @@
 """Forms that pages and the admin share. The rules themselves are in the functions they call."""
 
 import re
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 
 from ratings.appeals import filing
-from ratings.appeals.models import MAX_TEXT, Remedy
+from ratings.appeals.models import Remedy
 from seasons.models import Season
 from submissions.models import Reason
-from zorlek.lib.errors import PlatformError, Refused
-
-T = TypeVar("T")
-
-
-def attempt(form: forms.Form, act: Callable[..., T]) -> T | None:
-    """Call `act` with a valid form's fields. A refusal becomes an error on the form."""
-    if form.is_valid():
-        try:
-            return act(**form.cleaned_data)
-        except (Refused, PlatformError) as refusal:
-            form.add_error(None, str(refusal))
-    return None
-
-
-def writing(label: str, help_text: str) -> forms.CharField:
-    widget = forms.Textarea(attrs={"rows": 5, "maxlength": MAX_TEXT})
-    return forms.CharField(label=label, help_text=help_text, widget=widget)
+from zorlek.lib.reasons import reason_field
 
 
 class MatchesField(forms.CharField):
@@ -63,7 +45,7 @@ class AppealForm(forms.Form):
     matches = MatchesField(
         label="Matches to void", help_text="Only to correct: numbers or links.", required=False
     )
-    grounds = writing("Grounds", "Say what is wrong and where to look. This is public.")
+    grounds = reason_field("Grounds", "Say what is wrong and where to look. This is public.")
 
     def __init__(self, season: Season, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -81,7 +63,7 @@ class VoteForm(forms.Form):
         choices=[("uphold", "Uphold the appeal"), ("dismiss", "Dismiss it")],
         coerce=lambda choice: choice == "uphold",
     )
-    reason = writing("Your reason", "Published with the decision. A vote cannot be changed.")
+    reason = reason_field("Your reason", "Published with the decision. A vote cannot be changed.")
 
 
 class AddressForm(forms.Form):

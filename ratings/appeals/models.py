@@ -13,7 +13,6 @@ from submissions.models import Entry, Reason
 from zorlek.lib.errors import Refused
 from zorlek.lib.leases import Leased
 
-MAX_TEXT = 5_000
 HIDDEN = "A maintainer has hidden this reason."
 
 
@@ -103,6 +102,9 @@ class Appeal(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("appeal", args=[self.entry.season.slug, self.pk])
+
+    def current_seats(self) -> "models.QuerySet[Seat]":
+        return self.seats.filter(replaced_at=None).select_related("user")
 
     @property
     def public_grounds(self) -> str:

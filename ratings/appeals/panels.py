@@ -7,24 +7,20 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.urls import reverse
 
 from ratings import matches
 from ratings.appeals import closing, replays
-from ratings.appeals.guards import require_maintainer, written
 from ratings.appeals.models import Appeal, Audit, Decision, Remedy, Seat, Vote
 from submissions import conduct
+from submissions.conduct import require_maintainer
 from submissions.entries import is_entrant
 from submissions.models import Flag
 from submissions.notices import notify
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import require_reason
 
 SILENCE_HOURS = 72
-
-
-def current_seats(appeal: Appeal) -> QuerySet[Seat]:
-    return appeal.seats.filter(replaced_at=None).select_related("user")
 
 
 def require_open(appeal: Appeal) -> None:
@@ -48,7 +44,7 @@ def seat(appeal: Appeal, place: int, user: User, by: User, now: datetime, reason
     require_maintainer(by, season)
     require_open(appeal)
     _require_eligible(appeal, place, user)
-    if holder := current_seats(appeal).filter(place=place).first():
+    if holder := appeal.current_seats().filter(place=place).first():
         _unseat(holder, user, by, now, reason)
     taken = Seat.objects.create(appeal=appeal, place=place, user=user, seated_at=now, seated_by=by)
     body = f"You are on the panel of appeal {appeal.pk}, about {appeal.entry}."
@@ -66,7 +62,7 @@ def _require_eligible(appeal: Appeal, place: int, user: User) -> None:
         raise Refused(f"{user} is entered in {appeal.entry.season} and cannot sit on its panel.")
     if user.pk == appeal.filed_by_id:
         raise Refused(f"{user} filed this appeal and cannot sit on its panel.")
-    if current_seats(appeal).filter(user=user).exists():
+    if appeal.current_seats().filter(user=user).exists():
         raise Refused(f"{user} is on this panel already. It takes three different people.")
     if place == Seat.Place.MAINTAINER and not user.is_staff:
         raise Refused(f"{user} is not a maintainer.")
@@ -95,7 +91,7 @@ def _unseat(holder: Seat, successor: User, by: User, now: datetime, reason: str)
 
 def _why_replaced(holder: Seat, reason: str, now: datetime) -> str:
     if reason.strip():
-        return f"{holder.user} was replaced: {written(reason, 'The reason').rstrip('.')}."
+        return f"{holder.user} was replaced: {require_reason(reason).rstrip('.')}."
     if not holder.user.is_active:
         return f"{holder.user}'s account is closed."
     due = replaceable_from(holder)
@@ -109,7 +105,7 @@ def _why_replaced(holder: Seat, reason: str, now: datetime) -> str:
 
 
 def require_voter(appeal: Appeal, user: User) -> Seat:
-    seat = current_seats(appeal).filter(user=user).first()
+    seat = appeal.current_seats().filter(user=user).first()
     if seat is None and appeal.seats.filter(user=user).exists():
         raise Refused("You have been replaced on this panel. The appeal's decisions say why.")
     if seat is None:
@@ -130,7 +126,7 @@ def cast(appeal: Appeal, user: User, uphold: bool, reason: str, now: datetime) -
         user=user,
         seat=require_voter(appeal, user),
         uphold=uphold,
-        reason=written(reason, "The reason for a vote"),
+        reason=require_reason(reason, "The reason for a vote"),
         cast_at=now,
     )
     if appeal.votes.count() == len(Seat.Place):
@@ -165,7 +161,7 @@ def _decide(appeal: Appeal, now: datetime) -> None:
 def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, now: datetime) -> None:
     """Close the flags that asked the same question as the appeal."""
     entry = appeal.entry
-    maintainer = current_seats(appeal).get(place=Seat.Place.MAINTAINER).user
+    maintainer = appeal.current_seats().get(place=Seat.Place.MAINTAINER).user
     if appeal.remedy == Remedy.DISQUALIFY:
         kind, guilty = appeal.reason, upheld
     elif appeal.remedy == Remedy.REINSTATE and (record := entry.disqualifications.first()):
@@ -182,7 +178,7 @@ def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, now: datetime) ->
 def _grant(appeal: Appeal, sentence: str, now: datetime) -> None:
     """Apply the appeal's remedy, unless another decision has already done so."""
     entry = appeal.entry
-    maintainer = current_seats(appeal).get(place=Seat.Place.MAINTAINER).user
+    maintainer = appeal.current_seats().get(place=Seat.Place.MAINTAINER).user
     if appeal.remedy == Remedy.DISQUALIFY:
         conduct.disqualify(entry, appeal.reason, sentence, now, by=maintainer)
     elif appeal.remedy == Remedy.CORRECT:

@@ -17,7 +17,6 @@ from arena.models import Run, Tape, Valuation
 from arena.runs import replays
 from arena.tape.hashes import tape_hash
 from arena.tape_store.chunks import StoredTape
-from ratings.appeals import panels
 from ratings.appeals.models import Audit
 from ratings.scoring import composite
 from seasons.rules import micros
@@ -176,7 +175,7 @@ def _finish(lease: Lease, findings: Findings, now: datetime) -> Audit:
     audit = Audit.objects.get(pk=lease.pk)
     key, link = f"audit:{audit.pk}", audit.get_absolute_url()
     if appeal := audit.appeal:
-        panel = panels.current_seats(appeal).values_list("user_id", flat=True)
+        panel = appeal.current_seats().values_list("user_id", flat=True)
         subject = f"Appeal {appeal.pk} is ready for your vote"
         notify(panel, key, subject, audit.summary, now, appeal.get_absolute_url())
     elif findings.faults:

@@ -1,11 +1,17 @@
 """What the views of every app share."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
+from django import forms
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.utils.http import content_disposition_header
 
-from zorlek.lib.errors import Refused
+from zorlek.lib.errors import PlatformError, Refused
+
+T = TypeVar("T")
 
 
 class Forbidden(Refused, PermissionDenied):
@@ -16,6 +22,16 @@ def signed_in(request: HttpRequest) -> User:
     if not isinstance(request.user, User):
         raise PermissionDenied
     return request.user
+
+
+def attempt(form: forms.Form, act: Callable[..., T]) -> T | None:
+    """Call `act` with a valid form's fields. A refusal becomes an error on the form."""
+    if form.is_valid():
+        try:
+            return act(**form.cleaned_data)
+        except (Refused, PlatformError) as refusal:
+            form.add_error(None, str(refusal))
+    return None
 
 
 def attachment(name: str, content_type: str) -> dict[str, str]:

@@ -122,7 +122,7 @@ class Upgrade(models.Model):
 
 
 class RequestCount(models.Model):
-    """One caller's API requests in one minute."""
+    """One caller's requests in one window of a `RateLimit`."""
 
     caller = models.CharField(max_length=100)
     minute = models.BigIntegerField(help_text="Counted from 1970.")

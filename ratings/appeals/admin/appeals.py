@@ -10,12 +10,13 @@ from django.db.models import Case, Count, Q, QuerySet, When
 from django.http import HttpRequest
 
 from ratings.appeals import audits, cases, hiding, panels
-from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from ratings.appeals.admin.rulings import RULINGS, private_evidence
-from ratings.appeals.forms import VoteForm, writing
+from ratings.appeals.forms import VoteForm
 from ratings.appeals.models import Appeal, Audit, Decision, Payout, PayoutAddress, Seat
+from zorlek.lib.action_page import Action, ActionPageAdmin
 from zorlek.lib.admin import ReadOnly
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import reason_field
 
 
 class Assign(Action):
@@ -30,7 +31,7 @@ class Assign(Action):
     )
 
     def is_offered(self) -> bool:
-        taken = set(panels.current_seats(self.row).values_list("place", flat=True))
+        taken = set(self.row.current_seats().values_list("place", flat=True))
         self.initial["place"] = min(set(Seat.Place.values) - taken, default=None)
         return bool(self.row.status == Appeal.Status.OPEN)
 
@@ -47,7 +48,9 @@ class Assign(Action):
 class Hide(Action):
     name, title = "hide", "Hide a text"
     text = forms.ChoiceField(widget=forms.RadioSelect)
-    reason = writing("Note", "It is listed under Decisions, so do not repeat what you are hiding.")
+    reason = reason_field(
+        "Note", "It is listed under Decisions, so do not repeat what you are hiding."
+    )
     hides = True
 
     def __init__(self, *args: Any) -> None:
@@ -68,7 +71,7 @@ class Hide(Action):
 
 class Show(Hide):
     name, title, hides = "show", "Show a text again", False
-    reason = writing("Note", "It is listed under Decisions.")
+    reason = reason_field("Note", "It is listed under Decisions.")
 
 
 def _label(row: hiding.Text) -> str:
@@ -114,9 +117,7 @@ class AppealAdmin(ActionPageAdmin):
 
     def describe(self, row: Appeal, now: datetime) -> dict[str, Any]:
         silent = [
-            (seat, due)
-            for seat in panels.current_seats(row)
-            if (due := panels.replaceable_from(seat))
+            (seat, due) for seat in row.current_seats() if (due := panels.replaceable_from(seat))
         ]
         return cases.case(row, now) | private_evidence(row.entry) | {"silent": silent}
 

@@ -12,10 +12,10 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 
 from ratings.appeals import closing
-from ratings.appeals.admin.action_page import Action, ActionPageAdmin
 from ratings.appeals.models import Closing
 from ratings.appeals.prizes import payouts, split
 from submissions.models import Flag
+from zorlek.lib.action_page import Action, ActionPageAdmin
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import attachment, signed_in
 

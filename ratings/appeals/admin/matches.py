@@ -15,13 +15,13 @@ from django.utils import timezone
 from arena.admin.secrecy import OfTape
 from ratings.appeals import decisions
 from ratings.appeals.filing import MAX_MATCHES
-from ratings.appeals.models import MAX_TEXT
 from ratings.models import Match
 from ratings.scoring.edge import DRAW, LOSS, WIN
 from seasons.models import Season
 from submissions.conduct import require_impartial
 from submissions.models import Entry
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import MAX_REASON_LENGTH
 from zorlek.lib.web import signed_in
 
 RESULTS = {WIN: "Won", DRAW: "Drawn", LOSS: "Lost"}
@@ -29,7 +29,9 @@ RESULTS = {WIN: "Won", DRAW: "Drawn", LOSS: "Lost"}
 
 class VoidForm(forms.Form):
     reason = forms.CharField(
-        max_length=MAX_TEXT, widget=forms.Textarea, help_text="Shown on each match's public page."
+        max_length=MAX_REASON_LENGTH,
+        widget=forms.Textarea,
+        help_text="Shown on each match's public page.",
     )
 
 

@@ -6,14 +6,15 @@ from django import forms
 from django.db.models import Q
 
 from ratings.appeals import decisions
-from ratings.appeals.admin.action_page import Action
-from ratings.appeals.forms import MatchesField, writing
+from ratings.appeals.forms import MatchesField
 from ratings.appeals.models import Audit
 from submissions.models import Entry, Flag, Reason
+from zorlek.lib.action_page import Action
+from zorlek.lib.reasons import reason_field
 
 
 class Ruling(Action):
-    reason = writing("Reason", "It is public, and cannot be changed.")
+    reason = reason_field("Reason", "It is public, and cannot be changed.")
     field_order = ["rule", "matches", "reason"]
 
     @property

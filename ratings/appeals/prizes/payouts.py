@@ -12,11 +12,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ratings.appeals import closing
-from ratings.appeals.guards import require_maintainer
 from ratings.appeals.models import Closing, Payout, PayoutAddress
 from ratings.appeals.prizes import split
 from ratings.appeals.prizes.polygon import Node, Transfer, parse_address, parse_hash
 from seasons.models import Season
+from submissions.conduct import require_maintainer
 from submissions.entries import is_member
 from submissions.models import Disqualification, Entry
 from submissions.notices import notify_team

@@ -12,11 +12,11 @@ from django.views.decorators.http import require_safe
 
 from arena.access import season_for
 from ratings.appeals import cases, closing, filing, panels
-from ratings.appeals.forms import AppealForm, VoteForm, attempt
+from ratings.appeals.forms import AppealForm, VoteForm
 from ratings.appeals.models import Closing, Decision
 from seasons.models import Phase
 from zorlek.lib.errors import Refused
-from zorlek.lib.web import signed_in
+from zorlek.lib.web import attempt, signed_in
 
 PER_PAGE = 50
 
@@ -79,7 +79,7 @@ def vote(request: HttpRequest, pk: int) -> HttpResponse:
     now, user = timezone.now(), signed_in(request)
     appeal = get_object_or_404(cases.appeals().filter(seats__user=user).distinct(), pk=pk)
     form = VoteForm(request.POST if request.method == "POST" else None)
-    is_seated = panels.current_seats(appeal).filter(user=user).exists()
+    is_seated = appeal.current_seats().filter(user=user).exists()
     context = cases.case(appeal, now) | {"may_read": is_seated}
     try:
         panels.require_voter(appeal, user)

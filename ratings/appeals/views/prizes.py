@@ -12,12 +12,12 @@ from django.views.decorators.http import require_safe
 
 from arena.access import season_for
 from ratings.appeals import closing
-from ratings.appeals.forms import AddressForm, attempt
+from ratings.appeals.forms import AddressForm
 from ratings.appeals.models import Closing
 from ratings.appeals.prizes import payouts, split
 from submissions.entries import entry_of
 from submissions.models import Entry
-from zorlek.lib.web import signed_in
+from zorlek.lib.web import attempt, signed_in
 
 
 @require_safe

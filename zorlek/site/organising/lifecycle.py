@@ -13,7 +13,6 @@ from arena.runs.retirement import discard
 from arena.tape_store.attachment import detach_tape
 from arena.tape_store.overlap import recheck
 from ratings import matches
-from ratings.appeals.guards import require_maintainer, written
 from ratings.appeals.models import Closing
 from ratings.models import Award, Highlight, Standing
 from seasons.announcements import put_on_record
@@ -21,9 +20,11 @@ from seasons.models import Season
 from seasons.presets import CALENDAR
 from seasons.rules import Rules
 from submissions import baselines, entries
+from submissions.conduct import require_maintainer
 from submissions.models import Disqualification, Entry, Flag, Version
 from submissions.starters import STARTERS
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import require_reason
 
 COPIED = (
     *("description", "format", "feed", "forward", "series", "discord_url"),
@@ -57,7 +58,7 @@ def set_unlisted(season: Season, unlisted: bool, reason: str, by: User, now: dat
     if not Season.objects.filter(pk=season.pk, unlisted=not unlisted).update(unlisted=unlisted):
         raise Refused(f"{season} is {'unlisted' if unlisted else 'listed'} already.")
     title = "The season is now unlisted" if unlisted else "The season is now public"
-    put_on_record(season, title, written(reason, "The reason"), now, by)
+    put_on_record(season, title, require_reason(reason), now, by)
 
 
 @transaction.atomic
@@ -65,7 +66,7 @@ def cancel(season: Season, reason: str, by: User, now: datetime) -> None:
     """It takes no more entries, its runs pause, and it gives no prize or award."""
     season.lock_row()
     require_maintainer(by, season)
-    reason = written(reason, "The reason")
+    reason = require_reason(reason)
     if season.payouts.exclude(tx_hash="").exists():
         raise Refused("A prize has been paid, so the season stands. It can still be unlisted.")
     rows = Season.objects.filter(pk=season.pk, cancelled_at=None)
@@ -90,7 +91,7 @@ def restore(season: Season, reason: str, by: User, now: datetime) -> None:
     season.refresh_from_db()
     recheck(season, now)  # its tape may have been used again since
     controls.resume(Run.objects.filter(tape__season=season).exclude(pk__in=season.paused_by_hand))
-    put_on_record(season, "The season is on again", written(reason, "The reason"), now, by)
+    put_on_record(season, "The season is on again", require_reason(reason), now, by)
 
 
 @transaction.atomic

@@ -8,12 +8,12 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from ratings.appeals import decisions
-from ratings.appeals.guards import written
 from ratings.appeals.models import Decision
 from ratings.renaming import rename_everywhere
 from submissions.models import BarredName, Bot, Notice
 from submissions.notices import notify
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import require_reason
 
 # The body of these notices is a maintainer's reason.
 QUOTING = ("disqualified:", "reinstated:", "renamed:")
@@ -23,7 +23,7 @@ QUOTING = ("disqualified:", "reinstated:", "renamed:")
 def rename_and_bar(bot: Bot, name: str, reason: str, by: User, now: datetime) -> None:
     """The name changes wherever the site itself gives it. What people wrote stays as it is."""
     old_name, old_slug = bot.name, bot.slug
-    reason = written(reason, "The reason")
+    reason = require_reason(reason)
     if bot.entries.filter(is_baseline=True).exists():
         raise Refused("A baseline keeps its name.")
     for entry in bot.entries.order_by("season"):

@@ -14,19 +14,20 @@ from arena.runs.retirement import retire
 from arena.tape_store.attachment import detach_tape, must_be_kept, set_aside
 from arena.tape_store.chunks import StoredTape
 from ratings import matches, standings
-from ratings.appeals.guards import require_maintainer, written
 from ratings.appeals.models import Appeal, Audit, Closing
 from ratings.models import Highlight
 from seasons.announcements import put_on_record
 from seasons.models import Season, Stage
+from submissions.conduct import require_maintainer
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import require_reason
 
 
 def take_back(tapes: Sequence[Tape], reason: str, by: User, now: datetime) -> PendingTape | None:
     """One tape is pending again, to be confirmed or discarded. Two make way for a new split."""
     season = tapes[0].season
     require_maintainer(by, season)
-    reason = written(reason, "The reason")
+    reason = require_reason(reason)
     _check(tapes)
     pending = None
     if len(tapes) == 1:

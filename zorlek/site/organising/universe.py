@@ -5,10 +5,11 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from ratings.appeals.guards import require_maintainer, written
 from seasons.announcements import put_on_record
 from seasons.models import Season, Stage, StruckMarket
+from submissions.conduct import require_maintainer
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import require_reason
 
 
 def is_open(season: Season) -> bool:
@@ -22,7 +23,7 @@ def strike(
     season: Season, market_id: str, question: str, reason: str, by: User, now: datetime
 ) -> None:
     _check(season, by)
-    reason = written(reason, "The reason")
+    reason = require_reason(reason)
     _, created = season.struck_markets.get_or_create(
         market_id=market_id, defaults={"question": question, "reason": reason}
     )

@@ -11,15 +11,16 @@ from ninja.pagination import paginate
 from arena.access import found, season_for, seasons_for
 from ratings.appeals import cases, filing, panels
 from ratings.appeals.hiding import masked
-from ratings.appeals.models import MAX_TEXT, Appeal, Audit, Decision, Remedy, Seat
+from ratings.appeals.models import Appeal, Audit, Decision, Remedy, Seat
 from submissions.models import Reason
+from zorlek.lib.reasons import MAX_REASON_LENGTH
 from zorlek.site.api.auth import caller, maintainer, panel_member, token_auth, viewer
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Id, Slug, listed
 
 router = Router(tags=["Appeals"])
 
-Writing = Annotated[str, Field(max_length=MAX_TEXT, description="It is public.")]
+PublicText = Annotated[str, Field(max_length=MAX_REASON_LENGTH, description="It is public.")]
 
 
 class AuditOut(Schema):
@@ -91,18 +92,18 @@ class AppealIn(Schema):
     remedy: Remedy
     reason: Reason | None = Field(None, description="The rule broken; needed to disqualify.")
     matches: list[Id] = Field([], max_length=filing.MAX_MATCHES, description="Only to correct.")
-    grounds: Writing
+    grounds: PublicText
 
 
 class SeatIn(Schema):
     place: Seat.Place = Field(description="1 and 2 are the verifiers, and 3 is the maintainer.")
     username: str = Field(max_length=150, pattern=r"^[\w.@+-]+$")
-    reason: Writing = ""
+    reason: PublicText = ""
 
 
 class VoteIn(Schema):
     uphold: bool
-    reason: Writing
+    reason: PublicText
 
 
 def _appeal(request: HttpRequest, appeal_id: int) -> Appeal:

@@ -1,5 +1,7 @@
 """The page that asks for a season's join code, or says why someone may not enter."""
 
+from datetime import datetime
+
 from django import forms
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +14,9 @@ from seasons.models import Season
 from submissions import admission
 from submissions.entries import entry_of
 from zorlek.lib.errors import Refused
+from zorlek.site.rate_limits import RateLimit
+
+MAX_WRONG_CODES, WINDOW_MINUTES = 10, 10
 
 
 class CodeForm(forms.Form):
@@ -34,6 +39,15 @@ def refusal_of(season: Season, request: HttpRequest) -> str:
     return ""
 
 
+def try_code(season: Season, user: User, code: str, now: datetime) -> None:
+    """Each guess is counted before it is checked, so parallel guesses cannot pass the limit."""
+    guesses = RateLimit(f"join-code-{user.pk}", MAX_WRONG_CODES, now, WINDOW_MINUTES)
+    if not guesses.consume():
+        raise Refused(f"Too many wrong codes. Try again in {WINDOW_MINUTES} minutes.")
+    admission.give_code(season, user, code, now)
+    guesses.refund()
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, slug: str) -> HttpResponse:
     season, user = season_by_link(slug), request.user
@@ -46,7 +60,7 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
         form = CodeForm(request.POST if request.method == "POST" else None)
         if form.is_valid():
             try:
-                admission.give_code(season, user, form.cleaned_data["code"], timezone.now())
+                try_code(season, user, form.cleaned_data["code"], timezone.now())
             except Refused as wrong:
                 form.add_error("code", str(wrong))
             else:

@@ -39,14 +39,6 @@ def test_a_join_code_is_needed_on_the_page_and_in_the_api(opened):
     assert api(user, "post", "/seasons/class/entries", **ENTRY).status_code == 201
 
 
-def test_guessing_a_code_is_limited(opened):
-    opened("class", join_code="1234")
-    client = signed_in(make_user("ada"))
-    for guess in range(10):
-        client.post("/seasons/class/join/", {"code": guess})
-    assert "Too many" in client.post("/seasons/class/join/", {"code": "1234"}).text
-
-
 @pytest.mark.parametrize(
     ("address", "verified", "admitted"),
     [

@@ -13,15 +13,15 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from ratings.appeals import decisions
-from ratings.appeals.admin.action_page import Action, ActionPageAdmin
-from ratings.appeals.forms import writing
 from seasons.models import Season
 from submissions.bots import NAME_LENGTH
 from submissions.conduct import require_impartial
 from submissions.entries import TEAM
 from submissions.models import BarredName, Bot, Disqualification, Entry, Member, Reason, Version
+from zorlek.lib.action_page import Action, ActionPageAdmin
 from zorlek.lib.admin import InstantInput, ReadOnly, ReadOnlyInline
 from zorlek.lib.errors import Refused
+from zorlek.lib.reasons import reason_field
 from zorlek.lib.web import signed_in
 from zorlek.site.organising import extensions, names
 
@@ -139,7 +139,7 @@ class EntryAdmin(ReadOnly):
 class Rename(Action):
     name, title = "rename", "Rename, and bar the old name"
     to = forms.CharField(label="New name", max_length=NAME_LENGTH)
-    reason = writing("Reason", "It is listed under Decisions, so do not repeat the old name.")
+    reason = reason_field("Reason", "It is listed under Decisions, so do not repeat the old name.")
 
     def act(self, **fields: Any) -> str:
         names.rename_and_bar(self.row, fields["to"], fields["reason"], self.by, self.now)

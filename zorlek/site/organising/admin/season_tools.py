@@ -13,14 +13,14 @@ from arena.admin.secrecy import look_at_tape
 from arena.feeds.jobs import universe_of
 from arena.feeds.live_tapes import series_of
 from arena.feeds.series_choice import projection_of
-from ratings.appeals.admin.action_page import Action
-from ratings.appeals.forms import writing
-from ratings.appeals.guards import require_maintainer
 from seasons.models import Season, Stage
 from submissions import baselines
+from submissions.conduct import require_maintainer
 from submissions.starters import STARTERS
+from zorlek.lib.action_page import Action
 from zorlek.lib.admin import InstantInput
 from zorlek.lib.errors import PlatformError, Refused
+from zorlek.lib.reasons import reason_field
 from zorlek.site.jobs import dispatch
 from zorlek.site.organising import extensions, lifecycle, tape_replacement, universe
 from zorlek.site.organising.admin.season_dates import check_year
@@ -36,7 +36,7 @@ class Tool(Action):
 
 
 class Explained(Tool):
-    reason = writing("Reason", "It is announced to the entrants, and cannot be changed.")
+    reason = reason_field("Reason", "It is announced to the entrants, and cannot be changed.")
 
 
 class AddBaselines(Tool):

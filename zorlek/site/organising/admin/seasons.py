@@ -17,13 +17,13 @@ from django.utils.http import urlencode
 from arena.feeds.series_choice import suggest
 from arena.pending_tapes.uses import days_of, shortfall
 from arena.runs import durations
-from ratings.appeals.admin.action_page import action_page
 from seasons import calendar
 from seasons.announcements import put_on_record
 from seasons.models import Market, Season, Stage
 from seasons.presets import CALENDAR
 from submissions.conduct import require_impartial
 from submissions.entries import is_entrant
+from zorlek.lib.action_page import action_page
 from zorlek.lib.admin import InstantInput, link
 from zorlek.lib.text import rough_duration
 from zorlek.lib.web import attachment, signed_in

@@ -14,9 +14,8 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from ratings.appeals.forms import attempt
 from zorlek.lib.admin import ReadOnly
-from zorlek.lib.web import signed_in
+from zorlek.lib.web import attempt, signed_in
 
 
 class Action(forms.Form):
