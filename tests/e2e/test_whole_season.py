@@ -46,6 +46,7 @@ def test_three_bots_go_through_every_phase(on_postgres, venue, tmp_path):
 
         bring_forward(season, window_closes=6, live_starts=20, closes=34, appeals_close=36)
         site.wait_for(cy.runs.filter(status="disqualified").exists, "Cy to fail the shakedown")
+        cy.refresh_from_db()
         mended = upload(cy, trader(9), season.live_starts - timedelta(seconds=1))
         site.wait_for(lambda: getattr(standings.latest(season), "locked_at", None), "the close")
         audited = Audit.objects.exclude(finished_at=None)

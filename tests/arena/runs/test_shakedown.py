@@ -140,6 +140,7 @@ def test_a_replacement_at_the_last_moment_is_shaken_down_and_goes_live(format):
     last_moment = season.live_starts - timedelta(microseconds=1)
     with pytest.raises(Refused):
         upload(honest, trader(9), last_moment)
+    peeker.refresh_from_db()
     mended = upload(peeker, trader(9), last_moment)
 
     shake_down(season)
