@@ -13,7 +13,7 @@ from zorlek.lib.web import Forbidden
 REPEATS_AFTER = timedelta(minutes=10)  # reloading a page adds no row
 
 
-def look_at_source(entry: Entry, user: User, detail: str, now: datetime) -> None:
+def check_and_log_source_access(entry: Entry, user: User, detail: str, now: datetime) -> None:
     """Call it before showing a maintainer an entry's code or what that code printed."""
     if entry.is_baseline or is_member(entry, user):
         return

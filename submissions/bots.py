@@ -13,16 +13,16 @@ from submissions.models import BarredName, Bot
 from zorlek.lib.errors import Refused
 from zorlek.lib.text import is_visible, printable
 
-NAME_LENGTH = 40
-DESCRIPTION_LENGTH = 600
+MAX_NAME_LENGTH = 40
+MAX_DESCRIPTION_LENGTH = 600
 _STROKED = str.maketrans("øłđħ\N{LATIN SMALL LETTER DOTLESS I}", "oldhi")  # Unicode splits none
 
 
 def clean_name(name: str) -> str:
     """Any visible text, in one normal form so that two names cannot merely look different."""
     name = " ".join(unicodedata.normalize("NFKC", name).split())
-    if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
-        raise Refused(f"A bot's name is 1 to {NAME_LENGTH} printable characters.")
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        raise Refused(f"A bot's name is 1 to {MAX_NAME_LENGTH} printable characters.")
     if not is_visible(name):
         raise Refused("A bot's name cannot have invisible characters. Type it in, without pasting.")
     return name
@@ -68,8 +68,10 @@ def describe(bot: Bot, by: User, text: str) -> None:
     if bot.owner_id != by.pk and not bot.entries.filter(members__user=by).exists():
         raise Refused(f"Only {bot}'s team may describe it.")
     text = "\n".join(printable(line).rstrip() for line in text.strip().splitlines())
-    if len(text) > DESCRIPTION_LENGTH:
-        raise Refused(f"A description is at most {DESCRIPTION_LENGTH} characters, not {len(text)}.")
+    if len(text) > MAX_DESCRIPTION_LENGTH:
+        raise Refused(
+            f"A description is at most {MAX_DESCRIPTION_LENGTH} characters, not {len(text)}."
+        )
     bot.description = text
     bot.save(update_fields=["description"])
 

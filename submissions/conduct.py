@@ -93,7 +93,7 @@ def dismiss(flag: Flag, because: str, now: datetime, *, by: User) -> None:
 
 @transaction.atomic
 def uphold(flag: Flag, entries: Sequence[Entry], because: str, now: datetime, *, by: User) -> None:
-    """Uphold the flag and its twins, and disqualify `entries`, which makes `because` public."""
+    """Uphold it and flags like it. Disqualifying any `entries` makes `because` public."""
     if not set(entries) <= set(at_stake(flag)):
         raise Refused("This flag cannot disqualify that entry.")
     if at_stake(flag) and not entries:

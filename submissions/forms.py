@@ -6,7 +6,7 @@ from django.utils.html import format_html
 
 from seasons.models import Season
 from seasons.profile import site_profile
-from submissions.bots import DESCRIPTION_LENGTH, NAME_LENGTH
+from submissions.bots import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH
 
 
 class AttestationForm(forms.Form):
@@ -32,7 +32,7 @@ class AttestationForm(forms.Form):
 class EntryForm(AttestationForm):
     name = forms.CharField(
         label="Bot name",
-        max_length=NAME_LENGTH,
+        max_length=MAX_NAME_LENGTH,
         help_text="Public, and kept across seasons. Use an earlier bot's name to bring it back.",
     )
 
@@ -44,9 +44,12 @@ class InvitationForm(forms.Form):
 
 
 class BotForm(forms.Form):
-    name = forms.CharField(max_length=NAME_LENGTH, help_text="It can change until the bot has run.")
+    name = forms.CharField(
+        max_length=MAX_NAME_LENGTH, help_text="It can change until the bot has run."
+    )
     description = forms.CharField(
         required=False,
-        help_text=f"On its profile and in link previews. Up to {DESCRIPTION_LENGTH} characters.",
-        widget=forms.Textarea({"rows": 4, "maxlength": DESCRIPTION_LENGTH}),
+        help_text="On its profile and in link previews. "
+        f"Up to {MAX_DESCRIPTION_LENGTH} characters.",
+        widget=forms.Textarea({"rows": 4, "maxlength": MAX_DESCRIPTION_LENGTH}),
     )

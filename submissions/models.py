@@ -202,7 +202,7 @@ class Reason(models.TextChoices):
     CONDUCT = "conduct"
 
 
-# Not a charge. A withdrawal after results have begun to count is stored as a disqualification.
+# Not an offence. A withdrawal after results have begun to count is stored as a disqualification.
 WITHDRAWN = "withdrawn"
 
 

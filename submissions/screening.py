@@ -23,7 +23,7 @@ from zorlek.lib.errors import PlatformError
 logger = logging.getLogger(__name__)
 
 # Without a cap, one bot copied by many entrants would raise a flag for every pair.
-FLAGS_EACH = 3
+MAX_FLAGS_PER_ENTRY = 3
 
 
 def screen_entries(now: datetime | None = None) -> None:
@@ -47,7 +47,7 @@ def screen_season(season: Season, now: datetime) -> None:
             _flag_embedded(version, found, now)
         own = Fingerprint.of(trees).digests
         alike = (other for other in earlier if similarity(own, earlier[other]) >= THRESHOLD)
-        for other in islice(alike, FLAGS_EACH):
+        for other in islice(alike, MAX_FLAGS_PER_ENTRY):
             if not _already_raised(version, other):
                 firsts = _first_with(version, earlier[other]), _first_with(other, own)
                 _flag_copy(version, other, *firsts, now)

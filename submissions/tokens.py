@@ -14,7 +14,7 @@ from zorlek.lib.errors import Refused
 
 PREFIX = "zlk_"
 MAX_TOKENS = 10
-NAME_LENGTH = 60
+MAX_NAME_LENGTH = 60
 MAINTAINER_TERM = timedelta(hours=1)
 # Update `used_at` only this often, so that most API reads write nothing.
 USE_NOTED_EVERY = timedelta(minutes=5)
@@ -28,8 +28,8 @@ def issue(
     For a maintainer's scope, the caller must just have checked the user's second factor.
     """
     name = " ".join(name.split())
-    if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
-        raise Refused(f"A token's name is 1 to {NAME_LENGTH} printable characters.")
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        raise Refused(f"A token's name is 1 to {MAX_NAME_LENGTH} printable characters.")
     if live_tokens(user, now).count() >= MAX_TOKENS:
         raise Refused(f"You have {MAX_TOKENS} tokens already. Revoke one first.")
     secret = PREFIX + secrets.token_urlsafe(32)

@@ -14,7 +14,7 @@ from zorlek.lib import store
 from zorlek.lib.errors import Refused
 from zorlek.lib.text import printable
 
-NAME_LENGTH, NOTE_LENGTH = 100, 200
+MAX_FILENAME_LENGTH, MAX_NOTE_LENGTH = 100, 200
 
 
 class TooManyUploads(Refused):
@@ -56,7 +56,10 @@ def receive(
     _check_size(data)
     if not entry.season.is_practice and entry.runs.filter(counts=True).exists():
         raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
-    labels = {"filename": _one_line(filename, NAME_LENGTH), "note": _one_line(note, NOTE_LENGTH)}
+    labels = {
+        "filename": _one_line(filename, MAX_FILENAME_LENGTH),
+        "note": _one_line(note, MAX_NOTE_LENGTH),
+    }
     labels = {name: text for name, text in labels.items() if text}
     digest = hashlib.sha256(data).hexdigest()
     latest = entry.versions.first()
@@ -88,7 +91,7 @@ def receive(
 
 
 def set_note(version: Version, note: str) -> None:
-    version.note = _one_line(note, NOTE_LENGTH)
+    version.note = _one_line(note, MAX_NOTE_LENGTH)
     version.save(update_fields=["note"])
 
 

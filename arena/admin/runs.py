@@ -10,7 +10,7 @@ from arena.admin.columns import amount, moment
 from arena.admin.secrecy import OfTape
 from arena.models import ChatLine, Flow, Run, ShakedownReplay, Trade, Valuation
 from arena.runs import controls, progress
-from submissions.access_log import look_at_source
+from submissions.access_log import check_and_log_source_access
 from zorlek.lib.admin import ReadOnly
 
 
@@ -53,7 +53,7 @@ class RunAdmin(OfTape):
         return super().get_queryset(request).defer("log")
 
     def look(self, row: Run, user: User) -> None:
-        look_at_source(row.entry, user, f"The log of run {row.pk}", timezone.now())
+        check_and_log_source_access(row.entry, user, f"The log of run {row.pk}", timezone.now())
         super().look(row, user)
 
     @admin.display(ordering="entry__bot__name")

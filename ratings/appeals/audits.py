@@ -27,7 +27,7 @@ def leaders(season: Season) -> QuerySet[Entry]:
     return season.entries.filter(pk__in=top.values("entry")).select_related("bot").order_by("pk")
 
 
-def subject_of(entry: Entry) -> str:
+def audited_hash(entry: Entry) -> str:
     """The hash of the journal that an audit vouches for. A chain entry has none."""
     return entry.runs.filter(counts=True).values_list("journal_hash", flat=True).first() or ""
 
@@ -35,7 +35,7 @@ def subject_of(entry: Entry) -> str:
 def current(entry: Entry) -> Audit | None:
     """The entry's applicable audit. A passed audit applies only to the journal that it checked."""
     audit = entry.audits.filter(appeal=None).order_by("pk").last()
-    if audit and audit.has_passed and audit.journal_hash != subject_of(entry):
+    if audit and audit.has_passed and audit.journal_hash != audited_hash(entry):
         return None
     return audit
 

@@ -63,7 +63,7 @@ def holds(season: Season, now: datetime) -> list[str]:
 
 
 def is_outdated(closing: Closing) -> bool:
-    return _unreflected(closing).exists() or standings.is_outdated(closing.season)
+    return _decisions_since_revision(closing).exists() or standings.is_outdated(closing.season)
 
 
 def _lock(season: Season, now: datetime) -> Closing:
@@ -88,7 +88,7 @@ def _latest(season: Season) -> int:
     return Decision.objects.filter(entry__season=season).aggregate(pk=Max("pk"))["pk"] or 0
 
 
-def _unreflected(closing: Closing) -> QuerySet[Decision]:
+def _decisions_since_revision(closing: Closing) -> QuerySet[Decision]:
     return Decision.objects.filter(
         entry__season=closing.season_id, pk__gt=closing.last_decision, kind__in=Decision.REVISING
     ).order_by("pk")
@@ -96,7 +96,7 @@ def _unreflected(closing: Closing) -> QuerySet[Decision]:
 
 def _explain(closing: Closing) -> str:
     """The decisions since the last revision, and changes that no person decided."""
-    season, decided = closing.season, _unreflected(closing)
+    season, decided = closing.season, _decisions_since_revision(closing)
     lines = [f"{d.entry.bot}: {d.get_kind_display().lower()}. {d.reason}" for d in decided]
     was_out = Standing.objects.filter(
         revision=standings.latest(season), status=Standing.Status.DISQUALIFIED

@@ -84,7 +84,7 @@ def excuse(audit: Audit, reason: str, by: User, now: datetime) -> Decision:
     Audit.objects.filter(pk=audit.pk).update(
         status=Audit.Status.EXCUSED,
         finished_at=audit.finished_at or now,
-        journal_hash=audits.subject_of(audit.entry),
+        journal_hash=audits.audited_hash(audit.entry),
         summary=f"{audit.summary or 'The replay could not be run.'} Excused: {decision.reason}",
         attempt=F("attempt") + 1,  # ends any attempt that is still running
         lease_until=None,

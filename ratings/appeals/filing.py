@@ -21,7 +21,7 @@ from zorlek.lib.reasons import require_reason
 MAX_MATCHES = 1_000
 
 
-def require_standing(season: Season, user: User, now: datetime) -> None:
+def require_may_appeal(season: Season, user: User, now: datetime) -> None:
     """Refuse unless this person may appeal in this season at this instant."""
     if not season.feed_traits.has_appeals:
         raise Refused("A practice season has no appeals: a backtest repeats any of its results.")
@@ -72,7 +72,7 @@ def file_appeal(
     """`now` is when the request arrived. `reason` is the rule that a bot is said to have broken."""
     season = entry.season
     season.lock_row()
-    require_standing(season, user, now)
+    require_may_appeal(season, user, now)
     _require_remedy(entry, remedy, reason, matches)
     if entry.appeals.filter(filed_by=user, remedy=remedy).exists():
         raise Refused(f"You have already appealed to {remedy} {entry.bot}.")

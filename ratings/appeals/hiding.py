@@ -1,4 +1,4 @@
-"""Published words are never edited. A maintainer hides them, and they are masked as shown."""
+"""Hiding published text. The stored text is never edited: it is masked when it is displayed."""
 
 import re
 from datetime import datetime
@@ -34,7 +34,7 @@ def set_hidden(row: Text, hidden: bool, note: str, by: User, now: datetime) -> D
 
 
 def masked(text: str, season_id: int) -> str:
-    """A disqualification, revision, voided match or audit repeats the reason of its decision."""
+    """Mask hidden reasons that a disqualification, revision, voided match or audit quotes."""
     if not text:
         return text
     hidden = Decision.objects.filter(entry__season=season_id, hidden=True)

@@ -45,7 +45,7 @@ class Record(models.Model):
         _refuse()
 
 
-class Reasoned(Record):
+class RecordWithReason(Record):
     """A record with a written reason, which a maintainer may hide."""
 
     reason = models.TextField()
@@ -142,7 +142,7 @@ class Seat(models.Model):
         return f"{self.get_place_display()}: {self.user}"
 
 
-class Vote(Reasoned):
+class Vote(RecordWithReason):
     appeal = models.ForeignKey(Appeal, models.PROTECT, related_name="votes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     seat = models.OneToOneField(Seat, models.PROTECT, related_name="vote")
@@ -160,7 +160,7 @@ class Vote(Reasoned):
         return f"{self.user}: {'uphold' if self.uphold else 'dismiss'}"
 
 
-class Decision(Reasoned):
+class Decision(RecordWithReason):
     """What a panel or a maintainer ruled, and why."""
 
     class Kind(models.TextChoices):

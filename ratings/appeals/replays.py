@@ -27,10 +27,10 @@ from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 log = logging.getLogger(__name__)
 
-TERM = timedelta(minutes=30)
+LEASE_TERM = timedelta(minutes=30)
 RENEW_EVERY = timedelta(minutes=1)
 # A rerun may take this many times as long as its run did, and this many seconds more.
-SLOWER, SPARE_S = 4, 3600
+MAX_SLOWDOWN, SPARE_S = 4, 3600
 
 Clock = Callable[[], datetime]
 
@@ -52,7 +52,7 @@ class Findings:
 def perform(pk: int, clock: Clock) -> Audit | None:
     """Run an audit, and return it if this call finished it. A platform fault queues it again."""
     waiting = Audit.objects.filter(finished_at=None)
-    lease = claim(waiting, pk, clock(), TERM, status=Audit.Status.RUNNING)
+    lease = claim(waiting, pk, clock(), LEASE_TERM, status=Audit.Status.RUNNING)
     if lease is None:
         return None
     entry = Entry.objects.select_related("season", "bot").get(audits=pk)
@@ -67,7 +67,7 @@ def perform(pk: int, clock: Clock) -> Audit | None:
             raise
         except Exception as error:
             log.exception("Audit %s could not be run", pk)
-            _put_back(lease, entry, f"{type(error).__name__}: {error}", clock())
+            _requeue(lease, entry, f"{type(error).__name__}: {error}", clock())
             return None
         return _finish(lease, findings, clock())
     except LeaseLost:
@@ -143,7 +143,7 @@ def _replay(entry: Entry, on_progress: Callable[[int], None]) -> Findings:
 def _time_allowed(run: Run) -> float:
     if run.waited_seconds is None:
         return math.inf  # only its budget for each call bounds it
-    return SPARE_S + SLOWER * (run.cpu_seconds + run.waited_seconds)
+    return SPARE_S + MAX_SLOWDOWN * (run.cpu_seconds + run.waited_seconds)
 
 
 def _recompute(entry: Entry) -> Findings:
@@ -187,7 +187,7 @@ def _finish(lease: Lease, findings: Findings, now: datetime) -> Audit:
 
 
 @transaction.atomic
-def _put_back(lease: Lease, entry: Entry, failure: str, now: datetime) -> None:
+def _requeue(lease: Lease, entry: Entry, failure: str, now: datetime) -> None:
     lease.release(status=Audit.Status.QUEUED, failure=failure, dispatched_at=now)
     body = f"It will be tried again, and counts against nobody. {failure}"
     subject = f"{entry} could not be replayed"

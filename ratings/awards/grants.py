@@ -54,7 +54,7 @@ def of_bot(bot: Bot) -> list[Award]:
     return sorted(awards, key=lambda award: Award.Kind.values.index(award.kind))
 
 
-def worn(bot: Bot, awards: list[Award]) -> Award | None:
+def skin_award(bot: Bot, awards: list[Award]) -> Award | None:
     """The award whose skin the profile shows: the owner's choice, or else the best."""
     chosen = Skin.objects.filter(bot=bot).values_list("award", flat=True).first()
     return next((award for award in awards if award.pk == chosen), awards[0] if awards else None)

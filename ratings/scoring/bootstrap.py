@@ -23,13 +23,13 @@ def rank_ranges(returns: Sequence[Sequence[float]]) -> list[tuple[int, int]] | N
     if days < 2 * BLOCK_DAYS:
         return None
     table = np.array([row[:days] for row in returns])
-    ranks = np.array([_ranks(totals(table[:, dealt])) for dealt in deal(days)])
+    ranks = np.array([_ranks(totals(table[:, dealt])) for dealt in resample_days(days)])
     ranks.sort(axis=0)
     cut = round(SEASONS * (1 - SHOWN) / 2)
     return list(zip(ranks[cut].tolist(), ranks[-1 - cut].tolist(), strict=True))
 
 
-def deal(days: int) -> NDArray[np.intp]:
+def resample_days(days: int) -> NDArray[np.intp]:
     """Day numbers for each resampled season. Blocks wrap round, so every day is as likely."""
     blocks = -(-days // BLOCK_DAYS)
     # numpy promises that this older generator's stream will never change.

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 DRAW_BAND = Fraction(25, 10_000)
-LEAST_VALUE = 1  # whole units; a smaller trade is no match, since faking a win would be cheap
+MIN_VALUE = 1  # whole units; a smaller trade is no match, since faking a win would be cheap
 WIN, DRAW, LOSS = 1.0, 0.5, 0.0
 
 Value = Fraction | int | str | None
@@ -28,7 +28,7 @@ def judge(gave: Value, got: Value) -> Result | None:
     taken, taken_scale = Fraction(got).as_integer_ratio()
     given, taken = given * taken_scale, taken * given_scale
     low = min(given, taken)
-    if low < LEAST_VALUE * given_scale * taken_scale:
+    if low < MIN_VALUE * given_scale * taken_scale:
         return None
     edge = Fraction(taken - given, low)
     if abs(taken - given) * DRAW_BAND.denominator < low * DRAW_BAND.numerator:

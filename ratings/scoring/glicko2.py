@@ -18,7 +18,7 @@ SCALE = 173.7178
 TOLERANCE = 1e-6
 MAX_STEPS = 1_000
 # With a huge rating gap the expected score rounds to 0 or 1, and step 3 would divide by zero.
-LEAST_INFORMATION = 1e-30
+MIN_INFORMATION = 1e-30
 
 
 class Rating(NamedTuple):
@@ -95,7 +95,7 @@ def rate_period(
 
     # Step 5, for those who played.
     played = np.bincount(player, minlength=size) > 0
-    variance = 1 / np.maximum(information[played], LEAST_INFORMATION)
+    variance = 1 / np.maximum(information[played], MIN_INFORMATION)
     sigma = field.volatility.copy()
     found = _volatility(phi[played], sigma[played], variance, variance * surprise[played], tau)
     sigma[played] = np.minimum(found, max_volatility)

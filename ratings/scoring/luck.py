@@ -26,9 +26,9 @@ class Luck:
 
     @property
     def verdict(self) -> str:
-        if not self._convinces(math.sqrt(self.events)):
+        if not self._is_significant(math.sqrt(self.events)):
             return TOO_FEW
-        return UNLIKELY if self._convinces(self.t) else COULD_BE
+        return UNLIKELY if self._is_significant(self.t) else COULD_BE
 
     @property
     def short_verdict(self) -> str:
@@ -58,7 +58,7 @@ class Luck:
     def _chance_of(self, t: float) -> float:
         return 1 - NormalDist().cdf(t) ** max(1, self.tries)
 
-    def _convinces(self, t: float) -> bool:
+    def _is_significant(self, t: float) -> bool:
         return t >= MIN_T and self._chance_of(t) < MAX_CHANCE
 
 

@@ -1,4 +1,4 @@
-"""The cap on rated matches between two bots, so that a few friends cannot feed one a rank."""
+"""The cap on rated matches between two bots, so that friends cannot farm a rating."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable

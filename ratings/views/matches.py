@@ -108,7 +108,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "over_cap": over_cap,
         "edge": abs(result.edge) if result else None,
         "draw_band": edge.DRAW_BAND,
-        "least_value": edge.LEAST_VALUE,
+        "min_value": edge.MIN_VALUE,
     }
     return render(request, "ratings/match.html", context)
 

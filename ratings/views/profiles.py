@@ -33,7 +33,7 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
         boards[row.entry_id][row.board if row.slice == Slice.SEASON else row.slice] = row
 
     held = [award for award in grants.of_bot(bot) if award.entry in entries]
-    worn = grants.worn(bot, held)
+    worn = grants.skin_award(bot, held)
     context = {
         "bot": bot,
         "awards": held,

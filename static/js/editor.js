@@ -34,7 +34,7 @@
   const content = () => JSON.stringify([editor.getValue(), boxes.filter((box) => box.checked).map((box) => box.value)]);
   let saved = content();
 
-  // The browser holds only what the server does not, so a shared laptop keeps nobody's source.
+  // Only unsaved text is kept in the browser, so a shared laptop keeps nobody's source.
   function keepUnsaved() {
     try {
       if (content() === saved) localStorage.removeItem(form.dataset.key);

@@ -1,4 +1,4 @@
-// Keeps the keyboard on its link while a page refreshes itself. htmx does so only where there is an id.
+// Keeps keyboard focus when a page refreshes itself. htmx does so only where there is an id.
 (() => {
   const linksTo = (href) => [...document.links].filter((link) => link.href === href);
   let focused = null;

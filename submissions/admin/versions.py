@@ -9,7 +9,7 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
-from submissions.access_log import look_at_source
+from submissions.access_log import check_and_log_source_access
 from submissions.models import Version
 from submissions.screening import files_of
 from zorlek.lib import store
@@ -66,7 +66,7 @@ class VersionAdmin(ReadOnly):
     def look(self, row: Version, user: User, what: str = "trial") -> None:
         """The trial's findings and log quote the source."""
         detail = f"The {what} of version {row}, of entry {row.entry_id}"
-        look_at_source(row.entry, user, detail, timezone.now())
+        check_and_log_source_access(row.entry, user, detail, timezone.now())
 
     def source_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         version = self._opened(request, pk, "source")

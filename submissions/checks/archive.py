@@ -74,7 +74,7 @@ def unpack(data: bytes) -> tuple[dict[str, bytes], list[Problem]]:
                 problems.append(Problem(path, 0, str(error)))
     if not files:
         raise Rejected(problems or [Problem("", 0, "The package is empty.")])
-    return unwrapped(dict(sorted(_as_the_source_spells(files).items()))), problems
+    return unwrapped(dict(sorted(_normalise_names(files).items()))), problems
 
 
 def over_limits(sizes: Mapping[str, int]) -> list[Problem]:
@@ -120,7 +120,7 @@ def _name(member: zipfile.ZipInfo) -> str:
     return member.filename
 
 
-def _as_the_source_spells(files: dict[str, bytes]) -> dict[str, bytes]:
+def _normalise_names(files: dict[str, bytes]) -> dict[str, bytes]:
     """A Mac stores an accent apart from its letter, and opens a name in either form. Linux won't.
 
     Names are composed, as keyboards type them, unless the source has only the other form.

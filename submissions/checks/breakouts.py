@@ -58,11 +58,11 @@ def _judge(
         function = names.get(first, "") + dot + rest
         if function in ("importlib.import_module", "__import__"):
             yield from filter(None, [policy.judge(_text(node, 0, "name"), node.lineno, place)])
-        elif deed := _deed(function, node, serves):
+        elif deed := _forbidden_action(function, node, serves):
             yield Problem(place.file, node.lineno, f"The bot {deed}.", SANDBOX_BREAKOUT)
 
 
-def _deed(function: str, call: ast.Call, serves: bool) -> str | None:
+def _forbidden_action(function: str, call: ast.Call, serves: bool) -> str | None:
     if _SUBPROCESS.fullmatch(function):
         return f"starts a subprocess with {function}"
     local = serves or _text(call, 0, "url").startswith(("file:", "data:"))

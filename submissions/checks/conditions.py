@@ -4,7 +4,7 @@ import ast
 
 from submissions.checks.sources import dotted_name
 
-_SURROUNDINGS = ("sys.", "os.", "platform.", "environ", "getenv")
+_ENVIRONMENT_CHECKS = ("sys.", "os.", "platform.", "environ", "getenv")
 _IMPORT_ERRORS = {"", "BaseException", "Exception", "ImportError", "ModuleNotFoundError"}
 _LEAVES = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
@@ -29,7 +29,7 @@ def outcome(test: ast.expr) -> bool | None:
 def is_switch(test: ast.expr) -> bool:
     """Whether it reads like `if DEBUG` or a test of the machine, which may never be true."""
     for node in ast.walk(test):
-        if isinstance(node, ast.expr) and dotted_name(node).startswith(_SURROUNDINGS):
+        if isinstance(node, ast.expr) and dotted_name(node).startswith(_ENVIRONMENT_CHECKS):
             return True
     return any(not _is_measure(part) for part in _parts(test))
 

@@ -168,7 +168,7 @@ def find_entry_point(
     if sum(isinstance(node, ast.ClassDef) for t in trees.values() for node in t.body) > MAX_CLASSES:
         return None, [Problem("", 0, f"The package has more than {MAX_CLASSES:,} classes.")]
     bots = [found for found in find_classes(trees) if found.member("on_tick")]
-    # A test's stand-in may inherit from the bot, and an interface describes one. Neither is it.
+    # Skip test doubles that inherit from the bot, and abstract interfaces.
     bots = _preferring(bots, lambda bot: not _TEST_FILE.search(bot.file))
     if entry_class == "":
         # It was stored before classes were recorded, when a subclass in any file came first.

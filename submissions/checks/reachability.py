@@ -58,7 +58,7 @@ class _Walk:
         self._defined: dict[str, list[tuple[Definition, Place]]] = defaultdict(list)
         nodes = (node for tree in trees.values() for node in ast.walk(tree))
         self._namesakes = Counter(node.name for node in nodes if isinstance(node, Definition))
-        # Whose attributes are certain to be the package's own functions.
+        # Names whose attributes are certain to be the package's own functions.
         self._owners = {"self", "cls"} | {PurePosixPath(path).stem for path in trees}
 
     def enter(self, file: str, origin: Place) -> None:

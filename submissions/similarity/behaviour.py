@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 THRESHOLD = 0.8
 SAMPLED_SECONDS = 500
 # Bots that seldom act agree by chance: many buy in the first second and then hold.
-LEAST_SECONDS = 20
+MIN_SECONDS = 20
 
 _WORD = 2**32
 _SHUFFLE = 0x9E3779B1  # odd, so no two seconds take the same place
@@ -79,7 +79,7 @@ def likeness(a: Sample, b: Sample) -> Likeness:
         return Likeness(0.0, [])
     shared = theirs.take(theirs.searchsorted(ours), mode="clip") == ours
     seconds = np.unique(a.seconds[in_a][shared]).tolist()
-    if len(seconds) < LEAST_SECONDS:
+    if len(seconds) < MIN_SECONDS:
         return Likeness(0.0, seconds)
     return Likeness(float(shared.sum() / (len(ours) + len(theirs) - shared.sum())), seconds)
 

@@ -18,7 +18,7 @@ from zorlek.lib.text import printable
 
 THRESHOLD = 0.6
 # A few lines can match by chance, so a smaller bot is measured as if it had this many shapes.
-LEAST_SHAPES = 50
+MIN_SHAPES = 50
 MAX_PASSAGES = 50
 _PLACES_TRIED = 20
 
@@ -126,7 +126,7 @@ class Passage(NamedTuple):
 
 def similarity(a: frozenset[int], b: frozenset[int]) -> float:
     """Against the smaller of the two, so that padding a copy hides nothing."""
-    return len(a & b) / max(min(len(a), len(b)), LEAST_SHAPES)
+    return len(a & b) / max(min(len(a), len(b)), MIN_SHAPES)
 
 
 def passages(a: Fingerprint, b: Fingerprint) -> list[Passage]:

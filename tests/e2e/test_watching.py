@@ -53,7 +53,7 @@ def page(browser, on_postgres):
 def season(venue, on_postgres, settings, monkeypatch):
     """Just gone live, with a real recorder and a real host."""
     settings.FEED_SEAL_SECONDS = 1
-    monkeypatch.setattr(prices, "FRESH", timedelta(0))
+    monkeypatch.setattr(prices, "REFRESH_EVERY", timedelta(0))
     monkeypatch.setattr(cache, "PAGE_SECONDS", 0)
     now = timezone.now().replace(microsecond=0)
     season = make_season(opens=now - timedelta(days=1), window_closes=now, live_starts=now)
@@ -99,7 +99,7 @@ def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, v
     plot.dblclick()
 
     with monkeypatch.context() as patch:
-        patch.setattr(listing, "SILENCE", timedelta(seconds=2))
+        patch.setattr(listing, "FEED_STALE_AFTER", timedelta(seconds=2))
         venue.mute = True
         venue.drop()
         watch_for("The price feed has stopped")

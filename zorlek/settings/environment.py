@@ -1,7 +1,4 @@
-"""The environment, and the folder that holds a deployment's files.
-
-A secret key for a deployment that was given none.
-"""
+"""The environment, and the folder that holds a deployment's files."""
 
 import contextlib
 import os
@@ -19,7 +16,7 @@ SITE_URL = env.str("ZORLEK_SITE_URL", "http://127.0.0.1:8000").rstrip("/")
 
 
 def stored_secret(path: Path) -> str:
-    """The key in `path`, made on first use. Processes that start together agree on one."""
+    """For a deployment with no secret key set. Processes that start together agree on one."""
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:

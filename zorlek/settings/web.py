@@ -43,7 +43,7 @@ UPLOADS_PER_HOUR = env.int("ZORLEK_UPLOADS_PER_HOUR", 20)
 TRIES_PER_HOUR = env.int("ZORLEK_TRIES_PER_HOUR", 60)
 
 CACHES = {
-    # Rate limits must hold across workers and machines.
+    # allauth's rate limits must hold across workers and machines.
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "zorlek_cache",

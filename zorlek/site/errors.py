@@ -5,7 +5,7 @@ from arena.access import Hidden, Unlisted
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """What is only withheld says why."""
+    """The 404 page. It gives the reason if the thing exists but is hidden or unlisted."""
     why = str(exception) if isinstance(exception, Hidden | Unlisted) else ""
     context = {"why": why, "unlisted": isinstance(exception, Unlisted)}
     return render(request, "404.html", context, status=404)

@@ -1,4 +1,4 @@
-"""gunicorn's configuration: each worker keeps noting that the site is up."""
+"""gunicorn's configuration: each worker records a heartbeat, from which outages are found."""
 
 import logging
 import threading
@@ -17,18 +17,19 @@ def post_worker_init(worker: Any) -> None:
     # gunicorn reads this file before Django is set up.
     from zorlek.site.operations import outages  # noqa: PLC0415
 
-    def note_up() -> None:
+    def record_heartbeat() -> None:
         try:
-            outages.note_up(timezone.now())
+            outages.record_heartbeat(timezone.now())
         except (Error, PlatformError) as error:
             logger.warning("The site cannot take uploads: %s", error)
         finally:
             connections.close_all()
 
-    def keep_noting() -> None:
+    def keep_beating() -> None:
         while True:
-            time.sleep(outages.NOTE_EVERY.total_seconds())
-            note_up()
+            time.sleep(outages.HEARTBEAT_EVERY.total_seconds())
+            record_heartbeat()
 
-    note_up()  # before the first request, so that nobody meets a deadline that is about to move
-    threading.Thread(target=keep_noting, name="site-up", daemon=True).start()
+    # Before the first request, so that nobody is refused by a deadline that is about to move.
+    record_heartbeat()
+    threading.Thread(target=keep_beating, name="site-up", daemon=True).start()

@@ -25,7 +25,7 @@ from zorlek.site.models import MarketChart, TapeChart
 
 PAGE_SECONDS = 1.0
 JOB_SECONDS = 30.0
-FRESH = timedelta(seconds=5)  # however many are watching, one page in this time reads the tape
+REFRESH_EVERY = timedelta(seconds=5)  # at most one page view in this time reads the tape
 MAX_LAG = 60  # seconds that a live tape's cache may trail it by and still be drawn
 MAX_QUERY = 100
 _UPDATED = ("resolved_ts", "mark", "move", "bid", "ask", "spark", "history")
@@ -33,9 +33,9 @@ _UPDATED = ("resolved_ts", "mark", "move", "bid", "ask", "spark", "history")
 
 def chart_of(tape: Tape, now: datetime, seconds: float = PAGE_SECONDS) -> TapeChart:
     """The tape's cache, extended for up to `seconds` if it is due."""
-    empty = {"through_ts": tape.first_ts - 1, "drawn_at": now - FRESH}
+    empty = {"through_ts": tape.first_ts - 1, "drawn_at": now - REFRESH_EVERY}
     chart, _ = TapeChart.objects.get_or_create(tape=tape, defaults=empty)
-    due = TapeChart.objects.filter(pk=chart.pk, drawn_at__lte=now - FRESH)
+    due = TapeChart.objects.filter(pk=chart.pk, drawn_at__lte=now - REFRESH_EVERY)
     if chart.through_ts < tape.sealed_ts and due.update(drawn_at=now):
         _extend(chart, tape, time.monotonic() + seconds)
     return chart
@@ -95,7 +95,7 @@ def _extend(chart: TapeChart, tape: Tape, deadline: float) -> None:
         for number, history in histories.items()
     ]
     with transaction.atomic():
-        # Where another process was first, what was read above may be a mixture.
+        # If another process extended the cache meanwhile, these rows are stale: drop them.
         if TapeChart.objects.filter(pk=chart.pk, through_ts=before).update(through_ts=through_ts):
             MarketChart.objects.bulk_create(
                 rows, 500, update_conflicts=True, update_fields=_UPDATED, unique_fields=["market"]

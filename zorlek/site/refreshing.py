@@ -1,4 +1,4 @@
-"""How often a page that is left open asks for itself again."""
+"""How often an open page polls for changes."""
 
 from datetime import datetime
 

@@ -30,7 +30,7 @@ from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.site.startup import set_up_django
 
 # Routine messages that supervisor logs as warnings.
-ASKED_FOR = re.compile(r" WARN (received SIGTERM|stopped: \S+ \(terminated by SIGTERM\))")
+ROUTINE_WARNINGS = re.compile(r" WARN (received SIGTERM|stopped: \S+ \(terminated by SIGTERM\))")
 
 _PR_SET_PDEATHSIG = 1
 
@@ -109,7 +109,7 @@ def serve(
             threading.Thread(target=_await_site, args=(address, on_ready), daemon=True).start()
             for line in supervisor.stdout or ():
                 with suppress(OSError):  # a closed terminal must not block the programs
-                    if not ASKED_FOR.search(line):
+                    if not ROUTINE_WARNINGS.search(line):
                         print(line, end="", file=sys.stderr, flush=True)
         return supervisor.returncode
 

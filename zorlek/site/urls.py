@@ -5,26 +5,26 @@ from django.views.generic import TemplateView
 
 from zorlek.site.api import errors
 from zorlek.site.api.root import api
-from zorlek.site.chain import api as chain
-from zorlek.site.chain import offers_api as offers
-from zorlek.site.entries import api as entries
-from zorlek.site.markets import api as markets
+from zorlek.site.chain.api import router as chain_router
+from zorlek.site.chain.offers_api import router as offers_router
+from zorlek.site.entries.api import router as entries_router
+from zorlek.site.markets.api import router as markets_router
 from zorlek.site.results import appeals, boards, bots, chat, closings, matches
-from zorlek.site.runs import api as runs
-from zorlek.site.seasons import api as seasons
+from zorlek.site.runs.api import router as runs_router
+from zorlek.site.seasons.api import router as seasons_router
 
 # In the order of the API's reference.
 ROUTERS = (
-    seasons.router,
+    seasons_router,
     boards.router,
     bots.router,
-    runs.router,
+    runs_router,
     matches.router,
-    markets.router,
-    entries.router,
+    markets_router,
+    entries_router,
     chat.router,
-    chain.router,
-    offers.router,
+    chain_router,
+    offers_router,
     appeals.router,
     closings.router,
 )

@@ -128,7 +128,7 @@ def _refusal_of_source(flag: Flag, user: User) -> str:
     detail, now = f"The evidence of flag {flag.pk}", timezone.now()
     try:
         for entry in filter(None, (flag.entry, flag.other)):
-            access_log.look_at_source(entry, user, detail, now)
+            access_log.check_and_log_source_access(entry, user, detail, now)
     except Refused as refusal:
         return str(refusal)
     return ""

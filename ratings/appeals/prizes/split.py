@@ -45,7 +45,7 @@ def draft(revision: Revision) -> None:
 
 
 class Balance(NamedTuple):
-    """What an entry has won in the latest revision, and what has become of that."""
+    """An entry's prize in the latest revision, and how much of it is paid or owed."""
 
     entry: Entry
     rank: int | None

@@ -55,7 +55,7 @@ def file(request: HttpRequest, slug: str) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     form = AppealForm(season, data, initial={"entry": request.GET.get("entry")})
     try:
-        filing.require_standing(season, user, now)
+        filing.require_may_appeal(season, user, now)
     except Refused as refusal:
         context = {"season": season, "refusal": refusal, "grounds": request.POST.get("grounds")}
         return render(request, "appeals/file.html", context, status=409 if data else 200)

@@ -126,9 +126,9 @@ def test_our_own_fault_counts_against_nobody_and_is_tried_again(cup, client):
 def test_a_replay_whose_worker_died_is_taken_over_when_its_lease_ends(on_postgres):
     cup = Cup().lock()
     audit = cup["Gold"].audits.get()
-    claim(Audit.objects.all(), audit.pk, cup.now, replays.TERM, status="running")
-    assert replays.perform(audit.pk, lambda: cup.now + replays.TERM - SECOND) is None
-    assert replays.perform(audit.pk, lambda: cup.now + replays.TERM).status == "cleared"
+    claim(Audit.objects.all(), audit.pk, cup.now, replays.LEASE_TERM, status="running")
+    assert replays.perform(audit.pk, lambda: cup.now + replays.LEASE_TERM - SECOND) is None
+    assert replays.perform(audit.pk, lambda: cup.now + replays.LEASE_TERM).status == "cleared"
 
 
 def forward_cup():

@@ -107,7 +107,7 @@ def test_a_builder_from_another_season_may_appeal_but_not_judge_it(cup):
     assert api(outsider, "get", f"/appeals/{appeal.pk}").status_code == 200
     assert api(stranger, "get", f"/appeals/{appeal.pk}").status_code == 404
     with pytest.raises(Refused, match="unlisted"):
-        filing.require_standing(cup.season, stranger, cup.now)
+        filing.require_may_appeal(cup.season, stranger, cup.now)
 
 
 def test_an_appeal_leaves_a_flag_about_another_bot_open_and_a_flag_closes_its_twin(cup):

@@ -17,7 +17,7 @@ def share_ahead(returns: Sequence[float], rival: Sequence[float]) -> float | Non
     """In what share of resampled seasons the first scores higher. None with too few days."""
     if min(len(returns), len(rival)) < FEWEST_DAYS or len(returns) != len(rival):
         return None
-    days = bootstrap.deal(len(returns))
+    days = bootstrap.resample_days(len(returns))
     lead = bootstrap.totals(np.array(returns)[days]) - bootstrap.totals(np.array(rival)[days])
     return float((lead > 1e-9).mean())
 

@@ -1,4 +1,4 @@
-"""Admin pages for the site as a whole: its profile, its users and the access log."""
+"""Admin pages for users, the access log and the site's profile."""
 
 from typing import Any
 

@@ -43,7 +43,9 @@ ACCOUNT = ("username", "email", "first_name", "last_name", "date_joined", "last_
 VERSION = ("sha256", "filename", "note", "received_at", "status", "problems", "warnings", "log")
 STANDING = ("board", "status", "rank", "score", "pnl", "rating")
 # Notices to other people that begin with the name of whoever acted.
-NAMING = r"^(invited|joined|declined|removed|left|withdrawn|payout-address|appeal|unseated):"
+NAMES_THE_ACTOR = (
+    r"^(invited|joined|declined|removed|left|withdrawn|payout-address|appeal|unseated):"
+)
 SOMEONE = "A former user"
 
 
@@ -160,9 +162,9 @@ def delete_account(user: User, now: datetime) -> None:
         raise Refused("A maintainer's account cannot be deleted. Have your staff status removed.")
     _erase_uploads(user)
     for bot in user.bots.all():
-        _pass_on(bot, user)
+        _transfer_to_team_mate(bot, user)
     for member in user.memberships.select_related("entry__season", "entry__bot"):
-        _step_out(member, now)
+        _leave_entry(member, now)
     for kind in KINDS.values():
         kind.erase(kind.rows(user))
     _erase_from_notices(user.username)
@@ -186,7 +188,7 @@ def _erase_uploads(user: User) -> None:
 def _erase_from_notices(username: str) -> None:
     for field in ("subject", "body"):
         naming = Notice.objects.filter(
-            key__regex=NAMING, **{f"{field}__startswith": f"{username} "}
+            key__regex=NAMES_THE_ACTOR, **{f"{field}__startswith": f"{username} "}
         )
         for pk, text in naming.values_list("pk", field):
             if text.startswith(username):  # SQLite ignores case
@@ -196,14 +198,14 @@ def _erase_from_notices(username: str) -> None:
                 )
 
 
-def _pass_on(bot: Bot, user: User) -> None:
+def _transfer_to_team_mate(bot: Bot, user: User) -> None:
     """A bot with a team mate is theirs too, and keeps its name."""
     mates = Member.objects.filter(entry__bot=bot, user__is_active=True).exclude(user=user)
     if heir := mates.order_by("-entry__created_at", "seat").first():
         Bot.objects.filter(pk=bot.pk).update(owner=heir.user)
 
 
-def _step_out(member: Member, now: datetime) -> None:
+def _leave_entry(member: Member, now: datetime) -> None:
     entry = member.entry
     if entry.members.filter(user__is_active=True).count() > 1:
         if now < entry.season.closes:

@@ -22,7 +22,7 @@ from zorlek.lib.web import signed_in
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(max_length=tokens.NAME_LENGTH, help_text="Where you will use it.")
+    name = forms.CharField(max_length=tokens.MAX_NAME_LENGTH, help_text="Where you will use it.")
     code = forms.CharField(
         label="Second factor's code",
         required=False,
@@ -38,7 +38,7 @@ class TokenForm(forms.Form):
             del self.fields["code"]
 
     def clean_name(self) -> str:
-        """Refusing a second of one name also stops a reloaded page from making another."""
+        """Names are unique, which also stops a reloaded page from making a second token."""
         name = " ".join(self.cleaned_data["name"].split())
         if not is_visible(name):
             raise forms.ValidationError("A token's name cannot have invisible characters.")

@@ -79,7 +79,7 @@ def correct_address(request: HttpRequest) -> HttpResponse:
 
 @transaction.atomic
 def _replace_address(user: User, email: str) -> EmailAddress:
-    """The link that went to the wrong address names its row, and dies with it."""
+    """Deleting the old address's row also invalidates the link that was mailed to it."""
     EmailAddress.objects.filter(user=user).delete()
     user.email = email
     user.save(update_fields=["email"])

@@ -33,7 +33,7 @@ def failure(status: int, sentence: str, headers: dict[str, str] | None = None) -
 def handle_errors(api: NinjaAPI) -> None:
     for kind, status in STATUSES.items():
         api.add_exception_handler(kind, partial(_plain, status))
-    api.add_exception_handler(AuthenticationError, _unsigned)
+    api.add_exception_handler(AuthenticationError, _unauthenticated)
     api.add_exception_handler(ValidationError, _invalid)
     api.add_exception_handler(Throttled, _throttled)
     api.add_exception_handler(PlatformError, _our_fault)
@@ -43,7 +43,7 @@ def _plain(status: int, request: HttpRequest, error: Any) -> HttpResponse:
     return failure(status, str(error))
 
 
-def _unsigned(request: HttpRequest, error: Any) -> HttpResponse:
+def _unauthenticated(request: HttpRequest, error: Any) -> HttpResponse:
     sentence = "The token is missing, expired, wrong or revoked. Make one on your dashboard."
     return failure(401, sentence, {"WWW-Authenticate": "Bearer"})
 

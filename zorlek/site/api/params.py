@@ -22,6 +22,6 @@ def own_entry(season: Season, user: User) -> Entry:
     return entry
 
 
-def listed(choices: type[TextChoices]) -> WithJsonSchema:
+def inline_enum(choices: type[TextChoices]) -> WithJsonSchema:
     """Inline an enum's values in OpenAPI, where two enums named Status would collide."""
     return WithJsonSchema({"type": "string", "enum": choices.values})

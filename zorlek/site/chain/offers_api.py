@@ -113,7 +113,7 @@ def post_an_offer(request: HttpRequest, slug: Slug, body: OfferIn) -> Status[Cha
     to = None
     if body.to:
         to = found(entry.season.entries.filter(bot__slug=body.to), f"bot {body.to!r} in the season")
-    with _limits():
+    with _too_many_as_429():
         terms = (*body.legs(), body.ttl, timezone.now())
         return Status(201, changes.post(entry, *terms, to=to, message=body.message))
 
@@ -143,7 +143,7 @@ def counter_an_offer(
     """Make its maker an offer in reply. `give` is what your bot gives."""
     entry = _entry(request, slug)
     terms = (*body.legs(), body.ttl, body.message)
-    with _limits():
+    with _too_many_as_429():
         return Status(201, changes.counter(_offer(entry, id), entry, *terms, timezone.now()))
 
 
@@ -151,7 +151,7 @@ def counter_an_offer(
 def accept_an_offer(request: HttpRequest, slug: Slug, id: Id, body: AcceptanceIn) -> ChainOffer:
     """Pass the maker a group that your bot has signed its half of. The maker signs and sends it."""
     entry = _entry(request, slug)
-    with _limits():
+    with _too_many_as_429():
         changes.accept(_offer(entry, id), entry, body.group, timezone.now())
     return _offer(entry, id)
 
@@ -165,7 +165,7 @@ def withdraw_an_offer(request: HttpRequest, slug: Slug, id: Id) -> ChainOffer:
 
 
 @contextmanager
-def _limits() -> Iterator[None]:
+def _too_many_as_429() -> Iterator[None]:
     try:
         yield
     except changes.TooMany as refusal:

@@ -36,7 +36,7 @@ def build_sample(now: datetime) -> Season:
 
 
 def _starters_for(tape: TapeSource) -> list[str]:
-    """A few, since the demo starts only once they have run, and none with nothing to read."""
+    """A few that can trade on this tape. Only a few, since the demo waits for their runs."""
     wanted = {
         "forecaster": "forecast" in tape.signals.names,
         "arbitrageur": any(market.exclusive for market in tape.markets.values()),

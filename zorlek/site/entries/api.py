@@ -17,7 +17,7 @@ from submissions.checks.archive import MAX_ZIP_BYTES
 from submissions.models import Entry, Version
 from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, listed, own_entry
+from zorlek.site.api.params import Slug, inline_enum, own_entry
 from zorlek.site.entries.arrival import arrived_at
 from zorlek.site.jobs import dispatch
 from zorlek.site.middleware import TOO_LARGE
@@ -26,7 +26,7 @@ from zorlek.site.seasons.api import OwnEntry, entries
 router = Router(tags=["Submitting"], auth=token_auth)
 
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-Note = Annotated[str, Field(max_length=uploads.NOTE_LENGTH)]
+Note = Annotated[str, Field(max_length=uploads.MAX_NOTE_LENGTH)]
 
 
 class Me(Schema):
@@ -40,7 +40,7 @@ class Me(Schema):
 
 class VersionOut(Schema):
     sha256: str
-    status: Annotated[Version.Status, listed(Version.Status)]
+    status: Annotated[Version.Status, inline_enum(Version.Status)]
     queue_position: int | None = Field(description="1 when it is next to be tried.")
     active: bool
     held: bool = Field(description="Its trial went badly, so it is not active until `confirm`.")

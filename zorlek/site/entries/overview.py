@@ -13,9 +13,9 @@ from arena.access import seasons_for
 from arena.runs import withdrawal
 from seasons.models import Admission, Season
 from submissions import bots, entries, teams, uploads
-from submissions import notices as told
 from submissions.forms import AttestationForm, BotForm
 from submissions.models import Entry
+from submissions.notices import mark_read
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 from zorlek.site.entries.access import own_entry
@@ -124,5 +124,5 @@ def notices(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def read_notices(request: HttpRequest) -> HttpResponse:
-    told.mark_read(signed_in(request), timezone.now())
+    mark_read(signed_in(request), timezone.now())
     return redirect("dashboard")

@@ -15,7 +15,7 @@ from seasons.models import Stage
 from submissions.models import WITHDRAWN, Disqualification, Entry, Version
 from zorlek.site.refreshing import awaits_lock
 
-FRESH = timedelta(minutes=10)  # its builder is probably still watching
+RECENT_UPLOAD = timedelta(minutes=10)  # its builder is probably still watching
 
 
 class Milestone(NamedTuple):
@@ -83,7 +83,7 @@ class Progress:
         return shown != bool(self.disqualification)
 
     @property
-    def share_run(self) -> float:
+    def fraction_done(self) -> float:
         if not (run := self.run) or run.reached_ts is None:
             return 0
         return (run.reached_ts - run.tape.first_ts + 1) / (run.tape.last_ts - run.tape.first_ts + 1)
@@ -119,7 +119,7 @@ class Progress:
         if self.boards_lag or feedback.exists():
             return 2
         if waiting in ("Queued", "Tried") or (waiting and season.is_practice):
-            return 1 if self.version and self.now - self.version.received_at < FRESH else 5
+            return 1 if self.version and self.now - self.version.received_at < RECENT_UPLOAD else 5
         is_live = season.window_closes <= self.now < season.closes
         return 30 if waiting or is_live or awaits_lock(season, self.now) else 0
 
@@ -174,7 +174,7 @@ class Progress:
         if run.status == Run.Status.FINISHED:
             return Milestone("Running", "done", "Finished")
         state: Literal["done", "now"] = "done" if season.has_live_feed else "now"
-        return Milestone("Running", state, f"{self.share_run:.0%} of the tape")
+        return Milestone("Running", state, f"{self.fraction_done:.0%} of the tape")
 
     def _ranked(self, version: Version) -> Milestone:
         row = next((row for row in self.standings if row.board == Board.COMPOSITE), None)

@@ -27,7 +27,7 @@ def with_results(
     """Each version with its run on the tape that counts or, failing that, on a rehearsal's."""
     versions = list(versions)
     runs = runs_of(entry.season, now).filter(version__in=versions, tape__stage__in=Stage.values)
-    by_version = {run.version_id: run for run in sorted(runs, key=_counts_most)}
+    by_version = {run.version_id: run for run in sorted(runs, key=_is_on_live_tape)}
     cash = micros(entry.season.rules.starting_cash)
 
     def result(run: Run) -> Result:
@@ -38,5 +38,5 @@ def with_results(
     return [(v, result(by_version[v.pk]) if v.pk in by_version else None) for v in versions]
 
 
-def _counts_most(run: Run) -> bool:
+def _is_on_live_tape(run: Run) -> bool:
     return run.tape.stage == Stage.LIVE

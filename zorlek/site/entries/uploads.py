@@ -1,4 +1,4 @@
-"""The Submit page, and each version's page, download and reactivation."""
+"""The Submit page, and each version's page and actions: download, restore, confirm and choose."""
 
 from datetime import datetime
 from functools import partial
@@ -17,7 +17,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from arena.access import runs_of, season_by_link
-from arena.runs import holding, versions
+from arena.runs import choice, holding, versions
 from seasons.models import Season
 from submissions import entries, uploads
 from submissions.checks.archive import MAX_ZIP_BYTES
@@ -44,7 +44,7 @@ class VersionForm(forms.Form):
     note = forms.CharField(
         label="Note (optional)",
         required=False,
-        max_length=uploads.NOTE_LENGTH,
+        max_length=uploads.MAX_NOTE_LENGTH,
         help_text="What changed. Only your team sees it.",
     )
 
@@ -199,3 +199,16 @@ def note(request: HttpRequest, pk: int) -> HttpResponse:
     with reported(request, "The note is saved."):
         uploads.set_note(own_version(request, pk), request.POST.get("note", ""))
     return redirect("version", pk)
+
+
+@login_required
+@require_POST
+def choose(request: HttpRequest, pk: int) -> HttpResponse:
+    version, user, now = own_version(request, pk), signed_in(request), timezone.now()
+    if "latest" in request.POST:
+        with reported(request, "Your latest accepted upload counts."):
+            choice.follow_latest(version.entry, user, now)
+    else:
+        with reported(request, f"Version {version} counts, whatever you upload later."):
+            choice.choose(version, user, now)
+    return redirect("entry", version.entry_id)

@@ -1,14 +1,14 @@
 from django.urls import path
 
-from zorlek.site.entries import choice, compare, overview, teams, uploads
-from zorlek.site.entries.editor import views as editor
+from zorlek.site.entries import compare, overview, teams, uploads
+from zorlek.site.entries.editor import views as editor_views
 
 urlpatterns = [
     path("seasons/<slug:slug>/submit/", uploads.submit, name="submit"),
-    path("seasons/<slug:slug>/submit/start/", editor.start, name="editor-start"),
-    path("seasons/<slug:slug>/submit/save/", editor.save, name="editor-save"),
-    path("seasons/<slug:slug>/submit/try/", editor.try_draft, name="editor-try"),
-    path("seasons/<slug:slug>/submit/result/", editor.result, name="editor-result"),
+    path("seasons/<slug:slug>/submit/start/", editor_views.start, name="editor-start"),
+    path("seasons/<slug:slug>/submit/save/", editor_views.save, name="editor-save"),
+    path("seasons/<slug:slug>/submit/try/", editor_views.try_draft, name="editor-try"),
+    path("seasons/<slug:slug>/submit/result/", editor_views.result, name="editor-result"),
     path("starters/<slug:name>.zip", uploads.starter, name="starter"),
     path("dashboard/", overview.dashboard, name="dashboard"),
     path("dashboard/notices/", overview.notices, name="notices"),
@@ -28,5 +28,5 @@ urlpatterns = [
     path("dashboard/versions/<int:pk>/restore/", uploads.restore, name="version-restore"),
     path("dashboard/versions/<int:pk>/confirm/", uploads.confirm, name="version-confirm"),
     path("dashboard/versions/<int:pk>/note/", uploads.note, name="version-note"),
-    path("dashboard/versions/<int:pk>/choose/", choice.choose_version, name="version-choose"),
+    path("dashboard/versions/<int:pk>/choose/", uploads.choose, name="version-choose"),
 ]

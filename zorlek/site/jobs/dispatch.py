@@ -21,7 +21,7 @@ from seasons.models import Season
 from submissions.models import Version
 from zorlek.site.operations.outages import last_up
 
-AT_ONCE = 8
+MAX_QUEUED_TASKS = 8
 
 
 def version_received(version: Version) -> None:
@@ -31,12 +31,12 @@ def version_received(version: Version) -> None:
 
 def start_due_work(now: datetime | None = None) -> None:
     schedule_runs(now, last_up())
-    _top_up()
+    _queue_due_tasks()
 
 
 def try_upload() -> None:
     if versions.try_next():
-        _top_up()
+        _queue_due_tasks()
 
 
 def run_or_replay() -> None:
@@ -44,16 +44,16 @@ def run_or_replay() -> None:
     if shakedown.replay_next():
         start_due_work()
     elif recorded.run_next(on_left=_refresh_if_last):
-        _top_up()
+        _queue_due_tasks()
 
 
 def _refresh_if_last(season: Season) -> None:
-    """Standings cost as much as the season has entries, so a crowd's wait for the timetable."""
+    """A refresh reads every entry, so while more runs are queued the minutely job does it."""
     if not queue.recorded_runs(timezone.now()).filter(tape__season=season).exists():
         refresh_season(season.pk)
 
 
-def _top_up() -> None:
+def _queue_due_tasks() -> None:
     now = timezone.now()
     if not queue.unstarted_runs(now).exists():
         queue.note_moving(now)
@@ -66,7 +66,7 @@ def _top_up() -> None:
 def ensure_queued(task: Callable[[], object], cluster: str, due: int) -> None:
     """Have a task waiting for each piece of work that is due, up to a few."""
     waiting = sum(row.group() == task.__name__ for row in OrmQ.objects.filter(key=cluster))
-    for _ in range(min(due, AT_ONCE) - waiting):
+    for _ in range(min(due, MAX_QUEUED_TASKS) - waiting):
         enqueue(task, cluster)
 
 

@@ -20,7 +20,7 @@ from zorlek.reports.names import outcome_names, split_questions
 from zorlek.site import prices, refreshing
 from zorlek.site.models import MarketChart
 
-SILENCE = timedelta(seconds=60)
+FEED_STALE_AFTER = timedelta(seconds=60)
 
 _UNPAID = Q(chart__resolved_ts=None)
 
@@ -28,9 +28,9 @@ _UNPAID = Q(chart__resolved_ts=None)
 @dataclass(frozen=True)
 class MarketState:
     market: Market
-    latest: MarketChart | None  # a market that has had no row has none
+    latest: MarketChart | None  # None until the tape has a price for it
     listing: "Listing"
-    shares_question: bool  # so only its id tells it from another
+    shares_question: bool  # with another market, so its id is shown too
 
     @property
     def url(self) -> str:
@@ -177,7 +177,7 @@ def feed_stopped_at(tape: Tape, now: datetime) -> datetime | None:
         return None
     heard_ts = tape.heard_at.timestamp() if tape.heard_at else tape.first_ts
     last = datetime.fromtimestamp(max(tape.first_ts, min(heard_ts, tape.sealed_ts)), now.tzinfo)
-    return last if now - last > SILENCE else None
+    return last if now - last > FEED_STALE_AFTER else None
 
 
 def _counts() -> dict[str, Count]:

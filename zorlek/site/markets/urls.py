@@ -1,6 +1,6 @@
 from django.urls import path
 
-from arena.tape_store import views as tapes
+from arena.tape_store import views as tape_views
 from zorlek.site.markets import views
 
 urlpatterns = [
@@ -9,10 +9,10 @@ urlpatterns = [
     path("seasons/<slug:slug>/markets/<int:pk>/event/", views.event_page, name="event"),
     path("seasons/<slug:slug>/markets/events/", views.market_list, {"kind": "events"}, "events"),
     path("seasons/<slug:slug>/markets/series/", views.market_list, {"kind": "series"}, "series"),
-    path("seasons/<slug:slug>/tape.parquet", tapes.download, name="tape-download"),
+    path("seasons/<slug:slug>/tape.parquet", tape_views.download, name="tape-download"),
     path(
         "seasons/<slug:slug>/<slug:stage>-tape.parquet",
-        tapes.download,
+        tape_views.download,
         name="stage-tape-download",
     ),
 ]

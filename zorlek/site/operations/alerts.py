@@ -10,7 +10,7 @@ from zorlek.site.operations.machines import report_this_machine
 from zorlek.site.operations.status import status
 
 # Alert only on a fault that is still there at the next check, so that a restart sends no mail.
-PATIENCE = timedelta(seconds=45)
+ALERT_AFTER = timedelta(seconds=45)
 _KEY = "faults:1"
 
 
@@ -23,8 +23,8 @@ def watch(now: datetime | None = None) -> None:
     after = {}
     for name, check in faults.items():
         since = before[name][0] if name in before else now
-        after[name] = (since, now - since >= PATIENCE)
-        if now - since >= PATIENCE:
+        after[name] = (since, now - since >= ALERT_AFTER)
+        if now - since >= ALERT_AFTER:
             body = f"{check.summary}\n\n{check.detail}\n\nIt began at {since:%F %R} UTC."
             _tell(name, since, (now - since).days, f"Fault: {name}", body, now)
     for name, (since, told) in before.items():

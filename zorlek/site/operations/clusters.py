@@ -30,7 +30,7 @@ from zorlek.site.supervisor import CLUSTERS, die_with_parent
 logger = logging.getLogger(__name__)
 
 CYCLE_S = 2
-SILENCE = timedelta(seconds=60)  # a cluster that has not reported for this long counts as down
+DOWN_AFTER = timedelta(seconds=60)  # a cluster that has not reported for this long counts as down
 
 
 class AtMostOnce(ORM):
@@ -53,7 +53,7 @@ class ClusterGuard(Sentinel):
         super().__init__(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4())
 
     def guard(self) -> None:
-        while self._is_whole():
+        while self._check_processes():
             self._replace_stuck_workers()
             scheduler(broker=self.broker)
             try:
@@ -81,7 +81,7 @@ class ClusterGuard(Sentinel):
                     worker.join(CYCLE_S)
                     self.reincarnate(worker)
 
-    def _is_whole(self) -> bool:
+    def _check_processes(self) -> bool:
         for process in [*self.pool, self.monitor, self.pusher]:
             if process.exitcode == 0:  # recycled, timed out, or the database went away
                 self.reincarnate(process)
@@ -103,6 +103,8 @@ def report_alive(name: str, now: datetime) -> None:
 def clusters(now: datetime) -> list[Cluster]:
     seen = {name: cache.get(f"cluster:{name}") for name in CLUSTERS}
     return [
-        Cluster(name, at is not None and now - at < SILENCE, OrmQ.objects.filter(key=name).count())
+        Cluster(
+            name, at is not None and now - at < DOWN_AFTER, OrmQ.objects.filter(key=name).count()
+        )
         for name, at in seen.items()
     ]

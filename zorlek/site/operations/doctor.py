@@ -23,7 +23,7 @@ def examine(now: datetime, mail_to: str | None = None) -> Status:
     if database.level != "ok":
         return Status(local, [])
     checks, lags = status(now)
-    # Fresh findings take the place of reported ones, unless another machine has a fault.
+    # This machine's checks replace the cached ones, unless another machine has a fault.
     faults = {check.name for check in here if check.level == "fault"}
     repeated = {check.name for check in here}
     shared = [

@@ -1,6 +1,6 @@
 """Notices outages of the site, and moves the submission deadlines that fell in one.
 
-Web processes note that they can take uploads. A gap between two such notes was an outage.
+Web workers record a heartbeat while they can take uploads. A gap between two was an outage.
 """
 
 from datetime import datetime, timedelta
@@ -20,8 +20,8 @@ from submissions.uploads import uploads_close
 from zorlek.site.models import Deployment
 from zorlek.site.operations.store_mark import require_store
 
-NOTE_EVERY = timedelta(seconds=10)
-SHORTEST = timedelta(minutes=1)  # a restart is no outage
+HEARTBEAT_EVERY = timedelta(seconds=10)
+MIN_OUTAGE = timedelta(minutes=1)  # a restart is no outage
 GRACE = timedelta(minutes=15)
 
 
@@ -29,19 +29,19 @@ def last_up() -> datetime | None:
     return Deployment.objects.values_list("up_at", flat=True).first()
 
 
-def note_up(now: datetime) -> None:
+def record_heartbeat(now: datetime) -> None:
     require_store()  # an upload needs it
     with transaction.atomic():
         deployment = Deployment.objects.select_for_update().first()
         if deployment is None or (deployment.up_at and now <= deployment.up_at):
             return
-        if deployment.up_at and now - deployment.up_at > SHORTEST:
-            make_up(deployment.up_at, now)
+        if deployment.up_at and now - deployment.up_at > MIN_OUTAGE:
+            extend_deadlines(deployment.up_at, now)
         deployment.up_at = now
         deployment.save(update_fields=["up_at"])
 
 
-def make_up(start: datetime, end: datetime) -> None:
+def extend_deadlines(start: datetime, end: datetime) -> None:
     delay = max(timedelta(seconds=(end - start) // timedelta(seconds=1)), GRACE)
     cause = f"The site could not take uploads from {start:%F %R} to {end:%F %R} UTC."
     confirmations = _confirmations_due(start, end + GRACE)  # before their deadlines move

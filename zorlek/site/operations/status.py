@@ -22,7 +22,7 @@ from zorlek.site.operations.machines import machine_checks
 
 BEHIND_S = 120
 STUCK_S = 600
-NAMED = 5
+MAX_NAMED_RUNS = 5
 STATES = ("failing", "stuck", "paused", "behind", "running", "queued")  # the worst first
 FAULTY = STATES[:2]
 
@@ -50,7 +50,7 @@ def lags(now: datetime) -> list[Lag]:
     runs = Run.objects.filter(status__in=Run.UNFINISHED).select_related(
         "entry__bot", "tape__season"
     )
-    runs = runs.filter(tape__season__cancelled_at=None)  # those are paused for good
+    runs = runs.filter(tape__season__cancelled_at=None)  # a cancelled season's runs are paused
     light = runs.defer("log", "closes", "tape__day_hashes").order_by("pk")
     found = [Lag(run, progress.lag(run), _state(run, now)) for run in light]
     return sorted(found, key=lambda lag: (STATES.index(lag.state), -lag.seconds))
@@ -68,7 +68,7 @@ def run_check(found: list[Lag]) -> Check:
         return Check("Runs", "warning" if states[0] in ("paused", "behind") else "ok", summary)
     causes = [
         f"Run {run.pk} of {run.entry.bot}: {_cause(run)}"
-        for run, _, state in found[:NAMED]
+        for run, _, state in found[:MAX_NAMED_RUNS]
         if state in FAULTY
     ]
     return Check("Runs", "fault", f"{summary} A late run loses no call.", "\n".join(causes))
@@ -147,7 +147,7 @@ def worker_checks(now: datetime) -> Iterator[Check]:
         else:
             advice = f"Check that `zorlek serve` runs the {cluster.name} cluster."
             yield Check(name, "fault", f"Not running, {waiting}", advice)
-    if (up_at := outages.last_up()) and now - up_at > outages.SHORTEST:
+    if (up_at := outages.last_up()) and now - up_at > outages.MIN_OUTAGE:
         summary = f"It has taken no uploads for {span((now - up_at).total_seconds())}."
         yield Check("Site", "fault", summary, "It needs the web program and the store.")
     yield _jobs(now)

@@ -71,7 +71,7 @@ def _post_phase(season: Season, now: datetime) -> None:
 
 
 def _post_highlights(season: Season, now: datetime) -> None:
-    """Once for each day that the standings finish. A finished tape has only its last."""
+    """Once for each day that the standings finish. A finished tape posts only its last day."""
     revision = standings.latest(season)
     if season.is_practice or now - season.closes > NEWS_FOR:
         return

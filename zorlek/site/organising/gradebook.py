@@ -35,7 +35,7 @@ def gradebook(season: Season) -> Iterator[str]:
     people: dict[User, dict[str, object]] = {
         admission.user: {
             "status": "not entered",
-            "extended_until": _written(admission.extended_until),
+            "extended_until": _timestamp(admission.extended_until),
         }
         for admission in season.admissions.filter(user__is_active=True).select_related("user")
     }
@@ -60,8 +60,8 @@ def _entry(entry: Entry) -> dict[str, object]:
         if entry.active_version or entry.address
         else "no accepted upload",
         "uploads": entry.uploads,  # type: ignore[attr-defined]
-        "last_upload": _written(entry.last_upload),  # type: ignore[attr-defined]
-        "extended_until": _written(entry.extended_until),
+        "last_upload": _timestamp(entry.last_upload),  # type: ignore[attr-defined]
+        "extended_until": _timestamp(entry.extended_until),
         "version": entry.active_version.sha256 if entry.active_version else None,
     }
 
@@ -95,5 +95,5 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 6)
 
 
-def _written(moment: datetime | None) -> str | None:
+def _timestamp(moment: datetime | None) -> str | None:
     return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else None

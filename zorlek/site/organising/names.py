@@ -16,7 +16,7 @@ from zorlek.lib.errors import Refused
 from zorlek.lib.reasons import require_reason
 
 # The body of these notices is a maintainer's reason.
-QUOTING = ("disqualified:", "reinstated:", "renamed:")
+QUOTES_A_REASON = ("disqualified:", "reinstated:", "renamed:")
 
 
 @transaction.atomic
@@ -45,6 +45,6 @@ def _rename_in_notices(bot: Bot, old_name: str) -> None:
     notices = list(Notice.objects.filter(bot=bot))
     for notice in notices:
         notice.subject = old.sub(lambda _: bot.name, notice.subject, count=1)[:200]
-        if not notice.key.startswith(QUOTING):
+        if not notice.key.startswith(QUOTES_A_REASON):
             notice.body = old.sub(lambda _: bot.name, notice.body, count=1)
     Notice.objects.bulk_update(notices, ["subject", "body"], batch_size=100)

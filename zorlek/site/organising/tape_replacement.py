@@ -24,7 +24,7 @@ from zorlek.lib.reasons import require_reason
 
 
 def take_back(tapes: Sequence[Tape], reason: str, by: User, now: datetime) -> PendingTape | None:
-    """One tape is pending again, to be confirmed or discarded. Two make way for a new split."""
+    """A single tape goes back to pending. Both parts of a split tape are removed."""
     season = tapes[0].season
     require_maintainer(by, season)
     reason = require_reason(reason)
@@ -88,7 +88,7 @@ def _clear_results(season: Season, reason: str, now: datetime) -> None:
     Highlight.objects.filter(revision__season=season, revision__locked_at=None).delete()
     deals = season.trades.filter(kind="peer")
     deals.exclude(pk__in=Highlight.objects.exclude(trade=None).values("trade")).delete()
-    # A locked highlight refers to each that is left. The new runs will need their keys.
+    # Locked highlights refer to the rest, so void them and free their keys for the new runs.
     deals.update(voided_at=now, void_reason=reason, source_key=Concat(Value("x"), F("source_key")))
     latest = standings.latest(season)
     if latest and latest.locked_at:

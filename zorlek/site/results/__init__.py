@@ -1,1 +1,1 @@
-"""The API of what `ratings` works out. Its pages are in that app."""
+"""API routes for boards, bots, matches, chat, appeals and payouts. `ratings` has their pages."""

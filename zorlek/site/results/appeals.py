@@ -16,7 +16,7 @@ from submissions.models import Reason
 from zorlek.lib.reasons import MAX_REASON_LENGTH
 from zorlek.site.api.auth import caller, maintainer, panel_member, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, listed
+from zorlek.site.api.params import Id, Slug, inline_enum
 
 router = Router(tags=["Appeals"])
 
@@ -27,7 +27,7 @@ class AuditOut(Schema):
     id: int
     bot: str = Field(alias="entry.bot.slug")
     appeal: int | None = Field(alias="appeal_id", description="Null for an audit of the top ten.")
-    status: Annotated[Audit.Status, listed(Audit.Status)]
+    status: Annotated[Audit.Status, inline_enum(Audit.Status)]
     queued_at: datetime
     finished_at: datetime | None
     summary: str
@@ -55,7 +55,7 @@ class AppealOut(Schema):
     remedy: Remedy
     reason: str = Field(description="The rule said to be broken, in an appeal to disqualify.")
     grounds: str = Field(alias="public_grounds")
-    status: Annotated[Appeal.Status, listed(Appeal.Status)]
+    status: Annotated[Appeal.Status, inline_enum(Appeal.Status)]
     decided_at: datetime | None
 
 
@@ -80,7 +80,7 @@ class CaseOut(AppealOut):
 
 class DecisionOut(Schema):
     bot: str = Field(alias="entry.bot.slug")
-    kind: Annotated[Decision.Kind, listed(Decision.Kind)]
+    kind: Annotated[Decision.Kind, inline_enum(Decision.Kind)]
     reason: str = Field(alias="public_reason")
     appeal: int | None = Field(alias="appeal_id")
     by: str | None = Field(None, alias="by.username", description="Null when a panel decided.")

@@ -19,7 +19,7 @@ from ratings.scoring.divisions import DIVISIONS
 from ratings.views.columns import exported_fields
 from zorlek.site.api.auth import viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, listed
+from zorlek.site.api.params import Id, Slug, inline_enum
 
 router = Router(tags=["Boards"])
 
@@ -29,7 +29,7 @@ Division = StrEnum("Division", [division.slug for division in DIVISIONS])  # typ
 class CommonFields(Schema):
     bot: str = Field(alias="entry.bot.slug")
     name: str = Field(alias="entry.bot.name")
-    status: Annotated[Standing.Status, listed(Standing.Status)]
+    status: Annotated[Standing.Status, inline_enum(Standing.Status)]
     rank: int | None = Field(description="Tied bots share one.")
     title: str
     reason: str = Field(description="Why it is disqualified, if it is.")
@@ -75,7 +75,7 @@ def list_standings(
     slug: Slug,
     board: Board,
     slice: Slice = Slice.SEASON,
-    status: Annotated[Standing.Status, listed(Standing.Status)] | None = None,
+    status: Annotated[Standing.Status, inline_enum(Standing.Status)] | None = None,
     division: Division | None = None,
     revision: Id | None = None,
 ) -> QuerySet[Standing]:

@@ -11,7 +11,7 @@ from ratings.models import Award
 from submissions.bots import matching
 from submissions.models import Bot, Entry
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, listed
+from zorlek.site.api.params import Slug, inline_enum
 from zorlek.site.seasons.api import EntryOut, entries
 
 router = Router(tags=["Bots"])
@@ -29,7 +29,7 @@ class BotOut(Schema):
 
 class AwardOut(Schema):
     season: str = Field(alias="entry.season.slug")
-    kind: Annotated[Award.Kind, listed(Award.Kind)]
+    kind: Annotated[Award.Kind, inline_enum(Award.Kind)]
     granted_at: datetime
 
 

@@ -15,7 +15,7 @@ from ratings.scoring.luck import Luck, luck_of
 from submissions.entries import is_member
 from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, listed
+from zorlek.site.api.params import Id, Slug, inline_enum
 
 router = Router(tags=["Runs"])
 
@@ -37,7 +37,7 @@ class RunOut(Schema):
         alias="tape.stage", description="live, shakedown, feedback, or replaced-1 and so on."
     )
     counts: bool = Field(description="It is the bot's result on the boards.")
-    status: Annotated[Run.Status, listed(Run.Status)]
+    status: Annotated[Run.Status, inline_enum(Run.Status)]
     reason: str = Field(description="Why it is disqualified, if it is.")
     ruled_out: str | None = Field(
         description="Why its bot is disqualified, if it is, though the run may have finished."
@@ -89,7 +89,7 @@ class LogOut(Schema):
 @router.get("/seasons/{slug}/runs", response=list[RunOut])
 @paginate(Pages)
 def list_runs(request: HttpRequest, slug: Slug, bot: Slug | None = None) -> QuerySet[Run]:
-    """A season's runs, or one bot's, the newest first. A hidden tape's wait for the close."""
+    """A season's runs, or one bot's, the newest first. Hidden runs appear at the close."""
     runs = runs_of(season_for(viewer(request), slug), timezone.now())
     runs = runs.defer("tape__day_hashes").order_by("-pk")
     return runs.filter(entry__bot__slug=bot) if bot else runs

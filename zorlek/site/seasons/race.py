@@ -16,7 +16,7 @@ LINES = 6  # one for each of the charts' colours
 
 
 def note_places(now: datetime | None = None) -> None:
-    """Store each open board's order as today's. The day's last call makes tomorrow's yesterday."""
+    """Store today's order of each open board. Tomorrow's rises and falls are measured from it."""
     today = int((now or timezone.now()).timestamp()) // DAY
     for season_id, pk in Revision.objects.filter(locked_at=None).values_list("season", "pk"):
         rows = Standing.objects.filter(revision=pk, slice=Slice.SEASON)
@@ -48,7 +48,7 @@ def _chart(season: Season, revision: Revision) -> dict[str, Any] | None:
 
 def _line(row: Standing, start: int) -> dict[str, Any]:
     points = {ts: start + made for ts, made in row.detail["history"]}
-    # A run is seconds old, where the standings may be a minute old.
+    # The standings lag by up to a minute, so add the run's latest equity.
     if row.run and row.run.reached_ts and row.run.reached_ts > max(points):
         points[row.run.reached_ts] = row.run.equity
     values = [round(value / ONE, 2) for value in points.values()]

@@ -63,7 +63,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _step(season: Season, tape: Tape | None) -> int:
-    """A forward tape's is known while bots are still being written for it."""
+    """The tape's step. A forward season's is known before it has a tape."""
     if tape:
         return tape.step
     return ROLLING_STEP if season.series and season.forward else 1

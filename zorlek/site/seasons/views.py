@@ -47,7 +47,7 @@ class Card:
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    listed = _counted(seasons_for(request.user)).filter(cancelled_at=None)
+    listed = _with_entry_count(seasons_for(request.user)).filter(cancelled_at=None)
     current = _current(listed, now)
     shown = [*current, *_past(listed, now)[:ON_HOME]][:ON_HOME]
     practice = (s for s in current if s.is_practice and s.takes_entries(now))
@@ -63,7 +63,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def seasons(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    listed = _counted(seasons_for(request.user))
+    listed = _with_entry_count(seasons_for(request.user))
     page = Paginator(_past(listed, now), PAST_PER_PAGE).get_page(request.GET.get("page"))
     context = {"current": _cards(_current(listed, now)), "past": _cards(list(page)), "page": page}
     return render(request, "seasons/seasons.html", context)
@@ -71,7 +71,7 @@ def seasons(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def season(request: HttpRequest, slug: str) -> HttpResponse:
-    """Everyone who leaves it open asks for it again and again, so their refreshes are shared."""
+    """An open page polls, so those polls are served from a shared cache."""
     draw = partial(_overview, request, slug)
     is_shared = "HX-Request" in request.headers and not is_personal(request)
     html, status = cached_page(request.get_full_path(), None, draw) if is_shared else draw()
@@ -79,7 +79,10 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _overview(request: HttpRequest, slug: str) -> Page:
-    season, now = get_object_or_404(_counted(Season.objects.all()), slug=slug), timezone.now()
+    season, now = (
+        get_object_or_404(_with_entry_count(Season.objects.all()), slug=slug),
+        timezone.now(),
+    )
     context = {
         "season": season,
         "steps": calendar.steps(season)[1:],
@@ -87,11 +90,11 @@ def _overview(request: HttpRequest, slug: str) -> Page:
         "poll_seconds": refreshing.seconds_for(season, now),
     }
     if may_see(request.user, season):
-        context |= _contest(season, now)
+        context |= _standings_context(season, now)
     return render_to_string("seasons/season.html", context, request), 200
 
 
-def _contest(season: Season, now: datetime) -> dict[str, Any]:
+def _standings_context(season: Season, now: datetime) -> dict[str, Any]:
     out = Disqualification.objects.in_force().filter(entry__season=season)
     context = race(season, now)
     if listing := listing_of(season, now):
@@ -103,7 +106,7 @@ def _contest(season: Season, now: datetime) -> dict[str, Any]:
     }
 
 
-def _counted(seasons: QuerySet[Season]) -> QuerySet[Season]:
+def _with_entry_count(seasons: QuerySet[Season]) -> QuerySet[Season]:
     public = Entry.objects.public().filter(season=OuterRef("pk"), is_baseline=False)
     count = public.order_by().values("season").annotate(count=Count("*")).values("count")
     return seasons.annotate(entry_count=Coalesce(Subquery(count), 0))

@@ -17,6 +17,7 @@ from arena.algorand.transactions import ALGO
 from arena.models import AwardToken, Ledger, Trade, Wallet
 from ratings.models import Award
 from ratings.scoring import edge
+from ratings.templatetags.ratings import significant
 from seasons.models import Phase, Season
 from seasons.rules import ONE
 from submissions.models import Entry
@@ -85,8 +86,7 @@ class Line:
 
     @property
     def mid(self) -> str:
-        """Six significant digits, without an exponent."""
-        return f"{Decimal(f'{float(self.price.mid):.6g}'):,f}" if self.price else ""
+        return significant(self.price.mid) if self.price else ""
 
 
 def _holding_lines(wallet: models.Wallet) -> list[Line]:

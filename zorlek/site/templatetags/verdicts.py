@@ -16,7 +16,7 @@ register.filter(masked)
 
 @register.filter
 def run_status(run: Run) -> str:
-    """A ruling can disqualify a bot whose run has finished, and so can come before its status."""
+    """A disqualification overrides the run's own status, since it can follow a finished run."""
     if run.status == Run.Status.REPLACED:
         if run.tape.stage.startswith("replaced-"):
             return "Set aside"

@@ -153,7 +153,7 @@ def test_prices_drawn_a_block_at_a_time_are_the_same(run, time_machine):
     whole, tape = rows(), Tape.objects.get()
     prices.chart_of(tape, NOW).delete()
     for turn in range(11):
-        chart = prices.chart_of(tape, NOW + turn * prices.FRESH, seconds=0)
+        chart = prices.chart_of(tape, NOW + turn * prices.REFRESH_EVERY, seconds=0)
     assert (chart.through_ts, rows()) == (tape.last_ts, whole)
 
 

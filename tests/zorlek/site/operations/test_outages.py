@@ -12,7 +12,7 @@ from tests.support.rows import OPENS, make_entry, make_season
 from tests.support.versions import activate, upload
 from zorlek.lib.errors import Refused
 from zorlek.site.jobs.dispatch import start_due_work
-from zorlek.site.operations.outages import note_up
+from zorlek.site.operations.outages import record_heartbeat
 from zorlek.site.operations.status import status
 from zorlek.site.operations.store_mark import mark_new_store
 
@@ -32,7 +32,7 @@ def moves(season, start, end):
     """How many minutes each date moves after an outage between these minutes from the deadline."""
     before = {name: getattr(season, name) for name in CALENDAR}
     for minutes in (start, end, end):
-        note_up(at(minutes))
+        record_heartbeat(at(minutes))
     season.refresh_from_db()
     delays = {name: (getattr(season, name) - was).total_seconds() for name, was in before.items()}
     return {name: seconds / 60 for name, seconds in delays.items() if seconds}
@@ -77,14 +77,14 @@ def test_no_run_starts_on_a_deadline_that_passed_while_only_the_workers_were_up(
     season = make_season(feed="recorded", live_starts=DEADLINE)
     attach_tape(season, simulate(1, markets=1, pace=600))
     activate(make_entry(season, "Dip"), BOT)
-    note_up(at(-10))
+    record_heartbeat(at(-10))
     start_due_work(at(5))
     assert ("Site", "fault") in [check[:2] for check in status(at(5)).checks]
-    note_up(at(6))
+    record_heartbeat(at(6))
     start_due_work(at(6))
     assert not Run.objects.exists()
     for minutes in range(7, 18):
-        note_up(at(minutes))
+        record_heartbeat(at(minutes))
     start_due_work(at(17))
     assert Run.objects.count() == 1
 
@@ -96,7 +96,7 @@ def test_an_outage_after_the_deadline_lengthens_the_hour_to_confirm():
     slip = activate(entry, BOT + "# a slip")
     activate(entry, BOT)
     entry.versions.filter(pk=slip.pk).update(held=True, held_until=at(59))
-    note_up(at(5))
+    record_heartbeat(at(5))
     start_due_work(at(70))
     assert moves(season, 5, 80) == {}
     start_due_work(at(80))
@@ -119,14 +119,14 @@ def entry():
 @pytest.mark.sandbox
 def test_a_trial_that_ends_in_an_outage_starts_no_counted_run(entry):
     queued = upload(make_entry(entry.season, "Last"), BOT, at(-11))
-    note_up(at(-10))
+    record_heartbeat(at(-10))
     assert try_version(queued, at(5))
     assert not Run.objects.exists()
 
 
 def test_counted_runs_wait_for_uploads_that_arrived_but_are_not_stored(entry):
     for minutes in (-0.1, 0.1):
-        note_up(at(minutes))
+        record_heartbeat(at(minutes))
     start_due_work(at(0.2))
     assert not Run.objects.exists()
 

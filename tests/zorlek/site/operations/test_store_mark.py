@@ -35,7 +35,7 @@ def test_a_store_that_is_away_is_not_made_again(folder, tmp_path, leaves_a_mount
     for work in (
         lambda: store.put("tapes", b"meanwhile", ".bin"),
         lambda: store.get(kept),
-        lambda: outages.note_up(timezone.now()),
+        lambda: outages.record_heartbeat(timezone.now()),
     ):
         with pytest.raises(PlatformError, match="The store is away"):
             work()

@@ -98,7 +98,7 @@ def public_tape(season: Season, now: datetime) -> Tape | None:
 
 
 def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
-    """The result as JSON, for entries/editor/panel.html. Our own failures raise `PlatformError`."""
+    """The result as JSON, for entries/editor/panel.html. Our failures raise `PlatformError`."""
     try:
         package = inspect(data)
         lock = runtimes.resolve(package.pins)

@@ -1,1 +1,1 @@
-"""Backups of a running deployment: its database, and the stored files which that names."""
+"""Backups of a running deployment: its database, and the stored files it refers to."""

@@ -70,7 +70,7 @@ def _capture(draft: Path, store: Path) -> Manifest:
         with frozen(draft / DATABASE) as (names, save):
             wanted = (name for name in sorted(names) if not (store / name).exists())
             before, missed = missed, {n for n in wanted if not copy_stored(n, live, store)}
-            # Checkpoints come early in this order. One pruned even so is no damage.
+            # Checkpoints sort early, since they are soon pruned. A missing one is not damage.
             pruned = {name for name in missed if name.startswith(f"{checkpoints.FOLDER}/")}
             names, missed = names - pruned, missed - pruned
             if missed <= before or not attempts_left:

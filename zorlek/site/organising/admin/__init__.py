@@ -1,1 +1,1 @@
-"""The admin pages that call those state changes."""
+"""Admin pages for seasons, entries, bots and announcements."""

@@ -12,7 +12,7 @@ from zorlek.lib.admin import ReadOnly
 from zorlek.lib.web import signed_in
 from zorlek.site.organising.broadcasts import notices_of, pass_on, subject_of
 
-REPEATS_AFTER = timedelta(minutes=5)  # until then, the same words are a second click
+REPEATS_AFTER = timedelta(minutes=5)  # the same text within this time is a double click
 
 
 @admin.register(Announcement)

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from ratings.appeals import decisions
 from seasons.models import Season
-from submissions.bots import NAME_LENGTH
+from submissions.bots import MAX_NAME_LENGTH
 from submissions.conduct import require_impartial
 from submissions.entries import TEAM
 from submissions.models import BarredName, Bot, Disqualification, Entry, Member, Reason, Version
@@ -26,7 +26,7 @@ from zorlek.lib.web import signed_in
 from zorlek.site.organising import extensions, names
 
 
-class BecauseForm(forms.Form):
+class ReasonForm(forms.Form):
     because = forms.CharField(
         label="Reason",
         max_length=2000,
@@ -35,7 +35,7 @@ class BecauseForm(forms.Form):
     )
 
 
-class DisqualifyForm(BecauseForm):
+class DisqualifyForm(ReasonForm):
     reason = forms.ChoiceField(label="Code", choices=[("", "Choose one"), *Reason.choices])
     field_order = ["reason", "because"]
 
@@ -100,7 +100,7 @@ class EntryAdmin(ReadOnly):
         def apply(entry: Entry, by: User, because: str) -> None:
             decisions.reinstate(entry, because, by, timezone.now())
 
-        return self._ask(request, entries, BecauseForm, apply, "Reinstate", "Reinstated")
+        return self._ask(request, entries, ReasonForm, apply, "Reinstate", "Reinstated")
 
     @admin.action(description="Extend the deadline…", permissions=["operate"])
     def extend(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
@@ -138,7 +138,7 @@ class EntryAdmin(ReadOnly):
 
 class Rename(Action):
     name, title = "rename", "Rename, and bar the old name"
-    to = forms.CharField(label="New name", max_length=NAME_LENGTH)
+    to = forms.CharField(label="New name", max_length=MAX_NAME_LENGTH)
     reason = reason_field("Reason", "It is listed under Decisions, so do not repeat the old name.")
 
     def act(self, **fields: Any) -> str:

@@ -30,7 +30,7 @@ def follow(before: Season, given: dict[str, datetime]) -> dict[str, datetime]:
     return dates
 
 
-def disorder(season: Season) -> tuple[str, str] | None:
+def order_error(season: Season) -> tuple[str, str] | None:
     """The first date that is out of order, and what is wrong with it."""
     for earlier, later in pairwise(CALENDAR):
         start, end = getattr(season, earlier), getattr(season, later)

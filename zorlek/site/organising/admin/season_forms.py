@@ -25,7 +25,7 @@ from seasons.presets import CALENDAR, PRESETS
 from seasons.rules import Rules, Setting, spell
 from submissions.admission import fold
 from zorlek.lib.errors import InputError, PlatformError, Refused
-from zorlek.site.organising.admin.season_dates import LAST_YEAR, disorder, follow
+from zorlek.site.organising.admin.season_dates import LAST_YEAR, follow, order_error
 
 RULE_NAMES = list(Rules.offered())
 PRESET_GROUPS = {"Fixed markets, or a tape that you give": False, "Series of short markets": True}
@@ -163,7 +163,11 @@ class BaseSeasonForm(forms.ModelForm):
             return
         proposed = Season(feed=season.feed, forward=season.forward, **dates)
         self.moved = [name for name in CALENDAR if dates[name] != getattr(season, name)]
-        if fault := disorder(proposed) or self._date_fault(proposed) or self._leak(dates):
+        if (
+            fault := order_error(proposed)
+            or self._date_error(proposed)
+            or self._tape_leak_error(dates)
+        ):
             name, sentence = fault
             self.add_error(name if name in self.fields else None, sentence)
             dates = {name: getattr(season, name) for name in CALENDAR}
@@ -172,11 +176,11 @@ class BaseSeasonForm(forms.ModelForm):
             if name in self.cleaned_data:
                 self.cleaned_data[name] = moment
 
-    def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
+    def _date_error(self, proposed: Season) -> tuple[str, str] | None:
         """The field at fault and why, for dates that are in order."""
         return None
 
-    def _leak(self, dates: dict[str, datetime]) -> tuple[str, str] | None:
+    def _tape_leak_error(self, dates: dict[str, datetime]) -> tuple[str, str] | None:
         if not (self.instance.pk and {"window_closes", "closes"} & set(self.moved)):
             return None
         proposed = copy(self.instance)
@@ -243,7 +247,7 @@ class SeasonForm(RuleFields, BaseSeasonForm):
             return
         if self.projection.refusal:
             self.add_error("series", self.projection.refusal)
-        elif season.chooses_universe:  # any other's series are those of the tape it is given
+        elif season.chooses_universe:  # other seasons take their series from the tape
             season.series = [series._asdict() for series in chosen]
 
     def _apply_rules(self, rules: Rules) -> None:
@@ -255,7 +259,7 @@ class SeasonForm(RuleFields, BaseSeasonForm):
                 self.add_error(name, str(error))
         self.instance.settings = rules.to_json()
 
-    def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
+    def _date_error(self, proposed: Season) -> tuple[str, str] | None:
         now = timezone.now()
         if proposed.window_opens > now - JUST_NOW or self.cleaned_data.get("confirm_past"):
             return None
@@ -272,7 +276,7 @@ class SeasonForm(RuleFields, BaseSeasonForm):
 class FrozenSeasonForm(BaseSeasonForm):
     """Edits the fields that may still change once the window has opened."""
 
-    def _date_fault(self, proposed: Season) -> tuple[str, str] | None:
+    def _date_error(self, proposed: Season) -> tuple[str, str] | None:
         now = timezone.now()
         for name in self.moved:
             if getattr(proposed, name) <= now:

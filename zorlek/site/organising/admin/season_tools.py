@@ -35,7 +35,7 @@ class Tool(Action):
         return season
 
 
-class Explained(Tool):
+class ToolWithReason(Tool):
     reason = reason_field("Reason", "It is announced to the entrants, and cannot be changed.")
 
 
@@ -81,7 +81,7 @@ class RemoveBaseline(Tool):
         return f"{name} is removed."
 
 
-class ReplaceTape(Explained):
+class ReplaceTape(ToolWithReason):
     name, title = "replace", "Replace a tape"
     about = (
         "The tape is taken back, and its results are set aside. You then confirm it again with "
@@ -175,7 +175,7 @@ class Copy(Tool):
         return f"{made} is a copy of {self.season}.{newer} Check its terms before it opens."
 
 
-class Unlist(Explained):
+class Unlist(ToolWithReason):
     name, title = "unlist", "Unlist the season"
     about = "It leaves every list, and only its entrants see its boards. It goes on running."
     unlists = True
@@ -193,7 +193,7 @@ class Publish(Unlist):
     about = "It appears on the lists, and anyone can see its boards."
 
 
-class Cancel(Explained):
+class Cancel(ToolWithReason):
     name, title = "cancel", "Cancel the season"
     about = "It takes no more uploads, its runs pause, and it gives no prize. This can be undone."
 
@@ -205,7 +205,7 @@ class Cancel(Explained):
         return f"{self.season} is cancelled."
 
 
-class Restore(Explained):
+class Restore(ToolWithReason):
     name, title = "restore", "Undo the cancellation"
 
     def is_offered(self) -> bool:
@@ -219,7 +219,7 @@ class Restore(Explained):
 TOOLS = (Extend, AddBaselines, RemoveBaseline, ReplaceTape, Copy, Unlist, Publish, Cancel, Restore)
 
 
-class Strike(Explained):
+class Strike(ToolWithReason):
     """The page offers the markets that it lists, each with its question."""
 
     name, title = "strike", "Strike it out"

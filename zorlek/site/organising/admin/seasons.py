@@ -113,7 +113,10 @@ class SeasonAdmin(admin.ModelAdmin):
             (None, {"fields": [*ABOUT, "kind", *series, *tapes, "step", "entries", "seed_hash"]}),
             (
                 "Calendar, in UTC",
-                {"fields": dates, "description": entered if _is_in(request, obj) else DATES_FOLLOW},
+                {
+                    "fields": dates,
+                    "description": entered if _is_entrant(request, obj) else DATES_FOLLOW,
+                },
             ),
             ("Who may enter", {"fields": ADMISSION}),
             ("Discord", {"fields": DISCORD if may_change else DISCORD[:1]}),
@@ -273,12 +276,12 @@ def _frozen(request: HttpRequest, season: Season) -> set[str]:
     known: dict[int, set[str]] = vars(request).setdefault("frozen_fields", {})
     if season.pk not in known:
         frozen = calendar.frozen_fields(season, timezone.now())
-        closed_to_entrants = {*CALENDAR, *ADMISSION} if _is_in(request, season) else set()
+        closed_to_entrants = {*CALENDAR, *ADMISSION} if _is_entrant(request, season) else set()
         known[season.pk] = frozen | closed_to_entrants
     return known[season.pk]
 
 
-def _is_in(request: HttpRequest, season: Season) -> bool:
+def _is_entrant(request: HttpRequest, season: Season) -> bool:
     return not season.is_practice and is_entrant(signed_in(request), season)
 
 
