@@ -2,7 +2,6 @@
 
 import ast
 import json
-import math
 import numbers
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -10,6 +9,8 @@ from dataclasses import MISSING
 from difflib import get_close_matches
 from enum import Enum
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from submissions.checks.entry_point import class_of
 from submissions.checks.package import Package
@@ -22,8 +23,6 @@ Params = dict[str, Any]
 Types = dict[str, type]
 
 _PLAIN = (bool, int, float, str, list, dict)
-_FLAGS = {"true": True, "yes": True, "on": True, "1": True}
-_FLAGS |= {"false": False, "no": False, "off": False, "0": False}
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _WANTED = {
     bool: "true or false",
@@ -34,6 +33,7 @@ _WANTED = {
     dict: 'a dict with text keys such as {"a":1}',
     object: "a number, text, a list or None",
 }
+_ADAPTERS = {kind: TypeAdapter[Any](dict[str, Any] if kind is dict else kind) for kind in _WANTED}
 _CALLS: Types = {"int": int, "float": float, "str": str, "bool": bool, "len": int}
 
 
@@ -115,12 +115,12 @@ def read_param(types: Types, name: str, given: object, bot: str) -> Any:
         raise InputError(f"{name} must be {_WANTED[kind]}, not {given!r:.80}.{hint}") from None
 
 
-def spell(params: Mapping[str, Any]) -> str:
+def format_params(params: Mapping[str, Any]) -> str:
     """As `--param` takes them."""
-    return " ".join(f"{name}={spell_value(value)}" for name, value in params.items())
+    return " ".join(f"{name}={format_value(value)}" for name, value in params.items())
 
 
-def spell_value(value: object) -> str:
+def format_value(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
 
 
@@ -131,31 +131,23 @@ def as_json(params: Mapping[str, Any]) -> Params:
 
 
 def _convert(value: Any, kind: type) -> Any:
-    if isinstance(value, str):
-        if kind is str:
-            return value
-        if kind is bool:
-            value = _FLAGS.get(value.strip().lower())
-        else:
-            value = _literal(value.strip(), or_text=kind is object)
-    if kind in (int, float) and type(value) in (int, float) and math.isfinite(value):
-        value = kind(value) if kind is float or value % 1 == 0 else value
-    if kind is not object and type(value) is not kind:
-        raise TypeError
-    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
-        raise TypeError
+    if isinstance(value, str) and kind is not str:
+        value = value.strip() if kind is bool else _literal(value.strip())
+    if kind in (int, float) and isinstance(value, bool):
+        raise TypeError  # pydantic would read True as 1
+    # Strict for a list, or a set would be taken in an order that changes from run to run.
+    value = _ADAPTERS[kind].validate_python(value, strict=kind is list)
     return json.loads(json.dumps(value, allow_nan=False, default=_item))
 
 
-def _literal(text: str, or_text: bool) -> Any:
+def _literal(text: str) -> Any:
+    """Text as JSON or Python reads it, or else the text itself."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     for read in (int, float, json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError):
             return _as_python(read(text))
-    if or_text:
-        return text
-    raise ValueError
+    return text
 
 
 def _as_python(value: Any) -> Any:
