@@ -8,18 +8,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-import httpx
 from algosdk import encoding
 
 from arena.algorand.clients.service import Declined
 from arena.algorand.swaps import MAX_ROUNDS, Amount, BadGroup, Deal, check_group
 from arena.algorand.transactions import NO_FALCON, Json, read_address, whole
 from zorlek.chain.wallet import Wallet
+from zorlek.lib.api_client import LOCAL_SITE, ApiClient, NotFound
 from zorlek.lib.errors import InputError, PlatformError, Refused
-from zorlek.lib.http import http_client
 from zorlek.lib.text import printable
 
-LOCAL_SITE = "http://127.0.0.1:8000"
 PAGE = 500
 
 
@@ -42,7 +40,7 @@ class Settlement(NamedTuple):
     problem: str  # empty if the node took the group
 
 
-class _Promise(NamedTuple):
+class _OwnOffer(NamedTuple):
     offer: Offer
     to: str | None  # an address
     expires: float  # by this machine's clock
@@ -52,32 +50,28 @@ class Client:
     """A refusal raises `Refused`. A site or node that fails raises `PlatformError`."""
 
     def __init__(self, site: str, token: str, season: str, wallet: Wallet) -> None:
-        if not token.strip() or not token.isascii():
-            raise InputError(f"Set ZORLEK_TOKEN to a token from {site}/dashboard/tokens/.")
-        self.site, self.season, self.wallet = site.rstrip("/"), season, wallet
-        self._http = http_client(headers={"Authorization": f"Bearer {token.strip()}"}, timeout=20)
+        self._api, self._season_path = ApiClient(site, token, timeout=20), f"/seasons/{season}"
+        self.site, self.season, self.wallet = self._api.site, season, wallet
         # What this process offered. It signs only these terms, and each of them once.
-        self._promises: dict[int, _Promise] = {}
+        self._own_offers: dict[int, _OwnOffer] = {}
 
     @classmethod
     def from_environment(cls, season: str, *, mainnet: bool = False) -> Self:
-        site, token = (
-            os.environ.get("ZORLEK_SITE_URL") or LOCAL_SITE,
-            os.environ.get("ZORLEK_TOKEN"),
-        )
-        return cls(site, token or "", season, Wallet.from_environment(mainnet=mainnet))
+        site = os.environ.get("ZORLEK_SITE_URL") or LOCAL_SITE
+        token = os.environ.get("ZORLEK_TOKEN", "")
+        return cls(site, token, season, Wallet.from_environment(mainnet=mainnet))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._http.close()
+        self._api.close()
         self.wallet.node.close()
 
     def is_registered(self) -> bool:
         """It also checks that the season and the node are on the wallet's network."""
         with _parsing_response():
-            season = self._ask("GET", "")
+            season = self._get("")
             if season["format"] != "chain":
                 raise Refused(f"{self.season} is not a chain season: its bots are uploaded.")
             if (network := season["rules"]["network"]) != self.wallet.network:
@@ -86,10 +80,13 @@ class Client:
                     f"{self.wallet.network}. It uses mainnet, and real money, only with --mainnet."
                 )
             self.wallet.parameters()
-            entry = self._ask("GET", "/registration", httpx.codes.NOT_FOUND)
-            if entry and entry["address"] != self.wallet.address:
+            try:
+                entry = self._get("/registration")
+            except NotFound:
+                return False
+            if entry["address"] != self.wallet.address:
                 raise Refused(f"You entered {self.season} with another address than this key's.")
-            return bool(entry)
+            return True
 
     def register(self, name: str, *, attest: bool) -> None:
         """`attest`: I am 18 or over, and the bot is my own work, not a signal's wrapper."""
@@ -98,7 +95,7 @@ class Client:
             if not wallet.is_funded():
                 # An entry keeps its address, so a wrong one must be caught first.
                 raise Refused(f"{wallet.address} has no ALGO. Fund it first. {NO_FALCON}")
-            asked = self._ask("POST", "/challenges", address=wallet.address)
+            asked = self._post("/challenges", address=wallet.address)
             opening = (
                 f"Enter {wallet.address} on Algorand {wallet.network} in the season {self.season}"
                 f" at {self.site} for account "
@@ -110,34 +107,34 @@ class Client:
                     f"not signed. Check ZORLEK_SITE_URL. It reads: {asked['message']!a:.300}"
                 )
             proof = {"nonce": asked["nonce"], "signature": wallet.sign_text(asked["message"])}
-            self._ask("POST", "/registrations", **proof, name=name, adult=attest, own_work=attest)
+            self._post("/registrations", **proof, name=name, adult=attest, own_work=attest)
 
     def offers(self) -> list[Offer]:
         """The newest 500 that this bot may accept. Their terms are only what the site says."""
         with _parsing_response():
-            return [_offer(item) for item in self._ask("GET", f"/offers?limit={PAGE}")["items"]]
+            return [_offer(item) for item in self._get(f"/offers?limit={PAGE}")["items"]]
 
     @property
     def own_offers(self) -> list[Offer]:
         """Those that this process made, and would still sign."""
-        return [each.offer for each in self._promises.values() if time.time() < each.expires]
+        return [each.offer for each in self._own_offers.values() if time.time() < each.expires]
 
     def post(
         self, give: Amount, want: Amount, *, to: str | None = None, ttl: int = 60, message: str = ""
     ) -> Offer:
         """Offer to all, or `to` one bot by its slug."""
-        return self._promise("/offers", give, want, ttl, message, None, to=to)
+        return self._make_offer("/offers", give, want, ttl, message, None, to=to)
 
     def counter(
         self, offer: Offer, give: Amount, want: Amount, *, ttl: int = 60, message: str = ""
     ) -> Offer:
         """`give` is what this bot would give."""
         path = f"/offers/{offer.id}/counter"
-        return self._promise(path, give, want, ttl, message, offer.address)
+        return self._make_offer(path, give, want, ttl, message, offer.address)
 
     def withdraw(self, offer: Offer) -> None:
-        self._promises.pop(offer.id, None)
-        self._ask("POST", f"/offers/{offer.id}/withdraw")
+        self._own_offers.pop(offer.id, None)
+        self._post(f"/offers/{offer.id}/withdraw")
 
     def accept(self, offer: Offer) -> None:
         """Sign this bot's half of exactly these terms. The maker then has about 90 s to send it."""
@@ -145,27 +142,27 @@ class Client:
         deal = Deal(offer.id, offer.address, self.wallet.address, offer.give, offer.want)
         makers, own = deal.group(self.wallet.parameters())
         group = [encoding.msgpack_encode(makers), self.wallet.sign(own)]
-        self._ask("POST", f"/offers/{offer.id}/accept", group=group)
+        self._post(f"/offers/{offer.id}/accept", group=group)
 
     def settle(self) -> list[Settlement]:
         """Check, sign and send each accepted offer of this bot's. Call it every few seconds."""
         with _parsing_response():
-            items = self._ask("GET", f"/offers/own?waiting=true&limit={PAGE}")["items"]
+            items = self._get(f"/offers/own?waiting=true&limit={PAGE}")["items"]
             listed = {whole(item["id"]): item for item in items}
             accepted = [pk for pk, item in listed.items() if item["status"] == "accepted"]
         # The site no longer lists one that was countered, withdrawn or ran out.
-        self._promises = {pk: each for pk, each in self._promises.items() if pk in listed}
-        return [self._settle(listed[pk]) for pk in accepted if pk in self._promises]
+        self._own_offers = {pk: each for pk, each in self._own_offers.items() if pk in listed}
+        return [self._settle(listed[pk]) for pk in accepted if pk in self._own_offers]
 
     def withdraw_all(self) -> None:
         """Those from before a restart too, which this process would never sign."""
-        self._promises.clear()
+        self._own_offers.clear()
         with _parsing_response():
-            for item in self._ask("GET", f"/offers/own?waiting=true&limit={PAGE}")["items"]:
+            for item in self._get(f"/offers/own?waiting=true&limit={PAGE}")["items"]:
                 if item["maker"]["address"] == self.wallet.address and item["status"] == "open":
                     self.withdraw(_offer(item))
 
-    def _promise(
+    def _make_offer(
         self,
         path: str,
         give: Amount,
@@ -178,22 +175,22 @@ class Client:
         self.wallet.prepare(give, want)
         expires, legs = time.time() + ttl, {"give": give._asdict(), "want": want._asdict()}
         with _parsing_response():
-            shown = self._ask("POST", path, **legs, ttl=ttl, message=message, **more)
+            shown = self._post(path, **legs, ttl=ttl, message=message, **more)
             address = address or (read_address(shown["to"]["address"]) if more.get("to") else None)
             said = _offer(shown)
         own = self.wallet.address
         offer = Offer(said.id, said.bot, own, give, want, bool(address), said.counters, message)
-        self._promises[offer.id] = _Promise(offer, address, expires)
+        self._own_offers[offer.id] = _OwnOffer(offer, address, expires)
         return offer
 
     def _settle(self, item: Json) -> Settlement:
         params = self.wallet.parameters()
-        promise = self._promises.pop(item["id"])  # before signing, so that it is never signed twice
-        offer = promise.offer
+        made = self._own_offers.pop(item["id"])  # before signing, so that it is never signed twice
+        offer = made.offer
         try:
             with _parsing_response():
                 taker, group = read_address(item["taker"]["address"]), list(item["group"])
-            if promise.to not in (None, taker) or time.time() >= promise.expires:
+            if made.to not in (None, taker) or time.time() >= made.expires:
                 raise BadGroup("comes too late, or from a bot that the offer was not made to")
             deal = Deal(offer.id, offer.address, taker, offer.give, offer.want)
             own = check_group(deal, group, self.wallet.network, self.wallet.max_fee)
@@ -216,20 +213,11 @@ class Client:
             self.withdraw(offer)
         return Settlement(offer, problem)
 
-    def _ask(self, method: str, path: str, none_on: int = 0, /, **body: Any) -> Any:
-        """The answer's JSON, or None if its status is `none_on`."""
-        url = f"{self.site}/api/v1/seasons/{self.season}{path}"
-        try:
-            response = self._http.request(method, url, json=body or None)
-            answer = response.json()
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-            raise PlatformError(f"{self.site} gave no usable answer: {error}") from error
-        if response.is_success:
-            return answer
-        if response.status_code == none_on:
-            return None
-        detail = printable(str(answer.get("detail") if isinstance(answer, dict) else answer))[:500]
-        raise (PlatformError if response.is_server_error else Refused)(detail)
+    def _get(self, path: str) -> Json:
+        return self._api.get(self._season_path + path)
+
+    def _post(self, path: str, /, **body: Any) -> Json:
+        return self._api.post(self._season_path + path, json=body or None)
 
 
 @contextmanager

@@ -1,85 +1,25 @@
 import json
-import re
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 from urllib.parse import quote
 
-import httpx
 import typer
 
 from submissions.checks.inspection import Rejected, inspect
 from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson, Bot
-from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.api_client import LOCAL_SITE, ApiClient, Json, RateLimited
+from zorlek.lib.errors import InputError, PlatformError
 from zorlek.lib.text import printable
 
 app = typer.Typer()
 
 ATTESTATION = "I am 18 or over, and this bot is my own work, not a thin wrapper on a signal service"
-Json = dict[str, Any]
-
 POLL_SECONDS = 1.0
 UNDECIDED = ("queued", "trying")
-
-
-class Client:
-    def __init__(self, site: str, token: str) -> None:
-        self._site = site.strip().rstrip("/").removesuffix("/api/v1")
-        if not self._site.startswith(("http://", "https://")):
-            raise InputError(f"The site's address must start with https:// or http://: {site}")
-        if not re.fullmatch(r"[!-~]+", token.strip()):
-            raise InputError(f"Set ZORLEK_TOKEN to a token from {self._site}/dashboard/tokens/.")
-        headers = {"Authorization": f"Bearer {token.strip()}"}
-        self._http = httpx.Client(headers=headers, timeout=60)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._http.close()
-
-    def get(self, path: str) -> Json:
-        return self._request("GET", path)
-
-    def post(self, path: str, **body: Any) -> Json:
-        return self._request("POST", path, **body)
-
-    def upload(self, season: str, data: bytes) -> Json:
-        return self.post(f"/seasons/{season}/versions", files={"package": ("bot.zip", data)})
-
-    def verdict(self, season: str, version: Json, wait: int, say: Callable[[str], None]) -> Json:
-        """The version once it is decided, or as it stands when `wait` seconds are up."""
-        deadline, said = time.monotonic() + wait, ""
-        while version["status"] in UNDECIDED and time.monotonic() < deadline:
-            place = version["queue_position"]
-            if (state := f"Number {place} in the queue." if place else "On its trial run.") != said:
-                say(said := state)
-            time.sleep(POLL_SECONDS)
-            with suppress(PlatformError):  # the upload is stored, so wait for the server
-                version = self.get(f"/seasons/{season}/versions/{version['sha256']}")
-        return version
-
-    def _request(self, method: str, path: str, **body: Any) -> Json:
-        try:
-            response = self._http.request(method, f"{self._site}/api/v1{path}", **body)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise PlatformError(f"Cannot reach {self._site}: {error}") from error
-        try:
-            answer: Json = dict(response.json())
-        except (ValueError, TypeError):
-            moved = response.headers.get("Location")
-            said = f"redirects to {moved}" if moved else f"answered {response.status_code}"
-            raise PlatformError(
-                printable(f"{self._site} {said}, not as Zorlek's API does.")
-            ) from None
-        if response.is_success:
-            return answer
-        passing = response.status_code == httpx.codes.TOO_MANY_REQUESTS or response.is_server_error
-        raise (PlatformError if passing else Refused)(printable(str(answer.get("detail", answer))))
 
 
 @app.command()
@@ -94,7 +34,7 @@ def submit(
     ] = False,
     site: Annotated[
         str, typer.Option(metavar="URL", envvar="ZORLEK_SITE_URL", help="The deployment.")
-    ] = "http://127.0.0.1:8000",
+    ] = LOCAL_SITE,
     token: Annotated[str, typer.Option(envvar="ZORLEK_TOKEN", help="From your dashboard.")] = "",
     wait: Annotated[
         int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the verdict.")
@@ -111,11 +51,11 @@ def submit(
         outcome |= dict.fromkeys(["season", "sha256", "page", "confirm_by"])
         outcome |= {"entry": rejected.entry or None, "held": False, "held_because": ""}
     else:
-        with Client(site, token) as client:
+        with closing(ApiClient(site, token)) as client:
             slug = _enter(client, season, name, attest)
-            version = client.upload(slug, data)
+            version = client.post(f"/seasons/{slug}/versions", files={"package": ("bot.zip", data)})
             _note(f"Uploaded {version['sha256'][:12]} to {slug}.")
-            outcome = _outcome(slug, client.verdict(slug, version, wait, _note), entry)
+            outcome = _outcome(slug, _wait_for_verdict(client, slug, version, wait), entry)
     print(json.dumps(outcome) if as_json else _in_words(outcome))
     if outcome["status"] == "rejected" or outcome["held"]:
         raise typer.Exit(1)
@@ -123,7 +63,7 @@ def submit(
         raise InputError(f"No verdict came in {wait} seconds. The upload is still in the queue.")
 
 
-def _enter(client: Client, slug: str, name: str, attested: bool) -> str:
+def _enter(client: ApiClient, slug: str, name: str, attested: bool) -> str:
     """The season to upload to, entered now if it was not before."""
     entries = {entry["season"]: entry for entry in client.get("/me")["entries"]}
     slug = slug or _only_open_season(client, entries)
@@ -145,7 +85,7 @@ def _enter(client: Client, slug: str, name: str, attested: bool) -> str:
     return slug
 
 
-def _only_open_season(client: Client, entries: dict[str, Json]) -> str:
+def _only_open_season(client: ApiClient, entries: dict[str, Json]) -> str:
     seasons = client.get("/seasons?limit=500")["items"]
     slugs = {s["slug"] for s in seasons if s["takes_entries"] and s["format"] != "chain"}
     slugs |= {slug for slug, entry in entries.items() if entry["takes_uploads"]}
@@ -156,9 +96,22 @@ def _only_open_season(client: Client, entries: dict[str, Json]) -> str:
     return str(slugs.pop())
 
 
+def _wait_for_verdict(client: ApiClient, slug: str, version: Json, wait: int) -> Json:
+    """The version once it is decided, or as it stands when `wait` seconds are up."""
+    deadline, said = time.monotonic() + wait, ""
+    while version["status"] in UNDECIDED and time.monotonic() < deadline:
+        place = version["queue_position"]
+        if (state := f"Number {place} in the queue." if place else "On its trial run.") != said:
+            _note(said := state)
+        time.sleep(POLL_SECONDS)
+        with suppress(PlatformError, RateLimited):  # the upload is stored, so keep polling
+            version = client.get(f"/seasons/{slug}/versions/{version['sha256']}")
+    return version
+
+
 def _outcome(slug: str, version: Json, entry: str) -> Json:
     status = "ok" if version["status"] == "accepted" else version["status"]
-    # One that is sent again keeps its old findings until it is decided.
+    # A package that is uploaded again shows its old findings until its new trial run ends.
     decided = status not in UNDECIDED
     return {
         "status": status,

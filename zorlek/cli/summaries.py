@@ -10,7 +10,7 @@ from rich.text import Text
 from ratings.scoring.composite import Score
 from zorlek.research.backtests.fills import HORIZONS
 from zorlek.research.backtests.runs import Document, equity_notes
-from zorlek.research.bots.params import spell
+from zorlek.research.bots.params import format_params
 from zorlek.research.drawing import (
     condition_rows,
     desk_rows,
@@ -84,7 +84,7 @@ def show_sweep(sweep: Document) -> None:
     for sentence in luck_of_best(sweep):
         console.print(sentence, soft_wrap=True)
     for run in [run for run in runs if run["problems"]][:SWEEP_PROBLEMS]:
-        console.print(f"  {spell(settings_of(run))}: {run['problems'][0]}", soft_wrap=True)
+        console.print(f"  {format_params(settings_of(run))}: {run['problems'][0]}", soft_wrap=True)
     _warn(console, sweep["warnings"])
     if walk := sweep["walk_forward"]:
         console.print("\nWalking forward", style="bold")
@@ -165,7 +165,7 @@ def _heading(result: Document) -> Text:
     if tape["simulated"]:
         notes = ["These prices are made up. For real ones, see `zorlek tape fetch`."]
     about = "".join(f"{note}\n" for note in notes)
-    params = f" with {spell(result['params'])}" if result.get("params") else ""
+    params = f" with {format_params(result['params'])}" if result.get("params") else ""
     return Text.assemble(
         (result["bot"], "bold"),
         f" on {markets}, {span}\n",

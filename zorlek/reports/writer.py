@@ -25,7 +25,7 @@ from zorlek.reports.plots import plot_charts
 from zorlek.reports.signals import signal_charts
 from zorlek.research import drawing
 from zorlek.research.backtests.runs import Document, FinishedRun
-from zorlek.research.bots.params import spell
+from zorlek.research.bots.params import format_params
 
 MOST_MARKETS = 12
 LOG_SHOWN = 20_000  # characters
@@ -53,7 +53,7 @@ def write_report(
         drawn.append((market, charts, signal_charts(tape.signals, market, charts["prices"])))
     context = {
         "kind": "backtest",
-        "params": spell(document["params"]),
+        "params": format_params(document["params"]),
         "rules": rules,
         "run": summary,
         "luck": document["luck"],
@@ -85,7 +85,7 @@ def write_sweep_report(path: Path, sweep: Document) -> None:
         "varied": len(sweep["grid"]) + len(sweep["rule_grid"]),
         "luck": drawing.luck_of_best(sweep),
         "problems": [
-            (spell(drawing.settings_of(run)), run["problems"][0])
+            (format_params(drawing.settings_of(run)), run["problems"][0])
             for run in sweep["runs"]
             if run["problems"]
         ],
@@ -96,7 +96,7 @@ def write_sweep_report(path: Path, sweep: Document) -> None:
 def write_stress_report(path: Path, stress: Document) -> None:
     context = {
         "kind": "stress test",
-        "params": spell(stress["params"]),
+        "params": format_params(stress["params"]),
         "runs": drawing.condition_rows(stress),
     }
     _write(path, "runs/stress_report.html", stress, context)

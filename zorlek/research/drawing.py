@@ -7,7 +7,7 @@ from typing import Any
 
 from seasons.rules import DAY
 from zorlek.research.backtests.runs import Document
-from zorlek.research.bots.params import spell, spell_value
+from zorlek.research.bots.params import format_params, format_value
 from zorlek.research.experiments.walk_forward import IDLE
 
 MOST_ROWS = 10
@@ -71,7 +71,7 @@ def heat_map(sweep: Document) -> str:
     *down, across = [name for name in varied if name in chosen]
     best: dict[tuple[str, ...], float | None] = {}
     for run in runs:  # the best come first
-        place = tuple(spell_value(settings_of(run)[name]) for name in (*down, across))
+        place = tuple(format_value(settings_of(run)[name]) for name in (*down, across))
         best.setdefault(place, run["score"] if run["status"] == "ok" else None)
     columns = _labels(grid[across], [place[-1] for place in best])
     rows = [(each,) for each in _labels(grid[down[0]], [p[0] for p in best])] if down else [()]
@@ -103,7 +103,7 @@ def heat_map(sweep: Document) -> str:
 
 def _labels(values: list[Any], best_first: list[str]) -> list[str]:
     shown = list(dict.fromkeys(best_first))[:MOST_CELLS]
-    return [label for label in map(spell_value, values) if label in shown]
+    return [label for label in map(format_value, values) if label in shown]
 
 
 def settings_of(run: Document) -> Document:
@@ -124,7 +124,7 @@ def run_rows(sweep: Document) -> tuple[list[str], list[list[str]]]:
     names, cash = [*sweep["grid"], *sweep["rule_grid"]], sweep["rules"]["starting_cash"]
     return [*names, *_FIGURES], [
         [
-            *(spell_value(settings_of(run)[name]) for name in names),
+            *(format_value(settings_of(run)[name]) for name in names),
             *_figures(run, run["changed_rules"].get("starting_cash", cash)),
         ]
         for run in sweep["runs"]
@@ -174,7 +174,7 @@ def fold_rows(walk: Document) -> tuple[list[str], list[list[str]]]:
     return ["Scored on", "Chosen on the tape before", "Score before", "Score then"], [
         [
             f"{written(fold['from'])} to {written(fold['to'] - 1)}",
-            spell(fold["params"] or {}),
+            format_params(fold["params"] or {}),
             _score(fold["in_sample"]),
             _score(fold["out_of_sample"]),
         ]

@@ -10,7 +10,7 @@ from zorlek.research import drawing
 from zorlek.research.backtests.fills import Attribution, in_dollars
 from zorlek.research.backtests.resampling import compare
 from zorlek.research.backtests.runs import Document, FinishedRun, equity_notes
-from zorlek.research.bots.params import Params, spell, spell_value
+from zorlek.research.bots.params import Params, format_params, format_value
 
 _RUN_COLUMNS = ("status", "score", "equity", "fees", "fills", "trading_days", "lost")
 
@@ -97,7 +97,7 @@ class Result:
         return compare(self._document, other._document)
 
     def __repr__(self) -> str:
-        name = f"{self.bot} {spell(self.params)}".strip()
+        name = f"{self.bot} {format_params(self.params)}".strip()
         if self.status != "ok":
             return f"<{name}: {self.status} ({self.reason}). {' '.join(self.problems)}>"
         verdict = self._document["luck"]["verdict"]
@@ -106,7 +106,7 @@ class Result:
     def _repr_html_(self) -> str:
         split = self.attribution
         figures = {
-            "Bot": f"{self.bot} {spell(self.params)}",
+            "Bot": f"{self.bot} {format_params(self.params)}",
             "Score": f"{self.score:.2f}" if self.status == "ok" else self.status,
             "Equity": f"{self.equity:,.2f}",
             "Spread": f"{split.spread:+,.2f}",
@@ -159,7 +159,7 @@ class Sweep:
             values = [run["params"][name] for run in self.runs]
             is_uniform = {type(value) for value in values} in ({bool}, {int}, {float})
             label = f"param_{name}" if name in _RUN_COLUMNS else name
-            columns[label] = values if is_uniform else list(map(spell_value, values))
+            columns[label] = values if is_uniform else list(map(format_value, values))
         for name in self._document["rule_grid"]:
             columns[name] = [run["changed_rules"][name] for run in self.runs]
         columns |= {name: [run[name] for run in self.runs] for name in _RUN_COLUMNS}

@@ -37,8 +37,8 @@ class Rig:
         self.said |= {"give": self.deal.give._asdict(), "want": self.deal.want._asdict()}
         wallet = Wallet(ADA.secret, node_url=services.node_url)
         self.client = Client(services.url, "token", "agora", wallet)
-        self.client._http.close()
-        self.client._http = httpx.Client(transport=httpx.MockTransport(self._answer))
+        self.client._api.http.close()
+        self.client._api.http = httpx.Client(transport=httpx.MockTransport(self._answer))
         self.client.post(self.deal.give, self.deal.want)
 
     def _answer(self, request):

@@ -4,10 +4,10 @@ import hashlib
 import json
 import re
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
 
 import httpx
 
@@ -15,6 +15,7 @@ from arena.sandbox.runtimes import cached_at
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
 from seasons.rules import Rules
+from zorlek.lib.api_client import ApiClient, Json, NotFound
 from zorlek.lib.errors import InputError, PlatformError
 from zorlek.lib.text import printable
 
@@ -68,8 +69,8 @@ class PublicSeason:
             )
         return open_
 
-    def _tapes(self) -> list[dict[str, Any]]:
-        return list(_get(f"{self.site}/api/v1/tapes?season={self.slug}").get("items", []))
+    def _tapes(self) -> list[Json]:
+        return list(_get(self.site, f"/tapes?season={self.slug}").get("items", []))
 
 
 def season_at(url: str) -> PublicSeason:
@@ -81,7 +82,7 @@ def season_at(url: str) -> PublicSeason:
             f"not {url!r:.80}."
         )
     site, slug = found.groups()
-    season = _get(f"{site}/api/v1/seasons/{slug}")
+    season = _get(site, f"/seasons/{slug}")
     if season.get("format") == "chain":
         raise InputError(f"{slug} is a chain season, which has no tape and runs no bots.")
     if not isinstance(settings := season.get("rules"), dict):
@@ -93,16 +94,14 @@ def season_at(url: str) -> PublicSeason:
     return PublicSeason(site, slug, Rules.stored(settings), revealed, season.get("series", []))
 
 
-def _get(url: str) -> dict[str, Any]:
-    try:
-        response = httpx.get(url, timeout=60, follow_redirects=True)
-        if response.status_code == httpx.codes.NOT_FOUND:
-            raise InputError(f"There is no such season: {url} was not found.")
-        return dict(response.raise_for_status().json())
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise PlatformError(printable(f"Cannot read {url}: {error}")) from error
-    except (ValueError, TypeError):
-        raise PlatformError(f"{url} does not answer as Zorlek's API does.") from None
+def _get(site: str, path: str) -> Json:
+    with closing(ApiClient(site)) as client:
+        try:
+            return client.get(path)
+        except NotFound:
+            raise InputError(
+                f"There is no such season: {site}/api/v1{path} was not found."
+            ) from None
 
 
 def _download(url: httpx.URL, path: Path, sha256: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
-from zorlek.research.bots.params import Params, Types, read_param, spell_value
+from zorlek.research.bots.params import Params, Types, format_value, read_param
 
 MAX_COMBINATIONS = 1_000
 MAX_VALUES = 10_000  # of one parameter
@@ -28,7 +28,7 @@ def read_grid(types: Types, given: Mapping[str, object], bot: str) -> Grid:
         read = (
             read_param(types, name, each, bot) for each in _listed(name, values, types.get(name))
         )
-        grid[name] = list({spell_value([value]): value for value in read}.values())
+        grid[name] = list({format_value([value]): value for value in read}.values())
     return grid
 
 

@@ -16,7 +16,7 @@ from zorlek.research.backtests.runs import Document
 from zorlek.research.backtests.tapes import table_of
 from zorlek.research.bots.entrants import Entrant
 from zorlek.research.bots.hindsight import hindsight_warnings
-from zorlek.research.bots.params import Params, spell
+from zorlek.research.bots.params import Params, format_params
 from zorlek.research.experiments import walk_forward
 from zorlek.research.experiments.grid import (
     MAX_COMBINATIONS,
@@ -189,7 +189,9 @@ def _without_effect(grid: Grid, runs: list[Document]) -> list[str]:
         journals: dict[str, list[str]] = {}
         for run in runs:
             if run["status"] == "ok":
-                others = spell(run["params"] | {name: None}) + spell(run["changed_rules"])
+                others = format_params(run["params"] | {name: None}) + format_params(
+                    run["changed_rules"]
+                )
                 journals.setdefault(others, []).append(run["journal_hash"])
         compared = [hashes for hashes in journals.values() if len(hashes) > 1]
         if compared and all(len(set(hashes)) == 1 for hashes in compared):
