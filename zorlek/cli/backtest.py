@@ -1,7 +1,6 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import IO, Annotated, NamedTuple
@@ -10,19 +9,20 @@ import typer
 
 from arena.bundle.manifest import RunManifest
 from arena.bundle.writer import write_bundle
-from submissions.checks.problems import Rejected
 from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
 from zorlek.cli.summaries import show_backtest
-from zorlek.cli.tape_runs import conditions_for, end_rejected, fix_string_hashing, run_on_each
+from zorlek.cli.tape_runs import conditions_for, fix_string_hashing, load_bot, run_on_each
 from zorlek.lib.errors import InputError
 from zorlek.research.backtests.conditions import Conditions
+from zorlek.research.backtests.figures import (
+    BacktestResult,
+)
 from zorlek.research.backtests.fills import fills_csv, rows_of
 from zorlek.research.backtests.resampling import compare
-from zorlek.research.backtests.runs import Document, FinishedRun, run_backtest
-from zorlek.research.bots import entrants
-from zorlek.research.bots.entrants import Entrant
-from zorlek.research.progress import progress_bar, starting
+from zorlek.research.backtests.runs import FinishedRun, run_backtest
+from zorlek.research.bots.entrants import Entrant, load_rivals
+from zorlek.research.progress import starting, tape_progress
 
 app = typer.Typer()
 
@@ -65,24 +65,21 @@ def backtest(
     rules = settings("--rule", "taker_fee=0.01", rule)
     tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
     others = [*(against or ()), *(more or ()), *filter(None, [versus])]
-    try:
-        with starting(in_process):
-            own = entrants.load(bot, in_process).with_params(params)
-            rivals = entrants.load_rivals(own, others, in_process)
-    except Rejected as refusal:
-        end_rejected(refusal, as_json)
+    own = load_bot(bot, in_process, as_json).with_params(params)
+    with starting(in_process):
+        rivals = load_rivals(own, others, in_process)
     if own.lock is None:  # there may have turned out to be no sandbox
         fix_string_hashing()
     compared = rivals.pop() if versus else None
     logs = []
 
-    def run(conditions: Conditions, place: int) -> Document:
+    def run(conditions: Conditions, place: int) -> BacktestResult:
         outputs = Outputs(*(each[place] for each in paths))
-        document, printed = _run(own, rivals, compared, conditions, outputs)
+        result, printed = _run(own, rivals, compared, conditions, outputs)
         logs.append(printed)
-        return document
+        return result
 
-    run_on_each(tapes, run, lambda document: show_backtest(document, logs.pop()), as_json)
+    run_on_each(tapes, run, lambda result: show_backtest(result, logs.pop()), as_json)
 
 
 class Outputs(NamedTuple):
@@ -98,17 +95,12 @@ def _run(
     compared: Entrant | None,
     conditions: Conditions,
     outputs: Outputs,
-) -> tuple[Document, str]:
+) -> tuple[BacktestResult, str]:
     """Gives the result and what the bot printed, and writes the files."""
     fills, log, report, bundle = outputs
     source = conditions.tape
     with tempfile.TemporaryFile() as journal, tempfile.TemporaryFile() as desk_log:
-        with progress_bar(hidden=own.debugged) as bar:
-            task = bar.add_task("Running", total=source.last_ts - source.first_ts)
-
-            def show(ts: int) -> None:
-                bar.update(task, completed=ts - source.first_ts)
-
+        with tape_progress("Running", source, hidden=own.debugged) as show:
             run = run_backtest(
                 [own, *rivals],
                 conditions,
@@ -116,10 +108,11 @@ def _run(
                 desk_log=desk_log if bundle else None,
                 on_progress=show,
             )
-            document = run.document()
+            result = run.result()
             if compared:
-                other = run_backtest([compared, *rivals], conditions, on_progress=show).document()
-                document["versus"] = other | compare(document, other)
+                other = run_backtest([compared, *rivals], conditions, on_progress=show).result()
+                comparison = compare(result.figures, other.figures, result.setup.cash)
+                result = replace(result, versus=(other, comparison))
         if log:
             log.write_text(run.log, encoding="utf-8")
         if fills:
@@ -127,13 +120,16 @@ def _run(
                 file.writelines(fills_csv(rows_of(run.fills), run.fills.column_names))
         if report:
             # Imported here because Django's templates take a quarter of a second to import.
-            import_module("zorlek.reports.writer").write_report(
-                report, run, document, _again(journal)
-            )
+            from zorlek.reports.writer import write_report  # noqa: PLC0415
+
+            write_report(report, run, result, _read_back(journal))
         if bundle:
-            claim, desk = _manifest(run, document["score"]), _again(desk_log) if rivals else None
-            write_bundle(bundle, source, _again(journal), claim, desk)
-    return document, run.log
+            claim, desk = (
+                _manifest(run, result.figures.score),
+                _read_back(desk_log) if rivals else None,
+            )
+            write_bundle(bundle, source, _read_back(journal), claim, desk)
+    return result, run.log
 
 
 def _manifest(run: FinishedRun, score: float | None) -> RunManifest:
@@ -142,6 +138,6 @@ def _manifest(run: FinishedRun, score: float | None) -> RunManifest:
     return replace(claim, params=dict(package.params), entry_class=str(package.entry))
 
 
-def _again(journal: IO[bytes]) -> Iterator[bytes]:
+def _read_back(journal: IO[bytes]) -> Iterator[bytes]:
     journal.seek(0)
     return map(b"".join, iter(lambda: journal.readlines(1 << 20), []))

@@ -22,20 +22,17 @@ from arena.tape.block import MAX_OPEN_MARKETS
 from arena.tape.files import open_tape
 from arena.tape.summary import span_of
 from seasons.rules import ONE, Rules, micros
-from submissions.checks.problems import Rejected
 from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, output, settings
 from zorlek.cli.summaries import show_backtest, table_of
 from zorlek.cli.tape.output import report_skipped, say
 from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
-from zorlek.cli.tape_runs import end_rejected, fix_string_hashing
+from zorlek.cli.tape_runs import fix_string_hashing, load_bot
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
 from zorlek.research.backtests.conditions import Conditions, season_and_rules
 from zorlek.research.backtests.runs import run_backtest
-from zorlek.research.bots import entrants
 from zorlek.research.paper import PaperRun, trade_on_paper
-from zorlek.research.progress import starting
 
 app = typer.Typer()
 
@@ -91,11 +88,7 @@ def paper(
     public, rules = season_and_rules(season, preset, settings("--rule", "taker_fee=0.01", rule))
     if seed is None:
         seed = (public.seed if public else None) or 0
-    try:
-        with starting(in_process):
-            own = entrants.load(bot, in_process).with_params(params)
-    except Rejected as refusal:
-        end_rejected(refusal, as_json)
+    own = load_bot(bot, in_process, as_json).with_params(params)
     if own.lock is None:
         fix_string_hashing()
 
@@ -118,17 +111,16 @@ def paper(
 
     # Ctrl-C moves the tape's last second, which the journal names and the bot can read.
     run = run_backtest([own], Conditions(open_tape(out), rules, seed))
-    document = run.document()
-    document["matches_live"] = watched.agrees_with(run)
-    if not document["matches_live"]:
-        document["warnings"].append(_DIFFERS)
+    result, matches_live = run.result(), watched.agrees_with(run)
+    if not matches_live:
+        result.figures.warnings.append(_DIFFERS)
     if log:
         log.write_text(run.log, encoding="utf-8")
     if as_json:
-        print(json.dumps(document))
+        print(json.dumps(result.to_json() | {"matches_live": matches_live}))
     else:
-        show_backtest(document, run.log)
-    raise typer.Exit(document["status"] != "ok")
+        show_backtest(result, run.log)
+    raise typer.Exit(result.status != "ok")
 
 
 def _words(given: list[str] | None, more: list[str] | None) -> list[str]:

@@ -1,19 +1,14 @@
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from submissions.checks.problems import Rejected
 from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
 from zorlek.cli.summaries import show_stress
-from zorlek.cli.tape_runs import conditions_for, end_rejected, run_on_each
+from zorlek.cli.tape_runs import conditions_for, load_bot, run_on_each
 from zorlek.research.backtests.conditions import Conditions
-from zorlek.research.backtests.runs import Document
-from zorlek.research.bots import entrants
-from zorlek.research.experiments.stress import run_stress
-from zorlek.research.progress import starting
+from zorlek.research.experiments.stress import StressResult, run_stress
 
 app = typer.Typer()
 
@@ -40,16 +35,14 @@ def stress(
     params = settings("--param", "window=40", param)
     rules = settings("--rule", "taker_fee=0.01", rule)
     tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
-    try:
-        with starting(in_process):
-            entrant = entrants.load(bot, in_process).with_params(params)
-    except Rejected as refusal:
-        end_rejected(refusal, as_json, runs=[])
+    entrant = load_bot(bot, in_process, as_json, runs=[]).with_params(params)
 
-    def run(conditions: Conditions, place: int) -> Document:
-        document = run_stress(entrant, conditions, jobs)
-        if reports[place]:
-            import_module("zorlek.reports.writer").write_stress_report(reports[place], document)
-        return document
+    def run(conditions: Conditions, place: int) -> StressResult:
+        result = run_stress(entrant, conditions, jobs)
+        if path := reports[place]:
+            from zorlek.reports.writer import write_stress_report  # noqa: PLC0415
+
+            write_stress_report(path, result)
+        return result
 
     run_on_each(tapes, run, show_stress, as_json)

@@ -1,20 +1,15 @@
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from submissions.checks.problems import Rejected
 from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
 from zorlek.cli.summaries import show_sweep
-from zorlek.cli.tape_runs import conditions_for, end_rejected, run_on_each
+from zorlek.cli.tape_runs import conditions_for, load_bot, run_on_each
 from zorlek.research.backtests.conditions import Conditions
-from zorlek.research.backtests.runs import Document
-from zorlek.research.bots import entrants
 from zorlek.research.experiments.grid import MAX_COMBINATIONS, split_rules
-from zorlek.research.experiments.sweeps import run_sweep
-from zorlek.research.progress import starting
+from zorlek.research.experiments.sweeps import SweepResult, run_sweep
 
 app = typer.Typer()
 
@@ -60,16 +55,14 @@ def sweep(
     values = settings("--param", "window=20,40,80", param)
     rules, rule_grid = split_rules(settings("--rule", "taker_fee=0,0.02", rule))
     tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
-    try:
-        with starting(in_process):
-            entrant = entrants.load(bot, in_process)
-    except Rejected as refusal:
-        end_rejected(refusal, as_json, runs=[])
+    entrant = load_bot(bot, in_process, as_json, runs=[])
 
-    def run(conditions: Conditions, place: int) -> Document:
-        document = run_sweep(entrant, conditions, values, rule_grid, folds, samples, jobs)
-        if reports[place]:
-            import_module("zorlek.reports.writer").write_sweep_report(reports[place], document)
-        return document
+    def run(conditions: Conditions, place: int) -> SweepResult:
+        result = run_sweep(entrant, conditions, values, rule_grid, folds, samples, jobs)
+        if path := reports[place]:
+            from zorlek.reports.writer import write_sweep_report  # noqa: PLC0415
+
+            write_sweep_report(path, result)
+        return result
 
     run_on_each(tapes, run, show_sweep, as_json)

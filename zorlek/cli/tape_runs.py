@@ -7,18 +7,26 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 import typer
 
 from arena.tape.parts import parse_moment
 from submissions.checks.problems import Rejected
-from zorlek.cli.summaries import show_backtest, show_tapes
+from zorlek.cli.summaries import show_tapes, show_verdict
 from zorlek.lib.errors import InputError
 from zorlek.research.backtests.conditions import Conditions, conditions_of
-from zorlek.research.backtests.runs import Document, refusal_document
+from zorlek.research.backtests.figures import (
+    Figures,
+)
+from zorlek.research.bots.entrants import Entrant, load
+from zorlek.research.drawing import AnyResult
+from zorlek.research.experiments.sweeps import SweepResult
+from zorlek.research.progress import starting
 
 INTERRUPTED = 130
+
+Result = TypeVar("Result", bound=AnyResult)
 
 
 def conditions_for(
@@ -53,43 +61,47 @@ def fix_string_hashing() -> None:
 
 def run_on_each(
     tapes: Mapping[str, Conditions],
-    run: Callable[[Conditions, int], Document],
-    show: Callable[[Document], None],
+    run: Callable[[Conditions, int], Result],
+    show: Callable[[Result], None],
     as_json: bool,
 ) -> NoReturn:
     """`run` is given the tape's place among them."""
-    results = []
+    results: dict[str, AnyResult] = {}
     for place, (name, conditions) in enumerate(tapes.items()):
-        results.append(({"tape_name": name} if len(tapes) > 1 else {}) | run(conditions, place))
+        results[name] = result = run(conditions, place)
         if not as_json:
-            show(results[-1])
-        if results[-1].get("interrupted"):
+            show(result)
+        if interrupted := isinstance(result, SweepResult) and result.interrupted:
             break
-    document = _together(results) if len(tapes) > 1 else results[0]
-    if as_json:
-        print(json.dumps(document))
+    status = next((each.status for each in results.values() if each.status != "ok"), "ok")
+    if as_json and len(tapes) > 1:
+        listed = [{"tape_name": name} | each.to_json() for name, each in results.items()]
+        print(json.dumps({"status": status, "tapes": listed, "scores": _score_range(results)}))
+    elif as_json:
+        print(json.dumps(result.to_json()))
     elif len(tapes) > 1:
-        show_tapes(document)
-    raise typer.Exit(INTERRUPTED if results[-1].get("interrupted") else document["status"] != "ok")
+        show_tapes(results, _score_range(results))
+    raise typer.Exit(INTERRUPTED if interrupted else status != "ok")
 
 
-def end_rejected(refusal: Rejected, as_json: bool, **more: object) -> NoReturn:
-    document = refusal_document(refusal) | more
+def load_bot(bot: Path, in_process: bool, as_json: bool, **more: object) -> Entrant:
+    """A bot that fails the package checks ends the command. `more` is added to that JSON."""
+    try:
+        with starting(in_process):
+            return load(bot, in_process)
+    except Rejected as refusal:
+        figures = Figures.rejected(refusal)
     if as_json:
-        print(json.dumps(document))
+        print(json.dumps(figures.to_json() | more))
     else:
-        show_backtest(document)
+        show_verdict(figures, with_entry=True)
     raise typer.Exit(1)
 
 
-def _together(results: list[Document]) -> Document:
+def _score_range(results: Mapping[str, AnyResult]) -> dict[str, float] | None:
     """A sweep counts by its best run, and a stress test by its plain one."""
-    leading = (each["runs"][0] if each.get("runs") else each for each in results)
-    scores = [run["score"] for run in leading if run.get("score") is not None]
-    return {
-        "status": next((each["status"] for each in results if each["status"] != "ok"), "ok"),
-        "tapes": results,
-        "scores": {"lowest": min(scores), "median": median(scores), "highest": max(scores)}
-        if scores
-        else None,
-    }
+    runs = (result.main_run for result in results.values())
+    scores = [run.score for run in runs if run and run.score is not None]
+    if not scores:
+        return None
+    return {"lowest": min(scores), "median": median(scores), "highest": max(scores)}

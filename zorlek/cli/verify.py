@@ -1,15 +1,11 @@
 import json
-import sys
 from collections import Counter
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
 from arena.bundle.manifest import MANIFEST, ChainManifest, RunManifest
 from arena.bundle.reader import Bundle, open_bundle, read_json, shaped
@@ -23,7 +19,10 @@ from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
-from zorlek.research.backtests.runs import equity_notes
+from zorlek.research.backtests.figures import (
+    equity_notes,
+)
+from zorlek.research.progress import tape_progress
 
 app = typer.Typer()
 
@@ -83,21 +82,14 @@ def _run(
             try:
                 package = load(pack(bot), manifest.entry_class)
                 # Only the sandbox needs Linux, so everything else verifies on any system.
-                player = import_module("arena.bundle.rerun").sandboxed(package, manifest)
+                from arena.bundle.rerun import sandboxed  # noqa: PLC0415
+
+                player = sandboxed(package, manifest)
             except Rejected as rejected:
                 raise InputError(f"{bot}: {rejected.problems[0]}") from None
             stack.enter_context(player)
             same_package = package.sha256 == manifest.package_sha256
-        bar = Progress(
-            console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-        )
-        task = stack.enter_context(bar).add_task(
-            "Replaying", total=source.last_ts - source.first_ts
-        )
-
-        def show(ts: int) -> None:
-            bar.update(task, completed=ts - source.first_ts)
-
+        show = stack.enter_context(tape_progress("Replaying", source))
         found = verify_run(bundle, manifest, source, player, published, show)
     return found | {"same_package": same_package}
 
@@ -115,7 +107,7 @@ def _report(result: Result) -> list[str]:
         return [f"Not verified: {subject}.", *result["problems"], *_first_second(result["ts"])]
     figures = _chain_figures(result) if result["kind"] == "chain" else _run_figures(result)
     rows = [f"{name:<14}{value}" for name, value in figures.items()]
-    notes = equity_notes(result) if result["kind"] == "run" else []
+    notes = equity_notes(result["unpaid"], result["unscored"]) if result["kind"] == "run" else []
     if luck := result.get("luck"):
         notes.insert(0, luck["sentence"])
     return [f"Verified: {subject}.", "", *rows, *notes]

@@ -24,10 +24,15 @@ from zorlek.reports.histories import PriceHistory, add_prices
 from zorlek.reports.plots import plot_charts
 from zorlek.reports.signals import signal_charts
 from zorlek.research import drawing
-from zorlek.research.backtests.runs import Document, FinishedRun
+from zorlek.research.backtests.figures import (
+    BacktestResult,
+)
+from zorlek.research.backtests.runs import FinishedRun
 from zorlek.research.bots.params import format_params
+from zorlek.research.experiments.stress import StressResult
+from zorlek.research.experiments.sweeps import SweepResult
 
-MOST_MARKETS = 12
+MAX_MARKETS = 12
 LOG_SHOWN = 20_000  # characters
 _STYLES = (
     "vendor/pico/pico.min.css",
@@ -38,7 +43,7 @@ _SCRIPTS = ("vendor/uplot/uPlot.iife.min.js", "js/charts.js")
 
 
 def write_report(
-    path: Path, run: FinishedRun, document: Document, journal: Iterable[bytes]
+    path: Path, run: FinishedRun, result: BacktestResult, journal: Iterable[bytes]
 ) -> None:
     tape, rules, summary = run.conditions.tape, run.conditions.rules, run.summary
     data, cash = ChartData.of(tape), micros(rules.starting_cash)
@@ -46,35 +51,35 @@ def write_report(
         pass
     run_charts = RunCharts(data, cash, tape.markets, coverage(tape).outages)
     markets = run_charts.markets
-    prices = _prices(tape, [each.number for each in markets[:MOST_MARKETS]], summary.reached_ts)
+    prices = _prices(tape, [each.number for each in markets[:MAX_MARKETS]], summary.reached_ts)
     drawn = []
-    for market in markets[:MOST_MARKETS]:
+    for market in markets[:MAX_MARKETS]:
         charts = run_charts.market(market, prices[market.number], data.trades[market.number])
         drawn.append((market, charts, signal_charts(tape.signals, market, charts["prices"])))
     context = {
         "kind": "backtest",
-        "params": format_params(document["params"]),
+        "params": format_params(result.figures.params),
         "rules": rules,
         "run": summary,
-        "luck": document["luck"],
+        "luck": result.figures.luck,
         "pnl": summary.equity - cash,
         "score": None if summary.reason else score(cash, summary.closes),
         "run_charts": run_charts,
-        "versus": "versus" in document and _both_closes(document, document["versus"]),
+        "versus": result.versus and _both_closes(result, result.versus[0]),
         "plots": plot_charts(run.plots),
         "split": run.attribution,
-        "desk": document["desk"] and drawing.desk_rows(document["desk"]),
+        "desk": result.desk and drawing.desk_rows(result.desk),
         "markets": markets,
         "drawn": drawn,
         "fills": run_charts.fills(),
         "log": run.log[-LOG_SHOWN:],
         "scripts": _joined(_SCRIPTS),
     }
-    _write(path, "runs/report.html", document, context)
+    _write(path, "runs/report.html", result, context)
 
 
-def write_sweep_report(path: Path, sweep: Document) -> None:
-    walk = sweep["walk_forward"]
+def write_sweep_report(path: Path, sweep: SweepResult) -> None:
+    walk = sweep.walk_forward
     context = {
         "kind": "sweep",
         "walk": walk,
@@ -82,21 +87,17 @@ def write_sweep_report(path: Path, sweep: Document) -> None:
         "folds": walk and drawing.fold_rows(walk),
         "heat_map": mark_safe(drawing.heat_map(sweep)),
         "runs": drawing.run_rows(sweep),
-        "varied": len(sweep["grid"]) + len(sweep["rule_grid"]),
+        "varied": len(sweep.grid) + len(sweep.rule_grid),
         "luck": drawing.luck_of_best(sweep),
-        "problems": [
-            (format_params(drawing.settings_of(run)), run["problems"][0])
-            for run in sweep["runs"]
-            if run["problems"]
-        ],
+        "problems": drawing.problems_of(sweep),
     }
     _write(path, "runs/sweep_report.html", sweep, context)
 
 
-def write_stress_report(path: Path, stress: Document) -> None:
+def write_stress_report(path: Path, stress: StressResult) -> None:
     context = {
         "kind": "stress test",
-        "params": format_params(stress["params"]),
+        "params": format_params(stress.main_run.params),
         "runs": drawing.condition_rows(stress),
     }
     _write(path, "runs/stress_report.html", stress, context)
@@ -110,21 +111,24 @@ def _prices(tape: TapeSource, numbers: list[int], last_ts: int) -> dict[int, Pri
     return histories
 
 
-def _both_closes(*runs: Document) -> dict[str, Any]:
-    first, last = runs[0]["tape"]["first_ts"], runs[0]["tape"]["last_ts"]
+def _both_closes(result: BacktestResult, other: BacktestResult) -> dict[str, Any]:
+    first, last, cash = (
+        result.setup.tape["first_ts"],
+        result.setup.tape["last_ts"],
+        result.setup.cash,
+    )
     ends = [first, *range(end_of_day(first), last, DAY), last]
-    cash = runs[0]["rules"]["starting_cash"]
     series = [
-        {"label": run["bot"], "x": ends[: len(run["closes"]) + 1], "values": [cash, *run["closes"]]}
-        for run in runs
+        {"label": run.bot, "x": ends[: len(run.closes) + 1], "values": [cash, *run.closes]}
+        for run in (result.figures, other.figures)
     ]
     return {"series": series, "format": "money", "height": 240}
 
 
-def _write(path: Path, template: str, document: Document, context: dict[str, Any]) -> None:
-    tape = document["tape"]
+def _write(path: Path, template: str, result: drawing.AnyResult, context: dict[str, Any]) -> None:
+    tape = result.setup.tape
     context |= {
-        "document": document,
+        "document": result.to_json(),
         "labels": {"simulated": tape["simulated"], "assumed_spread": tape["spread"]},
         "styles": re.sub(r'url\("\.\./([^"]+)"\)', _embedded, _joined(_STYLES)),
     }

@@ -1,17 +1,25 @@
 """Results as rows of text, and as HTML with no scripts, which every notebook can show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from html import escape
 from typing import Any
 
 from seasons.rules import DAY
-from zorlek.research.backtests.runs import Document
+from zorlek.research.backtests.figures import (
+    BacktestResult,
+    DeskRecord,
+    Figures,
+)
 from zorlek.research.bots.params import format_params, format_value
-from zorlek.research.experiments.walk_forward import IDLE
+from zorlek.research.experiments.stress import StressResult
+from zorlek.research.experiments.sweeps import SweepResult
+from zorlek.research.experiments.walk_forward import IDLE, WalkForward
 
-MOST_ROWS = 10
-MOST_CELLS = 40  # along each side of a heat map
+AnyResult = BacktestResult | SweepResult | StressResult
+Rows = tuple[list[str], list[list[str]]]  # a table's heading and its rows
+
+MAX_CELLS = 40  # along each side of a heat map
 _FIGURES = ("Score", "PnL", "Luck t", "Drawdown", "Fills", "Trading days")
 _WIDTH, _HEIGHT, _MARGIN = 640, 130, 70
 
@@ -61,9 +69,9 @@ def _minute(ts: int) -> str:
     return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d %H:%M}"
 
 
-def heat_map(sweep: Document) -> str:
+def heat_map(sweep: SweepResult) -> str:
     """The score by the two parameters with the most values, at the best of any others."""
-    grid, runs = sweep["grid"] | sweep["rule_grid"], sweep["runs"]
+    grid, runs = sweep.grid | sweep.rule_grid, sweep.runs
     if not grid:
         return ""
     varied = [name for name in grid if len(grid[name]) > 1] or list(grid)
@@ -71,8 +79,8 @@ def heat_map(sweep: Document) -> str:
     *down, across = [name for name in varied if name in chosen]
     best: dict[tuple[str, ...], float | None] = {}
     for run in runs:  # the best come first
-        place = tuple(format_value(settings_of(run)[name]) for name in (*down, across))
-        best.setdefault(place, run["score"] if run["status"] == "ok" else None)
+        place = tuple(format_value(run.settings[name]) for name in (*down, across))
+        best.setdefault(place, run.figures.score)
     columns = _labels(grid[across], [place[-1] for place in best])
     rows = [(each,) for each in _labels(grid[down[0]], [p[0] for p in best])] if down else [()]
     reach = max([1.0, *(abs(each - IDLE) for each in best.values() if each is not None)])
@@ -102,89 +110,92 @@ def heat_map(sweep: Document) -> str:
 
 
 def _labels(values: list[Any], best_first: list[str]) -> list[str]:
-    shown = list(dict.fromkeys(best_first))[:MOST_CELLS]
+    shown = list(dict.fromkeys(best_first))[:MAX_CELLS]
     return [label for label in map(format_value, values) if label in shown]
 
 
-def settings_of(run: Document) -> Document:
-    """What tells one of a sweep's runs from the others."""
-    return dict(run["params"] | run["changed_rules"])
+def luck_of(run: Figures | None) -> list[str]:
+    return [run.luck.sentence] if run and run.luck else []
 
 
-def luck_of(run: Document) -> list[str]:
-    return [run["luck"]["sentence"]] if run["luck"] else []
+def luck_of_best(sweep: SweepResult) -> list[str]:
+    return [f"The best run. {sentence}" for sentence in luck_of(sweep.main_run)]
 
 
-def luck_of_best(sweep: Document) -> list[str]:
-    return [f"The best run. {sentence}" for run in sweep["runs"][:1] for sentence in luck_of(run)]
+def problems_of(sweep: SweepResult) -> list[tuple[str, str]]:
+    """The settings of each run that did not end well, and why it did not."""
+    failed = (run for run in sweep.runs if run.figures.problems)
+    return [(format_params(run.settings), run.figures.problems[0]) for run in failed]
 
 
-def run_rows(sweep: Document) -> tuple[list[str], list[list[str]]]:
+def run_rows(sweep: SweepResult) -> Rows:
     """The heading and rows of a sweep's table, for the terminal, the report and notebooks."""
-    names, cash = [*sweep["grid"], *sweep["rule_grid"]], sweep["rules"]["starting_cash"]
+    names, cash = [*sweep.grid, *sweep.rule_grid], sweep.setup.cash
     return [*names, *_FIGURES], [
         [
-            *(format_value(settings_of(run)[name]) for name in names),
-            *_figures(run, run["changed_rules"].get("starting_cash", cash)),
+            *(format_value(run.settings[name]) for name in names),
+            *_figures(run.figures, run.changed_rules.get("starting_cash", cash)),
         ]
-        for run in sweep["runs"]
+        for run in sweep.runs
     ]
 
 
-def condition_rows(stress: Document) -> tuple[list[str], list[list[str]]]:
-    cash = stress["rules"]["starting_cash"]
-    return ["Condition", *_FIGURES], [[r["condition"], *_figures(r, cash)] for r in stress["runs"]]
+def condition_rows(stress: StressResult) -> Rows:
+    rows = [[name, *_figures(run, stress.setup.cash)] for name, run in stress.runs.items()]
+    return ["Condition", *_FIGURES], rows
 
 
-def tape_rows(document: Document) -> tuple[list[str], list[list[str]]]:
-    """A sweep stands by its best run, and a stress test by its plain one."""
+def tape_rows(results: Mapping[str, AnyResult]) -> Rows:
     return ["Tape", *_FIGURES], [
-        [result["tape_name"], *_figures(run, result["rules"]["starting_cash"])]
-        for result in document["tapes"]
-        for run in result.get("runs", [result])[:1]
+        [name, *_figures(result.main_run, result.setup.cash)]
+        for name, result in results.items()
+        if result.main_run
     ]
 
 
-def _figures(run: Document, cash: float) -> list[str]:
-    if run["status"] != "ok":
-        return [run["reason"] or run["status"], *[""] * (len(_FIGURES) - 1)]
+def _figures(run: Figures, cash: float) -> list[str]:
+    if not (run.luck and run.score_parts):
+        return [run.reason or run.status, *[""] * (len(_FIGURES) - 1)]
     return [
-        f"{run['score']:.2f}",
-        f"{run['equity'] - cash:+,.2f}",
-        f"{run['luck']['t']:z.1f}",
-        f"{run['score_parts']['drawdown']:.2%}",
-        f"{run['fills']:,}",
-        str(run["trading_days"]),
+        f"{run.score:.2f}",
+        f"{run.equity - cash:+,.2f}",
+        f"{run.luck.t:z.1f}",
+        f"{run.score_parts.drawdown:.2%}",
+        f"{run.fills:,}",
+        str(run.trading_days),
     ]
 
 
-def desk_rows(bots: list[Document]) -> tuple[list[str], list[list[str]]]:
+def desk_rows(bots: list[DeskRecord]) -> Rows:
     rows = []
     for bot in bots:
-        name = f"{bot['bot']} ({bot['reason']})" if bot["reason"] else bot["bot"]
-        counts = (f"{bot[kind]:,}" for kind in ("wins", "draws", "losses"))
-        rated = (f"{bot['edge']:+.2%}", str(int(bot["rating"]))) if bot["rating"] else ("", "")
-        rows.append([name, *counts, f"{bot['equity']:,.2f}", *rated])
+        name = f"{bot.bot} ({bot.reason})" if bot.reason else bot.bot
+        counts = (f"{count:,}" for count in (bot.wins, bot.draws, bot.losses))
+        rated = (f"{bot.edge:+.2%}", str(int(bot.rating))) if bot.rating else ("", "")
+        rows.append([name, *counts, f"{bot.equity:,.2f}", *rated])
     return ["At the desk", "Won", "Drawn", "Lost", "Equity", "Mean edge", "Rating"], rows
 
 
-def fold_rows(walk: Document) -> tuple[list[str], list[list[str]]]:
-    is_daily = all(fold["from"] % DAY == 0 for fold in walk["folds"])
-    written = day if is_daily else _minute
+def fold_rows(walk: WalkForward) -> Rows:
+    is_daily = all(each.fold.start % DAY == 0 for each in walk.folds)
+    format_time = day if is_daily else _minute
     return ["Scored on", "Chosen on the tape before", "Score before", "Score then"], [
         [
-            f"{written(fold['from'])} to {written(fold['to'] - 1)}",
-            format_params(fold["params"] or {}),
-            _score(fold["in_sample"]),
-            _score(fold["out_of_sample"]),
+            f"{format_time(each.fold.start)} to {format_time(each.fold.stop - 1)}",
+            format_params(each.params or {}),
+            _score(each.in_sample),
+            _score(each.out_of_sample),
         ]
-        for fold in walk["folds"]
+        for each in walk.folds
     ]
 
 
-def walk_scores(walk: Document) -> dict[str, str]:
-    names = {"in_sample": "Best in sample", "out_of_sample": "Out of sample"}
-    return {label: _score(walk[key]) for key, label in (names | {"idle": "Doing nothing"}).items()}
+def walk_scores(walk: WalkForward) -> dict[str, str]:
+    return {
+        "Best in sample": _score(walk.in_sample),
+        "Out of sample": _score(walk.out_of_sample),
+        "Doing nothing": _score(walk.idle),
+    }
 
 
 def _score(score: float | None) -> str:

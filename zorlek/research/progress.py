@@ -9,6 +9,8 @@ from itertools import count
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, ProgressColumn
 
+from arena.tape.block import TapeSource
+
 
 def starting(in_process: bool) -> AbstractContextManager[object]:
     text = "Starting the sandbox. New pins take a minute to install."
@@ -26,6 +28,16 @@ def progress_bar(*more: ProgressColumn, hidden: bool = False) -> Progress:
         redirect_stderr=False,
         disable=hidden or not sys.stderr.isatty(),
     )
+
+
+@contextmanager
+def tape_progress(
+    label: str, tape: TapeSource, hidden: bool = False
+) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with the second that has been reached."""
+    with progress_bar(hidden=hidden) as bar:
+        task = bar.add_task(label, total=tape.last_ts - tape.first_ts)
+        yield lambda ts: bar.update(task, completed=ts - tape.first_ts)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What `backtest` and `sweep` return. Amounts are in dollars, and times in Unix seconds."""
 
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -7,11 +8,16 @@ import pyarrow as pa
 
 from seasons.rules import ONE
 from zorlek.research import drawing
+from zorlek.research.backtests.figures import (
+    equity_notes,
+)
 from zorlek.research.backtests.fills import Attribution, in_dollars
 from zorlek.research.backtests.resampling import compare
-from zorlek.research.backtests.runs import Document, FinishedRun, equity_notes
+from zorlek.research.backtests.runs import FinishedRun
 from zorlek.research.bots.params import Params, format_params, format_value
+from zorlek.research.experiments.sweeps import SweepResult
 
+MAX_ROWS = 10  # of a sweep's table in a notebook
 _RUN_COLUMNS = ("status", "score", "equity", "fees", "fills", "trading_days", "lost")
 
 
@@ -53,12 +59,12 @@ class Result:
     desk: list[dict[str, Any]] | None
 
     def __init__(self, run: FinishedRun) -> None:
-        self._run, self._document = run, run.document()
+        self._run, self._result = run, run.result()
         richer = ("fills", "attribution")
-        vars(self).update((name, v) for name, v in self._document.items() if name not in richer)
+        vars(self).update((name, v) for name, v in self.to_json().items() if name not in richer)
 
-    def to_json(self) -> Document:
-        return dict(self._document)
+    def to_json(self) -> dict[str, Any]:
+        return self._result.to_json()
 
     @property
     def log(self) -> str:
@@ -94,13 +100,13 @@ class Result:
 
     def versus(self, other: "Result") -> dict[str, Any]:
         """The lead in score over a backtest of the same tape: `difference` and `keeps_sign`."""
-        return compare(self._document, other._document)
+        return asdict(compare(self._result.figures, other._result.figures, self._result.setup.cash))
 
     def __repr__(self) -> str:
         name = f"{self.bot} {format_params(self.params)}".strip()
-        if self.status != "ok":
+        if not self.luck:
             return f"<{name}: {self.status} ({self.reason}). {' '.join(self.problems)}>"
-        verdict = self._document["luck"]["verdict"]
+        verdict = self.luck["verdict"]
         return f"<{name}: score {self.score:.2f}, equity {self.equity:,.2f}, {verdict}>"
 
     def _repr_html_(self) -> str:
@@ -112,7 +118,7 @@ class Result:
             "Spread": f"{split.spread:+,.2f}",
             "Fees": f"{split.fees:,.2f}",
             "Drift": f"{split.drift:+,.2f}",
-            "Fills": f"{self._document['fills']:,}",
+            "Fills": f"{self._result.figures.fills:,}",
             "Trading days": self.trading_days,
         }
         charts = [drawing.line_chart("Equity", *self.curve.to_pydict().values())]
@@ -121,8 +127,8 @@ class Result:
         notes = drawing.paragraphs(
             [
                 *self.problems,
-                *drawing.luck_of(self._document),
-                *equity_notes(self._document),
+                *drawing.luck_of(self._result.figures),
+                *equity_notes(self.unpaid, self.unscored),
                 *self.warnings,
                 *ending,
             ]
@@ -133,50 +139,50 @@ class Result:
 class Sweep:
     """Every combination's figures, as `zorlek sweep --json` gives them."""
 
-    runs: list[Document]  # the best first, each with `params` and a backtest's figures
-    walk_forward: Document | None
+    runs: list[dict[str, Any]]  # the best first, each with `params` and a backtest's figures
+    walk_forward: dict[str, Any] | None
     warnings: list[str]
     interrupted: bool
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        vars(self).update(document)
+    def __init__(self, result: SweepResult) -> None:
+        self._result = result
+        vars(self).update(result.to_json())
 
-    def to_json(self) -> Document:
-        return dict(self._document)
+    def to_json(self) -> dict[str, Any]:
+        return self._result.to_json()
 
     @property
     def best(self) -> Params | None:
         """The parameters that scored highest on the whole tape, if any ran well."""
         best = next((run["params"] for run in self.runs if run["status"] == "ok"), None)
-        return best and {name: best[name] for name in self._document["grid"]}
+        return best and {name: best[name] for name in self._result.grid}
 
     @cached_property
     def table(self) -> pa.Table:
         """A row for each run, the best first: its parameters, then its main figures."""
         columns = {}
-        for name in self._document["grid"]:
+        for name in self._result.grid:
             values = [run["params"][name] for run in self.runs]
             is_uniform = {type(value) for value in values} in ({bool}, {int}, {float})
             label = f"param_{name}" if name in _RUN_COLUMNS else name
             columns[label] = values if is_uniform else list(map(format_value, values))
-        for name in self._document["rule_grid"]:
+        for name in self._result.rule_grid:
             columns[name] = [run["changed_rules"][name] for run in self.runs]
         columns |= {name: [run[name] for run in self.runs] for name in _RUN_COLUMNS}
         return pa.table(columns | {"t": [run["luck"] and run["luck"]["t"] for run in self.runs]})
 
     def __repr__(self) -> str:
-        return f"<sweep of {self._document['bot']}: {len(self.runs)} runs, best {self.best}>"
+        return f"<sweep of {self._result.bot}: {len(self.runs)} runs, best {self.best}>"
 
     def _repr_html_(self) -> str:
-        head, rows = drawing.run_rows(self._document)
+        head, rows = drawing.run_rows(self._result)
         problems = dict.fromkeys(problem for run in self.runs for problem in run["problems"])
-        parts = [drawing.table(head, rows[: drawing.MOST_ROWS]), drawing.heat_map(self._document)]
-        notes = [*list(problems)[: drawing.MOST_ROWS], *self.warnings]
-        parts += [drawing.paragraphs([*drawing.luck_of_best(self._document), *notes])]
-        if walk := self.walk_forward:
+        parts = [drawing.table(head, rows[:MAX_ROWS]), drawing.heat_map(self._result)]
+        notes = [*list(problems)[:MAX_ROWS], *self.warnings]
+        parts += [drawing.paragraphs([*drawing.luck_of_best(self._result), *notes])]
+        if walk := self._result.walk_forward:
             scores = drawing.walk_scores(walk)
             parts += [drawing.table(*drawing.fold_rows(walk))]
             parts += [drawing.table(scores, [scores.values()])]
-            parts += [drawing.paragraphs([walk["verdict"]])]
+            parts += [drawing.paragraphs([walk.verdict])]
         return "".join(parts)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -26,6 +25,23 @@ _NO_QUEUE = (
 
 
 @dataclass(frozen=True)
+class Setup:
+    """The conditions as a result reports them, without the tape's rows."""
+
+    seed: int
+    rules: Rules
+    preset: str
+    tape: dict[str, Any]  # `first_ts`, `last_ts`, a count of `markets`, and its `provenance`
+
+    @property
+    def cash(self) -> float:
+        return float(self.rules.starting_cash)
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"rules": self.rules.to_json()}
+
+
+@dataclass(frozen=True)
 class Conditions:
     tape: TapeSource
     rules: Rules
@@ -35,14 +51,12 @@ class Conditions:
     tick_interval: int | None = None  # in place of the bot's own, however that is set
 
     @cached_property
-    def document(self) -> dict[str, Any]:
-        """As `--json` gives them."""
+    def setup(self) -> Setup:
         tape, about = self.tape, provenance(self.tape)
         if self.rules.maker_fill == "queue" and not about["has_trades"]:
             about["notes"].append(_NO_QUEUE)
         span = {"first_ts": tape.first_ts, "last_ts": tape.last_ts, "markets": len(tape.markets)}
-        rules = {"rules": self.rules.to_json(), "preset": self.rules.label}
-        return {"seed": self.seed, **rules, "tape": span | about}
+        return Setup(self.seed, self.rules, self.rules.label, span | about)
 
     def between(self, start: Moment, stop: Moment) -> Self:
         part = cut_between(self.tape, start, stop)
@@ -57,7 +71,9 @@ def season_and_rules(
     if preset:
         raise InputError("A season has its own rules, so leave out the preset.")
     # Imported here because HTTP takes a tenth of a second to import.
-    season = import_module("zorlek.research.backtests.seasons").season_at(url)
+    from zorlek.research.backtests.seasons import season_at  # noqa: PLC0415
+
+    season = season_at(url)
     return season, season.rules.changed(changes)
 
 

@@ -21,10 +21,12 @@ ROLES = ("maker", "taker", "peer")
 
 _ENOUGH_GAPS = 10_000
 _AMOUNTS = ("price", "fee", "mid")
-_WHOLE = ("ts", "size", "price", "fee")
-SCHEMA = pa.schema((name, pa.int64() if name in _WHOLE else pa.string()) for name in Fill._fields)
+_INTEGERS = ("ts", "size", "price", "fee")
+SCHEMA = pa.schema(
+    (name, pa.int64() if name in _INTEGERS else pa.string()) for name in Fill._fields
+)
 
-Whole = NDArray[np.int64]
+IntArray = NDArray[np.int64]
 
 
 class Markout(NamedTuple):
@@ -41,10 +43,16 @@ class Markout(NamedTuple):
 class Attribution:
     """In dollars. PnL = spread - fees + drift."""
 
-    spread: float  # earned by trading better than the mark
-    fees: float
-    drift: float  # earned by the marks moving while shares were held
-    markouts: list[Markout]
+    spread: float = 0  # earned by trading better than the mark
+    fees: float = 0
+    drift: float = 0  # earned by the marks moving while shares were held
+    markouts: list[Markout] | None = None  # sweeps and stress tests keep no fills to measure
+
+    def to_json(self) -> dict[str, Any]:
+        parts: dict[str, Any] = {"spread": self.spread, "fees": self.fees, "drift": self.drift}
+        if self.markouts is not None:
+            parts["markouts"] = [each._asdict() for each in self.markouts]
+        return parts
 
 
 def batch_of(fills: Sequence[Fill]) -> pa.RecordBatch:
@@ -85,7 +93,7 @@ def markouts(fills: pa.Table, tape: TapeSource, last_ts: int) -> list[Markout]:
     later = _marks_after(fills, tape, list(HORIZONS.values()))
     spacing = _spacing(tape, last_ts) if len(ts) else 0
 
-    def per_share(chosen: NDArray[np.bool_], gain: Whole) -> float | None:
+    def per_share(chosen: NDArray[np.bool_], gain: IntArray) -> float | None:
         weights = size[chosen]
         return float((bought * gain)[chosen].sum() / weights.sum() / ONE) if len(weights) else None
 
@@ -119,12 +127,12 @@ def _equals(fills: pa.Table, name: str, value: str) -> NDArray[np.bool_]:
     return np.asarray(pc.equal(fills[name], value).to_numpy(), bool)
 
 
-def _marks_after(fills: pa.Table, tape: TapeSource, delays: list[int]) -> Whole:
+def _marks_after(fills: pa.Table, tape: TapeSource, delays: list[int]) -> IntArray:
     """For each delay, the mark of each fill's outcome that many seconds after it."""
     ts = fills["ts"].to_numpy()
     market = pc.index_in(fills["market_id"], pa.array(list(tape.markets))).to_numpy()
     marks = np.zeros((len(delays), len(ts)), np.int64)
-    standing = np.zeros(len(tape.markets), np.int64)
+    last_marks = np.zeros(len(tape.markets), np.int64)
     for block in until(tape.blocks(), int(ts[-1]) + max(delays)) if len(ts) else ():
         # A block lies within one day, so these keys order its rows by market and then by time.
         order = np.argsort(block.market, kind="stable")
@@ -134,6 +142,6 @@ def _marks_after(fills: pa.Table, tape: TapeSource, delays: list[int]) -> Whole:
             due = slice(*ts.searchsorted([block.first_ts - delay, block.last_ts + 1 - delay]))
             numbers = market[due].astype(np.int64)
             row = keys.searchsorted(numbers * DAY + (ts[due] + delay) % DAY, "right") - 1
-            found[due] = np.where(keys[row] // DAY == numbers, rows[row], standing[numbers])
-        standing[block.market] = block.mark
+            found[due] = np.where(keys[row] // DAY == numbers, rows[row], last_marks[numbers])
+        last_marks[block.market] = block.mark
     return np.where(_equals(fills, "outcome", "yes"), marks, ONE - marks)

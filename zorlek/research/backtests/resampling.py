@@ -1,44 +1,44 @@
 """How much of a result is luck, from resampling its days as the boards' luck range does."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ratings.scoring import bootstrap
 from ratings.scoring.composite import daily_returns
-from zorlek.research.backtests.runs import Document
+from zorlek.research.backtests.figures import (
+    Comparison,
+    Figures,
+)
 
-FEWEST_DAYS = 2 * bootstrap.BLOCK_DAYS
+MIN_DAYS = 2 * bootstrap.BLOCK_DAYS
 CONVINCING = 0.9
 
 
-def share_ahead(returns: Sequence[float], rival: Sequence[float]) -> float | None:
+def _share_ahead(returns: Sequence[float], rival: Sequence[float]) -> float | None:
     """In what share of resampled seasons the first scores higher. None with too few days."""
-    if min(len(returns), len(rival)) < FEWEST_DAYS or len(returns) != len(rival):
+    if min(len(returns), len(rival)) < MIN_DAYS or len(returns) != len(rival):
         return None
     days = bootstrap.resample_days(len(returns))
     lead = bootstrap.totals(np.array(returns)[days]) - bootstrap.totals(np.array(rival)[days])
     return float((lead > 1e-9).mean())
 
 
-def compare(first: Document, second: Document) -> dict[str, Any]:
+def compare(first: Figures, second: Figures, cash: float) -> Comparison:
     """Two backtests of one tape: the first's lead in score, and how often it keeps its sign."""
-    if first["status"] != "ok" or second["status"] != "ok":
-        verdict = "A disqualified run has no score to compare."
-        return {"difference": None, "keeps_sign": None, "verdict": verdict}
-    difference = round(first["score"] - second["score"], 9)
+    if first.score is None or second.score is None:
+        return Comparison(None, None, "A disqualified run has no score to compare.")
+    difference = round(first.score - second.score, 9)
     ahead, behind = (first, second) if difference > 0 else (second, first)
-    cash = first["rules"]["starting_cash"]
-    share = share_ahead(*(daily_returns(cash, run["closes"]) for run in (ahead, behind)))
-    verdict = f"{ahead['bot']} leads by {abs(difference):.2f} points"
+    share = _share_ahead(*(daily_returns(cash, run.closes) for run in (ahead, behind)))
+    verdict = f"{ahead.bot} leads by {abs(difference):.2f} points"
     if not difference:
         share, verdict = None, "The two have the same score."
     elif share is None:
-        verdict += f". It takes {FEWEST_DAYS} days of closes from both to tell that from luck."
+        verdict += f". It takes {MIN_DAYS} days of closes from both to tell that from luck."
     else:
         verdict += (
             f", and stays ahead in {share:.0%} of {bootstrap.SEASONS} resamplings of the days. "
         )
         verdict += "That is a steady lead." if share >= CONVINCING else "That may well be luck."
-    return {"difference": difference, "keeps_sign": share, "verdict": verdict}
+    return Comparison(difference, share, verdict)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cached_property
@@ -18,25 +18,21 @@ from arena.tape.block import TapeSource, event_of
 from ratings.scoring import results_file
 from ratings.scoring.composite import score
 from ratings.scoring.edge import DRAW, LOSS, WIN, judge
-from ratings.scoring.luck import Luck
 from seasons.rules import DAY, ONE, micros
-from submissions.checks.problems import Rejected
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
 from zorlek.research.backtests.adjusted import Ordering, adjusted
 from zorlek.research.backtests.conditions import Conditions
+from zorlek.research.backtests.figures import (
+    BacktestResult,
+    DeskRecord,
+    Figures,
+    RunLuck,
+)
 from zorlek.research.backtests.fills import SCHEMA, Attribution, batch_of, markouts, with_mids
 from zorlek.research.bots.entrants import Entrant, missing_pins, refused_parameter
 from zorlek.research.bots.hindsight import hindsight_warnings
 from zorlek.research.bots.params import as_json
-
-Document = dict[str, Any]  # what `--json` prints, with amounts in dollars
-
-FIGURES = (
-    *("calls", "lost", "fills", "rejections", "cash", "equity", "fees", "closes", "score"),
-    *("unpaid", "unscored", "trading_days", "journal_hash", "replay_seconds"),
-    *("tick_interval", "luck", "markets", "attribution"),
-)
 
 
 @dataclass(frozen=True)
@@ -69,65 +65,67 @@ class FinishedRun:
     @cached_property
     def attribution(self) -> Attribution:
         after = markouts(self.fills, self.conditions.tape, self.summary.reached_ts)
-        return Attribution(**self._pnl_parts(), markouts=after)
+        return replace(self._pnl_parts(), markouts=after)
 
     @property
     def closes(self) -> list[int]:
-        """Those of a warm-up are left out."""
+        """The daily closes, without those of a warm-up."""
         first_ts = self.conditions.tape.first_ts
         return self.summary.closes[
             (self.conditions.trades_from or first_ts) // DAY - first_ts // DAY :
         ]
 
-    def _pnl_parts(self) -> dict[str, float]:
+    def _pnl_parts(self) -> Attribution:
         spread, fees = self.ledger.spread, self.summary.fees
         drift = self.summary.equity - micros(self.conditions.rules.starting_cash) - spread + fees
-        return {"spread": spread / ONE, "fees": fees / ONE, "drift": drift / ONE}
+        return Attribution(spread / ONE, fees / ONE, drift / ONE)
 
-    def figures(self) -> Document:
-        """All of the document that differs from one bot to the next."""
+    def figures(self) -> Figures:
         summary, own = self.summary, self.own
         scored = score(micros(self.conditions.rules.starting_cash), self.closes)
         pnl = self.paid | self.ledger.open_pnl
         losses = [f"{why} Calls lost so: {count:,}." for why, count in summary.losses.items()]
-        return {
-            "status": "disqualified" if summary.reason else "ok",
-            "reason": summary.reason,
-            "problems": [summary.sentence] if summary.reason else [],
-            "warnings": own.warnings + ([] if summary.reason else losses),
-            "calls": summary.calls,
-            "lost": summary.lost,
-            "fills": summary.fills,
-            "rejections": summary.rejections,
-            "rejection_examples": {
+        return Figures(
+            status="disqualified" if summary.reason else "ok",
+            reason=summary.reason,
+            problems=[summary.sentence] if summary.reason else [],
+            warnings=own.warnings + ([] if summary.reason else losses),
+            calls=summary.calls,
+            lost=summary.lost,
+            fills=summary.fills,
+            rejections=summary.rejections,
+            rejection_examples={
                 code: printable(text) for code, text in summary.rejection_examples.items()
             },
-            "cash": summary.cash / ONE,
-            "equity": summary.equity / ONE,
-            "unpaid": summary.unpaid / ONE,
-            "unscored": summary.unscored / ONE,
-            "fees": summary.fees / ONE,
-            "closes": [close / ONE for close in self.closes],
-            "score": None if summary.reason else scored.total,
-            "trading_days": summary.trading_days,
-            "journal_hash": summary.journal_hash,
-            "replay_seconds": self.done.seconds,
-            "score_parts": None if summary.reason else asdict(scored),
-            "tick_interval": summary.tick_interval,
-            "luck": None if summary.reason else _luck_document(self.ledger),
-            "markets": {name: pnl[name] / ONE for name in sorted(pnl, key=lambda m: (-pnl[m], m))},
-            "attribution": self._pnl_parts(),
-            "bot": own.name,
-            "entry": own.entry,
-            "params": as_json(own.package.params),
-        }
+            cash=summary.cash / ONE,
+            equity=summary.equity / ONE,
+            unpaid=summary.unpaid / ONE,
+            unscored=summary.unscored / ONE,
+            fees=summary.fees / ONE,
+            closes=[close / ONE for close in self.closes],
+            score=None if summary.reason else scored.total,
+            trading_days=summary.trading_days,
+            journal_hash=summary.journal_hash,
+            replay_seconds=self.done.seconds,
+            score_parts=None if summary.reason else scored,
+            tick_interval=summary.tick_interval,
+            luck=None if summary.reason else _luck(self.ledger),
+            markets={name: pnl[name] / ONE for name in sorted(pnl, key=lambda m: (-pnl[m], m))},
+            attribution=self._pnl_parts(),
+            bot=own.name,
+            entry=own.entry,
+            params=as_json(own.package.params),
+        )
 
-    def document(self) -> Document:
-        desk = _desk(self.done) if len(self.done.summaries) > 1 else None
-        document: Document = {**self.figures(), **self.conditions.document, "desk": desk}
-        document["warnings"] += hindsight_warnings(self.own, self.conditions.tape)
-        document["attribution"]["markouts"] = [each._asdict() for each in self.attribution.markouts]
-        return document
+    def result(self) -> BacktestResult:
+        """With the markouts and the check for hindsight, which a sweep's runs leave out."""
+        figures = self.figures()
+        warnings = figures.warnings + hindsight_warnings(self.own, self.conditions.tape)
+        return BacktestResult(
+            replace(figures, warnings=warnings, attribution=self.attribution),
+            self.conditions.setup,
+            _desk(self.done) if len(self.done.summaries) > 1 else None,
+        )
 
 
 def run_backtest(
@@ -173,38 +171,21 @@ def run_backtest(
     )
 
 
-def equity_notes(result: Document) -> list[str]:
-    """What a reader should know about a result's equity."""
-    notes = []
-    if unpaid := result["unpaid"]:
-        notes.append(
-            f"{unpaid:,.2f} of the equity is in markets that have ended and not paid. Those "
-            "shares are valued at their last mark."
-        )
-    if unscored := result["unscored"]:
-        notes.append(f"{unscored:,.2f} of the equity was gained at the desk, and does not score.")
-    return notes
-
-
-def refusal_document(refusal: Rejected) -> Document:
-    verdict = {n: getattr(refusal, n) for n in ("status", "reason", "problems", "warnings")}
-    return verdict | dict.fromkeys(FIGURES) | {"entry": refusal.entry or None}
-
-
-def pnl_by_event(runs: Iterable[Document], tape: TapeSource) -> dict[str, float]:
+def pnl_by_event(runs: Iterable[Figures], tape: TapeSource) -> dict[str, float]:
     events: dict[str, float] = defaultdict(float)
     for run in runs:
-        for market_id, pnl in run["markets"].items():
+        for market_id, pnl in run.markets.items():
             events[event_of(market_id, tape.markets)] += pnl
     return events
 
 
-def _luck_document(ledger: LedgerTotals) -> Document:
-    risk = {"variance": ledger.variance, "largest_variance": ledger.largest_variance}
-    return Luck(ledger.t, ledger.events).to_json() | risk
+def _luck(ledger: LedgerTotals) -> RunLuck:
+    return RunLuck(
+        ledger.t, ledger.events, variance=ledger.variance, largest_variance=ledger.largest_variance
+    )
 
 
-def _desk(done: Backtest) -> list[Document]:
+def _desk(done: Backtest) -> list[DeskRecord]:
     """Each bot's matches, their mean edge, and the rating that they would give in a season."""
     matches, played = [], {name: list[tuple[float, float]]() for name in done.summaries}
     for deal in done.deals:
@@ -216,13 +197,21 @@ def _desk(done: Backtest) -> list[Document]:
             played[offer.from_bot].append((match.score, float(match.edge)))
             played[deal.taker].append((1 - match.score, -float(match.edge)))
     rated = {player.player: player for player in results_file.rate(matches)} if matches else {}
-    return [
-        {"bot": name, "reason": summary.reason, "equity": summary.equity / ONE}
-        | {
-            kind: sum(points == wanted for points, _ in played[name])
-            for kind, wanted in (("wins", WIN), ("draws", DRAW), ("losses", LOSS))
-        }
-        | {"edge": fmean(edge for _, edge in played[name]) if played[name] else None}
-        | {field: getattr(rated.get(name), field, None) for field in ("rating", "rd", "division")}
-        for name, summary in done.summaries.items()
-    ]
+    records = []
+    for name, summary in done.summaries.items():
+        points, player = [points for points, _ in played[name]], rated.get(name)
+        records.append(
+            DeskRecord(
+                name,
+                summary.reason,
+                summary.equity / ONE,
+                wins=points.count(WIN),
+                draws=points.count(DRAW),
+                losses=points.count(LOSS),
+                edge=fmean(edge for _, edge in played[name]) if points else None,
+                rating=player.rating if player else None,
+                rd=player.rd if player else None,
+                division=player.division if player else None,
+            )
+        )
+    return records

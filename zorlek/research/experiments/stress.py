@@ -1,6 +1,6 @@
 """A stress test: the same bot under harder conditions, and what its profit depends on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,8 +9,11 @@ import numpy as np
 
 from arena.tape.block import GRID, Block, Described, TapeSource, event_of, round_up
 from seasons.rules import ONE, Rules
-from zorlek.research.backtests.conditions import MAX_SEED, Conditions
-from zorlek.research.backtests.runs import Document, pnl_by_event
+from zorlek.research.backtests.conditions import MAX_SEED, Conditions, Setup
+from zorlek.research.backtests.figures import (
+    Figures,
+)
+from zorlek.research.backtests.runs import pnl_by_event
 from zorlek.research.bots.entrants import Entrant
 from zorlek.research.bots.hindsight import hindsight_warnings
 from zorlek.research.experiments.workers import Job, Workers
@@ -21,49 +24,78 @@ SURVIVES = 0.5  # the share of the plain run's profit
 
 
 @dataclass(frozen=True)
-class Condition:
+class Scenario:
     name: str
     cause: str  # completes "The profit depends on"
     job: Job
 
 
-def run_stress(entrant: Entrant, conditions: Conditions, jobs: int | None) -> Document:
+@dataclass(frozen=True)
+class StressResult:
+    bot: str
+    entry: str
+    warnings: list[str]
+    runs: dict[str, Figures]  # by scenario
+    depends_on: list[str]
+    verdict: str
+    setup: Setup
+
+    @property
+    def main_run(self) -> Figures:
+        return self.runs["plain"]
+
+    @property
+    def status(self) -> str:
+        return "ok" if self.main_run.ok else "disqualified"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "bot": self.bot,
+            "entry": self.entry,
+            "params": self.main_run.params,
+            "warnings": self.warnings,
+            "runs": [{"condition": name} | run.to_json() for name, run in self.runs.items()],
+            "depends_on": self.depends_on,
+            "verdict": self.verdict,
+            **self.setup.to_json(),
+        }
+
+
+def run_stress(entrant: Entrant, conditions: Conditions, jobs: int | None) -> StressResult:
     plain = Job(dict(entrant.package.params))
-    tested = [Condition("plain", "", plain), *_harder(plain, conditions)]
+    tested = [Scenario("plain", "", plain), *_harder(plain, conditions)]
     with Workers(entrant, conditions, jobs) as workers:
-        runs = workers.all([each.job for each in tested])
-        if runs[0]["status"] == "ok":
+        runs = [run.figures for run in workers.all([each.job for each in tested])]
+        if runs[0].ok:
             more = list(_from_result(plain, conditions.tape, runs[0]))
             tested += more
-            runs += workers.all([each.job for each in more])
-    cash = float(conditions.rules.starting_cash)
-    return {
-        "status": "ok" if runs[0]["status"] == "ok" else "disqualified",
-        "bot": entrant.name,
-        "entry": entrant.entry,
-        "params": runs[0]["params"],
-        "warnings": runs[0]["warnings"] + hindsight_warnings(entrant, conditions.tape),
-        "runs": [{"condition": each.name} | run for each, run in zip(tested, runs, strict=True)],
-        **_verdict(tested, runs, cash),
-        **conditions.document,
-    }
+            runs += [run.figures for run in workers.all([each.job for each in more])]
+    return StressResult(
+        entrant.name,
+        entrant.entry,
+        runs[0].warnings + hindsight_warnings(entrant, conditions.tape),
+        {each.name: run for each, run in zip(tested, runs, strict=True)},
+        *_verdict(tested, runs, conditions.setup.cash),
+        conditions.setup,
+    )
 
 
-def _harder(plain: Job, conditions: Conditions) -> Iterator[Condition]:
+def _harder(plain: Job, conditions: Conditions) -> Iterator[Scenario]:
     rules = conditions.rules
     for more in (1, 2):
         seed = (conditions.seed + more) % (MAX_SEED + 1)
-        yield Condition(f"seed {seed}", "its seed", replace(plain, seed=seed))
+        yield Scenario(f"seed {seed}", "its seed", replace(plain, seed=seed))
     fees = {name: _doubled(rules, name) for name in ("taker_fee", "maker_fee")}
-    yield Condition("double fees", "low fees", replace(plain, rules=fees, edit=_double_fee_rates))
+    yield Scenario("double fees", "low fees", replace(plain, rules=fees, edit=_double_fee_rates))
     wider = replace(plain, edit=partial(_Edited, change=_widened))
-    yield Condition("spread a cent wider", "a narrow spread", wider)
+    yield Scenario("spread a cent wider", "a narrow spread", wider)
     depth = {"unknown_depth": -(-rules.unknown_depth // 2)}
     thinner = replace(plain, rules=depth, edit=partial(_Edited, change=_halved))
-    yield Condition("half the depth", "the book's depth", thinner)
+    yield Scenario("half the depth", "the book's depth", thinner)
     for delay in _longer_delays(rules, conditions.tape.step):
         late = replace(plain, rules={"order_delay_s": delay})
-        yield Condition(f"orders {delay:,} s late", "its speed", late)
+        yield Scenario(f"orders {delay:,} s late", "its speed", late)
 
 
 def _longer_delays(rules: Rules, step: int) -> list[int]:
@@ -73,28 +105,30 @@ def _longer_delays(rules: Rules, step: int) -> list[int]:
     return [delay for delay in longer if delay <= Rules.settings()["order_delay_s"].high]
 
 
-def _from_result(plain: Job, tape: TapeSource, run: Document) -> Iterator[Condition]:
-    """The conditions that need the plain run's call interval or its PnL."""
-    interval, step, cause = run["tick_interval"], tape.step, "when it is called"
+def _from_result(plain: Job, tape: TapeSource, run: Figures) -> Iterator[Scenario]:
+    """The scenarios that need the plain run's call interval or its PnL."""
+    assert run.tick_interval, "the plain run ended well"
+    interval, step, cause = run.tick_interval, tape.step, "when it is called"
     for shift in sorted({interval * thirds // 3 // step * step for thirds in (1, 2)} - {0}):
         if tape.first_ts + shift < tape.last_ts:
             later = replace(plain, start=tape.first_ts + shift)
-            yield Condition(f"calls {shift:,} s later", cause, later)
+            yield Scenario(f"calls {shift:,} s later", cause, later)
     others = {-(-interval * tenths // (10 * step)) * step for tenths in (7, 14)}
     for every in sorted(others - {interval}):
-        yield Condition(f"called every {every:,} s", cause, replace(plain, tick_interval=every))
+        yield Scenario(f"called every {every:,} s", cause, replace(plain, tick_interval=every))
     events = pnl_by_event([run], tape)
     if events and events[best := max(events, key=events.__getitem__)] > 0:
         without = replace(plain, edit=partial(_without, best))
-        yield Condition(f"without {best}", f"one event ({best})", without)
+        yield Scenario(f"without {best}", f"one event ({best})", without)
 
 
-def _verdict(tested: list[Condition], runs: list[Document], cash: float) -> dict[str, Any]:
-    if runs[0]["status"] != "ok":
-        return {"depends_on": [], "verdict": "The plain run failed, so there is nothing to test."}
-    profit, *others = (run["equity"] - cash if run["status"] == "ok" else 0 for run in runs)
+def _verdict(tested: list[Scenario], runs: list[Figures], cash: float) -> tuple[list[str], str]:
+    """What the profit depends on, and a sentence that says so."""
+    if not runs[0].ok:
+        return [], "The plain run failed, so there is nothing to test."
+    profit, *others = (run.equity - cash if run.ok else 0 for run in runs)
     if profit <= 0:
-        return {"depends_on": [], "verdict": "It makes no profit even in the plain run."}
+        return [], "It makes no profit even in the plain run."
     weak = [each for each, pnl in zip(tested[1:], others, strict=True) if pnl < SURVIVES * profit]
     causes = list(dict.fromkeys(each.cause for each in weak))
     if causes:
@@ -102,7 +136,7 @@ def _verdict(tested: list[Condition], runs: list[Document], cash: float) -> dict
         verdict = f"The profit depends on {listed}: without that, under half of it is left."
     else:
         verdict = f"The profit survives: at least {min(others) / profit:.0%} of it is always left."
-    return {"depends_on": causes, "verdict": verdict}
+    return causes, verdict
 
 
 def _doubled(rules: Rules, name: str) -> object:
@@ -115,7 +149,7 @@ def _double_fee_rates(tape: TapeSource) -> TapeSource:
 
 
 class _Edited(Described):
-    def __init__(self, source: TapeSource, change: Any) -> None:
+    def __init__(self, source: TapeSource, change: Callable[[Block], Block]) -> None:
         super().__init__(source, {})
         self.blocks = lambda since=None: map(change, source.blocks(since))
 

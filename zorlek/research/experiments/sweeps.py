@@ -1,23 +1,23 @@
 """A sweep: one backtest for each combination of parameters, and perhaps a walk forward."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import pyarrow as pa
 
-from ratings.scoring.composite import Score
-from ratings.scoring.luck import Luck
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
-from zorlek.research.backtests.conditions import Conditions
-from zorlek.research.backtests.runs import Document
+from zorlek.research.backtests.adjusted import Ordering
+from zorlek.research.backtests.conditions import Conditions, Setup
+from zorlek.research.backtests.figures import (
+    Figures,
+)
 from zorlek.research.backtests.tapes import table_of
 from zorlek.research.bots.entrants import Entrant
 from zorlek.research.bots.hindsight import hindsight_warnings
 from zorlek.research.bots.params import Params, format_params
-from zorlek.research.experiments import walk_forward
 from zorlek.research.experiments.grid import (
     MAX_COMBINATIONS,
     Grid,
@@ -25,11 +25,58 @@ from zorlek.research.experiments.grid import (
     read_grid,
     size_of,
 )
+from zorlek.research.experiments.walk_forward import (
+    Fold,
+    FoldResult,
+    WalkForward,
+    folds_of,
+    summarise,
+)
 from zorlek.research.experiments.workers import Job, Workers
 
 Fit = Callable[[pa.Table], Mapping[str, object]]
 
-LATER_STARTS = 4  # how often a fold's warm-up may be shortened
+MAX_WARM_UP_CUTS = 4  # how often a fold's warm-up may be shortened
+
+
+@dataclass(frozen=True)
+class SweepRun:
+    figures: Figures
+    changed_rules: dict[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What tells it from the sweep's other runs."""
+        return self.figures.params | self.changed_rules
+
+    def to_json(self) -> dict[str, Any]:
+        return self.figures.to_json() | {"changed_rules": self.changed_rules}
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    status: str
+    bot: str
+    entry: str
+    warnings: list[str]
+    grid: Grid
+    rule_grid: Grid
+    grid_size: int
+    combinations: int
+    interrupted: bool
+    runs: list[SweepRun]  # the best first
+    walk_forward: WalkForward | None
+    setup: Setup
+
+    @property
+    def main_run(self) -> Figures | None:
+        return self.runs[0].figures if self.runs else None
+
+    def to_json(self) -> dict[str, Any]:
+        document = vars(self) | self.setup.to_json()
+        del document["setup"]
+        walk = self.walk_forward and self.walk_forward.to_json()
+        return document | {"runs": [run.to_json() for run in self.runs], "walk_forward": walk}
 
 
 def run_sweep(
@@ -41,7 +88,7 @@ def run_sweep(
     samples: int | None,
     jobs: int | None,
     fit: Fit | None = None,
-) -> Document:
+) -> SweepResult:
     """`rule_grid` has the rules with several values. Ctrl-C ends it with the runs that are done."""
     name = entrant.package.entry.name
     if not (values or rule_grid or fit):
@@ -56,10 +103,10 @@ def run_sweep(
     if len(chosen) * len(variants) > MAX_COMBINATIONS:
         raise InputError(f"With its rules, the sweep has over {MAX_COMBINATIONS:,} combinations.")
     plan = [Job(params, rules=rules) for params in chosen for rules in variants]
-    spans = [] if folds is None else walk_forward.folds_of(conditions.tape, folds)
+    spans = [] if folds is None else folds_of(conditions.tape, folds)
     hindsight = hindsight_warnings(entrant, conditions.tape)
-    finished: dict[int, Document] = {}
-    walked, interrupted = None, False
+    finished: dict[int, SweepRun] = {}
+    setup, walked, interrupted = conditions.setup, None, False
 
     def jobs_before(stop: int | None) -> list[Job]:
         fitted = _fitted(entrant, fit, conditions.between(None, stop), grid) if fit else {}
@@ -67,39 +114,40 @@ def run_sweep(
 
     try:
         with Workers(entrant, conditions, jobs) as workers:
-            for place, run in workers.run(jobs_before(None)):
-                finished[place] = _among(run, plan[place], len(plan))
+            for place, (figures, _) in workers.run(jobs_before(None)):
+                # The best of many is likelier to be luck than a single run.
+                luck = figures.luck and replace(figures.luck, tries=len(plan))
+                finished[place] = SweepRun(replace(figures, luck=luck), dict(plan[place].rules))
             if spans:
-                winners, scored = _walk(workers, spans, [jobs_before(f.start) for f in spans])
-                best, cash = _best(finished.values()), float(conditions.rules.starting_cash)
-                walked = walk_forward.summarise(
-                    conditions.tape, spans, winners, scored, best, cash, bool(hindsight)
-                )
+                results = _walk(workers, spans, [jobs_before(fold.start) for fold in spans])
+                in_sample = min((run.figures for run in finished.values()), key=_rank).score
+                walked = summarise(conditions.tape, results, in_sample, setup.cash, bool(hindsight))
     except KeyboardInterrupt:
         interrupted = True
-    runs = _ranked(run for _, run in sorted(finished.items()))
-    return {
-        "status": "ok" if _best(runs) or interrupted else "disqualified",
-        "bot": entrant.name,
-        "entry": entrant.entry,
-        "warnings": [
+    runs = sorted((finished[place] for place in sorted(finished)), key=lambda r: _rank(r.figures))
+    best = next((run.figures for run in runs if run.figures.ok), None)
+    swept = "".join(f"; {name} is swept" for name in rule_grid)
+    return SweepResult(
+        status="ok" if best or interrupted else "disqualified",
+        bot=entrant.name,
+        entry=entrant.entry,
+        warnings=[
             *entrant.warnings,
             *entrant.not_following(grid),
             *hindsight,
             *_without_effect(grid, runs),
-            *_unranked(runs, conditions.rules),
+            *_unranked(best, conditions.rules),
             *([_FITTED_IN_SAMPLE] if fit else []),
         ],
-        "grid": grid,
-        "rule_grid": rule_grid,
-        "grid_size": size_of(grid) * len(variants),
-        "combinations": len(plan),
-        "interrupted": interrupted,
-        "runs": runs,
-        "walk_forward": walked,
-        **conditions.document,
-        "preset": conditions.rules.label + "".join(f"; {name} is swept" for name in rule_grid),
-    }
+        grid=grid,
+        rule_grid=rule_grid,
+        grid_size=size_of(grid) * len(variants),
+        combinations=len(plan),
+        interrupted=interrupted,
+        runs=runs,
+        walk_forward=walked,
+        setup=replace(setup, preset=setup.preset + swept),
+    )
 
 
 _FITTED_IN_SAMPLE = (
@@ -117,82 +165,64 @@ def _fitted(entrant: Entrant, fit: Fit, past: Conditions, grid: Grid) -> Params:
     return dict(entrant.with_params(fitted).package.params)
 
 
-def _walk(
-    workers: Workers, folds: Sequence[walk_forward.Fold], pasts: Sequence[list[Job]]
-) -> tuple[list[Document | None], list[Document | None]]:
-    """Each fold's best run on its past, and the run of the same parameters on its own days."""
+def _walk(workers: Workers, folds: Sequence[Fold], pasts: Sequence[list[Job]]) -> list[FoldResult]:
+    """Find each fold's best run on its past, and run the same parameters on its own days."""
     done = iter(workers.all([replace(job, trades_from=0) for past in pasts for job in past]))
-    winners, ahead = [], {}
-    for place, (fold, past) in enumerate(zip(folds, pasts, strict=True)):
-        runs = [next(done) for _ in past]
-        winners.append(winner := _best(runs))
-        if winner:
-            job = past[runs.index(winner)]
-            ahead[place] = replace(job, stop=fold.stop, trades_from=fold.start)
+    winners, ahead = {}, {}
+    for fold, past in zip(folds, pasts, strict=True):
+        job, best = min(((job, next(done)) for job in past), key=lambda run: _rank(run[1].figures))
+        if best.figures.ok:
+            winners[fold], ahead[fold] = best, replace(job, stop=fold.stop, trades_from=fold.start)
     scored = dict(zip(ahead, workers.all([*ahead.values()]), strict=True))
-    misled = [place for place in ahead if _is_misled(scored[place], winners[place])]
-    for _ in range(LATER_STARTS):
+    misled = [fold for fold in ahead if _is_misled(scored[fold].ordering, winners[fold].ordering)]
+    for _ in range(MAX_WARM_UP_CUTS):
         # Each starts so late that its first order should fall in the fold.
         later = {
-            place: replace(ahead[place], start=folds[place].start - ordering.first_after)
-            for place in misled
-            if (ordering := scored[place].get("ordering")) and ordering.calls
+            fold: replace(ahead[fold], start=fold.start - wait)
+            for fold in misled
+            if (wait := scored[fold].ordering.first_after) is not None
         }
         if later:
             scored |= zip(later, workers.all([*later.values()]), strict=True)
-    return winners, [scored.get(place) for place in range(len(folds))]
+    results = {
+        fold: FoldResult(fold, best.params, best.score, scored[fold].figures)
+        for fold, (best, _) in winners.items()
+    }
+    return [results.get(fold, FoldResult(fold, None, None, None)) for fold in folds]
 
 
-def _is_misled(warmed: Document, traded: Document | None) -> bool:
-    """Whether the bot seems to believe in the orders that its warm-up ignored.
+def _is_misled(warmed: Ordering, traded: Ordering) -> bool:
+    """Whether the bot seems to assume that the orders of its warm-up, which are dropped, filled.
 
     One that reads its account orders again, and so more often than when it traded those days.
     Only the days before the fold may decide this, or the choice would be hindsight.
     """
-    if not (traded and (ordering := warmed.get("ordering"))):
-        return False
-    return 0 < ordering.calls <= traded["ordering"].calls and not ordering.at_last_call
+    return 0 < warmed.calls <= traded.calls and not warmed.at_last_call
 
 
-def _among(run: Document, job: Job, tries: int) -> Document:
-    """The best of many is likelier to be luck than a single run."""
-    if luck := run["luck"]:
-        run["luck"] = luck | Luck(luck["t"], luck["events"], tries).to_json()
-    return run | {"changed_rules": dict(job.rules)}
+def _rank(run: Figures) -> tuple[float, ...]:
+    """Sorts the best first, as on a board, and those that did not end well last."""
+    return (0, *run.score_parts.order) if run.score_parts else (1,)
 
 
-def _ranked(runs: Iterable[Document]) -> list[Document]:
-    """The best first, as on a board. Those that did not end well come last."""
-
-    def order(run: Document) -> tuple[Any, ...]:
-        return (0, *Score(**run["score_parts"]).order) if run["status"] == "ok" else (1,)
-
-    return sorted(runs, key=order)
-
-
-def _best(runs: Iterable[Document]) -> Document | None:
-    return next((run for run in _ranked(runs) if run["status"] == "ok"), None)
-
-
-def _unranked(runs: list[Document], rules: Rules) -> list[str]:
-    best, needed = _best(runs), rules.min_trading_days
-    if best and best["trading_days"] < needed <= len(best["closes"]):
-        days = best["trading_days"]
+def _unranked(best: Figures | None, rules: Rules) -> list[str]:
+    needed = rules.min_trading_days
+    if best and (days := best.trading_days) < needed <= len(best.closes):
         return [f"The best has only {days} live trading days, and a rank needs {needed}."]
     return []
 
 
-def _without_effect(grid: Grid, runs: list[Document]) -> list[str]:
+def _without_effect(grid: Grid, runs: list[SweepRun]) -> list[str]:
     """Names the parameters whose values all gave the same journal."""
     warnings = []
     for name in grid:
         journals: dict[str, list[str]] = {}
         for run in runs:
-            if run["status"] == "ok":
-                others = format_params(run["params"] | {name: None}) + format_params(
-                    run["changed_rules"]
+            if run.figures.ok:
+                others = format_params(run.figures.params | {name: None}) + format_params(
+                    run.changed_rules
                 )
-                journals.setdefault(others, []).append(run["journal_hash"])
+                journals.setdefault(others, []).append(run.figures.journal_hash)
         compared = [hashes for hashes in journals.values() if len(hashes) > 1]
         if compared and all(len(set(hashes)) == 1 for hashes in compared):
             warnings.append(f"{name} made no difference to any order. Does the bot read it?")

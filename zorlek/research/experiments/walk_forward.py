@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from operator import mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.engine.trading.event_ledger import t_statistic
 from arena.tape.block import TapeSource
@@ -13,17 +14,61 @@ from ratings.scoring.composite import daily_returns, score
 from ratings.scoring.luck import UNLIKELY, Luck
 from seasons.rules import DAY, HOUR, MINUTE
 from zorlek.lib.errors import InputError
-from zorlek.research.backtests.runs import Document, pnl_by_event
+from zorlek.research.backtests.figures import (
+    Figures,
+)
+from zorlek.research.backtests.runs import pnl_by_event
+from zorlek.research.bots.params import Params
 
 MAX_FOLDS = 20
 IDLE = score(1, [1]).total
 
 
 class Fold(NamedTuple):
-    """It chooses on all the tape before `start`, and is scored from there up to `stop`."""
+    """Parameters are chosen on the tape before `start`, and scored from there up to `stop`."""
 
     start: int
     stop: int
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    fold: Fold
+    params: Params | None
+    in_sample: float | None
+    run: Figures | None  # on the fold's own days
+
+    @property
+    def out_of_sample(self) -> float | None:
+        return self.run.score if self.run else None
+
+    def to_json(self) -> dict[str, Any]:
+        run = self.run.to_json() if self.run else {}
+        return {
+            "from": self.fold.start,
+            "to": self.fold.stop,
+            "params": self.params,
+            "in_sample": self.in_sample,
+            "out_of_sample": self.out_of_sample,
+            "equity": run.get("equity"),
+            "fills": run.get("fills"),
+            "problems": run.get("problems", ["No combination ran well on its past."]),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class WalkForward:
+    folds: list[FoldResult]
+    in_sample: float | None
+    idle: float = IDLE
+    out_of_sample: float | None = None
+    luck: Luck | None = None
+    looks_like_luck: bool | None = None
+    verdict: str
+
+    def to_json(self) -> dict[str, Any]:
+        folds = [fold.to_json() for fold in self.folds]
+        return vars(self) | {"folds": folds, "luck": self.luck and self.luck.to_json()}
 
 
 def folds_of(tape: TapeSource, count: int) -> list[Fold]:
@@ -52,62 +97,44 @@ def folds_of(tape: TapeSource, count: int) -> list[Fold]:
 
 def summarise(
     tape: TapeSource,
-    folds: Sequence[Fold],
-    chosen: Sequence[Document | None],
-    scored: Sequence[Document | None],
-    best: Document | None,
+    folds: list[FoldResult],
+    in_sample: float | None,
     cash: float,
     has_hindsight: bool,
-) -> Document:
-    """For each fold, the best run on its past, and the run with those parameters on its own days.
-
-    `best` is the best run on the whole tape. None stands where every run was disqualified.
-    """
-    listed = [
-        {
-            "from": fold.start,
-            "to": fold.stop,
-            "params": past and past["params"],
-            "in_sample": past and past["score"],
-            "out_of_sample": run["score"] if run and run["status"] == "ok" else None,
-            "equity": run and run["equity"],
-            "fills": run and run["fills"],
-            "problems": run["problems"] if run else ["No combination ran well on its past."],
-        }
-        for fold, past, run in zip(folds, chosen, scored, strict=True)
-    ]
-    document = {"folds": listed, "in_sample": best and best["score"], "idle": IDLE}
-    sound = [run for run in scored if run and run["status"] == "ok"]
-    if len(sound) < len(folds):
+) -> WalkForward:
+    """`in_sample` is the best score on the whole tape."""
+    runs = [each.run for each in folds if each.run and each.run.ok]
+    if len(runs) < len(folds):
         verdict = "A fold has no result, so nothing can be said of the score out of sample."
-        unknown = dict.fromkeys(("out_of_sample", "luck", "looks_like_luck"))
-        return document | unknown | {"verdict": verdict}
-    luck = _luck_together(tape, sound)
-    return document | {
-        "out_of_sample": _score_together(folds, sound, cash),
-        "luck": luck.to_json(),
-        "looks_like_luck": has_hindsight or luck.verdict != UNLIKELY,
-        "verdict": _verdict(luck, sum(run["equity"] - cash for run in sound), has_hindsight),
-    }
+        return WalkForward(folds=folds, in_sample=in_sample, verdict=verdict)
+    luck = _luck_together(tape, runs)
+    return WalkForward(
+        folds=folds,
+        in_sample=in_sample,
+        out_of_sample=_score_together([each.fold for each in folds], runs, cash),
+        luck=luck,
+        looks_like_luck=has_hindsight or luck.verdict != UNLIKELY,
+        verdict=_verdict(luck, sum(run.equity - cash for run in runs), has_hindsight),
+    )
 
 
-def _score_together(folds: Sequence[Fold], runs: Sequence[Document], cash: float) -> float:
+def _score_together(folds: Sequence[Fold], runs: Sequence[Figures], cash: float) -> float:
     """The folds' daily returns, one after another. Short folds can share a day."""
     growth: dict[int, float] = defaultdict(lambda: 1.0)
     for fold, run in zip(folds, runs, strict=True):
-        for day, gain in enumerate(daily_returns(cash, run["closes"]), fold.start // DAY):
+        for day, gain in enumerate(daily_returns(cash, run.closes), fold.start // DAY):
             growth[day] *= 1 + gain
     return score(cash, list(accumulate(growth.values(), mul, initial=cash))[1:]).total
 
 
-def _luck_together(tape: TapeSource, runs: Sequence[Document]) -> Luck:
+def _luck_together(tape: TapeSource, runs: Sequence[Figures]) -> Luck:
     """An event that was traded in several folds is still one event."""
     events = pnl_by_event(runs, tape)
     t = t_statistic(
         sum(events.values()),
         sum(pnl * pnl for pnl in events.values()),
-        sum(run["luck"]["variance"] for run in runs),
-        max(run["luck"]["largest_variance"] for run in runs),
+        sum(run.luck.variance for run in runs if run.luck),
+        max(run.luck.largest_variance for run in runs if run.luck),
     )
     return Luck(t, len(events))
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from pickle import PicklingError
-from typing import Self
+from typing import NamedTuple, Self
 
 import cloudpickle
 from loky import ProcessPoolExecutor, cpu_count
@@ -22,8 +22,12 @@ from arena.tape.files import open_tape, write_tape
 from arena.tape.parts import cut_tape
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError, PlatformError
+from zorlek.research.backtests.adjusted import Ordering
 from zorlek.research.backtests.conditions import Conditions
-from zorlek.research.backtests.runs import FIGURES, Document, run_backtest
+from zorlek.research.backtests.figures import (
+    Figures,
+)
+from zorlek.research.backtests.runs import run_backtest
 from zorlek.research.bots.entrants import Entrant
 from zorlek.research.bots.own_code import OwnCode
 from zorlek.research.bots.params import Params, as_json
@@ -44,15 +48,20 @@ class Job:
     edit: Callable[[TapeSource], TapeSource] | None = None
 
 
+class Outcome(NamedTuple):
+    figures: Figures
+    ordering: Ordering
+
+
 class Workers:
-    """Each process has a pool to itself, so that one which dies takes only its own job along."""
+    """Each process has a pool to itself, so that a crash fails only its own job."""
 
     def __init__(self, entrant: Entrant, conditions: Conditions, count: int | None) -> None:
         if count is not None and count < 1:
             raise InputError("It takes at least one job.")
         self._entrant, self._conditions, self._count = entrant, conditions, count or cpu_count()
         self._idle: list[ProcessPoolExecutor] = []
-        self._busy: dict[Future[Document], tuple[int, ProcessPoolExecutor]] = {}
+        self._busy: dict[Future[Outcome], tuple[int, ProcessPoolExecutor]] = {}
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -65,11 +74,11 @@ class Workers:
             pool.shutdown(kill_workers=True)
         self._cleanup.close()
 
-    def all(self, jobs: Sequence[Job]) -> list[Document]:
+    def all(self, jobs: Sequence[Job]) -> list[Outcome]:
         return [run for _, run in sorted(self.run(jobs), key=itemgetter(0))]
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Document]]:
-        """Each job's number and figures, as it finishes."""
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Outcome]]:
+        """Each job's number and outcome, as it finishes."""
         waiting = list(enumerate(jobs))[::-1]
         setting = self._tape_file(), self._conditions.rules, self._conditions.seed
         with counting_runs(len(jobs)) as count_one:
@@ -134,7 +143,7 @@ def _start(parent: int) -> None:
         threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> Document:
+def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> Outcome:
     entrant, job = cloudpickle.loads(pickled)
     entrant = replace(entrant, package=replace(entrant.package, params=job.params))
     tape = _part_of(file, job.start, job.stop)
@@ -149,7 +158,7 @@ def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> Document:
         run = run_backtest([entrant], conditions, keep_fills=False)
     except PlatformError as error:
         return _failed(job, str(error))
-    return run.figures() | ({} if job.trades_from is None else {"ordering": run.ordering})
+    return Outcome(run.figures(), run.ordering)
 
 
 @lru_cache(maxsize=1)
@@ -157,6 +166,6 @@ def _part_of(file: Path, start: int | None, stop: int | None) -> TapeSource:
     return cut_tape(open_tape(file), start, stop)
 
 
-def _failed(job: Job, sentence: str) -> Document:
-    verdict = {"status": "failed", "reason": None, "problems": [sentence], "warnings": []}
-    return verdict | dict.fromkeys((*FIGURES, "score_parts")) | {"params": as_json(job.params)}
+def _failed(job: Job, sentence: str) -> Outcome:
+    figures = Figures(status="failed", problems=[sentence], params=as_json(job.params))
+    return Outcome(figures, Ordering())
