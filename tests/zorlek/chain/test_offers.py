@@ -18,7 +18,7 @@ def usdc(market, amount=1.0):
 
 
 def shown(client, offer):
-    return client._ask("GET", f"/offers/{offer.id}")
+    return client._get(f"/offers/{offer.id}")
 
 
 def test_an_offer_is_countered_accepted_relayed_and_settled_by_the_ledger(market):
@@ -70,7 +70,7 @@ def test_the_site_relays_only_the_deal_and_refuses_bad_terms(market):
     makers, own = cheaper.group(bo.wallet.parameters())
     for group in ([encoding.msgpack_encode(makers), bo.wallet.sign(own)], ["", "\x00"], []):
         with pytest.raises(Refused, match="not the deal"):
-            bo._ask("POST", f"/offers/{offer.id}/accept", group=group)
+            bo._post(f"/offers/{offer.id}/accept", group=group)
     good = {"give": usdc(market)._asdict(), "want": FIVE_ALGO._asdict()}
     for change, says in [
         ({"want": good["give"]}, "wants another"),
@@ -82,7 +82,7 @@ def test_the_site_relays_only_the_deal_and_refuses_bad_terms(market):
         ({"to": "nobody"}, "no bot 'nobody'"),
     ]:
         with pytest.raises(Refused, match=says):
-            ada._ask("POST", "/offers", **good | change)
+            ada._post("/offers", **good | change)
     with pytest.raises(Refused, match="needs 21,000,000 of asset"):
         ada.post(usdc(market, 21), FIVE_ALGO)
     assert ChainOffer.objects.get().status == "open"
