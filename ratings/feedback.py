@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import F, QuerySet
 
 from arena.models import Run
+from ratings.boards.ranking import disqualified
 from ratings.scoring import composite
 from seasons.models import Season, Stage
 from seasons.rules import micros
@@ -31,11 +32,7 @@ def board(season: Season) -> list[Row]:
     """Best first. A public tape may be short, so a rank here needs no number of trading days."""
     active = runs_of(season).filter(version=F("entry__active_version"), entry__withdrawn_at=None)
     runs = active.order_by("entry__bot__slug")
-    out = set(
-        season.entries.filter(
-            disqualifications__isnull=False, disqualifications__reinstated_at=None
-        ).values_list("pk", flat=True)
-    )
+    out = disqualified(season)
     rows = [Row(run, score_of(run, season)) for run in runs if run.entry_id not in out]
     rows.sort(key=lambda row: (row.score is None, row.score.order if row.score else ()))
     first_with: dict[tuple[float, ...], int] = {}

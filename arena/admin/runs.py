@@ -52,9 +52,9 @@ class RunAdmin(OfTape):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return super().get_queryset(request).defer("log")
 
-    def look(self, row: Run, user: User) -> None:
+    def check_and_log_view(self, row: Run, user: User) -> None:
         check_and_log_source_access(row.entry, user, f"The log of run {row.pk}", timezone.now())
-        super().look(row, user)
+        super().check_and_log_view(row, user)
 
     @admin.display(ordering="entry__bot__name")
     def bot(self, run: Run) -> str:

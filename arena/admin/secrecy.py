@@ -56,7 +56,7 @@ class OfTape(ReadOnly):
         hidden = hidden_from(signed_in(request), timezone.now())
         return super().get_queryset(request).exclude(**{f"{self.season_path}__in": hidden})
 
-    def look(self, row: Any, user: User) -> None:
+    def check_and_log_view(self, row: Any, user: User) -> None:
         season = reduce(getattr, self.season_path.split("__"), row)
         detail = f"{self.opts.verbose_name} {row.pk}".capitalize()
         look_at_tape(season, user, detail, timezone.now())

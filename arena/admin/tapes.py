@@ -49,7 +49,7 @@ class TapeAdmin(OfTape):
         tapes: QuerySet[Tape] = super().get_queryset(request)
         return tapes.annotate(row_count=Sum("chunks__rows"))
 
-    def look(self, row: Tape, user: User, what: str = "Its page") -> None:
+    def check_and_log_view(self, row: Tape, user: User, what: str = "Its page") -> None:
         if not is_public(row, timezone.now()):
             look_at_tape(row.season, user, what, timezone.now(), row.sha256)
 
@@ -89,12 +89,12 @@ class TapeAdmin(OfTape):
     def file_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         if not (tape := self._viewable(request, pk)).file:
             raise Http404
-        self.look(tape, signed_in(request), "Downloaded it")
+        self.check_and_log_view(tape, signed_in(request), "Downloaded it")
         return views.file_of(tape)
 
     def frames_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         tape = self._viewable(request, pk)
-        self.look(tape, signed_in(request), "Downloaded its frames")
+        self.check_and_log_view(tape, signed_in(request), "Downloaded its frames")
         parts: Iterator[bytes] = map(store.get, list(tape.frames.values_list("file", flat=True)))
         name = f"{tape.season.slug}-{tape.stage}-frames.jsonl.gz"
         return StreamingHttpResponse(parts, headers=attachment(name, "application/gzip"))

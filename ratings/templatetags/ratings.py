@@ -52,8 +52,8 @@ def season_summary(season: Season, yesterday: Places | None = None) -> dict[str,
     }
 
 
-@register.inclusion_tag("ratings/dealings.html")
-def season_dealings(season: Season) -> dict[str, Any]:
+@register.inclusion_tag("ratings/matches_and_chat.html")
+def matches_and_chat(season: Season) -> dict[str, Any]:
     """The latest matches and chat."""
     lines = list(chat.shown(season, timezone.now())[:CHAT_LINES])
     return {

@@ -34,7 +34,7 @@ class NoticeAdmin(ReadOnly):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Notice]:
         return super().get_queryset(request).exclude(user__in=_rivals(signed_in(request)))
 
-    def look(self, row: Notice, user: User) -> None:
+    def check_and_log_view(self, row: Notice, user: User) -> None:
         if _rivals(user).filter(pk=row.user_id).exists():
             raise Forbidden("You are entered in a season with them, so you may not read this.")
 

@@ -63,7 +63,7 @@ class VersionAdmin(ReadOnly):
         ]
         return own + super().get_urls()
 
-    def look(self, row: Version, user: User, what: str = "trial") -> None:
+    def check_and_log_view(self, row: Version, user: User, what: str = "trial") -> None:
         """The trial's findings and log quote the source."""
         detail = f"The {what} of version {row}, of entry {row.entry_id}"
         check_and_log_source_access(row.entry, user, detail, timezone.now())
@@ -87,7 +87,7 @@ class VersionAdmin(ReadOnly):
         if not self.has_view_permission(request):
             raise PermissionDenied
         version = get_object_or_404(Version, pk=pk)
-        self.look(version, signed_in(request), what)
+        self.check_and_log_view(version, signed_in(request), what)
         return version
 
 

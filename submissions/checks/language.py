@@ -4,8 +4,8 @@ import sys
 
 VERSION = (3, 11)
 
-_REMOVED_SINCE = """
+_REMOVED_AFTER_3_11 = """
     aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap msilib
     nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib uu xdrlib
 """
-STDLIB = sys.stdlib_module_names | set(_REMOVED_SINCE.split())
+STDLIB = sys.stdlib_module_names | set(_REMOVED_AFTER_3_11.split())

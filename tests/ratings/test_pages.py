@@ -147,7 +147,7 @@ def test_a_profile_shows_rivals_and_their_concentration(arena, client):
 
 
 def test_users_text_stays_text_and_hidden_chat_stays_hidden(arena, client):
-    summary = Template("{% load ratings %}{% season_summary season %}{% season_dealings season %}")
+    summary = Template("{% load ratings %}{% season_summary season %}{% matches_and_chat season %}")
     pages = [summary.render(Context({"season": arena}))]
     assert "&lt;i&gt;hello" in pages[0]
     first = Trade.objects.earliest("pk").pk

@@ -38,7 +38,7 @@ class Action(forms.Form):
 
 class ActionPageAdmin(ReadOnly):
     template: ClassVar[str]
-    offers: ClassVar[tuple[type[Action], ...]]
+    action_forms: ClassVar[tuple[type[Action], ...]]
 
     def describe(self, row: Any, now: datetime) -> dict[str, Any]:
         raise NotImplementedError
@@ -46,7 +46,9 @@ class ActionPageAdmin(ReadOnly):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        return action_page(self, request, object_id, self.template, self.offers, self.describe)
+        return action_page(
+            self, request, object_id, self.template, self.action_forms, self.describe
+        )
 
 
 def action_page(
@@ -54,7 +56,7 @@ def action_page(
     request: HttpRequest,
     object_id: str,
     template: str,
-    offers: Iterable[type[Action]],
+    action_forms: Iterable[type[Action]],
     describe: Callable[[Any, datetime], dict[str, Any]],
 ) -> HttpResponse:
     """Acting takes the model's change permission, even where its own form is read-only."""
@@ -65,9 +67,9 @@ def action_page(
     if row is None:
         raise Http404
     shown, posted = {}, None
-    for offer in offers if may_act else ():
-        action = partial(offer, row, signed_in(request), now)
-        if request.POST.get("action") == offer.name:
+    for form_class in action_forms if may_act else ():
+        action = partial(form_class, row, signed_in(request), now)
+        if request.POST.get("action") == form_class.name:
             form = posted = action(request.POST)
             if done := attempt(form, form.act):
                 model_admin.log_change(request, row, done)
@@ -77,7 +79,7 @@ def action_page(
         else:
             form = action()
         if form.is_bound or form.is_offered():
-            shown[offer.name] = form
+            shown[form_class.name] = form
     if request.method == "POST" and posted is None:
         raise PermissionDenied  # the row itself is never edited
     page = {"title": str(row), "opts": model_admin.opts, "actions": shown, "posted": posted}

@@ -33,7 +33,7 @@ class ReadOnly(admin.ModelAdmin):
         """Actions need the model's change permission, though its form is read-only."""
         return super().has_change_permission(request)
 
-    def look(self, row: Any, user: User) -> None:
+    def check_and_log_view(self, row: Any, user: User) -> None:
         """Called before a row's page is shown. It may log that, or raise `Forbidden`."""
 
     def change_view(
@@ -42,7 +42,7 @@ class ReadOnly(admin.ModelAdmin):
         may_look = object_id.isdecimal() and self.has_view_permission(request)
         # Not `get_object`: a row that the list leaves out is refused with the reason.
         if may_look and (row := self.model.objects.filter(pk=object_id[:18]).first()):
-            self.look(row, signed_in(request))
+            self.check_and_log_view(row, signed_in(request))
         return super().change_view(request, object_id, form_url, extra_context)
 
     def act(

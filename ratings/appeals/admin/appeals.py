@@ -102,7 +102,7 @@ class Vote(Action, VoteForm):
 @admin.register(Appeal)
 class AppealAdmin(ActionPageAdmin):
     template = "admin/appeals/case.html"
-    offers = (Assign, Vote, Hide, Show, *RULINGS)
+    action_forms = (Assign, Vote, Hide, Show, *RULINGS)
     list_display = ("__str__", "season", "filed_by", "filed_at", "waits_for", "status")
     list_filter = ("status", "entry__season", "remedy")
     search_fields = ("entry__bot__name", "filed_by__username", "grounds")
@@ -147,7 +147,7 @@ class Waiting(admin.SimpleListFilter):
 @admin.register(Audit)
 class AuditAdmin(ActionPageAdmin):
     template = "admin/appeals/case.html"
-    offers = RULINGS
+    action_forms = RULINGS
     list_display = ("__str__", "status", "appeal", "queued_at", "finished_at", "failure")
     list_filter = (Waiting, "status", "entry__season")
     list_select_related = ("entry__bot", "entry__season", "appeal__entry__bot")
@@ -167,7 +167,7 @@ class OfEntry(ReadOnly):
 @admin.register(Decision)
 class DecisionAdmin(OfEntry, ActionPageAdmin):
     template = "admin/appeals/decision.html"
-    offers = (Hide, Show)
+    action_forms = (Hide, Show)
     list_display = ("decided_at", "entry", "kind", "by", "reason", "hidden")
 
     def describe(self, row: Decision, now: datetime) -> dict[str, Any]:

@@ -54,7 +54,7 @@ class Record(Action):
 @admin.register(Closing)
 class ClosingAdmin(ActionPageAdmin):
     template = "admin/appeals/closing.html"
-    offers = (Release, Record)
+    action_forms = (Release, Record)
     list_display = ("season", "locked_at", "finalised_at", "released_at", "prizes_owed")
     list_select_related = ("season",)
     search_fields = ("season__name",)

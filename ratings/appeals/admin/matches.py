@@ -50,7 +50,6 @@ class MatchAdmin(OfTape):
     search_fields = ["entry__bot__slug__iexact", "opponent__bot__slug__iexact"]
     search_help_text = "A bot's slug, or two for the matches between them."
     ordering = ["-pk"]
-    show_full_result_count = False
     actions = ["void"]
 
     @admin.display(ordering="entry__bot__slug")
@@ -92,11 +91,11 @@ class MatchAdmin(OfTape):
 @transaction.atomic
 def _void(chosen: QuerySet[Match], reason: str, by: User) -> int:
     """Each bot whose matches are voided gets a public decision."""
-    standing = defaultdict(list)
+    by_entry = defaultdict(list)
     for pk, entry_id in chosen.filter(trade__voided_at=None).values_list("pk", "entry"):
-        standing[entry_id].append(pk)
-    for entry in Entry.objects.filter(pk__in=standing):
-        for start in range(0, len(standing[entry.pk]), MAX_MATCHES):
-            batch = standing[entry.pk][start : start + MAX_MATCHES]
+        by_entry[entry_id].append(pk)
+    for entry in Entry.objects.filter(pk__in=by_entry):
+        for start in range(0, len(by_entry[entry.pk]), MAX_MATCHES):
+            batch = by_entry[entry.pk][start : start + MAX_MATCHES]
             decisions.void(entry, reason, by, timezone.now(), matches=batch)
-    return sum(map(len, standing.values()))
+    return sum(map(len, by_entry.values()))

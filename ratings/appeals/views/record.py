@@ -1,6 +1,5 @@
 """Public pages for checking a season: audits, revisions, hashes and bundles."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 
 from django.core.paginator import Paginator
@@ -67,11 +66,8 @@ def entry_bundle(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     on_chain = seasons_for(request.user).filter(format__in=ON_CHAIN)
     entry = get_object_or_404(Entry, pk=pk, season__in=on_chain)
     try:
-        return _download(entry, bundles.of_chain_entry(entry))
+        pieces = bundles.of_chain_entry(entry)
     except Refused as refusal:
         raise Http404(str(refusal)) from None
-
-
-def _download(entry: Entry, pieces: Iterator[bytes]) -> StreamingHttpResponse:
     headers = attachment(f"{entry.season.slug}-{entry.bot.slug}.zip", "application/zip")
     return StreamingHttpResponse(pieces, headers=headers | {"X-Robots-Tag": "noindex"})

@@ -26,8 +26,6 @@ from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 from zorlek.site.accounts import personal_data
 
-shows_a_form = require_http_methods(["GET", "HEAD", "POST"])
-
 
 class CorrectionForm(forms.Form):
     username = forms.CharField(widget=forms.TextInput({"autocomplete": "username"}))
@@ -58,7 +56,7 @@ class CorrectionForm(forms.Form):
 
 @sensitive_post_parameters("password")
 @never_cache
-@shows_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @rate_limit(action="signup")  # type: ignore[untyped-decorator]
 def correct_address(request: HttpRequest) -> HttpResponse:
     """Until its address is confirmed an account cannot sign in, so this asks for its password."""
@@ -88,7 +86,7 @@ def _replace_address(user: User, email: str) -> EmailAddress:
 
 @login_required
 @never_cache
-@shows_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @reauthentication_required  # type: ignore[untyped-decorator]
 def your_data(request: HttpRequest) -> HttpResponse:
     user, error = signed_in(request), ""

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from zorlek.site.docs import markdown, terms, views
+from zorlek.site.docs import markdown, views
 
 urlpatterns = [
     path("docs/", views.index, name="docs"),
@@ -8,6 +8,6 @@ urlpatterns = [
     path("docs/<slug:name>.md", markdown.doc_markdown, name="doc-markdown"),
     path("llms.txt", markdown.llms_txt, name="llms-txt"),
     re_path(r"^docs/(?P<name>[\w/-]+\.png)$", views.image, name="doc-image"),
-    path("terms/", terms.policy, {"name": "terms"}, name="terms"),
-    path("privacy/", terms.policy, {"name": "privacy"}, name="privacy"),
+    path("terms/", views.policy, {"name": "terms"}, name="terms"),
+    path("privacy/", views.policy, {"name": "privacy"}, name="privacy"),
 ]

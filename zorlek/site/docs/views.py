@@ -16,6 +16,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from seasons.profile import site_profile
 from zorlek.lib.resources import DOCS_DIR
 
 CHAPTERS = {
@@ -128,3 +129,11 @@ def image(request: HttpRequest, name: str) -> HttpResponse:
     if name not in images:
         raise Http404
     return HttpResponse(images[name].read_bytes(), content_type="image/png")
+
+
+@require_safe
+def policy(request: HttpRequest, name: str) -> HttpResponse:
+    """The terms or the privacy notice, which the site's maintainers write."""
+    html = parse(name, getattr(site_profile(), name)).html
+    context = {"name": name, "title": name.title(), "html": html}
+    return render(request, "docs/policy.html", context)

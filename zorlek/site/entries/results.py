@@ -27,16 +27,13 @@ def with_results(
     """Each version with its run on the tape that counts or, failing that, on a rehearsal's."""
     versions = list(versions)
     runs = runs_of(entry.season, now).filter(version__in=versions, tape__stage__in=Stage.values)
-    by_version = {run.version_id: run for run in sorted(runs, key=_is_on_live_tape)}
+    live_last = sorted(runs, key=lambda run: run.tape.stage == Stage.LIVE)
+    by_version = {run.version_id: run for run in live_last}
     cash = micros(entry.season.rules.starting_cash)
 
     def result(run: Run) -> Result:
-        is_whole = run.reached_ts == run.tape.last_ts or (run.counts and bool(run.closes))
-        is_scored = is_whole and not run.reason and not run.ruled_out
+        has_result = run.reached_ts == run.tape.last_ts or (run.counts and bool(run.closes))
+        is_scored = has_result and not run.reason and not run.ruled_out
         return Result(run, score(cash, run.closes).total if is_scored else None)
 
     return [(v, result(by_version[v.pk]) if v.pk in by_version else None) for v in versions]
-
-
-def _is_on_live_tape(run: Run) -> bool:
-    return run.tape.stage == Stage.LIVE

@@ -19,8 +19,6 @@ from zorlek.site.entries.access import own_entries, own_entry, reported
 NOT_OPEN = "That invitation has already been answered or withdrawn."
 NOT_YOURS = "You are not on that team."
 
-asks_first = require_http_methods(["GET", "HEAD", "POST"])
-
 
 @login_required
 @require_POST
@@ -47,7 +45,7 @@ def withdraw_invitation(request: HttpRequest, pk: int) -> HttpResponse:
 def accept(request: HttpRequest, pk: int) -> HttpResponse:
     invitation = signed_in(request).invitations.filter(pk=pk).first()
     if invitation is None:
-        return _too_late(request, NOT_OPEN)
+        return _back_to_dashboard(request, NOT_OPEN)
     attested = AttestationForm(request.POST, season=invitation.entry.season).is_valid()
     with reported(request, f"You have joined {invitation.entry.bot}."):
         delete_own = "delete_own" in request.POST
@@ -60,18 +58,18 @@ def accept(request: HttpRequest, pk: int) -> HttpResponse:
 def decline(request: HttpRequest, pk: int) -> HttpResponse:
     invitation = signed_in(request).invitations.filter(pk=pk).first()
     if invitation is None:
-        return _too_late(request, NOT_OPEN)
+        return _back_to_dashboard(request, NOT_OPEN)
     with reported(request, "The invitation is declined."):
         teams.decline(invitation, timezone.now())
     return redirect("dashboard")
 
 
 @login_required
-@asks_first
+@require_http_methods(["GET", "HEAD", "POST"])
 def leave(request: HttpRequest, pk: int) -> HttpResponse:
     entry = own_entries(request).filter(pk=pk).first()
     if entry is None:
-        return _too_late(request, NOT_YOURS)
+        return _back_to_dashboard(request, NOT_YOURS)
     if request.method != "POST":
         return render(request, "entries/confirm/leave.html", {"entry": entry})
     with reported(request, f"You have left {entry.bot}."):
@@ -80,7 +78,7 @@ def leave(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @login_required
-@asks_first
+@require_http_methods(["GET", "HEAD", "POST"])
 def remove(request: HttpRequest, pk: int, member: int) -> HttpResponse:
     entry = own_entry(request, pk)
     mate = entry.members.select_related("user").filter(pk=member).first()
@@ -95,16 +93,13 @@ def remove(request: HttpRequest, pk: int, member: int) -> HttpResponse:
 
 
 @login_required
-@asks_first
+@require_http_methods(["GET", "HEAD", "POST"])
 def withdraw_entry(request: HttpRequest, pk: int) -> HttpResponse:
     entry, now = own_entries(request).filter(pk=pk).first(), timezone.now()
     if entry is None:
-        return _too_late(request, NOT_YOURS)
+        return _back_to_dashboard(request, NOT_YOURS)
     if request.method != "POST":
-        context = {
-            "entry": entry,
-            "is_deleted": withdrawal.is_deleted_on_withdrawal(entry, now),
-        }
+        context = {"entry": entry, "is_deleted": withdrawal.is_deleted_on_withdrawal(entry, now)}
         return render(request, "entries/confirm/withdraw.html", context)
     with reported(request, f"{entry.bot} is withdrawn from {entry.season}."):
         withdrawal.withdraw(entry, signed_in(request), now)
@@ -112,6 +107,6 @@ def withdraw_entry(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("dashboard")
 
 
-def _too_late(request: HttpRequest, sentence: str) -> HttpResponse:
+def _back_to_dashboard(request: HttpRequest, sentence: str) -> HttpResponse:
     messages.info(request, sentence)
     return redirect("dashboard")

@@ -35,7 +35,7 @@ PODIUM = 3
 ON_HOME = 6
 PAST_PER_PAGE = 12
 MARKETS_SHOWN = 10
-_SPECIMEN_HTML = python_html(EXAMPLES["rebound"])
+_EXAMPLE_BOT_HTML = python_html(EXAMPLES["rebound"])
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "cards": _cards(shown),
         "practice": next(practice, None),
         "divisions": DIVISIONS,
-        "specimen": _SPECIMEN_HTML,
+        "specimen": _EXAMPLE_BOT_HTML,
     }
     return render(request, "seasons/home.html", context)
 
@@ -79,10 +79,8 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _overview(request: HttpRequest, slug: str) -> Page:
-    season, now = (
-        get_object_or_404(_with_entry_count(Season.objects.all()), slug=slug),
-        timezone.now(),
-    )
+    now = timezone.now()
+    season = get_object_or_404(_with_entry_count(Season.objects.all()), slug=slug)
     context = {
         "season": season,
         "steps": calendar.steps(season)[1:],

@@ -46,9 +46,9 @@ def ran(client):
     return entry
 
 
-def join(entry, user):
+def join(entry, user, **choices):
     invitation = teams.invite(entry, entry.bot.owner, user.username, NOW)
-    return teams.accept(invitation, NOW, attested=True)
+    return teams.accept(invitation, NOW, attested=True, **choices)
 
 
 def reject_an_upload(entry):
@@ -116,7 +116,7 @@ def test_a_rejected_first_upload_is_not_public_and_bars_no_team(client, ada):
     assert client.get("/api/v1/bots/oops").status_code == 404
     assert client.get("/api/v1/seasons/season/entries").json()["count"] == 0
     team = make_entry(season, "Dip", ada)
-    join(team, make_user("bob"))
+    join(team, make_user("bob"), delete_own=True)
     assert list(season.entries.all()) == [team]
 
 

@@ -149,7 +149,7 @@ class Rename(Action):
 @admin.register(Bot)
 class BotAdmin(ActionPageAdmin):
     template = "admin/submissions/bot.html"
-    offers = (Rename,)
+    action_forms = (Rename,)
     list_display = ("name", "slug", "owner", "created_at")
     list_select_related = ["owner"]
     search_fields = ["name", "slug", "owner__username"]

@@ -29,10 +29,9 @@ from zorlek.site.organising.admin.season_dates import check_year
 class Tool(Action):
     about = ""
 
-    @property
-    def season(self) -> Season:
-        season: Season = self.row
-        return season
+    def __init__(self, season: Season, *args: Any) -> None:
+        super().__init__(season, *args)
+        self.season = season
 
 
 class ToolWithReason(Tool):

@@ -202,15 +202,12 @@ class SeasonAdmin(admin.ModelAdmin):
         return TemplateResponse(request, "admin/seasons/projection.html", context)
 
     def tools(self, request: HttpRequest, pk: int) -> HttpResponse:
-        template, offers = "admin/seasons/tools.html", season_tools.TOOLS
-        return action_page(self, request, str(pk), template, offers, lambda s, _: {"season": s})
+        template, tools = "admin/seasons/tools.html", season_tools.TOOLS
+        return action_page(self, request, str(pk), template, tools, lambda s, _: {"season": s})
 
     def universe(self, request: HttpRequest, pk: int) -> HttpResponse:
-        template, offers = (
-            "admin/seasons/universe.html",
-            (season_tools.Strike, season_tools.PutBack),
-        )
-        return action_page(self, request, str(pk), template, offers, season_tools.describe_universe)
+        template, tools = "admin/seasons/universe.html", (season_tools.Strike, season_tools.PutBack)
+        return action_page(self, request, str(pk), template, tools, season_tools.describe_universe)
 
     def gradebook(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_change_permission(request):
