@@ -56,7 +56,7 @@ def replies() -> None:
     tape, rules = drifting_tape(600), Rules()
     with SandboxedBot(load(zip_files({"bot.py": FLOODER})), "", rules) as bot:
         run = Engine(tape, rules, 1, bot)
-        run.advance(tape.first_ts + 99)  # uses up what it had saved
+        run.advance(tape.first_ts + 99)  # spends its saved reply budget
         run.take()
         run.advance(tape.last_ts)
     if run.summary().lost or run.status != "finished":

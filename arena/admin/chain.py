@@ -43,11 +43,11 @@ class ChainOfferAdmin(ReadOnly):
 
     @admin.action(description="Hide the selected offers' messages", permissions=["operate"])
     def hide(self, request: HttpRequest, offers: QuerySet[ChainOffer]) -> None:
-        self.act(request, offers, lambda rows: rows.update(message_hidden=True), "Hid")
+        self.apply_action(request, offers, lambda rows: rows.update(message_hidden=True), "Hid")
 
     @admin.action(description="Show the selected offers' messages", permissions=["operate"])
     def show(self, request: HttpRequest, offers: QuerySet[ChainOffer]) -> None:
-        self.act(request, offers, lambda rows: rows.update(message_hidden=False), "Showed")
+        self.apply_action(request, offers, lambda rows: rows.update(message_hidden=False), "Showed")
 
 
 class HoldingInline(admin.TabularInline):
@@ -91,7 +91,9 @@ class MismatchAdmin(ReadOnly):
     @admin.action(description="Adopt the chain's balances, as a flow", permissions=["operate"])
     def adopt_balances(self, request: HttpRequest, mismatches: QuerySet[Mismatch]) -> None:
         by = signed_in(request)
-        self.act(request, mismatches, lambda rows: adopt(rows, by), "Adopted the balances of")
+        self.apply_action(
+            request, mismatches, lambda rows: adopt(rows, by), "Adopted the balances of"
+        )
 
 
 @admin.register(TransactionGroup)

@@ -79,15 +79,15 @@ class RunAdmin(OfTape):
 
     @admin.action(description="Retry the selected runs now", permissions=["operate"])
     def retry(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
-        self.act(request, runs, controls.retry, "Retried")
+        self.apply_action(request, runs, controls.retry, "Retried")
 
     @admin.action(description="Pause the selected runs", permissions=["operate"])
     def pause(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
-        self.act(request, runs, controls.pause, "Paused")
+        self.apply_action(request, runs, controls.pause, "Paused")
 
     @admin.action(description="Resume the selected runs", permissions=["operate"])
     def resume(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
-        self.act(request, runs, controls.resume, "Resumed")
+        self.apply_action(request, runs, controls.resume, "Resumed")
 
 
 @admin.register(ShakedownReplay)
@@ -127,13 +127,13 @@ class TradeAdmin(OfTape):
 
     @admin.action(description="Hide the messages of the selected trades", permissions=["operate"])
     def hide_messages(self, request: HttpRequest, trades: QuerySet[Trade]) -> None:
-        self.act(
+        self.apply_action(
             request, trades, lambda rows: rows.update(message_hidden=True), "Hid the message of"
         )
 
     @admin.action(description="Show the messages of the selected trades", permissions=["operate"])
     def show_messages(self, request: HttpRequest, trades: QuerySet[Trade]) -> None:
-        self.act(
+        self.apply_action(
             request, trades, lambda rows: rows.update(message_hidden=False), "Showed the message of"
         )
 
@@ -149,11 +149,11 @@ class ChatLineAdmin(OfTape):
 
     @admin.action(description="Hide the selected lines", permissions=["operate"])
     def hide(self, request: HttpRequest, lines: QuerySet[ChatLine]) -> None:
-        self.act(request, lines, lambda rows: rows.update(hidden=True), "Hid")
+        self.apply_action(request, lines, lambda rows: rows.update(hidden=True), "Hid")
 
     @admin.action(description="Show the selected lines", permissions=["operate"])
     def show(self, request: HttpRequest, lines: QuerySet[ChatLine]) -> None:
-        self.act(request, lines, lambda rows: rows.update(hidden=False), "Showed")
+        self.apply_action(request, lines, lambda rows: rows.update(hidden=False), "Showed")
 
 
 @admin.register(Valuation)

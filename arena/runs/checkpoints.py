@@ -63,7 +63,7 @@ def unpack(file: IO[bytes], bot: IO[bytes] | None) -> Contents:
 
 def store_file(run_id: int, file: IO[bytes]) -> str:
     file.seek(0)
-    return store.put_written(f"{FOLDER}/{run_id}", partial(shutil.copyfileobj, file), ".zip")
+    return store.put_file(f"{FOLDER}/{run_id}", partial(shutil.copyfileobj, file), ".zip")
 
 
 @transaction.atomic

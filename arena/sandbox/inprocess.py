@@ -25,7 +25,7 @@ from arena.sandbox.log import Log
 from arena.sandbox.ownership import entry_point, shadowing_names
 from submissions.checks.package import Package
 from zorlek.sdk.harness.determinism import TapeClock, numpy_seed, replace
-from zorlek.sdk.harness.loader import UNNAMED, build_bot, lend_to_main, search_paths
+from zorlek.sdk.harness.loader import UNNAMED, alias_classes_in_main, build_bot, search_paths
 from zorlek.sdk.harness.log_times import Stamper
 from zorlek.sdk.harness.notices import place_in_stack, place_of_error
 from zorlek.sdk.harness.sleep import SleepSkipper
@@ -57,7 +57,7 @@ class BotEnvironment:
         replace(undo, sys, "meta_path", [self, *sys.meta_path])
         self._clock.install(undo)
         SleepSkipper().install(undo)
-        lend_to_main(undo, self._folder)
+        alias_classes_in_main(undo, self._folder)
         if os.name == "posix":  # local time is UTC, as in the sandbox
             undo.callback(_set_zone, os.environ.get("TZ"))
             _set_zone("UTC")

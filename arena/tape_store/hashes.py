@@ -40,6 +40,4 @@ def update_coverage() -> None:
 
 def store_download(tape: Tape | PendingTape, source: TapeSource) -> str:
     """The whole tape as one file in the store, never held in memory."""
-    return store.put_written(
-        tape.folder, lambda file: parquet.write_whole(file, source), ".parquet"
-    )
+    return store.put_file(tape.folder, lambda file: parquet.write_whole(file, source), ".parquet")

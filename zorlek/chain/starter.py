@@ -62,7 +62,7 @@ class Trader:
     def answer(self, offer: Offer) -> None:
         edge = self.edge(offer)
         for own in self.client.own_offers:
-            if own.id == offer.counters:  # that quote has had its answer
+            if own.id == offer.counters:  # it was countered, so take it down
                 self.client.withdraw(own)
         if edge >= (-self.patience if offer.counters else self.margin / 2):
             self.client.accept(offer)

@@ -1,4 +1,4 @@
-"""A builder's key and their own node. Nothing here hears from the site."""
+"""A builder's key and their own node. Nothing here talks to the site."""
 
 import base64
 import os
@@ -19,7 +19,7 @@ PUBLIC_NODE = "https://{}-api.4160.nodely.dev"
 VALID_ROUNDS = 30  # about a minute and a half
 MAX_FEE = 5_000  # microALGO
 OPT_IN_DEPOSIT = 100_000  # what the chain locks for each asset that an account can hold
-LEAST_POOL = 1_000_000_000  # microALGO; a thinner pool is too easily pushed
+MIN_POOL_ALGO = 1_000_000_000  # microALGO; a thinner pool is too easily manipulated
 
 
 class Wallet:
@@ -104,7 +104,7 @@ class Wallet:
             return None
         state = {base64.b64decode(pair["key"]): pair["value"]["uint"] for pair in pairs}
         held, algo = state.get(b"asset_1_reserves", 0), state.get(b"asset_2_reserves", 0)
-        return Fraction(algo, held) if held and algo >= LEAST_POOL else None
+        return Fraction(algo, held) if held and algo >= MIN_POOL_ALGO else None
 
     def sign(self, own: transaction.Transaction) -> str:
         """In base64. Pass only a transaction that was built on this machine."""

@@ -10,7 +10,7 @@ import typer
 from arena.bundle.manifest import RunManifest
 from arena.bundle.writer import write_bundle
 from zorlek.cli import options
-from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
+from zorlek.cli.options import AsJson, Bot, check_outputs, output, parse_pairs, path_per_tape
 from zorlek.cli.summaries import show_backtest
 from zorlek.cli.tape_runs import conditions_for, fix_string_hashing, load_bot, run_on_each
 from zorlek.lib.errors import InputError
@@ -59,10 +59,10 @@ def backtest(
         raise InputError(f"Unexpected argument {more[0]!r}. Name a tape with --tape.")
     if in_process:
         fix_string_hashing()
-    paths = [one_for_each(path, tape) for path in (fills, log, report, bundle)]
+    paths = [path_per_tape(path, tape) for path in (fills, log, report, bundle)]
     check_outputs(chain(*paths), [bot, *(tape or ()), Path(versus) if versus else None])
-    params = settings("--param", "window=40", param)
-    rules = settings("--rule", "taker_fee=0.01", rule)
+    params = parse_pairs("--param", "window=40", param)
+    rules = parse_pairs("--rule", "taker_fee=0.01", rule)
     tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
     others = [*(against or ()), *(more or ()), *filter(None, [versus])]
     own = load_bot(bot, in_process, as_json).with_params(params)

@@ -1,6 +1,5 @@
 import json
 from datetime import UTC, datetime
-from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -29,7 +28,8 @@ def doctor(
     """Check a deployment and this machine: feed, workers, runs, sandbox, disk, mail, settings."""
     set_up_django()
     # It imports models, so it must wait until Django is set up.
-    examine = import_module("zorlek.site.operations.doctor").examine
+    from zorlek.site.operations.doctor import examine  # noqa: PLC0415
+
     checks, lags = examine(datetime.now(UTC), mail_to)
     checks = [*checks, _engine()]
     runs = [

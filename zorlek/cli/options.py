@@ -54,7 +54,7 @@ def output(metavar: str, meaning: str) -> object:
     return typer.Option(metavar=metavar, help=meaning, dir_okay=False, resolve_path=True)
 
 
-def settings(option: str, example: str, texts: list[str] | None) -> dict[str, str]:
+def parse_pairs(option: str, example: str, texts: list[str] | None) -> dict[str, str]:
     """The NAME=VALUE pairs of a repeated option."""
     pairs: dict[str, str] = {}
     for text in texts or ():
@@ -67,7 +67,12 @@ def settings(option: str, example: str, texts: list[str] | None) -> dict[str, st
     return pairs
 
 
-def one_for_each(path: Path | None, tapes: list[Path] | None) -> list[Path | None]:
+def slugs_of(given: list[str] | None, more: list[str] | None) -> list[str]:
+    """An option's slugs, with the bare arguments after it. Commas separate them too."""
+    return " ".join([*given, *(more or ())]).replace(",", " ").split() if given else []
+
+
+def path_per_tape(path: Path | None, tapes: list[Path] | None) -> list[Path | None]:
     """With several tapes, run.html stands for run-1.html, run-2.html and so on."""
     if len(tapes or ()) < 2:
         return [path]

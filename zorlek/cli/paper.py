@@ -23,7 +23,7 @@ from arena.tape.files import open_tape
 from arena.tape.summary import span_of
 from seasons.rules import ONE, Rules, micros
 from zorlek.cli import options
-from zorlek.cli.options import AsJson, Bot, check_outputs, output, settings
+from zorlek.cli.options import AsJson, Bot, check_outputs, output, parse_pairs, slugs_of
 from zorlek.cli.summaries import show_backtest, table_of
 from zorlek.cli.tape.output import report_skipped, say
 from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
@@ -84,22 +84,22 @@ def paper(
     seconds = seconds_of(minutes)
     refuse_existing(out)
     check_outputs([out, log], [bot])
-    params = settings("--param", "window=40", param)
-    public, rules = season_and_rules(season, preset, settings("--rule", "taker_fee=0.01", rule))
+    params = parse_pairs("--param", "window=40", param)
+    public, rules = season_and_rules(season, preset, parse_pairs("--rule", "taker_fee=0.01", rule))
     if seed is None:
         seed = (public.seed if public else None) or 0
     own = load_bot(bot, in_process, as_json).with_params(params)
     if own.lock is None:
         fix_string_hashing()
 
-    names, slugs = _words(market, more), _words(series, more)
+    names, slugs = slugs_of(market, more), slugs_of(series, more)
     if public and not (names or slugs):
         slugs = public.series
         names = [] if slugs else public.live_markets()
     venue = current_venue()
     rolling = find_all(venue, slugs)
     listings = [] if rolling else _markets(venue, names, rules, seconds)
-    with stop_on_signals(can_insist=True) as stop:
+    with stop_on_signals(can_force_quit=True) as stop:
         live = LiveTape(venue, listings, seconds, stop, None, rolling, block_seconds=1)
         for warning in own.warnings:
             say(f"Warning: {warning}")
@@ -121,10 +121,6 @@ def paper(
     else:
         show_backtest(result, run.log)
     raise typer.Exit(result.status != "ok")
-
-
-def _words(given: list[str] | None, more: list[str] | None) -> list[str]:
-    return " ".join([*given, *(more or ())]).replace(",", " ").split() if given else []
 
 
 def _markets(venue: Venue, names: list[str], rules: Rules, seconds: int) -> list[Listing]:

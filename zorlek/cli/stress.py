@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from zorlek.cli import options
-from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
+from zorlek.cli.options import AsJson, Bot, check_outputs, output, parse_pairs, path_per_tape
 from zorlek.cli.summaries import show_stress
 from zorlek.cli.tape_runs import conditions_for, load_bot, run_on_each
 from zorlek.research.backtests.conditions import Conditions
@@ -30,10 +30,10 @@ def stress(
     in_process: options.InProcess = False,
 ) -> None:
     """Backtest a bot under harder conditions, and say what its profit depends on."""
-    reports = one_for_each(report, tape)
+    reports = path_per_tape(report, tape)
     check_outputs(reports, [bot, *(tape or ())])
-    params = settings("--param", "window=40", param)
-    rules = settings("--rule", "taker_fee=0.01", rule)
+    params = parse_pairs("--param", "window=40", param)
+    rules = parse_pairs("--rule", "taker_fee=0.01", rule)
     tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
     entrant = load_bot(bot, in_process, as_json, runs=[]).with_params(params)
 

@@ -159,7 +159,7 @@ def _side_by_side(result: BacktestResult) -> dict[str, str]:
 def _console() -> Console:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
-        console.width = 200  # a file has no edge at which to cut a table
+        console.width = 200  # so that tables in a file or a pipe are not wrapped
     return console
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from zorlek.cli import options
-from zorlek.cli.options import AsJson, Bot, check_outputs, one_for_each, output, settings
+from zorlek.cli.options import AsJson, Bot, check_outputs, output, parse_pairs, path_per_tape
 from zorlek.cli.summaries import show_sweep
 from zorlek.cli.tape_runs import conditions_for, load_bot, run_on_each
 from zorlek.research.backtests.conditions import Conditions
@@ -50,10 +50,10 @@ def sweep(
     in_process: options.InProcess = False,
 ) -> None:
     """Backtest every combination of a bot's parameters. Ctrl-C keeps what is done."""
-    reports = one_for_each(report, tape)
+    reports = path_per_tape(report, tape)
     check_outputs(reports, [bot, *(tape or ())])
-    values = settings("--param", "window=20,40,80", param)
-    rules, rule_grid = split_rules(settings("--rule", "taker_fee=0,0.02", rule))
+    values = parse_pairs("--param", "window=20,40,80", param)
+    rules, rule_grid = split_rules(parse_pairs("--rule", "taker_fee=0,0.02", rule))
     tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
     entrant = load_bot(bot, in_process, as_json, runs=[])
 

@@ -34,19 +34,19 @@ class ReadOnly(admin.ModelAdmin):
         return super().has_change_permission(request)
 
     def check_and_log_view(self, row: Any, user: User) -> None:
-        """Called before a row's page is shown. It may log that, or raise `Forbidden`."""
+        """Called before a row's page is shown. It may log the access, or raise `Forbidden`."""
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        may_look = object_id.isdecimal() and self.has_view_permission(request)
-        # Not `get_object`: a row that the list leaves out is refused with the reason.
-        if may_look and (row := self.model.objects.filter(pk=object_id[:18]).first()):
+        may_view = object_id.isdecimal() and self.has_view_permission(request)
+        # `get_object` would give a 404 for a row that the list hides, and not the reason.
+        if may_view and (row := self.model.objects.filter(pk=object_id[:18]).first()):
             self.check_and_log_view(row, signed_in(request))
         return super().change_view(request, object_id, form_url, extra_context)
 
-    def act(
-        self, request: HttpRequest, rows: QuerySet, change: Callable[[QuerySet], int], did: str
+    def apply_action(
+        self, request: HttpRequest, rows: QuerySet, change: Callable[[QuerySet], int], verb: str
     ) -> None:
         """Apply an action, say what it did, and keep that in the admin's history."""
         chosen = list(rows)  # the change may take them out of the list's filter
@@ -55,9 +55,9 @@ class ReadOnly(admin.ModelAdmin):
         if not changed:
             self.message_user(request, f"That applies to none of those {names}.", messages.WARNING)
             return
-        self.message_user(request, f"{did} {changed} {names}.", messages.SUCCESS)
+        self.message_user(request, f"{verb} {changed} {names}.", messages.SUCCESS)
         for row in chosen:
-            self.log_change(request, row, f"{did} this {self.opts.verbose_name}.")
+            self.log_change(request, row, f"{verb} this {self.opts.verbose_name}.")
 
 
 class InstantInput(forms.DateTimeInput):

@@ -13,7 +13,7 @@ from zorlek.lib.tables import Choose, Rows, column_key, in_batches, reading
 
 MAX_DOCUMENT = 1 << 24  # characters that are parsed at once
 MAX_DEPTH = 4
-# JSON under a comment is still JSON, and its refusal should say so.
+# A file that starts with a comment still counts as JSON, so that its error is about JSON.
 _OPENING = re.compile(r'\s*(?:(?:#|//|```).*\n\s*)?(\{\s*["}]|\[\s*[{\[\]])')
 # Numbers stay as they were written, so they are read just as a CSV's are.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)

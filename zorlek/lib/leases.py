@@ -65,7 +65,7 @@ def claim(
     owner = f"{socket.gethostname()[:80]}:{os.getpid()}"
     with transaction.atomic():
         # With a join in `rows`, Django puts the whole condition in a subquery, which PostgreSQL
-        # does not check again after waiting for a rival's update. So wait for the row first.
+        # does not check again after waiting for another worker's update. So lock the row first.
         rows.model._default_manager.select_for_update(no_key=True).filter(pk=pk).exists()
         won = free.filter(attempt=attempt).update(
             attempt=F("attempt") + 1, lease_owner=owner, lease_until=now + term, **fields

@@ -23,19 +23,19 @@ class WholeFileStorage(FileSystemStorage):
 
     def _save(self, name: str, content: File) -> str:
         target = Path(self.path(name))
-        # Never the store's own folder, which would hide that it has gone.
+        # The root is never created here, or an unmounted store would go unnoticed.
         for folder in reversed(PurePosixPath(name).parents[:-1]):
             Path(self.path(str(folder))).mkdir(exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".part-") as part:
             part.writelines(content.chunks())
             part.flush()
             os.fsync(part.fileno())
-            # A link leaves the temporary name to be cleaned up, on failure too.
+            # Link and do not rename, so that the temporary file is always removed on exit.
             try:
                 os.link(part.name, target)
             except FileExistsError:
                 return name
-        flush(Path(self.path(name)).parent)
+        flush(target.parent)
         return name
 
 
@@ -52,10 +52,10 @@ def put(folder: str, data: bytes, suffix: str) -> str:
 
 
 def put_pieces(folder: str, pieces: Iterable[bytes], suffix: str) -> str:
-    return put_written(folder, lambda file: file.writelines(pieces), suffix)
+    return put_file(folder, lambda file: file.writelines(pieces), suffix)
 
 
-def put_written(folder: str, write: Callable[[IO[bytes]], object], suffix: str) -> str:
+def put_file(folder: str, write: Callable[[IO[bytes]], object], suffix: str) -> str:
     """Like `put`, for more than should be held in memory. `write` fills a temporary file."""
     try:
         with tempfile.TemporaryFile() as file:
@@ -78,15 +78,15 @@ def get(name: str) -> bytes:
     return data
 
 
-def opened(name: str) -> IO[bytes]:
+def open_file(name: str) -> IO[bytes]:
     """Like `get`, for more than should be held in memory. The caller closes it."""
     try:
-        with ExitStack() as unless_whole:
-            file: IO[bytes] = unless_whole.enter_context(default_storage.open(name))
+        with ExitStack() as close_on_error:
+            file: IO[bytes] = close_on_error.enter_context(default_storage.open(name))
             digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             _check_hash(name, digest)
             file.seek(0)
-            unless_whole.pop_all()
+            close_on_error.pop_all()
     except OSError as error:
         raise PlatformError(f"The store could not read {name}: {error}") from error
     return file

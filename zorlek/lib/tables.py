@@ -177,7 +177,7 @@ def _read(
     records = _records(
         chain(top[header_line:], lines), separator, header, needed, header_line, name
     )
-    # The other cells are let go at once, since any of them may be huge.
+    # The other cells are dropped at once, since any of them may be huge.
     kept = ((line, [row[at] for at in places.values()]) for line, row in records)
     style = None
     for batch in in_batches((sum(map(len, row)), (line, row)) for line, row in kept):

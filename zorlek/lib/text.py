@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 # Python calls these printable, but they draw nothing: Unicode's default ignorable letters and
-# marks, and three blank symbols. A variation selector is in order only in an emoji.
+# marks, and three blank symbols. A variation selector is allowed only in an emoji.
 _INVISIBLE = re.compile(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0d\uffa0\ufffc"
     r"\U0001d159\U000e0100-\U000e01ef]|(?<![^\w -~])[\ufe0e\ufe0f](?!\u20e3)|[\ufe0e\ufe0f]{2}"

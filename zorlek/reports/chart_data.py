@@ -46,7 +46,7 @@ class ChartData:
     markets: dict[int, MarketTotals] = field(default_factory=dict)  # those traded or held
     marks: dict[int, int] = field(default_factory=dict)  # of the open markets
     positions: dict[int, int] = field(default_factory=dict)  # YES less NO shares
-    midnights: dict[int, dict[int, int]] = field(default_factory=dict)  # the positions at each
+    midnights: dict[int, dict[int, int]] = field(default_factory=dict)  # positions, by midnight
     trades: dict[int, Periods] = field(default_factory=dict)  # of the detailed markets
     # Only in one day's data, which draws the detailed markets more finely than the tape's cache.
     prices: dict[int, PriceHistory] | None = None
@@ -136,7 +136,7 @@ class ChartData:
             self.positions.pop(number, None)
 
     def _add_gains(self, block: Block, fills: list[Record], involved: list[int]) -> None:
-        """A new mark gains on the shares held, and a fill gains its price against the mark."""
+        """The PnL from marks moving while shares are held, and from fills against the mark."""
         opening = [
             (n, block.first_ts - 1, self.marks.get(n, 0), self.positions.get(n, 0), 0, 0)
             for n in involved

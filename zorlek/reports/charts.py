@@ -43,7 +43,7 @@ class MarketResult(NamedTuple):
 
 
 class SeriesResult(NamedTuple):
-    series: str  # empty for the markets of none
+    series: str  # empty for markets that are in no series
     markets: int
     won: int  # markets with a profit
     fills: int

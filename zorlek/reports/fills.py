@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from arena.engine.journal import Record, records
 from zorlek.sdk.wire import encode
 
-# What anyone may see of a fill. Its order's key is the bot's own business.
+# What anyone may see of a fill. Its order's key is private.
 COLUMNS = ("ts", "market_id", "side", "outcome", "size", "price", "fee", "role")
 
 

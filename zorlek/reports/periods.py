@@ -11,14 +11,14 @@ MAX_POINTS = 2_200
 # Each divides the next, so periods merge exactly, and none spans a midnight.
 WIDTHS = (1, 5, 10, 30, 60, 300, 600, 1800, HOUR, 2 * HOUR, 6 * HOUR, DAY)
 
-Whole = NDArray[np.int64]
+IntArray = NDArray[np.int64]
 
 
 @dataclass
 class Periods:
     """A row for each period with activity: its latest such second, then a sum for each column.
 
-    Periods start short, so that something new has a chart, and merge as the span grows.
+    Periods start short, so that a young run already has a chart, and merge as the span grows.
     """
 
     first_ts: int
@@ -40,7 +40,7 @@ class Periods:
         merged[:, 0] = table[lasts, 0]
         self.width, self.rows[redone] = width, merged.tolist()
 
-    def totals_at(self, seconds: ArrayLike, column: int = 1) -> Whole:
+    def totals_at(self, seconds: ArrayLike, column: int = 1) -> IntArray:
         """A column's running total. It is exact at the end of a period."""
         totals = np.cumsum([0, *(row[column] for row in self.rows)])
         return np.take(totals, np.searchsorted([row[0] for row in self.rows], seconds, "right"))
@@ -50,7 +50,7 @@ def width_for(span: int, max_points: int = MAX_POINTS) -> int:
     return next((width for width in WIDTHS if span < width * max_points), DAY)
 
 
-def period_ends(first_ts: int, last_ts: int, width: int) -> Whole:
+def period_ends(first_ts: int, last_ts: int, width: int) -> IntArray:
     """The last second of each period that these seconds touch, stopping at `last_ts`."""
     ends = np.arange(first_ts + (-1 - first_ts) % width, last_ts + width, width)
     return np.minimum(ends, last_ts)

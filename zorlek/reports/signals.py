@@ -6,7 +6,7 @@ from arena.tape.signals import Key, Signals
 from zorlek.reports.charts import MarketResult
 from zorlek.reports.histories import Chart
 
-MOST_SIGNALS = 4  # for one market
+MAX_SIGNALS = 4  # for one market
 
 
 def signal_charts(signals: Signals, market: MarketResult, prices: Chart) -> list[tuple[str, Chart]]:
@@ -24,6 +24,6 @@ def signal_charts(signals: Signals, market: MarketResult, prices: Chart) -> list
             known = [None if np.isnan(value) else value for value in values.tolist()]
             line = {"label": name, "values": known, "kind": "step", "colour": "3"}
             charts.append((name, prices | {"series": [line], "format": "price", "height": 150}))
-        if len(charts) == MOST_SIGNALS:
+        if len(charts) == MAX_SIGNALS:
             break
     return charts

@@ -72,7 +72,7 @@ class Bars:
         if cached.until < until:
             depth = cached.depth
             lacking = min((until - cached.until) // seconds, depth)
-            # A bot that wants one market's new bars is about to want the others'.
+            # Fetch the other markets' new bars too, since the bot will probably ask for them.
             alike = (name for name, other in cache.items() if other[:2] == cached[:2])
             others = (name for name in alike if name != market_id)
             names = [market_id, *islice(others, min(MAX_MARKETS, MAX_BARS // lacking) - 1)]

@@ -1,4 +1,4 @@
-"""Hashes that repeat, so that a set of SDK objects is walked in the same order in every run."""
+"""Hashes that repeat, so that a set of SDK objects iterates in the same order in every run."""
 
 import random
 

@@ -205,10 +205,10 @@ class Recovery:
 
     def _file(self, checkpoint: Checkpoint) -> IO[bytes]:
         try:
-            return store.opened(checkpoint.file)
+            return store.open_file(checkpoint.file)
         except PlatformError:
             piece_at(self._run.pk, self._run.journal_size - 1)  # raises if the whole store is away
         try:
-            return store.opened(checkpoint.file)
+            return store.open_file(checkpoint.file)
         except PlatformError as error:
             raise Unusable(str(error)) from error

@@ -23,7 +23,7 @@ from arena.tape.simulator import SECRET, secret_seed
 from arena.tape.summary import describe, span_of, summarise
 from zorlek.cli.options import AsJson
 from zorlek.cli.tape import fetch, import_files
-from zorlek.cli.tape.output import Out, keep_inputs, report_skipped, save, say, warn_of_csv
+from zorlek.cli.tape.output import Out, refuse_overwriting, report_skipped, save, say, warn_of_csv
 from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
 from zorlek.lib.errors import InputError
 
@@ -51,8 +51,8 @@ def cut(
         bool, typer.Option("--disguise", help="Hide which markets and dates these are.")
     ] = False,
 ) -> None:
-    """Write a part of a tape. Each market's standing quote opens it."""
-    keep_inputs(out, tape)
+    """Write a part of a tape. It starts with each market's latest quote."""
+    refuse_overwriting(out, tape)
     times = parse_moment(start, "--from"), parse_moment(stop, "--to")
     part = cut_tape(open_tape(tape), *times, market or ())
     save(Disguised(part, SystemRandom()) if disguise else part, out)
@@ -72,7 +72,7 @@ def export(
     """Print a tape as CSV. A missing side is an empty cell."""
     source = open_tape(tape)
     if signals:
-        keep_inputs(signals, tape, option="--signals")
+        refuse_overwriting(signals, tape, option="--signals")
         write_signals(source, signals)
     elif source.signals:
         raise InputError(
@@ -82,7 +82,7 @@ def export(
     try:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
             write_csv(source, out)
-    except BrokenPipeError:  # `| head` has seen enough
+    except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

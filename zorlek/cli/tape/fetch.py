@@ -19,7 +19,7 @@ from arena.feeds.venue import Progress as Step
 from arena.tape.files import write_tape
 from arena.tape.spreads import spread_notes
 from arena.tape.summary import span_of
-from zorlek.cli.options import AsJson
+from zorlek.cli.options import AsJson, slugs_of
 from zorlek.lib.cells import Style
 from zorlek.lib.errors import InputError, PlatformError
 
@@ -72,7 +72,7 @@ def fetch(
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file.")
     now = int(time.time())
-    slugs = " ".join([*series, *(more or ())]).replace(",", " ").split() if series else []
+    slugs = slugs_of(series, more)
     if series and not slugs:
         raise InputError("--series needs a slug. `zorlek tape series` lists them.")
     request = Request(

@@ -7,7 +7,7 @@ import typer
 
 from arena.feeds.importing import ImportOptions, import_tape
 from arena.tape.spreads import spread_notes
-from zorlek.cli.tape.output import Out, keep_inputs, save, say
+from zorlek.cli.tape.output import Out, refuse_overwriting, save, say
 
 app = typer.Typer()
 
@@ -59,7 +59,7 @@ def import_(
     ] = None,
 ) -> None:
     """Make one tape from recordings that you have."""
-    keep_inputs(out, *files, markets, resolutions, signals)
+    refuse_overwriting(out, *files, markets, resolutions, signals)
     given = [
         *{"--out": out, "--resolutions": resolutions, "--markets": markets}.items(),
         *{"--signals": signals, "--step": step, "--timezone": timezone, "--bars": bars}.items(),

@@ -17,7 +17,7 @@ from zorlek.lib.text import printable
 Out = Annotated[Path, typer.Option(help="The tape to write: Parquet, or CSV if it ends in .csv.")]
 
 
-def keep_inputs(out: Path, *inputs: Path | None, option: str = "--out") -> None:
+def refuse_overwriting(out: Path, *inputs: Path | None, option: str = "--out") -> None:
     for source in inputs:
         if source and source.exists() and out.exists() and out.samefile(source):
             raise InputError(f"{option} would overwrite {source}. Choose another name.")

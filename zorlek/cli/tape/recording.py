@@ -23,15 +23,15 @@ def refuse_existing(*paths: Path | None) -> None:
 
 
 @contextmanager
-def stop_on_signals(can_insist: bool = False) -> Iterator[Event]:
+def stop_on_signals(can_force_quit: bool = False) -> Iterator[Event]:
     """Set by Ctrl-C, a closed terminal or a request to end, so that the tape is still written.
 
-    With `can_insist`, a second Ctrl-C interrupts as usual.
+    With `can_force_quit`, a second Ctrl-C interrupts as usual.
     """
     stop = Event()
 
     def on_signal(number: int, _: object) -> None:
-        if can_insist and stop.is_set() and number == signal.SIGINT:
+        if can_force_quit and stop.is_set() and number == signal.SIGINT:
             raise KeyboardInterrupt
         stop.set()
 

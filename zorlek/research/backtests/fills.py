@@ -110,7 +110,7 @@ def markouts(fills: pa.Table, tape: TapeSource, last_ts: int) -> list[Markout]:
 
 
 def _spacing(tape: TapeSource, last_ts: int) -> float:
-    """How soon a market's price can follow the one before. A shorter markout would read 0."""
+    """The shortest usual time between a market's prices. A shorter markout would read 0."""
     gaps = [np.zeros(0, np.int64)]
     for block in until(tape.blocks(), last_ts):
         rows = take(block, is_quoted(block))

@@ -156,8 +156,10 @@ def run_backtest(
     with ExitStack() as stack:
         for player in players.values():
             stack.callback(player.close)
-        seated = players | {own.name: adjusted(players[own.name], conditions, ordering)}
-        done = backtest(conditions.tape, rules, conditions.seed, seated, collect, desk_log)
+        adjusted_players = players | {own.name: adjusted(players[own.name], conditions, ordering)}
+        done = backtest(
+            conditions.tape, rules, conditions.seed, adjusted_players, collect, desk_log
+        )
     for entrant in entrants:
         summary, log = done.summaries[entrant.name], players[entrant.name].log
         if (summary.reason or summary.lost) and (

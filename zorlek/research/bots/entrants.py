@@ -33,8 +33,8 @@ from zorlek.research.bots.classes import ClassBot, empty_package
 from zorlek.research.bots.definitions import definition_of
 from zorlek.research.bots.params import (
     Types,
-    not_following,
-    objects_among,
+    derived_warnings,
+    object_params,
     read_params,
     types_in_source,
     types_of_class,
@@ -72,19 +72,19 @@ class Entrant:
     def with_params(self, given: Mapping[str, object]) -> Self:
         if not given:
             return self
-        objects = objects_among(given, self.bot_class) if self.bot_class else {}
+        objects = object_params(given, self.bot_class) if self.bot_class else {}
         plain = {name: value for name, value in given.items() if name not in objects}
         params = read_params(self.types, plain, self.package.entry.name) | objects
-        warnings = self.warnings + self.not_following(params)
+        warnings = self.warnings + self.derived_warnings(params)
         return replace(self, package=replace(self.package, params=params), warnings=warnings)
 
-    def not_following(self, names: Collection[str]) -> list[str]:
+    def derived_warnings(self, names: Collection[str]) -> list[str]:
         if not self.bot_class:
             entry = class_of(parse_sources(self.package.files)[0], self.package.entry)
-            return not_following((each.node for each in entry.lineage()), names)
+            return derived_warnings((each.node for each in entry.lineage()), names)
         with suppress(InputError):  # its source is lost
             node = definition_of(self.bot_class).parse()
-            return not_following([node] if isinstance(node, ast.ClassDef) else [], names)
+            return derived_warnings([node] if isinstance(node, ast.ClassDef) else [], names)
         return []
 
     def player(self, rules: Rules) -> Player:

@@ -77,8 +77,8 @@ def read_params(types: Types, given: Mapping[str, object], bot: str) -> Params:
     return {name: read_param(types, name, value, bot) for name, value in given.items()}
 
 
-def objects_among(given: Mapping[str, object], bot_class: type) -> Params:
-    """Those that a class takes as they are, such as a fitted model. JSON cannot hold them."""
+def object_params(given: Mapping[str, object], bot_class: type) -> Params:
+    """The parameters that JSON cannot hold, such as a fitted model. A class gets them unchanged."""
     return {
         name: value
         for name, value in given.items()
@@ -87,7 +87,7 @@ def objects_among(given: Mapping[str, object], bot_class: type) -> Params:
     }
 
 
-def not_following(classes: Iterable[ast.ClassDef], names: Collection[str]) -> list[str]:
+def derived_warnings(classes: Iterable[ast.ClassDef], names: Collection[str]) -> list[str]:
     """Warnings for attributes that a class's body works out from one of these parameters."""
     return [
         f"{name} is worked out from {node.id} when the class is defined, so it does not follow "
@@ -125,7 +125,7 @@ def format_value(value: object) -> str:
 
 
 def as_json(params: Mapping[str, Any]) -> Params:
-    """An object that a class was given stands as the name of its type."""
+    """A parameter that JSON cannot hold is shown as the name of its type."""
     plain = (*_PLAIN, type(None))
     return {n: v if isinstance(v, plain) else f"<{type(v).__name__}>" for n, v in params.items()}
 
@@ -156,7 +156,7 @@ def _as_python(value: Any) -> Any:
     if isinstance(value, tuple):
         return list(value)
     if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
-        # Its own spelling, in which a float32 0.1 has no noise.
+        # Through `str`, so that a float32 0.1 does not become 0.10000000149.
         return float(str(value)) if value.dtype.kind == "f" else value.item()
     return value
 

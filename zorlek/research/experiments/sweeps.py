@@ -133,7 +133,7 @@ def run_sweep(
         entry=entrant.entry,
         warnings=[
             *entrant.warnings,
-            *entrant.not_following(grid),
+            *entrant.derived_warnings(grid),
             *hindsight,
             *_without_effect(grid, runs),
             *_unranked(best, conditions.rules),

@@ -98,7 +98,7 @@ class Workers:
                         yield number, future.result()
 
     def _pickled(self, job: Job) -> bytes:
-        """The builder's own modules go as they are now, and not as a fresh import would be."""
+        """The builder's own modules are pickled by value, so that changes since import are kept."""
         bot_class = self._entrant.bot_class
         with ExitStack() as undo:
             for module in OwnCode(bot_class).modules.values() if bot_class else ():

@@ -29,7 +29,7 @@ from zorlek.research.library import last_conditions
 from zorlek.research.packaging.module import HEADER, BotModule
 from zorlek.sdk.harness.loader import ParameterError, default_of, like_default
 
-PROOF_DAYS = 3  # of the default tape, for a class that has not been backtested
+CHECK_DAYS = 3  # of the default tape, for a class that has not been backtested
 
 
 def package(
@@ -61,7 +61,7 @@ def package(
     if (entry := written.package.entry.name) != bot.__name__:
         raise InputError(f"{entry}, which {bot.__name__} uses, would run in its place.")
     is_chosen = tape is not None or bot in last_conditions
-    _prove(own, written, _conditions_for(bot, tape), is_chosen)
+    _check_same_orders(own, written, _conditions_for(bot, tape), is_chosen)
     if path.suffix.lower() == ".zip":
         files, path_of = {path.name: data}, path.parent.joinpath
     else:
@@ -76,12 +76,14 @@ def _conditions_for(bot: type, tape: Tape | None) -> Conditions:
     if tape is None and bot in last_conditions:
         return last_conditions[bot]
     conditions = conditions_of(tape, None, None, None, {}, None, None)
-    first_days = conditions.tape.first_ts + PROOF_DAYS * DAY
+    first_days = conditions.tape.first_ts + CHECK_DAYS * DAY
     return conditions.between(None, first_days if tape is None else None)
 
 
-def _prove(own: Entrant, written: Entrant, conditions: Conditions, is_chosen: bool) -> None:
-    """A bot may fail on a tape that its builder did not choose, for want of its markets."""
+def _check_same_orders(
+    own: Entrant, written: Entrant, conditions: Conditions, is_chosen: bool
+) -> None:
+    """A bot may fail on a tape that its builder did not choose, which lacks its markets."""
     (_, expected), (run, found) = (_answers(each, conditions) for each in (own, written))
     failure = "".join(f" {line}" for line in run.log.splitlines()[-1:])
     for first, second in zip_longest(expected, found):

@@ -55,23 +55,23 @@ class BotModule:
         if value.__name__ == "<lambda>":
             raise InputError("The bot uses a lambda from outside its class. Write it with def.")
         self._bound[name], self._unfinished[id(value)] = value, []
-        rewriter = Rewriter(definition_of(value), self._globals, self._spell)
+        rewriter = Rewriter(definition_of(value), self._globals, self._source_of)
         if isinstance(value, type):
-            text = rewriter.kind(value, name, self._params if value is self._bot else {})
+            text = rewriter.class_source(value, name, self._params if value is self._bot else {})
         else:
-            text = rewriter.function(value, name)
+            text = rewriter.function_source(value, name)
         for node in ast.walk(ast.parse(text)):
             if isinstance(node, ast.Attribute):
                 self._import_submodule(dotted_name(node))
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                self._carry_file(node.value)
+                self._include_file(node.value)
         for used in _globals_of(text):
-            self._need(used)
+            self._include_global(used)
         self._parts.append(text)
         for waiting in self._unfinished.pop(id(value)):
-            self._need(waiting)
+            self._include_global(waiting)
 
-    def _need(self, name: str) -> None:
+    def _include_global(self, name: str) -> None:
         """Give bot.py a global of the notebook's."""
         if name not in self._globals or _is_builtin(name, self._globals[name]):
             return
@@ -94,21 +94,21 @@ class BotModule:
             self._import(line, value.__name__, name, value)
         else:
             is_shared = self._name_of(value) or isinstance(value, Enum) or is_literal(value)
-            source = self._spell(value, name) if is_shared else None
+            source = self._source_of(value, name) if is_shared else None
             self._bound[name] = value
             self._parts.append(f"{name} = {source or self._save(value, name)}")
 
-    def _spell(self, value: Any, name: str) -> str:
+    def _source_of(self, value: Any, name: str) -> str:
         """An expression for a value. What that needs goes ahead in the module."""
         if known := self._name_of(value):
             return known
         if is_literal(value):
             return repr(value)
         if isinstance(value, Enum) and value.name in type(value).__members__:
-            return f"{self._spell(type(value), name)}.{value.name}"
+            return f"{self._source_of(type(value), name)}.{value.name}"
         if isinstance(value, staticmethod | classmethod | property):
             inner = value.fget if isinstance(value, property) else value.__func__
-            return f"{type(value).__name__}({self._spell(inner, name)})"
+            return f"{type(value).__name__}({self._source_of(inner, name)})"
         is_named = isinstance(value, type | ModuleType) or inspect.isroutine(value)
         self._bind(own := self._free_name(value.__name__ if is_named else name, value), value)
         return own
@@ -142,7 +142,7 @@ class BotModule:
         if dotted in sys.modules and isinstance(top, ModuleType):
             self._imports.add(f"import {dotted}")
 
-    def _carry_file(self, text: str) -> None:
+    def _include_file(self, text: str) -> None:
         """A file that the code names, under the working folder, as in `open("weights.json")`."""
         path = Path(text)
         is_name = len(text) < 200 and text.isprintable() and path.suffix not in ("", ".py")
@@ -154,7 +154,7 @@ class BotModule:
 
         def reference(part: object) -> str | None:
             if part is not value and (self._is_written_here(part) or self._name_of(part)):
-                return self._spell(part, name)
+                return self._source_of(part, name)
             return None
 
         class Pickler(pickle.Pickler):

@@ -21,29 +21,31 @@ from zorlek.research.bots.own_code import data_attributes
 from zorlek.research.bots.params import Params, assignments
 from zorlek.sdk.harness.loader import fields_of
 
-LONGEST_LITERAL = 2_000
+MAX_LITERAL_LENGTH = 2_000
 
 # Gives source for a value. The name is for its file and for messages.
-Spell = Callable[[Any, str], str]
+SourceOf = Callable[[Any, str], str]
 
 
 class Rewriter:
-    def __init__(self, definition: Definition, names: Mapping[str, Any], spell: Spell) -> None:
-        self._definition, self._spell = definition, spell
+    def __init__(
+        self, definition: Definition, names: Mapping[str, Any], source_of: SourceOf
+    ) -> None:
+        self._definition, self._source_of = definition, source_of
         self._node = definition.parse()
         self._globals = dict(names)
         self._scope: dict[str, Any] = {}  # what the class's body has assigned so far
         self._edits: dict[ast.expr | ast.stmt, str] = {}
         self._added: list[str] = []
 
-    def function(self, function: Any, name: str) -> str:
+    def function_source(self, function: Any, name: str) -> str:
         assert isinstance(self._node, ast.FunctionDef)
         if not (isinstance(function, FunctionType) or self._node.decorator_list):
             raise InputError(f"{name} was wrapped after its definition. Use a decorator on it.")
         self._fix_function(self._node, next(functions_of(function)))
         return self._text(name)
 
-    def kind(self, kind: type, name: str, params: Params) -> str:
+    def class_source(self, kind: type, name: str, params: Params) -> str:
         assert isinstance(self._node, ast.ClassDef)
         bases = vars(kind).get("__orig_bases__", kind.__bases__)
         for node, base in zip(self._node.bases, bases, strict=False):
@@ -78,7 +80,7 @@ class Rewriter:
                 self._scope[name] = live.pop(name)
             elif name not in vars(kind) and name not in fields and not name.startswith("_"):
                 self._added.append(f"del {name}")
-        self._added += [f"{name} = {self._spell(value, name)}" for name, value in live.items()]
+        self._added += [f"{name} = {self._source_of(value, name)}" for name, value in live.items()]
 
     def _fix_methods(self, node: ast.ClassDef, kind: type) -> None:
         written = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
@@ -95,7 +97,7 @@ class Rewriter:
             elif name not in assigned or isinstance(value, FunctionType):
                 if name in written:  # or `size = size` would read the old method
                     self._added.append(f"del {name}")
-                self._added.append(f"{name} = {self._spell(value, name)}")
+                self._added.append(f"{name} = {self._source_of(value, name)}")
         self._added += [f"del {name}" for name in written if not _has(kind, name)]
 
     def _fix_function(self, node: ast.FunctionDef, function: FunctionType) -> None:
@@ -120,7 +122,7 @@ class Rewriter:
                 code = compile(ast.Expression(node), "bot.py", "eval")
                 if _same(eval(code, self._globals, self._scope), value):
                     return
-        self._edits[node] = self._spell(value, name)
+        self._edits[node] = self._source_of(value, name)
 
     def _text(self, name: str) -> str:
         lines = self._definition.text.encode().split(b"\n")
@@ -145,7 +147,7 @@ def is_literal(value: object) -> bool:
     else:
         parts = []
     with suppress(ValueError, SyntaxError, TypeError, RecursionError):
-        if len(parts) <= LONGEST_LITERAL and len(text := repr(value)) <= LONGEST_LITERAL:
+        if len(parts) <= MAX_LITERAL_LENGTH and len(text := repr(value)) <= MAX_LITERAL_LENGTH:
             return type(ast.literal_eval(text)) is type(value) and all(map(is_literal, parts))
     return False
 

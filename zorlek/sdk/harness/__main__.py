@@ -1,4 +1,4 @@
-"""The sandbox's one process: sets the bot up, then answers calls until the host goes."""
+"""The sandbox's one process: sets the bot up, then answers calls until the pipe closes."""
 
 import faulthandler
 import os
@@ -17,7 +17,7 @@ from zorlek.sdk.harness.confinement import confine
 from zorlek.sdk.harness.determinism import TapeClock, seed_generators
 from zorlek.sdk.harness.guards import install_guard
 from zorlek.sdk.harness.layout import FOLDER, RUNTIME
-from zorlek.sdk.harness.loader import build_bot, lend_to_main, search_paths
+from zorlek.sdk.harness.loader import alias_classes_in_main, build_bot, search_paths
 from zorlek.sdk.harness.log_times import stamp_streams
 from zorlek.sdk.harness.notices import Notifier
 from zorlek.sdk.harness.pipes import HELLO, SAVE, read_frame, write_all
@@ -36,7 +36,7 @@ def main(requests: int, replies: int) -> None:
     _prepare_interpreter(setup, session)
     confine(setup["seccomp"])
     install_guard(notifier, setup["importable"])
-    # Whatever fails before this greeting is the platform's fault, and costs the bot nothing.
+    # Whatever fails before this first line is the platform's fault, and costs the bot nothing.
     os.write(replies, HELLO)
     read_frame(requests)
     try:
@@ -87,7 +87,7 @@ def _prepare_interpreter(setup: dict[str, Any], session: Session) -> None:
     sleep = SleepSkipper()
     sleep.install(never_undone)
     sleep.install_clocks(never_undone)
-    lend_to_main(never_undone, FOLDER)
+    alias_classes_in_main(never_undone, FOLDER)
 
 
 main(*map(int, sys.argv[1:]))

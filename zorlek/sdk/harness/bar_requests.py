@@ -18,7 +18,7 @@ def bars_from_host(requests: int, replies: int) -> Source:
 
 
 def _ask(ts: int, request: list[Any]) -> list[Any]:
-    """The host goes by its own clock, and not by `ts`."""
+    """`ts` is ignored: the host uses its own clock, so a bot cannot ask for later bars."""
     requests, replies = _pipes
     with _one_thread:
         write_all(replies, REQUEST + encode(request).encode() + b"\n")

@@ -59,7 +59,7 @@ def install_guard(notifier: Notifier, importable: Iterable[str]) -> None:
 
 
 class ImportGuard:
-    """The last of the finders, so it hears only of modules that are not there."""
+    """The last finder on `sys.meta_path`, so it is asked only for modules that do not exist."""
 
     def __init__(self, notifier: Notifier, allowed: Iterable[str]) -> None:
         self._notifier = notifier
@@ -75,7 +75,7 @@ class ImportGuard:
 
 
 def _bot_is_importing(start: FrameType) -> bool:
-    """False for a library's optional import, and for a mere look with `find_spec`."""
+    """False for a library's optional import, and for a call of `find_spec` alone."""
     through: set[str] = set()
     for frame in callers(start):
         code = frame.f_code

@@ -60,7 +60,7 @@ def _reduce_plain(instance: Any) -> Any:
 
 
 def _reduce_by_hook(instance: Any) -> Any:
-    # Many a hook deletes from `self.__dict__`, so it is given a copy of the object.
+    # Many hooks delete from `self.__dict__`, so it is given a copy of the object.
     copy, (named, slots) = blank(type(instance)), attributes_of(instance)
     set_attributes(copy, (None if named is None else dict(named), slots))
     return blank, (type(instance),), copy.__getstate__()

@@ -1,4 +1,4 @@
-"""Where things are inside the sandbox. No path of the host shows."""
+"""Where things are inside the sandbox. No path of the host is visible."""
 
 PYTHON = "/python"
 RUNTIME = "/runtime"

@@ -90,7 +90,7 @@ def _built(bot_class: type, values: Mapping[str, Any]) -> Any:
     return bot_class(**{name: values[name] for name in values if name in arguments})
 
 
-def lend_to_main(undo: ExitStack, folder: str) -> None:
+def alias_classes_in_main(undo: ExitStack, folder: str) -> None:
     """Let a pickle that a script saved find its classes in the bot's own modules."""
     main = vars(sys.modules["__main__"])
     main["__getattr__"] = partial(_own_definition, folder)

@@ -12,7 +12,7 @@ from zorlek.sdk.session import Session
 
 
 class Stamper:
-    """One serves both streams, since they go to one log."""
+    """Shared by stdout and stderr, since they go to one log."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -1,4 +1,4 @@
-"""A pickler for a running bot, which keeps what is the same object the same.
+"""A pickler for a running bot, which preserves object identity.
 
 It also takes lambdas, closures, caches, modules, locks and open files. Stored checkpoints name this
 module's functions, so those keep their names and arguments.
@@ -31,7 +31,7 @@ _FUNCTION_STATE = (
     *("__name__", "__module__", "__doc__", "__annotations__"),
 )
 
-# Objects that the harness lends to the bot, which a pickle names and does not copy.
+# Objects that the harness gives the bot, which a pickle names and does not copy.
 lent: dict[str, Any] = {}
 
 

@@ -1,4 +1,4 @@
-"""Keeps the order in which a set is walked.
+"""Keeps a set's iteration order.
 
 That order follows the set's hash table, which depends on all that was ever added and removed.
 Pickle builds a new table, so this copies the old one's layout, through CPython's `PySetObject`.
@@ -47,7 +47,7 @@ def layout_of(members: set[Any] | frozenset[Any]) -> Layout:
 
 
 def rearrange(members: set[Any] | frozenset[Any], layout: Layout) -> None:
-    """A set of objects that are hashed by address is left alone: no two runs walk it alike."""
+    """A set of objects that are hashed by address is left alone: its order differs in every run."""
     held = {member: member for member in _walk(members)}
     if len(held) != len(layout.members) or [*map(hash, layout.members)] != layout.hashes:
         return

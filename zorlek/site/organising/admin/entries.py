@@ -163,7 +163,9 @@ class BotAdmin(ActionPageAdmin):
     def clear_descriptions(self, request: HttpRequest, bots: QuerySet[Bot]) -> None:
         for season in Season.objects.filter(entries__bot__in=bots).distinct():
             require_impartial(signed_in(request), season)
-        self.act(request, bots, lambda rows: rows.update(description=""), "Cleared the text of")
+        self.apply_action(
+            request, bots, lambda rows: rows.update(description=""), "Cleared the text of"
+        )
 
 
 @admin.register(BarredName)
