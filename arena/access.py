@@ -1,6 +1,6 @@
 """Who sees what. Pages, the API and downloads load seasons, tapes, runs and matches from here.
 
-An unlisted season is for its own people. Nothing computed from a hidden tape shows before the
+An unlisted season is only for those in it. Nothing computed from a hidden tape shows before the
 close, except in the admin, to a maintainer whom `look_at_tape` has logged.
 """
 
@@ -48,7 +48,7 @@ def season_for(viewer: Viewer, slug: str) -> Season:
 
 
 def season_by_link(slug: str) -> Season:
-    """For what anyone who was given the link needs in order to enter. It must show no bot."""
+    """Even an unlisted season, for the pages that lead to entering. They must name no bot."""
     return found(Season.objects.filter(slug=slug), f"season {slug!r}")
 
 

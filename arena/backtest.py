@@ -33,7 +33,7 @@ def backtest(
     on_progress: Callable[[int, Progress], None],
     desk_log: IO[bytes] | None = None,
 ) -> Backtest:
-    """The first player is the builder's own, and `on_progress` gets its second and its news."""
+    """The first player is the builder's own, and `on_progress` gets its second and progress."""
     # Freeing a large block raises glibc's mmap threshold, so each window's memory is reused.
     np.empty(16 << 20, np.uint8)
     # Arrow's own allocator would first claim and zero tens of megabytes more.

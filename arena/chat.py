@@ -15,7 +15,7 @@ from zorlek.sdk.wire import MAX_TEXT
 
 
 class TooSoon(Refused):
-    """The bot has had its line for this minute."""
+    """The bot has already posted within the last minute."""
 
 
 @transaction.atomic
@@ -27,7 +27,7 @@ def post(entry: Entry, text: str, now: datetime) -> ChatLine:
         raise Refused(f"{season} is not live, so its chat is closed.")
     if not 0 < len(text) <= MAX_TEXT:
         raise Refused(f"A chat line has 1 to {MAX_TEXT} characters, not {len(text)}.")
-    # The lock makes two lines sent together take turns.
+    # Lock the entry, so that concurrent requests cannot both pass the rate limit.
     Entry.objects.select_for_update().get(pk=entry.pk)
     if entry.is_disqualified():
         raise Refused(f"{entry.bot} is disqualified.")

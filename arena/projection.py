@@ -1,4 +1,4 @@
-"""Foresees how long a bot's whole run will take, from a short one with as many markets."""
+"""Estimates how long a bot's whole run will take, from a short one with as many markets."""
 
 import math
 import time
@@ -18,7 +18,7 @@ from zorlek.lib.text import rough_duration
 from zorlek.sdk.history import DEPTH
 
 TIMED_S = 2
-LONGEST_INTERVAL = HOUR  # that is timed; a longer one would only make the tape longer
+MAX_TIMED_INTERVAL = HOUR  # timing a longer one would only make the test tape longer
 MARGIN = 1.25  # on the interval that is advised, since this is an estimate
 _ROUND_INTERVALS = (2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1_800, HOUR, 6 * HOUR, DAY)
 
@@ -78,16 +78,16 @@ def _time_calls(
 
     Only the latest calls count, since a bot that reads its history slows down as that fills.
     """
-    pace = min(interval, LONGEST_INTERVAL)
-    most = min(DEPTH, max(2, size.seconds // interval))
+    pace = min(interval, MAX_TIMED_INTERVAL)
+    max_calls = min(DEPTH, max(2, size.seconds // interval))
     # Twice as long as is played, so that no market resolves meanwhile.
     tape = simulate(2 * DEPTH * pace / DAY, markets, pace=pace)
     with SandboxedBot(package, lock, rules) as bot:
         run = Run(tape, rules, 0, bot, max_lost=Fraction(1))
-        run.advance(run.ts)  # builds the bot, which tells its interval
+        run.advance(run.ts)  # builds the bot, which sets its interval
         wanted = max(run.driver.interval, 1)
         if wanted == interval:
-            samples = _play(run, bot, most)
+            samples = _play(run, bot, max_calls)
     if wanted != interval:  # a bot that gives another at each build is not timed
         return _time_calls(package, lock, rules, markets, size, wanted) if interval == 1 else None
     first, last = samples[max(0, len(samples) - 3)], samples[-1]

@@ -108,8 +108,8 @@ def try_loaded(package: Package, lock: str, rules: Rules, rolling: bool) -> Verd
     verdict = _run_twice(package, lock, rules, rolling)
     return replace(
         verdict,
-        problems=[with_its_message(sentence, verdict.log) for sentence in verdict.problems],
-        warnings=[with_its_message(sentence, verdict.log) for sentence in verdict.warnings],
+        problems=[with_exception_message(sentence, verdict.log) for sentence in verdict.problems],
+        warnings=[with_exception_message(sentence, verdict.log) for sentence in verdict.warnings],
         lock=lock,
     )
 
@@ -118,7 +118,7 @@ def _run_twice(package: Package, lock: str, rules: Rules, rolling: bool, pace: i
     tape = trial_tape(pace, rolling)
     with SandboxedBot(package, lock, rules) as bot:
         run = Run(tape, rules, SEED, bot, max_lost=MAX_LOST_IN_TRIAL)
-        run.advance(run.ts)  # builds the bot, which tells its interval
+        run.advance(run.ts)  # builds the bot, which sets its interval
         too_fast = pace == 1 and run.driver.interval > 1
         if not too_fast:
             _play(run, pace)
@@ -179,7 +179,7 @@ def _play(run: Run, pace: int) -> None:
         run.advance(run.ts + pace)
 
 
-def with_its_message(sentence: str, log: str) -> str:
+def with_exception_message(sentence: str, log: str) -> str:
     """Add what the exception said. Only the team reads a verdict, and the trial tape is public."""
     if raised := re.search(r"The bot raised (\w+)(?: at .*, line (\d+))?\.", sentence):
         place = log.find(f", line {raised[2]}, in ") if raised[2] else 0

@@ -37,7 +37,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from arena.models import Run, Tape
-from arena.runs.claims import claim_group, give_up, group_of
+from arena.runs.claims import claim_group, group_of, release_group
 from arena.runs.execution.group import RunGroup
 from arena.sandbox import runtimes
 from arena.tape.simulator import simulate
@@ -139,7 +139,7 @@ def age(tape: Tape, kind: str) -> None:
             group.step(group.reached_ts + STEP * (1 if kind == "maker" else 10))
             if (ts := run.checkpoints.first().ts) != seen[-1]:
                 seen.append(ts)
-    give_up(claims)
+    release_group(claims)
     group_of(run).update(status="paused")
     run.refresh_from_db()
     checkpoint = run.checkpoints.first()

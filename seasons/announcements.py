@@ -10,7 +10,7 @@ from seasons.models import Announcement, Season
 def put_on_record(
     season: Season, title: str, body: str, now: datetime, by: User | None = None
 ) -> Announcement:
-    """Announce a change to the season. Unlike a maintainer's own words, it can never be edited."""
+    """Announce a change to the season. Unlike a maintainer's own, it can never be edited."""
     return season.announcements.create(
         title=title[:120], body=body, on_record=True, by=by, created_at=now
     )

@@ -9,7 +9,7 @@ from seasons.presets import CALENDAR
 # Builders rely on these when they enter, so they freeze when the window opens.
 TERMS = (
     *("slug", "format", "feed", "series", "settings", "prize_pool", "prize_split", "sponsor"),
-    *("adults_only", "unlisted"),  # a season is then unlisted with a reason, on the record
+    *("adults_only", "unlisted"),  # after that, unlisting needs a reason and is announced
 )
 # A live or forward season's tapes are created from its dates this long before the window closes.
 FEED_NOTICE = timedelta(minutes=10)

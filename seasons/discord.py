@@ -15,7 +15,7 @@ from zorlek.lib.release import VERSION
 MAX_LENGTH = 2_000  # Discord's limit, which is safest counted in UTF-16 units
 RETRY_AFTER = timedelta(minutes=2)
 STALE_AFTER = timedelta(days=1)
-PER_SEASON = 5  # in one turn of the job, which stays inside a webhook's rate limit
+PER_SEASON = 5  # in one run of the job, which stays inside a webhook's rate limit
 WEBHOOK = re.compile(
     r"https://(?:(?:ptb|canary)\.)?discord(?:app)?\.com/api(?:/v\d+)?"
     r"(/webhooks/\d+/[\w-]+)/?(?:\?(thread_id=\d+))?",

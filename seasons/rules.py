@@ -30,7 +30,7 @@ RULE_PRESETS: dict[str, dict[str, object]] = {
         "max_position": 2_500,
     },
 }
-# By these, stored rules are known to have begun from the `realistic` of release 0.1.0.
+# Stored rules with these values were made from the `realistic` preset of release 0.1.0.
 _EARLIER_REALISTIC = {"fee_basis": "variance", "taker_fee": "0.04", "min_price_confidence": 0}
 
 
@@ -189,7 +189,7 @@ class Rules:
 
     @classmethod
     def renewed(cls, saved: Mapping[str, object]) -> Self:
-        """Stored rules for a new season: an earlier release's defaults give way to today's."""
+        """Stored rules for a new season: an earlier release's defaults become today's."""
         rules, today, earliest = cls.stored(saved), asdict(cls()), asdict(cls.stored({}))
         fixed = {name: today[name] for name in today.keys() - cls.offered().keys()}
         if rules.changed(_EARLIER_REALISTIC) == rules:

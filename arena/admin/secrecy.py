@@ -1,4 +1,4 @@
-"""Maintainers' access to hidden tapes: refused to entrants, else logged."""
+"""A maintainer who has entered a season may not see its hidden tape. Other views are logged."""
 
 from datetime import datetime
 from functools import reduce

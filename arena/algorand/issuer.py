@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from algosdk import account, encoding, transaction
 from algosdk.atomic_transaction_composer import AccountTransactionSigner
 
-from arena.algorand.clients.indexer import Indexer, understood
+from arena.algorand.clients.indexer import Indexer, parsing_response
 from arena.algorand.clients.service import Node
 from arena.algorand.transactions import Json
 from arena.models import AwardToken
@@ -64,7 +64,7 @@ class Issuer:
             if not confirmed and expired:
                 mine.filter(creation=token.creation).update(creation=self._creation(medal))
                 token.refresh_from_db()
-            with understood():
+            with parsing_response():
                 token.asset_id = (confirmed or self._send([token.creation]))["created-asset-index"]
             token.save(update_fields=["asset_id"])
         return token
@@ -73,7 +73,7 @@ class Issuer:
         """False while the winner has yet to opt in, which only they can do."""
         if token.holder:
             return True
-        with understood():
+        with parsing_response():
             answer = self._indexer.find(
                 f"/v2/accounts/{winner}/assets", {"asset-id": token.asset_id}
             )
@@ -135,6 +135,6 @@ class Issuer:
         for poll in range(polls):
             time.sleep(POLL_S if poll else 0)
             if answer := self._indexer.find(f"/v2/transactions/{txid}"):
-                with understood():
+                with parsing_response():
                     return dict(answer["transaction"])
         return None

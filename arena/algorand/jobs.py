@@ -27,7 +27,7 @@ from zorlek.lib.leases import Lease, LeaseLost, claim
 
 TERM = timedelta(minutes=5)
 WORK_S = 40  # no new stretch starts after this
-LONGEST_STRETCH = 2000  # rounds: about an hour and a half
+MAX_STRETCH = 2000  # rounds: about an hour and a half
 # While the budget is tight, a ledger waits until it has this much to read. That is too long a
 # stretch to scan, so it asks for its own accounts only, and the network's traffic costs it nothing.
 SLOW_PACE = timedelta(minutes=10)
@@ -70,7 +70,7 @@ def _catch_up(
     ledger: Ledger, lease: Lease, indexer: Indexer, now: datetime, started: float
 ) -> bool:
     """Advance the ledger. True if the season is still open and the newest round was reached."""
-    network, span = ledger.season.rules.network, LONGEST_STRETCH
+    network, span = ledger.season.rules.network, MAX_STRETCH
     catalog, head = Catalog(indexer, network, now), indexer.latest_round()
     while ledger.round < head and not ledger.finished:
         to = indexer.block(min(head, ledger.round + span), network)

@@ -10,13 +10,13 @@ from arena.algorand.dexes import NETWORKS
 from arena.algorand.ledger.classify import PEER, Effect, classify
 from arena.algorand.ledger.results import Flowed, Result, Traded, Valued
 from arena.algorand.ledger.wallet_account import WalletAccount, advance
-from arena.algorand.pricing.prices import LAST_ROUND, Asset, Moment, Price, RecordedMarket
-from arena.algorand.transactions import Json, amounts_of, in_order, parse, whole
+from arena.algorand.pricing.prices import LAST_ROUND, Asset, Moment, Price, RecordedPrices
+from arena.algorand.transactions import Json, amounts_of, in_order, parse, uint64
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
 
 FORMAT = 1
-LONGEST_SEASON = 5 * 366 * DAY
+MAX_SEASON = 5 * 366 * DAY
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,16 @@ def claim(result: Traded | Flowed) -> Json:
 
 
 def _recompute(evidence: Json) -> Recomputed:
-    address, start, end = evidence["address"], whole(evidence["start"]), whole(evidence["end"])
-    if not start <= end <= start + LONGEST_SEASON:
+    address, start, end = evidence["address"], uint64(evidence["start"]), uint64(evidence["end"])
+    if not start <= end <= start + MAX_SEASON:
         raise ValueError("its first and last seconds are not those of a season")
     effects = [_effect(group, evidence) for group in evidence["groups"]]
-    corrections = {whole(ts): amounts_of(change) for ts, change in evidence["corrections"]}
-    book = WalletAccount(address, start, end, amounts_of(evidence["opening"]["holdings"]))
+    corrections = {uint64(ts): amounts_of(change) for ts, change in evidence["corrections"]}
+    account = WalletAccount(address, start, end, amounts_of(evidence["opening"]["holdings"]))
     results = list(
-        advance([book], {address: effects}, {address: corrections}, (start, end), _market(evidence))
+        advance(
+            [account], {address: effects}, {address: corrections}, (start, end), _market(evidence)
+        )
     )
     values = [result.value for result in results if isinstance(result, Valued)]
     pnl = values[-1] - values[0] - sum(each.value for each in results if isinstance(each, Flowed))
@@ -77,7 +79,7 @@ def _effect(group: Json, evidence: Json) -> Effect:
     return classify(members, evidence["address"], entrants, dexes, group["pact_pools"])
 
 
-def _market(evidence: Json) -> RecordedMarket:
+def _market(evidence: Json) -> RecordedPrices:
     assets = {
         int(asset): Asset(int(asset), about["unit"], range(20)[about["decimals"]])
         for asset, about in evidence["assets"].items()
@@ -87,12 +89,12 @@ def _market(evidence: Json) -> RecordedMarket:
         price = None
         if row["mid"] is not None:
             mid = Fraction(*map(int, row["mid"].split("/")))
-            price = Price(mid, whole(row["depth"]), row["source"], row["round"], row["ts"])
-        moment = Moment(whole(row["from_ts"]), whole(row["from_round"] or LAST_ROUND))
+            price = Price(mid, uint64(row["depth"]), row["source"], row["round"], row["ts"])
+        moment = Moment(uint64(row["from_ts"]), uint64(row["from_round"] or LAST_ROUND))
         prices[row["asset"]].append((moment, price))
     for changes in prices.values():
         changes.sort(key=lambda change: change[0])
-    return RecordedMarket(assets, prices)
+    return RecordedPrices(assets, prices)
 
 
 def _differences(
@@ -107,7 +109,7 @@ def _differences(
             yield _mismatch(name, our, None, rounds)
     values = {each.ts: each.value for each in results if isinstance(each, Valued)}
     for ts, value in claimed["valuations"]:
-        if values.get(whole(ts)) != value:
+        if values.get(uint64(ts)) != value:
             yield ts, f"At second {ts} the value is {values.get(ts)} microALGO, not {value!r:.40}."
 
 
@@ -115,7 +117,7 @@ def _mismatch(
     name: str, ours: Json | None, theirs: Json | None, rounds: dict[str, int]
 ) -> tuple[int, str]:
     row: Any = ours or theirs
-    group, ts = row["key"].partition(":")[0], whole(row["ts"])
+    group, ts = row["key"].partition(":")[0], uint64(row["ts"])
     where = f"At second {ts}"
     if group in rounds:
         where = f"In round {rounds[group]} (second {ts}, group {group!r:.60})"

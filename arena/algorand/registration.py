@@ -24,7 +24,7 @@ from zorlek.lib.errors import InputError, PlatformError, Refused
 LIFETIME = timedelta(minutes=15)
 CHALLENGES_AN_HOUR = 10
 MAX_ASSETS = 200  # each one costs look-ups, from a quota that all entries share
-NAMED_AT_ONCE = 10  # of them, while the builder waits; the ledger looks up the rest
+NAMED_AT_ONCE = 10  # assets looked up while the builder waits; the ledger does the rest
 
 
 def challenge(season: Season, user: User, address: str, now: datetime) -> Challenge:

@@ -112,7 +112,7 @@ def _decode(member: str) -> Fields:
 
 
 def _refuse_dangers(*members: Fields) -> None:
-    """The comparison would refuse these too, but they deserve their own names."""
+    """The comparison would refuse these too, but with a less helpful message."""
     for fields in members:
         for name, fault in _DANGERS.items():
             if name in fields:

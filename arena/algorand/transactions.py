@@ -11,7 +11,7 @@ from algosdk import encoding, error
 from zorlek.lib.errors import InputError
 
 ALGO = 0
-# Nothing in the words tells the two kinds of key apart, so this is said wherever it could be why.
+# A mnemonic does not show which kind of key it is, so each error that Falcon could cause says this.
 NO_FALCON = "Falcon accounts are not supported: their 25 words give another address."
 NOBODY = ""  # the other end of rewards and of a new asset's supply
 
@@ -69,9 +69,9 @@ def parse(raw: Json) -> Transaction:
         transaction = Transaction(
             id=_text(raw["id"]),
             group=_text(raw.get("group") or raw["id"]),
-            round=whole(raw["confirmed-round"]),
-            offset=whole(raw.get("intra-round-offset", 0)),
-            ts=whole(raw.get("round-time", 0)),
+            round=uint64(raw["confirmed-round"]),
+            offset=uint64(raw.get("intra-round-offset", 0)),
+            ts=uint64(raw.get("round-time", 0)),
             raw=raw,
         )
         for part, senders in _walk(raw, ()):
@@ -129,7 +129,7 @@ def amounts_of(stored: Json) -> Amounts:
     return {int(asset): int(amount) for asset, amount in stored.items()}
 
 
-def whole(value: object) -> int:
+def uint64(value: object) -> int:
     """Require an integer. Amounts are unsigned 64-bit, so a float may have lost digits."""
     if type(value) is not int or not 0 <= value < 2**64:
         raise ValueError(f"{value!r:.40} is not a whole number from 0 to 2^64 - 1")
@@ -145,8 +145,8 @@ def _walk(raw: Json, above: tuple[str, ...]) -> Iterator[tuple[Json, tuple[str, 
 
 def _read(raw: Json, senders: tuple[str, ...], into: Transaction) -> None:
     sender = senders[-1]
-    into.fees.append((sender, whole(raw["fee"])))
-    moves = [Move(ALGO, whole(raw.get("sender-rewards", 0)), NOBODY, sender)]
+    into.fees.append((sender, uint64(raw["fee"])))
+    moves = [Move(ALGO, uint64(raw.get("sender-rewards", 0)), NOBODY, sender)]
     match raw["tx-type"]:
         case "pay":
             moves += _payment(raw, sender)
@@ -155,10 +155,10 @@ def _read(raw: Json, senders: tuple[str, ...], into: Transaction) -> None:
         case "acfg":
             config = raw["asset-config-transaction"]
             if created := raw.get("created-asset-index"):
-                supply = whole(config["params"]["total"])
-                moves.append(Move(whole(created), supply, NOBODY, sender))
+                supply = uint64(config["params"]["total"])
+                moves.append(Move(uint64(created), supply, NOBODY, sender))
             elif config.get("asset-id") and not config.get("params"):
-                into.destroyed.append(whole(config["asset-id"]))
+                into.destroyed.append(uint64(config["asset-id"]))
         case "afrz":
             into.named.add(_text(raw["asset-freeze-transaction"]["address"]))
         case "appl":
@@ -177,28 +177,28 @@ def _read(raw: Json, senders: tuple[str, ...], into: Transaction) -> None:
 def _payment(raw: Json, sender: str) -> Iterator[Move]:
     payment = raw["payment-transaction"]
     receiver = _text(payment["receiver"])
-    yield Move(ALGO, whole(payment["amount"]), sender, receiver)
-    yield Move(ALGO, whole(raw.get("receiver-rewards", 0)), NOBODY, receiver)
+    yield Move(ALGO, uint64(payment["amount"]), sender, receiver)
+    yield Move(ALGO, uint64(raw.get("receiver-rewards", 0)), NOBODY, receiver)
     if heir := payment.get("close-remainder-to"):
         # The two fields report the same money.
         rest = payment.get("close-amount") or raw.get("closing-amount", 0)
-        yield Move(ALGO, whole(rest), sender, _text(heir))
-        yield Move(ALGO, whole(raw.get("close-rewards", 0)), NOBODY, heir)
+        yield Move(ALGO, uint64(rest), sender, _text(heir))
+        yield Move(ALGO, uint64(raw.get("close-rewards", 0)), NOBODY, heir)
 
 
 def _asset_transfer(transfer: Json, sender: str) -> Iterator[Move]:
-    asset, holder = whole(transfer["asset-id"]), _text(transfer.get("sender") or sender)
+    asset, holder = uint64(transfer["asset-id"]), _text(transfer.get("sender") or sender)
     receiver = _text(transfer["receiver"])
-    yield Move(asset, whole(transfer["amount"]), holder, receiver, forced=holder != sender)
+    yield Move(asset, uint64(transfer["amount"]), holder, receiver, forced=holder != sender)
     if heir := transfer.get("close-to"):
-        yield Move(asset, whole(transfer.get("close-amount", 0)), holder, _text(heir))
+        yield Move(asset, uint64(transfer.get("close-amount", 0)), holder, _text(heir))
 
 
 def _call(raw: Json, senders: tuple[str, ...]) -> Call:
     call = raw["application-transaction"]
     arguments = call.get("application-args") or [""]
     return Call(
-        app=whole(call["application-id"]),
+        app=uint64(call["application-id"]),
         method=base64.b64decode(arguments[0] or ""),
         senders=senders,
         accounts=tuple(map(_text, call.get("accounts") or ())),
@@ -212,7 +212,7 @@ def _call(raw: Json, senders: tuple[str, ...]) -> Call:
 
 def _numbers(delta: list[Json]) -> dict[bytes, int]:
     return {
-        base64.b64decode(change["key"]): whole(change["value"].get("uint", 0)) for change in delta
+        base64.b64decode(change["key"]): uint64(change["value"].get("uint", 0)) for change in delta
     }
 
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from arena.bundle import checksums
 from arena.bundle.manifest import Figures, RunManifest, TapeRecord
 from arena.engine.calls.player import Player
-from arena.engine.replay.replay import Mismatch, Replay
+from arena.engine.replay.replay import JournalMismatch, Replay
 from arena.engine.results import Summary
 from arena.tape.block import TapeSource
 from arena.tape.hashes import day_hashes, hash_of_days
@@ -64,7 +64,7 @@ def check_run(
             on_progress(replay.run.ts)
             if replay.divergence:
                 break
-    except Mismatch as mismatch:
+    except JournalMismatch as mismatch:
         raise Differs(str(mismatch), mismatch.ts) from None
     if divergence := replay.divergence:
         raise Differs(divergence.sentence + _other_release(manifest.release), divergence.ts)

@@ -25,7 +25,7 @@ class Progress:
 class LedgerTotals:
     """What the event ledger makes of the run so far. Variances are in dollars squared."""
 
-    t: float  # the luck figure's
+    t: float  # the t-statistic of the luck figure
     events: int  # how many the bot traded
     variance: float
     largest_variance: float

@@ -1,7 +1,7 @@
 """What replaying or resuming a journal needs to know of the engine that began it.
 
 This is the only place that tells engine versions apart. It describes stored journals, and never
-how a bot's code behaves: that always meets today's SDK.
+how a bot's code behaves: that always runs on the installed SDK.
 """
 
 from dataclasses import dataclass

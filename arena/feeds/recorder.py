@@ -57,7 +57,7 @@ class LiveTape:
         self.step, self.signals = 1, NO_SIGNALS
         self.builder = CapturingRowBuilder(sorted(listings), self.first_ts)
         self.markets = self.builder.infos
-        # A recording is seldom as long as a market, so it takes those that outlast it too.
+        # Most markets outlast a recording, so those that end after it are included.
         ends_by = self.last_ts + RECORDED_AHEAD
         self.stream = open_stream(venue, self.builder, self.last_ts, series, ends_by)
         self.stop, self.frames, self.block_seconds = stop, frames, block_seconds

@@ -90,7 +90,7 @@ class Pace:
 
 
 @dataclass(frozen=True)
-class Projection:
+class SeriesProjection:
     """A tape of `days` days, if each series keeps its pace."""
 
     paces: Sequence[Pace]

@@ -12,7 +12,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
 
-from arena.feeds.series import Projection, Series, check_count, search
+from arena.feeds.series import Series, SeriesProjection, check_count, search
 from arena.feeds.venue import current_venue, pace_of
 from seasons.models import Season
 from zorlek.lib.errors import InputError, PlatformError
@@ -30,13 +30,13 @@ def running_series() -> list[Series]:
     return _cached("all", current_venue().list_series)
 
 
-def projection_of(season: Season, series: Sequence[Series]) -> Projection:
+def projection_of(season: Season, series: Sequence[Series]) -> SeriesProjection:
     """Over its longest stage or, if it is given a tape, over the usual fetch."""
     stages = (season.live_starts - season.window_closes, season.closes - season.live_starts)
     days = max(stages) / timedelta(1) if season.chooses_universe else FETCH_DAYS
     venue, now = current_venue(), int(time.time())
     paces = [_cached(each.venue_id, partial(pace_of, venue, each, now)) for each in series]
-    return Projection(paces, days, season.has_live_feed)
+    return SeriesProjection(paces, days, season.has_live_feed)
 
 
 def _cached(key: str, ask: Callable[[], Answer]) -> Answer:

@@ -28,7 +28,7 @@ from zorlek.lib.http import RetryPolicy
 from zorlek.lib.leases import Heartbeat, Lease, LeaseLost, claim
 
 PAUSE = 1.0
-GRACE_S = 10  # for a holder to renew a lease that ran out while the database was away
+GRACE_S = 10  # for a holder to renew a lease that ran out during a database outage
 OUTAGES = (DatabaseError, PlatformError)
 
 logger = logging.getLogger(__name__)
@@ -117,7 +117,7 @@ class RecorderService:
         listening.result()
 
     def _seal(self, block: CapturedBlock, stream: Stream) -> None:
-        # Renew at each attempt: while the store is away, only this recorder has those seconds.
+        # Renew at each attempt: while the store is down, only this recorder has those seconds.
         _renew(self.heartbeat.beat, stream.alive_at)
         live_tapes.seal_captured(self.lease, block)
 

@@ -122,7 +122,7 @@ class Run(Leased):
 
     @property
     def is_from_another_release(self) -> bool:
-        """If so, its bot now meets another SDK, and is not to blame for a replay that differs."""
+        """If so, a replay uses another SDK, so the bot is not blamed when it differs."""
         return self.made_by != VERSION
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.pending_tapes.uses import days_of
 from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage, is_quoted
 from arena.tape.simulator import has_guessable_seed
@@ -26,7 +27,7 @@ def preview_of(source: TapeSource, remarks: Sequence[str] = ()) -> dict[str, Any
         "first_ts": source.first_ts,
         "last_ts": source.last_ts,
         "days": covered.seconds / DAY,
-        "dates": source.last_ts // DAY - source.first_ts // DAY + 1,
+        "dates": days_of(source.first_ts, source.last_ts),
         "rows": summary["rows"],
         "sha256": summary["sha256"],
         "simulated": source.origin.simulated,

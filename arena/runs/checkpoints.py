@@ -94,7 +94,7 @@ def discard(run: Run, which: Q | None = None) -> None:
 
 
 def sweep_checkpoints(now: datetime | None = None) -> None:
-    """Delete those of runs that can never go on, and files left by a writer that died."""
+    """Delete the checkpoints of runs that are over, and files left by a writer that died."""
     over = Run.objects.filter(status__in=(Run.Status.FINISHED, Run.Status.REPLACED))
     for run in over.filter(checkpoints__isnull=False).distinct().only("pk"):
         discard(run, Q(run__status__in=(Run.Status.FINISHED, Run.Status.REPLACED)))

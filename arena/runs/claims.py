@@ -55,7 +55,7 @@ def claim_group(run: Run) -> list[Claim]:
 
 
 @transaction.atomic
-def give_up(claims: list[Claim], failure: str = "") -> None:
+def release_group(claims: list[Claim], failure: str = "") -> None:
     """Release the leases that are still ours. After a failure, delay the next claim."""
     until = None
     if failure:

@@ -21,7 +21,7 @@ OUTAGES = (OperationalError, InterfaceError, PlatformError)
 
 class Ask(Protocol):
     def __call__(self, work: Callable[[], T], /) -> T:
-        """Do `work`, which uses the database or the store and is safe to repeat."""
+        """Run `work`, a database or store operation that may be retried, and return its result."""
 
 
 class Dismissed(Exception):

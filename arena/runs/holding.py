@@ -12,7 +12,7 @@ GRACE = timedelta(hours=1)  # after its trial, even if that passes the deadline
 
 
 def should_hold(version: Version, entry: Entry) -> bool:
-    """Whether a version that has just been accepted looks like a slip that would cost a rank."""
+    """Whether a version that has just been accepted looks like a mistake that would cost a rank."""
     active = entry.active_version
     if active is None or active == version or not _is_sound(active, entry):
         return False
@@ -37,7 +37,7 @@ def traded_well(entry: Entry) -> QuerySet[Run]:
 
 
 def _is_sound(active: Version, entry: Entry) -> bool:
-    """A whole run says more than a trial does, for better or worse."""
+    """Whether the active version works. A full run's outcome overrides its trial's."""
     failed = active.runs.filter(Q(reason__gt="") | Q(shakedown_replays__reason__gt=""))
     if entry.is_disqualified() or failed.filter(counts=False).exists():
         return False

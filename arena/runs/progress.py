@@ -37,7 +37,7 @@ def is_complete(season: Season, now: datetime | None = None) -> bool:
     now = now or timezone.now()
     pending = _pending(now).filter(entry__season=season)
     # Query the steps in the order that an upload passes them, so that none is missed in between.
-    return not (pending.exists() or any(admission(season, now)) or _unfinished(season).exists())
+    return not (pending.exists() or any(readiness(season, now)) or _unfinished(season).exists())
 
 
 def lag(run: Run) -> int:
@@ -69,7 +69,7 @@ def _ledgers_reached(season: Season) -> list[int]:
     ]
 
 
-class Admission(NamedTuple):
+class Readiness(NamedTuple):
     ready: list[Entry]
     undecided: list[Entry]
 
@@ -81,7 +81,7 @@ def without_run(season: Season, stage: str, now: datetime) -> QuerySet[Entry]:
     return season.entries.exclude(Exists(runs)).annotate(pending=Exists(pending)).order_by("pk")
 
 
-def admission(season: Season, now: datetime) -> Admission:
+def readiness(season: Season, now: datetime) -> Readiness:
     """Sort the entries with no live run into ready and undecided. The rest do not go live.
 
     An upload received in time is waited for, however long we take to try it and shake it down,
@@ -90,7 +90,7 @@ def admission(season: Season, now: datetime) -> Admission:
     """
     has_shakedown = season.tapes.filter(stage=Stage.SHAKEDOWN).exists()
     passed, failed = _shakedown_verdicts(season) if has_shakedown else (set(), set())
-    result = Admission([], [])
+    result = Readiness([], [])
     for entry in without_run(season, Stage.LIVE, now):
         version = entry.active_version_id
         if entry.pending:  # type: ignore[attr-defined]

@@ -28,18 +28,18 @@ def recorded_runs(now: datetime) -> QuerySet[Run]:
 
 
 def unstarted_runs(now: datetime) -> QuerySet[Run]:
-    """Those that have yet to have a turn, with the quickest by their trials first."""
+    """Runs that have not started, with the shortest projected time first."""
     quickest = F("version__projected_seconds").asc(nulls_first=True)
     return recorded_runs(now).filter(reached_ts=None, failure="").order_by(quickest, "pk")
 
 
 def note_moving(now: datetime) -> None:
-    """A recorded run has had its first turn, or none is waiting for one."""
+    """Record that the queue is moving: a run has just started, or none is waiting."""
     cache.set(_MOVED_AT, now, timeout=None)
 
 
 def standstill(now: datetime) -> timedelta:
-    """For how long runs have waited for a first turn, with none getting one."""
+    """For how long runs have been waiting with none of them starting."""
     oldest = unstarted_runs(now).aggregate(at=Min("created_at"))["at"]
     return now - max(oldest, cache.get(_MOVED_AT, oldest)) if oldest else timedelta()
 

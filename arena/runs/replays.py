@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from arena.bundle.manifest import FIGURES
 from arena.engine.replay.player import Divergence
-from arena.engine.replay.replay import Mismatch, Replay
+from arena.engine.replay.replay import JournalMismatch, Replay
 from arena.engine.results import Summary
 from arena.models import Run
 from arena.runs.execution.active_run import bot_of
@@ -24,7 +24,7 @@ class Replayed:
 
     run: Run  # as it was when the replay had caught it up
     summary: Summary | None  # None after a mismatch
-    mismatch: Mismatch | None  # the journal is not what its own orders and the tape give
+    mismatch: JournalMismatch | None  # the journal is not what its own orders and the tape give
     divergence: Divergence | None  # the bot did not do what the journal says
     cpu: str
     gave_up_ts: int | None = None  # where the bot ran out of time, and the journal went on alone
@@ -53,7 +53,7 @@ def replay(
         run = Run.objects.select_related("entry__season", "version", "tape").get(pk=run.pk)
         known = run.restores
         replayed = _replay(run, on_progress, follow, limit)
-        # A replay that is following may have passed a checkpoint before the run went back to it.
+        # Replay again if the run was restored meanwhile, from a checkpoint that we had passed.
         if replayed.divergence is None or run.restores == known:
             break
     if replayed.divergence and replayed.divergence.follows(run.restores):
@@ -108,6 +108,6 @@ def _replay(
                 if gave_up_ts is None and sum(bot.spent) > limit(run):
                     gave_up_ts = reached
                     again.drop_bot()
-        except Mismatch as mismatch:
+        except JournalMismatch as mismatch:
             return Replayed(run, None, mismatch, None, cpu_name())
     return Replayed(run, again.run.summary(), None, again.divergence, cpu_name(), gave_up_ts)

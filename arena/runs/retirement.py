@@ -10,7 +10,7 @@ from submissions.models import Disqualification
 
 
 def retire(runs: QuerySet[Run], because: str, now: datetime) -> None:
-    """They count no more, but are kept. Call it in a transaction that has locked the season."""
+    """They are kept, but no longer count. Call it in a transaction that has locked the season."""
     runs = Run.objects.filter(pk__in=list(runs.values_list("pk", flat=True)))
     counted = list(runs.filter(counts=True).values_list("entry", flat=True))
     automatic = Disqualification.objects.in_force().filter(

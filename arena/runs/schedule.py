@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from arena.models import Run, Tape
 from arena.runs import shakedown
-from arena.runs.progress import REINSTATED, admission, without_run
+from arena.runs.progress import REINSTATED, readiness, without_run
 from seasons.formats import ON_CHAIN
 from seasons.models import Season, Stage
 from submissions.models import Entry, Version
@@ -62,7 +62,7 @@ def schedule_rehearsals(season: Season, now: datetime) -> None:
 def may_start_counted_runs(season: Season, now: datetime, site_up_at: datetime | None) -> bool:
     """The one place that decides this, since an entry cannot change once its counted run exists.
 
-    On a recorded tape they wait for every extension, so that scores tell a late team nothing.
+    On a recorded tape they wait for every extension, so that a late team cannot see any scores.
     """
     deadline = season.last_upload
     if season.has_live_feed:
@@ -73,7 +73,7 @@ def may_start_counted_runs(season: Season, now: datetime, site_up_at: datetime |
 
 
 def _has_passed(deadline: datetime, now: datetime, site_up_at: datetime | None) -> bool:
-    """For good: a deadline that falls while the site is down moves when the site is back."""
+    """Not if the site was down at the deadline, which then moves when the site is back."""
     return now >= deadline and (site_up_at is None or site_up_at >= deadline + UPLOADS_IN_FLIGHT)
 
 
@@ -114,7 +114,7 @@ def _start_shakedown(season: Season, tape: Tape, now: datetime, up_until: dateti
 
 
 def _go_live(season: Season, tape: Tape, now: datetime, up_until: datetime) -> None:
-    ready, undecided = admission(season, up_until)
+    ready, undecided = readiness(season, up_until)
     has_desk = season.traits.has_desk
     if has_desk and undecided:
         return

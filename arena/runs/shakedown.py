@@ -50,7 +50,7 @@ def replay_next(now: datetime | None = None) -> bool:
 def _perform(check: ShakedownReplay, lease: Lease, now: datetime | None) -> None:
     try:
         with Heartbeat(lease).in_background():
-            # An arena waits for every replay, so a slow bot passes on the calls it has repeated.
+            # An arena waits for every replay, so a slow bot is judged on the part replayed in time.
             limit = settings.SHAKEDOWN_REPLAY_S
             replayed = replay(check.run, follow=False, limit=lambda run: limit)
         if replayed.mismatch:

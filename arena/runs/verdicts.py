@@ -13,7 +13,7 @@ from submissions.notices import notify_team
 
 
 def make_result(run: Run) -> None:
-    """Make a practice run that has ended its entry's result, in place of the earlier one."""
+    """When a practice run ends, it replaces the earlier one as its entry's result."""
     earlier = Run.objects.filter(entry=run.entry_id, counts=True)
     earlier.filter(status=Run.Status.FINISHED).update(status=Run.Status.REPLACED)
     earlier.update(counts=False)

@@ -118,7 +118,7 @@ def confirm(version: Version, user: User, now: datetime) -> None:
 
 
 def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
-    """After a runtime failure in a practice or feedback run, go back to what traded well.
+    """After a runtime failure in a practice or feedback run, go back to the last good version.
 
     False if there is nothing to go back to. Call it in a transaction that has locked the entry.
     """

@@ -26,13 +26,13 @@ class Budget:
 
     def __init__(self, timeout: float, factor: int, ts: int) -> None:
         self._rate = CPU_SHARE * factor
-        self._most = self.left = timeout * self._rate
+        self._capacity = self.left = timeout * self._rate
         self._ts = ts
         self._cpu = self._asleep = 0.0  # of the call in progress
 
     @property
     def used(self) -> float:
-        return self._most - self.left
+        return self._capacity - self.left
 
     def next_call(self) -> None:
         self._cpu = self._asleep = 0.0
@@ -43,7 +43,7 @@ class Budget:
         self._cpu += cpu
         self._asleep += asleep
         earned, self._ts = (ts - self._ts) * self._rate, ts
-        self.left = min(self._most, self.left + earned - (self._cost() - paid))
+        self.left = min(self._capacity, self.left + earned - (self._cost() - paid))
 
     def _cost(self) -> float:
         return max(self._cpu, (self._cpu + self._asleep) / 2)

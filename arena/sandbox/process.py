@@ -79,10 +79,10 @@ class JailedProcess:
     def kill(self) -> None:
         self._signal(_KILL)
 
-    def exit_status(self, patience: float) -> int | None:
+    def exit_status(self, timeout: float) -> int | None:
         """128 plus the signal if one ended it, and None if it still runs."""
         try:
-            status = self._bubblewrap.wait(patience)
+            status = self._bubblewrap.wait(timeout)
         except subprocess.TimeoutExpired:
             return None
         return status if status >= 0 else 128 + _KILL  # bubblewrap was killed, and the bot with it

@@ -63,7 +63,7 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
             "A CSV cannot hold this tape's signals. Write a .parquet file, from which "
             "`zorlek tape export --signals FILE` makes two CSVs."
         )
-    with _whole(path) as part:
+    with _atomic_write(path) as part:
         if is_csv:
             with part.open("w", encoding="utf-8", newline="") as text:
                 return write_csv(source, text)
@@ -72,7 +72,7 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
 
 
 def write_signals(source: TapeSource, path: Path) -> None:
-    with _whole(path) as part, part.open("w", encoding="utf-8", newline="") as text:
+    with _atomic_write(path) as part, part.open("w", encoding="utf-8", newline="") as text:
         write_signals_csv(source.signals, text)
 
 
@@ -81,7 +81,7 @@ def _is_word(path: Path, word: str) -> bool:
 
 
 @contextmanager
-def _whole(path: Path) -> Iterator[Path]:
+def _atomic_write(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is not a file.")
     part = path.with_name(f".{secrets.token_hex(8)}.part")

@@ -66,7 +66,7 @@ def cut_tape(
     if first_ts > last_ts:
         raise InputError(
             "The tape has no second between those times. "
-            f"It runs from {_written(source.first_ts)} to {_written(source.last_ts)} UTC."
+            f"It runs from {_format_utc(source.first_ts)} to {_format_utc(source.last_ts)} UTC."
         )
     for name in markets:
         if name not in source.markets:
@@ -118,5 +118,5 @@ def _latest(block: Block) -> NDArray[np.intp]:
     return len(block) - 1 - np.unique(block.market[::-1], return_index=True)[1]
 
 
-def _written(ts: int) -> str:
+def _format_utc(ts: int) -> str:
     return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d %H:%M:%S}"

@@ -36,7 +36,7 @@ class Signal(NamedTuple):
 
 
 class Key(NamedTuple):
-    """What a value stands for until the next one. "" is no market, or no event."""
+    """What a signal's value is about. "" is no market, or no event."""
 
     name: str
     market_id: str

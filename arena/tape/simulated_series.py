@@ -31,7 +31,7 @@ SERIES = [(place, kind) for kind in ("low", "high") for place in PLACES[:6]]
 RANGES = len(BOUNDS) + 1
 
 
-class Listing(NamedTuple):
+class DailyEvent(NamedTuple):
     """A series' event for one day."""
 
     series: int
@@ -73,11 +73,11 @@ class SimulatedSeries:
     step: int = STEP
 
     @cached_property
-    def listings(self) -> list[Listing]:
+    def listings(self) -> list[DailyEvent]:
         """In the order in which they open. The series take turns, evenly through the day."""
         gap = DAY // len(SERIES)
         ends = range(self.first_ts + gap, self.last_ts + LIFE + 1, gap)
-        return [Listing(number % len(SERIES), ts) for number, ts in enumerate(ends)]
+        return [DailyEvent(number % len(SERIES), ts) for number, ts in enumerate(ends)]
 
     @cached_property
     def markets(self) -> Mapping[str, MarketInfo]:

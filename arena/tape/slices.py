@@ -1,4 +1,4 @@
-"""Cutting and joining blocks. Where a tape is cut never changes what it says."""
+"""Cutting and joining blocks. Where a tape is cut never changes its rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

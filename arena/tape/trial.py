@@ -33,7 +33,7 @@ FORECASTS = {60: 0.7, 300: 0.3}  # by the event's age
 
 
 def trial_tape(pace: int = 1, rolling: bool = True) -> TapeSource:
-    """With each second stretched to `pace` seconds. It knows all that a season's tape may know."""
+    """With each second stretched to `pace` seconds. It has every kind of market fact."""
     rows = [row for number, name in enumerate(QUESTIONS) for row in _rows(name, number, pace)]
     last_ts = FIRST_TS + SECONDS[-1] * pace
     end_ts = max(FIRST_TS + 10**7, last_ts + DAY)

@@ -90,7 +90,7 @@ def _save(tape: Tape, chunks: list[Chunk], source: TapeSource) -> Tape:
 
 
 def must_be_kept(tape: Tape, now: datetime) -> bool:
-    """For its runs, or because builders have seen it, so that it can never be hidden."""
+    """Whether it has runs, or is a feedback tape that builders may have seen."""
     return tape.runs.exists() or (tape.stage == Stage.FEEDBACK and tape.season.is_frozen(now))
 
 

@@ -182,6 +182,7 @@ class Season(models.Model):
 
     @property
     def is_given_a_tape(self) -> bool:
+        """A maintainer attaches its finished tape. A live or forward one grows over time."""
         return self.is_practice or self.has_secret_tape
 
     @property
@@ -191,7 +192,7 @@ class Season(models.Model):
 
     @property
     def rule_names(self) -> list[str]:
-        """The settings that have an effect in this format, less fixed ones at their usual value."""
+        """The settings that apply to this format, except fixed ones at their default."""
         rules, usual = self.rules, Rules()
         return [
             name

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 
 from arena.algorand.clients.indexer import Indexer
-from arena.algorand.clients.service import Forbidden, QuotaSpent
+from arena.algorand.clients.service import AccessDenied, QuotaSpent
 from arena.models import IndexerBudget
 from submissions.notices import notify_maintainers
 
@@ -19,16 +19,16 @@ STOP = timedelta(hours=1)  # after a second, or a spent quota, before one reques
 
 
 @contextmanager
-def indexer_for(network: str, now: datetime, **patience: int) -> Iterator[Indexer]:
-    """A client whose use is charged to the budget, however its work ends."""
+def indexer_for(network: str, now: datetime, **retry_options: int) -> Iterator[Indexer]:
+    """A client whose requests count against the quota, even if the block raises."""
     if stop := IndexerBudget.objects.filter(stopped_until__gt=now).first():
         again = f"{stop.stopped_until:%H:%M} UTC"
-        raise Forbidden(f"The indexer answered 403, and is tried again at {again}.")
+        raise AccessDenied(f"The indexer answered 403, and is tried again at {again}.")
     headers = {"X-Indexer-API-Token": settings.ALGORAND_TOKEN} if settings.ALGORAND_TOKEN else {}
-    with Indexer(settings.ALGORAND_INDEXERS[network], headers, **patience) as indexer:
+    with Indexer(settings.ALGORAND_INDEXERS[network], headers, **retry_options) as indexer:
         try:
             yield indexer
-        except Forbidden as refusal:
+        except AccessDenied as refusal:
             _stop(refusal, now)
             raise
         finally:
@@ -58,7 +58,7 @@ def _charge(cost: timedelta, now: datetime) -> None:
     budget.save(update_fields=["paid_until"])
 
 
-def _stop(refusal: Forbidden, now: datetime) -> None:
+def _stop(refusal: AccessDenied, now: datetime) -> None:
     """A 403 that does not name the quota gets one short pause, in case it was a passing fault."""
     is_quota = isinstance(refusal, QuotaSpent)
     recurs = IndexerBudget.objects.filter(stopped_until__gt=now - STOP).exists()

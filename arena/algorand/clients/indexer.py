@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.algorand.clients.service import Declined, NotFound, Service
-from arena.algorand.transactions import ALGO, Amounts, Json, Transaction, parse, total, whole
+from arena.algorand.transactions import ALGO, Amounts, Json, Transaction, parse, total, uint64
 from zorlek.lib.errors import InputError, PlatformError
 
 PAGE = 1000
@@ -26,7 +26,7 @@ class Account:
 
 
 @contextmanager
-def understood() -> Iterator[None]:
+def parsing_response() -> Iterator[None]:
     """Raise PlatformError if the indexer's answer has an unexpected shape."""
     try:
         yield
@@ -38,15 +38,15 @@ class Indexer(Service):
     name = "The indexer"
 
     def latest_round(self) -> int:
-        with understood():
-            return whole(self.get("/health")["round"])
+        with parsing_response():
+            return uint64(self.get("/health")["round"])
 
     def block(self, round_: int, network: str) -> Block:
-        with understood():
+        with parsing_response():
             header = self.get(f"/v2/blocks/{round_}", {"header-only": "true"})
             if not header["genesis-id"].startswith(network):
                 raise PlatformError(f"The {network} indexer follows {header['genesis-id']!r}.")
-            return Block(round_, whole(header["timestamp"]))
+            return Block(round_, uint64(header["timestamp"]))
 
     def find(self, path: str, query: Json | None = None) -> Json | None:
         try:
@@ -61,7 +61,7 @@ class Indexer(Service):
         """An account's, newest first, or everyone's, oldest first. One may come twice."""
         path = f"/v2/accounts/{address}/transactions" if address else "/v2/transactions"
         query = {"max-round": last, "limit": limit} | ({"min-round": first} if first else {})
-        with understood():
+        with parsing_response():
             for page in self.pages(path, query):
                 # One address may lead to several indexers, and one that lags leaves rows out.
                 if page["current-round"] < last:
@@ -84,7 +84,7 @@ class Indexer(Service):
     def account(self, address: str) -> Account:
         """The account's current state. The indexer's state at a past round is unreliable."""
         path = f"/v2/accounts/{address}"
-        with understood():
+        with parsing_response():
             try:
                 answer = self.find(
                     path, {"exclude": "created-assets,apps-local-state,created-apps"}
@@ -110,7 +110,7 @@ class Indexer(Service):
 
     def local_state(self, address: str, app: int) -> tuple[int, dict[bytes, int | bytes]]:
         """The round, and what `app` has stored in the account."""
-        with understood():
+        with parsing_response():
             answer = self.find(f"/v2/accounts/{address}/apps-local-state", {"application-id": app})
             if answer is None:
                 return 0, {}
@@ -119,7 +119,7 @@ class Indexer(Service):
 
     def application(self, app: int) -> tuple[int, str, dict[bytes, int | bytes]]:
         """The round, its creator and its global state. A deleted one has neither."""
-        with understood():
+        with parsing_response():
             if (answer := self.find(f"/v2/applications/{app}")) is None:
                 return 0, "", {}
             params = answer["application"]["params"]
@@ -127,13 +127,13 @@ class Indexer(Service):
             return answer["current-round"], params.get("creator", ""), state
 
     def box_names(self, app: int) -> list[bytes]:
-        with understood(), suppress(NotFound):
+        with parsing_response(), suppress(NotFound):
             pages = self.pages(f"/v2/applications/{app}/boxes", {"limit": PAGE})
             return [base64.b64decode(box["name"]) for page in pages for box in page["boxes"]]
         return []
 
     def box(self, app: int, name: bytes) -> bytes:
-        with understood():
+        with parsing_response():
             query = {"name": f"b64:{base64.b64encode(name).decode()}"}
             return base64.b64decode(self.get(f"/v2/applications/{app}/box", query)["value"])
 
@@ -141,16 +141,16 @@ class Indexer(Service):
 def _account(answer: Json, assets: list[Json]) -> Account:
     account = answer["account"]
     # Pending rewards reach the ledger with the transaction that pays them out.
-    holdings = {ALGO: whole(account["amount-without-pending-rewards"])}
-    holdings |= {whole(holding["asset-id"]): whole(holding["amount"]) for holding in assets}
+    holdings = {ALGO: uint64(account["amount-without-pending-rewards"])}
+    holdings |= {uint64(holding["asset-id"]): uint64(holding["amount"]) for holding in assets}
     signer = account.get("auth-addr") or account["address"]
-    return Account(whole(answer["current-round"]), total(holdings), signer)
+    return Account(uint64(answer["current-round"]), total(holdings), signer)
 
 
 def _state(pairs: list[Json] | None) -> dict[bytes, int | bytes]:
     return {
         base64.b64decode(pair["key"]): (
-            base64.b64decode(value["bytes"]) if value["type"] == 1 else whole(value["uint"])
+            base64.b64decode(value["bytes"]) if value["type"] == 1 else uint64(value["uint"])
         )
         for pair in pairs or ()
         for value in [pair["value"]]

@@ -17,11 +17,11 @@ VALID_ROUNDS = 100
 TRANSFER_BYTES = 400  # at most, signed, in a group, with an offer's note and a rekeyed sender
 
 
-class Forbidden(PlatformError):
+class AccessDenied(PlatformError):
     """A 403, which may mean a wrong token, a blocked address or a spent quota."""
 
 
-class QuotaSpent(Forbidden):
+class QuotaSpent(AccessDenied):
     """The daily quota is used up, and more requests would risk a ban."""
 
 
@@ -76,7 +76,7 @@ class Service:
             raise Unavailable(f"{no_answer} ({type(error).__name__}).") from None
         status = response.status_code
         if status == httpx.codes.FORBIDDEN:
-            refusal = QuotaSpent if "quota" in response.text.lower() else Forbidden
+            refusal = QuotaSpent if "quota" in response.text.lower() else AccessDenied
             raise refusal(f"{self.name} answered 403: {response.text[:300]!r}")
         if status != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
             kind = NotFound if status == httpx.codes.NOT_FOUND else Declined

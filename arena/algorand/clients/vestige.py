@@ -29,9 +29,9 @@ class Quotes:
 class Vestige(Service):
     name = "Vestige"
 
-    def __init__(self, url: str, network_id: int, least_confidence: float = 0) -> None:
+    def __init__(self, url: str, network_id: int, min_confidence: float = 0) -> None:
         super().__init__(url, tries=1, timeout=5)  # the pools are a full substitute
-        self._network_id, self._least_confidence = network_id, least_confidence
+        self._network_id, self._min_confidence = network_id, min_confidence
 
     def quotes(self, assets: Iterable[int], round_: int, ts: int) -> Quotes:
         wanted, prices = sorted(set(assets) - {ALGO}), {}
@@ -53,5 +53,5 @@ class Vestige(Service):
 
     def _is_a_price(self, row: Json) -> bool:
         """An asset that Vestige does not know comes back at 0.0."""
-        trusted = (row.get("confidence") or 0) >= self._least_confidence
+        trusted = (row.get("confidence") or 0) >= self._min_confidence
         return trusted and (row["price"] or 0) > 0 and row["denominating_asset_id"] == ALGO

@@ -11,7 +11,7 @@ from arena.algorand.ledger import storage, wallet_account
 from arena.algorand.ledger.classify import classify
 from arena.algorand.ledger.rounds import Rounds
 from arena.algorand.pricing.catalog import Catalog
-from arena.algorand.pricing.live_prices import LiveMarket
+from arena.algorand.pricing.live_prices import LivePrices
 from arena.algorand.transactions import ALGO, Amounts, Transaction, amounts_of, groups, in_order
 from arena.models import Holding, Ledger, Mismatch, Wallet
 from seasons.rules import micros
@@ -29,35 +29,37 @@ def advance(
 ) -> None:
     rows = storage.wallets_by(ledger, to.round).select_related("entry__season").order_by("pk")
     wallets = {wallet.entry.address: wallet for wallet in rows}
-    books = _books(wallets.values(), ledger)
+    accounts = _accounts(wallets.values(), ledger)
     stretch = Rounds(indexer, ledger.round + 1, to.round, len(wallets) + len(ledger.reserves))
-    starts = {each.address: each.start for each in books}
+    starts = {each.address: each.start for each in accounts}
     found = {
         address: list(_groups(wallet, stretch, catalog, starts))
         for address, wallet in wallets.items()
     }
     effects = {address: [group.effect for group in own] for address, own in found.items()}
 
-    held = {asset for each in books for asset in each.holdings}
+    held = {asset for each in accounts for asset in each.holdings}
     moved = {asset for own in effects.values() for effect in own for asset in effect.moved}
     catalog.search_again(held)
     quotes = quote(held | moved | _underlying(held | moved, catalog))
-    least_depth = micros(ledger.season.rules.min_pool_algo)
-    market = LiveMarket(indexer, catalog, stretch, ledger.reserves, quotes, least_depth)
+    min_depth = micros(ledger.season.rules.min_pool_algo)
+    market = LivePrices(indexer, catalog, stretch, ledger.reserves, quotes, min_depth)
 
     # The next round may carry the same time as this one, so its second is not over yet.
     seconds = ledger.ts, to.ts - 1
-    adopted = _adopted(wallets, books, seconds)
+    adopted = _adopted(wallets, accounts, seconds)
     corrections = {
         row.wallet.entry.address: {ts: amounts_of(row.difference)} for row, ts in adopted.items()
     }
-    results = list(wallet_account.advance(books, effects, corrections, seconds, market))
+    results = list(wallet_account.advance(accounts, effects, corrections, seconds, market))
     reserves = market.reserves(to.ts)
-    progress = storage.Progress(to, wallets, books, found, results, market.used, reserves, adopted)
+    progress = storage.StretchUpdate(
+        to, wallets, accounts, found, results, market.used, reserves, adopted
+    )
     storage.store(ledger, lease, progress, now)
 
 
-def _books(wallets: Iterable[Wallet], ledger: Ledger) -> list[wallet_account.WalletAccount]:
+def _accounts(wallets: Iterable[Wallet], ledger: Ledger) -> list[wallet_account.WalletAccount]:
     holdings: dict[int, Amounts] = defaultdict(dict)
     values: dict[int, Amounts] = defaultdict(dict)
     for row in Holding.objects.filter(wallet__entry__season=ledger.season):
@@ -109,14 +111,16 @@ def _underlying(assets: set[int], catalog: Catalog) -> set[int]:
 
 
 def _adopted(
-    wallets: dict[str, Wallet], books: list[wallet_account.WalletAccount], seconds: tuple[int, int]
+    wallets: dict[str, Wallet],
+    accounts: list[wallet_account.WalletAccount],
+    seconds: tuple[int, int],
 ) -> dict[Mismatch, int]:
     """The corrections that maintainers asked for, each at its wallet's last mark in the stretch."""
     waiting = Mismatch.objects.filter(closed_at=None).exclude(adopted_by=None)
     by_wallet = {row.wallet_id: row for row in waiting.select_related("wallet__entry")}
     return {
         row: marks[-1]
-        for each in books
+        for each in accounts
         if (row := by_wallet.get(wallets[each.address].pk))
         and (marks := each.marks(*seconds))
         and marks[-1] > each.start

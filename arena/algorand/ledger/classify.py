@@ -42,7 +42,7 @@ class Effect:
 
     @property
     def matters(self) -> bool:
-        """Whether the account was affected. Its feed also lists groups that only mention it."""
+        """Whether the account was affected. Its history also lists groups that only mention it."""
         return bool(self.fees or self.moved or self.destroyed)
 
 

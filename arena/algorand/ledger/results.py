@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from arena.algorand.pricing.prices import Market, Moment
+from arena.algorand.pricing.prices import Moment, PriceSource
 from arena.algorand.transactions import Amounts
 
 Leg = dict[str, str | None]
@@ -42,7 +42,7 @@ class Valued:
 Result = Traded | Flowed | Valued
 
 
-def legs(amounts: Amounts, market: Market, moment: Moment) -> list[Leg]:
+def legs(amounts: Amounts, market: PriceSource, moment: Moment) -> list[Leg]:
     described: list[Leg] = []
     for asset_id, amount in sorted(amounts.items()):
         asset, price = market.asset(asset_id), market.price(asset_id, moment)
@@ -59,7 +59,7 @@ def legs(amounts: Amounts, market: Market, moment: Moment) -> list[Leg]:
     return described
 
 
-def worth(amounts: Amounts, market: Market, moment: Moment) -> Fraction | None:
+def worth(amounts: Amounts, market: PriceSource, moment: Moment) -> Fraction | None:
     """In ALGO at the mids, or None if any of it is unpriced."""
     summed = Fraction(0)
     for asset, amount in amounts.items():
@@ -76,7 +76,7 @@ def trade(
     kind: str,
     counterparty: str,
     change: Amounts,
-    market: Market,
+    market: PriceSource,
     moment: Moment,
 ) -> Traded:
     sides = (

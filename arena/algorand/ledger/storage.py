@@ -33,10 +33,10 @@ class Classified(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Progress:
+class StretchUpdate:
     to: Block
     wallets: dict[str, models.Wallet]
-    books: list[WalletAccount]
+    accounts: list[WalletAccount]
     groups: dict[str, list[Classified]]
     results: list[Result]
     prices: dict[tuple[Moment, int], Price | None]
@@ -49,7 +49,7 @@ def wallets_by(ledger: models.Ledger, round_: int) -> QuerySet[models.Wallet]:
 
 
 @transaction.atomic
-def store(ledger: models.Ledger, lease: Lease, progress: Progress, now: datetime) -> None:
+def store(ledger: models.Ledger, lease: Lease, progress: StretchUpdate, now: datetime) -> None:
     season, to = ledger.season, progress.to
     lease.write(
         Q(round=ledger.round),
@@ -75,7 +75,7 @@ def store(ledger: models.Ledger, lease: Lease, progress: Progress, now: datetime
         models.Mismatch.objects.filter(pk=mismatch.pk).update(corrected_ts=ts, closed_at=now)
 
 
-def _groups(progress: Progress) -> Iterator[models.TransactionGroup]:
+def _groups(progress: StretchUpdate) -> Iterator[models.TransactionGroup]:
     for address, groups in progress.groups.items():
         for effect, members, pact_pools in groups:
             yield models.TransactionGroup(
@@ -134,11 +134,11 @@ def _valuations(results: list[Result], entries: dict[str, Entry]) -> Iterator[mo
             yield models.Valuation(entry=entries[result.address], ts=result.ts, value=result.value)
 
 
-def _store_holdings(progress: Progress) -> None:
+def _store_holdings(progress: StretchUpdate) -> None:
     wanted = {
-        (progress.wallets[book.address].pk, asset): (str(amount), book.values.get(asset))
-        for book in progress.books
-        for asset, amount in book.holdings.items()
+        (progress.wallets[account.address].pk, asset): (str(amount), account.values.get(asset))
+        for account in progress.accounts
+        for asset, amount in account.holdings.items()
     }
     gone = []
     for row in models.Holding.objects.filter(wallet__in=progress.wallets.values()):

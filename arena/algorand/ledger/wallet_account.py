@@ -6,7 +6,7 @@ from math import floor
 
 from arena.algorand.ledger.classify import PEER, Effect, carry
 from arena.algorand.ledger.results import Flowed, Result, Traded, Valued, legs, trade, worth
-from arena.algorand.pricing.prices import Market, Moment
+from arena.algorand.pricing.prices import Moment, PriceSource
 from arena.algorand.transactions import ALGO, Amounts, negated, total
 from seasons.rules import MINUTE, ONE
 
@@ -24,7 +24,7 @@ class WalletAccount:
     start: int
     end: int
     holdings: Amounts
-    # What each priced holding was worth when it was last looked at.
+    # What each priced holding was worth when it was last valued.
     values: Amounts = field(default_factory=dict)
 
     def marks(self, first: int, last: int) -> list[int]:
@@ -32,7 +32,7 @@ class WalletAccount:
         seconds = {self.start, *range(mark_after(first), last + 1, MINUTE), self.end}
         return sorted(ts for ts in seconds if first <= ts <= last)
 
-    def mark(self, ts: int, market: Market) -> Iterator[Result]:
+    def mark(self, ts: int, market: PriceSource) -> Iterator[Result]:
         moment = Moment(ts)
         if ts == self.start:
             self.values = _values(self.holdings, self.holdings, market, moment)
@@ -40,7 +40,7 @@ class WalletAccount:
             yield from self._reprice(self.holdings, str(ts), market, moment)
         yield Valued(self.address, ts, sum(self.values.values()))
 
-    def apply(self, effect: Effect, market: Market) -> Iterator[Result]:
+    def apply(self, effect: Effect, market: PriceSource) -> Iterator[Result]:
         after = carry(self.holdings, effect)
         if effect.ts <= self.start:
             self.holdings = after
@@ -61,7 +61,7 @@ class WalletAccount:
             yield self._flow(effect.group, kind, flow, unearned, market, moment)
         self._hold(after, {ALGO, *change}, market, moment)
 
-    def correct(self, change: Amounts, ts: int, market: Market) -> Iterator[Result]:
+    def correct(self, change: Amounts, ts: int, market: PriceSource) -> Iterator[Result]:
         """Adopt the chain's balances after a mismatch."""
         after, moment, key = total(self.holdings, change), Moment(ts), f"correction:{ts}"
         if ts <= self.start:
@@ -72,7 +72,7 @@ class WalletAccount:
         yield self._flow(key, "correction", gain, change, market, moment)
         self._hold(after, change, market, moment)
 
-    def _trades(self, effect: Effect, market: Market, moment: Moment) -> Iterator[Traded]:
+    def _trades(self, effect: Effect, market: PriceSource, moment: Moment) -> Iterator[Traded]:
         for other, change in effect.peers.items():
             # Both sides arrive at the same key, so the match is stored once.
             pair = ":".join(sorted(address[:26] for address in (self.address, other)))
@@ -82,7 +82,7 @@ class WalletAccount:
             yield trade(self.address, key, effect.pool_kind, "", effect.pools, market, moment)
 
     def _reprice(
-        self, assets: Iterable[int], key: str, market: Market, moment: Moment
+        self, assets: Iterable[int], key: str, market: PriceSource, moment: Moment
     ) -> Iterator[Flowed]:
         for asset in sorted(self.holdings.keys() & assets):
             amount, before = self.holdings[asset], self.values.pop(asset, None)
@@ -96,36 +96,38 @@ class WalletAccount:
                 lost = -before, {asset: -amount}
                 yield self._flow(f"{key}:{asset}", "price lost", *lost, market, moment)
 
-    def _earned(self, change: Amounts, market: Market, moment: Moment) -> int:
+    def _earned(self, change: Amounts, market: PriceSource, moment: Moment) -> int:
         """Units past a holding's cap count for nothing, so spending them must not be a gain."""
         gain = self._gain(change, market, moment)
         at_mid = floor((worth(change, market, moment) or 0) * ONE)
         # Holdings are rounded down, so the two figures can differ by a millionth per asset.
         return at_mid if gain > at_mid + len(change) else gain
 
-    def _gain(self, change: Amounts, market: Market, moment: Moment) -> int:
+    def _gain(self, change: Amounts, market: PriceSource, moment: Moment) -> int:
         before = _values(self.holdings, change, market, moment)
         after = _values(total(self.holdings, change), change, market, moment)
         return sum(after.values()) - sum(before.values())
 
-    def _hold(self, after: Amounts, assets: Iterable[int], market: Market, moment: Moment) -> None:
+    def _hold(
+        self, after: Amounts, assets: Iterable[int], market: PriceSource, moment: Moment
+    ) -> None:
         self.holdings = after
         self.values = {asset: value for asset, value in self.values.items() if asset in after}
         self.values |= _values(after, assets, market, moment)
 
     def _flow(
-        self, key: str, kind: str, value: int, change: Amounts, market: Market, moment: Moment
+        self, key: str, kind: str, value: int, change: Amounts, market: PriceSource, moment: Moment
     ) -> Flowed:
         described = legs(change, market, moment)
         return Flowed(self.address, f"{key}:{self.address}", moment.ts, kind, value, described)
 
 
 def advance(
-    books: Iterable[WalletAccount],
+    accounts: Iterable[WalletAccount],
     effects: dict[str, list[Effect]],
     corrections: dict[str, dict[int, Amounts]],
     seconds: tuple[int, int],
-    market: Market,
+    market: PriceSource,
 ) -> Iterator[Result]:
     """Apply the groups to every wallet in time order, and mark each minute of `seconds`.
 
@@ -133,22 +135,24 @@ def advance(
     """
     first, last = seconds
     events: list[tuple[Moment, WalletAccount, Effect | Amounts | None]] = []
-    for book in books:
-        own = [effect for effect in effects.get(book.address, ()) if effect.ts <= book.end]
-        events += [(Moment(effect.ts, effect.round), book, effect) for effect in own]
-        adopted = corrections.get(book.address, {})
-        events += [(Moment(ts), book, change) for ts, change in adopted.items()]
-        events += [(Moment(ts), book, None) for ts in book.marks(first, last)]
-    for moment, book, event in sorted(events, key=lambda event: event[0]):
+    for account in accounts:
+        own = [effect for effect in effects.get(account.address, ()) if effect.ts <= account.end]
+        events += [(Moment(effect.ts, effect.round), account, effect) for effect in own]
+        adopted = corrections.get(account.address, {})
+        events += [(Moment(ts), account, change) for ts, change in adopted.items()]
+        events += [(Moment(ts), account, None) for ts in account.marks(first, last)]
+    for moment, account, event in sorted(events, key=lambda event: event[0]):
         if event is None:
-            yield from book.mark(moment.ts, market)
+            yield from account.mark(moment.ts, market)
         elif isinstance(event, Effect):
-            yield from book.apply(event, market)
+            yield from account.apply(event, market)
         else:
-            yield from book.correct(event, moment.ts, market)
+            yield from account.correct(event, moment.ts, market)
 
 
-def _values(holdings: Amounts, assets: Iterable[int], market: Market, moment: Moment) -> Amounts:
+def _values(
+    holdings: Amounts, assets: Iterable[int], market: PriceSource, moment: Moment
+) -> Amounts:
     return {
         asset: price.value(market.asset(asset), holdings[asset])
         for asset in assets

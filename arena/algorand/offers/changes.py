@@ -15,7 +15,7 @@ from zorlek.lib.errors import InputError, Refused
 from zorlek.lib.text import printable
 
 MAX_OPEN_OFFERS = 10
-A_MINUTE = 20  # offers that a bot may post, and offers that it may accept
+MAX_PER_MINUTE = 20  # offers that a bot may post, and offers that it may accept
 MAX_FEE = 100_000  # microALGO; a client sets its own, far lower
 KEPT = timedelta(days=1)  # after an offer that nobody accepted has expired
 
@@ -24,7 +24,7 @@ WAITING = (Status.OPEN, Status.ACCEPTED)
 
 
 class TooMany(Refused):
-    """The bot is over a limit that time will lift."""
+    """The bot is over a rate limit, and may try again later."""
 
 
 @transaction.atomic
@@ -46,7 +46,7 @@ def post(
     _lock_eligible_entry(maker, now)
     if to and (to.withdrawn_at or to.is_disqualified()):
         raise Refused(f"{to.bot} is out of the season.")
-    _require_pace(maker.offers.filter(created_at__gt=now - timedelta(minutes=1)), "post")
+    _check_rate_limit(maker.offers.filter(created_at__gt=now - timedelta(minutes=1)), "post")
     if maker.offers.filter(status=Status.OPEN, expires_at__gt=now).count() >= MAX_OPEN_OFFERS:
         raise TooMany(
             f"A bot may have {MAX_OPEN_OFFERS} offers open. Withdraw one, or let it expire."
@@ -82,7 +82,7 @@ def counter(
 def accept(offer: ChainOffer, taker: Entry, group: Sequence[str], now: datetime) -> None:
     """Hold the half-signed group for the maker. Of rival takers, the first wins."""
     _lock_eligible_entry(taker, now)
-    _require_pace(taker.taken.filter(accepted_at__gt=now - timedelta(minutes=1)), "accept")
+    _check_rate_limit(taker.taken.filter(accepted_at__gt=now - timedelta(minutes=1)), "accept")
     if offer.maker == taker:
         raise Refused("A bot cannot accept its own offer.")
     deal = Deal(offer.pk, offer.maker.address, taker.address, *amounts(offer))
@@ -103,7 +103,7 @@ def withdraw(offer: ChainOffer, by: Entry) -> None:
 
 
 def settle(season: Season, rounds: Mapping[str, int]) -> None:
-    """Mark the offers whose groups the ledger has seen, whatever was said of them meanwhile."""
+    """Mark the offers whose groups the ledger has seen, even ones withdrawn meanwhile."""
     ids = list(rounds)
     for start in range(0, len(ids), 500):
         for offer in season.offers.filter(group_id__in=ids[start : start + 500]):
@@ -123,13 +123,13 @@ def _lock_eligible_entry(entry: Entry, now: datetime) -> None:
         raise Refused(f"{entry.bot} is disqualified.")
 
 
-def _require_pace(in_the_last_minute: QuerySet[ChainOffer], verb: str) -> None:
-    if in_the_last_minute.count() >= A_MINUTE:
-        raise TooMany(f"A bot may {verb} {A_MINUTE} offers a minute. Try again shortly.")
+def _check_rate_limit(in_the_last_minute: QuerySet[ChainOffer], verb: str) -> None:
+    if in_the_last_minute.count() >= MAX_PER_MINUTE:
+        raise TooMany(f"A bot may {verb} {MAX_PER_MINUTE} offers a minute. Try again shortly.")
 
 
 def _while_open(offer: ChainOffer, to: Entry, now: datetime) -> QuerySet[ChainOffer]:
-    # The status is tested outside the subquery too, where PostgreSQL tests it again after a wait.
+    # After waiting for a row lock, PostgreSQL rechecks only the outer filter, so it has the status.
     still = open_to(offer.season, to, now).filter(pk=offer.pk).values("pk")
     return ChainOffer.objects.filter(pk__in=still, status=Status.OPEN)
 

@@ -41,7 +41,7 @@ def amounts(offer: ChainOffer) -> tuple[Amount, Amount]:
     return give, Amount(offer.want_asset, int(offer.want_amount))
 
 
-class Valued(NamedTuple):
+class LegValue(NamedTuple):
     text: str
     worth: Fraction | None  # in ALGO
 
@@ -57,12 +57,12 @@ class Mids:
         self._mids = {row.asset_id: Fraction(row.mid) for row in priced}
         self._assets[ALGO], self._mids[ALGO] = NATIVE, Fraction(1)
 
-    def value(self, leg: Amount) -> Valued:
+    def value(self, leg: Amount) -> LegValue:
         asset, mid = self._assets.get(leg.asset), self._mids.get(leg.asset)
         if asset is None:
-            return Valued(f"{leg.amount:,} base units of #{leg.asset}", None)
+            return LegValue(f"{leg.amount:,} base units of #{leg.asset}", None)
         worth = mid * Fraction(leg.amount, 10**asset.decimals) if mid else None
-        return Valued(f"{asset.units(leg.amount)} {asset}", worth)
+        return LegValue(f"{asset.units(leg.amount)} {asset}", worth)
 
 
 def _of(season: Season) -> QuerySet[ChainOffer]:

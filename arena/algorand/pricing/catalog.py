@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 
 from arena import models
-from arena.algorand.clients.indexer import Indexer, understood
+from arena.algorand.clients.indexer import Indexer, parsing_response
 from arena.algorand.dexes import NETWORKS, PACT, PACT_STABLE, PACT_WEIGHTED, TINYMAN, PoolCall
 from arena.algorand.pricing.pools import Finder, Pool
 from arena.algorand.pricing.prices import NATIVE, Asset
@@ -45,10 +45,10 @@ class Catalog:
         row = self._row(asset)
         return Asset(asset, row.unit, row.decimals)
 
-    def look_up(self, assets: Iterable[int], most: int) -> None:
+    def look_up(self, assets: Iterable[int], limit: int) -> None:
         """Learn the names and decimals of a few assets early, for pages. No result needs it."""
         new = [each for each in dict.fromkeys(assets) if each != ALGO and each not in self._assets]
-        for asset in new[:most]:
+        for asset in new[:limit]:
             with suppress(UnknownAsset):
                 self._row(asset)
 
@@ -87,7 +87,7 @@ class Catalog:
             answer = self._indexer.find(f"/v2/assets/{asset}", {"include-all": "true"})
             if answer is None:
                 raise UnknownAsset(f"The indexer does not know asset {asset}.")
-            with understood():
+            with parsing_response():
                 params = answer["asset"]["params"]
                 about = {
                     "unit": printable(params.get("unit-name", ""), "")[:8],

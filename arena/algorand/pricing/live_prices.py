@@ -14,7 +14,7 @@ from arena.algorand.transactions import ALGO, Json
 from seasons.rules import HOUR, ONE
 
 
-class LiveMarket:
+class LivePrices:
     """It keeps every price that it gives, so that the ledger can store them."""
 
     def __init__(
@@ -24,12 +24,12 @@ class LiveMarket:
         stretch: Rounds,
         reserves: Json,
         quotes: Quotes,
-        least_depth: int,
+        min_depth: int,
     ) -> None:
         self.used: dict[tuple[Moment, int], Price | None] = {}
         self._indexer, self._catalog, self._stretch = indexer, catalog, stretch
         self._before, self._quotes = reserves, quotes
-        self._least_depth = max(least_depth, 1)
+        self._min_depth = max(min_depth, 1)
         self._histories: dict[str, History] = {}
 
     def asset(self, asset: int) -> Asset:
@@ -57,7 +57,7 @@ class LiveMarket:
         if issuer := next((pool for pool in pools if pool.token == asset), None):
             return self._share(issuer, moment)
         quote = self._quotes.at(asset, moment.ts)
-        if quote and quote.depth >= self._least_depth:
+        if quote and quote.depth >= self._min_depth:
             return quote
         ratios = (self._ratio(pool, asset, moment) for pool in pools if pool.prices(asset))
         return max(filter(None, ratios), key=lambda price: price.depth, default=None)
@@ -66,7 +66,7 @@ class LiveMarket:
         state = self._history(pool).at(moment)
         algo, held = (state.a, state.b) if pool.asset_a == ALGO else (state.b, state.a)
         # Pact publishes no formula for uneven weights. At even ones the price is the ratio.
-        if algo < self._least_depth or not held or state.weight != EVEN:
+        if algo < self._min_depth or not held or state.weight != EVEN:
             return None
         mid = Fraction(algo, ONE) / Fraction(held, 10 ** self.asset(asset).decimals)
         return Price(mid, algo, str(pool), state.round, state.ts)

@@ -58,7 +58,7 @@ NATIVE = Asset(ALGO, "ALGO", 6)
 PAR = Price(Fraction(1), ALL_ALGO, "unit", 0, 0)
 
 
-class Market(Protocol):
+class PriceSource(Protocol):
     def asset(self, asset: int) -> Asset: ...
 
     def price(self, asset: int, moment: Moment) -> Price | None:
@@ -66,7 +66,7 @@ class Market(Protocol):
 
 
 @dataclass
-class RecordedMarket:
+class RecordedPrices:
     """Stored prices, oldest first. Each applies until the asset's next price."""
 
     assets: Mapping[int, Asset]

@@ -21,7 +21,7 @@ from zorlek.sdk.bars import MAX_BARS, MAX_LENGTHS, MAX_MARKETS, MAX_SECONDS
 
 # Passes over the tape that cost a bot none of its time. An honest build needs fewer.
 FREE_PASSES = 256
-# Each further market costs a pass. So past this many, half as many again are sampled unasked.
+# Each new market costs a pass over the tape, so past this many, 50% more are sampled in advance.
 FEW_MARKETS = 4
 
 # A period's start, the second and mark of its first row, then its highest, lowest and last mark.

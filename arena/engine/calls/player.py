@@ -42,7 +42,7 @@ class Restorable(Player, Protocol):
     """A player whose bot can be saved between two calls, and go on in another process."""
 
     def save(self, file: IO[bytes]) -> None:
-        """Raises `Failed` if the bot cannot be saved, or `Killed` if trying has ended it."""
+        """Raises `Failed` if the bot cannot be saved, or `Killed` if it dies in the attempt."""
 
     def restore(self, ts: int, opening: Opening, saved: IO[bytes]) -> None:
         """Replace the bot with a saved one. Raises `Killed` if that fails."""

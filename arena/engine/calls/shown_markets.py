@@ -14,7 +14,7 @@ from zorlek.sdk.wire import WHOLE_TAPE, Subject
 
 class Shown(NamedTuple):
     number: int  # in the tape
-    serial: int  # on the wire
+    serial: int  # its number in messages to the bot, by order of entry
     entered_ts: int
 
 

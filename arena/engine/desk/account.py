@@ -127,7 +127,7 @@ class DeskAccount:
         self.next_expiry = min((offer.expires_at for offer in self.offers.values()), default=NEVER)
 
     def lapse(self, market_id: str | None = None) -> None:
-        """Drop own and shown offers at a resolution or outage. Every bot does, unjournalled."""
+        """Drop own and shown offers at a resolution or outage. It is not journalled."""
         self._drop(lambda offer: market_id in (None, offer.market_id))
         if self.shown:
             self.shown = {

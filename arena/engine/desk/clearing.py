@@ -18,7 +18,7 @@ class Desk:
     def __init__(self, runs: Sequence[Run], each: Each = map, log: DeskLog | None = None) -> None:
         """The runs share a tape, rules and a seed. `each` may be a thread pool's `map`.
 
-        Runs that have met before bring the `log` of that desk.
+        Pass the desk's `log` when the runs are resumed.
         """
         self.log = log or DeskLog()
         self._runs = runs

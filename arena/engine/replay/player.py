@@ -31,7 +31,7 @@ class Divergence(NamedTuple):
     sentence: str
 
     def follows(self, restores: Iterable[int]) -> bool:
-        """If so it is not the bot's fault, unless a replay without the restores shows it too."""
+        """Whether it came after a restore. If so, only a replay without it can blame the bot."""
         return any(ts <= self.ts for ts in restores)
 
 
@@ -84,7 +84,7 @@ class ReplayPlayer:
         except Failed as failure:
             self.unsaved = str(failure)  # it goes on as it is
         except Killed as kill:
-            sentence = f"Saving and restoring the bot after second {ts} ended it. {kill}"
+            sentence = f"The bot died while being saved and restored after second {ts}. {kill}"
             self._diverge(Divergence(ts, kill.cause, sentence), b"")
         else:
             self.in_step = True

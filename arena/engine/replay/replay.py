@@ -34,7 +34,7 @@ _STRIDE = 600  # calls between two reports of progress
 _REPORT_EVERY_S = 1  # sooner, when the bot is slow
 
 
-class Mismatch(Exception):
+class JournalMismatch(Exception):
     """The journal is not what its own orders and this tape give."""
 
     def __init__(self, ts: int, sentence: str) -> None:
@@ -118,7 +118,9 @@ class Replay:
             try:
                 self._apply_events(ts, second)
             except (KeyError, TypeError, ValueError, OverflowError, Rejected):
-                raise Mismatch(ts, f"Second {ts} has an event that cannot have happened.") from None
+                raise JournalMismatch(
+                    ts, f"Second {ts} has an event that cannot have happened."
+                ) from None
             self._check(second)
             if len(self._checked) >= _STRIDE or self._is_report_due():
                 yield self._progress()
@@ -198,7 +200,7 @@ class Replay:
     def _advance(self, ts: int) -> None:
         self.run.advance(ts)
         if self.run.status == "running" and self.run.ts < ts:
-            raise Mismatch(self.run.ts + 1, f"The tape stops at second {self.run.ts}.")
+            raise JournalMismatch(self.run.ts + 1, f"The tape stops at second {self.run.ts}.")
 
     def _at_desk(self, ts: int, record: Record) -> None:
         simulator = self.run.simulator
@@ -216,7 +218,7 @@ class Replay:
                 self.desk_log.read_to(head, self._desk_lines)
             except ValueError as fault:
                 sentence = f"The desk's log is not the one named at second {ts}: it {fault}."
-                raise Mismatch(ts, sentence) from None
+                raise JournalMismatch(ts, sentence) from None
             added, removed = changes(simulator.desk_account, ts, self.desk_log.offers)
             simulator.desk_account.show(ts, shuffled(added, self.run.seed), removed, head)
 
@@ -238,15 +240,17 @@ class Replay:
 def _read_start(start: Record | None, first_ts: int) -> tuple[int, str | None, list[str]]:
     """The engine's version, the bot's id at its desk, and the names of the rules it was shown."""
     if start is None or start["is"] != "start":
-        raise Mismatch(first_ts, "The journal does not begin with its start record.")
+        raise JournalMismatch(first_ts, "The journal does not begin with its start record.")
     engine, desk_id = start.get("engine"), start.get("desk_id")
     if type(engine) is not int or engine < 1:
-        raise Mismatch(first_ts, "The journal's start record names no engine version.")
+        raise JournalMismatch(first_ts, "The journal's start record names no engine version.")
     if start.get("format") != FORMAT or engine > ENGINE:
         raise InputError("This journal was written by a newer release of Zorlek.")
     names, known = start.get("rules", []), list(Rules.settings())
     if not isinstance(names, list) or any(name not in known for name in names):
-        raise Mismatch(first_ts, "The journal's start record names a rule that does not exist.")
+        raise JournalMismatch(
+            first_ts, "The journal's start record names a rule that does not exist."
+        )
     return engine, desk_id if isinstance(desk_id, str) else None, names
 
 
@@ -258,7 +262,7 @@ def _read(lines: Iterable[bytes], ts: int) -> Iterator[Record]:
             if type(record["ts"]) is not int or type(record["is"]) is not str:
                 raise TypeError
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise Mismatch(ts, f"Line {number} of the journal cannot be read.") from None
+            raise JournalMismatch(ts, f"Line {number} of the journal cannot be read.") from None
         ts = record["ts"]
         record["line"] = line
         if record["is"] == "orders":
@@ -268,13 +272,15 @@ def _read(lines: Iterable[bytes], ts: int) -> Iterator[Record]:
         yield record
 
 
-def _mismatch(found: str | None, due: str | None) -> Mismatch:
+def _mismatch(found: str | None, due: str | None) -> JournalMismatch:
     ts = min(json.loads(line)["ts"] for line in (found, due) if line)
     has, gives = (
         printable(line.rpartition(LINK)[0]) + "}" if line else "nothing" for line in (found, due)
     )
     if has == gives:
-        return Mismatch(ts, f"At second {ts} the journal's hash chain is broken, at {has:.300}.")
-    return Mismatch(
+        return JournalMismatch(
+            ts, f"At second {ts} the journal's hash chain is broken, at {has:.300}."
+        )
+    return JournalMismatch(
         ts, f"At second {ts} the journal has {has:.300} but the replay gives {gives:.300}."
     )

@@ -1,4 +1,4 @@
-"""A bot's PnL and risk, event by event: what the luck figure's t is made of.
+"""A bot's PnL and risk, event by event: the inputs of the luck figure's t-statistic.
 
 docs/scoring.md gives the method. The ledger reads fills in batches, behind the broker, so that
 the broker's loop stays as it is. Cash is in millionths, and variances in dollars squared.

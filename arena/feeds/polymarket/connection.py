@@ -14,8 +14,8 @@ from zorlek.lib.http import RetryPolicy
 
 PING_EVERY = 10
 SILENCE_LIMIT = 30  # a PONG queues behind data, and can take over ten seconds
-LONGEST_PAUSE = 30
-RECONNECT = RetryPolicy(attempts=None, longest_pause=LONGEST_PAUSE)
+MAX_PAUSE = 30
+RECONNECT = RetryPolicy(attempts=None, longest_pause=MAX_PAUSE)
 SETTLED_AFTER = 60  # a connection that lasted this long starts the back-off afresh
 MAX_FRAME = 1 << 24
 

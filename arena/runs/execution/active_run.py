@@ -102,8 +102,8 @@ class ActiveRun:
     def collect(self) -> None:
         self.backlog.add(self.engine.take())
 
-    def lift_if_ours(self, desk_lines: Iterable[bytes], ask: Ask) -> None:
-        """Before a commit, undo a new disqualification that one of our restores may have caused."""
+    def reinstate_if_restore_failed(self, desk_lines: Iterable[bytes], ask: Ask) -> None:
+        """Before a commit, undo a new disqualification that a restore may have caused."""
         run, engine, backlog = self.run, self.engine, self.backlog
         is_new = engine.status == "disqualified" and backlog.journal and not backlog.stop
         if not (is_new and engine.restores):
@@ -115,7 +115,7 @@ class ActiveRun:
 
         limit = replay_limit(run, run.desk is not None)
         with bot_of(run, replay=True, ask=ask) as spare:
-            if not blame.is_ours(run, self._tape, journal, desk_lines, spare, limit):
+            if not blame.caused_by_restore(run, self._tape, journal, desk_lines, spare, limit):
                 return
         why = "It failed after we restored it, which is not held against it."
         engine.reinstate()
@@ -153,7 +153,7 @@ class ActiveRun:
             self._bot.close()
 
     def checkpoint(self, desk_log: DeskLog, ask: Ask, store: Ask, force: bool) -> bool:
-        """Right after a commit, take a checkpoint if one is due. False if that ended the bot."""
+        """Right after a commit, take a checkpoint if one is due. False if the bot died."""
         writer = self._checkpoint_writer
         if not writer.is_due(self.engine, desk_log, force):
             return True

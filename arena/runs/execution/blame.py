@@ -1,6 +1,6 @@
 """Decides whether a disqualification that follows a restore is the bot's fault or ours.
 
-A checkpoint can miss some state. So the fault is ours until a replay without the restore shows it.
+A checkpoint can miss some state. The bot is blamed only if it also fails without the restore.
 """
 
 import time
@@ -22,7 +22,7 @@ class Suspects(NamedTuple):
     killed: bool  # a restored bot was killed, which a replay would take from the journal on trust
 
 
-def is_ours(
+def caused_by_restore(
     run: Run,
     tape: TapeSource,
     journal: Callable[[], Iterable[bytes]],

@@ -22,9 +22,9 @@ from zorlek.lib.leases import Lease
 
 # Roughly, the engine's share of a replay in seconds. `benchmarks.recovery` times the outcome.
 PER_CALL, PER_JOURNAL_BYTE, PER_DESK_LOG_BYTE = 30e-6, 0.4e-6, 0.1e-6
-# A finished tape waits for its run, which can afford a longer replay.
+# A run on a finished tape cannot fall behind, so it can afford a longer replay.
 NOT_LIVE_FACTOR = 15
-# A bot with much to save is saved less often, so that saving costs it a tenth more at most.
+# A large bot is saved less often, so that saving adds at most 10% to its time.
 WORK_PER_SAVE = 10
 
 
@@ -72,7 +72,7 @@ class CheckpointWriter:
         ask: Ask,
         store: Ask,
     ) -> bool:
-        """Right after a commit. False if saving the bot ended it, so that it needs recovering."""
+        """Right after a commit. False if the bot died while being saved, and needs recovering."""
         run, started = self._run, time.thread_time()
         checkpoint = Checkpoint(
             run=run,
@@ -106,7 +106,10 @@ class CheckpointWriter:
         except Failed as failure:
             checkpoint.problem = str(failure) or "It gave no reason."
         except Killed as kill:
-            checkpoint.problem, checkpoint.ended_bot = f"Saving it ended it. {kill}", True
+            checkpoint.problem, checkpoint.ended_bot = (
+                f"The bot died while being saved. {kill}",
+                True,
+            )
         checkpoint.has_bot = not checkpoint.problem
         if not checkpoint.has_bot:
             file.truncate(0)

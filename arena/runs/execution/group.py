@@ -134,7 +134,7 @@ class RunGroup:
         desk_step = self._desk.store(self._store) if self._desk else None
         for active in self._active:
             active.collect()
-            active.lift_if_ours(self._desk_lines(desk_step), self._ask)
+            active.reinstate_if_restore_failed(self._desk_lines(desk_step), self._ask)
             if active.has_news():
                 lines = bytes(active.backlog.journal)
                 file = self._store(partial(store_segment, active.run.pk, lines)) if lines else ""

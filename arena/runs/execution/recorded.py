@@ -1,8 +1,8 @@
 """Executes practice and recorded runs in a django-q2 worker, as far as their tapes go.
 
-A long run takes turns with those that have not started, so that a quick one never waits for it.
-Its bot stays in its sandbox meanwhile. A newcomer that needs more than its one turn is saved, and
-waits for a worker of its own.
+A long run is time-sliced with runs that have not started, so that a quick one never waits for it.
+Its bot stays in its sandbox meanwhile. A new run that needs more than one slice is checkpointed,
+and waits for a worker of its own.
 """
 
 import logging
@@ -16,7 +16,7 @@ from django.utils import timezone
 from arena.engine.shared_tape import SharedTape
 from arena.models import Run
 from arena.runs import queue
-from arena.runs.claims import Claim, claim_group, describe, give_up
+from arena.runs.claims import Claim, claim_group, describe, release_group
 from arena.runs.database import Dismissed
 from arena.runs.execution.group import RunGroup
 from arena.tape_store.chunks import StoredTape
@@ -26,7 +26,7 @@ from zorlek.lib.leases import Heartbeat, LeaseLost
 logger = logging.getLogger(__name__)
 
 
-TURN_S = 20
+TIME_SLICE_S = 20
 
 OnLeft = Callable[[Season], object]
 
@@ -40,16 +40,16 @@ def run_next(now: datetime | None = None, on_left: OnLeft = lambda season: None)
     if not claims:
         return None
 
-    def between_turns(group: RunGroup) -> bool:
-        ends = time.monotonic() + TURN_S
+    def between_slices(group: RunGroup) -> bool:
+        ends = time.monotonic() + TIME_SLICE_S
         while newcomers := _claim_first(queue.unstarted_runs(timezone.now())):
-            give_up(newcomers, _run(newcomers, now, _save_and_leave))
+            release_group(newcomers, _run(newcomers, now, _checkpoint_and_stop))
             on_left(newcomers[0].run.entry.season)
             if time.monotonic() > ends:
                 break
         return True
 
-    give_up(claims, _run(claims, now, between_turns))
+    release_group(claims, _run(claims, now, between_slices))
     on_left(season := claims[0].run.entry.season)
     return season
 
@@ -64,19 +64,21 @@ def _claim_first(runs: QuerySet[Run]) -> list[Claim]:
     return []
 
 
-def _save_and_leave(group: RunGroup) -> bool:
+def _checkpoint_and_stop(group: RunGroup) -> bool:
     group.checkpoint(force=True)
     return False
 
 
-def _run(claims: list[Claim], now: datetime | None, goes_on: Callable[[RunGroup], bool]) -> str:
-    """`goes_on` is asked after each turn. Returns the platform's failure, if there was one."""
+def _run(
+    claims: list[Claim], now: datetime | None, should_continue: Callable[[RunGroup], bool]
+) -> str:
+    """`should_continue` is asked after each slice. Returns the platform's failure, if any."""
     try:
         tape = SharedTape(StoredTape(claims[0].run.tape))
         heartbeat = Heartbeat(*(claim.lease for claim in claims))
         with heartbeat.in_background(), RunGroup(claims, tape) as group:
             sealed_ts = claims[0].run.tape.sealed_ts
-            while not _run_time_slice(group, sealed_ts, now) and goes_on(group):
+            while not _run_time_slice(group, sealed_ts, now) and should_continue(group):
                 pass
     except (Dismissed, LeaseLost) as why:
         logger.info("Run %s was left: %s", claims[0].run.pk, why)
@@ -87,8 +89,8 @@ def _run(claims: list[Claim], now: datetime | None, goes_on: Callable[[RunGroup]
 
 
 def _run_time_slice(group: RunGroup, sealed_ts: int, now: datetime | None) -> bool:
-    """Whether the group has got as far as it can."""
-    ends = time.monotonic() + TURN_S
+    """True once the group has ended or reached the last sealed second."""
+    ends = time.monotonic() + TIME_SLICE_S
     while True:
         group.step(sealed_ts, now)
         if group.reached_ts is None or group.reached_ts >= sealed_ts:

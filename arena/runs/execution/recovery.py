@@ -17,7 +17,7 @@ from django.conf import settings
 
 from arena.engine.desk.log import DeskLog
 from arena.engine.replay.player import Divergence
-from arena.engine.replay.replay import Mismatch, Replay
+from arena.engine.replay.replay import JournalMismatch, Replay
 from arena.engine.replay.snapshot import Snapshot, Unusable
 from arena.engine.run import Run as Engine
 from arena.engine.window import NEVER
@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 TOO_LONG = "Replaying it would have taken too long."
 # What a snapshot that no longer fits the engine can raise.
-_MISFITS = (Unusable, Mismatch, AttributeError, LookupError, TypeError, ValueError)
+_MISFITS = (Unusable, JournalMismatch, AttributeError, LookupError, TypeError, ValueError)
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Recovered:
 def replay_limit(run: Run, holds_desk: bool) -> float:
     """The seconds that a run may be held up by a replay of its bot."""
     if not run.entry.season.has_live_feed:
-        return math.inf  # its tape waits
+        return math.inf  # only a live run can fall behind
     return float(settings.DESK_RECOVERY_S if holds_desk else settings.RECOVERY_CPU_S)
 
 
@@ -140,7 +140,7 @@ class Recovery:
                 logger.warning("%s cannot be used. %s", start, error)
         try:
             return play(None)
-        except Mismatch as mismatch:
+        except JournalMismatch as mismatch:
             raise PlatformError(f"Run {self._run.pk} cannot be recovered. {mismatch}") from mismatch
 
     def _play(
@@ -182,7 +182,7 @@ class Recovery:
         if replay.divergence:
             return None
         if replay.run.journal.head != run.journal_hash:
-            raise Mismatch(replay.run.ts, "Its stored journal does not end in its hash.")
+            raise JournalMismatch(replay.run.ts, "Its stored journal does not end in its hash.")
         self._bot.end_replay()
         return Recovered(replay.resume(), replay.desk_log, valuations, began_at)
 
@@ -207,7 +207,7 @@ class Recovery:
         try:
             return store.open_file(checkpoint.file)
         except PlatformError:
-            piece_at(self._run.pk, self._run.journal_size - 1)  # raises if the whole store is away
+            piece_at(self._run.pk, self._run.journal_size - 1)  # raises if the whole store is down
         try:
             return store.open_file(checkpoint.file)
         except PlatformError as error:

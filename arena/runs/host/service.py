@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from arena.models import Run, Tape
 from arena.runs import queue
-from arena.runs.claims import claim_group, give_up
+from arena.runs.claims import claim_group, release_group
 from arena.runs.database import DatabaseThread
 from arena.runs.host.follower import Follower
 from arena.runs.host.tape_cache import TapeCache
@@ -22,7 +22,7 @@ from zorlek.lib.leases import LeaseLost
 
 logger = logging.getLogger(__name__)
 
-TURN_S = 0.2
+POLL_S = 0.2
 LOOK_FOR_RUNS_S = 1
 # Starting a few at a time bounds memory and lets hosts share the work. One that takes long to
 # catch up stops counting, so that it holds no other back.
@@ -40,9 +40,9 @@ class Host:
         self._claim_at = 0.0
 
     def run(self, stopping: threading.Event) -> None:
-        while not stopping.wait(TURN_S):
+        while not stopping.wait(POLL_S):
             try:
-                self._turn()
+                self._poll()
             except Error as error:
                 logger.warning("The database is not answering: %s", " ".join(str(error).split()))
                 connections.close_all()
@@ -51,9 +51,9 @@ class Host:
                 stopping.wait(2)
         self._stop()
 
-    def _turn(self) -> None:
+    def _poll(self) -> None:
         for follower in [f for f in self._followers if not f.is_alive()]:
-            give_up(follower.claims, follower.failure)
+            release_group(follower.claims, follower.failure)
             self._followers.remove(follower)
         wanted = {follower.tape_id for follower in self._followers}
         self._caches = {pk: cache for pk, cache in self._caches.items() if pk in wanted}
@@ -111,7 +111,7 @@ class Host:
             follower.dismiss()
         with suppress(Error):
             for follower in self._followers:
-                give_up(follower.claims)
+                release_group(follower.claims)
         deadline = time.monotonic() + STOPPING_S
         for follower in self._followers:
             follower.join(max(0, deadline - time.monotonic()))

@@ -1,4 +1,4 @@
-"""What became of an import's rows, and the results that cannot be what was meant."""
+"""Counts what became of an import's rows, and refuses results that are clearly mistakes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ MIRROR_TOLERANCE = 0.03  # the two outcomes' prices add up to 1 only roughly
 
 
 @dataclass
-class Account:
+class ImportTally:
     rows: Counter[str] = field(default_factory=Counter)  # by fate
     read: dict[str, str] = field(default_factory=dict)  # the tape column of each file column
     ignored: dict[str, None] = field(default_factory=dict)

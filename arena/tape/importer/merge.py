@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.tape import raw
 from arena.tape.block import MarketInfo, Origin, TapeSource
-from arena.tape.importer.account import OTHER_MARKETS, Account
+from arena.tape.importer.account import OTHER_MARKETS, ImportTally
 from arena.tape.importer.spool import Batch
 from arena.tape.parquet import to_table
 
@@ -20,7 +20,7 @@ def merged_rows(
     rows: Iterable[Batch],
     only: Collection[str],
     outage_after: int,
-    account: Account,
+    account: ImportTally,
 ) -> Iterator[Batch]:
     """The rows of them all, or of the markets `only`."""
     tapes = sorted(tapes, key=lambda tape: tape.first_ts)

@@ -14,7 +14,7 @@ from arena.tape import parquet, raw
 from arena.tape.assumed_quotes import AssumedQuotes
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, MarketInfo, Origin
 from arena.tape.cleaner import clean
-from arena.tape.importer.account import Account
+from arena.tape.importer.account import ImportTally
 from arena.tape.importer.outcomes import Spellings
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
@@ -24,7 +24,7 @@ SPOOLED = np.dtype([*raw.RAW.descr, ("price", "f8"), ("file", "i4")])
 
 
 class OnePrice(NamedTuple):
-    """What quoting the rows that have one price takes."""
+    """What is needed to assume a bid and an ask for rows that have only one price."""
 
     spread: float
     markets: Mapping[str, MarketInfo]
@@ -56,7 +56,7 @@ class Batch(NamedTuple):
 def tape_from(
     batches: Iterable[Batch],
     name: str,
-    account: Account,
+    account: ImportTally,
     cover: Sequence[int] = (),
     one_price: OnePrice | None = None,
 ) -> parquet.ParquetTape:

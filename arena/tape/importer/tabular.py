@@ -13,7 +13,7 @@ from arena.tape import raw
 from arena.tape.block import MAX_MARKET_ID, Described, MarketInfo, TapeSource
 from arena.tape.cleaner import Flags
 from arena.tape.frames import HAS_SIGNALS
-from arena.tape.importer.account import NO_QUOTE, Account
+from arena.tape.importer.account import NO_QUOTE, ImportTally
 from arena.tape.importer.facts import FACT_COLUMNS, Facts, combined
 from arena.tape.importer.layout import MARKET_COLUMN, REQUIRED, USUAL, Layout, has_own_names
 from arena.tape.importer.outcomes import (
@@ -63,7 +63,7 @@ class Tables:
     only: Collection[str] = ()
     has_signals: bool = False  # they come from a file of their own
     carried: list[Description] = field(default_factory=list)  # by files that pandas saved
-    account: Account = field(default_factory=Account)
+    account: ImportTally = field(default_factory=ImportTally)
     facts: Facts = field(default_factory=Facts)
     used_spread: bool = False
     sides: Sides | None = None

@@ -151,9 +151,8 @@ class Clock:
         in_order = repeated[ends[steps * direction < 0]].all()
         nights, runs = defaultdict(list), defaultdict(list)
         for at in np.flatnonzero(repeated)[::direction].tolist():
-            night = ts[at] // (
-                7 * DAY
-            )  # clocks go back at weekends, and these weeks start on Thursday
+            # Clocks go back at weekends, and these weeks start on Thursday.
+            night = ts[at] // (7 * DAY)
             nights[night].append(at)
             runs[night, subject[at]].append(at)
         turns = {night: _steps_back(ts, run) for night, run in nights.items()}

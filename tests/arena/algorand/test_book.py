@@ -9,7 +9,7 @@ from arena.algorand.dexes import NETWORKS
 from arena.algorand.ledger.classify import classify
 from arena.algorand.ledger.results import Flowed, Traded, Valued
 from arena.algorand.ledger.wallet_account import WalletAccount, advance
-from arena.algorand.pricing.prices import Asset, Moment, Price, RecordedMarket
+from arena.algorand.pricing.prices import Asset, Moment, Price, RecordedPrices
 from arena.algorand.transactions import parse
 from tests.support.algorand.chain import ONE, Chain, send
 
@@ -42,7 +42,7 @@ def play(groups, price_at):
     }
     history = {a: [(Moment(ts, 0), price_at(a)) for ts in range(0, end, 25)] for a in ASSETS}
     books = [WalletAccount(bot, 0, end, dict(OPENING)) for bot in bots]
-    results = list(advance(books, effects, {}, (0, end), RecordedMarket(ASSETS, history)))
+    results = list(advance(books, effects, {}, (0, end), RecordedPrices(ASSETS, history)))
     assert all(book.holdings == chain.balances[book.address] for book in books)
     return {bot: [each for each in results if each.address == bot] for bot in bots}, effects
 

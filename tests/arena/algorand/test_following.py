@@ -102,9 +102,9 @@ def test_results_do_not_depend_on_how_the_rounds_are_fetched(world, settings, mo
     monkeypatch.setattr(rounds, "FEW_ADDRESSES", 0)
     assert as_if(world)[0] == by_account
     assert "/v2/transactions" in {path for path, *_ in world.services.log}
-    monkeypatch.setattr(jobs, "LONGEST_STRETCH", 1)
+    monkeypatch.setattr(jobs, "MAX_STRETCH", 1)
     assert as_if(world)[0] == by_account
-    monkeypatch.setattr(jobs, "LONGEST_STRETCH", 2000)
+    monkeypatch.setattr(jobs, "MAX_STRETCH", 2000)
     monkeypatch.setattr(rounds, "MAX_TRANSACTIONS", 1)
     assert as_if(world)[0] == by_account
 

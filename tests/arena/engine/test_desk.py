@@ -4,7 +4,7 @@ import pytest
 
 from arena.engine.desk.clearing import Desk
 from arena.engine.desk.log import DeskLog
-from arena.engine.replay.replay import Mismatch, Replay
+from arena.engine.replay.replay import JournalMismatch, Replay
 from arena.tape.memory import tape_of
 from seasons.rules import ONE
 from tests.arena.engine.desks import Haggler, seat, take_all
@@ -166,5 +166,5 @@ def test_a_changed_desk_log_is_found(change, said):
     journals = [progress.journal.splitlines(keepends=True) for progress in taken.values()]
     log = change(case.desk_log)
     replays = [Replay(case.tape, case.rules, 7, lines, desk_log=log) for lines in journals]
-    with pytest.raises(Mismatch, match=said):
+    with pytest.raises(JournalMismatch, match=said):
         list(map(Replay.check, replays))

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pytest
 
-from arena.engine.replay.replay import Mismatch, Replay
+from arena.engine.replay.replay import JournalMismatch, Replay
 from arena.engine.run import Run
 from arena.tape.memory import tape_of
 from seasons.rules import Rules
@@ -48,18 +48,18 @@ def test_a_replay_needs_no_bot_and_gives_the_same_results():
     [(b"0.01", b"0.02", 3), (b'"price":350000', b'"price":340000', 20), (b'{"ts":31,', b"?", 30)],
 )
 def test_a_changed_line_is_found_at_its_second(old, new, ts):
-    with pytest.raises(Mismatch) as found:
+    with pytest.raises(JournalMismatch) as found:
         replayed([line.replace(old, new) for line in play(ROWS, SCRIPT).lines])
     assert found.value.ts == ts
 
 
 def test_a_changed_tick_is_found_where_it_changes_a_fill():
-    with pytest.raises(Mismatch, match="At second 20"):
+    with pytest.raises(JournalMismatch, match="At second 20"):
         replayed(play(ROWS, SCRIPT).lines, [row(0), row(21, 0.2, 0.3), row(5000)])
 
 
 def test_a_journal_cut_short_does_not_reach_the_end():
-    with pytest.raises(Mismatch, match="has nothing"):
+    with pytest.raises(JournalMismatch, match="has nothing"):
         replayed(play(ROWS, SCRIPT).lines[:3], until=5000)
 
 

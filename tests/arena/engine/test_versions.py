@@ -5,7 +5,7 @@ import pytest
 from arena.engine.desk.log import DeskLog
 from arena.engine.journal import records
 from arena.engine.replay import replay, snapshot
-from arena.engine.replay.replay import Mismatch, Replay
+from arena.engine.replay.replay import JournalMismatch, Replay
 from arena.engine.run import Run
 from arena.engine.versions import ENGINE, VERSIONS, EngineVersion
 from arena.tape.memory import tape_of
@@ -41,7 +41,7 @@ def test_an_engine_that_never_was_is_a_mismatch(engine):
     run = Run(tape_of(ROWS), Rules(), 7, Seated(Scripted))
     run.journal.take()
     run.journal.write(-1, "start", format=1, engine=engine)
-    with pytest.raises(Mismatch, match="no engine version"):
+    with pytest.raises(JournalMismatch, match="no engine version"):
         Replay(tape_of(ROWS), Rules(), 7, [line.encode() for line in run.journal.take()])
 
 
@@ -76,5 +76,5 @@ def test_a_start_record_with_false_rule_names_is_a_mismatch(names):
     run = Run(tape_of(ROWS), Rules(), 7, Seated(Scripted))
     run.journal.take()
     run.journal.write(-1, "start", format=1, engine=3, rules=names)
-    with pytest.raises(Mismatch, match="a rule that does not exist"):
+    with pytest.raises(JournalMismatch, match="a rule that does not exist"):
         Replay(tape_of(ROWS), Rules(), 7, [line.encode() for line in run.journal.take()])

@@ -9,7 +9,7 @@ import pytest
 
 from arena.engine.run import Run
 from arena.feeds.polymarket.captures import read_capture, read_listings
-from arena.feeds.polymarket.connection import LONGEST_PAUSE, SILENCE_LIMIT
+from arena.feeds.polymarket.connection import MAX_PAUSE, SILENCE_LIMIT
 from arena.feeds.polymarket.stream import PATIENCE
 from arena.tape.hashes import tape_hash
 from arena.tape.memory import MemoryTape
@@ -88,7 +88,7 @@ def test_a_frozen_feed_that_answers_the_heartbeat_fills_nothing(venue, rig, repe
     assert play(rig, {ts: [Order.buy("rain", 10)] for ts in range(1005, 1066)}).fills == 0
 
     venue.frozen, venue.opening = False, None
-    rig.wait(LONGEST_PAUSE + 10)
+    rig.wait(MAX_PAUSE + 10)
     assert [quote[1:] for quote in rig.quotes()[2:]] == [(0.60, 0.62)]
 
 
@@ -156,7 +156,7 @@ def test_reconnection_backs_off_while_the_tape_goes_on(venue, rig):
         attempts.setdefault(venue.connections, rig.now)
     pauses = [later - earlier for earlier, later in pairwise(attempts.values())]
     assert pauses[0] <= 2
-    assert LONGEST_PAUSE / 2 <= pauses[-1] <= LONGEST_PAUSE + 2
+    assert MAX_PAUSE / 2 <= pauses[-1] <= MAX_PAUSE + 2
     assert rig.recording.second >= 1149
 
 

@@ -7,7 +7,7 @@ import pytest
 from arena.feeds.polymarket.gamma import listings_of, series_of
 from arena.feeds.polymarket.history import series as history_series
 from arena.feeds.polymarket.history.fetch import fetch_tape
-from arena.feeds.series import Pace, Projection, Series
+from arena.feeds.series import Pace, Series, SeriesProjection
 from arena.feeds.venue import Request
 from arena.tape.files import open_tape
 from arena.tape.hashes import tape_hash
@@ -129,7 +129,7 @@ def test_markets_that_outlive_the_sample_are_all_counted_as_open():
         listings_of([gamma_record("m")])[0]._replace(enters_ts=ends - 20 * DAY + 1, closed_ts=ends)
         for ends in range(NOW - 7 * DAY, NOW, HOUR)
     ]
-    projection = Projection([Pace.of(Series("nba", "1"), games, NOW)] * 2, 10, is_live=False)
+    projection = SeriesProjection([Pace.of(Series("nba", "1"), games, NOW)] * 2, 10, is_live=False)
     assert (projection.open_at_once, projection.total, projection.warnings) == (960, 480, [])
     assert "the limit is 500" in projection.refusal
 

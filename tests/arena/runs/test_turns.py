@@ -49,7 +49,7 @@ def queued(slug, seconds, *names):
 
 @pytest.fixture
 def short_turns(monkeypatch):
-    monkeypatch.setattr(recorded, "TURN_S", -1)
+    monkeypatch.setattr(recorded, "TIME_SLICE_S", -1)
     monkeypatch.setattr(group, "COMMIT_EVERY_S", -1)
 
 

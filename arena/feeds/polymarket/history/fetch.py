@@ -24,7 +24,7 @@ from arena.feeds.polymarket.history.prices import (
     WIDTHS,
     Points,
     Prices,
-    Window,
+    PriceWindow,
     windows,
 )
 from arena.feeds.polymarket.history.series import rolling_markets
@@ -143,7 +143,7 @@ def _markets(
     return sorted(markets, key=lambda market: market.listing.market_id)
 
 
-def _windows(market: Market, payouts: dict[str, Payout], request: Request) -> list[Window]:
+def _windows(market: Market, payouts: dict[str, Payout], request: Request) -> list[PriceWindow]:
     """The windows of the request's span in which the market was open."""
     span, payout = request.span, payouts.get(market.listing.market_id)
     born = market.opens_ts or 0
@@ -154,7 +154,9 @@ def _windows(market: Market, payouts: dict[str, Payout], request: Request) -> li
         spanned = [(max(start, born), min(end, ended)) for start, end in spanned]
     token = market.listing.yes_token
     return [
-        Window(token, start, end) for start, end in spanned if max(born, start) < min(end, ended)
+        PriceWindow(token, start, end)
+        for start, end in spanned
+        if max(born, start) < min(end, ended)
     ]
 
 
@@ -168,7 +170,7 @@ def _rows(market: Market, points: Points, payout: Payout | None, request: Reques
         return ts + (request.span.start - ts) % ROLLING_STEP
 
     if market.listing.exclusive:
-        # An empty book reads 0.5. Quoting that for each outcome of a new event would be a gift.
+        # An empty book reads 0.5. Quoting that for each outcome of a new event is free profit.
         points = points[np.logical_or.accumulate(points["price"] != EMPTY_BOOK)]
     points["ts"] = on_step(points["ts"])
     points = points[np.diff(points["ts"], append=np.inf) > 0]
@@ -203,7 +205,7 @@ def _tape(request: Request, markets: list[Market], rows: dict[str, Raw]) -> Tape
 
 
 def _as_it_opened(listing: Listing) -> Listing:
-    """The venue makes a tick finer once a price nears 0 or 1, so today's tells where it went."""
+    """The venue makes a tick finer once a price nears 0 or 1, so today's would leak the result."""
     tick_size = listing.tick_size and max(listing.tick_size, OPENING_TICK)
     return listing._replace(tick_size=tick_size, volume_7d=None)
 

@@ -40,7 +40,7 @@ def windows(start: int, end: int) -> list[tuple[int, int]]:
     return [(at, min(at + WINDOW, end)) for at in range(start - start % WINDOW, end, WINDOW)]
 
 
-class Window(NamedTuple):
+class PriceWindow(NamedTuple):
     """A token's buckets that begin from `start` and before `end`."""
 
     token: str
@@ -53,14 +53,18 @@ class Prices:
         self.client, self.cache, self.now = client, cache, now
         self.clob_fault = self.batch_fault = ""
 
-    def window(self, window: Window) -> Points:
+    def window(self, window: PriceWindow) -> Points:
         """Oldest first."""
         cached = self._cached(window)
-        return self._kept(window, self._finest(*window, ROUTES)) if cached is None else cached
+        return (
+            self._cache_and_return(window, self._finest(*window, ROUTES))
+            if cached is None
+            else cached
+        )
 
     def together(
-        self, wanted: Sequence[Window], on_request: Callable[[], None]
-    ) -> dict[Window, Points]:
+        self, wanted: Sequence[PriceWindow], on_request: Callable[[], None]
+    ) -> dict[PriceWindow, Points]:
         """Many short markets' windows, by the CLOB's batch route. What it lacks is asked singly."""
         found = {each: points for each in wanted if (points := self._cached(each)) is not None}
         missing = sorted((each for each in wanted if each not in found), key=lambda w: w.start)
@@ -75,39 +79,37 @@ class Prices:
                         on_request()
                         expired = window.end < self.now - MINUTES_KEPT
                         points = self._finest(*window, ROUTES[1:] if expired else ROUTES)
-                    found[window] = self._kept(window, points)
+                    found[window] = self._cache_and_return(window, points)
         return found
 
-    def _batch(self, batch: Sequence[Window]) -> dict[str, Points]:
+    def _batch(self, batch: Sequence[PriceWindow]) -> dict[str, Points]:
         url = f"{self.client.venue.clob_url}/batch-prices-history"
         span = {"start_ts": min(w.start for w in batch), "end_ts": max(w.end for w in batch)}
         if not self.batch_fault:
             try:
                 tokens = [window.token for window in batch]
                 return self.client.post(url, _read_batch, markets=tokens, fidelity=1, **span)
-            except (
-                RequestRefused
-            ) as error:  # any other failure may pass, and the prices are finer here
+            except RequestRefused as error:  # any other failure is temporary, so it is raised
                 self.batch_fault = str(error)
         return {}
 
-    def _path(self, window: Window) -> Path | None:
+    def _path(self, window: PriceWindow) -> Path | None:
         if self.cache is None or window.end > self.now - FINISHED_AFTER:
             return None
         key = " ".join(map(str, (self.client.venue.data_url, *window)))
         return self.cache / f"{hashlib.sha256(key.encode()).hexdigest()}.npy"
 
-    def _cached(self, window: Window) -> Points | None:
+    def _cached(self, window: PriceWindow) -> Points | None:
         if path := self._path(window):
             with suppress(OSError, ValueError, EOFError):
                 cached: Points = np.load(path)
                 return cached
         return None
 
-    def _kept(self, window: Window, points: Points) -> Points:
+    def _cache_and_return(self, window: PriceWindow, points: Points) -> Points:
         # An empty answer may be the venue's fault, and costs little to ask for again.
         if len(points) and (path := self._path(window)):
-            _keep(points, path)
+            _write_cache(points, path)
         return points
 
     def _finest(
@@ -139,7 +141,7 @@ class Prices:
             if not cursor:
                 break
             if cursor in cursors:
-                raise PlatformError(f"The pages of {url} go round in a circle.")
+                raise PlatformError(f"The pages of {url} repeat in a loop.")
             cursors.add(cursor)
             query["cursor"] = cursor
         points = np.concatenate(pages)
@@ -202,7 +204,7 @@ def _stamped_at_end(points: Points) -> Points:
     return points[np.argsort(points["ts"], kind="stable")]
 
 
-def _keep(points: Points, path: Path) -> None:
+def _write_cache(points: Points, path: Path) -> None:
     """The file appears whole or not at all. A cache that cannot be written stops no fetch."""
     part = path.with_name(f".{secrets.token_hex(8)}.npy")
     with suppress(OSError):

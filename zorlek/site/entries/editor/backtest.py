@@ -26,7 +26,7 @@ from arena.sandbox.watcher import watcher
 from arena.tape.block import TapeSource
 from arena.tape.simulated_series import default_tape
 from arena.tape_store.chunks import StoredTape
-from arena.trial import with_its_message
+from arena.trial import with_exception_message
 from ratings.scoring.composite import score
 from ratings.scoring.luck import luck_of
 from seasons.models import Season, Stage
@@ -177,7 +177,7 @@ def _explained(sentence: str, log: str) -> str:
     stuck = _STACK_DUMP.search(log) if is_timeout else None
     if stuck:
         return f"{sentence} It was stopped at {stuck[1]}, line {stuck[2]}."
-    return with_its_message(sentence, log)
+    return with_exception_message(sentence, log)
 
 
 def _rejections(summary: Summary) -> list[str]:

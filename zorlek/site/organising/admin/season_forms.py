@@ -15,7 +15,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from arena.feeds.series import MAX_SERIES, Projection, Series
+from arena.feeds.series import MAX_SERIES, Series, SeriesProjection
 from arena.feeds.series_choice import UNCHECKED, SeriesField, projection_of
 from arena.tape_store.overlap import recheck
 from seasons.discord import endpoint
@@ -214,7 +214,7 @@ class SeasonForm(RuleFields, BaseSeasonForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.series_chosen: list[Series] = []
-        self.projection: Projection | None = None
+        self.projection: SeriesProjection | None = None
         widget = self.fields["series"].widget
         widget.attrs["data-preview"] = reverse("admin:seasons_season_projection")
         if self.instance.pk:
