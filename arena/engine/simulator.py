@@ -16,7 +16,7 @@ from arena.engine.trading.broker import Broker
 from arena.engine.trading.event_ledger import EventLedger
 from arena.engine.trading.fill_models import FILL_MODELS
 from arena.engine.trading.orders import OrderRequest
-from arena.engine.trading.validation import Rejected, invalid
+from arena.engine.trading.validation import OrderRejected, invalid
 from arena.engine.trading.valuations import Valuations
 from arena.engine.window import NEVER, Window
 from arena.tape.block import TapeSource, round_up
@@ -124,7 +124,7 @@ class Simulator:
             self._apply(ts)
         self.due = self._opened = ts
 
-    def refuse(self, ts: int, offer_id: str, why: Rejected) -> None:
+    def refuse(self, ts: int, offer_id: str, why: OrderRejected) -> None:
         """Reject an acceptance that the desk could not settle."""
         del self.desk_account.accepting[offer_id]
         self._journal.write(ts, "refused", offer_id=offer_id, code=why.code, message=why.message)
@@ -143,7 +143,7 @@ class Simulator:
     def report_dropped(self, count: int) -> None:
         """These orders were not stored, so the bot is told of them all in one rejection."""
         why = f"{count} orders were dropped: replies may average {BYTES_A_SECOND:,} bytes a second"
-        self._report(tuple(Order("dropped")), Rejected("rate_limited", why))
+        self._report(tuple(Order("dropped")), OrderRejected("rate_limited", why))
         self.rejections["rate_limited"] += count - 1
 
     def withdraw(self, ts: int) -> None:
@@ -210,12 +210,14 @@ class Simulator:
             request = OrderRequest(fields)
             try:
                 if index == MAX_ITEMS:
-                    raise Rejected("too_many_orders", f"all after the first {index} were dropped")
+                    raise OrderRejected(
+                        "too_many_orders", f"all after the first {index} were dropped"
+                    )
                 if request.kind == "book":
                     self.broker.place(ts, request)
                 else:
                     self._apply_other(ts, request)
-            except Rejected as why:
+            except OrderRejected as why:
                 rejected.append((index, why.code))
                 self._report(fields, why)
         if rejected:
@@ -232,7 +234,7 @@ class Simulator:
         else:
             raise invalid("an order", "built by one of Order's methods", request.kind)
 
-    def _report(self, order: Any, why: Rejected) -> None:
+    def _report(self, order: Any, why: OrderRejected) -> None:
         self.rejections[why.code] += 1
         self.rejection_examples.setdefault(why.code, why.message)
         self._unseen_rejections.append((order, why.code, why.message))

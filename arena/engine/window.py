@@ -18,7 +18,7 @@ NEVER = 2**62
 
 
 class TapePlace(NamedTuple):
-    """All that a run needs of the tape behind it."""
+    """All that a run needs to know of the tape that it has already read."""
 
     # By column, each market's latest row, with its `serial` and `entered_ts`. Empty at the start.
     rows: dict[str, NDArray[Any]]

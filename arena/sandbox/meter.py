@@ -10,12 +10,12 @@ from arena.sandbox.process import JailedProcess
 from zorlek.lib.errors import PlatformError
 
 LAUNCH_SECONDS = 300
-LONGEST_PERIOD = 0.025
+MAX_PERIOD = 0.025
 # A longer gap between samples means that we were held up, perhaps with the whole machine.
-LONGEST_GAP = 0.25
+MAX_GAP = 0.25
 # Memory cannot grow far on less CPU than this, so 200 resting bots cost almost nothing to watch.
 CPU_BETWEEN_MEMORY_CHECKS = 0.005
-# Waiting is only estimated, to foresee how long a replay will take.
+# Waiting is only estimated, to predict how long a replay will take.
 SECONDS_BETWEEN_WAIT_SAMPLES = 0.1
 
 
@@ -24,7 +24,7 @@ class Meter:
 
     def __init__(self, process: JailedProcess, timeout: float, ts: int) -> None:
         self.process = process
-        self.period = min(LONGEST_PERIOD, max(timeout / 20, 0.002))
+        self.period = min(MAX_PERIOD, max(timeout / 20, 0.002))
         self.ts = ts
         self.calls = 0
         self.waiting = False
@@ -70,10 +70,10 @@ class Meter:
                 if self.verdict is not None:
                     self.process.kill()
                 elif self._budget is None:
-                    self._await_launch(min(elapsed, LONGEST_GAP))
+                    self._await_launch(min(elapsed, MAX_GAP))
                 elif self.waiting or usage.cpu_seconds(self._pid) != self.cpu_seconds:
-                    self._charge(self._budget, min(elapsed, LONGEST_GAP))
-                self._sample_waiting(min(elapsed, LONGEST_GAP))
+                    self._charge(self._budget, min(elapsed, MAX_GAP))
+                self._sample_waiting(min(elapsed, MAX_GAP))
             except OSError:
                 pass  # it has ended, and its caller will find out why
 
@@ -111,7 +111,7 @@ class Meter:
         budget.spend(self.ts, cpu, asleep)
         if budget.left < 0:
             self._set_verdict("timeout", "The bot overspent its time budget.")
-            self.process.ask_where()  # the next sample kills it
+            self.process.request_stack_dump()  # the next sample kills it
         else:
             self._check_memory(self.cpu_seconds)
 

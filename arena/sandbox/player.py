@@ -248,7 +248,7 @@ class SandboxedBot:
             wanted = json.loads(request)
         except (ValueError, RecursionError):
             self._end(meter, b"", broken=False)
-        meter.waiting = self._bars.is_overused  # reading the tape is our time, not the bot's
+        meter.waiting = self._bars.is_overused  # the bot is not charged for reading the tape
         bars = self._bars(ts, wanted)
         meter.waiting = True
         with suppress(BrokenPipeError):

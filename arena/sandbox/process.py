@@ -72,8 +72,7 @@ class JailedProcess:
         pipes.register(self.requests, select.POLLOUT)
         return len(pipes.poll(0)) < 2
 
-    def ask_where(self) -> None:
-        """Have it print its stack."""
+    def request_stack_dump(self) -> None:
         self._signal(signal.SIGUSR1)
 
     def kill(self) -> None:

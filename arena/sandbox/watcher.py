@@ -70,7 +70,7 @@ class Watcher:
             for meter in self._meters.values():
                 if meter.process.pid == pid and not meter.verdict:
                     meter.verdict, meter.needs_check = Killed("timeout", sentence), True
-                    meter.process.ask_where()  # the next sample kills it
+                    meter.process.request_stack_dump()  # the next sample kills it
 
     def _watch(self) -> None:
         sampled_at = time.monotonic()

@@ -8,7 +8,7 @@ from arena.engine.trading import validation
 from arena.engine.trading.account import Account, Fill
 from arena.engine.trading.book import Book
 from arena.engine.trading.orders import OrderRequest
-from arena.engine.trading.validation import Rejected
+from arena.engine.trading.validation import OrderRejected
 from arena.engine.window import NEVER
 from seasons.rules import ONE
 from zorlek.lib.text import printable
@@ -18,7 +18,9 @@ MAX_OFFERS = 10
 MAX_TTL = 3_600
 MAX_BOT_ID = 100
 CHAT_EVERY = 60
-GONE = Rejected("offer_gone", "the offer was taken, withdrawn or ran out before the desk cleared")
+GONE = OrderRejected(
+    "offer_gone", "the offer was taken, withdrawn or ran out before the desk cleared"
+)
 
 
 class Offer(NamedTuple):
@@ -84,7 +86,7 @@ class DeskAccount:
         else:
             self._account.require_room(market_id, outcome, size)
         if len(self.offers) >= MAX_OFFERS:
-            raise Rejected("too_many_orders", f"{MAX_OFFERS} offers are open")
+            raise OrderRejected("too_many_orders", f"{MAX_OFFERS} offers are open")
         if side == "buy":
             self._account.require_cash(size * price)
         self._made += 1
@@ -99,7 +101,7 @@ class DeskAccount:
         self._require_desk()
         offer = self.shown.get(offer_id) if isinstance(offer_id, str) else None
         if offer is None or offer.expires_at < ts:
-            raise Rejected("unknown_offer", f"no offer {offer_id!r:.80} is open to this bot")
+            raise OrderRejected("unknown_offer", f"no offer {offer_id!r:.80} is open to this bot")
         self._account.require_rate()
         self.accepting[offer.id] = offer
         self.acted_at = ts
@@ -136,10 +138,10 @@ class DeskAccount:
             self.changed = self._account.changed = True
 
     def require_can_accept(self, offer: Offer) -> None:
-        """Raises `Rejected` unless this bot can take the offer now."""
+        """Raises `OrderRejected` unless this bot can take the offer now."""
         row = self._book.row(offer.market_id)
         if row < 0 or not self._book.window.has_midpoint(row):
-            raise Rejected("no_midpoint", "the market had no midpoint when the desk cleared")
+            raise OrderRejected("no_midpoint", "the market had no midpoint when the desk cleared")
         if offer.side == "sell":
             self._account.require_room(offer.market_id, offer.outcome, offer.size)
             self._account.require_cash(offer.size * offer.price)
@@ -182,7 +184,7 @@ class DeskAccount:
 
     def _require_desk(self) -> str:
         if self.bot_id is None:
-            raise Rejected("no_desk", "only arena seasons have a desk")
+            raise OrderRejected("no_desk", "only arena seasons have a desk")
         return self.bot_id
 
     def _drop(self, chosen: Callable[[Offer], bool]) -> bool:

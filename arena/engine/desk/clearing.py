@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from arena.engine.desk.account import GONE
 from arena.engine.desk.log import DeskLog, changes, shuffle_key, shuffled
 from arena.engine.run import Run
-from arena.engine.trading.validation import Rejected
+from arena.engine.trading.validation import OrderRejected
 
 Each = Callable[[Callable[[Run], None], Iterable[Run]], Iterator[None]]
 
@@ -72,7 +72,7 @@ class Desk:
                 continue
             try:
                 taker.require_can_accept(offer)
-            except Rejected as why:
+            except OrderRejected as why:
                 run.simulator.refuse(ts, offer.id, why)
                 continue
             owner.simulator.desk_account.deal(ts, offer.id, str(run.desk_id))

@@ -21,7 +21,7 @@ from arena.engine.replay.player import Divergence, ReplayPlayer
 from arena.engine.replay.snapshot import Snapshot
 from arena.engine.results import Progress
 from arena.engine.run import Run
-from arena.engine.trading.validation import Rejected
+from arena.engine.trading.validation import OrderRejected
 from arena.engine.versions import ENGINE
 from arena.engine.window import NEVER
 from arena.tape.block import TapeSource
@@ -117,7 +117,7 @@ class Replay:
             self._player.load_second(ts, second)
             try:
                 self._apply_events(ts, second)
-            except (KeyError, TypeError, ValueError, OverflowError, Rejected):
+            except (KeyError, TypeError, ValueError, OverflowError, OrderRejected):
                 raise JournalMismatch(
                     ts, f"Second {ts} has an event that cannot have happened."
                 ) from None
@@ -207,7 +207,9 @@ class Replay:
         if record["is"] == "dealt":
             simulator.desk_account.deal(ts, record["offer_id"], record["taker"])
         elif record["is"] == "refused":
-            simulator.refuse(ts, record["offer_id"], Rejected(record["code"], record["message"]))
+            simulator.refuse(
+                ts, record["offer_id"], OrderRejected(record["code"], record["message"])
+            )
         elif self.run.version.offers_in_journal:
             simulator.desk_account.show(
                 ts, list(map(Offer._make, record["added"])), record["removed"]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.engine.journal import Journal
-from arena.engine.trading.validation import Rejected
+from arena.engine.trading.validation import OrderRejected
 from seasons.rules import ONE
 from zorlek.sdk.wire import encode
 
@@ -110,7 +110,7 @@ class Account:
             position = self.positions.get(market_id)
             used = position.held_or_bid(outcome) if position else 0
             if used + size > self.max_position:
-                raise Rejected(
+                raise OrderRejected(
                     "position_limit",
                     f"needs room for {size} {outcome.upper()}, {used} of {self.max_position} "
                     "held or bid for",
@@ -118,20 +118,22 @@ class Account:
 
     def require_rate(self) -> None:
         if self.fills_today >= MAX_FILLS_A_DAY:
-            raise Rejected("rate_limited", f"{MAX_FILLS_A_DAY:,} fills already today")
+            raise OrderRejected("rate_limited", f"{MAX_FILLS_A_DAY:,} fills already today")
 
     def require_cash(self, needed: int) -> None:
         free = self.cash - self.reserved
         if needed > free:
             # Round the need up and the cash down, so that the message never shows them equal.
             needs, has = -(-needed // 10_000) / 100, free // 10_000 / 100
-            raise Rejected("insufficient_cash", f"needs {needs:.2f}, {has:.2f} free")
+            raise OrderRejected("insufficient_cash", f"needs {needs:.2f}, {has:.2f} free")
 
     def require_shares(self, market_id: str, outcome: str, size: int) -> None:
         position = self.positions.get(market_id)
         free = position.free(outcome) if position else 0
         if size > free:
-            raise Rejected("insufficient_shares", f"needs {size} {outcome.upper()}, {free} free")
+            raise OrderRejected(
+                "insufficient_shares", f"needs {size} {outcome.upper()}, {free} free"
+            )
 
     def merge(self) -> None:
         """Turn each unreserved pair of a YES and a NO share into a dollar."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.engine.trading.validation import Rejected
+from arena.engine.trading.validation import OrderRejected
 from arena.engine.window import Window
 from arena.tape.block import UNRESOLVED, Block, MarketInfo
 from seasons.rules import ONE
@@ -38,9 +38,9 @@ class Book:
         search_key = self._search_keys.get(market_id) if type(market_id) is str else None
         row = self.window.find(search_key, 0, self.stop) if search_key else -1
         if row < 0 and not (search_key and self._has_left(ord(search_key))):
-            raise Rejected("unknown_market", f"there is no market {market_id!r:.80}")
+            raise OrderRejected("unknown_market", f"there is no market {market_id!r:.80}")
         if row < 0 or self.window.payout[row] != UNRESOLVED:
-            raise Rejected("market_closed", f"{market_id} has resolved")
+            raise OrderRejected("market_closed", f"{market_id} has resolved")
         return row
 
     def note_left(self, market_id: str) -> None:

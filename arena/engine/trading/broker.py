@@ -14,7 +14,7 @@ from arena.engine.trading.book import Book
 from arena.engine.trading.fees import FEE_MODELS, PriceFee, VarianceFee
 from arena.engine.trading.fill_models import QuoteModel
 from arena.engine.trading.orders import OrderRequest, RestingOrder
-from arena.engine.trading.validation import Rejected
+from arena.engine.trading.validation import OrderRejected
 from arena.engine.window import NEVER
 from arena.tape.block import GRID
 from seasons.rules import ONE, Rules, micros
@@ -53,7 +53,7 @@ class Broker:
     def place(self, ts: int, request: OrderRequest) -> None:
         """Fill what crosses the quote, and rest the remainder.
 
-        An open order with the same market and key is cancelled, even if this raises `Rejected`.
+        An open order with the same market and key is cancelled, even on `OrderRejected`.
         """
         account, book, orders = self._account, self._book, self.orders
         market_id, side, outcome = request.market_id, request.side, request.outcome
@@ -84,7 +84,7 @@ class Broker:
         if best <= level if at_ask else best >= level:
             quote = best if yes else ONE - best
             if request.post_only:
-                raise Rejected("would_cross", f"the quote is {quote / ONE:.4f}")
+                raise OrderRejected("would_cross", f"the quote is {quote / ONE:.4f}")
             taken = book.take(row, at_ask, size, dry_run=True)
             price = min(quote + self._buffer, limit) if buying else max(quote - self._buffer, limit)
             fee = self._taker_fee_in(window.market[row]).on(price, taken)
@@ -94,9 +94,9 @@ class Broker:
             account.require_shares(market_id, outcome, size)
         left = size - taken if can_rest else 0
         if not taken and not left:
-            raise Rejected("no_liquidity", "nothing can fill now, and the order cannot rest")
+            raise OrderRejected("no_liquidity", "nothing can fill now, and the order cannot rest")
         if left and len(orders) >= MAX_OPEN:
-            raise Rejected("too_many_orders", f"{MAX_OPEN} orders are open")
+            raise OrderRejected("too_many_orders", f"{MAX_OPEN} orders are open")
         if buying:
             held = self._reservation(limit, left)
             needed = price * taken + fee + held

@@ -9,16 +9,16 @@ MAX_SIZE = 10**9
 MAX_KEY = 64
 
 
-class Rejected(Exception):
+class OrderRejected(Exception):
     def __init__(self, code: str, message: str) -> None:
         self.code = code
         self.message = message
 
 
-def invalid(field: str, wanted: str, given: object) -> Rejected:
+def invalid(field: str, wanted: str, given: object) -> OrderRejected:
     # A value that JSON cannot carry arrives as a list holding its type's name: see `wire.plain`.
     shown = given[0] if isinstance(given, list) else repr(given)
-    return Rejected("invalid_order", f"{field} must be {wanted}, not {shown:.40}")
+    return OrderRejected("invalid_order", f"{field} must be {wanted}, not {shown:.40}")
 
 
 def shares(size: Any) -> int:
