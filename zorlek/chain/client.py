@@ -12,7 +12,7 @@ from algosdk import encoding
 
 from arena.algorand.clients.service import Declined
 from arena.algorand.swaps import MAX_ROUNDS, Amount, BadGroup, Deal, check_group
-from arena.algorand.transactions import NO_FALCON, Json, read_address, whole
+from arena.algorand.transactions import NO_FALCON, Json, read_address, uint64
 from zorlek.chain.wallet import Wallet
 from zorlek.lib.api_client import LOCAL_SITE, ApiClient, NotFound
 from zorlek.lib.errors import InputError, PlatformError, Refused
@@ -148,7 +148,7 @@ class Client:
         """Check, sign and send each accepted offer of this bot's. Call it every few seconds."""
         with _parsing_response():
             items = self._get(f"/offers/own?waiting=true&limit={PAGE}")["items"]
-            listed = {whole(item["id"]): item for item in items}
+            listed = {uint64(item["id"]): item for item in items}
             accepted = [pk for pk, item in listed.items() if item["status"] == "accepted"]
         # The site no longer lists one that was countered, withdrawn or ran out.
         self._own_offers = {pk: each for pk, each in self._own_offers.items() if pk in listed}
@@ -230,11 +230,11 @@ def _parsing_response() -> Iterator[None]:
 
 def _offer(item: Json) -> Offer:
     give, want = (
-        Amount(whole(item[side]["asset"]), whole(int(item[side]["amount"])))
+        Amount(uint64(item[side]["asset"]), uint64(int(item[side]["amount"])))
         for side in ("give", "want")
     )
     return Offer(
-        id=whole(item["id"]),
+        id=uint64(item["id"]),
         bot=printable(item["maker"]["bot"]),
         address=read_address(item["maker"]["address"]),
         give=give,
