@@ -1,3 +1,4 @@
+import shutil
 import signal
 import socket
 import subprocess
@@ -52,7 +53,9 @@ def test_it_serves_from_nothing_reloads_without_the_host_and_stops_cleanly(tmp_p
         assert "Traceback" not in site.output
 
 
-def test_a_reload_takes_the_installed_releases_command_lines(tmp_path):
+def test_a_reload_takes_the_installed_releases_command_lines(tmp_path, migrated_sqlite):
+    (tmp_path / "data").mkdir()
+    shutil.copy(migrated_sqlite, tmp_path / "data/zorlek.sqlite3")
     with deployed(tmp_path / "data", "--only", "web") as site:
         socket_path = (site.folder / "control").resolve()
         conf_file, supervisor = socket_path.with_name("supervisor.conf"), control(socket_path)
