@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
 from arena.models import Run
@@ -24,7 +25,7 @@ from zorlek.site.accounts import personal_data
 from zorlek.site.demo.entrants import run_season
 from zorlek.site.entries.editor import backtest, tries
 from zorlek.site.jobs import dispatch
-from zorlek.site.jobs.timetable import tidy_up
+from zorlek.site.jobs.timetable import TIMETABLE, tidy_up
 from zorlek.site.models import Draft, Try
 
 pytestmark = pytest.mark.django_db
@@ -198,7 +199,8 @@ def test_tries_have_their_own_queue_and_limits(
     assert [task.key for task in OrmQ.objects.all()] == ["editor"]
     assert "not finished" in ada.press_try("((")
     OrmQ.objects.all().delete()
-    dispatch.start_due_work()  # a lost task loses no try
+    [job] = [job for job in TIMETABLE if job.name == "start tries"]
+    import_string(job.function)()  # a lost task loses no try
     assert [task.key for task in OrmQ.objects.all()] == ["editor"]
     tries.run_next()
     ada.result("(")
