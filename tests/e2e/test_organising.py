@@ -103,6 +103,7 @@ def upload_tape(page, tape, folder):
 
 def submit(page, source, name=None):
     file = {"name": "bot.py", "mimeType": "", "buffer": source.encode()}
+    page.get_by_role("link", name="Upload a file").click()
     page.get_by_label("Your bot").set_input_files(file)
     if name:
         page.get_by_label("Bot name").fill(name)
@@ -188,7 +189,7 @@ def test_a_weekend_hackathon_with_a_team_of_three(page, clock, discord, tmp_path
     at(clock, season.window_opens)
 
     become(page, "ada")
-    page.goto("/seasons/weekend/submit/?upload")
+    page.goto("/seasons/weekend/submit/")
     submit(page, buyer(100), "Trio")
     for mate in map(make_user, ("bo", "cy")):
         page.get_by_label("Team mate").fill(mate.username)
@@ -246,7 +247,7 @@ def test_a_forward_season_with_prizes(page, clock, venue, settings):
     season = Season.objects.get()
 
     become(page, "ada")
-    page.goto("/seasons/ahead/submit/?upload")
+    page.goto("/seasons/ahead/submit/")
     submit(page, buyer(100), "Seer")
     at(clock, season.window_closes)
     assert [market.market_id for market in season.markets.all()] == ["rain"]
