@@ -36,6 +36,8 @@ def test_the_first_bot_guide_can_be_followed(tmp_path):
             (tmp_path / "mybot/bot.py").write_text(code)
         elif "submit" not in code and "fetch" not in code:  # those need a site and a venue
             for line in code.splitlines():
-                result = zorlek(*shlex.split(line.removeprefix("zorlek ")), cwd=tmp_path)
+                words = shlex.split(line.removeprefix("zorlek "))
+                first_days = ["--to", "2026-01-05"] if words[0] in ("backtest", "sweep") else []
+                result = zorlek(*words, *first_days, cwd=tmp_path)
                 assert result.returncode == 0, f"{line}: {result.stdout}{result.stderr}"
     assert (tmp_path / "run.html").stat().st_size

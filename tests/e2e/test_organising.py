@@ -278,6 +278,6 @@ def test_a_forward_season_with_prizes(page, clock, venue, settings):
     with serving(node) as settings.POLYGON_RPC_URL:
         page.get_by_label("Transaction hash").fill(node.send((WALLET, 400 * ONE)))
         press(page, "Check and record")
-        expect(page.get_by_text("Recorded as paid: Seer")).to_be_visible()
+        expect(page.get_by_text("Recorded as paid: 400 USDC to Seer")).to_be_visible()
     page.goto("/seasons/ahead/prizes/")
     expect(row_of(page, "Seer")).to_contain_text(re.compile(r"400\.00\s+Paid"))

@@ -68,7 +68,7 @@ def test_the_reports_draw_with_no_network(browser, tmp_path):
         assert accessibility_faults(page) == []
         page.goto((tmp_path / "sweep.html").as_uri())
         expect(page.locator(".heat-map td")).to_have_count(4)
-        expect(page.locator(".callout")).to_contain_text("The choice held up")
+        expect(page.locator(".callout")).to_contain_text("Out of sample it made")
         assert accessibility_faults(page) == []
 
 
