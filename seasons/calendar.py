@@ -43,7 +43,8 @@ def steps(season: Season) -> list[Step]:
         if starts is None or starts < ends:
             found.append(Step(phase, label, meaning, starts, ends, ending))
             starts = ends
-    last = "The standings are final, once any audit or appeal has been settled."
+    settled = "" if season.is_practice else ", once any audit or appeal has been settled"
+    last = f"The standings are final{settled}."
     return [*found, Step(Phase.FINAL, "Ended", last, starts, None)]
 
 

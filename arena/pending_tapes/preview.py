@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from arena.pending_tapes.uses import days_of
-from arena.tape.block import TapeSource
+from arena.tape.block import TapeSource, event_of
 from arena.tape.coverage import coverage, is_quoted
 from arena.tape.simulator import has_guessable_seed
 from arena.tape.spreads import spread_notes
@@ -42,14 +42,26 @@ def preview_of(source: TapeSource, remarks: Sequence[str] = ()) -> dict[str, Any
         "market_ids": list(source.markets),
         "outage_count": len(covered.outages),
         "outages": sorted(longest),
-        "chart": _chart(source, [market["id"] for market in markets[:CHART_MARKETS]]),
+        "chart": _chart(source, [market["id"] for market in markets]),
     }
+
+
+def _lifetime(source: TapeSource, numbers: list[int]) -> tuple[int, int]:
+    ts = np.concatenate([block.ts[np.isin(block.market, numbers)] for block in source.blocks()])
+    return int(ts[0]), int(ts[-1])
 
 
 def _chart(source: TapeSource, names: list[str]) -> dict[str, Any]:
     """Each market's mark at evenly spaced seconds, with no value where it has no quote."""
-    seconds = np.unique(np.linspace(source.first_ts, source.last_ts, CHART_POINTS).astype(int))
+    # Short markets would be slivers on the whole tape, so the busiest event is drawn alone.
+    is_rolling = bool(names and source.markets[names[0]].series)
+    if is_rolling:
+        busiest = event_of(names[0], source.markets)
+        names = [name for name in names if event_of(name, source.markets) == busiest]
+    names = names[:CHART_MARKETS]
     numbers = [list(source.markets).index(name) for name in names]
+    span = _lifetime(source, numbers) if is_rolling else (source.first_ts, source.last_ts)
+    seconds = np.unique(np.linspace(*span, CHART_POINTS).astype(int))
     marks = np.full((len(names), len(seconds)), np.nan)
     for block in source.blocks():
         quoted_marks = np.where(is_quoted(block), block.mark / ONE, np.nan)
