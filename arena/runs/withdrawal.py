@@ -44,6 +44,10 @@ def withdraw(entry: Entry, by: User, now: datetime) -> None:
         entry.disqualifications.create(reason=WITHDRAWN, sentence=SENTENCE, created_at=now)
         return
     notify_team(entry, key, subject, "You may enter again, or join another team.", now)
+    if (until := entry.extended_until) and now < until:
+        # The extension waits for the entry that the founder makes next.
+        entry.season.admissions.get_or_create(user=by, defaults={"admitted_at": now})
+        entry.season.admissions.filter(user=by).update(extended_until=until)
     entry.members.all().delete()
     entry.runs.filter(status__in=Run.UNFINISHED).update(status=Run.Status.REPLACED)
     entry.runs.filter(counts=True, status=Run.Status.FINISHED).update(status=Run.Status.REPLACED)

@@ -6,16 +6,16 @@ Web workers record a heartbeat while they can take uploads. A gap between two wa
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from arena.models import Tape
 from arena.runs import holding
 from seasons.announcements import put_on_record
 from seasons.formats import ON_CHAIN
-from seasons.models import Season, Stage
+from seasons.models import Admission, Season, Stage
 from seasons.presets import CALENDAR
 from submissions.models import Entry, Version
-from submissions.notices import notify_team
+from submissions.notices import notify, notify_team
 from submissions.uploads import uploads_close
 from zorlek.site.models import Deployment
 from zorlek.site.operations.store_mark import require_store
@@ -47,14 +47,8 @@ def extend_deadlines(start: datetime, end: datetime) -> None:
     confirmations = _confirmations_due(start, end + GRACE)  # before their deadlines move
     for season in _seasons_due(start, end + GRACE):
         _move_deadline(season, delay, cause, end)
-    for entry in _extensions_due(start, end + GRACE):
-        assert entry.extended_until is not None
-        entry.extended_until += delay
-        entry.save(update_fields=["extended_until"])
-        if entry.season.closes < entry.extended_until:
-            _move_dates(entry.season, "closes", entry.extended_until - entry.season.closes)
-        body = f"{cause} Your uploads now close at {entry.extended_until:%F %R} UTC."
-        notify_team(entry, f"outage:{entry.pk}:{end:%F %T}", "Your deadline has moved", body, end)
+    for holder in _extensions_due(start, end + GRACE):
+        _move_extension(holder, delay, cause, end)
     for version in confirmations:
         _move_confirmation(version, delay, cause, end)
 
@@ -65,14 +59,32 @@ def _seasons_due(start: datetime, end: datetime) -> list[Season]:
     return [s for s in seasons.exclude(format__in=ON_CHAIN) if start < s.entries_close <= end]
 
 
-def _extensions_due(start: datetime, end: datetime) -> list[Entry]:
-    return list(Entry.objects.filter(extended_until__gt=start, extended_until__lte=end))
+def _extensions_due(start: datetime, end: datetime) -> list[Entry | Admission]:
+    """Someone who has yet to enter holds theirs on an admission."""
+    due = Q(extended_until__gt=start, extended_until__lte=end)
+    return [*Entry.objects.filter(due), *Admission.objects.filter(due)]
 
 
 def _confirmations_due(start: datetime, end: datetime) -> list[Version]:
     """The held versions whose time to confirm runs on past their entry's deadline."""
     held = holding.in_grace(start).filter(held_until__lte=end).select_related("entry__season")
     return [each for each in held if holding.confirm_by(each) > uploads_close(each.entry)]
+
+
+def _move_extension(holder: Entry | Admission, delay: timedelta, cause: str, now: datetime) -> None:
+    assert holder.extended_until is not None
+    season, until = holder.season, holder.extended_until + delay
+    holder.extended_until = until
+    holder.save(update_fields=["extended_until"])
+    if season.closes < until:
+        _move_dates(season, "closes", until - season.closes)
+    subject = "Your deadline has moved"
+    body = f"{cause} Your uploads now close at {until:%F %R} UTC."
+    if isinstance(holder, Entry):
+        notify_team(holder, f"outage:{holder.pk}:{now:%F %T}", subject, body, now)
+    else:
+        key, link = f"outage:admission:{holder.pk}:{now:%F %T}", season.get_absolute_url()
+        notify([holder.user_id], key, subject, body, now, link)
 
 
 def _move_confirmation(version: Version, delay: timedelta, cause: str, now: datetime) -> None:

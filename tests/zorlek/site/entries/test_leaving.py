@@ -68,6 +68,13 @@ def test_an_entry_that_never_ran_is_withdrawn_whole_after_a_question(client, ada
 
 
 @pytest.mark.sandbox
+def test_an_extension_outlasts_a_withdrawal(ada):
+    season = make_season(feed="recorded")
+    late, until = (season.window_closes + timedelta(hours=hours) for hours in (1, 2))
+    withdrawal.withdraw(make_entry(season, "Slip", ada, extended_until=until), ada, late)
+    assert entries.enter(season, ada, "Dip", late, attested=True).extended_until == until
+
+
 def test_a_practice_entry_leaves_the_board_and_can_come_back(client, ran):
     season, owner, first = ran.season, ran.bot.owner, ran.runs.get()
     client.post(f"/dashboard/entries/{ran.pk}/withdraw-entry/")

@@ -8,7 +8,7 @@ from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from seasons.presets import CALENDAR
 from tests.submissions.checks.bots import BOT
-from tests.support.rows import OPENS, make_entry, make_season
+from tests.support.rows import OPENS, make_entry, make_season, make_user
 from tests.support.versions import activate, upload
 from zorlek.lib.errors import Refused
 from zorlek.site.jobs.dispatch import start_due_work
@@ -71,6 +71,14 @@ def test_an_entrys_own_deadline_moves_too():
     entry.refresh_from_db()
     assert entry.extended_until == at(620)
     assert entry.bot.owner.notices.get().subject == "Your deadline has moved"
+
+
+def test_the_deadline_of_someone_who_has_yet_to_enter_moves_too():
+    season, late = make_season(feed="recorded"), make_user("late")
+    season.admissions.create(user=late, admitted_at=DEADLINE, extended_until=at(600))
+    assert moves(season, 590, 610) == {}
+    assert season.last_upload == at(620)
+    assert late.notices.get().subject == "Your deadline has moved"
 
 
 def test_no_run_starts_on_a_deadline_that_passed_while_only_the_workers_were_up():
