@@ -138,12 +138,14 @@ def test_a_failed_audit_waits_only_until_its_bot_is_disqualified(cup):
 
 def test_a_bot_that_is_ruled_out_is_labelled_and_takes_no_upload(cup, client):
     gold, market = cup["Gold"], cup.season.markets.get()
-    decisions.disqualify(gold, "conduct", "Abuse.", cup.maintainer, cup.now)
     run = gold.runs.get()
+    assert client.get(f"/api/v1/runs/{run.pk}").json()["luck"]
+    decisions.disqualify(gold, "conduct", "Abuse.", cup.maintainer, cup.now)
     page = client.get(run.get_absolute_url()).text
     assert ("Disqualified: conduct" in page, "Finished" in page) == (True, False)
     assert client.get(f"/seasons/cup/markets/{market.pk}/").text.count("Disqualified") == 1
-    assert client.get(f"/api/v1/runs/{run.pk}").json()["ruled_out"] == "conduct"
+    shown = client.get(f"/api/v1/runs/{run.pk}").json()
+    assert (shown["ruled_out"], shown["luck"]) == ("conduct", None)
     with pytest.raises(Refused, match="is disqualified"):
         uploads.receive(gold, cup.builder("Gold"), b"zip", cup.season.window_opens)
 
