@@ -25,7 +25,7 @@ from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
 from arena.tape.memory import MemoryTape, tape_of
 from arena.tape.parts import cut_tape
-from arena.tape.simulator import simulate, simulate_secretly
+from arena.tape.simulator import secret_seed, simulate
 from arena.tape.slices import join
 from benchmarks.bots import tricks
 from ratings.scoring import edge, results_file
@@ -186,7 +186,7 @@ def main() -> None:
             rows += [("Starter: dip, on assumed quotes", starter("dip"), assumed)]
         if title == "Simulated prices":
             guesser = alone(partial(tricks.SeedGuesser, PACE))
-            secret = [in_memory(simulate_secretly(DAYS, MARKETS, pace=PACE)) for _ in tapes]
+            secret = [in_memory(simulate(DAYS, MARKETS, secret_seed(), pace=PACE)) for _ in tapes]
             rows += [("Guess a numbered seed", guesser, tapes)]
             rows += [("Guess a secret seed", guesser, secret)]
             shots = [long_shots(seed) for seed in range(3)]

@@ -87,14 +87,9 @@ def _number(
     return field(default=setting.parse("The default", default), metadata={"setting": setting})
 
 
-def _choice(
-    choices: tuple[str, ...],
-    meaning: str,
-    needs: str | None = "runs_bots",
-    earlier: str | None = None,
-) -> Any:
+def _choice(choices: tuple[str, ...], meaning: str, needs: str | None = "runs_bots") -> Any:
     """The first choice is the default."""
-    setting = Setting(meaning, needs, earlier or choices[0], choices=choices)
+    setting = Setting(meaning, needs, choices[0], choices=choices)
     return field(default=choices[0], metadata={"setting": setting})
 
 

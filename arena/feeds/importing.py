@@ -14,12 +14,7 @@ from arena.tape import parquet
 from arena.tape.block import MAX_STEP, Described, MarketInfo, Origin, TapeSource
 from arena.tape.coverage import OUTAGE
 from arena.tape.files import is_tape_file, open_tape
-from arena.tape.importer.checks import (
-    check_facts,
-    check_results,
-    check_rows,
-    check_signals,
-)
+from arena.tape.importer.checks import check_facts, check_results, check_rows, check_signals
 from arena.tape.importer.facts import Facts, combined, read_facts
 from arena.tape.importer.layout import Layout, parse_mapping
 from arena.tape.importer.merge import merged_origin, merged_rows

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -110,10 +110,6 @@ def simulate(
         name, text = question(number)
         infos[name] = MarketInfo(text, ("Yes", "No"), end_ts)
     return SimulatedTape(start, last_ts, dict(sorted(infos.items())), seed, pace)
-
-
-def simulate_secretly(days: float, markets: int = 4, *, pace: float = PACE) -> SimulatedTape:
-    return replace(simulate(days, markets, secret_seed(), pace=pace), origin=SECRET)
 
 
 def secret_seed() -> int:

@@ -15,9 +15,7 @@ from zorlek.cli.summaries import show_backtest
 from zorlek.cli.tape_runs import conditions_for, fix_string_hashing, load_bot, run_on_each
 from zorlek.lib.errors import InputError
 from zorlek.research.backtests.conditions import Conditions
-from zorlek.research.backtests.figures import (
-    BacktestResult,
-)
+from zorlek.research.backtests.figures import BacktestResult
 from zorlek.research.backtests.fills import fills_csv, rows_of
 from zorlek.research.backtests.resampling import compare
 from zorlek.research.backtests.runs import FinishedRun, run_backtest
@@ -124,10 +122,8 @@ def _run(
 
             write_report(report, run, result, _read_back(journal))
         if bundle:
-            claim, desk = (
-                _manifest(run, result.figures.score),
-                _read_back(desk_log) if rivals else None,
-            )
+            claim = _manifest(run, result.figures.score)
+            desk = _read_back(desk_log) if rivals else None
             write_bundle(bundle, source, _read_back(journal), claim, desk)
     return result, run.log
 

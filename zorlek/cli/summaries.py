@@ -9,11 +9,7 @@ from rich.text import Text
 
 from ratings.scoring.composite import Score
 from zorlek.research.backtests.conditions import Setup
-from zorlek.research.backtests.figures import (
-    BacktestResult,
-    Figures,
-    equity_notes,
-)
+from zorlek.research.backtests.figures import BacktestResult, Figures, equity_notes
 from zorlek.research.backtests.fills import HORIZONS
 from zorlek.research.bots.params import Params, format_params
 from zorlek.research.drawing import (

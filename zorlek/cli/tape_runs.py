@@ -16,9 +16,7 @@ from submissions.checks.problems import Rejected
 from zorlek.cli.summaries import show_tapes, show_verdict
 from zorlek.lib.errors import InputError
 from zorlek.research.backtests.conditions import Conditions, conditions_of
-from zorlek.research.backtests.figures import (
-    Figures,
-)
+from zorlek.research.backtests.figures import Figures
 from zorlek.research.bots.entrants import Entrant, load
 from zorlek.research.drawing import AnyResult
 from zorlek.research.experiments.sweeps import SweepResult

@@ -19,9 +19,7 @@ from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
-from zorlek.research.backtests.figures import (
-    equity_notes,
-)
+from zorlek.research.backtests.figures import equity_notes
 from zorlek.research.progress import tape_progress
 
 app = typer.Typer()

@@ -9,13 +9,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import httpx
-from tenacity import (
-    RetryCallState,
-    Retrying,
-    retry_if_exception,
-    stop_after_attempt,
-    stop_never,
-)
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, stop_never
 
 from zorlek.lib.errors import PlatformError
 

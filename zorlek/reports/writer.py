@@ -24,9 +24,7 @@ from zorlek.reports.histories import PriceHistory, add_prices
 from zorlek.reports.plots import plot_charts
 from zorlek.reports.signals import signal_charts
 from zorlek.research import drawing
-from zorlek.research.backtests.figures import (
-    BacktestResult,
-)
+from zorlek.research.backtests.figures import BacktestResult
 from zorlek.research.backtests.runs import FinishedRun
 from zorlek.research.bots.params import format_params
 from zorlek.research.experiments.stress import StressResult
@@ -112,11 +110,8 @@ def _prices(tape: TapeSource, numbers: list[int], last_ts: int) -> dict[int, Pri
 
 
 def _both_closes(result: BacktestResult, other: BacktestResult) -> dict[str, Any]:
-    first, last, cash = (
-        result.setup.tape["first_ts"],
-        result.setup.tape["last_ts"],
-        result.setup.cash,
-    )
+    first, last = result.setup.tape["first_ts"], result.setup.tape["last_ts"]
+    cash = result.setup.cash
     ends = [first, *range(end_of_day(first), last, DAY), last]
     series = [
         {"label": run.bot, "x": ends[: len(run.closes) + 1], "values": [cash, *run.closes]}

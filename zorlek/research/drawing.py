@@ -6,11 +6,7 @@ from html import escape
 from typing import Any
 
 from seasons.rules import DAY
-from zorlek.research.backtests.figures import (
-    BacktestResult,
-    DeskRecord,
-    Figures,
-)
+from zorlek.research.backtests.figures import BacktestResult, DeskRecord, Figures
 from zorlek.research.bots.params import format_params, format_value
 from zorlek.research.experiments.stress import StressResult
 from zorlek.research.experiments.sweeps import SweepResult

@@ -8,9 +8,7 @@ import pyarrow as pa
 
 from seasons.rules import ONE
 from zorlek.research import drawing
-from zorlek.research.backtests.figures import (
-    equity_notes,
-)
+from zorlek.research.backtests.figures import equity_notes
 from zorlek.research.backtests.fills import Attribution, in_dollars
 from zorlek.research.backtests.resampling import compare
 from zorlek.research.backtests.runs import FinishedRun

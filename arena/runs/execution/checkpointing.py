@@ -106,10 +106,8 @@ class CheckpointWriter:
         except Failed as failure:
             checkpoint.problem = str(failure) or "It gave no reason."
         except Killed as kill:
-            checkpoint.problem, checkpoint.ended_bot = (
-                f"The bot died while being saved. {kill}",
-                True,
-            )
+            checkpoint.problem = f"The bot died while being saved. {kill}"
+            checkpoint.ended_bot = True
         checkpoint.has_bot = not checkpoint.problem
         if not checkpoint.has_bot:
             file.truncate(0)

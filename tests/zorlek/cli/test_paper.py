@@ -6,7 +6,6 @@ import sys
 import time
 
 import pytest
-from zorlek.research.backtests.seasons import season_at
 
 from arena.tape.files import open_tape
 from arena.tape.memory import tape_of
@@ -17,6 +16,7 @@ from tests.support.polymarket import Polymarket
 from tests.support.polymarket_gamma import window
 from tests.support.rows import make_season
 from zorlek.lib.errors import InputError
+from zorlek.research.backtests.seasons import season_at
 
 BUYER = """
 from zorlek.sdk import Order

@@ -6,10 +6,7 @@ import numpy as np
 
 from ratings.scoring import bootstrap
 from ratings.scoring.composite import daily_returns
-from zorlek.research.backtests.figures import (
-    Comparison,
-    Figures,
-)
+from zorlek.research.backtests.figures import Comparison, Figures
 
 MIN_DAYS = 2 * bootstrap.BLOCK_DAYS
 CONVINCING = 0.9

@@ -23,12 +23,7 @@ from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
 from zorlek.research.backtests.adjusted import Ordering, adjusted
 from zorlek.research.backtests.conditions import Conditions
-from zorlek.research.backtests.figures import (
-    BacktestResult,
-    DeskRecord,
-    Figures,
-    RunLuck,
-)
+from zorlek.research.backtests.figures import BacktestResult, DeskRecord, Figures, RunLuck
 from zorlek.research.backtests.fills import SCHEMA, Attribution, batch_of, markouts, with_mids
 from zorlek.research.bots.entrants import Entrant, missing_pins, refused_parameter
 from zorlek.research.bots.hindsight import hindsight_warnings

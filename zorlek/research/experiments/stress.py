@@ -10,9 +10,7 @@ import numpy as np
 from arena.tape.block import GRID, Block, Described, TapeSource, event_of, round_up
 from seasons.rules import ONE, Rules
 from zorlek.research.backtests.conditions import MAX_SEED, Conditions, Setup
-from zorlek.research.backtests.figures import (
-    Figures,
-)
+from zorlek.research.backtests.figures import Figures
 from zorlek.research.backtests.runs import pnl_by_event
 from zorlek.research.bots.entrants import Entrant
 from zorlek.research.bots.hindsight import hindsight_warnings

@@ -11,9 +11,7 @@ from seasons.rules import Rules
 from zorlek.lib.errors import InputError
 from zorlek.research.backtests.adjusted import Ordering
 from zorlek.research.backtests.conditions import Conditions, Setup
-from zorlek.research.backtests.figures import (
-    Figures,
-)
+from zorlek.research.backtests.figures import Figures
 from zorlek.research.backtests.tapes import table_of
 from zorlek.research.bots.entrants import Entrant
 from zorlek.research.bots.hindsight import hindsight_warnings

@@ -14,9 +14,7 @@ from ratings.scoring.composite import daily_returns, score
 from ratings.scoring.luck import UNLIKELY, Luck
 from seasons.rules import DAY, HOUR, MINUTE
 from zorlek.lib.errors import InputError
-from zorlek.research.backtests.figures import (
-    Figures,
-)
+from zorlek.research.backtests.figures import Figures
 from zorlek.research.backtests.runs import pnl_by_event
 from zorlek.research.bots.params import Params
 

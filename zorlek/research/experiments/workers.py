@@ -24,9 +24,7 @@ from seasons.rules import Rules
 from zorlek.lib.errors import InputError, PlatformError
 from zorlek.research.backtests.adjusted import Ordering
 from zorlek.research.backtests.conditions import Conditions
-from zorlek.research.backtests.figures import (
-    Figures,
-)
+from zorlek.research.backtests.figures import Figures
 from zorlek.research.backtests.runs import run_backtest
 from zorlek.research.bots.entrants import Entrant
 from zorlek.research.bots.own_code import OwnCode

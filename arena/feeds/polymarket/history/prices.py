@@ -55,12 +55,9 @@ class Prices:
 
     def window(self, window: PriceWindow) -> Points:
         """Oldest first."""
-        cached = self._cached(window)
-        return (
-            self._cache_and_return(window, self._finest(*window, ROUTES))
-            if cached is None
-            else cached
-        )
+        if (cached := self._cached(window)) is not None:
+            return cached
+        return self._cache_and_return(window, self._finest(*window, ROUTES))
 
     def together(
         self, wanted: Sequence[PriceWindow], on_request: Callable[[], None]

@@ -163,11 +163,8 @@ class BaseSeasonForm(forms.ModelForm):
             return
         proposed = Season(feed=season.feed, forward=season.forward, **dates)
         self.moved = [name for name in CALENDAR if dates[name] != getattr(season, name)]
-        if (
-            fault := order_error(proposed)
-            or self._date_error(proposed)
-            or self._tape_leak_error(dates)
-        ):
+        fault = order_error(proposed) or self._date_error(proposed) or self._tape_leak_error(dates)
+        if fault:
             name, sentence = fault
             self.add_error(name if name in self.fields else None, sentence)
             dates = {name: getattr(season, name) for name in CALENDAR}
