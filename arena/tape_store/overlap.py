@@ -93,6 +93,17 @@ def recheck(season: Season, now: datetime) -> None:
         require_secrecy(season, Stage.LIVE, Footprint.of_tape(tape), now)
 
 
+def closing_too_soon(season: Season, now: datetime) -> list[Season]:
+    """The seasons whose close would publish this one's hidden prices before its last upload."""
+    tape = season.tapes.filter(stage=Stage.LIVE).first()
+    if not (tape and _must_stay_hidden(tape, now)):
+        return []
+    sharing = (
+        each.season for each in Footprint.of_tape(tape).stored() if _must_stay_hidden(each, now)
+    )
+    return [other for other in sharing if other.closes < season.last_upload]
+
+
 def _is_public_before(tape: Tape, moment: datetime) -> bool:
     season = tape.season
     if tape.stage == Stage.FEEDBACK or not season.has_secret_tape:

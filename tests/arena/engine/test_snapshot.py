@@ -99,7 +99,7 @@ def test_compiling_hides_no_attribute_from_a_checkpoint(kind):
 
 def test_what_is_left_out_still_exists():
     for kind, names in snapshot.REBUILT.items():
-        module = Path(arena.engine.__file__).with_name(f"{kind.__module__.rpartition('.')[2]}.py")
+        module = Path(arena.__file__).parents[1] / f"{kind.__module__.replace('.', '/')}.py"
         assert {
             name for name in names if not re.search(rf"\b{name}\b", module.read_text())
         } == set()

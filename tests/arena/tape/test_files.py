@@ -62,9 +62,14 @@ def test_blocks_are_gapless_bounded_and_within_a_day_from_any_second(tmp_path):
     assert not list(tape.blocks(tape.last_ts + 1))
 
 
-@pytest.mark.parametrize("read", [pq.read_table, lambda path: pq.ParquetFile(path).read()])
-def test_a_copy_edited_elsewhere_is_cleaned_and_marked_afresh(path, read):
-    pq.write_table(read(path).take([3, 1]), path)
+def test_a_copy_that_lost_the_tapes_description_is_refused(path):
+    pq.write_table(pq.read_table(path).replace_schema_metadata(None), path)
+    with pytest.raises(InputError, match="without its events, signals and step"):
+        open_tape(path)
+
+
+def test_a_copy_edited_elsewhere_is_cleaned_and_marked_afresh(path):
+    pq.write_table(pq.read_table(path).take([3, 1]), path)
     assert [(row.ts, row.mid) for row in rows_of(open_tape(path))] == [
         (DAY - 1, 0.5),
         (DAY + 2, 0.5),

@@ -10,6 +10,7 @@ from django.db.models import F, Q
 
 from arena.models import Tape
 from arena.runs import holding
+from arena.tape_store.overlap import closing_too_soon
 from seasons.announcements import put_on_record
 from seasons.formats import ON_CHAIN
 from seasons.models import Admission, Season, Stage
@@ -45,12 +46,18 @@ def extend_deadlines(start: datetime, end: datetime) -> None:
     delay = max(timedelta(seconds=(end - start) // timedelta(seconds=1)), GRACE)
     cause = f"The site could not take uploads from {start:%F %R} to {end:%F %R} UTC."
     confirmations = _confirmations_due(start, end + GRACE)  # before their deadlines move
-    for season in _seasons_due(start, end + GRACE):
+    seasons, extensions = _seasons_due(start, end + GRACE), _extensions_due(start, end + GRACE)
+    for season in seasons:
         _move_deadline(season, delay, cause, end)
-    for holder in _extensions_due(start, end + GRACE):
+    for holder in extensions:
+        holder.season.refresh_from_db()
         _move_extension(holder, delay, cause, end)
     for version in confirmations:
         _move_confirmation(version, delay, cause, end)
+    moved = {season.pk for season in seasons} | {holder.season_id for holder in extensions}
+    for season in Season.objects.filter(pk__in=moved):
+        for other in closing_too_soon(season, start):
+            _move_close(other, season.last_upload, cause, end)
 
 
 def _seasons_due(start: datetime, end: datetime) -> list[Season]:
@@ -106,6 +113,12 @@ def _move_deadline(season: Season, delay: timedelta, cause: str, now: datetime) 
             # Its first prices are now older than the deadline, so it is begun again.
             Tape.objects.filter(season=season, stage=Stage.LIVE, runs=None).delete()
     put_on_record(season, "The deadline has moved", body, now)
+
+
+def _move_close(season: Season, until: datetime, cause: str, now: datetime) -> None:
+    _move_dates(season, "closes", until - season.closes)
+    body = f"{cause} This season now closes at {until:%F %R} UTC, so that its tape stays hidden."
+    put_on_record(season, "The close has moved", body, now)
 
 
 def _move_dates(season: Season, first: str, delay: timedelta) -> list[str]:

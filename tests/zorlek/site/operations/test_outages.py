@@ -57,6 +57,18 @@ def test_the_later_dates_follow_if_they_must_and_the_tape_starts_again():
     assert "Uploads now close at 2026-01-15 00:25 UTC." in season.announcements.get().body
 
 
+def test_a_season_with_the_same_hidden_tape_does_not_close_before_the_moved_deadline():
+    hidden, tape = {"feed": "recorded", "live_starts": DEADLINE}, simulate(0.01, seed=2**100)
+    late = make_season("late", **hidden)
+    dates = {"window_closes": at(-600), "live_starts": at(-600), "closes": at(5)}
+    early = make_season("early", **hidden | dates)
+    for season in (late, early):
+        attach_tape(season, tape)
+    assert moves(early, -30, 10) == {"closes": 35}
+    late.refresh_from_db()
+    assert early.closes == late.last_upload == at(40)
+
+
 def test_a_practice_season_closes_later_and_a_chain_season_does_not():
     dates = {"window_closes": at(-99), "live_starts": at(-99), "closes": DEADLINE}
     chain = make_season("chain", format="chain", **dates)

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django_q.models import Task
 
 from arena.models import Ledger, Run, Tape
+from arena.runs import queue
 from ratings.appeals.jobs import close_seasons
 from seasons.models import Season
 from submissions.models import Notice, Version
@@ -68,6 +69,7 @@ def test_a_run_is_behind_and_then_stuck(live):
 def test_a_recorded_run_may_wait_its_turn_but_not_keep_failing(live):
     Season.objects.update(feed="recorded")
     Run.objects.update(status="queued", reached_ts=None, advanced_at=None)
+    queue.note_moving(live.now)
     assert troubles(live) == {}
     Run.objects.update(failure="The store could not write.")
     assert troubles(live) == {"Runs": "fault"}

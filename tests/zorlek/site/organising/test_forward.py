@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from arena.feeds.forward import grow_tapes
 from arena.feeds.jobs import prepare_feeds
@@ -128,6 +128,7 @@ def test_a_spike_before_midnight_widens_the_next_day_unless_the_tape_began_other
 
 def test_the_upgrade_keeps_the_quoting_of_a_tape_only_once_it_has_prices(season, venue):
     migration = import_module("arena.migrations.0007_tape_fixed_spread")
+    apps = MigrationLoader(None).project_state(("arena", "0007_tape_fixed_spread")).apps
     for now, kept in ((STARTS, False), (MIDNIGHT + HOUR, True)):
         advance(season, venue, now)
         migration.keep_quoting_of_begun_tapes(apps, None)

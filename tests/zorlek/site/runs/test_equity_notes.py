@@ -4,6 +4,7 @@ from arena.models import Run
 from arena.tape.block import MarketInfo
 from arena.tape.memory import tape_of
 from arena.tape_store.attachment import attach_tape
+from ratings import standings
 from submissions.checks.zips import zip_files
 from tests.arena.runs.support import T0
 from zorlek.site.demo.entrants import enter_bot, run_season
@@ -33,6 +34,7 @@ def given_shares(opened):
     for name, source in (("Giver", GIVER), ("Taker", TAKER)):
         enter_bot(season, name, zip_files({"bot.py": source}), season.window_opens)
     run_season(season, season.window_closes)
+    standings.refresh(season, season.closes)  # a hidden tape has no standings before
     return Run.objects.get(entry__bot__slug="taker")
 
 
