@@ -103,7 +103,8 @@ def upload_tape(page, tape, folder):
 
 def submit(page, source, name=None):
     file = {"name": "bot.py", "mimeType": "", "buffer": source.encode()}
-    page.get_by_role("link", name="Upload a file").click()
+    if name:  # later versions go in from the entry's page, which has no editor
+        page.get_by_role("link", name="Upload a file").click()
     page.get_by_label("Your bot").set_input_files(file)
     if name:
         page.get_by_label("Bot name").fill(name)
