@@ -25,6 +25,8 @@ def zorlek(*arguments, cwd=".", check=False, **variables):
         redirect_stdout(out),
         redirect_stderr(err),
         mock.patch("sys.argv", ["zorlek", *words]),
+        # A command that sets Django up again would leave the log writing to `err`, once closed.
+        mock.patch("django.utils.log.configure_logging"),
         # Without a hash seed, `backtest --in-process` would replace this process to set one.
         mock.patch.dict(os.environ, variables, PYTHONHASHSEED="0"),
     ):

@@ -75,6 +75,7 @@ def test_an_extension_outlasts_a_withdrawal(ada):
     assert entries.enter(season, ada, "Dip", late, attested=True).extended_until == until
 
 
+@pytest.mark.sandbox
 def test_a_practice_entry_leaves_the_board_and_can_come_back(client, ran):
     season, owner, first = ran.season, ran.bot.owner, ran.runs.get()
     client.post(f"/dashboard/entries/{ran.pk}/withdraw-entry/")

@@ -1,3 +1,4 @@
+import gc
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -18,6 +19,12 @@ class Command(migrate.Command):
                 upgrades.require_bots_survive(timezone.now())
             except (PlatformError, Refused) as error:
                 raise CommandError(error) from error
-        super().handle(*args, **options)
+        # Each step copies every model, and the usual rate of collection takes a third of the time.
+        usual = gc.get_threshold()
+        gc.set_threshold(100_000)
+        try:
+            super().handle(*args, **options)
+        finally:
+            gc.set_threshold(*usual)
         if is_upgrade:
             upgrades.record(timezone.now())
