@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arena.engine.run import Run
 from arena.sandbox.player import SandboxedBot
+from arena.tape.block import round_up
 from arena.tape.simulator import MAX_QUESTIONS, simulate
 from seasons.rules import DAY, HOUR, MINUTE, Rules
 from submissions.checks.package import Package
@@ -93,7 +94,7 @@ def _time_calls(
     first, last = samples[max(0, len(samples) - 3)], samples[-1]
     if not (calls := last.calls - first.calls):
         return None
-    step = math.ceil(interval / size.step) * size.step
+    step = round_up(interval, size.step)
     # The median leaves out the steps in which more of this tape was simulated.
     engine = median((b.engine - a.engine) / max(1, b.calls - a.calls) for a, b in pairwise(samples))
     return step, (last.bot - first.bot) / calls, engine

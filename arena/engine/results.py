@@ -62,6 +62,10 @@ class Summary:
     out_of_time_ts: int | None = None  # after which the bot was no longer called
 
     @property
+    def loss_sentences(self) -> list[str]:
+        return [f"{why} Calls lost so: {count:,}." for why, count in self.losses.items()]
+
+    @property
     def luck_t(self) -> float | None:
         return self.ledger.t if self.ledger else None
 

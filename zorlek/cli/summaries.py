@@ -14,11 +14,11 @@ from zorlek.research.backtests.fills import HORIZONS
 from zorlek.research.bots.params import Params, format_params
 from zorlek.research.drawing import (
     AnyResult,
+    best_luck_sentences,
     condition_rows,
     desk_rows,
     fold_rows,
-    luck_of,
-    luck_of_best,
+    luck_sentences,
     problems_of,
     run_rows,
     tape_rows,
@@ -40,7 +40,7 @@ def show_backtest(result: BacktestResult, log: str = "") -> None:
         console.print(_figures(run, result.setup))
         if run.score_parts:
             console.print(_parts(run.score_parts))
-            console.print("", *luck_of(run), style="bold", sep="\n", soft_wrap=True)
+            console.print("", *luck_sentences(run), style="bold", sep="\n", soft_wrap=True)
         if run.fills:
             _show_attribution(console, run)
         if result.desk:
@@ -80,7 +80,7 @@ def show_sweep(sweep: SweepResult) -> None:
         console.print(f"and {len(rows) - SWEEP_ROWS:,} more, which --json and --report list.")
     if sweep.combinations < sweep.grid_size:
         console.print(f"Drawn at random from {sweep.grid_size:,} combinations.")
-    for sentence in luck_of_best(sweep):
+    for sentence in best_luck_sentences(sweep):
         console.print(sentence, soft_wrap=True)
     for settings, problem in problems_of(sweep)[:SWEEP_PROBLEMS]:
         console.print(f"  {settings}: {problem}", soft_wrap=True)
@@ -107,7 +107,7 @@ def show_stress(stress: StressResult) -> None:
     for problem in problems[:SWEEP_PROBLEMS]:
         console.print(problem, soft_wrap=True)
     _warn(console, stress.warnings)
-    console.print("", *luck_of(plain), sep="\n", soft_wrap=True)
+    console.print("", *luck_sentences(plain), sep="\n", soft_wrap=True)
     console.print(stress.verdict, style="bold", soft_wrap=True)
 
 

@@ -86,7 +86,7 @@ def write_sweep_report(path: Path, sweep: SweepResult) -> None:
         "heat_map": mark_safe(drawing.heat_map(sweep)),
         "runs": drawing.run_rows(sweep),
         "varied": len(sweep.grid) + len(sweep.rule_grid),
-        "luck": drawing.luck_of_best(sweep),
+        "luck": drawing.best_luck_sentences(sweep),
         "problems": drawing.problems_of(sweep),
     }
     _write(path, "runs/sweep_report.html", sweep, context)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from arena.backtest import backtest
 from arena.sandbox.inprocess import InProcessBot
-from arena.tape.block import UNRESOLVED, TapeSource
+from arena.tape.block import UNRESOLVED, TapeSource, event_of
 from seasons.rules import HOUR, MINUTE, ONE
 from zorlek.lib.errors import InputError
 from zorlek.research.backtests.conditions import conditions_of
@@ -59,7 +59,7 @@ def dataset(
         {
             "ts": pa.array(ts, pa.int64()),
             "market_id": pa.array(ids, pa.string()),
-            "event": pa.array([markets[each].event or each for each in ids], pa.string()),
+            "event": pa.array([event_of(each, markets) for each in ids], pa.string()),
             **{name: [row.get(name) for row in rows] for name in names},
             "payout": pa.array([payout for payout, _ in labels], pa.float64()),
             "payout_ts": pa.array([known for _, known in labels], pa.int64()),

@@ -110,12 +110,12 @@ def _labels(values: list[Any], best_first: list[str]) -> list[str]:
     return [label for label in map(format_value, values) if label in shown]
 
 
-def luck_of(run: Figures | None) -> list[str]:
+def luck_sentences(run: Figures | None) -> list[str]:
     return [run.luck.sentence] if run and run.luck else []
 
 
-def luck_of_best(sweep: SweepResult) -> list[str]:
-    return [f"The best run. {sentence}" for sentence in luck_of(sweep.main_run)]
+def best_luck_sentences(sweep: SweepResult) -> list[str]:
+    return [f"The best run. {sentence}" for sentence in luck_sentences(sweep.main_run)]
 
 
 def problems_of(sweep: SweepResult) -> list[tuple[str, str]]:

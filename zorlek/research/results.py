@@ -125,7 +125,7 @@ class Result:
         notes = drawing.paragraphs(
             [
                 *self.problems,
-                *drawing.luck_of(self._result.figures),
+                *drawing.luck_sentences(self._result.figures),
                 *equity_notes(self.unpaid, self.unscored),
                 *self.warnings,
                 *ending,
@@ -177,7 +177,7 @@ class Sweep:
         problems = dict.fromkeys(problem for run in self.runs for problem in run["problems"])
         parts = [drawing.table(head, rows[:MAX_ROWS]), drawing.heat_map(self._result)]
         notes = [*list(problems)[:MAX_ROWS], *self.warnings]
-        parts += [drawing.paragraphs([*drawing.luck_of_best(self._result), *notes])]
+        parts += [drawing.paragraphs([*drawing.best_luck_sentences(self._result), *notes])]
         if walk := self._result.walk_forward:
             scores = drawing.walk_scores(walk)
             parts += [drawing.table(*drawing.fold_rows(walk))]

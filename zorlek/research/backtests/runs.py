@@ -79,7 +79,7 @@ class FinishedRun:
         summary, own = self.summary, self.own
         scored = score(micros(self.conditions.rules.starting_cash), self.closes)
         pnl = self.paid | self.ledger.open_pnl
-        losses = [f"{why} Calls lost so: {count:,}." for why, count in summary.losses.items()]
+        losses = summary.loss_sentences
         return Figures(
             status="disqualified" if summary.reason else "ok",
             reason=summary.reason,

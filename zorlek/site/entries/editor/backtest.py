@@ -119,7 +119,7 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
     was_starved = summary.status == "running" and used < settings.TRY_S * STARVED_SHARE
     cash = micros(season.rules.starting_cash)
     is_scored = bool(summary.closes) and not summary.reason
-    problems = [f"{why} Calls lost so: {count:,}." for why, count in summary.losses.items()]
+    problems = summary.loss_sentences
     if summary.reason:
         others = [each for each in problems if each.partition(" Calls")[0] not in summary.sentence]
         problems = [summary.sentence, *others]
