@@ -278,6 +278,10 @@ class Standing(models.Model):
         return Score(**self.detail)
 
     @property
+    def is_disqualified(self) -> bool:
+        return self.status == self.Status.DISQUALIFIED
+
+    @property
     def luck(self) -> Luck | None:
         return luck_of(self, self.luck_tries or 1)
 

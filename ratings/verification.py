@@ -38,13 +38,12 @@ def verify_run(
     score = composite.score(cash, summary.closes).total
     if manifest.score is not None and not math.isclose(score, manifest.score, abs_tol=1e-9):
         raise Differs(f"The score is given as {manifest.score}, but the closes give {score}.")
-    luck = luck_of(summary)
-    if manifest.luck_t is not None and luck:
+    if manifest.luck_t is not None and (ledger := summary.ledger):
         given = Luck(manifest.luck_t, manifest.luck_events or 0)
-        if given.events != luck.events or not math.isclose(given.t, luck.t, abs_tol=1e-9):
+        if given.events != ledger.events or not math.isclose(given.t, ledger.t, abs_tol=1e-9):
             raise Differs(
                 f"The luck figure is given as t = {given.t} over {given.events} events, but the "
-                f"fills give {luck.t} over {luck.events}."
+                f"fills give {ledger.t} over {ledger.events}."
             )
     return {
         "run_status": summary.status,
@@ -60,8 +59,8 @@ def verify_run(
         "fees": summary.fees / ONE,
         "pnl": (summary.equity - cash) / ONE,
         "closes": [close / ONE for close in summary.closes],
-        "score": None if summary.reason else score,
-        "luck": luck.to_json() if luck and not summary.reason else None,
+        "score": None if summary.is_disqualified else score,
+        "luck": luck.to_json() if (luck := luck_of(summary)) else None,
         "release": manifest.release,
         "preset": rules.label,
         "trading_days": summary.trading_days,

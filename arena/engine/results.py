@@ -66,6 +66,10 @@ class Summary:
         return [f"{why} Calls lost so: {count:,}." for why, count in self.losses.items()]
 
     @property
+    def is_disqualified(self) -> bool:
+        return bool(self.reason)
+
+    @property
     def luck_t(self) -> float | None:
         return self.ledger.t if self.ledger else None
 

@@ -116,6 +116,11 @@ class Run(Leased):
         return record.reason if record else None
 
     @property
+    def is_disqualified(self) -> bool:
+        """It was stopped for breaking a rule, or its bot is disqualified. It then has no score."""
+        return bool(self.reason or self.ruled_out)
+
+    @property
     def made_by(self) -> str:
         """The release that began it."""
         return self.release or UNNAMED

@@ -43,7 +43,7 @@ def build(season: Season, entrants: list[Entrant]) -> list[Standing]:
 
 
 def _luck_fields(bot: Entrant, tries: int) -> dict[str, object]:
-    luck = luck_of(bot.run, tries) if bot.run and not bot.disqualified_for else None
+    luck = luck_of(bot.run, tries) if bot.run else None
     names = ("t", "events", "tries", "chance", "verdict")
     return {f"luck_{name}": getattr(luck, name) for name in names} if luck else {}
 

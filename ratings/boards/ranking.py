@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Exists, OuterRef
 
+from arena.access import with_rulings
 from arena.models import Run, Valuation
 from ratings.boards.records import Record, records_of
 from ratings.models import Board, Standing
@@ -55,8 +56,8 @@ class Entrant:
 
 def entrants_of(season: Season) -> list[Entrant]:
     """Entries with a result or a disqualification, sorted by name so that ties are too."""
-    counting = Run.objects.filter(entry__season=season, counts=True)
-    counting = counting.only("entry", "closes", "trading_days", "luck_t", "luck_events")
+    counting = with_rulings(Run.objects.filter(entry__season=season, counts=True))
+    counting = counting.only("entry", "reason", "closes", "trading_days", "luck_t", "luck_events")
     runs = {run.entry_id: run for run in counting}
     out = disqualified(season)
     records = records_of(season)

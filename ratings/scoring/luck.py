@@ -66,6 +66,9 @@ class HasLuck(Protocol):
     """The engine's summary, a stored run or a standing."""
 
     @property
+    def is_disqualified(self) -> bool: ...
+
+    @property
     def luck_t(self) -> float | None: ...
 
     @property
@@ -73,7 +76,7 @@ class HasLuck(Protocol):
 
 
 def luck_of(result: HasLuck, tries: int = 1) -> Luck | None:
-    """None for a result that an earlier release stored."""
-    if result.luck_t is None or result.luck_events is None:
+    """None for a disqualified result, and for one that an earlier release stored."""
+    if result.is_disqualified or result.luck_t is None or result.luck_events is None:
         return None
     return Luck(result.luck_t, result.luck_events, tries)

@@ -33,7 +33,7 @@ def with_results(
 
     def result(run: Run) -> Result:
         has_result = run.reached_ts == run.tape.last_ts or (run.counts and bool(run.closes))
-        is_scored = has_result and not run.reason and not run.ruled_out
+        is_scored = has_result and not run.is_disqualified
         return Result(run, score(cash, run.closes).total if is_scored else None)
 
     return [(v, result(by_version[v.pk]) if v.pk in by_version else None) for v in versions]

@@ -63,7 +63,7 @@ class RunOut(Schema):
 
     @staticmethod
     def resolve_luck(run: Run) -> Luck | None:
-        return None if run.reason or run.ruled_out else luck_of(run)
+        return luck_of(run)
 
     @staticmethod
     def resolve_problems(run: Run) -> list[str]:

@@ -44,7 +44,7 @@ class Side:
     @cached_property
     def score(self) -> Score | None:
         run = self.run
-        if not run or not run.closes or run.reason or run.ruled_out:
+        if not run or not run.closes or run.is_disqualified:
             return None
         return score(self._cash, run.closes)
 

@@ -36,15 +36,14 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     season = run.tape.season
     cash = micros(season.rules.starting_cash)
     is_own = is_member(run.entry, request.user)
-    is_out = run.status == Run.Status.DISQUALIFIED or run.ruled_out
     context: dict[str, Any] = {
         "run": run,
         "bot": run.entry.bot,
         "season": season,
         "rules": season.rules,
         "pnl": run.equity - cash,
-        "score": None if is_out else score(cash, run.closes),
-        "luck": None if is_out or run.reason else luck_of(run),
+        "score": None if run.is_disqualified else score(cash, run.closes),
+        "luck": luck_of(run),
         "is_own": is_own,
         "log": run.log[-LOG_SHOWN:] if is_own else "",
         "exception": last_exception(run.log) if is_own and run.problems else "",
