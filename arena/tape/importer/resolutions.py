@@ -45,7 +45,7 @@ class Result(NamedTuple):
     token: str
 
 
-class Resolution(NamedTuple):
+class MarketPayout(NamedTuple):
     payout: float
     ts: float  # NaN if the file does not say
     place: str
@@ -58,7 +58,7 @@ class Settlement:
 
     results: dict[str, dict[Result, tuple[float, str]]]  # by market, each with its time and place
     note: str  # which columns were read
-    paid: dict[str, Resolution] = field(default_factory=dict)
+    paid: dict[str, MarketPayout] = field(default_factory=dict)
     untimed: list[str] = field(default_factory=list)  # paid just after their last row
 
     def batches(
@@ -82,7 +82,7 @@ class Settlement:
             payouts, times, places, _ = zip(*self.paid.values(), strict=True)
             yield Batch(list(self.paid), {"ts": times, "payout": payouts}, places.__getitem__)
 
-    def _resolution(self, market_id: str, outcomes: Sequence[str]) -> Resolution:
+    def _resolution(self, market_id: str, outcomes: Sequence[str]) -> MarketPayout:
         results = self.results[market_id]
         each_outcome = len({(each.outcome, each.token) for each in results}) > 1
         found = []
@@ -91,12 +91,14 @@ class Settlement:
                 payout, by_name = _payout(result, outcomes, each_outcome)
             except ValueError as error:
                 raise InputError(f"{place}: payout {result.text[:40]!r} {error}.") from error
-            found.append(Resolution(payout, ts, place, by_name))
+            found.append(MarketPayout(payout, ts, place, by_name))
             if payout != found[0].payout:
                 raise InputError(f"{place}: {market_id[:80]!r} already has another result.")
         return max(found, key=lambda each: -1 if math.isnan(each.ts) else each.ts)
 
-    def _timed(self, name: str, resolution: Resolution, first: float, last: float) -> Resolution:
+    def _timed(
+        self, name: str, resolution: MarketPayout, first: float, last: float
+    ) -> MarketPayout:
         if math.isnan(resolution.ts):
             self.untimed.append(name)
             return resolution._replace(ts=int(last) + 1)

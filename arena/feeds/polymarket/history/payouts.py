@@ -17,7 +17,7 @@ class Payout(NamedTuple):
     per_yes_share: float
 
 
-class Resolution(NamedTuple):
+class ChainResult(NamedTuple):
     ts: int | None
     shares: tuple[float, ...]  # in the chain's order of outcomes, which may not be Gamma's
 
@@ -27,7 +27,7 @@ def fetch_payouts(
 ) -> dict[str, Payout]:
     """By market id: Gamma's result or else the chain's, at the chain's time or else Gamma's."""
     url = client.venue.data_url
-    resolutions: dict[str, Resolution] = {}
+    resolutions: dict[str, ChainResult] = {}
     for ids in batches(list(filter(None, map(_condition, markets))), CONDITIONS_PER_REQUEST):
         on_page()
         found = client.get(f"{url}/v2/resolutions", read_resolutions, condition=",".join(ids))
@@ -60,13 +60,13 @@ def _condition(market: Market) -> str:
     return f"{condition}00" if is_short else condition
 
 
-def read_resolutions(reply: Mapping[str, Any]) -> dict[str, Resolution]:
+def read_resolutions(reply: Mapping[str, Any]) -> dict[str, ChainResult]:
     """By condition id, for those that have resolved."""
     resolutions = {}
     for row in reply["data"] or ():
         if row.get("status") == "resolved":
             ts = instant(row.get("resolved_at")) or instant(row.get("last_update_timestamp"))
-            resolutions[str(row.get("condition_id")).lower()] = Resolution(ts, _shares(row))
+            resolutions[str(row.get("condition_id")).lower()] = ChainResult(ts, _shares(row))
     return resolutions
 
 
