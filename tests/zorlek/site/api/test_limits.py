@@ -67,7 +67,9 @@ def test_a_maintainers_token_from_before_scopes_becomes_a_builders(client, keepe
     old = signed(keeper)
     import_module("submissions.migrations.0004_token_scopes").keep_maintainers_powers(apps, None)
     new, _ = tokens.issue(keeper, "new", timezone.now(), Token.Scope.MAINTAINER)
-    import_module("submissions.migrations.0007_no_unscoped_tokens").make_them_builders(apps, None)
+    import_module("submissions.migrations.0007_earlier_tokens_and_notices").make_them_builders(
+        apps, None
+    )
     assert Token.objects.get(scope="maintainer") == new != Token.objects.get(scope="builder")
     assert client.get("/api/v1/me", headers=old).status_code == 200
     assert client.post(RELEASE, headers=old).status_code == 403

@@ -127,8 +127,8 @@ def test_a_spike_before_midnight_widens_the_next_day_unless_the_tape_began_other
 
 
 def test_the_upgrade_keeps_the_quoting_of_a_tape_only_once_it_has_prices(season, venue):
-    migration = import_module("arena.migrations.0007_tape_fixed_spread")
-    apps = MigrationLoader(None).project_state(("arena", "0007_tape_fixed_spread")).apps
+    migration = import_module("arena.migrations.0008_earlier_tapes_and_runs")
+    apps = MigrationLoader(None).project_state(("arena", "0008_earlier_tapes_and_runs")).apps
     for now, kept in ((STARTS, False), (MIDNIGHT + HOUR, True)):
         advance(season, venue, now)
         migration.keep_quoting_of_begun_tapes(apps, None)

@@ -26,6 +26,6 @@ def rename_functions(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("site", "0009_prices_stored_once")]
+    dependencies = [("site", "0007_editor_upgrades_and_charts")]
 
     operations = [migrations.RunPython(rename_functions, migrations.RunPython.noop)]
