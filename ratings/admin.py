@@ -9,6 +9,7 @@ from arena.admin.secrecy import OfTape
 from ratings import standings
 from ratings.models import Award, CarriedRating, RatingDay, Revision, Standing
 from seasons.models import Season
+from submissions.admin.records import OfEntry
 from zorlek.lib import figures
 from zorlek.lib.admin import ReadOnly
 
@@ -43,25 +44,19 @@ class StandingAdmin(ReadOnly):
 
 
 @admin.register(RatingDay)
-class RatingDayAdmin(OfTape):
+class RatingDayAdmin(OfEntry, OfTape):
     list_display = ["entry", "date", "rating", "rd", "volatility", "change", "matches"]
     list_filter = ["season"]
-    list_select_related = ["entry__bot", "entry__season"]
-    search_fields = ["entry__bot__name"]
     ordering = ["-day", "-rating"]
 
 
 @admin.register(CarriedRating)
-class CarriedRatingAdmin(ReadOnly):
+class CarriedRatingAdmin(OfEntry):
     list_display = ["entry", "source", "rating", "rd"]
-    list_filter = ["entry__season"]
     list_select_related = ["entry__bot", "entry__season", "source"]
-    search_fields = ["entry__bot__name"]
 
 
 @admin.register(Award)
-class AwardAdmin(ReadOnly):
+class AwardAdmin(OfEntry):
     list_display = ["entry", "kind", "granted_at", "revoked_at"]
     list_filter = ["entry__season", "kind"]
-    list_select_related = ["entry__bot", "entry__season"]
-    search_fields = ["entry__bot__name"]

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from arena.admin.columns import amount, moment
+from arena.admin.moderation import HidesText
 from arena.algorand.ledger.reconciliation import adopt
 from arena.models import (
     AwardToken,
@@ -19,6 +20,7 @@ from arena.models import (
     TransactionGroup,
     Wallet,
 )
+from submissions.admin.records import OfEntry
 from zorlek.lib.admin import ReadOnly
 from zorlek.lib.web import signed_in
 
@@ -33,21 +35,13 @@ class LedgerAdmin(ReadOnly):
 
 
 @admin.register(ChainOffer)
-class ChainOfferAdmin(ReadOnly):
+class ChainOfferAdmin(HidesText):
     list_display = ("__str__", "maker", "status", "created_at", "message", "message_hidden")
     list_filter = ("season", "status", "message_hidden")
     list_select_related = ("maker__bot", "maker__season")
     search_fields = ("message", "maker__bot__name")
     exclude = ("group",)
-    actions = ("hide", "show")
-
-    @admin.action(description="Hide the selected offers' messages", permissions=["operate"])
-    def hide(self, request: HttpRequest, offers: QuerySet[ChainOffer]) -> None:
-        self.apply_action(request, offers, lambda rows: rows.update(message_hidden=True), "Hid")
-
-    @admin.action(description="Show the selected offers' messages", permissions=["operate"])
-    def show(self, request: HttpRequest, offers: QuerySet[ChainOffer]) -> None:
-        self.apply_action(request, offers, lambda rows: rows.update(message_hidden=False), "Showed")
+    hidden_field = "message_hidden"
 
 
 class HoldingInline(admin.TabularInline):
@@ -55,10 +49,8 @@ class HoldingInline(admin.TabularInline):
 
 
 @admin.register(Wallet)
-class WalletAdmin(ReadOnly):
+class WalletAdmin(OfEntry):
     list_display = ("entry", "__str__", "opening_round", "reconciled_at")
-    list_filter = ("entry__season",)
-    list_select_related = ("entry__bot", "entry__season")
     search_fields = ("entry__bot__name", "entry__address")
     readonly_fields = ("signed_text",)
     exclude = ("challenge",)
@@ -70,14 +62,13 @@ class WalletAdmin(ReadOnly):
 
 @admin.register(Mismatch)
 class MismatchAdmin(ReadOnly):
-    list_display = ("wallet__entry", "round", "chain_less_ledger", "found_at", "outcome")
+    list_display = ("wallet__entry", "round", "chain_minus_ledger", "found_at", "outcome")
     list_filter = (("closed_at", admin.EmptyFieldListFilter), "wallet__entry__season")
     list_select_related = ("wallet__entry__bot", "wallet__entry__season", "adopted_by")
     search_fields = WALLET_SEARCH
-    ordering = ("-pk",)
     actions = ("adopt_balances",)
 
-    def chain_less_ledger(self, mismatch: Mismatch) -> str:
+    def chain_minus_ledger(self, mismatch: Mismatch) -> str:
         differences = mismatch.difference.items()
         return ", ".join(f"{int(amount):+,} of asset {asset}" for asset, amount in differences)
 
@@ -102,7 +93,6 @@ class TransactionGroupAdmin(ReadOnly):
     list_filter = ("wallet__entry__season",)
     list_select_related = ("wallet__entry__bot", "wallet__entry__season")
     search_fields = ("=key", *WALLET_SEARCH)
-    ordering = ("-pk",)
 
 
 @admin.register(Price)
@@ -110,7 +100,6 @@ class PriceAdmin(ReadOnly):
     list_display = ("asset_id", moment("from_ts"), "in_algo", amount("depth"), "source", "jumped")
     list_filter = ("season", "jumped", "latest")
     search_fields = ("=asset_id",)
-    ordering = ("-pk",)
 
     @admin.display(description="In ALGO")
     def in_algo(self, price: Price) -> str:

@@ -73,8 +73,15 @@ def review(tapes: admin.ModelAdmin, request: HttpRequest, pk: int) -> HttpRespon
     try:
         if form.is_valid():
             return _confirm(tapes, request, pending, form)
-        if action in ("discard", "retry"):
-            return _act(request, pending, action)
+        if action == "discard":
+            discard_tape(pending, now)
+            messages.success(request, "The tape is discarded.")
+            source = "&source=fetch" if pending.request else ""
+            return redirect(f"{reverse('admin:arena_tape_add')}?season={pending.season_id}{source}")
+        if action == "retry":
+            retry_fetch(pending)
+            start_fetching()
+            return redirect(request.path)
     except (InputError, PlatformError, Refused) as error:
         messages.error(request, str(error))
     context = {
@@ -93,24 +100,11 @@ def _confirm(
     given = confirm_tape(pending, timezone.now(), **form.choices(), by=signed_in(request))
     for tape in given:
         tapes.log_addition(request, tape, f"{pending.description}.")
-        decides = tape.stage == Stage.LIVE
-        messages.success(request, f"{tape.season} has its {'' if decides else 'feedback '}tape.")
-        if decides and (warning := shortfall(tape.season, days_of(tape.first_ts, tape.last_ts))):
+        is_live = tape.stage == Stage.LIVE
+        messages.success(request, f"{tape.season} has its {'' if is_live else 'feedback '}tape.")
+        if is_live and (warning := shortfall(tape.season, days_of(tape.first_ts, tape.last_ts))):
             messages.warning(request, f"{warning} Replace it from the season's Tools.")
     return redirect("admin:arena_tape_change", given[0].pk)
-
-
-def _act(request: HttpRequest, pending: PendingTape, action: str) -> HttpResponse:
-    match action:
-        case "discard":
-            discard_tape(pending, timezone.now())
-            messages.success(request, "The tape is discarded.")
-            source = "&source=fetch" if pending.request else ""
-            return redirect(f"{reverse('admin:arena_tape_add')}?season={pending.season_id}{source}")
-        case "retry":
-            retry_fetch(pending)
-            start_fetching()
-    return redirect(request.path)
 
 
 def _require_permission(tapes: admin.ModelAdmin, request: HttpRequest) -> None:

@@ -7,10 +7,12 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from arena.admin.columns import amount, moment
+from arena.admin.moderation import HidesText
 from arena.admin.secrecy import OfTape
 from arena.models import ChatLine, Flow, Run, ShakedownReplay, Trade, Valuation
 from arena.runs import controls, progress
 from submissions.access_log import check_and_log_source_access
+from submissions.admin.records import OfEntry
 from zorlek.lib.admin import ReadOnly
 
 
@@ -36,7 +38,6 @@ class RunAdmin(OfTape):
     list_filter = ("status", HeldUp, "tape__season", "tape__stage", "counts")
     list_select_related = ("entry__bot", "tape__season")
     search_fields = ("entry__bot__name", "version__sha256", "journal_hash")
-    ordering = ("-pk",)
     actions = ("retry", "pause", "resume")
     # The seed is left out: it is secret until the close.
     fieldsets = (
@@ -96,11 +97,10 @@ class ShakedownReplayAdmin(ReadOnly):
     list_filter = ("run__tape__season", ("problem", admin.EmptyFieldListFilter))
     list_select_related = ("run__entry__bot", "run__entry__season")
     search_fields = ("run__entry__bot__name",)
-    ordering = ("-pk",)
 
 
 @admin.register(Trade)
-class TradeAdmin(OfTape):
+class TradeAdmin(HidesText, OfTape):
     list_display = (
         "source_key",
         moment("ts"),
@@ -118,52 +118,26 @@ class TradeAdmin(OfTape):
         "counterparty__season",
     )
     search_fields = ("source_key", "entry__bot__name", "counterparty__bot__name", "message")
-    ordering = ("-pk",)
-    actions = ("hide_messages", "show_messages")
+    hidden_field = "message_hidden"
 
     @admin.display(boolean=True)
     def voided(self, trade: Trade) -> bool:
         return trade.voided_at is not None
 
-    @admin.action(description="Hide the messages of the selected trades", permissions=["operate"])
-    def hide_messages(self, request: HttpRequest, trades: QuerySet[Trade]) -> None:
-        self.apply_action(
-            request, trades, lambda rows: rows.update(message_hidden=True), "Hid the message of"
-        )
-
-    @admin.action(description="Show the messages of the selected trades", permissions=["operate"])
-    def show_messages(self, request: HttpRequest, trades: QuerySet[Trade]) -> None:
-        self.apply_action(
-            request, trades, lambda rows: rows.update(message_hidden=False), "Showed the message of"
-        )
-
 
 @admin.register(ChatLine)
-class ChatLineAdmin(OfTape):
+class ChatLineAdmin(HidesText, OfTape):
     list_display = ("text", "entry", moment("ts"), "hidden")
     list_filter = ("season", "hidden")
     list_select_related = ("entry__bot", "entry__season")
     search_fields = ("text", "entry__bot__name")
-    ordering = ("-pk",)
-    actions = ("hide", "show")
-
-    @admin.action(description="Hide the selected lines", permissions=["operate"])
-    def hide(self, request: HttpRequest, lines: QuerySet[ChatLine]) -> None:
-        self.apply_action(request, lines, lambda rows: rows.update(hidden=True), "Hid")
-
-    @admin.action(description="Show the selected lines", permissions=["operate"])
-    def show(self, request: HttpRequest, lines: QuerySet[ChatLine]) -> None:
-        self.apply_action(request, lines, lambda rows: rows.update(hidden=False), "Showed")
+    hidden_field = "hidden"
 
 
 @admin.register(Valuation)
-class ValuationAdmin(OfTape):
+class ValuationAdmin(OfEntry, OfTape):
     season_path = "entry__season"
     list_display = (moment("ts"), "entry", amount("value"))
-    list_filter = ("entry__season",)
-    list_select_related = ("entry__bot", "entry__season")
-    search_fields = ("entry__bot__name",)
-    ordering = ("-pk",)
 
 
 @admin.register(Flow)
@@ -172,4 +146,3 @@ class FlowAdmin(ReadOnly):
     list_filter = ("season", "kind")
     list_select_related = ("entry__bot", "entry__season")
     search_fields = ("source_key", "entry__bot__name")
-    ordering = ("-pk",)

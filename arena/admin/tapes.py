@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
@@ -35,7 +36,6 @@ class TapeAdmin(OfTape):
     list_filter = ("season__feed", "stage", "simulated")
     list_select_related = ("season",)
     search_fields = ("season__name", "sha256")
-    ordering = ("-pk",)
     actions = None
     fieldsets = (
         (None, {"fields": ("season", "stage", FIRST, LAST, "rows", "simulated", "downloads")}),
@@ -54,11 +54,11 @@ class TapeAdmin(OfTape):
             look_at_tape(row.season, user, what, timezone.now(), row.sha256)
 
     def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
+        guarded, review = self.admin_site.admin_view, partial(pending_tapes.review, self)
         return [
             path("<int:pk>/tape.parquet", guarded(self.file_view), name="arena_tape_file"),
             path("<int:pk>/frames.jsonl.gz", guarded(self.frames_view), name="arena_tape_frames"),
-            path("pending/<int:pk>/", guarded(self.pending_view), name="arena_tape_pending"),
+            path("pending/<int:pk>/", guarded(review), name="arena_tape_pending"),
             *super().get_urls(),
         ]
 
@@ -82,9 +82,6 @@ class TapeAdmin(OfTape):
     ) -> HttpResponse:
         """Django's own view would hold a transaction open for as long as the file takes to read."""
         return pending_tapes.choose(self, request)
-
-    def pending_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        return pending_tapes.review(self, request, pk)
 
     def file_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         if not (tape := self._viewable(request, pk)).file:
@@ -112,15 +109,12 @@ class TapeAdmin(OfTape):
     def about(self, tape: Tape) -> str:
         return " ".join(tape.notes) or "None"
 
-    @admin.display
     def recorder(self, tape: Tape) -> str:
         return tape.lease_owner or "None"
 
-    @admin.display
     def content_hash(self, tape: Tape) -> str:
         return tape.sha256 or "Not complete yet"
 
-    @admin.display
     def markets(self, tape: Tape) -> str:
         markets = tape.season.markets.filter(stage=tape.stage)
         listed = list(markets.values_list("market_id", "question")[:LISTED_MARKETS])
@@ -134,7 +128,6 @@ class TapeAdmin(OfTape):
             "", "<div>{} <code>{}</code></div>", sorted(tape.day_hashes.items())
         )
 
-    @admin.display
     def downloads(self, tape: Tape) -> str:
         offered = [
             ("file", "Parquet", bool(tape.file)),

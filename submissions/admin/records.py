@@ -13,6 +13,14 @@ from zorlek.lib.admin import ReadOnly
 from zorlek.lib.web import Forbidden, signed_in
 
 
+class OfEntry(ReadOnly):
+    """Rows that have an `entry`."""
+
+    list_filter = ("entry__season",)
+    list_select_related = ("entry__bot", "entry__season")
+    search_fields = ("entry__bot__name",)
+
+
 @admin.register(Disqualification)
 class DisqualificationAdmin(ReadOnly):
     list_display = ["entry", "reason", "sentence", "created_at", "decided_by", "reinstated_at"]

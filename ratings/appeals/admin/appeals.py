@@ -13,8 +13,8 @@ from ratings.appeals import audits, cases, hiding, panels
 from ratings.appeals.admin.rulings import RULINGS, private_evidence
 from ratings.appeals.forms import VoteForm
 from ratings.appeals.models import Appeal, Audit, Decision, Payout, PayoutAddress, Seat
+from submissions.admin.records import OfEntry
 from zorlek.lib.action_page import Action, ActionPageAdmin
-from zorlek.lib.admin import ReadOnly
 from zorlek.lib.errors import Refused
 from zorlek.lib.reasons import reason_field
 
@@ -156,12 +156,6 @@ class AuditAdmin(ActionPageAdmin):
 
     def describe(self, row: Audit, now: datetime) -> dict[str, Any]:
         return cases.evidence(row.entry, now) | private_evidence(row.entry) | {"audit": row}
-
-
-class OfEntry(ReadOnly):
-    list_filter = ("entry__season",)
-    list_select_related = ("entry__bot", "entry__season")
-    search_fields = ("entry__bot__name",)
 
 
 @admin.register(Decision)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from typing import Any, cast
 
 from django import forms
@@ -20,7 +21,7 @@ from ratings.appeals import decisions
 from submissions import access_log, conduct
 from submissions.models import Entry, Flag
 from zorlek.lib.errors import Refused
-from zorlek.lib.web import signed_in
+from zorlek.lib.web import attempt, signed_in
 
 DISMISS, UPHOLD, BOTH = "dismiss", "uphold", "both"
 
@@ -63,12 +64,12 @@ class DecisionForm(forms.Form):
         verdict = cast(forms.ChoiceField, self.fields["verdict"])
         verdict.choices = [(DISMISS, "Dismiss"), *(choices or [(UPHOLD, "Uphold")])]
 
-    def decide(self, by: User, now: datetime) -> None:
-        verdict, because = self.cleaned_data["verdict"], self.cleaned_data["because"]
+    def decide(self, by: User, now: datetime, verdict: str, because: str) -> str:
         if verdict == DISMISS:
             conduct.dismiss(self.flag, because, now, by=by)
         else:
             decisions.uphold(self.flag, self.targets.get(verdict, []), because, by, now)
+        return f"{self.flag} is {self.flag.status}."
 
 
 @admin.register(Flag)
@@ -100,15 +101,10 @@ class FlagAdmin(OfTape):
         if flag is None:
             raise Http404
         form = DecisionForm(flag, request.POST if posted else None)
-        if form.is_valid():
-            try:
-                form.decide(signed_in(request), timezone.now())
-            except Refused as refusal:
-                form.add_error(None, str(refusal))
-            else:
-                self.log_change(request, flag, f"{flag.get_status_display()}: {flag.decision}")
-                self.message_user(request, f"{flag} is {flag.status}.")
-                return redirect("admin:submissions_flag_changelist")
+        if done := attempt(form, partial(form.decide, signed_in(request), timezone.now())):
+            self.log_change(request, flag, f"{flag.get_status_display()}: {flag.decision}")
+            self.message_user(request, done)
+            return redirect("admin:submissions_flag_changelist")
         context = self.admin_site.each_context(request) | {
             "title": str(flag),
             "opts": self.opts,

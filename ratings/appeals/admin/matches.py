@@ -49,7 +49,6 @@ class MatchAdmin(OfTape):
     list_select_related = ["season", "trade", "entry__bot", "opponent__bot"]
     search_fields = ["entry__bot__slug__iexact", "opponent__bot__slug__iexact"]
     search_help_text = "A bot's slug, or two for the matches between them."
-    ordering = ["-pk"]
     actions = ["void"]
 
     @admin.display(ordering="entry__bot__slug")

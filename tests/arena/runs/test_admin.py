@@ -48,6 +48,6 @@ def test_evidence_can_be_read_and_hidden_but_not_changed(admin_client):
             assert admin_client.post(reverse(f"{name}_{view}", args=[row.pk])).status_code == 403
 
     act(admin_client, "chatline", "hide", [line])
-    act(admin_client, "trade", "hide_messages", [trade])
+    act(admin_client, "trade", "hide", [trade])
     assert list(ChatLine.objects.filter(hidden=True)) == [line]
     assert list(Trade.objects.filter(message_hidden=True)) == [trade]
