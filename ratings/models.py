@@ -5,7 +5,6 @@ A `day` is a UTC day, counted from 1970.
 
 import datetime
 import uuid
-from datetime import date
 from typing import Any, Self
 
 from django.db import models
@@ -191,7 +190,7 @@ class Revision(models.Model):
         return f"{self.season}, revision {self.number}"
 
     @property
-    def rated_through(self) -> date | None:
+    def rated_through(self) -> datetime.date | None:
         return None if self.rated_day is None else date_of(self.rated_day)
 
 
@@ -204,6 +203,8 @@ class Standing(models.Model):
         PROVISIONAL = "provisional"  # too few matches
         DISQUALIFIED = "disqualified"
         BASELINE = "baseline"  # a starter, listed among the ranked for comparison
+
+    NOT_COMPETING = (Status.DISQUALIFIED, Status.BASELINE)
 
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="standings", db_index=False)
     board = models.CharField(max_length=10, choices=Board)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import accumulate
+from typing import Any
 
 from seasons.feeds import Feed
 from seasons.formats import Format
@@ -87,44 +88,29 @@ PRESETS = {
         (14, 0, 90, 7),
     ),
 }
+
+
+def _rolling(like: str, label: str, **changes: Any) -> Preset:
+    return replace(PRESETS[like], label=label, rolling=True, **changes)
+
+
 PRESETS |= {
-    name: replace(PRESETS[like], label=label, rolling=True, format=format_)
-    for name, like, format_, label in (
-        (
-            "rolling",
-            "tournament",
-            Format.TOURNAMENT,
-            "Rolling live tournament: 14 days to submit, 7 of shakedown, 90 live",
-        ),
-        (
-            "rolling-arena",
-            "arena",
-            Format.ARENA,
-            "Rolling live arena: the same, with the desk and a rating",
-        ),
-        (
-            "rolling-forward",
-            "forward",
-            Format.TOURNAMENT,
-            "Rolling forward: 14 days to submit, then 35 on prices that are fetched daily",
-        ),
-        (
-            "rolling-forward-arena",
-            "forward",
-            Format.ARENA,
-            "Rolling forward arena: the same, with the desk and a rating",
-        ),
-        (
-            "rolling-class",
-            "class",
-            Format.TOURNAMENT,
-            "Rolling class: 14 days to submit, then one run on a hidden month of the series",
-        ),
-        (
-            "rolling-practice",
-            "practice",
-            Format.TOURNAMENT,
-            "Rolling practice: open for a year, on the last month of the series",
-        ),
-    )
+    "rolling": _rolling(
+        "tournament", "Rolling live tournament: 14 days to submit, 7 of shakedown, 90 live"
+    ),
+    "rolling-arena": _rolling("arena", "Rolling live arena: the same, with the desk and a rating"),
+    "rolling-forward": _rolling(
+        "forward", "Rolling forward: 14 days to submit, then 35 on prices that are fetched daily"
+    ),
+    "rolling-forward-arena": _rolling(
+        "forward",
+        "Rolling forward arena: the same, with the desk and a rating",
+        format=Format.ARENA,
+    ),
+    "rolling-class": _rolling(
+        "class", "Rolling class: 14 days to submit, then one run on a hidden month of the series"
+    ),
+    "rolling-practice": _rolling(
+        "practice", "Rolling practice: open for a year, on the last month of the series"
+    ),
 }

@@ -29,22 +29,18 @@ def enter(
         with transaction.atomic():
             # The lock makes entrants take the last place one at a time.
             season.lock_row()
-            if (
-                season.entries.current().filter(is_baseline=False).count()
-                >= season.rules.max_entries
-            ):
+            taken = season.entries.current().filter(is_baseline=False).count()
+            if taken >= season.rules.max_entries:
                 raise Refused(f"{season} is full: it takes {season.rules.max_entries} entries.")
             if address and season.entries.filter(address=address).exists():
                 raise Refused(f"That address is already entered in {season}.")
             bot = bots.own_or_new(name, user, now)
             defaults = {"address": address, "created_at": now, "withdrawn_at": None}
-            extended = {"extended_until": extension_of(season, user)}
+            defaults["extended_until"] = extension_of(season, user)
             season.admissions.filter(user=user).update(extended_until=None)
             # A withdrawn entry comes back with its versions.
             entry, _ = season.entries.exclude(withdrawn_at=None).update_or_create(
-                season=season,
-                bot=bot,
-                defaults=defaults | extended,
+                season=season, bot=bot, defaults=defaults
             )
             Member.objects.create(season=season, entry=entry, user=user, attested_at=now)
             Invitation.objects.filter(user=user, entry__season=season).delete()

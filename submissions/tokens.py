@@ -75,9 +75,7 @@ class RevokeOnNewPassword:
 
 def find(secret: str, now: datetime) -> Token | None:
     token = _live(now).filter(sha256=_digest(secret)).first()
-    if token is None:
-        return None
-    if token.used_at is None or now - token.used_at > USE_NOTED_EVERY:
+    if token and (token.used_at is None or now - token.used_at > USE_NOTED_EVERY):
         Token.objects.filter(pk=token.pk).update(used_at=now)
     return token
 

@@ -53,7 +53,10 @@ def receive(
     locked = Entry.objects.select_for_update(no_key=True).filter(pk=entry.pk)
     active_id = locked.values_list("active_version", flat=True).first()
     check_may_upload(entry, user, now)
-    _check_size(data)
+    if not data:
+        raise Refused("The file is empty.")
+    if len(data) > MAX_ZIP_BYTES:
+        raise Refused(f"The zip is over the limit of 1 MB ({MAX_ZIP_BYTES:,} bytes).")
     if not entry.season.is_practice and entry.runs.filter(counts=True).exists():
         raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
     labels = {
@@ -121,10 +124,3 @@ def _needs_no_trial(version: Version, active_id: int | None) -> bool:
 
 def _one_line(text: str, length: int) -> str:
     return " ".join(printable(text).split())[:length]
-
-
-def _check_size(data: bytes) -> None:
-    if not data:
-        raise Refused("The file is empty.")
-    if len(data) > MAX_ZIP_BYTES:
-        raise Refused(f"The zip is over the limit of 1 MB ({MAX_ZIP_BYTES:,} bytes).")

@@ -36,7 +36,8 @@ def export(entry: Entry) -> Json:
     corrections: list[Any] = [[row.corrected_ts, row.difference] for row in corrected]
     moments = sorted(moments + [Moment(ts) for ts, _ in corrections])
     assets = {int(asset) for held in (opening, *dict(corrections).values()) for asset in held}
-    assets |= {asset for group in groups for asset in _assets_in(json.loads(group.transactions))}
+    transactions = (parse(raw) for group in groups for raw in json.loads(group.transactions))
+    assets |= {move.asset for each in transactions for move in each.moves}
     network = season.rules.network
     known = [row for row in models.Asset.objects.filter(network=network) if row.asset_id in assets]
     rivals = models.Wallet.objects.filter(entry__season=season).select_related("entry__season")
@@ -65,11 +66,6 @@ def export(entry: Entry) -> Json:
             "flows": flows,
         },
     }
-
-
-def _assets_in(transactions: list[Json]) -> Iterator[int]:
-    for raw in transactions:
-        yield from (move.asset for move in parse(raw).moves)
 
 
 def _trades(entry: Entry, end: int) -> Iterator[Json]:

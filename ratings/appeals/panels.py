@@ -144,9 +144,10 @@ def _decide(appeal: Appeal, now: datetime) -> None:
 
     tally = f"{max(ayes, noes)} votes to {min(ayes, noes)}"
     sentence = f"Appeal {appeal.pk} was {appeal.status} by {tally}."
-    _settle_flags(appeal, upheld, sentence, now)
+    maintainer = appeal.current_seats().get(place=Seat.Place.MAINTAINER).user
+    _settle_flags(appeal, upheld, sentence, maintainer, now)
     if upheld:
-        _grant(appeal, sentence, now)
+        _apply_remedy(appeal, sentence, maintainer, now)
     kind = appeal.remedy if upheld else Decision.Kind.DISMISS
     entry = appeal.entry
     Decision.objects.create(entry=entry, appeal=appeal, kind=kind, reason=sentence, decided_at=now)
@@ -158,10 +159,9 @@ def _decide(appeal: Appeal, now: datetime) -> None:
     notify(told, key, subject, sentence, now, link, entry.bot)
 
 
-def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, now: datetime) -> None:
+def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, by: User, now: datetime) -> None:
     """Close the flags that asked the same question as the appeal."""
     entry = appeal.entry
-    maintainer = appeal.current_seats().get(place=Seat.Place.MAINTAINER).user
     if appeal.remedy == Remedy.DISQUALIFY:
         kind, guilty = appeal.reason, upheld
     elif appeal.remedy == Remedy.REINSTATE and (record := entry.disqualifications.first()):
@@ -172,17 +172,16 @@ def _settle_flags(appeal: Appeal, upheld: bool, sentence: str, now: datetime) ->
         return
     sides = appeal.matches.values_list("entry", "counterparty")
     rivals = {pk for pair in sides for pk in pair} - {entry.pk}
-    conduct.settle_flags(entry, kind, sentence, now, upheld=guilty, by=maintainer, rivals=rivals)
+    conduct.settle_flags(entry, kind, sentence, now, upheld=guilty, by=by, rivals=rivals)
 
 
-def _grant(appeal: Appeal, sentence: str, now: datetime) -> None:
-    """Apply the appeal's remedy, unless another decision has already done so."""
+def _apply_remedy(appeal: Appeal, sentence: str, by: User, now: datetime) -> None:
+    """It changes nothing if another decision has already done the same."""
     entry = appeal.entry
-    maintainer = appeal.current_seats().get(place=Seat.Place.MAINTAINER).user
     if appeal.remedy == Remedy.DISQUALIFY:
-        conduct.disqualify(entry, appeal.reason, sentence, now, by=maintainer)
+        conduct.disqualify(entry, appeal.reason, sentence, now, by=by)
     elif appeal.remedy == Remedy.CORRECT:
         matches.void(appeal.matches.all(), sentence, now)
         replays.correct(Audit.objects.get(appeal=appeal), now)
     elif entry.is_disqualified():
-        conduct.reinstate(entry, sentence, now, by=maintainer)
+        conduct.reinstate(entry, sentence, now, by=by)

@@ -12,16 +12,15 @@ from seasons.models import Season
 from seasons.rules import DAY
 
 Kind = Highlight.Kind
-LEFT_OUT = (Standing.Status.DISQUALIFIED, Standing.Status.BASELINE)
 
 
 def build(season: Season, standings: list[Standing], end: int) -> Iterator[Highlight]:
-    out = {row.entry_id for row in standings if row.status in LEFT_OUT}
+    out = {row.entry_id for row in standings if row.status in Standing.NOT_COMPETING}
     recent = season.matches.filter(score__isnull=False, ts__gt=end - DAY, ts__lte=end)
 
     def best(kind: Kind, values: Iterable[tuple[int, float | None]]) -> Iterator[Highlight]:
-        fair = [(value, -entry) for entry, value in values if entry not in out and value]
-        value, earliest = max(fair, default=(0, 0))
+        eligible = [(value, -entry) for entry, value in values if entry not in out and value]
+        value, earliest = max(eligible, default=(0, 0))
         if value > 0:
             yield Highlight(kind=kind, entry_id=-earliest, value=value)
 

@@ -26,7 +26,6 @@ Value = TypeVar("Value")
 class Entrant:
     entry: int
     bot: int
-    slug: str
     run: Run | None
     record: Record
     disqualified_for: str
@@ -62,21 +61,19 @@ def entrants_of(season: Season) -> list[Entrant]:
     out = disqualified(season)
     records = records_of(season)
     valued = Exists(Valuation.objects.filter(entry=OuterRef("pk")))
-    entries = season.entries.filter(withdrawn_at=None).annotate(valued=valued)
-    rows = entries.order_by("bot__slug").values_list(
-        "pk", "bot", "bot__slug", "is_baseline", "valued"
-    )
+    entries = season.entries.current().annotate(valued=valued)
+    rows = entries.order_by("bot__slug").values_list("pk", "bot", "is_baseline", "valued")
     return [
-        Entrant(pk, bot, slug, runs.get(pk), records.get(pk) or Record(), out.get(pk, ""), base)
-        for pk, bot, slug, base, has_value in rows
+        Entrant(pk, bot, runs.get(pk), records.get(pk) or Record(), out.get(pk, ""), is_baseline)
+        for pk, bot, is_baseline, has_value in rows
         if has_value or pk in runs or pk in out or pk in records
     ]
 
 
 def disqualified(season: Season) -> dict[int, str]:
     """The reason code of each disqualified entry, by entry id."""
-    standing = Disqualification.objects.in_force().filter(entry__season=season)
-    return dict(standing.values_list("entry", "reason"))
+    in_force = Disqualification.objects.in_force().filter(entry__season=season)
+    return dict(in_force.values_list("entry", "reason"))
 
 
 def rank(rows: Iterable[tuple[Order, Standing]]) -> list[Standing]:

@@ -1,11 +1,9 @@
 """The Rating board, from the last rated day."""
 
 from collections import defaultdict
-from typing import Any
 
 from ratings import periods
 from ratings.boards.ranking import SPARKLINE_POINTS, Entrant, Order, rank
-from ratings.boards.records import Record
 from ratings.models import Board, Standing, Title
 from ratings.scoring.divisions import division_of
 from ratings.scoring.glicko2 import START
@@ -21,25 +19,29 @@ def build(season: Season, entrants: list[Entrant], day: int | None) -> list[Stan
 
     def row(bot: Entrant) -> tuple[Order, Standing]:
         last = latest.get(bot.entry)
-        now = last.glicko if last else starts.get(bot.entry, START)
+        current = last.glicko if last else starts.get(bot.entry, START)
         standing = bot.standing(
             Board.RATING,
             season,
             rules,
-            **now._asdict(),
+            **current._asdict(),
             change=last.change if last else None,
-            division=division_of(now.rating).slug,
+            division=division_of(current.rating).slug,
             wins=bot.record.wins,
             draws=bot.record.draws,
             losses=bot.record.losses,
             spark=trends.get(bot.entry, []),
-            detail=_rivals(bot.record),
+            detail={
+                "opponents": bot.record.opponents,
+                "rivalries": bot.record.rivalries,
+                "most_beaten": bot.record.most_beaten,
+            },
         )
         # A starting rating is no result, so a rank waits for the bot's first rated day.
         is_unrated = not last and (bot.record.matches or not latest)
         if is_unrated and standing.status == Standing.Status.RANKED:
             standing.status = Standing.Status.PROVISIONAL
-        return (-round(now.rating, 9),), standing
+        return (-round(current.rating, 9),), standing
 
     board = rank(map(row, entrants))
     for standing in board:
@@ -57,11 +59,3 @@ def _trends(season: Season, day: int) -> dict[int, list[int]]:
             trends[entry].append(round(rating - change))
         trends[entry].append(round(rating))
     return trends
-
-
-def _rivals(record: Record) -> dict[str, Any]:
-    return {
-        "opponents": record.opponents,
-        "rivalries": record.rivalries,
-        "most_beaten": record.most_beaten,
-    }

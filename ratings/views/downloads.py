@@ -1,6 +1,6 @@
 """Boards and matches as CSV."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
@@ -39,9 +39,9 @@ def board_csv(request: HttpRequest, slug: str, board: str) -> StreamingHttpRespo
     columns = exported_fields(board)
     header = (*COMMON, *(["slice"] if board == Board.PNL else []), *columns)
     name = f"{slug}-{board}-{period}" if board == Board.PNL else f"{slug}-{board}"
-    return _csv(
-        name, header, ([_cell(row, field, columns.get(field)) for field in header] for row in rows)
-    )
+    cells = ([_cell(row, field, columns.get(field)) for field in header] for row in rows)
+    headers = attachment(f"{name}.csv", "text/csv; charset=utf-8")
+    return StreamingHttpResponse(spreadsheet.lines(header, cells), headers=headers)
 
 
 @require_safe
@@ -72,10 +72,3 @@ def _cell(row: Standing, field: str, column: Column | None) -> object:
         return row.entry.bot.slug if field == "bot" else row.entry.bot.name
     value = getattr(row, field)
     return spreadsheet.units(value) if column and column.money and value is not None else value
-
-
-def _csv(
-    name: str, header: Sequence[str], rows: Iterable[Iterable[object]]
-) -> StreamingHttpResponse:
-    headers = attachment(f"{name}.csv", "text/csv; charset=utf-8")
-    return StreamingHttpResponse(spreadsheet.lines(header, rows), headers=headers)

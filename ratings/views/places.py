@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from ratings.models import Standing
 
 Places = dict[str, dict[str, int]]  # by board, then by the entry's id as a string, for JSON
-UNPLACED_STATUSES = (Standing.Status.DISQUALIFIED, Standing.Status.BASELINE)
 
 
 def places_of(rows: Iterable[Standing]) -> Places:
     """`rows` are in board order, from the top."""
     places: Places = defaultdict(dict)
     for row in rows:
-        if row.status not in UNPLACED_STATUSES:
+        if row.status not in Standing.NOT_COMPETING:
             board = places[row.board]
             board[str(row.entry_id)] = row.rank or len(board) + 1
     return dict(places)

@@ -50,16 +50,15 @@ def _judge(
     node: ast.AST, place: Place, names: dict[str, str], policy: ImportPolicy, serves: bool
 ) -> Iterator[Problem]:
     if isinstance(node, ast.Import | ast.ImportFrom):
-        yield from filter(
-            None, (policy.judge(m, node.lineno, place) for m in absolute_imports(node))
-        )
+        for module in absolute_imports(node):
+            yield from policy.problems(module, node.lineno, place)
     elif isinstance(node, ast.Call):
         first, dot, rest = dotted_name(node.func).partition(".")
         function = names.get(first, "") + dot + rest
         if function in ("importlib.import_module", "__import__"):
-            yield from filter(None, [policy.judge(_text(node, 0, "name"), node.lineno, place)])
-        elif deed := _forbidden_action(function, node, serves):
-            yield Problem(place.file, node.lineno, f"The bot {deed}.", SANDBOX_BREAKOUT)
+            yield from policy.problems(_text(node, 0, "name"), node.lineno, place)
+        elif action := _forbidden_action(function, node, serves):
+            yield Problem(place.file, node.lineno, f"The bot {action}.", SANDBOX_BREAKOUT)
 
 
 def _forbidden_action(function: str, call: ast.Call, serves: bool) -> str | None:

@@ -31,7 +31,8 @@ def is_switch(test: ast.expr) -> bool:
     for node in ast.walk(test):
         if isinstance(node, ast.expr) and dotted_name(node).startswith(_ENVIRONMENT_CHECKS):
             return True
-    return any(not _is_measure(part) for part in _parts(test))
+    parts = test.values if isinstance(test, ast.BoolOp) else [test]
+    return not all(map(_is_measure, parts))
 
 
 def leaves_on_a_switch(node: ast.If) -> bool:
@@ -42,10 +43,6 @@ def leaves_on_a_switch(node: ast.If) -> bool:
 def catches_imports(handler: ast.ExceptHandler) -> bool:
     kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     return any((dotted_name(kind) if kind else "") in _IMPORT_ERRORS for kind in kinds)
-
-
-def _parts(test: ast.expr) -> list[ast.expr]:
-    return test.values if isinstance(test, ast.BoolOp) else [test]
 
 
 def _is_measure(part: ast.expr) -> bool:

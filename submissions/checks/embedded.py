@@ -3,6 +3,7 @@
 import ast
 import hashlib
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 from submissions.checks.sources import Trees
@@ -39,9 +40,7 @@ def find_embedded(files: Mapping[str, bytes], trees: Trees) -> list[Embedded]:
 
 
 def _literals(path: str, data: bytes, tree: ast.Module) -> Iterator[Embedded]:
-    starts = [0]
-    for line in data.splitlines(keepends=True):
-        starts.append(starts[-1] + len(line))
+    starts = [0, *accumulate(map(len, data.splitlines(keepends=True)))]
     pending: list[ast.AST] = [tree]
     while pending:
         node = pending.pop()

@@ -23,23 +23,22 @@ class ImportPolicy:
     def __init__(self, paths: Iterable[str], distributions: Iterable[str]) -> None:
         self._permitted = _ALWAYS | own_modules(paths) | importable(distributions)
 
-    def judge(self, module: str, line: int, place: Place) -> Problem | None:
+    def problems(self, module: str, line: int, place: Place) -> list[Problem]:
         top = module.partition(".")[0]
-        if not top or top in self._permitted or f"{module}.".startswith("zorlek.sdk."):
-            return None
+        is_sdk = module == "zorlek" or f"{module}.".startswith("zorlek.sdk.")
+        if not top or top in self._permitted or is_sdk:
+            return []
         if top in _DISTRIBUTIONS:
             text = f"{top} is imported, but requirements.txt does not pin {_DISTRIBUTIONS[top]}."
-            return None if place.caught else Problem(place.file, line, text)
+            return [] if place.caught else [Problem(place.file, line, text)]
         if top == "zorlek":
-            if module == top:
-                return None
             text = f"The bot imports {module}. Of Zorlek, only zorlek.sdk is in the sandbox."
         else:
             text = (
                 f"The bot imports {top}, which is not on the allow-list or in the package. "
                 f"The list is {', '.join(ALLOWED)}."
             )
-        return Problem(place.file, line, text, SANDBOX_BREAKOUT)
+        return [Problem(place.file, line, text, SANDBOX_BREAKOUT)]
 
 
 def absolute_imports(node: ast.Import | ast.ImportFrom) -> list[str]:

@@ -15,7 +15,7 @@ from submissions.checks.archive import (
     is_litter,
     over_limits,
 )
-from submissions.checks.problems import Problem, Rejected
+from submissions.checks.problems import Rejected
 from zorlek.lib.errors import InputError
 
 _UNIX = 3
@@ -67,7 +67,6 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _read(paths: Mapping[str, Path]) -> dict[str, bytes]:
-    excess: list[Problem] = over_limits({name: p.lstat().st_size for name, p in paths.items()})
-    if excess:
+    if excess := over_limits({name: path.lstat().st_size for name, path in paths.items()}):
         raise Rejected(excess)
     return {name: b"" if path.is_symlink() else path.read_bytes() for name, path in paths.items()}

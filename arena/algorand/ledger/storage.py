@@ -110,14 +110,14 @@ def _trades(results: list[Result], entries: dict[str, Entry]) -> Iterator[models
         )
         at = datetime.fromtimestamp(result.ts, UTC)
         # A disqualified wallet can still trade, but those trades must not give others wins.
-        if other and any(_was_out(record, at, entry, other) for record in records):
+        disqualified = {record.entry_id for record in records if _was_in_force(record, at)}
+        if other and disqualified & {entry.pk, other.pk}:
             row.voided_at, row.void_reason = at, "One of the two bots was disqualified at the time."
         yield row
 
 
-def _was_out(record: Disqualification, at: datetime, *entries: Entry) -> bool:
-    in_force = record.created_at <= at and not (record.reinstated_at and record.reinstated_at <= at)
-    return in_force and any(record.entry_id == entry.pk for entry in entries)
+def _was_in_force(record: Disqualification, at: datetime) -> bool:
+    return record.created_at <= at and not (record.reinstated_at and record.reinstated_at <= at)
 
 
 def _flows(results: list[Result], entries: dict[str, Entry]) -> Iterator[models.Flow]:

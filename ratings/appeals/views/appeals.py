@@ -43,7 +43,7 @@ def appeals(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def appeal(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     found = get_object_or_404(cases.appeals(), pk=pk, entry__season=season_for(request.user, slug))
-    is_seated = found.seats.filter(user=request.user.pk or 0, replaced_at=None).exists()
+    is_seated = found.current_seats().filter(user=request.user.pk or 0).exists()
     context = cases.case(found, timezone.now()) | {"is_seated": is_seated}
     return render(request, "appeals/appeal.html", context)
 

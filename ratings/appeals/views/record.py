@@ -12,7 +12,6 @@ from arena.access import season_for, seasons_for
 from ratings import standings
 from ratings.appeals import bundles, cases
 from ratings.appeals.models import Audit
-from ratings.models import Board
 from seasons.formats import ON_CHAIN
 from submissions.models import Entry
 from zorlek.lib.errors import Refused
@@ -43,7 +42,7 @@ def revisions(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "season": season,
         "revisions": Paginator(locked, 10).get_page(request.GET.get("page")),
-        "boards": [Board(board) for board in standings.boards_of(season)],
+        "boards": standings.boards_of(season),
     }
     return render(request, "appeals/revisions.html", context)
 
