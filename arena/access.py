@@ -1,7 +1,7 @@
 """Who sees what. Pages, the API and downloads load seasons, tapes, runs and matches from here.
 
 An unlisted season is only for those in it. Nothing computed from a hidden tape shows before the
-close, except in the admin, to a maintainer whom `look_at_tape` has logged.
+close, except in the admin, to a maintainer whom `check_and_log_tape_access` has logged.
 """
 
 from datetime import datetime

@@ -77,12 +77,12 @@ def newly_voided(season: Season) -> QuerySet[Match]:
 def void(trades: QuerySet[Trade], reason: str, now: datetime) -> int:
     """Take peer trades out of the ratings and match counts; the money stays where it went.
 
-    The next batch re-rates from the earliest one's day. After the lock that takes a revision.
+    The next job re-rates from the earliest one's day. Locked standings need a new revision.
     """
     if not reason.strip():
         raise Refused("Voiding a match is public and needs a written reason.")
-    standing = Trade.objects.filter(pk__in=trades.values("pk"), kind="peer", voided_at=None)
-    return standing.update(voided_at=now, void_reason=reason.strip())
+    not_void = Trade.objects.filter(pk__in=trades.values("pk"), kind="peer", voided_at=None)
+    return not_void.update(voided_at=now, void_reason=reason.strip())
 
 
 def _judge(
@@ -112,19 +112,19 @@ def flag_farmers(
     flags = Flag.objects.filter(entry__season=season, kind=Flag.Kind.FARMING)
     raised = set(flags.values_list("entry", "other"))
     for bot in entrants:
-        feeder = bot.record.most_beaten
-        if bot.entry not in ranked or not feeder or 2 * feeder.wins <= bot.record.wins:
+        beaten = bot.record.most_beaten
+        if bot.entry not in ranked or not beaten or 2 * beaten.wins <= bot.record.wins:
             continue
-        if (bot.entry, feeder.opponent) in raised:
+        if (bot.entry, beaten.opponent) in raised:
             continue
-        pair = season.entries.select_related("bot").in_bulk([bot.entry, feeder.opponent])
-        entry, other = pair[bot.entry], pair[feeder.opponent]
-        summary = f"{entry.bot} has {feeder.wins} of its {bot.record.wins} wins from {other.bot}."
+        pair = season.entries.select_related("bot").in_bulk([bot.entry, beaten.opponent])
+        entry, other = pair[bot.entry], pair[beaten.opponent]
+        summary = f"{entry.bot} has {beaten.wins} of its {bot.record.wins} wins from {other.bot}."
         evidence = {
             "wins": bot.record.wins,
             "matches_played": bot.record.matches,
-            "wins_from_opponent": feeder.wins,
-            "matches_with_opponent": feeder.matches,
+            "wins_from_opponent": beaten.wins,
+            "matches_with_opponent": beaten.matches,
             "opponents": bot.record.opponents,
         }
         raise_flag(

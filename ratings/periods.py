@@ -37,7 +37,7 @@ def rate_through(season: Season, last_day: int) -> bool:
 
 
 def restart(season: Season, entries: set[int]) -> None:
-    """Have the batch rate these entries' matches again, because their starting ratings changed."""
+    """Mark these entries' matches to be rated again, because their starting ratings changed."""
     if entries:
         counted = season.matches.filter(score__isnull=False)
         (counted.filter(entry__in=entries) | counted.filter(opponent__in=entries)).update(

@@ -46,7 +46,7 @@ def of_entry(entry: Entry) -> dict[str, Standing]:
 
 def refresh(season: Season, now: datetime, *, rate: bool = True) -> Revision:
     """Rewrite the open revision from what is stored. A locked one is returned as it is."""
-    with _locked_revision(season, now) as revision:
+    with _latest_for_update(season, now) as revision:
         if not revision.locked_at:
             matches.judge_trades(season)
             if rate:
@@ -56,8 +56,8 @@ def refresh(season: Season, now: datetime, *, rate: bool = True) -> Revision:
 
 
 def rate_days(season: Season, now: datetime) -> None:
-    """The nightly batch. With no day to rate or to rate again, it changes nothing."""
-    with _locked_revision(season, now) as revision:
+    """Rate the days that have ended or changed. With none, it changes nothing."""
+    with _latest_for_update(season, now) as revision:
         if not revision.locked_at:
             matches.judge_trades(season)
             if _rate_settled_days(season):
@@ -66,7 +66,7 @@ def rate_days(season: Season, now: datetime) -> None:
 
 def lock(season: Season, now: datetime) -> Revision:
     """Freeze the standings, which only an appeal then changes. Every run must have finished."""
-    with _locked_revision(season, now) as revision:
+    with _latest_for_update(season, now) as revision:
         if not revision.locked_at:
             _carry_over(season)
             # There is an earlier one if the tape was replaced.
@@ -78,7 +78,7 @@ def revise(season: Season, reason: str, now: datetime) -> Revision:
     """Score a locked season again, as a new revision beside the old ones."""
     if not reason.strip():
         raise Refused("A revision of the standings is public and needs a written reason.")
-    with _locked_revision(season, now) as before:
+    with _latest_for_update(season, now) as before:
         if not before.locked_at:
             raise Refused(f"The standings of {season} are not locked, so they update themselves.")
         revision = season.revisions.create(
@@ -99,7 +99,7 @@ def is_outdated(season: Season) -> bool:
 
 
 @contextmanager
-def _locked_revision(season: Season, now: datetime) -> Iterator[Revision]:
+def _latest_for_update(season: Season, now: datetime) -> Iterator[Revision]:
     """Lock the season in a transaction, and yield its latest revision."""
     with transaction.atomic():
         season.lock_row()
@@ -171,11 +171,17 @@ def _changes(before: Revision, after: Revision) -> list[dict[str, Any]]:
     old, new = _rows(before), _rows(after)
     changes = []
     for key, row in (new | {key: row for key, row in old.items() if key not in new}).items():
-        was, now = _side(old.get(key)), _side(new.get(key))
-        if was != now:
+        was, became = _side(old.get(key)), _side(new.get(key))
+        if was != became:
             bot = row.entry.bot
             changes.append(
-                {"board": row.board, "bot": bot.slug, "name": bot.name, "before": was, "after": now}
+                {
+                    "board": row.board,
+                    "bot": bot.slug,
+                    "name": bot.name,
+                    "before": was,
+                    "after": became,
+                }
             )
     return changes
 

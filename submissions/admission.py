@@ -1,4 +1,4 @@
-"""Who may enter a season: its join code, its mail domains, and maintainers who know too much."""
+"""Who may enter a season: its join code, its mail domains, and who has seen its secrets."""
 
 from datetime import datetime
 

@@ -15,7 +15,7 @@ from zorlek.lib.text import is_visible, printable
 
 MAX_NAME_LENGTH = 40
 MAX_DESCRIPTION_LENGTH = 600
-_STROKED = str.maketrans("øłđħ\N{LATIN SMALL LETTER DOTLESS I}", "oldhi")  # Unicode splits none
+_STROKED = str.maketrans("øłđħ\N{LATIN SMALL LETTER DOTLESS I}", "oldhi")  # NFKD keeps these
 
 
 def clean_name(name: str) -> str:
@@ -52,7 +52,7 @@ def rename(bot: Bot, by: User, name: str) -> None:
 
 
 def set_name(bot: Bot, name: str) -> None:
-    """Give the bot a new name, and the address that goes with it."""
+    """Give the bot a new name, and the slug that goes with it."""
     name = clean_name(name)
     _check_free(name, bot)
     slug = _free_slug(name, bot)

@@ -94,9 +94,9 @@ def dismiss(flag: Flag, because: str, now: datetime, *, by: User) -> None:
 @transaction.atomic
 def uphold(flag: Flag, entries: Sequence[Entry], because: str, now: datetime, *, by: User) -> None:
     """Uphold it and flags like it. Disqualifying any `entries` makes `because` public."""
-    if not set(entries) <= set(at_stake(flag)):
+    if not set(entries) <= set(disqualifiable(flag)):
         raise Refused("This flag cannot disqualify that entry.")
-    if at_stake(flag) and not entries:
+    if disqualifiable(flag) and not entries:
         raise Refused("Choose which entry to disqualify.")
     _decide(flag, Flag.Status.UPHELD, because, now, by)
     for entry in entries:
@@ -130,7 +130,7 @@ def settle_flags(
     )
 
 
-def at_stake(flag: Flag) -> list[Entry]:
+def disqualifiable(flag: Flag) -> list[Entry]:
     """The entries that upholding can disqualify. None for farming, where matches are voided."""
     return _concerned(flag) if flag.kind in Reason.values else []
 

@@ -104,7 +104,7 @@ def is_founder(entry: Entry, user: User) -> bool:
 
 
 def is_failed_attempt(entry: Entry) -> bool:
-    """Whether it is one builder's, and all its uploads were rejected. It bars no invitation."""
+    """Whether it is one builder's, and all its uploads were rejected. They may be invited."""
     statuses = set(entry.versions.values_list("status", flat=True))
     return (
         statuses == {Version.Status.REJECTED}

@@ -30,11 +30,11 @@ def uploads_close(entry: Entry) -> datetime:
 def takes_uploads(entry: Entry, now: datetime) -> bool:
     season = entry.season
     is_open = not season.cancelled_at and season.window_opens <= now < uploads_close(entry)
-    return is_open and not season.traits.on_chain and not _is_ruled_out(entry)
+    return is_open and not season.traits.on_chain and not _disqualified_by_maintainer(entry)
 
 
-def _is_ruled_out(entry: Entry) -> bool:
-    """A new version can mend a failed run, but not a maintainer's ruling."""
+def _disqualified_by_maintainer(entry: Entry) -> bool:
+    """A new version can fix a failed run, but not a maintainer's ruling."""
     return entry.disqualifications.in_force().exclude(decided_by=None).exists()
 
 
@@ -110,7 +110,7 @@ def check_may_upload(entry: Entry, user: User, now: datetime) -> None:
         raise Refused(f"{season} is cancelled.")
     if now < season.window_opens:
         raise Refused(f"{season} opens at {season.window_opens:%Y-%m-%d %H:%M} UTC.")
-    if _is_ruled_out(entry):
+    if _disqualified_by_maintainer(entry):
         raise Refused(f"{entry.bot} is disqualified from {season}, so it takes no uploads.")
     if not takes_uploads(entry, now):
         raise Refused(f"Uploads to {season} closed at {uploads_close(entry):%Y-%m-%d %H:%M} UTC.")

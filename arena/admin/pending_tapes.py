@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.admin.secrecy import look_at_tape
+from arena.admin.secrecy import check_and_log_tape_access
 from arena.models import PendingTape
 from arena.pending_tapes.changes import confirm_tape, discard_tape, retry_fetch
 from arena.pending_tapes.forms import SampleChoice, SeasonChoice, TapeFetch, TapeUse
@@ -67,7 +67,7 @@ def review(tapes: admin.ModelAdmin, request: HttpRequest, pk: int) -> HttpRespon
         return redirect("admin:arena_tape_changelist")
     user, now, sha256 = signed_in(request), timezone.now(), (pending.preview or {}).get("sha256")
     require_impartial(user, pending.season)
-    look_at_tape(pending.season, user, "Its preview", now, sha256 or "")
+    check_and_log_tape_access(pending.season, user, "Its preview", now, sha256 or "")
     action = request.POST.get("action")
     form = TapeUse(pending, now, request.POST if action == "confirm" else None)
     try:

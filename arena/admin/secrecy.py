@@ -19,7 +19,9 @@ from zorlek.lib.admin import ReadOnly
 from zorlek.lib.web import Forbidden, signed_in
 
 
-def look_at_tape(season: Season, user: User, detail: str, now: datetime, sha256: str = "") -> None:
+def check_and_log_tape_access(
+    season: Season, user: User, detail: str, now: datetime, sha256: str = ""
+) -> None:
     """Call it before showing a maintainer anything of the season's deciding tape."""
     sharing = _sharing(season, now) if season.hides_tape(now) else set()
     for each in sharing:
@@ -59,4 +61,4 @@ class OfTape(ReadOnly):
     def check_and_log_view(self, row: Any, user: User) -> None:
         season = reduce(getattr, self.season_path.split("__"), row)
         detail = f"{self.opts.verbose_name} {row.pk}".capitalize()
-        look_at_tape(season, user, detail, timezone.now())
+        check_and_log_tape_access(season, user, detail, timezone.now())

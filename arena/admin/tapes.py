@@ -16,7 +16,7 @@ from django.utils.html import format_html_join
 from arena.access import is_public
 from arena.admin import pending_tapes
 from arena.admin.columns import moment
-from arena.admin.secrecy import OfTape, look_at_tape
+from arena.admin.secrecy import OfTape, check_and_log_tape_access
 from arena.models import Tape
 from arena.pending_tapes.preview import LISTED_MARKETS
 from arena.tape_store import views
@@ -51,7 +51,7 @@ class TapeAdmin(OfTape):
 
     def check_and_log_view(self, row: Tape, user: User, what: str = "Its page") -> None:
         if not is_public(row, timezone.now()):
-            look_at_tape(row.season, user, what, timezone.now(), row.sha256)
+            check_and_log_tape_access(row.season, user, what, timezone.now(), row.sha256)
 
     def get_urls(self) -> list[URLPattern]:
         guarded, review = self.admin_site.admin_view, partial(pending_tapes.review, self)

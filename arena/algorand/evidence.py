@@ -40,7 +40,7 @@ def export(entry: Entry) -> Json:
     assets |= {move.asset for each in transactions for move in each.moves}
     network = season.rules.network
     known = [row for row in models.Asset.objects.filter(network=network) if row.asset_id in assets]
-    rivals = models.Wallet.objects.filter(entry__season=season).select_related("entry__season")
+    wallets = models.Wallet.objects.filter(entry__season=season).select_related("entry__season")
     return {
         "format": FORMAT,
         "network": network,
@@ -49,7 +49,7 @@ def export(entry: Entry) -> Json:
         "end": end,
         **({"max_pair_matches": cap} if (cap := season.rules.max_pair_matches) else {}),
         "opening": {"round": wallet.opening_round, "holdings": opening},
-        "entrants": {rival.entry.address: rival.start for rival in rivals},
+        "entrants": {each.entry.address: each.start for each in wallets},
         "assets": {
             str(row.asset_id): {"unit": row.unit, "decimals": row.decimals} for row in known
         },
@@ -95,8 +95,8 @@ def _prices(entry: Entry, asset: int, moments: list[Moment]) -> list[Json]:
         stored.filter(from_ts__lte=moments[-1].ts).order_by("pk").values(*PRICE_FIELDS)
     )
     priced = [False, *(bool(row["mid"]) for row in rows)]
-    turns = {index for index in range(len(rows)) if priced[index] != priced[index + 1]}
-    marks = [mark_after(rows[index]["from_ts"]) for index in turns]
+    transitions = {index for index in range(len(rows)) if priced[index] != priced[index + 1]}
+    marks = [mark_after(rows[index]["from_ts"]) for index in transitions]
     needed = sorted([*moments, *map(Moment, marks), *(Moment(ts - MINUTE) for ts in marks)])
     places = [
         bisect_left(needed, Moment(row["from_ts"], row["from_round"] or LAST_ROUND)) for row in rows
@@ -105,5 +105,5 @@ def _prices(entry: Entry, asset: int, moments: list[Moment]) -> list[Json]:
     return [
         {"asset": asset, **row, "mid": row["mid"] or None}
         for index, row in enumerate(rows)
-        if index in turns or places[index] < places[index + 1]
+        if index in transitions or places[index] < places[index + 1]
     ]

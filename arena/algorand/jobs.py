@@ -25,8 +25,8 @@ from submissions.notices import notify_maintainers
 from zorlek.lib.errors import PlatformError
 from zorlek.lib.leases import Lease, LeaseLost, claim
 
-TERM = timedelta(minutes=5)
-WORK_S = 40  # no new stretch starts after this
+LEASE_TERM = timedelta(minutes=5)
+WORK_S = 40  # no new stretch (one batch of consecutive rounds) starts after this
 MAX_STRETCH = 2000  # rounds: about an hour and a half
 # While the budget is tight, a ledger waits until it has this much to read. That is too long a
 # stretch to scan, so it asks for its own accounts only, and the network's traffic costs it nothing.
@@ -41,7 +41,7 @@ def follow_chains(now: datetime | None = None) -> None:
     following = Ledger.objects.filter(finished=False)
     started, now = time.monotonic(), now or timezone.now()
     for pk in list(following.order_by("ts").values_list("pk", flat=True)):
-        if lease := claim(following, pk, now, TERM):
+        if lease := claim(following, pk, now, LEASE_TERM):
             with suppress(LeaseLost):
                 try:
                     _follow(following.select_related("season").get(pk=pk), lease, now, started)

@@ -52,7 +52,7 @@ def _recompute(evidence: Json) -> Recomputed:
     account = WalletAccount(address, start, end, amounts_of(evidence["opening"]["holdings"]))
     results = list(
         advance(
-            [account], {address: effects}, {address: corrections}, (start, end), _market(evidence)
+            [account], {address: effects}, {address: corrections}, (start, end), _prices(evidence)
         )
     )
     values = [result.value for result in results if isinstance(result, Valued)]
@@ -79,7 +79,7 @@ def _effect(group: Json, evidence: Json) -> Effect:
     return classify(members, evidence["address"], entrants, dexes, group["pact_pools"])
 
 
-def _market(evidence: Json) -> RecordedPrices:
+def _prices(evidence: Json) -> RecordedPrices:
     assets = {
         int(asset): Asset(int(asset), about["unit"], range(20)[about["decimals"]])
         for asset, about in evidence["assets"].items()

@@ -19,7 +19,7 @@ from zorlek.lib.errors import Refused
 MIN_FEE = 1_000  # microALGO
 MAX_ROUNDS = 100  # under five minutes, for which the taker is bound and the maker is not
 MAX_CHARACTERS = 1_000  # of one member, in base64
-_DANGERS = {
+_UNSAFE_FIELDS = {
     "rekey": "rekeys an account",
     "close": "closes an account",
     "aclose": "closes out an asset",
@@ -72,7 +72,7 @@ def check_group(
         raise BadGroup(f"has {len(members)} transactions, not 2")
     try:
         makers, signed = map(_decode, members)
-        _refuse_dangers(makers, signed["txn"])
+        _refuse_unsafe_fields(makers, signed["txn"])
         wanted = deal.group(_parameters(makers, network, max_fee))
         for given, own in zip((makers, signed["txn"]), wanted, strict=True):
             _require_equal(given, _decode(encoding.msgpack_encode(own)))
@@ -111,10 +111,10 @@ def _decode(member: str) -> Fields:
     return fields
 
 
-def _refuse_dangers(*members: Fields) -> None:
+def _refuse_unsafe_fields(*members: Fields) -> None:
     """The comparison would refuse these too, but with a less helpful message."""
     for fields in members:
-        for name, fault in _DANGERS.items():
+        for name, fault in _UNSAFE_FIELDS.items():
             if name in fields:
                 raise BadGroup(fault)
 

@@ -179,19 +179,19 @@ def _payment(raw: Json, sender: str) -> Iterator[Move]:
     receiver = _text(payment["receiver"])
     yield Move(ALGO, uint64(payment["amount"]), sender, receiver)
     yield Move(ALGO, uint64(raw.get("receiver-rewards", 0)), NOBODY, receiver)
-    if heir := payment.get("close-remainder-to"):
+    if close_to := payment.get("close-remainder-to"):
         # The two fields report the same money.
         rest = payment.get("close-amount") or raw.get("closing-amount", 0)
-        yield Move(ALGO, uint64(rest), sender, _text(heir))
-        yield Move(ALGO, uint64(raw.get("close-rewards", 0)), NOBODY, heir)
+        yield Move(ALGO, uint64(rest), sender, _text(close_to))
+        yield Move(ALGO, uint64(raw.get("close-rewards", 0)), NOBODY, close_to)
 
 
 def _asset_transfer(transfer: Json, sender: str) -> Iterator[Move]:
     asset, holder = uint64(transfer["asset-id"]), _text(transfer.get("sender") or sender)
     receiver = _text(transfer["receiver"])
     yield Move(asset, uint64(transfer["amount"]), holder, receiver, forced=holder != sender)
-    if heir := transfer.get("close-to"):
-        yield Move(asset, uint64(transfer.get("close-amount", 0)), holder, _text(heir))
+    if close_to := transfer.get("close-to"):
+        yield Move(asset, uint64(transfer.get("close-amount", 0)), holder, _text(close_to))
 
 
 def _call(raw: Json, senders: tuple[str, ...]) -> Call:

@@ -36,11 +36,11 @@ def disqualify(entry: Entry, rule: str, reason: str, by: User, now: datetime) ->
 def uphold(flag: Flag, entries: Sequence[Entry], reason: str, by: User, now: datetime) -> None:
     """Uphold a flag, and disqualify `entries` for it."""
     flag.entry.season.lock_row()
-    standing = [entry for entry in entries if not entry.is_disqualified()]
+    newly_disqualified = [entry for entry in entries if not entry.is_disqualified()]
     conduct.uphold(flag, entries, reason, now, by=by)
-    for entry in standing:
+    for entry in newly_disqualified:
         record(entry, Decision.Kind.DISQUALIFY, reason, by, now)
-    for season in {entry.season for entry in standing}:
+    for season in {entry.season for entry in newly_disqualified}:
         closing.review(season, now)
 
 

@@ -20,7 +20,7 @@ def _refuse() -> NoReturn:
     raise Refused("The record is append-only: add to it, and leave what is there.")
 
 
-class RecordQuerySet(models.QuerySet):
+class AppendOnlyQuerySet(models.QuerySet):
     def update(self, **fields: Any) -> int:
         _refuse()
 
@@ -28,10 +28,10 @@ class RecordQuerySet(models.QuerySet):
         _refuse()
 
 
-class Record(models.Model):
+class AppendOnly(models.Model):
     """A row that is written once and then neither changed nor deleted."""
 
-    objects = RecordQuerySet.as_manager()
+    objects = AppendOnlyQuerySet.as_manager()
 
     class Meta:
         abstract = True
@@ -45,7 +45,7 @@ class Record(models.Model):
         _refuse()
 
 
-class RecordWithReason(Record):
+class AppendOnlyWithReason(AppendOnly):
     """A record with a written reason, which a maintainer may hide."""
 
     reason = models.TextField()
@@ -142,7 +142,7 @@ class Seat(models.Model):
         return f"{self.get_place_display()}: {self.user}"
 
 
-class Vote(RecordWithReason):
+class Vote(AppendOnlyWithReason):
     appeal = models.ForeignKey(Appeal, models.PROTECT, related_name="votes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     seat = models.OneToOneField(Seat, models.PROTECT, related_name="vote")
@@ -160,7 +160,7 @@ class Vote(RecordWithReason):
         return f"{self.user}: {'uphold' if self.uphold else 'dismiss'}"
 
 
-class Decision(RecordWithReason):
+class Decision(AppendOnlyWithReason):
     """What a panel or a maintainer ruled, and why."""
 
     class Kind(models.TextChoices):
@@ -282,7 +282,7 @@ class Closing(models.Model):
         return str(self.season)
 
 
-class PayoutAddress(Record):
+class PayoutAddress(AppendOnly):
     """Where an entry is paid. The latest counts, and the others show who changed it and when."""
 
     entry = models.ForeignKey(Entry, models.PROTECT, related_name="payout_addresses")

@@ -33,18 +33,18 @@ def grant(season: Season, now: datetime) -> list[Award]:
         ),
         ignore_conflicts=True,
     )
-    standing = []
+    held = []
     for award in Award.objects.filter(entry__season=season).select_related("entry__bot"):
         stands = (award.entry_id, award.kind) in earned
         if stands != (award.revoked_at is None):
             award.revoked_at = None if stands else now
             award.save(update_fields=["revoked_at"])
         if stands:
-            standing.append(award)
+            held.append(award)
             subject = f"{award.entry.bot} has an award in {season}: {award.get_kind_display()}"
             body = "It is on the bot's profile, with a skin that the profile can wear."
             notify_team(award.entry, f"award:{award.pk}", subject, body, now)
-    return standing
+    return held
 
 
 def of_bot(bot: Bot) -> list[Award]:

@@ -1,4 +1,4 @@
-"""The luck range: how far a composite rank moves under a block bootstrap. For display only."""
+"""The rank range: how far a composite rank moves under a block bootstrap. For display only."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ratings.scoring import composite
 
 BLOCK_DAYS = 5
-SEASONS = 200
+SEASONS = 200  # how many are resampled
 SHOWN = 0.9  # the middle share of the resampled ranks
 SEED = 0  # public, unlike a season's own, so anyone gets the same ranges
 
@@ -23,7 +23,7 @@ def rank_ranges(returns: Sequence[Sequence[float]]) -> list[tuple[int, int]] | N
     if days < 2 * BLOCK_DAYS:
         return None
     table = np.array([row[:days] for row in returns])
-    ranks = np.array([_ranks(totals(table[:, dealt])) for dealt in resample_days(days)])
+    ranks = np.array([_ranks(totals(table[:, sample])) for sample in resample_days(days)])
     ranks.sort(axis=0)
     cut = round(SEASONS * (1 - SHOWN) / 2)
     return list(zip(ranks[cut].tolist(), ranks[-1 - cut].tolist(), strict=True))
@@ -46,7 +46,7 @@ def totals(returns: NDArray[np.float64]) -> NDArray[np.float64]:
     flat = 1 / composite.FLAT_DAY
     parts = composite.points(
         (capped - capped**2).sum(axis=1),
-        composite.YEAR * returns.mean(axis=1) / sd,
+        composite.ANNUALISE * returns.mean(axis=1) / sd,
         (1 - equity / peaks).max(axis=1),
         equity[:, -1] / (1 + np.maximum(returns.max(axis=1), 0)) - 1,
         ((returns > flat) + (np.abs(returns) <= flat) / 2).mean(axis=1),

@@ -17,7 +17,7 @@ SD_FLOOR = 0.005
 WORST_DRAWDOWN = 0.5  # earns no drawdown points
 EARNING_RETURN = 0.02  # the return, without the best day, that earns all of them
 FLAT_DAY = 2000  # a day is flat within one part in this many: 0.0005
-YEAR = math.sqrt(365)
+ANNUALISE = math.sqrt(365)  # turns a daily Sharpe ratio into a yearly one
 
 Number = TypeVar("Number", float, NDArray[np.float64])
 
@@ -126,7 +126,7 @@ def _sharpes(returns: Sequence[float]) -> tuple[float, float | None]:
         return 0.0, None
     mean = math.fsum(returns) / len(returns)
     sd = math.sqrt(math.fsum((r - mean) ** 2 for r in returns) / (len(returns) - 1))
-    return YEAR * mean / max(sd, SD_FLOOR), YEAR * mean / sd if sd > 1e-12 else None
+    return ANNUALISE * mean / max(sd, SD_FLOOR), ANNUALISE * mean / sd if sd > 1e-12 else None
 
 
 def _squash(x: Number) -> Number:

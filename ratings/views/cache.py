@@ -34,9 +34,9 @@ def newest_stamp(slug: str) -> object:
         return cursor.fetchone()
 
 
-def cached_page(address: str, stamp: object, draw: Callable[[], Page]) -> Page:
+def cached_page(url: str, stamp: object, draw: Callable[[], Page]) -> Page:
     """The cached page for this stamp, or the stale one while another thread renders it."""
-    cache, key = caches["local"], _key("page", address)
+    cache, key = caches["local"], _key("page", url)
     last: tuple[object, float, Page | None] = cache.get(key, (None, 0, None))
     drawn_for, drawn_at, page = last
     if page and drawn_for == stamp and 0 <= time.time() - drawn_at < PAGE_SECONDS:
@@ -52,9 +52,9 @@ def cached_page(address: str, stamp: object, draw: Callable[[], Page]) -> Page:
     return page
 
 
-def cached_table(address: str, stamp: object, draw: Callable[[], str]) -> str | None:
-    return caches["local"].get_or_set(_key(stamp, address), draw, TABLE_SECONDS)
+def cached_table(url: str, stamp: object, draw: Callable[[], str]) -> str | None:
+    return caches["local"].get_or_set(_key(stamp, url), draw, TABLE_SECONDS)
 
 
-def _key(kind: object, address: str) -> str:
-    return f"{kind}:{hashlib.sha256(address.encode()).hexdigest()}"
+def _key(kind: object, url: str) -> str:
+    return f"{kind}:{hashlib.sha256(url.encode()).hexdigest()}"

@@ -31,7 +31,7 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 VENV_MARKER = "pyvenv.cfg"
-NAMES = frozenset(
+JUNK_NAMES = frozenset(
     {
         ".ds_store",
         ".git",
@@ -105,7 +105,7 @@ def _members(archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.ZipInfo], list
             if path in members:
                 repeated.add(path)
             members[path] = member
-    members = {path: members[path] for path in without_litter(members)}
+    members = {path: members[path] for path in without_junk(members)}
     if len(members) <= MAX_FILES:
         repeated |= {a for a in members for b in members if b.startswith(f"{a}/")}
     problems += [Problem(p, 0, "The zip holds this name twice.") for p in repeated & members.keys()]
@@ -175,13 +175,13 @@ def _rejected(text: str) -> Rejected:
     return Rejected([Problem("", 0, text)])
 
 
-def is_litter(name: str) -> bool:
+def is_junk(name: str) -> bool:
     """Judges one file or folder by its own name."""
-    return name.lower() in NAMES or name.startswith("._")
+    return name.lower() in JUNK_NAMES or name.startswith("._")
 
 
-def without_litter(paths: Iterable[str]) -> list[str]:
-    kept = [path for path in paths if not any(map(is_litter, path.split("/")))]
+def without_junk(paths: Iterable[str]) -> list[str]:
+    kept = [path for path in paths if not any(map(is_junk, path.split("/")))]
     venvs = tuple(p.removesuffix(VENV_MARKER) for p in kept if p.endswith(f"/{VENV_MARKER}"))
     return [path for path in kept if not path.startswith(venvs)]
 

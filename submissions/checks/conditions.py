@@ -6,7 +6,7 @@ from submissions.checks.sources import dotted_name
 
 _ENVIRONMENT_CHECKS = ("sys.", "os.", "platform.", "environ", "getenv")
 _IMPORT_ERRORS = {"", "BaseException", "Exception", "ImportError", "ModuleNotFoundError"}
-_LEAVES = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
 def outcome(test: ast.expr) -> bool | None:
@@ -26,18 +26,18 @@ def outcome(test: ast.expr) -> bool | None:
     return None
 
 
-def is_switch(test: ast.expr) -> bool:
+def is_flag(test: ast.expr) -> bool:
     """Whether it reads like `if DEBUG` or a test of the machine, which may never be true."""
     for node in ast.walk(test):
         if isinstance(node, ast.expr) and dotted_name(node).startswith(_ENVIRONMENT_CHECKS):
             return True
     parts = test.values if isinstance(test, ast.BoolOp) else [test]
-    return not all(map(_is_measure, parts))
+    return not all(map(_compares_numbers, parts))
 
 
-def leaves_on_a_switch(node: ast.If) -> bool:
-    """After `if not DEBUG: return`, the rest of the block is behind that switch too."""
-    return isinstance(node.body[-1], _LEAVES) and is_switch(node.test)
+def exits_on_a_flag(node: ast.If) -> bool:
+    """After `if not DEBUG: return`, the rest of the block is behind that flag too."""
+    return isinstance(node.body[-1], _EXITS) and is_flag(node.test)
 
 
 def catches_imports(handler: ast.ExceptHandler) -> bool:
@@ -45,7 +45,7 @@ def catches_imports(handler: ast.ExceptHandler) -> bool:
     return any((dotted_name(kind) if kind else "") in _IMPORT_ERRORS for kind in kinds)
 
 
-def _is_measure(part: ast.expr) -> bool:
+def _compares_numbers(part: ast.expr) -> bool:
     """A comparison of quantities, such as `state.ts > start`, which a long run will meet."""
     return isinstance(part, ast.Compare) and not any(
         isinstance(side, ast.Constant) and not isinstance(side.value, int | float)

@@ -76,14 +76,14 @@ class PartialPackage:
             return set(broken)
         blanks = {path: ast.Module([], []) for path in broken}
         places = reached(self.trees | blanks, entry)
-        heir = rb"class \w+\([^)]{0,200}\b%s\b" % re.escape(entry.name.encode())
-        rival = re.compile(rb"def on_tick\b|" + heir)
+        subclass = rb"class \w+\([^)]{0,200}\b%s\b" % re.escape(entry.name.encode())
+        other_bot = re.compile(rb"def on_tick\b|" + subclass)
         return {
             path
             for path, blank in blanks.items()
             if blank in places
             or (entry.file != PREFERRED_FILE and PurePosixPath(path).name == PREFERRED_FILE)
-            or (entry.file != PREFERRED_FILE and rival.search(self.files[path]))
+            or (entry.file != PREFERRED_FILE and other_bot.search(self.files[path]))
         }
 
     def _requirements_file(self) -> str | None:

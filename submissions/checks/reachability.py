@@ -12,7 +12,7 @@ from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from submissions.checks.conditions import catches_imports, is_switch, leaves_on_a_switch, outcome
+from submissions.checks.conditions import catches_imports, exits_on_a_flag, is_flag, outcome
 from submissions.checks.entry_point import EntryPoint
 from submissions.checks.sources import Trees, dotted_name, imported, locate
 
@@ -22,7 +22,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Reach(IntEnum):
-    PERHAPS = 1  # behind a switch, in an `except` block, or by a name that may mean something else
+    PERHAPS = 1  # behind a flag, in an `except` block, or by a name that may mean something else
     SURELY = 2
 
 
@@ -32,7 +32,7 @@ class Place(NamedTuple):
     in_function: bool = False
     caught: bool = False  # a failed import here would be caught
 
-    def doubted(self) -> "Place":
+    def uncertain(self) -> "Place":
         return self._replace(reach=Reach.PERHAPS)
 
 
@@ -57,7 +57,9 @@ class _Walk:
         self._uses: dict[str, Place] = {}
         self._defined: dict[str, list[tuple[Definition, Place]]] = defaultdict(list)
         nodes = (node for tree in trees.values() for node in ast.walk(tree))
-        self._namesakes = Counter(node.name for node in nodes if isinstance(node, Definition))
+        self._definition_counts = Counter(
+            node.name for node in nodes if isinstance(node, Definition)
+        )
         # Names whose attributes are certain to be the package's own functions.
         self._owners = {"self", "cls"} | {PurePosixPath(path).stem for path in trees}
 
@@ -92,16 +94,16 @@ class _Walk:
                 self._block([node.test], place)
                 known = outcome(node.test)
                 # The trial run settles a condition that is met on import, so that needs no guess.
-                unsure = known is None and (not place.in_function or is_switch(node.test))
+                unsure = known is None and (not place.in_function or is_flag(node.test))
                 for branch, skipped_when in ((node.body, False), (node.orelse, True)):
                     if known is not skipped_when:
                         nodes = branch if isinstance(branch, list) else [branch]
-                        self._block(nodes, place.doubted() if unsure else place)
+                        self._block(nodes, place.uncertain() if unsure else place)
             case ast.Try() | ast.TryStar():
                 caught = place.caught or any(map(catches_imports, node.handlers))
                 self._block(node.body, place._replace(caught=caught))
                 self._block(node.orelse + node.finalbody, place)
-                self._block(node.handlers, place.doubted())
+                self._block(node.handlers, place.uncertain())
             case ast.With(items=[ast.withitem(context_expr=ast.Call(func=manager)), *_]):
                 caught = place.caught or dotted_name(manager).endswith("suppress")
                 self._block([*node.items, *node.body], place._replace(caught=caught))
@@ -111,29 +113,31 @@ class _Walk:
                         self.enter(file, place)
             case ast.BoolOp(values=[first, *others]):
                 self._block([first], place)
-                self._block(others, place.doubted())
+                self._block(others, place.uncertain())
             case ast.Match():
                 self._block([node.subject], place)
-                self._block(node.cases, place.doubted())
+                self._block(node.cases, place.uncertain())
             case ast.Lambda():
-                self._block([node.body], place.doubted())
+                self._block([node.body], place.uncertain())
             case _:
                 if isinstance(node, ast.Call):
                     self._call(node.func, place)
                 elif isinstance(node, ast.Name | ast.Attribute):
-                    self.use(node.id if isinstance(node, ast.Name) else node.attr, place.doubted())
+                    self.use(
+                        node.id if isinstance(node, ast.Name) else node.attr, place.uncertain()
+                    )
                 children = ast.iter_child_nodes(node)
                 self._block([c for c in children if not isinstance(c, ast.Constant)], place)
 
     def _block(self, nodes: Iterable[ast.AST], place: Place) -> None:
         for node in nodes:
             self._pending.append((node, place))
-            if isinstance(node, ast.If) and leaves_on_a_switch(node):
-                place = place.doubted()
+            if isinstance(node, ast.If) and exits_on_a_flag(node):
+                place = place.uncertain()
 
     def _call(self, callee: ast.expr, place: Place) -> None:
         owner, _, name = dotted_name(callee).rpartition(".")
-        if self._namesakes[name] == 1 and (not owner or owner in self._owners):
+        if self._definition_counts[name] == 1 and (not owner or owner in self._owners):
             self.use(name, place)
 
     def _open(self, definition: Definition, defined: Place, user: Place) -> None:

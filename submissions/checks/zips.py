@@ -12,7 +12,7 @@ from submissions.checks.archive import (
     MAX_ZIP_BYTES,
     VENV_MARKER,
     imports_itself,
-    is_litter,
+    is_junk,
     over_limits,
 )
 from submissions.checks.problems import Rejected
@@ -58,7 +58,7 @@ def _pack_folder(folder: Path) -> bytes:
 
 def _walk(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if is_litter(path.name) or (path / VENV_MARKER).exists():
+        if is_junk(path.name) or (path / VENV_MARKER).exists():
             continue
         if path.is_symlink() or path.is_file():
             yield path

@@ -1,6 +1,6 @@
 """Source similarity: the share of the smaller bot's own shapes that the other also has.
 
-A shape is a run of syntax nodes, with names, constants, comments, docstrings, annotations and
+A shape is an n-gram of syntax nodes, with names, constants, comments, docstrings, annotations and
 imports masked or dropped. Each function is read on its own, so moving one changes nothing.
 """
 
@@ -24,10 +24,10 @@ _PLACES_TRIED = 20
 
 Files = Mapping[str, bytes]
 MAX_LINES = 200
-RUN = 12  # nodes
+NGRAM = 12  # nodes in a shape
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_SILENT = (ast.Import, ast.ImportFrom, ast.Pass, ast.expr_context)
+_SKIPPED = (ast.Import, ast.ImportFrom, ast.Pass, ast.expr_context)
 _IGNORED_FIELDS = ("annotation", "returns", "decorator_list", "bases", "simple")
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
 
@@ -49,10 +49,10 @@ def shapes(trees: Trees) -> Iterator[Shape]:
         scopes: list[ast.AST] = [tree]
         for scope in scopes:
             kinds, lines = _flatten(scope, scopes)
-            for start in range(len(kinds) - RUN + 1):
-                text = " ".join(kinds[start : start + RUN]).encode()
+            for start in range(len(kinds) - NGRAM + 1):
+                text = " ".join(kinds[start : start + NGRAM]).encode()
                 digest = int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
-                covered = lines[start : start + RUN]
+                covered = lines[start : start + NGRAM]
                 yield Shape(digest, Span(path, min(covered), max(covered)))
 
 
@@ -65,7 +65,7 @@ def _flatten(scope: ast.AST, inner: list[ast.AST]) -> tuple[list[str], list[int]
         line = getattr(node, "lineno", line)
         if isinstance(node, _SCOPES):
             inner.append(node)
-        elif not _is_silent(node):
+        elif not _is_skipped(node):
             kinds.append(kind := _kind(node))
             lines.append(line)
             if kind != "Constant":
@@ -79,13 +79,13 @@ def _children(node: ast.AST) -> list[ast.AST]:
     return [item for item in flat if isinstance(item, ast.AST)]
 
 
-def _is_silent(node: ast.AST) -> bool:
+def _is_skipped(node: ast.AST) -> bool:
     match node:
         case ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
             return True
         case ast.Expr(value=ast.Call(func=ast.Name(id="print"))):
             return True
-    return isinstance(node, _SILENT)
+    return isinstance(node, _SKIPPED)
 
 
 def _kind(node: ast.AST) -> str:

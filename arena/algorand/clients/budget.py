@@ -12,8 +12,8 @@ from arena.algorand.clients.service import AccessDenied, QuotaSpent
 from arena.models import IndexerBudget
 from submissions.notices import notify_maintainers
 
-BURST = timedelta(hours=1)  # how far ahead of the daily rate use may run
-TIGHT = timedelta(minutes=15)  # how far ahead it runs before ledgers read less often
+BURST = timedelta(hours=1)  # how far use may run ahead of the daily rate
+TIGHT = timedelta(minutes=15)  # once use is this far ahead of it, ledgers read less often
 PAUSE = timedelta(minutes=2)  # after one unexplained 403
 STOP = timedelta(hours=1)  # after a second, or a spent quota, before one request tries again
 

@@ -43,7 +43,7 @@ def advance(
     catalog.search_again(held)
     quotes = quote(held | moved | _underlying(held | moved, catalog))
     min_depth = micros(ledger.season.rules.min_pool_algo)
-    market = LivePrices(indexer, catalog, stretch, ledger.reserves, quotes, min_depth)
+    prices = LivePrices(indexer, catalog, stretch, ledger.reserves, quotes, min_depth)
 
     # The next round may carry the same time as this one, so its second is not over yet.
     seconds = ledger.ts, to.ts - 1
@@ -51,12 +51,12 @@ def advance(
     corrections = {
         row.wallet.entry.address: {ts: amounts_of(row.difference)} for row, ts in adopted.items()
     }
-    results = list(wallet_account.advance(accounts, effects, corrections, seconds, market))
-    reserves = market.reserves(to.ts)
-    progress = storage.StretchUpdate(
-        to, wallets, accounts, found, results, market.used, reserves, adopted
+    results = list(wallet_account.advance(accounts, effects, corrections, seconds, prices))
+    reserves = prices.reserves(to.ts)
+    update = storage.StretchUpdate(
+        to, wallets, accounts, found, results, prices.used, reserves, adopted
     )
-    storage.store(ledger, lease, progress, now)
+    storage.store(ledger, lease, update, now)
 
 
 def _accounts(wallets: Iterable[Wallet], ledger: Ledger) -> list[wallet_account.WalletAccount]:
@@ -96,7 +96,7 @@ def _with_pools(
     """An account's feed leaves out what others in its group paid to the same pools."""
     members = list(own)
     for call in pool_calls(own, catalog.dexes, pact_pools):
-        catalog.notice(call)
+        catalog.add_traded_pool(call)
         for account in call.accounts:
             members += [each for each in stretch.of(account) if each.group == own[0].group]
     return in_order(members)

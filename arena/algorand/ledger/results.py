@@ -42,10 +42,10 @@ class Valued:
 Result = Traded | Flowed | Valued
 
 
-def legs(amounts: Amounts, market: PriceSource, moment: Moment) -> list[Leg]:
+def legs(amounts: Amounts, prices: PriceSource, moment: Moment) -> list[Leg]:
     described: list[Leg] = []
     for asset_id, amount in sorted(amounts.items()):
-        asset, price = market.asset(asset_id), market.price(asset_id, moment)
+        asset, price = prices.asset(asset_id), prices.price(asset_id, moment)
         described.append(
             {
                 "id": str(asset_id),
@@ -59,14 +59,14 @@ def legs(amounts: Amounts, market: PriceSource, moment: Moment) -> list[Leg]:
     return described
 
 
-def worth(amounts: Amounts, market: PriceSource, moment: Moment) -> Fraction | None:
+def worth(amounts: Amounts, prices: PriceSource, moment: Moment) -> Fraction | None:
     """In ALGO at the mids, or None if any of it is unpriced."""
     summed = Fraction(0)
     for asset, amount in amounts.items():
-        price = market.price(asset, moment)
+        price = prices.price(asset, moment)
         if price is None:
             return None
-        summed += price.worth(market.asset(asset), amount)
+        summed += price.worth(prices.asset(asset), amount)
     return summed
 
 
@@ -76,14 +76,14 @@ def trade(
     kind: str,
     counterparty: str,
     change: Amounts,
-    market: PriceSource,
+    prices: PriceSource,
     moment: Moment,
 ) -> Traded:
     sides = (
         {asset: -amount for asset, amount in change.items() if amount < 0},
         {asset: amount for asset, amount in change.items() if amount > 0},
     )
-    gave, got = (legs(side, market, moment) for side in sides)
-    values = [worth(side, market, moment) for side in sides]
+    gave, got = (legs(side, prices, moment) for side in sides)
+    values = [worth(side, prices, moment) for side in sides]
     gave_value, got_value = ("" if value is None else str(value) for value in values)
     return Traded(address, key, moment.ts, kind, counterparty, gave, got, gave_value, got_value)

@@ -49,37 +49,37 @@ def wallets_by(ledger: models.Ledger, round_: int) -> QuerySet[models.Wallet]:
 
 
 @transaction.atomic
-def store(ledger: models.Ledger, lease: Lease, progress: StretchUpdate, now: datetime) -> None:
-    season, to = ledger.season, progress.to
+def store(ledger: models.Ledger, lease: Lease, update: StretchUpdate, now: datetime) -> None:
+    season, to = ledger.season, update.to
     lease.write(
         Q(round=ledger.round),
         round=to.round,
         ts=to.ts,
-        reserves=progress.reserves,
+        reserves=update.reserves,
         advanced_at=now,
         problem="",
         finished=to.ts >= season.closes.timestamp(),
     )
-    if wallets_by(ledger, to.round).count() != len(progress.wallets):
+    if wallets_by(ledger, to.round).count() != len(update.wallets):
         raise Outdated
-    entries = {address: wallet.entry for address, wallet in progress.wallets.items()}
-    models.TransactionGroup.objects.bulk_create(_groups(progress), batch_size=500)
-    models.Trade.objects.bulk_create(_trades(progress.results, entries), batch_size=500)
-    models.Flow.objects.bulk_create(_flows(progress.results, entries), batch_size=500)
-    models.Valuation.objects.bulk_create(_valuations(progress.results, entries), batch_size=2000)
-    _store_holdings(progress)
-    effects = (group.effect for groups in progress.groups.values() for group in groups)
+    entries = {address: wallet.entry for address, wallet in update.wallets.items()}
+    models.TransactionGroup.objects.bulk_create(_groups(update), batch_size=500)
+    models.Trade.objects.bulk_create(_trades(update.results, entries), batch_size=500)
+    models.Flow.objects.bulk_create(_flows(update.results, entries), batch_size=500)
+    models.Valuation.objects.bulk_create(_valuations(update.results, entries), batch_size=2000)
+    _store_holdings(update)
+    effects = (group.effect for groups in update.groups.values() for group in groups)
     settle(season, {effect.group: effect.round for effect in effects if effect.kind == PEER})
-    store_prices(season, progress.prices, now)
-    for mismatch, ts in progress.corrected.items():
+    store_prices(season, update.prices, now)
+    for mismatch, ts in update.corrected.items():
         models.Mismatch.objects.filter(pk=mismatch.pk).update(corrected_ts=ts, closed_at=now)
 
 
-def _groups(progress: StretchUpdate) -> Iterator[models.TransactionGroup]:
-    for address, groups in progress.groups.items():
+def _groups(update: StretchUpdate) -> Iterator[models.TransactionGroup]:
+    for address, groups in update.groups.items():
         for effect, members, pact_pools in groups:
             yield models.TransactionGroup(
-                wallet=progress.wallets[address],
+                wallet=update.wallets[address],
                 key=effect.group,
                 round=effect.round,
                 ts=effect.ts,
@@ -134,14 +134,14 @@ def _valuations(results: list[Result], entries: dict[str, Entry]) -> Iterator[mo
             yield models.Valuation(entry=entries[result.address], ts=result.ts, value=result.value)
 
 
-def _store_holdings(progress: StretchUpdate) -> None:
+def _store_holdings(update: StretchUpdate) -> None:
     wanted = {
-        (progress.wallets[account.address].pk, asset): (str(amount), account.values.get(asset))
-        for account in progress.accounts
+        (update.wallets[account.address].pk, asset): (str(amount), account.values.get(asset))
+        for account in update.accounts
         for asset, amount in account.holdings.items()
     }
     gone = []
-    for row in models.Holding.objects.filter(wallet__in=progress.wallets.values()):
+    for row in models.Holding.objects.filter(wallet__in=update.wallets.values()):
         key = row.wallet_id, row.asset_id
         if key not in wanted:
             gone.append(row.pk)

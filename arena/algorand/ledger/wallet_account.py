@@ -32,15 +32,15 @@ class WalletAccount:
         seconds = {self.start, *range(mark_after(first), last + 1, MINUTE), self.end}
         return sorted(ts for ts in seconds if first <= ts <= last)
 
-    def mark(self, ts: int, market: PriceSource) -> Iterator[Result]:
+    def mark(self, ts: int, prices: PriceSource) -> Iterator[Result]:
         moment = Moment(ts)
         if ts == self.start:
-            self.values = _values(self.holdings, self.holdings, market, moment)
+            self.values = _values(self.holdings, self.holdings, prices, moment)
         else:
-            yield from self._reprice(self.holdings, str(ts), market, moment)
+            yield from self._reprice(self.holdings, str(ts), prices, moment)
         yield Valued(self.address, ts, sum(self.values.values()))
 
-    def apply(self, effect: Effect, market: PriceSource) -> Iterator[Result]:
+    def apply(self, effect: Effect, prices: PriceSource) -> Iterator[Result]:
         after = carry(self.holdings, effect)
         if effect.ts <= self.start:
             self.holdings = after
@@ -48,77 +48,77 @@ class WalletAccount:
         moment = Moment(effect.ts, effect.round)
         change = total(after, negated(self.holdings), {ALGO: effect.fees})
         trades = [part for part in (*effect.peers.values(), effect.pools) if part]
-        yield from self._reprice(change, effect.group, market, moment)
-        yield from self._trades(effect, market, moment)
+        yield from self._reprice(change, effect.group, prices, moment)
+        yield from self._trades(effect, prices, moment)
 
         # A trade with an unpriced leg has no known gain or loss, so all of it is a flow.
-        priced = [part for part in trades if worth(part, market, moment) is not None]
-        earned = self._earned(total(*priced), market, moment)
-        flow = self._gain(change, market, moment) - earned
+        priced = [part for part in trades if worth(part, prices, moment) is not None]
+        earned = self._earned(total(*priced), prices, moment)
+        flow = self._gain(change, prices, moment) - earned
         unearned = total(change, *map(negated, priced))
         if unearned or flow:
             kind = _flow_kind(unearned, effect)
-            yield self._flow(effect.group, kind, flow, unearned, market, moment)
-        self._hold(after, {ALGO, *change}, market, moment)
+            yield self._flow(effect.group, kind, flow, unearned, prices, moment)
+        self._hold(after, {ALGO, *change}, prices, moment)
 
-    def correct(self, change: Amounts, ts: int, market: PriceSource) -> Iterator[Result]:
+    def correct(self, change: Amounts, ts: int, prices: PriceSource) -> Iterator[Result]:
         """Adopt the chain's balances after a mismatch."""
         after, moment, key = total(self.holdings, change), Moment(ts), f"correction:{ts}"
         if ts <= self.start:
             self.holdings = after
             return
-        yield from self._reprice(change, key, market, moment)
-        gain = self._gain(change, market, moment)
-        yield self._flow(key, "correction", gain, change, market, moment)
-        self._hold(after, change, market, moment)
+        yield from self._reprice(change, key, prices, moment)
+        gain = self._gain(change, prices, moment)
+        yield self._flow(key, "correction", gain, change, prices, moment)
+        self._hold(after, change, prices, moment)
 
-    def _trades(self, effect: Effect, market: PriceSource, moment: Moment) -> Iterator[Traded]:
+    def _trades(self, effect: Effect, prices: PriceSource, moment: Moment) -> Iterator[Traded]:
         for other, change in effect.peers.items():
             # Both sides arrive at the same key, so the match is stored once.
             pair = ":".join(sorted(address[:26] for address in (self.address, other)))
-            yield trade(self.address, f"{effect.group}:{pair}", PEER, other, change, market, moment)
+            yield trade(self.address, f"{effect.group}:{pair}", PEER, other, change, prices, moment)
         if effect.pools:
             key = f"{effect.group}:{self.address}"
-            yield trade(self.address, key, effect.pool_kind, "", effect.pools, market, moment)
+            yield trade(self.address, key, effect.pool_kind, "", effect.pools, prices, moment)
 
     def _reprice(
-        self, assets: Iterable[int], key: str, market: PriceSource, moment: Moment
+        self, assets: Iterable[int], key: str, prices: PriceSource, moment: Moment
     ) -> Iterator[Flowed]:
         for asset in sorted(self.holdings.keys() & assets):
             amount, before = self.holdings[asset], self.values.pop(asset, None)
-            price = market.price(asset, moment)
+            price = prices.price(asset, moment)
             if price is not None:
-                self.values[asset] = price.value(market.asset(asset), amount)
+                self.values[asset] = price.value(prices.asset(asset), amount)
             if price is not None and before is None:
                 gained = self.values[asset], {asset: amount}
-                yield self._flow(f"{key}:{asset}", "price gained", *gained, market, moment)
+                yield self._flow(f"{key}:{asset}", "price gained", *gained, prices, moment)
             elif price is None and before is not None:
                 lost = -before, {asset: -amount}
-                yield self._flow(f"{key}:{asset}", "price lost", *lost, market, moment)
+                yield self._flow(f"{key}:{asset}", "price lost", *lost, prices, moment)
 
-    def _earned(self, change: Amounts, market: PriceSource, moment: Moment) -> int:
-        """Units past a holding's cap count for nothing, so spending them must not be a gain."""
-        gain = self._gain(change, market, moment)
-        at_mid = floor((worth(change, market, moment) or 0) * ONE)
+    def _earned(self, change: Amounts, prices: PriceSource, moment: Moment) -> int:
+        """A holding's value is capped at its pool's depth, so selling the excess is no gain."""
+        gain = self._gain(change, prices, moment)
+        at_mid = floor((worth(change, prices, moment) or 0) * ONE)
         # Holdings are rounded down, so the two figures can differ by a millionth per asset.
         return at_mid if gain > at_mid + len(change) else gain
 
-    def _gain(self, change: Amounts, market: PriceSource, moment: Moment) -> int:
-        before = _values(self.holdings, change, market, moment)
-        after = _values(total(self.holdings, change), change, market, moment)
+    def _gain(self, change: Amounts, prices: PriceSource, moment: Moment) -> int:
+        before = _values(self.holdings, change, prices, moment)
+        after = _values(total(self.holdings, change), change, prices, moment)
         return sum(after.values()) - sum(before.values())
 
     def _hold(
-        self, after: Amounts, assets: Iterable[int], market: PriceSource, moment: Moment
+        self, after: Amounts, assets: Iterable[int], prices: PriceSource, moment: Moment
     ) -> None:
         self.holdings = after
         self.values = {asset: value for asset, value in self.values.items() if asset in after}
-        self.values |= _values(after, assets, market, moment)
+        self.values |= _values(after, assets, prices, moment)
 
     def _flow(
-        self, key: str, kind: str, value: int, change: Amounts, market: PriceSource, moment: Moment
+        self, key: str, kind: str, value: int, change: Amounts, prices: PriceSource, moment: Moment
     ) -> Flowed:
-        described = legs(change, market, moment)
+        described = legs(change, prices, moment)
         return Flowed(self.address, f"{key}:{self.address}", moment.ts, kind, value, described)
 
 
@@ -127,7 +127,7 @@ def advance(
     effects: dict[str, list[Effect]],
     corrections: dict[str, dict[int, Amounts]],
     seconds: tuple[int, int],
-    market: PriceSource,
+    prices: PriceSource,
 ) -> Iterator[Result]:
     """Apply the groups to every wallet in time order, and mark each minute of `seconds`.
 
@@ -143,20 +143,20 @@ def advance(
         events += [(Moment(ts), account, None) for ts in account.marks(first, last)]
     for moment, account, event in sorted(events, key=lambda event: event[0]):
         if event is None:
-            yield from account.mark(moment.ts, market)
+            yield from account.mark(moment.ts, prices)
         elif isinstance(event, Effect):
-            yield from account.apply(event, market)
+            yield from account.apply(event, prices)
         else:
-            yield from account.correct(event, moment.ts, market)
+            yield from account.correct(event, moment.ts, prices)
 
 
 def _values(
-    holdings: Amounts, assets: Iterable[int], market: PriceSource, moment: Moment
+    holdings: Amounts, assets: Iterable[int], prices: PriceSource, moment: Moment
 ) -> Amounts:
     return {
-        asset: price.value(market.asset(asset), holdings[asset])
+        asset: price.value(prices.asset(asset), holdings[asset])
         for asset in assets
-        if asset in holdings and (price := market.price(asset, moment))
+        if asset in holdings and (price := prices.price(asset, moment))
     }
 
 

@@ -34,7 +34,7 @@ class Catalog:
         self._assets = {row.asset_id: row for row in models.Asset.objects.filter(network=network)}
         self._pools: dict[int, list[Pool]] = defaultdict(list)
         self.by_address: dict[str, Pool] = {}
-        self._impostors: set[int] = set()
+        self._not_pact_pools: set[int] = set()
         rows = models.Pool.objects.filter(network=network).order_by("pk")
         for values in rows.values_list(*(field.name for field in fields(Pool))):
             self._index(Pool(*values))
@@ -72,12 +72,12 @@ class Catalog:
 
     def check_pact(self, apps: set[int]) -> set[int]:
         """Those of the applications that really are Pact pools."""
-        for app in sorted(apps - self.pact_pools - self._impostors):
+        for app in sorted(apps - self.pact_pools - self._not_pact_pools):
             self._store(self._finder.pact(app))
-        self._impostors |= apps - self.pact_pools
+        self._not_pact_pools |= apps - self.pact_pools
         return apps & self.pact_pools
 
-    def notice(self, call: PoolCall) -> None:
+    def add_traded_pool(self, call: PoolCall) -> None:
         """Record a pool that a bot traded in, from that round on, without waiting for a search."""
         if call.dex == TINYMAN and call.pool not in self.by_address:
             self._store(self._finder.tinyman(call.pool, call.app))

@@ -20,7 +20,7 @@ KEYS = {
     PACT_STABLE: (b"A", b"B", b"L"),
     PACT_WEIGHTED: (b"reserve_a", b"reserve_b", b"issued_lp", b"weight_a"),
 }
-NEAR, FAR = 100, 20_000  # transactions to look back through
+SHORT_LOOK_BACK, LONG_LOOK_BACK = 100, 20_000  # in transactions
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ def changes(pool: Pool, transaction: Transaction) -> dict[str, int]:
 
 def look_back(indexer: Indexer, pool: Pool, round_: int) -> Reserves:
     """The reserves at the end of a past round."""
-    past = indexer.transactions(pool.address, None, round_, limit=NEAR)
+    past = indexer.transactions(pool.address, None, round_, limit=SHORT_LOOK_BACK)
     found: dict[str, int] = {}
-    if _search(pool, islice(past, NEAR), found):
+    if _search(pool, islice(past, SHORT_LOOK_BACK), found):
         return Reserves(**found)
     # Swaps do not record the LP tokens issued. If nothing since has either, today's figure holds.
     now, state = _current(indexer, pool)
@@ -74,7 +74,9 @@ def look_back(indexer: Indexer, pool: Pool, round_: int) -> Reserves:
     since = {field for each in later for field in changes(pool, each)}
     found = {field: value for field, value in state.items() if field not in since} | found
     if not found.keys() >= _keys(pool).keys():
-        _search(pool, islice(indexer.transactions(pool.address, None, round_), FAR), found)
+        _search(
+            pool, islice(indexer.transactions(pool.address, None, round_), LONG_LOOK_BACK), found
+        )
     if pool.dex == PACT_WEIGHTED:
         found.setdefault("weight", 0)
     return Reserves(**found)

@@ -134,7 +134,7 @@ class AppealAdmin(ActionPageAdmin):
         return f"Votes ({appeal.voted} of {size})" if appeal.replay.finished_at else "The replay"
 
 
-class Waiting(admin.SimpleListFilter):
+class AwaitingRuling(admin.SimpleListFilter):
     title, parameter_name = "what it waits for", "waits"
 
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
@@ -149,7 +149,7 @@ class AuditAdmin(ActionPageAdmin):
     template = "admin/appeals/case.html"
     action_forms = RULINGS
     list_display = ("__str__", "status", "appeal", "queued_at", "finished_at", "failure")
-    list_filter = (Waiting, "status", "entry__season")
+    list_filter = (AwaitingRuling, "status", "entry__season")
     list_select_related = ("entry__bot", "entry__season", "appeal__entry__bot")
     search_fields = ("entry__bot__name",)
     ordering = ("-pk",)

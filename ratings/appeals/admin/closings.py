@@ -33,7 +33,7 @@ class Release(Action):
         return "The payouts are released."
 
 
-class Record(Action):
+class RecordPayment(Action):
     name, title = "record", "Check and record"
     text = forms.CharField(
         label="Transaction hash",
@@ -54,7 +54,7 @@ class Record(Action):
 @admin.register(Closing)
 class ClosingAdmin(ActionPageAdmin):
     template = "admin/appeals/closing.html"
-    action_forms = (Release, Record)
+    action_forms = (Release, RecordPayment)
     list_display = ("season", "locked_at", "finalised_at", "released_at", "prizes_owed")
     list_select_related = ("season",)
     search_fields = ("season__name",)

@@ -55,7 +55,7 @@ class DecisionForm(forms.Form):
 
     def __init__(self, flag: Flag, data: Any) -> None:
         super().__init__(data)
-        self.flag, entries = flag, conduct.at_stake(flag)
+        self.flag, entries = flag, conduct.disqualifiable(flag)
         self.targets: dict[str, list[Entry]] = {str(entry.pk): [entry] for entry in entries}
         choices = [(str(entry.pk), f"Uphold, and disqualify {entry.bot}") for entry in entries]
         if len(entries) > 1:

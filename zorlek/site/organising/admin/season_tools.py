@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.urls import reverse
 
-from arena.admin.secrecy import look_at_tape
+from arena.admin.secrecy import check_and_log_tape_access
 from arena.feeds.jobs import universe_of
 from arena.feeds.live_tapes import series_of
 from arena.feeds.series_choice import projection_of
@@ -111,7 +111,9 @@ class ReplaceTape(ToolWithReason):
         tapes = [tape for pk, tape in self.tapes.items() if fields["tape"] in (pk, self.BOTH)]
         for tape in tapes:
             if tape.stage == Stage.LIVE:
-                look_at_tape(self.season, self.by, "Took it back", self.now, tape.sha256)
+                check_and_log_tape_access(
+                    self.season, self.by, "Took it back", self.now, tape.sha256
+                )
         pending = tape_replacement.take_back(tapes, fields["reason"], self.by, self.now)
         if pending is None:
             self.next_page = f"{reverse('admin:arena_tape_add')}?season={self.season.pk}"
