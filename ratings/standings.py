@@ -171,18 +171,10 @@ def _changes(before: Revision, after: Revision) -> list[dict[str, Any]]:
     old, new = _rows(before), _rows(after)
     changes = []
     for key, row in (new | {key: row for key, row in old.items() if key not in new}).items():
-        was, became = _side(old.get(key)), _side(new.get(key))
-        if was != became:
+        sides = {"before": _side(old.get(key)), "after": _side(new.get(key))}
+        if sides["before"] != sides["after"]:
             bot = row.entry.bot
-            changes.append(
-                {
-                    "board": row.board,
-                    "bot": bot.slug,
-                    "name": bot.name,
-                    "before": was,
-                    "after": became,
-                }
-            )
+            changes.append({"board": row.board, "bot": bot.slug, "name": bot.name, **sides})
     return changes
 
 

@@ -1,5 +1,7 @@
 """Admin pages for disqualifications, notices and tokens."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -16,9 +18,9 @@ from zorlek.lib.web import Forbidden, signed_in
 class OfEntry(ReadOnly):
     """Rows that have an `entry`."""
 
-    list_filter = ("entry__season",)
-    list_select_related = ("entry__bot", "entry__season")
-    search_fields = ("entry__bot__name",)
+    list_filter: Any = ("entry__season",)
+    list_select_related: Any = ("entry__bot", "entry__season")
+    search_fields: Any = ("entry__bot__name",)
 
 
 @admin.register(Disqualification)

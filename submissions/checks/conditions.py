@@ -26,7 +26,7 @@ def outcome(test: ast.expr) -> bool | None:
     return None
 
 
-def is_flag(test: ast.expr) -> bool:
+def is_switch(test: ast.expr) -> bool:
     """Whether it reads like `if DEBUG` or a test of the machine, which may never be true."""
     for node in ast.walk(test):
         if isinstance(node, ast.expr) and dotted_name(node).startswith(_ENVIRONMENT_CHECKS):
@@ -35,9 +35,9 @@ def is_flag(test: ast.expr) -> bool:
     return not all(map(_compares_numbers, parts))
 
 
-def exits_on_a_flag(node: ast.If) -> bool:
-    """After `if not DEBUG: return`, the rest of the block is behind that flag too."""
-    return isinstance(node.body[-1], _EXITS) and is_flag(node.test)
+def exits_on_a_switch(node: ast.If) -> bool:
+    """After `if not DEBUG: return`, the rest of the block is behind that switch too."""
+    return isinstance(node.body[-1], _EXITS) and is_switch(node.test)
 
 
 def catches_imports(handler: ast.ExceptHandler) -> bool:

@@ -12,7 +12,7 @@ from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from submissions.checks.conditions import catches_imports, exits_on_a_flag, is_flag, outcome
+from submissions.checks.conditions import catches_imports, exits_on_a_switch, is_switch, outcome
 from submissions.checks.entry_point import EntryPoint
 from submissions.checks.sources import Trees, dotted_name, imported, locate
 
@@ -22,7 +22,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Reach(IntEnum):
-    PERHAPS = 1  # behind a flag, in an `except` block, or by a name that may mean something else
+    PERHAPS = 1  # behind a switch, in an `except` block, or by a name that may mean something else
     SURELY = 2
 
 
@@ -94,7 +94,7 @@ class _Walk:
                 self._block([node.test], place)
                 known = outcome(node.test)
                 # The trial run settles a condition that is met on import, so that needs no guess.
-                unsure = known is None and (not place.in_function or is_flag(node.test))
+                unsure = known is None and (not place.in_function or is_switch(node.test))
                 for branch, skipped_when in ((node.body, False), (node.orelse, True)):
                     if known is not skipped_when:
                         nodes = branch if isinstance(branch, list) else [branch]
@@ -132,7 +132,7 @@ class _Walk:
     def _block(self, nodes: Iterable[ast.AST], place: Place) -> None:
         for node in nodes:
             self._pending.append((node, place))
-            if isinstance(node, ast.If) and exits_on_a_flag(node):
+            if isinstance(node, ast.If) and exits_on_a_switch(node):
                 place = place.uncertain()
 
     def _call(self, callee: ast.expr, place: Place) -> None:
