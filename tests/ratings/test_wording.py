@@ -71,3 +71,11 @@ def test_a_match_links_to_its_market_by_its_question(client):
     link = f'<a href="/seasons/season/markets/{market.pk}/">Will it &lt;b&gt;rain?</a>'
     for page in (f"/matches/{dealt.pk}/", "/seasons/season/matches/", "/bots/ada/"):
         assert link in client.get(page).text
+
+
+@pytest.mark.parametrize(
+    ("forward", "note"), [(False, "Listed at the close"), (True, "Each day is listed as it ends")]
+)
+def test_the_hashes_page_calls_only_a_hidden_tape_hidden(client, forward, note):
+    make_season(feed="recorded", forward=forward)
+    assert note in text_of(client.get("/seasons/season/hashes/"))
