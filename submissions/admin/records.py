@@ -1,6 +1,6 @@
 """Admin pages for disqualifications, notices and tokens."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.contrib.auth.models import User
@@ -18,9 +18,9 @@ from zorlek.lib.web import Forbidden, signed_in
 class OfEntry(ReadOnly):
     """Rows that have an `entry`."""
 
-    list_filter: Any = ("entry__season",)
-    list_select_related: Any = ("entry__bot", "entry__season")
-    search_fields: Any = ("entry__bot__name",)
+    list_filter: ClassVar[Any] = ("entry__season",)
+    list_select_related: ClassVar[Any] = ("entry__bot", "entry__season")
+    search_fields: ClassVar[Any] = ("entry__bot__name",)
 
 
 @admin.register(Disqualification)
