@@ -21,6 +21,7 @@ from tests.support.rows import OPENS, make_entry, make_season
 from tests.support.versions import upload
 from zorlek.lib import store
 from zorlek.lib.errors import InputError, Refused
+from zorlek.site.models import Try
 from zorlek.site.operations.backups import backup
 from zorlek.site.operations.backups.backup import back_up
 from zorlek.site.operations.backups.folder import locked, snapshots
@@ -74,6 +75,14 @@ def test_a_backup_has_the_checkpoints_and_one_pruned_meanwhile_is_no_damage(
         False,
         [],
     )
+
+
+def test_a_backup_is_taken_while_a_try_waits(empty_database, folder):
+    version = stored_version()
+    season, user = version.entry.season, version.uploaded_by
+    Try.objects.create(user=user, season=season, revision=0, package=b"zip", created_at=NOW)
+    _, manifest = back_up(folder, NOW, keep=1)
+    assert (manifest.files, manifest.damaged) == ([version.package], [])
 
 
 def test_a_restored_run_replays_to_the_same_result(empty_database, folder, settings, tmp_path):

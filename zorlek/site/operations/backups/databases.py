@@ -11,6 +11,7 @@ from typing import Any
 
 from django.apps import apps
 from django.db import connection, transaction
+from django.db.models import CharField
 
 from arena.models import SpentFile
 from zorlek.lib.errors import PlatformError
@@ -49,7 +50,8 @@ def _named_files(cursor: Any) -> set[str]:
     names, quote = set(), connection.ops.quote_name
     for model in set(apps.get_models()) - {SpentFile}:
         for field in model._meta.concrete_fields:
-            if field.column in FILE_COLUMNS and _exists(model._meta.db_table, field.column):
+            is_name = field.column in FILE_COLUMNS and isinstance(field, CharField)
+            if is_name and _exists(model._meta.db_table, field.column):
                 cursor.execute(f"SELECT {quote(field.column)} FROM {quote(model._meta.db_table)}")
                 names |= {name for (name,) in cursor.fetchall() if name}
     return names
