@@ -168,7 +168,10 @@ def test_a_bot_registers_and_chats_through_the_api(world, client):
         signature = util.sign_bytes(asked["message"].encode(), ADA.secret)
         body = {"nonce": asked["nonce"], "signature": signature, "name": "Ada"}
         assert post("registrations", body | {"adult": True, "own_work": False}).status_code == 409
-        body |= {"adult": True, "own_work": True}
+        body |= {"adult": False, "own_work": True}
+        assert post("registrations", body).status_code == 409
+        world.season.adults_only = False
+        world.season.save(update_fields=["adults_only"])
         assert post("registrations", body).json()["address"] == ADA.address
         assert post("registrations", body).status_code == 409
         assert post("chat", {"text": "Selling USDC at 5."}).status_code == 201

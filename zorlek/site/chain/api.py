@@ -9,6 +9,7 @@ from arena.algorand import registration
 from arena.models import Challenge, Wallet
 from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.params import Slug, own_entry
+from zorlek.site.seasons.api import EntryIn
 
 router = Router(tags=["Chain"], auth=token_auth)
 
@@ -26,14 +27,9 @@ class ChallengeOut(Schema):
     expires_at: datetime
 
 
-class RegistrationIn(Schema):
+class RegistrationIn(EntryIn):
     nonce: Slug = Field(description="The challenge's.")
     signature: str = Field(max_length=200, description="In base64.")
-    name: str = Field(max_length=200, description="The bot's name.")
-    adult: bool = Field(description="I am 18 or over.")
-    own_work: bool = Field(
-        description="It is our own work, not a thin wrapper on a signal service."
-    )
 
 
 class RegistrationOut(Schema):
@@ -57,14 +53,9 @@ def register_an_address(
     request: HttpRequest, slug: Slug, body: RegistrationIn
 ) -> Status[RegistrationOut]:
     """Enter a chain season. The signature must be by the key that signs for the account now."""
+    season, user, now = season_by_link(slug), caller(request), timezone.now()
     entry = registration.register(
-        season_by_link(slug),
-        caller(request),
-        body.nonce,
-        body.signature,
-        body.name,
-        timezone.now(),
-        attested=body.adult and body.own_work,
+        season, user, body.nonce, body.signature, body.name, now, attested=body.attests(season)
     )
     return Status(201, _registration(entry.wallet))
 

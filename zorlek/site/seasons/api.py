@@ -115,6 +115,10 @@ class EntryIn(Schema):
         description="It is your own work, not a thin wrapper on a signal service."
     )
 
+    def attests(self, season: Season) -> bool:
+        """Whether the builder has made every statement that the season asks for."""
+        return self.own_work and (self.adult or not season.adults_only)
+
 
 def entries() -> QuerySet[Entry]:
     """With all that `EntryOut` reads, in a fixed number of queries."""
@@ -147,8 +151,9 @@ def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
 
 @router.post("/seasons/{slug}/entries", response={201: OwnEntry}, auth=token_auth)
 def enter_season(request: HttpRequest, slug: Slug, entry: EntryIn) -> Status[Entry]:
-    """Enter a tournament or an arena. Both statements must be true, unless it waives the age."""
+    """Enter a tournament or an arena. `own_work` must be true, and `adult` unless it is waived."""
     season = season_by_link(slug)
-    attested = entry.own_work and (entry.adult or not season.adults_only)
-    made = enter(season, caller(request), entry.name, timezone.now(), attested=attested)
+    made = enter(
+        season, caller(request), entry.name, timezone.now(), attested=entry.attests(season)
+    )
     return Status(201, entries().get(pk=made.pk))
