@@ -105,6 +105,10 @@ def test_an_event_s_markets_share_a_chart_of_its_own_hours(run, client):
     assert client.get(f"{market_url(run, 'game')}event/").status_code == 404
 
 
+def test_a_market_left_unresolved_by_a_finished_tape_is_no_warning(run, client):
+    assert '<span class="badge outcome ">Unresolved<' in client.get(ROOT).content.decode()
+
+
 def test_a_price_is_named_after_its_outcome(run, client):
     assert "Lakers vs. Celtics Unresolved 0.8100 Lakers" in text_of(client.get(ROOT))
     assert "Lakers price 0.8100" in text_of(client.get(market_url(run, "game")))
