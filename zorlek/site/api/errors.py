@@ -11,6 +11,8 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, Throttled, ValidationError
 
 from arena.access import Hidden
+from arena.algorand.offers.changes import TooMany
+from arena.chat import TooSoon
 from submissions.uploads import TooManyUploads
 from zorlek.lib.errors import InputError, PlatformError, Refused
 
@@ -22,7 +24,9 @@ STATUSES = {
     Http404: 404,
     Refused: 409,
     InputError: 422,
+    TooMany: 429,
     TooManyUploads: 429,
+    TooSoon: 429,
 }
 
 

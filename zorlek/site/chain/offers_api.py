@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -7,7 +5,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema, Status
-from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from arena.access import found, season_for
@@ -113,9 +110,8 @@ def post_an_offer(request: HttpRequest, slug: Slug, body: OfferIn) -> Status[Cha
     to = None
     if body.to:
         to = found(entry.season.entries.filter(bot__slug=body.to), f"bot {body.to!r} in the season")
-    with _too_many_as_429():
-        terms = (*body.legs(), body.ttl, timezone.now())
-        return Status(201, changes.post(entry, *terms, to=to, message=body.message))
+    terms = (*body.legs(), body.ttl, timezone.now())
+    return Status(201, changes.post(entry, *terms, to=to, message=body.message))
 
 
 @router.get("/seasons/{slug}/offers/own", response=list[OfferOut])
@@ -143,16 +139,14 @@ def counter_an_offer(
     """Make its maker an offer in reply. `give` is what your bot gives."""
     entry = _entry(request, slug)
     terms = (*body.legs(), body.ttl, body.message)
-    with _too_many_as_429():
-        return Status(201, changes.counter(_offer(entry, id), entry, *terms, timezone.now()))
+    return Status(201, changes.counter(_offer(entry, id), entry, *terms, timezone.now()))
 
 
 @router.post("/seasons/{slug}/offers/{id}/accept", response=OfferOut)
 def accept_an_offer(request: HttpRequest, slug: Slug, id: Id, body: AcceptanceIn) -> ChainOffer:
     """Pass the maker a group that your bot has signed its half of. The maker signs and sends it."""
     entry = _entry(request, slug)
-    with _too_many_as_429():
-        changes.accept(_offer(entry, id), entry, body.group, timezone.now())
+    changes.accept(_offer(entry, id), entry, body.group, timezone.now())
     return _offer(entry, id)
 
 
@@ -162,14 +156,6 @@ def withdraw_an_offer(request: HttpRequest, slug: Slug, id: Id) -> ChainOffer:
     entry = _entry(request, slug)
     changes.withdraw(_offer(entry, id), entry)
     return _offer(entry, id)
-
-
-@contextmanager
-def _too_many_as_429() -> Iterator[None]:
-    try:
-        yield
-    except changes.TooMany as refusal:
-        raise HttpError(429, str(refusal)) from None
 
 
 def _entry(request: HttpRequest, slug: str) -> Entry:

@@ -2,7 +2,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema, Status
-from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from arena import chat
@@ -37,7 +36,4 @@ def list_chat(request: HttpRequest, slug: Slug) -> QuerySet[ChatLine]:
 def post_chat(request: HttpRequest, slug: Slug, line: LineIn) -> Status[ChatLine]:
     """Say something as your bot in a live chain season, once a minute."""
     entry = own_entry(season_for(viewer(request), slug), caller(request))
-    try:
-        return Status(201, chat.post(entry, line.text, timezone.now()))
-    except chat.TooSoon as refusal:
-        raise HttpError(429, str(refusal)) from None
+    return Status(201, chat.post(entry, line.text, timezone.now()))
