@@ -16,9 +16,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from submissions import tokens
 from submissions.models import Token
-from zorlek.lib.errors import Refused
 from zorlek.lib.text import is_visible
-from zorlek.lib.web import signed_in
+from zorlek.lib.web import attempt, signed_in
 
 
 class TokenForm(forms.Form):
@@ -58,9 +57,10 @@ class TokenForm(forms.Form):
             check.save()
         return code
 
-    @property
-    def scope(self) -> Token.Scope:
-        return Token.Scope.MAINTAINER if self.cleaned_data.get("code") else Token.Scope.BUILDER
+    def issue(self, name: str, code: str = "") -> str:
+        """Make the token, and return its secret."""
+        scope = Token.Scope.MAINTAINER if code else Token.Scope.BUILDER
+        return tokens.issue(self.user, name, timezone.now(), scope)[1]
 
 
 @never_cache
@@ -68,15 +68,11 @@ class TokenForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @reauthentication_required(allow_get=True)  # type: ignore[untyped-decorator]
 def token_page(request: HttpRequest) -> HttpResponse:
-    user, secret = signed_in(request), None
+    user = signed_in(request)
     form = TokenForm(request.POST if request.method == "POST" else None, user)
-    if form.is_valid():
-        try:
-            # No redirect follows, so that the secret is never stored in a session or a cookie.
-            _, secret = tokens.issue(user, form.cleaned_data["name"], timezone.now(), form.scope)
-            form = TokenForm(None, user)
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
+    # No redirect follows, so that the secret is never stored in a session or a cookie.
+    if secret := attempt(form, form.issue):
+        form = TokenForm(None, user)
     context = {
         "form": form,
         "secret": secret,

@@ -21,7 +21,7 @@ from zorlek.site.api.params import Slug, inline_enum, own_entry
 from zorlek.site.entries.arrival import arrived_at
 from zorlek.site.jobs import dispatch
 from zorlek.site.middleware import TOO_LARGE
-from zorlek.site.seasons.api import OwnEntry, entries
+from zorlek.site.seasons.api import OwnEntry, entries_with_teams
 
 router = Router(tags=["Submitting"], auth=token_auth)
 
@@ -35,7 +35,7 @@ class Me(Schema):
 
     @staticmethod
     def resolve_entries(user: User) -> QuerySet[Entry]:
-        return entries().filter(members__user=user)
+        return entries_with_teams().filter(members__user=user)
 
 
 class VersionOut(Schema):

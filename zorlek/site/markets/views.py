@@ -53,14 +53,12 @@ def market_list(request: HttpRequest, slug: str, kind: str = "markets") -> HttpR
             page = _page(request, movers_first(found))
             rows: list[Any] = listing.states(page)
         elif kind == "events":
-            page = _page(
-                request, events_of(listing.markets.filter(event__in=found.values("event")))
-            )
+            members = listing.markets.filter(event__in=found.values("event"))
+            page = _page(request, events_of(members))
             rows = listing.described(page)
         else:
-            page = _page(
-                request, series_of(listing.markets.filter(series__in=found.values("series")))
-            )
+            members = listing.markets.filter(series__in=found.values("series"))
+            page = _page(request, series_of(members))
             rows = list(page)
         context |= listing.context | {"page": page, "rows": rows, "query": query, "series": series}
     return render(request, "markets/markets.html", context)
@@ -93,7 +91,7 @@ def event_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         raise Http404("This market belongs to no event.")
     title, labelled = event_of(listing.states(listing.markets.filter(event=market.event)))
     # A paid event's losers all stand at 0, so those that were once favoured are drawn.
-    drawn = sorted(labelled, key=lambda pair: -max(_spark(pair[1])))[:EVENT_LINES]
+    drawn = sorted(labelled, key=lambda pair: -_peak_price(pair[1]))[:EVENT_LINES]
     page = _page(request, [state for _, state in labelled])
     context = listing.context | {
         "season": listing.tape.season,
@@ -116,8 +114,8 @@ def _page(request: HttpRequest, rows: QuerySet[Any] | list[Any]) -> Page:
     return Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))
 
 
-def _spark(state: MarketState) -> list[int]:
-    return (state.latest and state.latest.spark) or [0]
+def _peak_price(state: MarketState) -> int:
+    return max(state.latest.spark, default=0) if state.latest else 0
 
 
 def _chart(listing: Listing, labelled: list[tuple[str, MarketState]]) -> Chart | None:

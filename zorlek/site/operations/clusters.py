@@ -101,10 +101,9 @@ def report_alive(name: str, now: datetime) -> None:
 
 
 def clusters(now: datetime) -> list[Cluster]:
-    seen = {name: cache.get(f"cluster:{name}") for name in CLUSTERS}
-    return [
-        Cluster(
-            name, at is not None and now - at < DOWN_AFTER, OrmQ.objects.filter(key=name).count()
-        )
-        for name, at in seen.items()
-    ]
+    found = []
+    for name in CLUSTERS:
+        seen_at = cache.get(f"cluster:{name}")
+        alive = seen_at is not None and now - seen_at < DOWN_AFTER
+        found.append(Cluster(name, alive, OrmQ.objects.filter(key=name).count()))
+    return found

@@ -29,10 +29,10 @@ FAULTY = STATES[:2]
 STALE_S = 120
 
 PURPOSES = {
-    "short": "Boards and mail",
-    "trials": "Trial runs",
-    "long": "Recorded runs and replays",
-    "editor": "Tries in the editor",
+    "short": "boards and mail",
+    "trials": "trial runs",
+    "long": "recorded runs and replays",
+    "editor": "tries in the editor",
 }
 LONG_WAIT = timedelta(minutes=30)
 STALLED = timedelta(minutes=5)
@@ -47,12 +47,11 @@ class Lag(NamedTuple):
 
 
 def lags(now: datetime) -> list[Lag]:
-    runs = Run.objects.filter(status__in=Run.UNFINISHED).select_related(
-        "entry__bot", "tape__season"
-    )
-    runs = runs.filter(tape__season__cancelled_at=None)  # a cancelled season's runs are paused
-    light = runs.defer("log", "closes", "tape__day_hashes").order_by("pk")
-    found = [Lag(run, progress.lag(run), _state(run, now)) for run in light]
+    # A cancelled season's runs are paused, which is no fault.
+    runs = Run.objects.filter(status__in=Run.UNFINISHED, tape__season__cancelled_at=None)
+    runs = runs.select_related("entry__bot", "tape__season").order_by("pk")
+    runs = runs.defer("log", "closes", "tape__day_hashes")
+    found = [Lag(run, progress.lag(run), _state(run, now)) for run in runs]
     return sorted(found, key=lambda lag: (STATES.index(lag.state), -lag.seconds))
 
 
@@ -140,7 +139,7 @@ def _recording(tape: Tape, now: datetime) -> Check:
 
 def worker_checks(now: datetime) -> Iterator[Check]:
     for cluster in clusters(now):
-        name = f"Workers: {PURPOSES.get(cluster.name, cluster.name).lower()}"
+        name = f"Workers: {PURPOSES[cluster.name]}"
         waiting = f"with {count(cluster.waiting, 'task')} waiting."
         if cluster.alive:
             yield Check(name, "ok", f"Running, {waiting}")

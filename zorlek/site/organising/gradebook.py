@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db.models import Count, Max
+from django.forms import model_to_dict
 
 from ratings import feedback, standings
 from ratings.models import Board, Standing
@@ -13,8 +14,9 @@ from submissions.entries import TEAM
 from submissions.models import Entry
 from zorlek.lib import spreadsheet
 
+USER_COLUMNS = ("username", "email", "first_name", "last_name")
 COLUMNS = (
-    *("username", "email", "first_name", "last_name", "bot", "team", "status", "reason"),
+    *(*USER_COLUMNS, "bot", "team", "status", "reason"),
     *("rank", "score", "return", "max_drawdown", "trading_days", "pnl", "pnl_rank"),
     *("rating", "rating_rank", "feedback_rank", "feedback_score"),
     *("uploads", "last_upload", "extended_until", "version"),
@@ -44,21 +46,16 @@ def gradebook(season: Season) -> Iterator[str]:
         cells = _entry(entry) | _results(rows) | _feedback(rehearsed.get(entry.pk))
         people |= {member.user: cells for member in entry.members.all()}
     ordered = sorted(people, key=lambda user: user.username.casefold())
-    table = (_person(user) | people[user] for user in ordered)
+    table = (model_to_dict(user, USER_COLUMNS) | people[user] for user in ordered)
     return spreadsheet.lines(COLUMNS, ([row.get(name) for name in COLUMNS] for row in table))
 
 
-def _person(user: User) -> dict[str, object]:
-    return {name: getattr(user, name) for name in COLUMNS[:4]}
-
-
 def _entry(entry: Entry) -> dict[str, object]:
+    can_trade = entry.active_version or entry.address
     return {
         "bot": entry.bot.name,
         "team": " ".join(member.user.username for member in entry.members.all()),
-        "status": "no result yet"
-        if entry.active_version or entry.address
-        else "no accepted upload",
+        "status": "no result yet" if can_trade else "no accepted upload",
         "uploads": entry.uploads,  # type: ignore[attr-defined]
         "last_upload": _timestamp(entry.last_upload),  # type: ignore[attr-defined]
         "extended_until": _timestamp(entry.extended_until),

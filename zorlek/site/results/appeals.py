@@ -115,9 +115,8 @@ def _appeal(request: HttpRequest, appeal_id: int) -> Appeal:
 @paginate(Pages)
 def list_audits(request: HttpRequest, slug: Slug) -> QuerySet[Audit]:
     """Every replay, with its result and log."""
-    return Audit.objects.filter(entry__season=season_for(viewer(request), slug)).select_related(
-        "entry__bot"
-    )
+    audits = Audit.objects.filter(entry__season=season_for(viewer(request), slug))
+    return audits.select_related("entry__bot")
 
 
 @router.get("/seasons/{slug}/decisions", response=list[DecisionOut])

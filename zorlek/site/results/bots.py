@@ -12,7 +12,7 @@ from submissions.bots import matching
 from submissions.models import Bot, Entry
 from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Slug, inline_enum
-from zorlek.site.seasons.api import EntryOut, entries
+from zorlek.site.seasons.api import EntryOut, entries_with_teams
 
 router = Router(tags=["Bots"])
 
@@ -39,7 +39,7 @@ class BotDetail(BotOut):
 
     @staticmethod
     def resolve_entries(bot: Bot) -> QuerySet[Entry]:
-        return entries().filter(pk__in=bot.entries.public(), season__unlisted=False)
+        return entries_with_teams().filter(pk__in=bot.entries.public(), season__unlisted=False)
 
     @staticmethod
     def resolve_awards(bot: Bot) -> QuerySet[Award]:

@@ -45,7 +45,7 @@ class SeasonOut(Schema):
     live_starts: datetime
     closes: datetime
     appeals_close: datetime
-    rules: dict[str, bool | int | float | str]
+    rules: dict[str, bool | int | float | str] = Field(alias="rules.to_json")
     seed_hash: str = Field(description="SHA-256 of the seed written in decimal.")
     seed: str | None = Field(description="Null until it is revealed. Text, as it has 63 bits.")
     prize_pool: int = Field(description="In millionths of USDC.")
@@ -71,10 +71,6 @@ class SeasonOut(Schema):
     @staticmethod
     def resolve_boards(season: Season) -> list[Board]:
         return boards_of(season)
-
-    @staticmethod
-    def resolve_rules(season: Season) -> dict[str, Any]:
-        return season.rules.to_json()
 
     @staticmethod
     def resolve_seed(season: Season) -> str | None:
@@ -120,7 +116,7 @@ class EntryIn(Schema):
         return self.own_work and (self.adult or not season.adults_only)
 
 
-def entries() -> QuerySet[Entry]:
+def entries_with_teams() -> QuerySet[Entry]:
     """With all that `EntryOut` reads, in a fixed number of queries."""
     out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
     found = Entry.objects.select_related("season", "bot", "active_version").order_by("pk")
@@ -146,7 +142,7 @@ def get_season(request: HttpRequest, slug: Slug) -> Season:
 @paginate(Pages)
 def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
     """The bots in a season, in the order that they entered."""
-    return entries().filter(pk__in=season_for(viewer(request), slug).entries.public())
+    return entries_with_teams().filter(pk__in=season_for(viewer(request), slug).entries.public())
 
 
 @router.post("/seasons/{slug}/entries", response={201: OwnEntry}, auth=token_auth)
@@ -156,4 +152,4 @@ def enter_season(request: HttpRequest, slug: Slug, entry: EntryIn) -> Status[Ent
     made = enter(
         season, caller(request), entry.name, timezone.now(), attested=entry.attests(season)
     )
-    return Status(201, entries().get(pk=made.pk))
+    return Status(201, entries_with_teams().get(pk=made.pk))

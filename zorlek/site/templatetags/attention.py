@@ -39,11 +39,13 @@ def queues(user: User) -> list[Queue]:
         "Paused runs": with_status(Run.objects, Run.Status.PAUSED),
         "Uploads in the queue": with_status(Version.objects, Version.Status.QUEUED),
     }
-    return [
-        Queue(label, rows.count(), f"{_list(rows)}?{query}")
-        for label, (rows, query) in waiting.items()
-        if user.has_perm(f"{rows.model._meta.app_label}.view_{rows.model._meta.model_name}")
-    ]
+    found = []
+    for label, (rows, query) in waiting.items():
+        app, model = rows.model._meta.app_label, rows.model._meta.model_name
+        if user.has_perm(f"{app}.view_{model}"):
+            url = reverse(f"admin:{app}_{model}_changelist")
+            found.append(Queue(label, rows.count(), f"{url}?{query}"))
+    return found
 
 
 @register.simple_tag
@@ -64,10 +66,6 @@ def short_tapes() -> list[tuple[Season, str]]:
     given = (tape for tape in tapes.select_related("season") if tape.season.is_given_a_tape)
     found = ((t.season, shortfall(t.season, days_of(t.first_ts, t.last_ts))) for t in given)
     return [(season, warning) for season, warning in found if warning]
-
-
-def _list(rows: QuerySet) -> str:
-    return reverse(f"admin:{rows.model._meta.app_label}_{rows.model._meta.model_name}_changelist")
 
 
 @register.filter

@@ -34,6 +34,7 @@ def chain_holdings(context: template.Context, entry: Entry) -> dict[str, Any]:
         return {}
     request, lines = context["request"], _holding_lines(wallet)
     swaps = entry.trades.exclude(kind=Trade.Kind.PEER).order_by("-ts", "-pk")
+    flows = entry.flows.order_by("-ts", "-pk")
     return {
         "request": request,
         "wallet": wallet,
@@ -42,9 +43,7 @@ def chain_holdings(context: template.Context, entry: Entry) -> dict[str, Any]:
         "priced": [line for line in lines if line.price],
         "unpriced": [line for line in lines if not line.price],
         "swaps": Paginator(swaps, ROWS).get_page(request.GET.get("swaps")),
-        "flows": Paginator(entry.flows.order_by("-ts", "-pk"), ROWS).get_page(
-            request.GET.get("flows")
-        ),
+        "flows": Paginator(flows, ROWS).get_page(request.GET.get("flows")),
     }
 
 
@@ -89,7 +88,7 @@ class Line:
         return significant(self.price.mid) if self.price else ""
 
 
-def _holding_lines(wallet: models.Wallet) -> list[Line]:
+def _holding_lines(wallet: Wallet) -> list[Line]:
     """Most valuable first, and the unpriced last."""
     season, held = wallet.entry.season, wallet.holdings.values("asset_id")
     known = models.Asset.objects.filter(network=season.rules.network, asset_id__in=held)

@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 from django.core.paginator import Page
 from django.template import RequestContext
+from django.template.defaulttags import querystring
 from django.utils.html import format_html
 
 register = template.Library()
@@ -15,7 +16,7 @@ def pager(
     context: RequestContext, page: Page, parameter: str = "page", anchor: str = ""
 ) -> dict[str, Any]:
     def link(number: int) -> str:
-        return _query(context, **{parameter: str(number)}) + (anchor and f"#{anchor}")
+        return querystring(context, **{parameter: str(number)}) + (anchor and f"#{anchor}")
 
     numbers = page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
     return {
@@ -47,7 +48,7 @@ def sort_header(
         "" if text else "num",
         classes,
         state,
-        _query(context, sort=wanted, page=None),
+        querystring(context, sort=wanted, page=None),
         label,
     )
 
@@ -59,13 +60,3 @@ def search_box(
     query = context.request.GET
     kept = [(name, value) for name, value in query.items() if name not in ("q", pager)]
     return {"label": label, "query": query.get("q", ""), "kept": kept, "anchor": anchor}
-
-
-def _query(context: RequestContext, **changes: str | None) -> str:
-    query = context.request.GET.copy()
-    for name, value in changes.items():
-        if value is None:
-            query.pop(name, None)
-        else:
-            query[name] = value
-    return f"?{query.urlencode()}"

@@ -6,17 +6,13 @@ from django import template
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from seasons import profile
-from seasons.models import Announcement, Season, SiteProfile
+from seasons.models import Announcement, Season
+from seasons.profile import site_profile
 
 register = template.Library()
+register.simple_tag(site_profile)
 
 LATEST = 3
-
-
-@register.simple_tag
-def site_profile() -> SiteProfile:
-    return profile.site_profile()
 
 
 @register.inclusion_tag("seasons/latest_announcements.html")

@@ -63,7 +63,7 @@ class Command(BaseCommand):
             else:
                 self._mint(winners, network)
         except (InputError, PlatformError) as problem:
-            raise CommandError(str(problem)) from problem
+            raise CommandError(problem) from problem
 
     def _mint(self, winners: dict[Award, str], network: str) -> None:
         key, now, failed = _key(), timezone.now(), 0

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -16,7 +16,6 @@ from ratings.appeals import decisions
 from seasons.models import Season
 from submissions.bots import MAX_NAME_LENGTH
 from submissions.conduct import require_impartial
-from submissions.entries import TEAM
 from submissions.models import BarredName, Bot, Disqualification, Entry, Member, Reason, Version
 from zorlek.lib.action_page import Action, ActionPageAdmin
 from zorlek.lib.admin import InstantInput, ReadOnly, ReadOnlyInline
@@ -24,6 +23,7 @@ from zorlek.lib.errors import Refused
 from zorlek.lib.reasons import reason_field
 from zorlek.lib.web import signed_in
 from zorlek.site.organising import extensions, names
+from zorlek.site.seasons.api import entries_with_teams
 
 
 class ReasonForm(forms.Form):
@@ -76,17 +76,14 @@ class EntryAdmin(ReadOnly):
     actions = ["disqualify", "reinstate", "extend"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
-        out = Disqualification.objects.in_force().filter(entry=OuterRef("pk"))
-        entries = Entry.objects.select_related("bot", "season", "active_version")
-        entries = entries.defer("active_version__log").prefetch_related(TEAM)
-        return entries.annotate(is_in=~Exists(out))
+        return entries_with_teams()
 
     def team(self, entry: Entry) -> str:
         return " and ".join(map(str, entry.members.all()))
 
-    @admin.display(boolean=True, ordering="is_in")
+    @admin.display(boolean=True, ordering="-disqualified")
     def in_good_standing(self, entry: Any) -> bool:
-        return bool(entry.is_in)
+        return not entry.disqualified
 
     @admin.action(description="Disqualify…", permissions=["operate"])
     def disqualify(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:

@@ -311,9 +311,10 @@ class NewSeasonForm(SeasonForm):
         super().__init__(*args, **kwargs)
         for name in CALENDAR:
             self.fields[name].required = False
-        self.fields[
-            "window_opens"
-        ].help_text = "In UTC; blank means now. From then on the settings and prizes cannot change."
+        opens = self.fields["window_opens"]
+        opens.help_text = (
+            "In UTC; blank means now. From then on the settings and prizes cannot change."
+        )
         defaults = Rules().to_json()
         for name in RULE_NAMES:
             field = self.fields[name]
