@@ -94,11 +94,8 @@ def rank(rows: Iterable[tuple[Order, Standing]]) -> list[Standing]:
     return [standing for _, standing in ordered]
 
 
-def downsample(values: Sequence[Value]) -> list[Value]:
+def downsample(values: Sequence[Value], points: int = SPARKLINE_POINTS) -> list[Value]:
     """Evenly spaced values, the first and last among them."""
-    if len(values) <= SPARKLINE_POINTS:
+    if len(values) <= points:
         return list(values)
-    return [
-        values[round(step * (len(values) - 1) / (SPARKLINE_POINTS - 1))]
-        for step in range(SPARKLINE_POINTS)
-    ]
+    return [values[round(step * (len(values) - 1) / (points - 1))] for step in range(points)]

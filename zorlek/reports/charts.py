@@ -19,6 +19,12 @@ from zorlek.reports.periods import Periods, period_ends, width_for
 EXTREMES = 5  # of the best markets, and of the worst
 
 
+def money_line(label: str, amounts: Mapping[int, int]) -> dict[str, Any]:
+    """One line of a chart, from amounts in millionths by their second, in order."""
+    values = [round(amount / ONE, 2) for amount in amounts.values()]
+    return {"label": label, "x": list(amounts), "values": values}
+
+
 class MarketResult(NamedTuple):
     number: int
     market_id: str

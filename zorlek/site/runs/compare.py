@@ -18,11 +18,11 @@ from ratings import standings
 from ratings.models import Board, Standing
 from ratings.scoring.composite import Score, score
 from seasons.models import Stage
-from seasons.rules import ONE, micros
+from seasons.rules import micros
 from submissions.entries import entry_of
 from submissions.models import Entry
 from zorlek.lib.text import printable
-from zorlek.reports.charts import RunCharts
+from zorlek.reports.charts import RunCharts, money_line
 from zorlek.site.runs.chart_cache import chart_data_of
 
 MARKETS_SHOWN = 12
@@ -69,8 +69,7 @@ class Side:
             equity = self.charts.account()["equity"]
             return {"label": self.label, "x": equity["x"], "values": equity["series"][0]["values"]}
         history = self.rows[Board.PNL].detail["history"] if self.rows else []
-        x, values = [ts for ts, _ in history], [made / ONE for _, made in history]
-        return {"label": self.label, "x": x, "values": values}
+        return money_line(self.label, dict(history))
 
     @property
     def _cash(self) -> int:

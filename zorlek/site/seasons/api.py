@@ -147,7 +147,7 @@ def list_entries(request: HttpRequest, slug: Slug) -> QuerySet[Entry]:
 
 @router.post("/seasons/{slug}/entries", response={201: OwnEntry}, auth=token_auth)
 def enter_season(request: HttpRequest, slug: Slug, entry: EntryIn) -> Status[Entry]:
-    """Enter a tournament or an arena. `own_work` must be true, and `adult` unless it is waived."""
+    """Enter a tournament or an arena. Both statements must be true, unless it waives the age."""
     season = season_by_link(slug)
     made = enter(
         season, caller(request), entry.name, timezone.now(), attested=entry.attests(season)

@@ -9,7 +9,8 @@ from ratings import standings
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.views.places import places_of
 from seasons.models import Season
-from seasons.rules import DAY, ONE, micros
+from seasons.rules import DAY, micros
+from zorlek.reports.charts import money_line
 from zorlek.site.models import DailyPlaces
 
 LINES = 6  # one for each of the charts' colours
@@ -51,5 +52,4 @@ def _line(row: Standing, start: int) -> dict[str, Any]:
     # The standings lag by up to a minute, so add the run's latest equity.
     if row.run and row.run.reached_ts and row.run.reached_ts > max(points):
         points[row.run.reached_ts] = row.run.equity
-    values = [round(value / ONE, 2) for value in points.values()]
-    return {"label": row.entry.bot.name, "x": list(points), "values": values}
+    return money_line(row.entry.bot.name, points)

@@ -1,6 +1,5 @@
 """The rulebook and the methodology, from the settings and constants that the engine reads."""
 
-from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
@@ -50,7 +49,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
         "season": season,
         "settings": [row for row in _settings(season.rules) if row["name"] in season.rule_names],
         "frozen": season.is_frozen(now),
-        "seed": _seed(season, now),
+        "seed": str(season.seed) if season.seed_is_public(now) else "",
         "tape": tape,
         "step": 1 if hidden else _step(season, tape),
         "downloadable": tape and tape.file and not hidden,
@@ -67,10 +66,6 @@ def _step(season: Season, tape: Tape | None) -> int:
     if tape:
         return tape.step
     return ROLLING_STEP if season.series and season.forward else 1
-
-
-def _seed(season: Season, now: datetime) -> str:
-    return str(season.seed) if season.seed_is_public(now) else ""
 
 
 def _universe(season: Season) -> list[Market]:

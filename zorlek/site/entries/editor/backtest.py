@@ -27,15 +27,17 @@ from arena.tape.block import TapeSource
 from arena.tape.simulated_series import default_tape
 from arena.tape_store.chunks import StoredTape
 from arena.trial import with_exception_message
+from ratings.boards.ranking import downsample
 from ratings.scoring.composite import score
 from ratings.scoring.luck import luck_of
 from seasons.models import Season, Stage
-from seasons.rules import HOUR, ONE, Rules, micros
+from seasons.rules import HOUR, Rules, micros
 from submissions.checks.inspection import inspect
 from submissions.checks.package import Package, load
 from submissions.checks.problems import Rejected
 from submissions.starters import STARTERS
 from zorlek.lib.text import printable
+from zorlek.reports.charts import money_line
 from zorlek.sdk.wire import News
 
 FIGURES = (
@@ -190,7 +192,5 @@ def _rejections(summary: Summary) -> list[str]:
 
 
 def _chart(valuations: list[tuple[int, int]]) -> dict[str, Any]:
-    step = len(valuations) // CHART_POINTS + 1
-    kept = sorted(dict([*valuations[::step], valuations[-1]]).items())
-    line = {"label": "Equity", "values": [round(equity / ONE, 2) for _, equity in kept]}
-    return {"x": [ts for ts, _ in kept], "series": [line], "format": "money", "height": 190}
+    kept = downsample(sorted(dict(valuations).items()), CHART_POINTS)
+    return {"series": [money_line("Equity", dict(kept))], "format": "money", "height": 190}
