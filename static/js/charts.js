@@ -27,17 +27,17 @@
   ];
   const plots = new Map();
   // By chart and then by line: its place among the colours, and whether the visitor has hidden it.
-  const looks = new Map();
+  const styles = new Map();
 
-  // A line keeps its look when its chart is drawn again, whichever others have come, gone or passed it.
-  function looksOf(figure, series) {
+  // A line keeps its style when its chart is redrawn, even if lines were added, removed or reordered.
+  function stylesOf(figure, series) {
     const chart = figure.getAttribute("aria-label");
-    const before = looks.get(chart) ?? new Map();
+    const before = styles.get(chart) ?? new Map();
     const names = series.map(({ label }, index) => `${label} ${series.slice(0, index).filter((other) => other.label === label).length}`);
     const taken = names.map((name) => before.get(name)?.place);
     const free = [...names.keys()].filter((place) => !taken.includes(place));
     const current = new Map(names.map((name) => [name, before.get(name) ?? { place: free.shift(), show: true }]));
-    looks.set(chart, current);
+    styles.set(chart, current);
     return [...current.values()];
   }
 
@@ -78,7 +78,7 @@
     const spec = JSON.parse(figure.dataset.chart);
     const format = formats[spec.format ?? "number"];
     const holder = figure.querySelector(".chart-plot");
-    const lines = looksOf(figure, spec.series);
+    const lines = stylesOf(figure, spec.series);
     const noteHidden = (plot) => lines.forEach((line, index) => (line.show = plot.series[index + 1].show));
     const axis = {
       stroke: colour("muted"), font: "11px Inter, system-ui, sans-serif",

@@ -3,7 +3,7 @@
 // Select2 puts its search box in the place of the labelled select.
 django.jQuery(($) => $(".field-series .select2-search__field").attr("aria-label", "Series"));
 
-// Shows what a season's series come to, whenever they, the preset or a date change.
+// Shows how many markets the chosen series bring, whenever they, the preset or a date change.
 django.jQuery(($) => {
   const select = document.querySelector("select[data-preview]");
   if (!select) return;

@@ -52,12 +52,12 @@ def refresh_prices(now: datetime | None = None) -> None:
 
 
 def histories_of(chart: TapeChart, market_ids: Iterable[str]) -> dict[str, PriceHistory]:
-    """A market that has had no price has none."""
+    """Price histories by market id. A market that has had no price is left out."""
     return _histories(chart.markets.filter(market__market_id__in=market_ids))
 
 
 def marks_before(chart: TapeChart, midnight: int) -> dict[str, int]:
-    """Of the markets that were open then."""
+    """The last mark before `midnight` of each market that was open then."""
     rows = chart.markets.filter(first_ts__lt=midnight).exclude(resolved_ts__lt=midnight)
     return {name: int(each.totals_at(midnight - 1)) for name, each in _histories(rows).items()}
 

@@ -132,7 +132,7 @@ def reload(upgraded_at: datetime) -> list[str]:
         running = supervisor.getAllProcessInfo()
     except OSError as error:
         raise Refused(f"No `zorlek serve` is running for {settings.DATA_DIR}.") from error
-    conf_file.write_text(_updated(conf_file.read_text()))
+    conf_file.write_text(_regenerated_configuration(conf_file.read_text()))
     if any(supervisor.reloadConfig()[0]):
         supervisor.stopProcessGroup(GROUP)
         supervisor.removeProcessGroup(GROUP)
@@ -149,7 +149,7 @@ def reload(upgraded_at: datetime) -> list[str]:
     return names
 
 
-def _updated(running: str) -> str:
+def _regenerated_configuration(running: str) -> str:
     """This release's configuration, with the choices that the running one was started with."""
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_string(running)

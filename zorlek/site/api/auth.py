@@ -9,11 +9,12 @@ from ninja.errors import HttpError, Throttled
 from ninja.security import HttpBearer
 
 from arena.access import Viewer
-from submissions import models, tokens
+from submissions import tokens
+from submissions.models import Token
 from zorlek.site.api.throttle import PerMinute
 
 
-class Token(HttpBearer):
+class TokenAuth(HttpBearer):
     def __call__(self, request: HttpRequest) -> Any:
         user = super().__call__(request)
         # ninja throttles only the requests that pass authentication.
@@ -27,7 +28,7 @@ class Token(HttpBearer):
         return found.user if found else None
 
 
-token_auth = Token()
+token_auth = TokenAuth()
 
 
 def caller(request: HttpRequest) -> User:
@@ -54,6 +55,6 @@ def maintainer(request: HttpRequest, permission: str) -> User:
 def panel_member(request: HttpRequest) -> User:
     """The caller. A maintainer acts as one only with a token made for that."""
     user = caller(request)
-    if user.is_staff and request.token.scope != models.Token.Scope.MAINTAINER:  # type: ignore[attr-defined]
+    if user.is_staff and request.token.scope != Token.Scope.MAINTAINER:  # type: ignore[attr-defined]
         raise HttpError(403, "That needs a maintainer's token. Make one at /dashboard/tokens/.")
     return user

@@ -15,7 +15,7 @@ Slug = Annotated[str, Field(pattern=r"^[-a-zA-Z0-9_]+$", max_length=60)]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 
 
-def own_entry(season: Season, user: User) -> Entry:
+def entry_or_404(season: Season, user: User) -> Entry:
     entry = entry_of(season, user)
     if entry is None:
         raise HttpError(404, f"You have no entry in {season}. Enter it first.")

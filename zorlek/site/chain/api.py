@@ -8,7 +8,7 @@ from arena.access import found, season_by_link
 from arena.algorand import registration
 from arena.models import Challenge, Wallet
 from zorlek.site.api.auth import caller, token_auth
-from zorlek.site.api.params import Slug, own_entry
+from zorlek.site.api.params import Slug, entry_or_404
 from zorlek.site.seasons.api import EntryIn
 
 router = Router(tags=["Chain"], auth=token_auth)
@@ -63,7 +63,7 @@ def register_an_address(
 @router.get("/seasons/{slug}/registration", response=RegistrationOut)
 def get_your_registration(request: HttpRequest, slug: Slug) -> RegistrationOut:
     """The address that you entered in a chain season."""
-    entry = own_entry(season_by_link(slug), caller(request))
+    entry = entry_or_404(season_by_link(slug), caller(request))
     return _registration(found(Wallet.objects.filter(entry=entry), "address in that entry"))
 
 

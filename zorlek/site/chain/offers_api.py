@@ -15,11 +15,11 @@ from submissions.models import Entry
 from zorlek.sdk.wire import MAX_TEXT
 from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Id, Slug, own_entry
+from zorlek.site.api.params import Id, Slug, entry_or_404
 
 router = Router(tags=["Chain offers"], auth=token_auth)
 
-Member = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+EncodedTransaction = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 
 
 class AmountIn(Schema):
@@ -42,7 +42,7 @@ class OfferIn(CounterIn):
 
 
 class AcceptanceIn(Schema):
-    group: list[Member] = Field(
+    group: list[EncodedTransaction] = Field(
         max_length=16,
         description="The maker's transfer, unsigned, then yours, signed. Each is base64 msgpack.",
     )
@@ -160,7 +160,7 @@ def withdraw_an_offer(request: HttpRequest, slug: Slug, id: Id) -> ChainOffer:
 
 def _entry(request: HttpRequest, slug: str) -> Entry:
     """The caller's entry, which is also kept on the request for `OfferOut` to read."""
-    entry = own_entry(season_for(viewer(request), slug), caller(request))
+    entry = entry_or_404(season_for(viewer(request), slug), caller(request))
     request.entry = entry  # type: ignore[attr-defined]
     return entry
 

@@ -19,7 +19,7 @@ from submissions.entries import entry_of
 from submissions.forms import EntryForm
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.web import signed_in
-from zorlek.site.seasons.joining import refusal_of
+from zorlek.site.seasons.joining import admission_refusal
 
 logger = logging.getLogger(__name__)
 
@@ -31,14 +31,14 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
     season, now = season_by_link(slug), timezone.now()
     if not season.traits.on_chain:
         return redirect("submit", slug)
-    if season.takes_entries(now) and refusal_of(season, request):
+    if season.takes_entries(now) and admission_refusal(season, request):
         return redirect("join", slug)
     form = AddressForm(request.POST or None)
     if request.user.is_authenticated and form.is_valid():
         with _errors_on(form, "address"):
             address = form.cleaned_data["address"]
-            asked = registration.challenge(season, signed_in(request), address, now)
-            return redirect("chain-sign", slug, asked.nonce)
+            challenge = registration.challenge(season, signed_in(request), address, now)
+            return redirect("chain-sign", slug, challenge.nonce)
     context = {
         "season": season,
         "form": form,
@@ -53,8 +53,8 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def sign(request: HttpRequest, slug: str, nonce: str) -> HttpResponse:
     user, now = signed_in(request), timezone.now()
-    asked = get_object_or_404(Challenge, season__slug=slug, user=user, nonce=nonce)
-    season = asked.season
+    challenge = get_object_or_404(Challenge, season__slug=slug, user=user, nonce=nonce)
+    season = challenge.season
     if entry_of(season, user):
         return redirect("chain-register", slug)
     form = SignatureForm(request.POST or None, season=season)
@@ -64,7 +64,12 @@ def sign(request: HttpRequest, slug: str, nonce: str) -> HttpResponse:
             entry = registration.register(season, user, nonce, signature, name, now, attested=True)
             messages.success(request, f"{entry.bot} is entered in {season}.")
             return redirect("chain-register", slug)
-    context = {"season": season, "form": form, "challenge": asked, "usable": asked.is_usable(now)}
+    context = {
+        "season": season,
+        "form": form,
+        "challenge": challenge,
+        "usable": challenge.is_usable(now),
+    }
     return render(request, "chain/sign.html", context)
 
 

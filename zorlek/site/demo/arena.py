@@ -13,7 +13,7 @@ from zorlek.site.demo.entrants import enter_bot, run_season
 DAYS = 31
 PACE = {"tick_interval": 1800, "pause": 6 * 3600}
 # `error` is how far off a bot's idea of the fair price is. The last two trade too seldom to rank.
-CAST: dict[str, tuple[str, dict[str, float]]] = {
+BOTS: dict[str, tuple[str, dict[str, float]]] = {
     "Lost Tourist": ("tourist", {"error": 0.12, "generosity": 0.05}),
     "Tourist": ("tourist", {}),
     "Day Tripper": ("tourist", {"error": 0.025}),
@@ -41,7 +41,7 @@ def build(now: datetime) -> Season:
     )
     season.save()
     attach_tape(season, simulate(DAYS, pace=120))
-    for name, (starter, settings) in CAST.items():
+    for name, (starter, settings) in BOTS.items():
         enter_bot(season, name, STARTERS[starter].package(**PACE | settings), season.window_opens)
     run_season(season, season.closes)
     return season

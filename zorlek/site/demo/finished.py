@@ -29,7 +29,7 @@ DAYS = 32
 # Simulated prices stray from their fair value for about an hour, which a short memory can catch.
 TUNED: dict[str, float] = {"tick_interval": 1200, "memory": 5400, "dip": 0.005, "stake": 0.06}
 # Echo has Dip's settings, so the two really do send the same orders.
-CAST: dict[str, tuple[str, dict[str, float]]] = {
+BOTS: dict[str, tuple[str, dict[str, float]]] = {
     "Dip": ("dip", TUNED),
     "Echo": ("dip", TUNED),
     "Nimble": ("dip", {"tick_interval": 900, "memory": 3600, "dip": 0.005, "stake": 0.08}),
@@ -72,7 +72,7 @@ def build(now: datetime, maintainer: User) -> Season:
     )
     season.save()
     tape = attach_tape(season, simulate(DAYS, seed=1, pace=120))
-    packages = {name: STARTERS[kind].package(**tuning) for name, (kind, tuning) in CAST.items()}
+    packages = {name: STARTERS[kind].package(**tuning) for name, (kind, tuning) in BOTS.items()}
     packages["Almanac"] = _almanac(StoredTape(tape))
     entries = {
         name: enter_bot(season, name, package, season.window_opens)

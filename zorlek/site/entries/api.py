@@ -17,7 +17,7 @@ from submissions.checks.archive import MAX_ZIP_BYTES
 from submissions.models import Entry, Version
 from zorlek.site.api.auth import caller, token_auth
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, inline_enum, own_entry
+from zorlek.site.api.params import Slug, entry_or_404, inline_enum
 from zorlek.site.entries.arrival import arrived_at
 from zorlek.site.jobs import dispatch
 from zorlek.site.middleware import TOO_LARGE
@@ -97,7 +97,7 @@ def upload_version(
     replace the active one until you confirm it.
     """
     now, user = arrived_at(request), caller(request)
-    entry = own_entry(season_by_link(slug), user)
+    entry = entry_or_404(season_by_link(slug), user)
     if (package.size or 0) > MAX_ZIP_BYTES:
         raise HttpError(413, TOO_LARGE)
     version = uploads.receive(
@@ -111,13 +111,13 @@ def upload_version(
 @paginate(Pages)
 def list_versions(request: HttpRequest, slug: Slug) -> QuerySet[Version]:
     """Your entry's uploads, the newest first."""
-    return own_entry(season_by_link(slug), caller(request)).versions.defer("log")
+    return entry_or_404(season_by_link(slug), caller(request)).versions.defer("log")
 
 
 @router.get("/seasons/{slug}/versions/{sha256}", response=VersionDetail)
 def get_version(request: HttpRequest, slug: Slug, sha256: Sha256) -> Version:
     """One of your uploads, with its verdict and its trial's log."""
-    versions = own_entry(season_by_link(slug), caller(request)).versions
+    versions = entry_or_404(season_by_link(slug), caller(request)).versions
     return found(versions.filter(sha256=sha256), "such version in your entry")
 
 

@@ -16,7 +16,7 @@ _TCP_INFO = struct.Struct("52xI")
 
 
 def stamp_arrival(get_response: View) -> View:
-    """The stamp is when the last byte was read, less the time that the request lay unread.
+    """Record when the body was fully read, less the time that it waited in the socket.
 
     So a sender gains nothing by starting before a deadline and finishing after it.
     """

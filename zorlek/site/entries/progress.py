@@ -94,14 +94,14 @@ class Progress:
         if self.version is None:
             return []
         found: list[Milestone] = []
-        for name, judge in (
+        for name, milestone in (
             ("Queued", self._queued),
             ("Tried", self._tried),
             ("Running", self._running),
             ("Ranked", self._ranked),
         ):
             reached = not found or found[-1].state == "done"
-            found.append(judge(self.version) if reached else Milestone(name, "later"))
+            found.append(milestone(self.version) if reached else Milestone(name, "later"))
         return found
 
     @property
@@ -112,7 +112,7 @@ class Progress:
 
     @property
     def poll_seconds(self) -> int:
-        """How soon the page should look again; 0 once nothing more is about to happen."""
+        """Seconds between the page's polls, or 0 once nothing more is about to happen."""
         waiting = next((step.name for step in self.milestones if step.state == "now"), None)
         season = self.entry.season
         feedback = self.entry.runs.filter(tape__stage=Stage.FEEDBACK, status__in=Run.ACTIVE)
@@ -130,7 +130,7 @@ class Progress:
     def _queued(self, version: Version) -> Milestone:
         if version.status != Version.Status.QUEUED:
             return Milestone("Queued", "done", "Received")
-        return Milestone("Queued", "now", _place(queue.position(version)))
+        return Milestone("Queued", "now", _queue_note(queue.position(version)))
 
     def _tried(self, version: Version) -> Milestone:
         if version.status == Version.Status.TRYING:
@@ -170,7 +170,7 @@ class Progress:
         if run.status == Run.Status.PAUSED:
             return Milestone("Running", "now", "Paused by us; it loses nothing")
         if run.status == Run.Status.QUEUED:
-            return Milestone("Running", "now", _place(queue.position(run)))
+            return Milestone("Running", "now", _queue_note(queue.position(run)))
         if run.status == Run.Status.FINISHED:
             return Milestone("Running", "done", "Finished")
         state: Literal["done", "now"] = "done" if season.has_live_feed else "now"
@@ -189,5 +189,5 @@ class Progress:
         )
 
 
-def _place(position: int | None) -> str:
+def _queue_note(position: int | None) -> str:
     return f"Number {position} in the queue" if position else "Starting"

@@ -35,7 +35,7 @@ from zorlek.site.entries.editor import drafts
 from zorlek.site.entries.editor.views import editor_context
 from zorlek.site.entries.results import with_results
 from zorlek.site.jobs import dispatch
-from zorlek.site.seasons.joining import refusal_of
+from zorlek.site.seasons.joining import admission_refusal
 
 STORE_FAILED = "We could not store the file, which is our fault. Please send it again."
 
@@ -83,7 +83,9 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
     season = season_by_link(slug)
     if season.traits.on_chain:
         return redirect("chain-register", slug)
-    if entries.may_enter(season, request.user, timezone.now()) and refusal_of(season, request):
+    if entries.may_enter(season, request.user, timezone.now()) and admission_refusal(
+        season, request
+    ):
         return redirect("join", slug)
     entry = entries.entry_of(season, request.user)
     posted = request.method == "POST" and request.user.is_authenticated

@@ -1,7 +1,7 @@
 """Handing trials, recorded runs, shakedown replays and tape fetches to the clusters.
 
 A task names no row: it takes whatever has waited longest. So a lost task loses no work, and a
-doubled one finds nothing to do.
+duplicate finds nothing to do.
 """
 
 from collections.abc import Callable
@@ -25,7 +25,7 @@ MAX_QUEUED_TASKS = 8
 
 
 def version_received(version: Version) -> None:
-    """Have an upload tried now, and not at the timetable's next turn."""
+    """Have an upload tried now, without waiting for the scheduled job."""
     transaction.on_commit(lambda: enqueue(try_upload, "trials"), robust=True)
 
 

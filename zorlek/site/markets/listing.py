@@ -22,7 +22,7 @@ from zorlek.site.models import MarketChart
 
 FEED_STALE_AFTER = timedelta(seconds=60)
 
-_UNPAID = Q(chart__resolved_ts=None)
+_UNRESOLVED = Q(chart__resolved_ts=None)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class MarketState:
 
     @property
     def outcome(self) -> str:
-        """The one that its price belongs to."""
+        """The name of the outcome that is priced: YES, or what the venue calls it."""
         return outcome_names(self.market.outcomes)[0]
 
     @property
@@ -51,7 +51,7 @@ class MarketState:
 
     @property
     def move(self) -> int | None:
-        """In the latest 24 hours of the tape."""
+        """The price's change in the tape's latest 24 hours. None if it resolved before them."""
         is_old = self.resolved_ts and self.resolved_ts <= self.listing.prices.through_ts - DAY
         return self.latest.move if self.latest and not is_old else None
 
@@ -111,20 +111,20 @@ class Listing:
     def states(self, markets: Iterable[Market]) -> list[MarketState]:
         markets = list(markets)
         latest = self.prices.markets.defer("history").in_bulk([market.pk for market in markets])
-        asked = Counter(market.question for market in markets if market.question)
-        return [MarketState(m, latest.get(m.pk), self, asked[m.question] > 1) for m in markets]
+        questions = Counter(market.question for market in markets if market.question)
+        return [MarketState(m, latest.get(m.pk), self, questions[m.question] > 1) for m in markets]
 
     def movers(self, count: int) -> list[MarketState]:
         return self.states(movers_first(self.markets)[:count])
 
-    def described(self, events: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    def event_rows(self, events: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Rows of `events_of`, each with a title and its favourite or winner."""
         members = defaultdict(list)
         for state in self.states(self.markets.filter(event__in=[row["event"] for row in events])):
             members[state.market.event].append(state)
         rows = []
         for row in events:
-            title, labelled = event_of(members[row["event"]])
+            title, labelled = title_and_labels(members[row["event"]])
             label, leader = labelled[0]
             pk = min(state.market.pk for _, state in labelled)
             rows.append(row | {"pk": pk, "title": title, "label": label, "leader": leader})
@@ -141,7 +141,7 @@ def events_of(markets: QuerySet[Market]) -> QuerySet[Any]:
     """Open ones from the next to end, then the others from the latest back."""
     events = markets.exclude(event=None).values("event")
     return events.annotate(
-        next_ts=Min("end_ts", filter=_UNPAID), last_ts=Max("end_ts"), **_counts()
+        next_ts=Min("end_ts", filter=_UNRESOLVED), last_ts=Max("end_ts"), **_counts()
     ).order_by(F("next_ts").asc(nulls_last=True), F("last_ts").desc(nulls_last=True), "event")
 
 
@@ -150,7 +150,7 @@ def series_of(markets: QuerySet[Market]) -> QuerySet[Any]:
     return series.annotate(events=Count("event", distinct=True), **_counts()).order_by("series")
 
 
-def event_of(states: Sequence[MarketState]) -> tuple[str, list[tuple[str, MarketState]]]:
+def title_and_labels(states: Sequence[MarketState]) -> tuple[str, list[tuple[str, MarketState]]]:
     """An event's title, and its markets under short labels, the highest price first."""
     ordered = sorted(states, key=lambda s: (-(s.latest.mark if s.latest else 0), s.market.pk))
     title, labels = split_questions([state.market.question for state in ordered])
@@ -162,7 +162,7 @@ def event_of(states: Sequence[MarketState]) -> tuple[str, list[tuple[str, Market
 
 
 def listing_of(season: Season, now: datetime) -> Listing | None:
-    """Of the public tape that visitors care most about: the one that counts, once it has begun."""
+    """The listing of the season's public tape. A begun tape is preferred, then the live stage's."""
     tape = max(
         public_tapes(season, now).filter(stage__in=Stage.values),
         key=lambda tape: (tape.sealed_ts >= tape.first_ts, tape.stage == Stage.LIVE),
@@ -181,4 +181,4 @@ def feed_stopped_at(tape: Tape, now: datetime) -> datetime | None:
 
 
 def _counts() -> dict[str, Count]:
-    return {"count": Count("pk"), "unpaid": Count("pk", filter=_UNPAID)}
+    return {"count": Count("pk"), "unresolved": Count("pk", filter=_UNRESOLVED)}

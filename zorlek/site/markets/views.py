@@ -18,11 +18,11 @@ from zorlek.site import refreshing
 from zorlek.site.markets.listing import (
     Listing,
     MarketState,
-    event_of,
     events_of,
     listing_of,
     movers_first,
     series_of,
+    title_and_labels,
 )
 from zorlek.site.prices import histories_of, search_of
 from zorlek.site.runs import chart_cache
@@ -31,7 +31,7 @@ PER_PAGE = 50
 EVENT_LINES = 12  # six colours, solid and dashed
 
 
-class Result(NamedTuple):
+class BotResult(NamedTuple):
     run: Run
     fills: int
     fees: int
@@ -55,7 +55,7 @@ def market_list(request: HttpRequest, slug: str, kind: str = "markets") -> HttpR
         elif kind == "events":
             members = listing.markets.filter(event__in=found.values("event"))
             page = _page(request, events_of(members))
-            rows = listing.described(page)
+            rows = listing.event_rows(page)
         else:
             members = listing.markets.filter(series__in=found.values("series"))
             page = _page(request, series_of(members))
@@ -89,8 +89,8 @@ def event_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     listing, market = _market(request, slug, pk)
     if market.event is None:
         raise Http404("This market belongs to no event.")
-    title, labelled = event_of(listing.states(listing.markets.filter(event=market.event)))
-    # A paid event's losers all stand at 0, so those that were once favoured are drawn.
+    title, labelled = title_and_labels(listing.states(listing.markets.filter(event=market.event)))
+    # A resolved event's losers are all at 0, so choose the lines by their peak price.
     drawn = sorted(labelled, key=lambda pair: -_peak_price(pair[1]))[:EVENT_LINES]
     page = _page(request, [state for _, state in labelled])
     context = listing.context | {
@@ -127,11 +127,11 @@ def _chart(listing: Listing, labelled: list[tuple[str, MarketState]]) -> Chart |
     return price_chart(lines, tape.first_ts, listing.prices.through_ts, tape.outages)
 
 
-def _results(tape: Tape, market: Market) -> tuple[list[Result], int]:
-    """The bots that traded the market, the best first, and how many runs are not added up yet."""
+def _results(tape: Tape, market: Market) -> tuple[list[BotResult], int]:
+    """The bots that traded the market, the best first, and how many runs' totals are not cached."""
     counting = tape.runs.filter(counts=True)
     runs = with_rulings(counting).select_related("entry__bot").defer("log", "closes").in_bulk()
     totals = chart_cache.totals_in(number_of(tape, market), counting)
-    results = [Result(runs[pk], *own) for pk, own in totals.items() if pk in runs and own]
+    results = [BotResult(runs[pk], *own) for pk, own in totals.items() if pk in runs and own]
     pending = sum(pk not in totals and run.fills > 0 for pk, run in runs.items())
     return sorted(results, key=lambda result: (-result.pnl, result.run.pk)), pending

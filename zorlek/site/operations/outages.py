@@ -67,7 +67,7 @@ def _seasons_due(start: datetime, end: datetime) -> list[Season]:
 
 
 def _extensions_due(start: datetime, end: datetime) -> list[Entry | Admission]:
-    """Someone who has yet to enter holds theirs on an admission."""
+    """An extension is stored on the entry or, for someone with no entry yet, the admission."""
     due = Q(extended_until__gt=start, extended_until__lte=end)
     return [*Entry.objects.filter(due), *Admission.objects.filter(due)]
 
@@ -110,7 +110,7 @@ def _move_deadline(season: Season, delay: timedelta, cause: str, now: datetime) 
     if "live_starts" in moved:
         body += f" The later dates move with it, so the season closes at {season.closes:%F %R}."
         if season.has_live_feed or season.forward:
-            # Its first prices are now older than the deadline, so it is begun again.
+            # Its first prices are now older than the deadline, so the tape must start again.
             Tape.objects.filter(season=season, stage=Stage.LIVE, runs=None).delete()
     put_on_record(season, "The deadline has moved", body, now)
 

@@ -86,10 +86,10 @@ def _state(run: Run, now: datetime) -> str:
     late = progress.lag(run) > BEHIND_S if _is_live(run) else bool(run.failure)
     if not late:
         return run.status
-    moved = (run.advanced_at or run.created_at).timestamp()
+    advanced_ts = (run.advanced_at or run.created_at).timestamp()
     if _is_live(run):
-        moved = max(moved, run.tape.first_ts)
-    return "stuck" if now.timestamp() - moved > STUCK_S else "behind"
+        advanced_ts = max(advanced_ts, run.tape.first_ts)
+    return "stuck" if now.timestamp() - advanced_ts > STUCK_S else "behind"
 
 
 def _cause(run: Run) -> str:
@@ -157,12 +157,12 @@ def worker_checks(now: datetime) -> Iterator[Check]:
 
 
 def _jobs(now: datetime) -> Check:
-    turns: dict[str, list[Task]] = defaultdict(list)
+    by_job: dict[str, list[Task]] = defaultdict(list)
     for task in Task.objects.filter(stopped__gt=now - RECENT).only("func", "success"):
-        turns[task.func].append(task)  # the latest first
+        by_job[task.func].append(task)  # the latest first
     failing = sorted(
         job
-        for job, tasks in turns.items()
+        for job, tasks in by_job.items()
         if sum(not task.success for task in tasks[:FAILURES_IN_A_ROW]) == FAILURES_IN_A_ROW
     )
     if not failing:

@@ -99,14 +99,14 @@ def require_bots_survive(now: datetime) -> int:
 
 
 def running_versions(now: datetime) -> list[RunningVersion]:
-    """Those with an unfinished run, and active ones that have their counted run still to come."""
+    """Versions with an unfinished run, and active ones whose counted run is still to come."""
     if Run._meta.db_table not in connection.introspection.table_names():
         return []
     apps = _models_as_migrated()
     runs, entries = apps.get_model("arena.Run").objects, apps.get_model("submissions.Entry").objects
     counted = runs.filter(counts=True)
     disqualified = apps.get_model("submissions.Disqualification").objects.filter(reinstated_at=None)
-    # Before migration arena.0014 the field is called `phase`.
+    # Earlier releases call the field `phase`.
     stage = "tape__stage" if hasattr(apps.get_model("arena.Tape"), "stage") else "tape__phase"
     failed_shakedown = runs.filter(**{stage: Stage.SHAKEDOWN}, status=Run.Status.DISQUALIFIED)
     # A season that is still waiting for its tape stays open past its date.

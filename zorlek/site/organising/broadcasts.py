@@ -1,4 +1,4 @@
-"""The job that passes announcements on, and tells Discord of phases, highlights and winners."""
+"""The job that sends announcements, and posts phases, highlights and winners to Discord."""
 
 from datetime import datetime, timedelta
 
@@ -24,7 +24,7 @@ NEWS_FOR = timedelta(days=1)  # a webhook that is added later is not told of old
 def broadcast(now: datetime | None = None) -> None:
     now = now or timezone.now()
     for announcement in Announcement.objects.filter(sent_at=None).order_by("pk"):
-        pass_on(announcement, now)
+        send_announcement(announcement, now)
     for season in Season.objects.exclude(discord_webhook="").filter(cancelled_at=None):
         _post_phase(season, now)
         _post_highlights(season, now)
@@ -33,17 +33,17 @@ def broadcast(now: datetime | None = None) -> None:
 
 
 @transaction.atomic
-def pass_on(announcement: Announcement, now: datetime) -> None:
+def send_announcement(announcement: Announcement, now: datetime) -> None:
     """Give each entrant a notice, which is on their dashboard and is mailed."""
     if not Announcement.objects.filter(pk=announcement.pk, sent_at=None).update(sent_at=now):
         return
     season, title, body = announcement.season, announcement.title, announcement.body
-    told = {
+    recipients = {
         *Member.objects.filter(season=season).values_list("user", flat=True),
         *season.admissions.values_list("user", flat=True),
     }
     key, link = _key(announcement), announcement.get_absolute_url()
-    notify(told, key, subject_of(announcement), body, now, link)
+    notify(recipients, key, subject_of(announcement), body, now, link)
     text = f"**{literal(season.name)}: {literal(title)}**\n{discord.with_links(body)}"
     discord.post(season, key, text, link, now)
 

@@ -30,7 +30,7 @@ def gradebook(season: Season) -> Iterator[str]:
         board: {row.entry_id: row for row in standings.rows(revision, board)} if revision else {}
         for board in Board
     }
-    rehearsed = {row.run.entry_id: row for row in feedback.board(season)}
+    feedback_rows = {row.run.entry_id: row for row in feedback.board(season)}
     entries = season.entries.annotate(
         uploads=Count("versions"), last_upload=Max("versions__received_at")
     ).select_related("bot", "active_version")
@@ -43,7 +43,7 @@ def gradebook(season: Season) -> Iterator[str]:
     }
     for entry in entries.defer("active_version__log").prefetch_related(TEAM):
         rows = {board: found.get(entry.pk) for board, found in boards.items()}
-        cells = _entry(entry) | _results(rows) | _feedback(rehearsed.get(entry.pk))
+        cells = _entry(entry) | _results(rows) | _feedback(feedback_rows.get(entry.pk))
         people |= {member.user: cells for member in entry.members.all()}
     ordered = sorted(people, key=lambda user: user.username.casefold())
     table = (model_to_dict(user, USER_COLUMNS) | people[user] for user in ordered)

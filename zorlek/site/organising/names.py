@@ -40,7 +40,7 @@ def rename_and_bar(bot: Bot, name: str, reason: str, by: User, now: datetime) ->
 
 
 def _rename_in_notices(bot: Bot, old_name: str) -> None:
-    """Only in notices about this bot. The first mention is ours, and any later one may not be."""
+    """Only the first mention in a notice about this bot: a later one may be in a user's text."""
     old = re.compile(rf"(?<!\w){re.escape(old_name)}(?!\w)")
     notices = list(Notice.objects.filter(bot=bot))
     for notice in notices:

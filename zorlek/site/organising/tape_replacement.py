@@ -45,7 +45,7 @@ def take_back(tapes: Sequence[Tape], reason: str, by: User, now: datetime) -> Pe
 
 
 def _remove(tape: Tape, reason: str, by: User, now: datetime) -> None:
-    season, what, decides = tape.season, _name(tape), tape.stage == Stage.LIVE
+    season, what, is_live_stage = tape.season, _name(tape), tape.stage == Stage.LIVE
     if season.is_frozen(now):
         body = f"{reason}\n\nIts hash was {tape.sha256}. Every entry runs on the next one."
         put_on_record(season, f"The {what} is being replaced", body, now, by)
@@ -54,7 +54,7 @@ def _remove(tape: Tape, reason: str, by: User, now: datetime) -> None:
         set_aside(tape, now)
     else:
         detach_tape(tape, now)
-    if decides:
+    if is_live_stage:
         _clear_results(season, f"The tape was replaced. {reason}", now)
 
 

@@ -48,7 +48,7 @@ class BotDetail(BotOut):
 
 
 def _listed() -> QuerySet[Bot]:
-    """All but the bots that have no public entry in a listed season."""
+    """The bots that have a public entry in a listed season."""
     own = Entry.objects.public().filter(bot=OuterRef("pk"))
     return Bot.objects.filter(Exists(own.filter(season__unlisted=False)))
 

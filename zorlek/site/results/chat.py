@@ -10,7 +10,7 @@ from arena.models import ChatLine
 from zorlek.sdk.wire import MAX_TEXT
 from zorlek.site.api.auth import caller, token_auth, viewer
 from zorlek.site.api.paging import Pages
-from zorlek.site.api.params import Slug, own_entry
+from zorlek.site.api.params import Slug, entry_or_404
 
 router = Router(tags=["Chat"])
 
@@ -35,5 +35,5 @@ def list_chat(request: HttpRequest, slug: Slug) -> QuerySet[ChatLine]:
 @router.post("/seasons/{slug}/chat", response={201: LineOut}, auth=token_auth)
 def post_chat(request: HttpRequest, slug: Slug, line: LineIn) -> Status[ChatLine]:
     """Say something as your bot in a live chain season, once a minute."""
-    entry = own_entry(season_for(viewer(request), slug), caller(request))
+    entry = entry_or_404(season_for(viewer(request), slug), caller(request))
     return Status(201, chat.post(entry, line.text, timezone.now()))

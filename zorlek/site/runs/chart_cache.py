@@ -71,7 +71,7 @@ def refresh_charts(now: datetime | None = None) -> None:
 
 
 def catch_up(runs: QuerySet[Run], now: datetime) -> None:
-    """Do as much of that for these runs as a page can wait for."""
+    """Extend these runs' cached charts, for as long as a page can wait."""
     deadline = time.monotonic() + PAGE_SECONDS
     for run in _behind(runs):
         if (left := deadline - time.monotonic()) <= 0:
@@ -125,8 +125,8 @@ def _extended(
 
 
 def _journal_after(run: Run, ts: int) -> Iterator[bytes]:
-    place = run.segments.filter(last_ts__gt=ts).values_list("start", flat=True).first()
-    while place is not None and place < run.journal_size:
-        piece = piece_at(run.pk, place)
-        place += len(piece)
+    offset = run.segments.filter(last_ts__gt=ts).values_list("start", flat=True).first()
+    while offset is not None and offset < run.journal_size:
+        piece = piece_at(run.pk, offset)
+        offset += len(piece)
         yield piece

@@ -38,7 +38,7 @@ class Side:
 
     @cached_property
     def rows(self) -> dict[str, Standing]:
-        """Its places on the boards. An earlier version has none."""
+        """Its standings, by board. An earlier version has none."""
         return standings.of_entry(self.entry) if self.run is None or self.run.counts else {}
 
     @cached_property

@@ -53,7 +53,7 @@ def run_fills(request: HttpRequest, pk: int) -> HttpResponseBase:
     def respond() -> HttpResponseBase:
         parts = _fills_parts(run)
         if run.journal_size - _end_of(parts) > SMALL_BYTES:
-            if not _build_alone(lambda: _build_fills(run)):
+            if not _build_unless_busy(lambda: _build_fills(run)):
                 return _busy()
             parts = _fills_parts(run)
         stored = (piece for part in parts for piece in _read(part.name))
@@ -75,7 +75,7 @@ def run_bundle(request: HttpRequest, pk: int) -> HttpResponseBase:
         if run.journal_size <= SMALL_BYTES:
             return StreamingHttpResponse(bundles.of_run(run, now))
         if not _stored_bundle(run):
-            _build_alone(lambda: _build_bundle(run, now))
+            _build_unless_busy(lambda: _build_bundle(run, now))
         stored = _stored_bundle(run)
         return FileResponse(default_storage.open(stored.name)) if stored else _busy()
 
@@ -95,7 +95,7 @@ def _with_etag(
     return response
 
 
-def _build_alone(build: Callable[[], None]) -> bool:
+def _build_unless_busy(build: Callable[[], None]) -> bool:
     if not _building.acquire(blocking=False):
         return False
     try:

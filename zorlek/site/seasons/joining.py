@@ -28,8 +28,8 @@ class CodeForm(forms.Form):
     )
 
 
-def refusal_of(season: Season, request: HttpRequest) -> str:
-    """Why the visitor, who is signed in and has no entry, may not enter yet."""
+def admission_refusal(season: Season, request: HttpRequest) -> str:
+    """Why the visitor is not admitted. Empty if they are, or are signed out or entered."""
     if not isinstance(request.user, User) or entry_of(season, request.user):
         return ""
     try:
@@ -53,7 +53,7 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
     season, user = season_by_link(slug), request.user
     context: dict[str, object] = {"season": season}
     if isinstance(user, User):
-        if not (refusal := refusal_of(season, request)):
+        if not (refusal := admission_refusal(season, request)):
             return redirect("submit", slug)
         if season.cancelled_at or not admission.needs_code(season, user):
             return render(request, "seasons/join.html", context | {"refusal": refusal})

@@ -98,7 +98,7 @@ def _standings_context(season: Season, now: datetime) -> dict[str, Any]:
     if listing := listing_of(season, now):
         context |= listing.context | {"movers": listing.movers(MARKETS_SHOWN)}
     return context | {
-        "shows_contest": True,
+        "shows_standings": True,
         "awaits_lock": refreshing.awaits_lock(season, now),
         "disqualifications": out.select_related("entry__bot"),
     }
@@ -111,7 +111,7 @@ def _with_entry_count(seasons: QuerySet[Season]) -> QuerySet[Season]:
 
 
 def _current(seasons: QuerySet[Season], now: datetime) -> list[Season]:
-    """Those that can be entered, then those under way, then those still to come."""
+    """Seasons that can be entered, then those under way, then those still to come."""
     return sorted(
         seasons.filter(closes__gt=now, cancelled_at=None),
         key=lambda s: (not s.takes_entries(now), now < s.window_opens, s.closes, s.slug),

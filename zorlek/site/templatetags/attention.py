@@ -50,7 +50,7 @@ def queues(user: User) -> list[Queue]:
 
 @register.simple_tag
 def seasons_without_tape() -> QuerySet[Season]:
-    """One that has entries stays on the list after its close, as it waits for a tape."""
+    """Seasons that need a tape. One with entries stays listed after its close."""
     entered = Entry.objects.filter(season=OuterRef("pk"), active_version__isnull=False)
     taped = Tape.objects.filter(season=OuterRef("pk"), stage=Stage.LIVE)
     given = Season.objects.exclude(feed__in=LIVE_FEEDS).filter(forward=False, cancelled_at=None)

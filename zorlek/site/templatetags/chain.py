@@ -49,7 +49,7 @@ def chain_holdings(context: template.Context, entry: Entry) -> dict[str, Any]:
 
 @register.inclusion_tag("chain/offers.html")
 def open_offers(season: Season) -> dict[str, Any]:
-    """Those that any bot may take, each with the edge that its taker would get."""
+    """The offers that any bot may take, each with the edge that its taker would get."""
     now = timezone.now()
     if not season.traits.on_chain or season.phase(now) != Phase.LIVE:
         return {}
@@ -76,7 +76,7 @@ def short_source(source: str) -> str:
 
 
 @dataclass(frozen=True)
-class Line:
+class HoldingLine:
     asset: str
     amount: str
     price: Price | None = None
@@ -88,7 +88,7 @@ class Line:
         return significant(self.price.mid) if self.price else ""
 
 
-def _holding_lines(wallet: Wallet) -> list[Line]:
+def _holding_lines(wallet: Wallet) -> list[HoldingLine]:
     """Most valuable first, and the unpriced last."""
     season, held = wallet.entry.season, wallet.holdings.values("asset_id")
     known = models.Asset.objects.filter(network=season.rules.network, asset_id__in=held)
@@ -103,12 +103,12 @@ def _holding_lines(wallet: Wallet) -> list[Line]:
     return sorted(found, key=lambda line: (line.value is None, -(line.value or 0)))
 
 
-def _line(holding: models.Holding, asset: Asset | None, price: Price | None) -> Line:
+def _line(holding: models.Holding, asset: Asset | None, price: Price | None) -> HoldingLine:
     amount = int(holding.amount)
     if asset is None:  # it is looked up when it is first valued
-        return Line(f"#{holding.asset_id}", f"{amount:,} base units")
+        return HoldingLine(f"#{holding.asset_id}", f"{amount:,} base units")
     shown = f"{Decimal(asset.units(amount)):,f}"
     if price is None or holding.value is None:
-        return Line(str(asset), shown)
+        return HoldingLine(str(asset), shown)
     capped = price.worth(asset, amount) * ONE > price.depth
-    return Line(str(asset), shown, price, holding.value, capped)
+    return HoldingLine(str(asset), shown, price, holding.value, capped)

@@ -22,7 +22,7 @@ def latest_announcements(season: Season) -> dict[str, Any]:
 
 @register.inclusion_tag("seasons/latest_announcements.html")
 def own_announcements(user: User) -> dict[str, Any]:
-    """Those of the user's unfinished seasons, including any from before they entered."""
+    """Announcements in the user's unfinished seasons, even from before they entered."""
     own = Announcement.objects.filter(
         season__entries__members__user=user, season__appeals_close__gt=timezone.now()
     )

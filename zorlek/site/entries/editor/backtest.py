@@ -47,7 +47,7 @@ FIGURES = (
 LOG_CHARACTERS = 20_000
 CHART_POINTS = 500
 GRACE_S = 2  # for the call that is under way at the deadline
-STARVED_SHARE = 0.25
+STARVED_SHARE = 0.25  # of its time: a try that got less CPU than this was starved
 INTERRUPTED = "The try ended during a slow call."
 SPARRING_PARTNER = STARTERS["tourist"]
 # As faulthandler writes a frame, with the innermost first. A traceback has a comma before "in".
@@ -110,8 +110,8 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
     runtimes.runtime(lock)  # installing is not the bot's time
     stored = public_tape(season, now)
     tape = StoredTape(stored) if stored else default_tape()
-    counts = stored and stored.stage == Stage.LIVE and season.seed_is_public(now)
-    seed = season.seed if counts else public_seed(season, Stage.FEEDBACK)
+    uses_season_seed = stored and stored.stage == Stage.LIVE and season.seed_is_public(now)
+    seed = season.seed if uses_season_seed else public_seed(season, Stage.FEEDBACK)
     rival = load(SPARRING_PARTNER.package()) if season.traits.has_desk else None
     cpu_before = time.process_time()
     with TimedBot(package, lock, season.rules) as bot, bot.limited_to(settings.TRY_S):
@@ -139,7 +139,7 @@ def backtest(data: bytes, season: Season, now: datetime) -> dict[str, Any]:
         "chart": _chart([(tape.first_ts, cash), *valuations]),
         "log": log if len(log) <= LOG_CHARACTERS else CUT + log[-LOG_CHARACTERS:],
         "tape": {
-            "phase": stored.stage if stored else None,
+            "stage": stored.stage if stored else None,
             "simulated": tape.origin.simulated,
             "notes": stored.notes if stored else tape.origin.notes,
             "share": (summary.reached_ts - tape.first_ts + 1) / (tape.last_ts - tape.first_ts + 1),

@@ -33,7 +33,7 @@ class Conflict(Refused):
 
 
 @dataclass(frozen=True)
-class Origin:
+class StartingPoint:
     """The starter or version that a draft began as. The editor shows one file of it."""
 
     source: str
@@ -45,7 +45,7 @@ class Origin:
     has_bad_pins: bool = False
 
     @classmethod
-    def of(cls, version: Version) -> "Origin":
+    def of(cls, version: Version) -> "StartingPoint":
         data = store.get(version.package)
         try:
             opened = PartialPackage(data)
@@ -78,14 +78,14 @@ def _likeliest_file(files: dict[str, bytes]) -> str:
     return min(sources, key=lambda path: (path.rpartition("/")[2] != PREFERRED_FILE, path))
 
 
-def origin_of(draft: Draft) -> Origin:
+def origin_of(draft: Draft) -> StartingPoint:
     if draft.base:
-        return Origin.of(draft.base)
-    return Origin(STARTERS[draft.starter].source if draft.starter in STARTERS else "")
+        return StartingPoint.of(draft.base)
+    return StartingPoint(STARTERS[draft.starter].source if draft.starter in STARTERS else "")
 
 
 def draft_of(user: User, season: Season, now: datetime) -> Draft:
-    """A new one begins as the team's latest version, or else as a starter."""
+    """The user's draft. A new one begins as the team's latest version, or else as a starter."""
     draft = Draft.objects.filter(user=user, season=season).select_related("base__entry").first()
     if draft is None:
         entry, starter = entry_of(season, user), _first_starter(season, now)
@@ -151,14 +151,14 @@ def submit(
     return version
 
 
-def catch_up(draft: Draft, now: datetime) -> None:
+def update_if_unedited(draft: Draft, now: datetime) -> None:
     """A draft with no changes of its own follows the team's latest version."""
     if (newer := newer_version(draft)) and not is_edited(draft, origin_of(draft)):
         with suppress(Refused):
             start(draft, newer, now)
 
 
-def is_edited(draft: Draft, origin: Origin) -> bool:
+def is_edited(draft: Draft, origin: StartingPoint) -> bool:
     return (draft.source, draft.packages) != (origin.source, origin.packages)
 
 

@@ -17,16 +17,18 @@ from zorlek.site.models import Draft, Try
 
 logger = logging.getLogger(__name__)
 
-HOUR = timedelta(hours=1)
-MAX_ATTEMPTS = 2  # so that one that kills its worker is not started for ever
+LIMIT_WINDOW = timedelta(hours=1)
+MAX_ATTEMPTS = 2  # so that a try that kills its worker is not restarted for ever
 FAILED = {"failure": "We could not run it, which is our fault. Please try again."}
 
 
-def request(draft: Draft, now: datetime) -> Try:
-    recent = Try.objects.filter(user=draft.user, created_at__gt=now - HOUR).order_by("-created_at")
+def enqueue(draft: Draft, now: datetime) -> Try:
+    recent = Try.objects.filter(user=draft.user, created_at__gt=now - LIMIT_WINDOW).order_by(
+        "-created_at"
+    )
     times = list(recent.values_list("created_at", flat=True)[: settings.TRIES_PER_HOUR])
     if len(times) >= settings.TRIES_PER_HOUR:
-        again = min(times, default=now) + HOUR + timedelta(minutes=1)
+        again = min(times, default=now) + LIMIT_WINDOW + timedelta(minutes=1)
         raise Refused(
             f"You may try {settings.TRIES_PER_HOUR} times an hour, and next at {again:%H:%M} UTC. "
             "You can still submit."
@@ -50,7 +52,7 @@ def start_soon() -> None:
 
 
 def start_waiting(now: datetime | None = None) -> None:
-    """For the timetable, in case a task was lost."""
+    """A scheduled job: queue a task for each waiting try, in case its first task was lost."""
     dispatch.ensure_queued(run_next, "editor", waiting(now or timezone.now()).count())
 
 

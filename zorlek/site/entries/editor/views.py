@@ -26,7 +26,7 @@ from zorlek.lib.web import signed_in
 from zorlek.site.entries.access import own_version
 from zorlek.site.entries.editor import drafts, tries
 from zorlek.site.models import Draft, Try
-from zorlek.site.seasons.joining import refusal_of
+from zorlek.site.seasons.joining import admission_refusal
 
 VERSIONS_LISTED = 50  # an older one is opened from its own page
 
@@ -50,7 +50,7 @@ class Remark(NamedTuple):
 
 def editor_context(user: User, season: Season, now: datetime) -> dict[str, Any]:
     draft = drafts.draft_of(user, season, now)
-    drafts.catch_up(draft, now)
+    drafts.update_if_unedited(draft, now)
     origin, entry = drafts.origin_of(draft), entries.entry_of(season, user)
     versions = entry.versions.defer("log", "lock")[:VERSIONS_LISTED] if entry else []
     return _result_context(draft, now) | {
@@ -91,7 +91,7 @@ def _check_may_edit(request: HttpRequest, season: Season, now: datetime) -> None
         uploads.check_may_upload(entry, signed_in(request), now)
     elif season.traits.on_chain or not entries.may_enter(season, request.user, now):
         raise Refused(f"{season} is not taking bots now.")
-    elif refusal := refusal_of(season, request):
+    elif refusal := admission_refusal(season, request):
         raise Refused(refusal)
 
 
@@ -126,7 +126,7 @@ def save(request: HttpRequest, slug: str) -> HttpResponse:
 def try_draft(request: HttpRequest, slug: str) -> HttpResponse:
     def queue(draft: Draft, now: datetime) -> None:
         _check_may_edit(request, draft.season, now)
-        tries.request(draft, now)
+        tries.enqueue(draft, now)
         tries.start_soon()
 
     return _save_and(queue, request, slug)
@@ -164,7 +164,7 @@ def result(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _own_draft(request: HttpRequest, slug: str) -> Draft:
-    """Only the Submit page makes one, for those whom the season admits."""
+    """A 404 if there is no draft: only the Submit page makes one, after checking admission."""
     season, user = season_by_link(slug), signed_in(request)
     if not Draft.objects.filter(user=user, season=season).exists():
         raise Http404("There is no draft.")

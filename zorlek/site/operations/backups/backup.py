@@ -10,7 +10,7 @@ from django.db import connection
 from arena.runs import checkpoints
 from zorlek.lib.errors import InputError, Refused
 from zorlek.lib.store import flush
-from zorlek.site.operations.backups.databases import frozen
+from zorlek.site.operations.backups.databases import consistent_snapshot
 from zorlek.site.operations.backups.folder import (
     DATABASE,
     SECRET_KEY,
@@ -67,10 +67,11 @@ def _capture(draft: Path, store: Path) -> Manifest:
     live = Path(settings.MEDIA_ROOT)
     missed: set[str] = set()
     for attempts_left in reversed(range(ATTEMPTS)):
-        with frozen(draft / DATABASE) as (names, save):
+        with consistent_snapshot(draft / DATABASE) as (names, save):
+            # In name order, which copies the short-lived checkpoints early.
             wanted = (name for name in sorted(names) if not (store / name).exists())
             before, missed = missed, {n for n in wanted if not copy_stored(n, live, store)}
-            # Checkpoints sort early, since they are soon pruned. A missing one is not damage.
+            # Runs soon delete their old checkpoints, so a missing one is not damage.
             pruned = {name for name in missed if name.startswith(f"{checkpoints.FOLDER}/")}
             names, missed = names - pruned, missed - pruned
             if missed <= before or not attempts_left:

@@ -21,7 +21,7 @@ FILE_COLUMNS = ("file", "package")
 
 
 @contextmanager
-def frozen(target: Path) -> Iterator[tuple[set[str], Callable[[], None]]]:
+def consistent_snapshot(target: Path) -> Iterator[tuple[set[str], Callable[[], None]]]:
     """The stored files that the database names now, and a function that saves that same state."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
@@ -51,13 +51,13 @@ def _named_files(cursor: Any) -> set[str]:
     for model in set(apps.get_models()) - {SpentFile}:
         for field in model._meta.concrete_fields:
             is_name = field.column in FILE_COLUMNS and isinstance(field, CharField)
-            if is_name and _exists(model._meta.db_table, field.column):
+            if is_name and _has_column(model._meta.db_table, field.column):
                 cursor.execute(f"SELECT {quote(field.column)} FROM {quote(model._meta.db_table)}")
                 names |= {name for (name,) in cursor.fetchall() if name}
     return names
 
 
-def _exists(table: str, column: str) -> bool:
+def _has_column(table: str, column: str) -> bool:
     """A backup may be taken before an upgrade's migrations have run."""
     if table not in connection.introspection.table_names():
         return False

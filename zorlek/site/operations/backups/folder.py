@@ -65,7 +65,7 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def is_sound(path: Path) -> bool:
+def is_intact(path: Path) -> bool:
     """Whether a stored file's content matches the hash that its name begins with."""
     try:
         return path.name.startswith(sha256_of(path))
@@ -82,7 +82,7 @@ def copy_stored(name: str, source: Path, target: Path) -> bool:
             shutil.copyfile(source / name, part)
         except FileNotFoundError:
             return False
-        if not is_sound(part):
+        if not is_intact(part):
             return False
         flush(part)
         part.replace(target / name)

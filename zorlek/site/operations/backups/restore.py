@@ -16,7 +16,7 @@ from zorlek.site.operations.backups.folder import (
     STORE,
     Manifest,
     copy_stored,
-    is_sound,
+    is_intact,
     sha256_of,
     snapshots,
 )
@@ -36,7 +36,7 @@ def verify(snapshot: Path) -> Manifest:
     if sha256_of(snapshot / DATABASE) != manifest.database_sha256:
         raise InputError(f"The database in {snapshot} is damaged. Try an older snapshot.")
     store = _store_of(snapshot)
-    if bad := [name for name in manifest.files if not is_sound(store / name)]:
+    if bad := [name for name in manifest.files if not is_intact(store / name)]:
         raise InputError(
             f"{len(bad):,} of the files in {store} are missing or damaged, such as {bad[0]}."
         )
@@ -55,7 +55,7 @@ def restore(snapshot: Path) -> Manifest:
         raise Refused(f"This backup needs {manifest.vendor}, and not {connection.vendor}.")
     store = Path(settings.MEDIA_ROOT)
     for name in manifest.files:
-        if not (is_sound(store / name) or copy_stored(name, _store_of(snapshot), store)):
+        if not (is_intact(store / name) or copy_stored(name, _store_of(snapshot), store)):
             raise InputError(f"{name} left the backup during the restore.")
     if (snapshot / SECRET_KEY).exists():
         Path(settings.DATA_DIR).mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -10,14 +10,14 @@ from django.utils import timezone
 from seasons.models import Announcement, DiscordPost
 from zorlek.lib.admin import ReadOnly
 from zorlek.lib.web import signed_in
-from zorlek.site.organising.broadcasts import notices_of, pass_on, subject_of
+from zorlek.site.organising.broadcasts import notices_of, send_announcement, subject_of
 
 REPEATS_AFTER = timedelta(minutes=5)  # the same text within this time is a double click
 
 
 @admin.register(Announcement)
 class AnnouncementAdmin(admin.ModelAdmin):
-    """Editing or deleting one changes the site's pages. Mail and Discord have had the original."""
+    """Editing or deleting one changes the site's pages. Sent mail and posts stay as they were."""
 
     fields = ["season", "title", "body"]
     list_display = ["title", "season", "by", "created_at", "on_record"]
@@ -44,7 +44,7 @@ class AnnouncementAdmin(admin.ModelAdmin):
                 obj.pk = earlier.pk
                 return
         obj.save()
-        pass_on(obj, timezone.now())
+        send_announcement(obj, timezone.now())
         notices_of(obj).update(subject=subject_of(obj), body=obj.body)
 
     def delete_model(self, request: HttpRequest, obj: Announcement) -> None:

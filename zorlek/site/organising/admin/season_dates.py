@@ -20,7 +20,7 @@ def label(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def follow(before: Season, given: dict[str, datetime]) -> dict[str, datetime]:
+def shifted_calendar(before: Season, given: dict[str, datetime]) -> dict[str, datetime]:
     """The whole calendar. A date that is not `given` keeps its distance from the one before."""
     dates, shift = {}, timedelta()
     for name in CALENDAR:

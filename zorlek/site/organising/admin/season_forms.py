@@ -25,7 +25,7 @@ from seasons.presets import CALENDAR, PRESETS
 from seasons.rules import Rules, Setting, spell
 from submissions.admission import fold
 from zorlek.lib.errors import InputError, PlatformError, Refused
-from zorlek.site.organising.admin.season_dates import LAST_YEAR, follow, order_error
+from zorlek.site.organising.admin.season_dates import LAST_YEAR, order_error, shifted_calendar
 
 RULE_NAMES = list(Rules.offered())
 PRESET_GROUPS = {"Fixed markets, or a tape that you give": False, "Series of short markets": True}
@@ -154,7 +154,7 @@ class BaseSeasonForm(forms.ModelForm):
             if moment.year > LAST_YEAR:
                 self.add_error(name, "That is too far ahead.")
         try:
-            dates = follow(season, given)
+            dates = shifted_calendar(season, given)
         except OverflowError:
             self.add_error(None, "Those dates are too far apart.")
         if any(name in self.errors for name in (*CALENDAR, NON_FIELD_ERRORS)):

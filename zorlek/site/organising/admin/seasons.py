@@ -191,7 +191,7 @@ class SeasonAdmin(admin.ModelAdmin):
         return own + super().get_urls()
 
     def projection(self, request: HttpRequest) -> HttpResponse:
-        """What the series in a season's form come to, before it is saved."""
+        """How many markets the series in an unsaved season form would bring."""
         season = self.get_object(request, request.GET.get("season", "0"))
         if not (self.has_change_permission if season else self.has_add_permission)(request):
             raise PermissionDenied
