@@ -57,7 +57,7 @@ def keep(rows: QuerySet) -> None:
     """The public record needs these rows. They name only the account, which becomes anonymous."""
 
 
-class UserRelation(NamedTuple):
+class Kind(NamedTuple):
     """One foreign key to a user: what the export has of its rows, and how they are erased."""
 
     model: type[Model]
@@ -79,45 +79,37 @@ def _anonymise(bots: QuerySet[Bot]) -> None:
 
 
 KINDS = {
-    "addresses": UserRelation(EmailAddress, "user", "email verified primary", delete),
-    "sign_ins": UserRelation(SocialAccount, "user", "provider uid extra_data", delete),
-    "second_factors": UserRelation(Authenticator, "user", "type created_at", delete),
-    "groups": UserRelation(User.groups.through, "user", "group__name", delete),
-    "permissions": UserRelation(
-        User.user_permissions.through, "user", "permission__codename", delete
-    ),
-    "tokens": UserRelation(Token, "user", "name created_at used_at revoked_at", delete),
-    "notices": UserRelation(Notice, "user", "subject body created_at", delete),
-    "invitations": UserRelation(Invitation, "user", "entry__bot__slug created_at", delete),
-    "admissions": UserRelation(
-        Admission, "user", "season__slug admitted_at extended_until", delete
-    ),
-    "chain_challenges": UserRelation(
-        Challenge, "user", "address message created_at used_at", delete
-    ),
-    "drafts": UserRelation(Draft, "user", "season__slug source packages started_at", delete),
-    "tries": UserRelation(Try, "user", "season__slug created_at result", delete),
-    "bots": UserRelation(Bot, "owner", "name slug description created_at", _anonymise),
+    "addresses": Kind(EmailAddress, "user", "email verified primary", delete),
+    "sign_ins": Kind(SocialAccount, "user", "provider uid extra_data", delete),
+    "second_factors": Kind(Authenticator, "user", "type created_at", delete),
+    "groups": Kind(User.groups.through, "user", "group__name", delete),
+    "permissions": Kind(User.user_permissions.through, "user", "permission__codename", delete),
+    "tokens": Kind(Token, "user", "name created_at used_at revoked_at", delete),
+    "notices": Kind(Notice, "user", "subject body created_at", delete),
+    "invitations": Kind(Invitation, "user", "entry__bot__slug created_at", delete),
+    "admissions": Kind(Admission, "user", "season__slug admitted_at extended_until", delete),
+    "chain_challenges": Kind(Challenge, "user", "address message created_at used_at", delete),
+    "drafts": Kind(Draft, "user", "season__slug source packages started_at", delete),
+    "tries": Kind(Try, "user", "season__slug created_at result", delete),
+    "bots": Kind(Bot, "owner", "name slug description created_at", _anonymise),
     # `delete_account` first leaves open teams, and erases what only this person wrote in uploads.
-    "teams": UserRelation(Member, "user", "season__slug entry__bot__slug seat attested_at", keep),
-    "uploads": UserRelation(Version, "uploaded_by", "entry__season__slug sha256 received_at", keep),
-    "payout_addresses": UserRelation(PayoutAddress, "set_by", "address set_at", keep),
-    "appeals": UserRelation(Appeal, "filed_by", "id entry__bot__slug grounds", keep),
-    "panels": UserRelation(Seat, "user", "appeal place seated_at replaced_at", keep),
-    "votes": UserRelation(Vote, "user", "appeal uphold reason", keep),
+    "teams": Kind(Member, "user", "season__slug entry__bot__slug seat attested_at", keep),
+    "uploads": Kind(Version, "uploaded_by", "entry__season__slug sha256 received_at", keep),
+    "payout_addresses": Kind(PayoutAddress, "set_by", "address set_at", keep),
+    "appeals": Kind(Appeal, "filed_by", "id entry__bot__slug grounds", keep),
+    "panels": Kind(Seat, "user", "appeal place seated_at replaced_at", keep),
+    "votes": Kind(Vote, "user", "appeal uphold reason", keep),
     # What they did as a maintainer.
-    "seated": UserRelation(Seat, "seated_by", "appeal place seated_at", keep),
-    "decisions": UserRelation(Decision, "by", "kind reason decided_at", keep),
-    "flags": UserRelation(Flag, "decided_by", "status decision decided_at", keep),
-    "disqualified": UserRelation(Disqualification, "decided_by", "sentence created_at", keep),
-    "reinstated": UserRelation(
-        Disqualification, "reinstated_by", "reinstated_because reinstated_at", keep
-    ),
-    "payments": UserRelation(Payout, "recorded_by", "tx_hash recorded_at", keep),
-    "mismatches": UserRelation(Mismatch, "adopted_by", "round closed_at", keep),
-    "announcements": UserRelation(Announcement, "by", "title body created_at", keep),
-    "accesses": UserRelation(Access, "user", "season__slug kind at", keep),
-    "admin_history": UserRelation(LogEntry, "user", "action_time change_message", keep),
+    "seated": Kind(Seat, "seated_by", "appeal place seated_at", keep),
+    "decisions": Kind(Decision, "by", "kind reason decided_at", keep),
+    "flags": Kind(Flag, "decided_by", "status decision decided_at", keep),
+    "disqualified": Kind(Disqualification, "decided_by", "sentence created_at", keep),
+    "reinstated": Kind(Disqualification, "reinstated_by", "reinstated_because reinstated_at", keep),
+    "payments": Kind(Payout, "recorded_by", "tx_hash recorded_at", keep),
+    "mismatches": Kind(Mismatch, "adopted_by", "round closed_at", keep),
+    "announcements": Kind(Announcement, "by", "title body created_at", keep),
+    "accesses": Kind(Access, "user", "season__slug kind at", keep),
+    "admin_history": Kind(LogEntry, "user", "action_time change_message", keep),
 }
 
 

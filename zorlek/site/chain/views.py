@@ -64,12 +64,8 @@ def sign(request: HttpRequest, slug: str, nonce: str) -> HttpResponse:
             entry = registration.register(season, user, nonce, signature, name, now, attested=True)
             messages.success(request, f"{entry.bot} is entered in {season}.")
             return redirect("chain-register", slug)
-    context = {
-        "season": season,
-        "form": form,
-        "challenge": challenge,
-        "usable": challenge.is_usable(now),
-    }
+    usable = challenge.is_usable(now)
+    context = {"season": season, "form": form, "challenge": challenge, "usable": usable}
     return render(request, "chain/sign.html", context)
 
 

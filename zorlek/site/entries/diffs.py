@@ -9,7 +9,7 @@ CONTEXT = 3
 MAX_LINES, MAX_BYTES = 6_000, 500_000
 
 
-class DiffLine(NamedTuple):
+class Line(NamedTuple):
     kind: str  # "same", "removed" or "added"
     old: int | None
     new: int | None
@@ -19,7 +19,7 @@ class DiffLine(NamedTuple):
 class FileDiff(NamedTuple):
     path: str
     change: str  # "added", "removed" or "changed"
-    hunks: list[list[DiffLine]]
+    hunks: list[list[Line]]
     note: str = ""  # why it has no hunks
 
 
@@ -52,12 +52,10 @@ def diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> list[FileDiff]:
 
 def _lines(
     before: list[bytes], after: list[bytes], tag: str, i1: int, i2: int, j1: int, j2: int
-) -> Iterator[DiffLine]:
+) -> Iterator[Line]:
     same = tag == "equal"
     for i in range(i1, i2):
         text = before[i].decode(errors="replace")
-        yield DiffLine(
-            "same" if same else "removed", i + 1, j1 + i - i1 + 1 if same else None, text
-        )
+        yield Line("same" if same else "removed", i + 1, j1 + i - i1 + 1 if same else None, text)
     for j in () if same else range(j1, j2):
-        yield DiffLine("added", None, j + 1, after[j].decode(errors="replace"))
+        yield Line("added", None, j + 1, after[j].decode(errors="replace"))

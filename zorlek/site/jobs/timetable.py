@@ -72,7 +72,7 @@ def install(now: datetime) -> None:
 
 
 def skip_missed_turns(now: datetime) -> None:
-    """django-q2 steps through missed times one by one, holding SQLite's write lock all the while."""
+    """django-q2 steps through each missed time, holding SQLite's write lock all the while."""
     Schedule.objects.filter(name__startswith=PREFIX, next_run__lt=now).update(next_run=now)
 
 

@@ -26,15 +26,13 @@ def watch(now: datetime | None = None) -> None:
         after[name] = (since, now - since >= ALERT_AFTER)
         if now - since >= ALERT_AFTER:
             body = f"{check.summary}\n\n{check.detail}\n\nIt began at {since:%F %R} UTC."
-            _alert(name, since, (now - since).days, f"Fault: {name}", body, now)
+            _send(name, since, (now - since).days, f"Fault: {name}", body, now)
     for name, (since, told) in before.items():
         if told and name not in faults:
             body = f"The fault that began at {since:%F %R} UTC is over."
-            _alert(name, since, "over", f"Recovered: {name}", body, now)
+            _send(name, since, "over", f"Recovered: {name}", body, now)
     cache.set(_KEY, after, timeout=None)
 
 
-def _alert(
-    name: str, since: datetime, step: object, subject: str, body: str, now: datetime
-) -> None:
+def _send(name: str, since: datetime, step: object, subject: str, body: str, now: datetime) -> None:
     notify_maintainers(f"fault:{name}:{since:%F %T}:{step}", subject, body, now, link="/status/")

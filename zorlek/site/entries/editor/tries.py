@@ -17,18 +17,18 @@ from zorlek.site.models import Draft, Try
 
 logger = logging.getLogger(__name__)
 
-LIMIT_WINDOW = timedelta(hours=1)
+WINDOW = timedelta(hours=1)
 MAX_ATTEMPTS = 2  # so that a try that kills its worker is not restarted for ever
 FAILED = {"failure": "We could not run it, which is our fault. Please try again."}
 
 
 def enqueue(draft: Draft, now: datetime) -> Try:
-    recent = Try.objects.filter(user=draft.user, created_at__gt=now - LIMIT_WINDOW).order_by(
+    recent = Try.objects.filter(user=draft.user, created_at__gt=now - WINDOW).order_by(
         "-created_at"
     )
     times = list(recent.values_list("created_at", flat=True)[: settings.TRIES_PER_HOUR])
     if len(times) >= settings.TRIES_PER_HOUR:
-        again = min(times, default=now) + LIMIT_WINDOW + timedelta(minutes=1)
+        again = min(times, default=now) + WINDOW + timedelta(minutes=1)
         raise Refused(
             f"You may try {settings.TRIES_PER_HOUR} times an hour, and next at {again:%H:%M} UTC. "
             "You can still submit."

@@ -90,27 +90,23 @@ class EntryAdmin(ReadOnly):
         def apply(entry: Entry, by: User, reason: str, because: str) -> None:
             decisions.disqualify(entry, reason, because, by, timezone.now())
 
-        return self._form_action(
-            request, entries, DisqualifyForm, apply, "Disqualify", "Disqualified"
-        )
+        return self._act(request, entries, DisqualifyForm, apply, "Disqualify", "Disqualified")
 
     @admin.action(description="Reinstate…", permissions=["operate"])
     def reinstate(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
         def apply(entry: Entry, by: User, because: str) -> None:
             decisions.reinstate(entry, because, by, timezone.now())
 
-        return self._form_action(request, entries, ReasonForm, apply, "Reinstate", "Reinstated")
+        return self._act(request, entries, ReasonForm, apply, "Reinstate", "Reinstated")
 
     @admin.action(description="Extend the deadline…", permissions=["operate"])
     def extend(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse | None:
         def apply(entry: Entry, by: User, until: datetime | None) -> None:
             extensions.extend(entry, until, by, timezone.now())
 
-        return self._form_action(
-            request, entries, ExtensionForm, apply, "Extend", "Set the deadline of"
-        )
+        return self._act(request, entries, ExtensionForm, apply, "Extend", "Set the deadline of")
 
-    def _form_action(
+    def _act(
         self,
         request: HttpRequest,
         entries: QuerySet[Entry],
