@@ -9,12 +9,11 @@ from ninja.errors import HttpError, Throttled
 from ninja.security import HttpBearer
 
 from arena.access import Viewer
-from submissions import tokens
-from submissions.models import Token
+from submissions import models, tokens
 from zorlek.site.api.throttle import PerMinute
 
 
-class TokenAuth(HttpBearer):
+class Token(HttpBearer):  # OpenAPI names the security scheme after this class
     def __call__(self, request: HttpRequest) -> Any:
         user = super().__call__(request)
         # ninja throttles only the requests that pass authentication.
@@ -28,7 +27,7 @@ class TokenAuth(HttpBearer):
         return found.user if found else None
 
 
-token_auth = TokenAuth()
+token_auth = Token()
 
 
 def caller(request: HttpRequest) -> User:
@@ -55,6 +54,6 @@ def maintainer(request: HttpRequest, permission: str) -> User:
 def panel_member(request: HttpRequest) -> User:
     """The caller. A maintainer acts as one only with a token made for that."""
     user = caller(request)
-    if user.is_staff and request.token.scope != Token.Scope.MAINTAINER:  # type: ignore[attr-defined]
+    if user.is_staff and request.token.scope != models.Token.Scope.MAINTAINER:  # type: ignore[attr-defined]
         raise HttpError(403, "That needs a maintainer's token. Make one at /dashboard/tokens/.")
     return user

@@ -16,7 +16,8 @@ def pager(
     context: RequestContext, page: Page, parameter: str = "page", anchor: str = ""
 ) -> dict[str, Any]:
     def link(number: int) -> str:
-        return querystring(context, **{parameter: str(number)}) + (anchor and f"#{anchor}")
+        query = querystring(context, context.request.GET, **{parameter: str(number)})
+        return query + (anchor and f"#{anchor}")
 
     numbers = page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
     return {
