@@ -4,8 +4,11 @@ import pytest
 
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
+from ratings import standings
 from submissions.starters import STARTERS
-from tests.support.browser import layout_faults, sign_in
+from tests.ratings.venues import NOW, finished_run, growing
+from tests.support.browser import SIDEWAYS_TABLES, layout_faults, sign_in
+from tests.support.rows import make_season
 from zorlek.site.demo.entrants import enter_bot, run_season
 
 
@@ -44,3 +47,14 @@ def test_no_main_page_has_a_serious_fault_or_spills_off_a_phone(page, arena, ope
         assert page.goto(path).ok, path
         faults += layout_faults(page)
     assert not faults, "\n".join(faults)
+
+
+def test_a_live_seasons_boards_fit_a_phone(page):
+    season = make_season()
+    finished_run(season, "Arbitrageur", growing(0.004))
+    standings.refresh(season, NOW)
+    page.set_viewport_size({"width": 360, "height": 800})
+    for board in ("composite", "pnl"):
+        page.goto(f"/seasons/season/{board}/")
+        assert page.get_by_role("row", name="Arbitrageur").is_visible()
+        assert page.evaluate(SIDEWAYS_TABLES) == []
