@@ -152,6 +152,8 @@ class TapeUse(forms.Form):
         super().__init__(data, label_suffix="")
         self.season, self.preview = pending.season, pending.preview or {}
         season, self.uses = self.season, uses_of(self.season)
+        if self.preview and _date(self.preview["first_ts"]) == _date(self.preview["last_ts"]):
+            self.uses.pop(SPLIT, None)  # a tape is split at a midnight, and this one has none
         use: Any = self.fields["use"]
         use.choices, use.initial = list(self.uses.items()), next(iter(self.uses), Stage.LIVE)
         try:

@@ -189,7 +189,7 @@ def _recorded_queue(now: datetime) -> Check:
     if wait <= STALLED:
         return Check(name, "ok", f"{summary}.")
     summary += f", and none has started for {span(wait.total_seconds())}."
-    advice = "The long workers are down, or all held by replays. Raise ZORLEK_LONG_WORKERS."
+    advice = "If the long cluster is up, its workers are all replaying: raise ZORLEK_LONG_WORKERS."
     return Check(name, "fault", summary, advice)
 
 

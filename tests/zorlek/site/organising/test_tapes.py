@@ -11,6 +11,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from arena.models import Run
+from arena.pending_tapes.changes import propose_tape
 from arena.tape import parquet
 from arena.tape_store.attachment import attach_tape
 from ratings import feedback
@@ -65,6 +66,13 @@ def test_a_feedback_tape_may_not_give_the_hidden_one_away(opened, admin_client):
     assert "is too short" in admin_client.get("/admin/").text
     assert "give away the hidden tape" in confirm(admin_client, season, days(0), use="feedback")
     assert season.tapes.count() == 1
+
+
+def test_a_tape_within_one_day_is_not_offered_a_split(opened, admin_client):
+    for slug, tape in (("one", days(0)), ("two", days(0, 0))):
+        pending = propose_tape(opened("class", slug=slug), tape, "A tape")
+        page = admin_client.get(f"/admin/arena/tape/pending/{pending.pk}/").text
+        assert ("Both:" in page) == ("first hidden day" in page) == (slug == "two")
 
 
 def test_uploads_get_feedback_and_both_ranks_stand_after_the_close(course, client):
