@@ -12,7 +12,7 @@ from arena.engine.run import Run
 from arena.sandbox.player import SandboxedBot
 from arena.tape.block import round_up
 from arena.tape.simulator import MAX_QUESTIONS, simulate
-from seasons.rules import DAY, HOUR, MINUTE, Rules
+from seasons.rules import DAY, HOUR, Rules
 from submissions.checks.package import Package
 from zorlek.lib import figures
 from zorlek.lib.text import rough_duration
@@ -68,8 +68,7 @@ def project(package: Package, lock: str, rules: Rules, size: TapeSize) -> Projec
         return None
     interval, bot, engine = cost
     calls = math.ceil(size.seconds / interval) * max(1, size.open_markets / markets)
-    limit = float(rules.max_run_minutes * MINUTE) or math.inf
-    return Projection(size, interval, bot * calls, engine * calls, limit)
+    return Projection(size, interval, bot * calls, engine * calls, rules.max_run_seconds)
 
 
 def _time_calls(

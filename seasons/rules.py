@@ -162,6 +162,11 @@ class Rules:
     max_team_size: int = _number("2", "1", "5", "Most builders in an entry", 0, needs=None)
     min_prize_score: Decimal = _number("0", "0", "100", "Least composite that wins a prize", 2)
 
+    @property
+    def max_run_seconds(self) -> float:
+        """Infinite when there is no cap."""
+        return float(self.max_run_minutes * MINUTE) or float("inf")
+
     @classmethod
     def settings(cls) -> dict[str, Setting]:
         return {rule.name: rule.metadata["setting"] for rule in fields(cls)}

@@ -1,25 +1,17 @@
 """How long a recorded or practice season's runs are expected to take."""
 
-import math
 from typing import NamedTuple
 
 from django.db.models import Count, Sum
 
 from arena.projection import TapeSize
 from seasons.models import Season, Stage
-from seasons.rules import MINUTE
 
 
 class Total(NamedTuple):
     seconds: float  # on one worker
     bots: int
     unknown: int  # bots that were tried before the season had its tape
-
-
-def time_limit(season: Season) -> float:
-    """The seconds of its own time that a bot may use in one run. Unlimited if live or forward."""
-    minutes = season.rules.max_run_minutes if season.is_given_a_tape else 0
-    return float(minutes * MINUTE) or math.inf
 
 
 def tape_size(season: Season) -> TapeSize | None:

@@ -1,5 +1,6 @@
 """A run that a worker or host is executing: its row, bot, engine and uncommitted results."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,6 @@ from arena.engine.results import Progress
 from arena.engine.run import Run as Engine
 from arena.engine.trading.account import Fill
 from arena.models import Checkpoint, Run
-from arena.runs import durations
 from arena.runs.claims import Claim
 from arena.runs.database import Ask, directly
 from arena.runs.execution import blame
@@ -60,7 +60,8 @@ class ActiveRun:
         run, season = self.run, self.run.entry.season
         by_minute = season.has_live_feed or tape.last_ts - tape.first_ts < 2 * DAY
         self._sample_every = MINUTE if by_minute else HOUR
-        self._time_limit = durations.time_limit(season)
+        # Live and forward runs have no time limit.
+        self._time_limit = season.rules.max_run_seconds if season.is_given_a_tape else math.inf
         self.desk_log = DeskLog()  # as far as its recovery read it
         stored, since = [], Workload(0, 0, 0, 0)
         if run.journal_size:
