@@ -67,7 +67,7 @@ def import_tape(
         settlement = read_resolutions(options.resolutions, aliases, layout.zone)
         notes.append(settlement.note)
     if options.signals:
-        signals = read_signals(options.signals, options.signals.name, layout.zone, aliases, notes)
+        signals = read_signals(options.signals, layout.zone, aliases, notes)
     kinds = defaultdict(list)
     for file in files:
         kinds[_kind(file, mapped=bool(options.maps))].append(file)

@@ -1,28 +1,25 @@
 """State changes of a pending tape, which a maintainer has chosen but not yet confirmed."""
 
-import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 
 from arena.feeds.venue import Request, current_venue
 from arena.models import PendingTape, Tape
 from arena.pending_tapes.preview import preview_of
 from arena.pending_tapes.uses import give_tapes, parts_for
+from arena.tape import parquet
 from arena.tape.block import TapeSource
-from arena.tape.files import open_tape
 from arena.tape.hashes import day_hashes
 from arena.tape_store.compaction import delete_later
 from arena.tape_store.hashes import store_download
-from seasons.models import Season, Stage
-from zorlek.lib import figures
-from zorlek.lib.errors import PlatformError, Refused
+from seasons.models import Season
+from zorlek.lib import figures, store
+from zorlek.lib.errors import Refused
 
 Status = PendingTape.Status
 
@@ -61,22 +58,15 @@ def retry_fetch(pending: PendingTape) -> None:
 def confirm_tape(
     pending: PendingTape,
     now: datetime,
-    use: str = Stage.LIVE,
-    split_ts: int | None = None,
-    *,
-    settings: dict[str, object] | None = None,
-    by: User | None = None,
+    use: str,
+    split_ts: int | None,
+    settings: dict[str, object],
+    by: User,
 ) -> list[Tape]:
     if pending.status != Status.READY:
         raise Refused("This tape is not ready.")
-    with tempfile.NamedTemporaryFile() as copy:
-        try:
-            with default_storage.open(pending.file) as stored:
-                shutil.copyfileobj(stored, copy.file)
-            copy.flush()
-        except OSError as error:
-            raise PlatformError(f"The store could not read {pending.file}: {error}") from error
-        parts = parts_for(use, open_tape(copy.name, "The stored tape"), split_ts)
+    with store.open_file(pending.file) as file:
+        parts = parts_for(use, parquet.read(file, "The stored tape"), split_ts)
         tapes = give_tapes(pending.season, parts, now, by=by, settings=settings)
     discard_tape(pending, now)
     return tapes

@@ -11,8 +11,7 @@ from arena.tape.csvfile import write_csv, write_signals_csv
 from arena.tape.importer.tabular import Tables
 from arena.tape.simulated_series import default_tape
 from zorlek.lib.errors import InputError
-from zorlek.lib.tables import ZIP_MAGIC as ZIP_MAGIC
-from zorlek.lib.tables import magic_of as magic_of
+from zorlek.lib.tables import magic_of
 
 SAMPLE = Path(__file__).with_name("sample.parquet")
 
@@ -28,8 +27,7 @@ def open_tape(path: Path | str, name: str | None = None) -> TapeSource:
         return default_tape()
     name = name or path.name
     if is_tape_file(path, name):
-        file = parquet.open_parquet(str(SAMPLE if _is_word(path, "sample") else path), name)
-        return parquet.ParquetTape.of(file, name)
+        return parquet.read(str(SAMPLE if _is_word(path, "sample") else path), name)
     return Tables([(path, name)]).tape()
 
 
@@ -63,7 +61,7 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
             "A CSV cannot hold this tape's signals. Write a .parquet file, from which "
             "`zorlek tape export --signals FILE` makes two CSVs."
         )
-    with _atomic_write(path) as part:
+    with atomic_write(path) as part:
         if is_csv:
             with part.open("w", encoding="utf-8", newline="") as text:
                 return write_csv(source, text)
@@ -72,7 +70,7 @@ def write_tape(source: TapeSource, path: Path | str) -> int:
 
 
 def write_signals(source: TapeSource, path: Path) -> None:
-    with _atomic_write(path) as part, part.open("w", encoding="utf-8", newline="") as text:
+    with atomic_write(path) as part, part.open("w", encoding="utf-8", newline="") as text:
         write_signals_csv(source.signals, text)
 
 
@@ -81,7 +79,8 @@ def _is_word(path: Path, word: str) -> bool:
 
 
 @contextmanager
-def _atomic_write(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
+    """A temporary file to write, which replaces `path` only if the block succeeds."""
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is not a file.")
     part = path.with_name(f".{secrets.token_hex(8)}.part")

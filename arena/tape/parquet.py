@@ -231,6 +231,11 @@ class ParquetTape:
         )
 
 
+def read(source: str | bytes | IO[bytes], name: str) -> ParquetTape:
+    """A file that `write` made."""
+    return ParquetTape.of(open_parquet(source, name), name)
+
+
 def open_parquet(source: str | bytes | IO[bytes], name: str) -> pq.ParquetFile:
     """A path, the file's bytes or an open file."""
     try:
@@ -340,7 +345,7 @@ def to_block(table: pa.Table, numbers: dict[str, int], first_ts: int, last_ts: i
         ask_size=np.where(ask == ONE, 0.0, ask_size),
         payout=_millionths(table["payout"], UNRESOLVED / ONE),
     )
-    if len(block) and not _sound(block):
+    if len(block) and not _is_valid(block):
         raise ValueError("its rows break the tape's rules")
     return block
 
@@ -358,9 +363,8 @@ def _floats(column: pa.ChunkedArray, empty: float) -> NDArray[np.float64]:
 
 def _values(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
     """As `to_numpy`, which imports pandas where that is installed. A null's value is arbitrary."""
-    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[
-        array.offset :
-    ]
+    values = np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))
+    return values[array.offset :]
 
 
 def _millionths(column: pa.ChunkedArray, empty: float) -> NDArray[np.int32]:
@@ -369,7 +373,7 @@ def _millionths(column: pa.ChunkedArray, empty: float) -> NDArray[np.int32]:
         return np.rint(scaled, out=scaled).astype(np.int32)
 
 
-def _sound(block: Block) -> bool:
+def _is_valid(block: Block) -> bool:
     """Whether the rows keep the invariants of `Block` that one block can show."""
     bid, ask, mark = block.bid, block.ask, block.mark
     place = (block.ts << 16) | block.market

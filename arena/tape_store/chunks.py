@@ -52,9 +52,7 @@ class StoredTape:
             return NO_SIGNALS
         try:
             with default_storage.open(tape.file) as file:
-                return parquet.ParquetTape.of(
-                    parquet.open_parquet(file, tape.file), tape.file
-                ).signals
+                return parquet.read(file, tape.file).signals
         except (InputError, OSError) as error:
             raise PlatformError(f"The signals of tape {self.pk} cannot be read: {error}") from error
 

@@ -22,11 +22,10 @@ from arena.feeds.row_builder import FORMAT, NOTE, NOTED, RowBuilder
 from arena.tape import parquet, raw
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, TapeSource
 from arena.tape.coverage import OUTAGE
-from arena.tape.files import ZIP_MAGIC, magic_of
 from arena.tape.importer.spool import temporary_tape
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
-from zorlek.lib.tables import is_gzip, open_text
+from zorlek.lib.tables import ZIP_MAGIC, is_gzip, magic_of, open_text
 
 _FRAME = re.compile(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*\]?\s*$|' + NOTE)
 _LISTING = TypeAdapter(Listing)

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from arena.tape import raw
 from arena.tape.block import MAX_FEE_RATE, MAX_MARKETS, MAX_STEP, MarketInfo
 from arena.tape.csvfile import unescaped
 from arena.tape.importer.sources import (
@@ -18,6 +19,7 @@ from arena.tape.importer.sources import (
     identifier,
     needed_columns,
     read_rows,
+    unrounded,
 )
 from arena.tape.importer.times import in_zone, known_at
 from zorlek.lib import cells
@@ -67,7 +69,7 @@ class Facts:
             raise InputError(f"{rows.file_name} has over {MAX_MARKETS:,} markets.")
 
 
-def read_facts(path: Path, zone: tzinfo | None = None) -> Facts:
+def read_facts(path: Path, zone: tzinfo | None) -> Facts:
     """A table with `market_id` and any of a market's facts."""
     facts = Facts()
     shape = f"A table of markets has market_id and any of {', '.join(FACT_COLUMNS)}."
@@ -81,7 +83,7 @@ def read_facts(path: Path, zone: tzinfo | None = None) -> Facts:
         return found
 
     for rows in read_rows(path, choose, FACT_COLUMNS, path.name):
-        facts.add(rows, rows.read("market_id", _market_id), zone)
+        facts.add(rows, rows.read("market_id", lambda text: raw.market_id(unrounded(text))), zone)
     if not facts.markets:
         raise InputError(f"{path.name} has no rows.")
     return facts
@@ -111,12 +113,6 @@ def _fact(name: str, style: cells.Style, text: str) -> Any:
         "fee_rate": partial(_fee_rate, style),
     }
     return parsers.get(name, identifier)(text)
-
-
-def _market_id(text: str) -> str:
-    if not text:
-        raise ValueError("is empty")
-    return identifier(text)
 
 
 def _outcomes(text: str) -> tuple[str, ...]:

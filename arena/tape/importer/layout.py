@@ -165,10 +165,10 @@ class Layout:
     ) -> MissingColumns:
         names = list(columns.values())
         arguments = self.command or [name, "--out", "tape.parquet"]
-        options = self._likely_options(names[: 10 * MAX_LISTED], found)
         if self._market_columns(columns, found):
-            options = [word for pair in self.mapping.items() for word in ("--map", "=".join(pair))]
-            options += ["--spread", SUGGESTED_SPREAD]
+            options = [*_map_options(self.mapping), "--spread", SUGGESTED_SPREAD]
+        else:
+            options = self._likely_options(names[: 10 * MAX_LISTED], found)
         command = shlex.join(["zorlek", "tape", "import", *arguments, *options])
         return MissingColumns(
             f"{escaped(problem)} Its columns are {listed(names)}. Try: {escaped(command)}"
@@ -192,15 +192,17 @@ class Layout:
         for ours in ("ts", "market_id", *quotes):
             if ours not in found:
                 mapping[ours] = likely.get(ours, "COLUMN")
-        options = [word for pair in mapping.items() for word in ("--map", "=".join(pair))]
+        options = _map_options(mapping)
         if "price" in quotes:
             options += ["--spread", f"{self.spread:g}" if self.spread else SUGGESTED_SPREAD]
         if not self.bars and _has_bars({ours: likely.get(ours, "") for ours in quotes}):
-            options += [
-                "--bars",
-                "end" if re.search("end|close", likely.get("ts", "")) else "start",
-            ]
+            timed_at = "end" if re.search("end|close", likely.get("ts", "")) else "start"
+            options += ["--bars", timed_at]
         return options
+
+
+def _map_options(mapping: Mapping[str, str]) -> list[str]:
+    return [word for pair in mapping.items() for word in ("--map", "=".join(pair))]
 
 
 def has_own_names(header: Iterable[str]) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import tzinfo
 from functools import partial
 from math import isnan
+from pathlib import Path
 
 from arena.tape.csvfile import unescaped
 from arena.tape.importer.outcomes import Alias, market_named
 from arena.tape.importer.sources import (
     MARKET_NAMES,
-    Source,
     columns_note,
     identifier,
     needed_columns,
@@ -32,14 +32,10 @@ SHAPE = "A table of signals has ts, name and value, and may have market_id and e
 
 
 def read_signals(
-    source: Source,
-    name: str,
-    zone: tzinfo | None = None,
-    aliases: Mapping[str, Alias] | None = None,
-    notes: list[str] | None = None,
+    path: Path, zone: tzinfo | None, aliases: Mapping[str, Alias], notes: list[str]
 ) -> Signals:
     """What became of the table's columns and rows is added to `notes`."""
-    note, count, place = "", 0, ""
+    name, note, count, place = path.name, "", 0, ""
 
     def choose(header: Sequence[str]) -> dict[str, str]:
         nonlocal note
@@ -49,13 +45,13 @@ def read_signals(
 
     def each_row() -> Iterator[Signal]:
         nonlocal count, place
-        for rows in read_rows(source, choose, ("market_id", "event"), name):
+        for rows in read_rows(path, choose, ("market_id", "event"), name):
             rows = in_zone(rows, "ts", zone)
             market_ids, events = (
                 rows.read(each, identifier) if each in rows.columns else [""] * len(rows.lines)
                 for each in ("market_id", "event")
             )
-            market_ids = [market_named(each, aliases or {}) for each in market_ids]
+            market_ids = [market_named(each, aliases) for each in market_ids]
             times = rows.read("ts", partial(_second, rows.style))
             columns = times, rows.read("name", unescaped), rows.numbers("value"), market_ids, events
             for at, signal in enumerate(map(Signal, *columns)):
@@ -70,9 +66,8 @@ def read_signals(
     for each in signals.names:
         if (other := spellings.setdefault(each.casefold().rstrip("."), each)) != each:
             raise InputError(f"{name}: the signal {each!r} is also written {other!r}.")
-    if notes is not None:
-        replaced = count - len(signals)
-        notes += [note, f"Signal rows read: {count:,}, with {replaced:,} replaced within a second."]
+    replaced = count - len(signals)
+    notes += [note, f"Signal rows read: {count:,}, with {replaced:,} replaced within a second."]
     return signals
 
 

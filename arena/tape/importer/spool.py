@@ -99,7 +99,7 @@ def temporary_tape(
     with ExitStack() as cleanup:
         file = cleanup.enter_context(tempfile.TemporaryFile())
         parquet.write(file, blocks, markets, Origin())
-        tape = parquet.ParquetTape.of(parquet.open_parquet(file, name), name)
+        tape = parquet.read(file, name)
         weakref.finalize(tape.file, cleanup.pop_all().close)
     return tape
 

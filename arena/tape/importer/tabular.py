@@ -83,13 +83,12 @@ class Tables:
         for number, (source, name) in enumerate(self.files, 1):
             if about := description_of(source, name):
                 self.carried.append(about)
-            reread = partial(self._again, source, name)
+            reread = partial(self._reread, source, name)
             clock = Clock(name, reread, self.layout.zone, self.layout.bars == "start")
             self.clocks.append(clock)
             check = _QuoteCheck()
             for rows in self._rows(source, name):
-                batch = self._batch(rows, clock, check)
-                yield batch._replace(file=number)
+                yield self._batch(rows, clock, check)._replace(file=number)
             check.finish(name, self.layout.cents)
 
     def _batch(self, rows: Rows, clock: Clock, check: "_QuoteCheck") -> Batch:
@@ -116,7 +115,7 @@ class Tables:
     def _rows(self, source: Source, name: str) -> Iterator[Rows]:
         return unpivoted(read_rows(source, partial(self._choose, name), OPTIONAL, name))
 
-    def _again(
+    def _reread(
         self, source: Source, name: str
     ) -> Iterator[tuple[Rows, list[tuple[str, str, str]]]]:
         if isinstance(source, Path) and not source.is_file():
@@ -142,10 +141,8 @@ class Tables:
     def _refuse_both_sides(self, rows: Rows, ids: Sequence[str]) -> None:
         """A tape's own columns are YES's prices, unless another column says otherwise."""
         for market_id, word in dict.fromkeys(zip(ids, rows.read("side", outcome_key), strict=True)):
-            is_yes = word in YES_WORDS
-            if (is_yes or word in NO_WORDS) and self._says_yes.setdefault(
-                market_id, is_yes
-            ) != is_yes:
+            is_yes, names_side = word in YES_WORDS, word in YES_WORDS + NO_WORDS
+            if names_side and self._says_yes.setdefault(market_id, is_yes) != is_yes:
                 column = escaped(rows.headings["side"])
                 raise InputError(
                     f"{rows.file_name}: {column} has both outcomes of {market_id[:80]!r}. Import "
@@ -199,7 +196,7 @@ class Tables:
         """A market's two outcomes may be anywhere in the files, so this reads them all first."""
         spellings = Spellings()
         for source, name in self.files:
-            for rows, subjects in self._again(source, name):
+            for rows, subjects in self._reread(source, name):
                 for each in dict.fromkeys(subjects):
                     subject, _ = self._renamed(Subject(*each), rows)
                     if self.only and subject.market_id not in self.only:

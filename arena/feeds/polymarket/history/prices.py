@@ -1,7 +1,6 @@
 """One token's past prices, window by window, each at the second by which it was known."""
 
 import hashlib
-import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -12,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.feeds.polymarket.rest import Rest, batches
+from arena.tape.files import atomic_write
 from seasons.rules import DAY
-from zorlek.lib.errors import PlatformError
+from zorlek.lib.errors import InputError, PlatformError
 from zorlek.lib.http import RequestRefused
 
 WIDTHS = (60, 300, 1_800, 10_800, 43_200)  # the buckets that the Data API stores, in seconds
@@ -106,7 +106,9 @@ class Prices:
     def _cache_and_return(self, window: PriceWindow, points: Points) -> Points:
         # An empty answer may be the venue's fault, and costs little to ask for again.
         if len(points) and (path := self._path(window)):
-            _write_cache(points, path)
+            # A cache that cannot be written stops no fetch.
+            with suppress(InputError, OSError), atomic_write(path) as part, part.open("wb") as file:
+                np.save(file, points)
         return points
 
     def _finest(
@@ -199,15 +201,3 @@ def _spacing(stamps: NDArray[np.int64]) -> int:
 def _stamped_at_end(points: Points) -> Points:
     points["ts"] += points["width"]
     return points[np.argsort(points["ts"], kind="stable")]
-
-
-def _write_cache(points: Points, path: Path) -> None:
-    """The file appears whole or not at all. A cache that cannot be written stops no fetch."""
-    part = path.with_name(f".{secrets.token_hex(8)}.npy")
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            np.save(part, points)
-            part.replace(path)
-        finally:
-            part.unlink(missing_ok=True)
