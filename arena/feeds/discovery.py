@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -38,10 +38,9 @@ class SeriesStream:
         builder: CapturingRowBuilder,
         series: Sequence[Series],
         ends_by: int,
-        clock: Callable[[], float] = time.time,
     ) -> None:
         self.venue, self.stream, self.builder = venue, stream, builder
-        self.ends_by, self.clock = ends_by, clock
+        self.ends_by = ends_by
         self.skipped = stream.skipped
         self.watches = [_Watch(each) for each in series]
         self._executor = ThreadPoolExecutor(4, "series")
@@ -57,7 +56,7 @@ class SeriesStream:
         return self.stream.alive_at
 
     def step(self) -> None:
-        if (now := int(self.clock())) != self._looked_at:
+        if (now := int(time.time())) != self._looked_at:
             self._looked_at = now
             self.look(now)
         self.stream.step()
@@ -103,7 +102,7 @@ def open_stream(
     venue: Venue,
     builder: CapturingRowBuilder,
     last_ts: int,
-    series: Sequence[Series] = (),
+    series: Sequence[Series],
     ends_by: int | None = None,
 ) -> Stream:
     """A feed of the builder's markets and of `series`. By default those end with the tape."""

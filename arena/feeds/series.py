@@ -11,6 +11,7 @@ from arena.feeds.listings import Listing
 from arena.tape.block import MAX_MARKETS, MAX_OPEN_MARKETS
 from seasons.rules import DAY, HOUR
 from zorlek.lib.errors import InputError
+from zorlek.lib.text import rough_duration
 
 MAX_SERIES = 20
 # A market can trade on past its end date: a game's is its kick-off.
@@ -83,10 +84,7 @@ class Pace:
 
     @property
     def life(self) -> str:
-        for seconds, unit in ((DAY, "days"), (HOUR, "hours"), (60, "minutes")):
-            if self.life_s >= 2 * seconds:
-                return f"{self.life_s / seconds:.0f} {unit}"
-        return f"{self.life_s:.0f} seconds" if self.life_s else ""
+        return rough_duration(self.life_s) if self.life_s else ""
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,12 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena.tape.block import UNRESOLVED, Block, TapeSource
+from arena.tape.cleaner import Flags
 from seasons.rules import DAY, HOUR, MINUTE, ONE
 
 OUTAGE = 60  # this many seconds in a row with no quote in any market are an outage
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from arena.tape.block import UNRESOLVED, Block, MarketInfo, Origin, TapeSource, signals_within
 from arena.tape.signals import Signals
 from arena.tape.slices import cut, join, take, until
+from arena.tape.summary import format_span
 from zorlek.lib.cells import Style
 from zorlek.lib.errors import InputError
 
@@ -64,10 +64,8 @@ def cut_tape(
     first_ts += (source.first_ts - first_ts) % source.step
     last_ts = source.last_ts if stop is None else min(stop - 1, source.last_ts)
     if first_ts > last_ts:
-        raise InputError(
-            "The tape has no second between those times. "
-            f"It runs from {_format_utc(source.first_ts)} to {_format_utc(source.last_ts)} UTC."
-        )
+        span = format_span(source.first_ts, source.last_ts)
+        raise InputError(f"The tape has no second between those times. It runs from {span}.")
     for name in markets:
         if name not in source.markets:
             close = "".join(
@@ -116,7 +114,3 @@ def _opening(source: TapeSource, ts: int) -> Block:
 def _latest(block: Block) -> NDArray[np.intp]:
     """Each market's last row, in the order of the markets."""
     return len(block) - 1 - np.unique(block.market[::-1], return_index=True)[1]
-
-
-def _format_utc(ts: int) -> str:
-    return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d %H:%M:%S}"

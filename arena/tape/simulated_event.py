@@ -9,9 +9,8 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arena.tape.raw import Raw, empty_rows
+from arena.tape.raw import Floats, Raw, empty_rows
 from seasons.rules import HOUR, MINUTE
 
 STEP = MINUTE
@@ -22,8 +21,6 @@ PUBLIC, FORESEEN, UNFORESEEN, FORECAST_ERROR = 1.0, 0.6, 1.5, 0.6
 FORECASTS = 4  # in an event's life
 RUSHES = 0.25  # the share of events in which buyers overpay for one range for a while
 RUSH_SECONDS = HOUR
-
-Floats = NDArray[np.float64]
 
 
 class SimulatedEvent:

@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.tape.raw import RAW, Raw
+from arena.tape.raw import RAW, Floats, Raw
 from seasons.rules import DAY, HOUR
 
 MINUTES = DAY // 60
@@ -20,8 +20,6 @@ ABSORBED_AT_ONCE = 0.65  # the share of news that the price takes in at once
 FINALE = 6 * HOUR  # before a resolution, evidence arrives faster for this long
 NORMAL, WIDE, NO_BID, NO_ASK, EMPTY = range(5)
 PERIODS_A_DAY = {WIDE: 1.0, NO_BID: 0.3, NO_ASK: 0.3, EMPTY: 0.2}
-
-Floats = NDArray[np.float64]
 
 
 class DecayingSum:
@@ -53,11 +51,9 @@ class SimulatedMarket:
         self.spread = rng.uniform(0.003, 0.014)
         self.depth = rng.uniform(800, 4000)
         self.rows_a_second = rng.uniform(0.6, 1.4) / pace
-        self.unabsorbed, self.excitement, self.straying = (
-            DecayingSum(90),
-            DecayingSum(20),
-            DecayingSum(45),
-        )
+        self.unabsorbed = DecayingSum(90)
+        self.excitement = DecayingSum(20)
+        self.straying = DecayingSum(45)
 
     def day(self, start: int, outage: range, first: bool) -> Raw:
         """The day's rows, the last of them in its last second unless the market has resolved."""

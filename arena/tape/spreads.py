@@ -6,6 +6,7 @@ import numpy as np
 
 from arena.tape.block import GRID, STEPS, TapeSource
 from seasons.rules import ONE
+from zorlek.lib.text import abridged_list
 
 FAST = 2.5  # a market is fast if its median spread is this many times the assumed one
 NAMED_MARKETS = 5
@@ -24,11 +25,10 @@ def spread_notes(source: TapeSource) -> list[str]:
     fast = [name for name, median in medians.items() if median >= round(FAST * assumed, 8)]
     if fast:
         fast.sort(key=lambda name: (-medians[name], name))
-        named = ", ".join(f"{name} ({medians[name]:g})" for name in fast[:NAMED_MARKETS])
-        more = f" and {len(fast) - NAMED_MARKETS:,} more" if len(fast) > NAMED_MARKETS else ""
+        named = abridged_list([f"{name} ({medians[name]:g})" for name in fast], NAMED_MARKETS)
         notes.append(
             "Better played live, since their prices move so fast that the median spread is "
-            f"likely several times the real one: {named}{more}."
+            f"likely several times the real one: {named}."
         )
     return notes
 

@@ -62,7 +62,7 @@ def _lost_questions(source: TapeSource) -> list[str]:
 def describe(summary: dict[str, Any]) -> str:
     kind = "simulated rows" if summary["simulated"] else "rows"
     lines = [
-        f"{summary['rows']:,} {kind}, {_span(summary['first_ts'], summary['last_ts'])}",
+        f"{summary['rows']:,} {kind}, {format_span(summary['first_ts'], summary['last_ts'])}",
         *summary["notes"],
         *_step_and_signals(summary),
         f"Content hash {summary['sha256']}",
@@ -86,9 +86,9 @@ def _step_and_signals(summary: dict[str, Any]) -> Iterator[str]:
 
 def span_of(source: TapeSource) -> str:
     count = len(source.markets)
-    return f"{count:,} market{'s' * (count != 1)}, {_span(source.first_ts, source.last_ts)}"
+    return f"{count:,} market{'s' * (count != 1)}, {format_span(source.first_ts, source.last_ts)}"
 
 
-def _span(*seconds: int) -> str:
+def format_span(*seconds: int) -> str:
     first, last = (f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d %H:%M:%S}" for ts in seconds)
     return f"{first} to {last} UTC"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # Python calls these printable, but they draw nothing: Unicode's default ignorable letters and
 # marks, and three blank symbols. A variation selector is allowed only in an emoji.
@@ -24,6 +25,12 @@ def printable(text: str, mask: str = " ") -> str:
 def escaped(text: str) -> str:
     """For names, where the reader must see what the odd character was."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def abridged_list(names: Sequence[str], limit: int) -> str:
+    """As in "a, b and 3 more"."""
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
 
 
 def rough_duration(seconds: float) -> str:

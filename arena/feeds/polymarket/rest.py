@@ -70,12 +70,9 @@ class Rest:
 
     def books(self, tokens: Sequence[str]) -> dict[str, Snapshot]:
         """Token to its book. A token that has none is left out."""
-        url = f"{self.venue.clob_url}/books"
-        reply = ask_json(self.client, "POST", url, json=[{"token_id": token} for token in tokens])
-        try:
-            return {book.token: book for book in map(snapshot, reply)}
-        except MALFORMED as error:
-            raise PlatformError(f"{url} did not answer with books.") from error
+        url, body = f"{self.venue.clob_url}/books", [{"token_id": token} for token in tokens]
+        books = self._ask("POST", url, lambda reply: list(map(snapshot, reply)), json=body)
+        return {book.token: book for book in books}
 
     def pages(
         self, kind: str, query: dict[str, Any], on_page: Callable[[], None] = lambda: None
@@ -85,17 +82,25 @@ class Rest:
         def read(reply: Any) -> tuple[list[Any], str]:
             return list(reply[kind] or ()), str(reply.get("next_cursor") or "")
 
-        url, seen = f"{self.venue.gamma_url}/{kind}/keyset", set()
-        while True:
-            page, cursor = self.get(url, read, limit=PAGE, version=VERSIONS, **query)
+        url = f"{self.venue.gamma_url}/{kind}/keyset"
+        for page in self.paged(url, read, "after_cursor", limit=PAGE, version=VERSIONS, **query):
             on_page()
+            yield page
+
+    def paged(
+        self, url: str, read: Callable[[Any], tuple[Read, str]], cursor_name: str, **query: Any
+    ) -> Iterator[Read]:
+        """`read` gives a page and the next one's cursor, which is sent as `cursor_name`."""
+        seen = set()
+        while True:
+            page, cursor = self.get(url, read, **query)
             yield page
             if not cursor:
                 return
             if cursor in seen:
-                raise PlatformError(f"Gamma's list of {kind} goes round in a circle.")
+                raise PlatformError(f"The pages of {url} repeat in a loop.")
             seen.add(cursor)
-            query = query | {"after_cursor": cursor}
+            query[cursor_name] = cursor
 
 
 def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:

@@ -10,7 +10,7 @@ from arena.tape import raw
 from arena.tape.block import MAX_SPREAD
 from seasons.rules import ONE
 from zorlek.lib.errors import InputError
-from zorlek.lib.text import escaped
+from zorlek.lib.text import abridged_list, escaped
 
 KEPT = "kept"
 REPLACED = "replaced within a second"
@@ -83,9 +83,7 @@ class ImportTally:
 
 
 def listed(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else ""
-    return escaped(", ".join(each[:60] for each in names[:MAX_LISTED])) + more
+    return escaped(abridged_list([each[:60] for each in names], MAX_LISTED))
 
 
 def _whole_seconds(batches: Iterable[raw.Raw]) -> Iterator[raw.Raw]:

@@ -38,6 +38,7 @@ from arena.tape.memory import MemoryTape
 from arena.tape.raw import Raw
 from zorlek.lib.errors import InputError
 from zorlek.lib.http import RetryPolicy
+from zorlek.lib.text import abridged_list
 
 RETRIES = RetryPolicy()
 
@@ -46,7 +47,7 @@ HINDSIGHT = "The markets were chosen with hindsight, by their volume on the day 
 
 OPENING_TICK = 0.01
 EMPTY_BOOK = 0.5
-NAMED_MARKETS = 10  # in one remark
+NAMED = 10  # markets in one remark
 
 # A price with no successor is withdrawn after an hour, or after two buckets if that is longer.
 STALE_SECONDS = 3_600
@@ -228,15 +229,11 @@ def _remarks(
         remarks.append(f"Finer prices could not be had from the CLOB: {clob_fault}")
     closed_at = {market.listing.market_id: market.closed_ts for market in markets}
     if empty := [name for name in closed_at if name not in tape.markets]:
-        remarks.append(f"Left out, with no prices in that time: {_some(empty)}.")
+        remarks.append(f"Left out, with no prices in that time: {abridged_list(empty, NAMED)}.")
     if unpaid := [name for name in tape.markets if closed_at[name] and name not in payouts]:
-        remarks.append(f"Closed with no published result, so never paid: {_some(unpaid)}.")
+        names = abridged_list(unpaid, NAMED)
+        remarks.append(f"Closed with no published result, so never paid: {names}.")
     return remarks
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - NAMED_MARKETS:,} more" if len(names) > NAMED_MARKETS else ""
-    return ", ".join(names[:NAMED_MARKETS]) + more
 
 
 def market_rows(

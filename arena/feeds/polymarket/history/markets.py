@@ -59,7 +59,7 @@ def known_markets(client: Rest, ids: Mapping[str, str]) -> list[Market]:
     return [
         market._replace(listing=market.listing._replace(market_id=name))
         for name, gamma_id in ids.items()
-        for market in client.get(f"{client.venue.gamma_url}/markets/{gamma_id}", _from_market)
+        for market in _by_id(client, gamma_id)
     ]
 
 
@@ -77,9 +77,7 @@ def busiest_markets(
         taken = [market.listing for market in chosen]
         if listing not in Limits(limits.per_event).apply([*taken, listing]):
             continue
-        for market in client.get(
-            f"{client.venue.gamma_url}/markets/{listing.gamma_id}", _from_market
-        ):
+        for market in _by_id(client, listing.gamma_id):
             price = opening_price(market)
             if price is not None and limits.apply([listing._replace(price=price)]):
                 chosen.append(market)
@@ -91,6 +89,10 @@ def busiest_markets(
             f"{1 - limits.min_price:g} when that time began. Choose later days, or name markets."
         )
     return chosen
+
+
+def _by_id(client: Rest, gamma_id: str) -> list[Market]:
+    return client.get(f"{client.venue.gamma_url}/markets/{gamma_id}", _from_market)
 
 
 def _look_up(client: Rest, name: Name) -> list[Market]:

@@ -23,7 +23,7 @@ class ChainResult(NamedTuple):
 
 
 def fetch_payouts(
-    client: Rest, markets: Sequence[Market], on_page: Callable[[], None] = lambda: None
+    client: Rest, markets: Sequence[Market], on_page: Callable[[], None]
 ) -> dict[str, Payout]:
     """By market id: Gamma's result or else the chain's, at the chain's time or else Gamma's."""
     url = client.venue.data_url

@@ -132,18 +132,8 @@ class Prices:
 
     def _buckets(self, token: str, start: int, end: int, width: int) -> Points:
         url = f"{self.client.venue.data_url}/v2/prices-history"
-        query: dict[str, Any] = {"token_id": token, "start": start, "end": end}
-        pages, cursors = [], set()
-        while True:
-            page, cursor = self.client.get(url, read_page, bucket_seconds=width, **query)
-            pages.append(page)
-            if not cursor:
-                break
-            if cursor in cursors:
-                raise PlatformError(f"The pages of {url} repeat in a loop.")
-            cursors.add(cursor)
-            query["cursor"] = cursor
-        points = np.concatenate(pages)
+        query = {"token_id": token, "start": start, "end": end, "bucket_seconds": width}
+        points = np.concatenate(list(self.client.paged(url, read_page, "cursor", **query)))
         # A point with no width is the latest tick or the payout, neither at its real time.
         points = _within(points[points["width"] > 0], start, end)
         points["width"] = np.maximum(points["width"], _spacing(points["ts"]))
