@@ -89,14 +89,14 @@ def try_package(
     except Rejected as refusal:
         return Verdict.of(refusal)
     self_test()
+    rules = rules or Rules()
     try:
         lock = runtimes.resolve(package.pins)
     except Rejected as refusal:
         verdict = Verdict.of(refusal)
     else:
-        verdict = try_loaded(package, lock, rules or Rules(), rolling)
-        wanted = size if verdict.status == "ok" else None
-        if wanted and (projection := project(package, lock, rules or Rules(), wanted)):
+        verdict = try_loaded(package, lock, rules, rolling)
+        if size and verdict.status == "ok" and (projection := project(package, lock, rules, size)):
             warnings = [*verdict.warnings, *filter(None, [projection.warning])]
             verdict = replace(verdict, warnings=warnings, projected_seconds=projection.seconds)
     warnings = [*package.warnings, *verdict.warnings]

@@ -8,11 +8,11 @@ from arena.tape.block import Block, TapeSource
 
 
 class SharedTape:
-    def __init__(self, tape: TapeSource, keep: int = 2) -> None:
+    def __init__(self, tape: TapeSource) -> None:
         self.first_ts, self.last_ts, self.markets = tape.first_ts, tape.last_ts, tape.markets
         self.origin, self.step, self.signals = tape.origin, tape.step, tape.signals
         self._tape = tape
-        self._kept: deque[Block] = deque(maxlen=keep)
+        self._kept: deque[Block] = deque(maxlen=2)
         self._reader: Iterator[Block] = iter(())
         self._lock = Lock()
 

@@ -31,7 +31,7 @@ def uses_of(season: Season) -> dict[str, str]:
     return uses
 
 
-def parts_for(use: str, source: TapeSource, split_ts: int | None = None) -> dict[str, TapeSource]:
+def parts_for(use: str, source: TapeSource, split_ts: int | None) -> dict[str, TapeSource]:
     if use != SPLIT:
         return {use: source}
     if split_ts is None or not source.first_ts < split_ts <= source.last_ts:

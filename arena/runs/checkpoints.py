@@ -95,9 +95,9 @@ def discard(run: Run, which: Q | None = None) -> None:
 
 def sweep_checkpoints(now: datetime | None = None) -> None:
     """Delete the checkpoints of runs that are over, and files left by a writer that died."""
-    over = Run.objects.filter(status__in=(Run.Status.FINISHED, Run.Status.REPLACED))
-    for run in over.filter(checkpoints__isnull=False).distinct().only("pk"):
-        discard(run, Q(run__status__in=(Run.Status.FINISHED, Run.Status.REPLACED)))
+    over = (Run.Status.FINISHED, Run.Status.REPLACED)
+    for run in Run.objects.filter(status__in=over, checkpoints__isnull=False).distinct().only("pk"):
+        discard(run, Q(run__status__in=over))
     old = (now or timezone.now()) - ORPHAN_AGE
     with suppress(FileNotFoundError):  # there are none, or one went meanwhile
         files = {name for name in _files(FOLDER) if default_storage.get_modified_time(name) < old}

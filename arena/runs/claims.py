@@ -40,15 +40,14 @@ def claim_group(run: Run) -> list[Claim]:
     if len(statuses) < rows.count() or Run.Status.PAUSED in found or not found & set(Run.ACTIVE):
         return []
     now, claims = timezone.now(), []
+    runs = Run.objects.select_related("entry__bot", "entry__season", "version", "tape")
     for pk, status in statuses.items():
         status = Run.Status.RUNNING if status in Run.ACTIVE else status
         lease = claim(Run.objects.all(), pk, now, settings.RUN_LEASE, status=status)
         if lease is None:
             transaction.set_rollback(True)
             return []
-        held = Run.objects.select_related("entry__bot", "entry__season", "version", "tape").get(
-            pk=pk
-        )
+        held = runs.get(pk=pk)
         last = held.segments.aggregate(last=Max("number"))["last"]
         claims.append(Claim(held, lease, 0 if last is None else last + 1))
     return claims

@@ -39,7 +39,7 @@ class Replayed:
 
 def replay(
     run: Run,
-    on_progress: Callable[[int], None] | None = None,
+    on_progress: Callable[[int], None] = lambda ts: None,
     *,
     follow: bool = True,
     limit: Callable[[Run], float] = lambda run: math.inf,
@@ -63,16 +63,12 @@ def replay(
 
 def _replay(
     run: Run,
-    on_progress: Callable[[int], None] | None,
+    on_progress: Callable[[int], None],
     follow: bool,
     limit: Callable[[Run], float],
     restoring: bool = True,
 ) -> Replayed:
     reached, gave_up_ts, restores = run.tape.first_ts - 1, None, set(run.restores)
-
-    def report() -> None:
-        if on_progress:
-            on_progress(reached)
 
     def lines() -> Iterator[bytes]:
         place = 0
@@ -81,7 +77,7 @@ def _replay(
             place = run.journal_size
             if not follow or run.status not in Run.UNFINISHED:
                 return
-            report()
+            on_progress(reached)
             time.sleep(FOLLOW_EVERY_S)
             run.refresh_from_db()
             restores.update(run.restores)
@@ -104,7 +100,7 @@ def _replay(
             )
             for _ in steps(again):
                 reached = again.run.ts
-                report()
+                on_progress(reached)
                 if gave_up_ts is None and sum(bot.spent) > limit(run):
                     gave_up_ts = reached
                     again.drop_bot()

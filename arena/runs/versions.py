@@ -1,4 +1,4 @@
-"""Decides which version is active: after a trial, a confirmation, or a run that failed."""
+"""Decides which version is active: after a trial, a team's choice, or a run that failed."""
 
 import logging
 from datetime import datetime, timedelta
@@ -115,6 +115,22 @@ def confirm(version: Version, user: User, now: datetime) -> None:
     Entry.objects.filter(pk=entry.pk).exclude(chosen_version=None).update(chosen_version=version)
     activate(entry, version, now)
     schedule_rehearsals(entry.season, now)
+
+
+@transaction.atomic
+def choose(version: Version, user: User, now: datetime) -> None:
+    """Pin the version as the one that counts, so that later uploads do not replace it."""
+    uploads.check_may_upload(version.entry, user, now)
+    confirm(version, user, now)
+    Entry.objects.filter(pk=version.entry_id).update(chosen_version=version)
+
+
+@transaction.atomic
+def follow_latest(entry: Entry, user: User, now: datetime) -> None:
+    uploads.check_may_upload(entry, user, now)
+    if latest := entry.versions.filter(status=Version.Status.ACCEPTED, held=False).first():
+        confirm(latest, user, now)
+    Entry.objects.filter(pk=entry.pk).update(chosen_version=None)
 
 
 def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:

@@ -36,7 +36,7 @@ def attach_tapes(
         return [_save(*each) for each in stored]
 
 
-def require_unguessable(season: Season, source: TapeSource, stage: str = Stage.LIVE) -> None:
+def require_unguessable(season: Season, source: TapeSource, stage: str) -> None:
     """Check a tape that a maintainer has chosen. Only the demo hides one with a known seed."""
     if season.has_secret_tape and stage == Stage.LIVE and has_guessable_seed(source):
         raise Refused(

@@ -5,13 +5,14 @@ Offers and acceptances are in each run's `DeskAccount`. The desk itself keeps on
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from arena.engine.desk.account import GONE
 from arena.engine.desk.log import DeskLog, changes, shuffle_key, shuffled
 from arena.engine.run import Run
 from arena.engine.trading.validation import OrderRejected
 
-Each = Callable[[Callable[[Run], None], Iterable[Run]], Iterator[None]]
+Each = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # the type of `map`
 
 
 class Desk:

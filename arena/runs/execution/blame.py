@@ -5,7 +5,6 @@ A checkpoint can miss some state. The bot is blamed only if it also fails withou
 
 import time
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from arena.engine.calls.player import KILLS
 from arena.engine.journal import records
@@ -13,13 +12,6 @@ from arena.engine.replay.replay import Replay
 from arena.models import Run
 from arena.sandbox.player import SandboxedBot
 from arena.tape.block import TapeSource
-
-
-class Suspects(NamedTuple):
-    """What a journal says of the restores since the run was last reinstated."""
-
-    built_ts: int | None  # the first build that was restored
-    killed: bool  # a restored bot was killed, which a replay would take from the journal on trust
 
 
 def caused_by_restore(
@@ -31,7 +23,7 @@ def caused_by_restore(
     limit: float,
 ) -> bool:
     """`journal` ends in the disqualification. `bot` is a spare one, and has `limit` seconds."""
-    built_ts, killed = _suspects(journal())
+    built_ts, killed = _restored_builds(journal())
     if built_ts is None or killed:
         return killed
     rules, started = run.entry.season.rules, time.thread_time()
@@ -43,18 +35,23 @@ def caused_by_restore(
     return False
 
 
-def _suspects(journal: Iterable[bytes]) -> Suspects:
-    found, built_ts, restored = Suspects(None, False), None, False
+def _restored_builds(journal: Iterable[bytes]) -> tuple[int | None, bool]:
+    """Since the last reinstatement: the first build to be restored, and whether one was killed.
+
+    A replay takes a kill from the journal on trust, so it cannot show who is to blame for one.
+    """
+    first_restored_ts = built_ts = None
+    restored = killed = False
     is_down = False  # from such a kill, whose lost calls go on after a reinstatement
     for record in records(journal, "built", "restored", "lost", "reinstated"):
         if record["is"] == "built":
             built_ts, restored, is_down = record["ts"], False, False
         elif record["is"] == "restored":
             restored = True
-            if found.built_ts is None:
-                found = found._replace(built_ts=built_ts)
+            if first_restored_ts is None:
+                first_restored_ts = built_ts
         elif record["is"] == "reinstated":
-            found = Suspects(None, False)
+            first_restored_ts, killed = None, False
         elif restored and record["cause"] in KILLS:
-            found, is_down = found._replace(killed=True), True
-    return found._replace(killed=found.killed or is_down)
+            killed = is_down = True
+    return first_restored_ts, killed or is_down

@@ -5,7 +5,6 @@ Nothing is stored if a lease was lost, or if a stored journal has changed since 
 
 from collections.abc import Mapping
 from datetime import datetime
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -18,7 +17,7 @@ from arena.runs import checkpoints, notifications, verdicts, versions
 from arena.runs.execution.active_run import FILLS_KEPT, ActiveRun
 from arena.runs.execution.desk_logs import DeskStep, commit_desk_step
 from submissions.models import Entry, Reason
-from zorlek.lib import release
+from zorlek.lib import release, spreadsheet
 from zorlek.lib.leases import LeaseLost
 
 BATCH = 500
@@ -184,4 +183,4 @@ def _trade(run: Run, fill: Fill, mid: int | None, **fields: Any) -> Trade:
 
 
 def _units(millionths: int) -> str:
-    return f"{Decimal(millionths).scaleb(-6).normalize():f}"
+    return f"{spreadsheet.units(millionths).normalize():f}"

@@ -1,17 +1,16 @@
 """Advances a run group (one run, or all at a desk) from its last commit along the sealed tape."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
-from typing import Any, Protocol, Self
+from typing import Self
 
 from django.utils import timezone
 
-from arena.engine.desk.clearing import Desk
+from arena.engine.desk.clearing import Desk, Each
 from arena.engine.desk.log import DeskLog
-from arena.engine.run import Run as Engine
 from arena.runs.claims import Claim
 from arena.runs.database import Ask, directly
 from arena.runs.execution.active_run import ActiveRun, bot_of
@@ -28,10 +27,6 @@ COMMIT_EVERY_BYTES = 4 * 2**20
 FIRST_STRIDE = 16
 STRIDE_S = 0.5
 MAX_CALLS_PER_STRIDE = 2_048
-
-
-class Each(Protocol):
-    def __call__(self, step: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]: ...
 
 
 class RunGroup:
@@ -54,9 +49,7 @@ class RunGroup:
 
     def __enter__(self) -> Self:
         with ExitStack() as bots:
-            self._active: list[ActiveRun] = list(
-                self._each(partial(self._activate, bots), self._claims)
-            )
+            self._active = list(self._each(partial(self._activate, bots), self._claims))
             run, logs = self._claims[0].run, [active.desk_log for active in self._active]
             self._desk = None if run.desk is None else StoredDeskLog(run, logs, self._ask)
             self._bots = bots.pop_all()
@@ -76,9 +69,8 @@ class RunGroup:
 
     def step(self, sealed_ts: int, now: datetime | None = None) -> None:
         """Obey new commands, work towards `sealed_ts` for a few seconds, and commit."""
-        for active, command in zip(
-            self._active, self._ask(partial(commands, self._claims)), strict=True
-        ):
+        found = self._ask(partial(commands, self._claims))
+        for active, command in zip(self._active, found, strict=True):
             active.follow(command)
         deadline = time.monotonic() + COMMIT_EVERY_S
         while (reached := self.reached_ts) is not None and reached < sealed_ts:
@@ -99,19 +91,15 @@ class RunGroup:
             return active
         return self._activate(self._bots, Claim(active.run, active.lease, active.next_segment))
 
-    def _engine_or_desk(self) -> Engine | Desk:
-        engines = [active.engine for active in self._active]
-        return Desk(engines, self._each, self._desk_log) if self._desk else engines[0]
-
     def _activate(self, bots: ExitStack, claim: Claim) -> ActiveRun:
-        bot = bots.enter_context(
-            bot_of(claim.run, replay=claim.run.journal_size > 0, ask=self._ask)
-        )
-        return ActiveRun(claim, bot, self._tape, self._ask)
+        bot = bot_of(claim.run, replay=claim.run.journal_size > 0, ask=self._ask)
+        return ActiveRun(claim, bots.enter_context(bot), self._tape, self._ask)
 
     def _advance(self, reached: int, sealed_ts: int, deadline: float) -> None:
         started, until = time.monotonic(), min(sealed_ts, reached + self._stride)
-        self._engine_or_desk().advance(until, deadline)
+        engines = [active.engine for active in self._active]
+        engine_or_desk = Desk(engines, self._each, self._desk_log) if self._desk else engines[0]
+        engine_or_desk.advance(until, deadline)
         for active in self._active:
             active.stop_if_out_of_time()
             active.collect()
@@ -119,7 +107,7 @@ class RunGroup:
             raise PlatformError(
                 f"The tape has nothing after second {reached}, though it is sealed."
             )
-        running = [active.engine for active in self._active if active.engine.status == "running"]
+        running = [engine for engine in engines if engine.status == "running"]
         interval = min((engine.driver.interval or 1 for engine in running), default=1)
         quick = time.monotonic() - started < STRIDE_S
         stride = (until - reached) * 4 if quick else self._stride // 2

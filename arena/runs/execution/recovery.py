@@ -7,7 +7,7 @@ last the engine alone, after which the bot is built afresh. Each is checked agai
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from tempfile import TemporaryFile
@@ -84,7 +84,7 @@ class Recovery:
             return found
         self._bot.close()
         self._bot.end_replay()
-        found = self._first_usable(self._stored, partial(self._play, bot_from=NEVER))
+        found = self._first_usable(self._stored, bot_from=NEVER)
         assert found is not None
         if self._run.built_ts is not None:
             found.afresh_because, found.divergence = self._why, self._divergence
@@ -119,27 +119,26 @@ class Recovery:
         if run.build_cpu_seconds > self._limit:
             return None
         before = [checkpoint for checkpoint in self._stored if checkpoint.ts < run.built_ts]
-        found = self._first_usable(before, partial(self._play, bot_from=run.built_ts))
+        found = self._first_usable(before, bot_from=run.built_ts)
         if self._divergence and self._divergence.follows(run.restores):
             # It may be our restore that does not repeat, so only a replay without it can tell.
             self._restores, self._divergence = [], None
-            found = self._first_usable(before, partial(self._play, bot_from=run.built_ts))
+            found = self._first_usable(before, bot_from=run.built_ts)
         if self._divergence:
             self._why = f"Its replay did not match its first run. {self._divergence.sentence}"
             if run.is_from_another_release:
                 self._why += f" That is not held against it, as it began on Zorlek {run.made_by}."
         return found
 
-    def _first_usable(
-        self, starts: Iterable[Checkpoint], play: Callable[[Checkpoint | None], Recovered | None]
-    ) -> Recovered | None:
+    def _first_usable(self, starts: list[Checkpoint], bot_from: int) -> Recovered | None:
+        """Replay from the first of `starts` that can be read, or else from the run's start."""
         for start in starts:
             try:
-                return play(start)
+                return self._play(start, bot_from)
             except _MISFITS as error:
                 logger.warning("%s cannot be used. %s", start, error)
         try:
-            return play(None)
+            return self._play(None, bot_from)
         except JournalMismatch as mismatch:
             raise PlatformError(f"Run {self._run.pk} cannot be recovered. {mismatch}") from mismatch
 

@@ -6,9 +6,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from arena.runs import progress, versions
-from arena.runs.choice import choose
 from arena.runs.schedule import schedule_runs
 from arena.runs.tracebacks import last_exception
+from arena.runs.versions import choose
 from arena.tape_store.attachment import attach_tape
 from ratings import standings
 from submissions import tokens

@@ -17,7 +17,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from arena.access import runs_of, season_by_link
-from arena.runs import choice, holding, versions
+from arena.runs import holding, versions
 from seasons.models import Season
 from submissions import entries, uploads
 from submissions.checks.archive import MAX_ZIP_BYTES
@@ -209,8 +209,8 @@ def choose(request: HttpRequest, pk: int) -> HttpResponse:
     version, user, now = own_version(request, pk), signed_in(request), timezone.now()
     if "latest" in request.POST:
         with reported(request, "Your latest accepted upload counts."):
-            choice.follow_latest(version.entry, user, now)
+            versions.follow_latest(version.entry, user, now)
     else:
         with reported(request, f"Version {version} counts, whatever you upload later."):
-            choice.choose(version, user, now)
+            versions.choose(version, user, now)
     return redirect("entry", version.entry_id)
