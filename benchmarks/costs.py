@@ -99,7 +99,7 @@ def saving() -> None:
 
     with (
         ThreadPoolExecutor(10) as threads,
-        RunGroup(claim_group(run), StoredTape(run.tape), ask=in_turn, each=threads.map) as group,
+        RunGroup(claim_group(run), StoredTape(run.tape), via_db=in_turn, each=threads.map) as group,
     ):
         settings.CHECKPOINT_EVERY_S = 10**6
         group.step(run.tape.first_ts + 5)

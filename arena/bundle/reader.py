@@ -118,7 +118,7 @@ def read_json(file: IO[bytes], name: str, limit: int = MAX_MANIFEST) -> dict[str
     return document
 
 
-def shaped(kind: type[T], document: dict[str, Any], name: str) -> T:
+def validated(kind: type[T], document: dict[str, Any], name: str) -> T:
     try:
         return TypeAdapter(kind).validate_python(document)
     except ValidationError as error:

@@ -85,7 +85,7 @@ def import_tape(
     if merges:
         outage_after = options.outage_after or OUTAGE
         rows: Iterable[Batch]
-        rows = merged_rows(parts, tables.batches(), only, outage_after, tables.account)
+        rows = merged_rows(parts, tables.batches(), only, outage_after, tables.tally)
         if settlement:
             named = {name: info.outcomes for name, info in facts.items() if info.outcomes}
             rows = settlement.batches(rows, ChainMap(named, tables.outcomes))
@@ -93,13 +93,13 @@ def import_tape(
         name += " with that --market" * bool(only)
         ends = [ts for each in parts for ts in (each.first_ts, each.last_ts)]
         one_price = OnePrice(layout.spread, facts) if layout.spread else None
-        tape: TapeSource = tape_from(rows, name, tables.account, ends, one_price)
+        tape: TapeSource = tape_from(rows, name, tables.tally, ends, one_price)
     else:
         tape = parts[0]
     if absent := sorted(only - tape.markets.keys()):
         raise InputError(f"No file has a market called {absent[0]!r}.")
-    if tables.files and not tables.account.quoted:
-        raise InputError(f"No row has a price. {tables.account.notes[0]}")
+    if tables.files and not tables.tally.quoted:
+        raise InputError(f"No row has a price. {tables.tally.notes[0]}")
 
     assumed = (
         Origin(filled_in=("spread",), spread=layout.spread) if tables.used_spread else Origin()
@@ -125,7 +125,7 @@ def import_tape(
     if signals:
         notes += check_signals(signals, tape, bool(only))
     notes += check_rows(tape)
-    return Imported(tape, notes + (tables.account.notes if merges else []))
+    return Imported(tape, notes + (tables.tally.notes if merges else []))
 
 
 def skipped_note(skipped: Counter[str]) -> str:

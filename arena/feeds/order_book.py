@@ -11,7 +11,7 @@ from seasons.rules import ONE
 Levels = dict[int, float]  # price in millionths to size
 
 
-class Snapshot(NamedTuple):
+class BookSnapshot(NamedTuple):
     condition: str
     token: str
     ms: int | None
@@ -27,7 +27,7 @@ class Change(NamedTuple):
     best: tuple[int, int] | None  # the best bid and ask afterwards, where the feed states them
 
 
-class Trade(NamedTuple):
+class LastTrade(NamedTuple):
     condition: str
     token: str
     ms: int | None
@@ -41,7 +41,7 @@ class Resolution(NamedTuple):
     ms: int | None
 
 
-Event = Snapshot | Change | Trade | Resolution
+Event = BookSnapshot | Change | LastTrade | Resolution
 
 
 class Quote(NamedTuple):
@@ -62,16 +62,16 @@ class PriceLevels:
         self.best: tuple[int, int] | None = None
         self.ms = {True: 0, False: 0}  # each token's newest change, by whether it is YES
 
-    def apply(self, event: Snapshot | Change, is_yes: bool) -> None:
+    def apply(self, event: BookSnapshot | Change, is_yes: bool) -> None:
         # One token's changes come in order, but the other token and best_bid_ask may lag.
-        levels_changed = isinstance(event, Snapshot) or event.level is not None
+        levels_changed = isinstance(event, BookSnapshot) or event.level is not None
         newest = self.ms[not is_yes] if levels_changed else max(self.ms.values())
-        needed = isinstance(event, Snapshot) and not self.whole
+        needed = isinstance(event, BookSnapshot) and not self.whole
         if event.ms is not None and event.ms < newest and not needed:
             return
         if levels_changed:
             self.ms[is_yes] = event.ms or self.ms[is_yes]
-        if isinstance(event, Snapshot):
+        if isinstance(event, BookSnapshot):
             self._replace(event, is_yes)
         else:
             self._change(event, is_yes)
@@ -95,7 +95,7 @@ class PriceLevels:
     def _depth(self, levels: Levels, price: int) -> float:
         return levels.get(price, 0.0) if self.whole else math.inf
 
-    def _replace(self, event: Snapshot, is_yes: bool) -> None:
+    def _replace(self, event: BookSnapshot, is_yes: bool) -> None:
         bids, asks = (event.bids, event.asks) if is_yes else (event.asks, event.bids)
         self.bids, self.asks = (
             {price if is_yes else ONE - price: size for price, size in side.items() if size}

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.feeds.listings import Listing
-from arena.feeds.order_book import NO_QUOTE, Event, PriceLevels, Quote, Resolution, Trade
+from arena.feeds.order_book import NO_QUOTE, Event, LastTrade, PriceLevels, Quote, Resolution
 from arena.tape.block import MAX_MARKETS, MAX_OPEN_MARKETS, Block
 from arena.tape.cleaner import UNMARKED, Cleaner
 from arena.tape.raw import RAW
@@ -110,7 +110,7 @@ class RowBuilder:
         if not (market := self.market_of(event)):
             return
         is_yes = event.token == market.listing.yes_token
-        if isinstance(event, Trade):
+        if isinstance(event, LastTrade):
             market.trade = ((event.price if is_yes else ONE - event.price) / ONE, event.size)
         elif isinstance(event, Resolution):
             market.book = PriceLevels()

@@ -84,7 +84,7 @@ class Request:
             )
 
 
-class Progress(NamedTuple):
+class FetchProgress(NamedTuple):
     done: int = 0  # windows
     total: int = 0  # 0 until the markets are known
     doing: str = "Finding the markets"
@@ -148,7 +148,7 @@ class Venue(Protocol):
         """Raise InputError for history that the venue cannot have, without asking it."""
 
     def fetch_history(
-        self, request: Request, now: int, report: Callable[[Progress], None]
+        self, request: Request, now: int, report: Callable[[FetchProgress], None]
     ) -> Fetched:
         """Past prices and payouts, each stamped no earlier than it was known."""
 

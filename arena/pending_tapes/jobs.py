@@ -6,7 +6,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from arena.feeds.venue import Progress, Request, current_venue
+from arena.feeds.venue import FetchProgress, Request, current_venue
 from arena.models import PendingTape
 from arena.pending_tapes.changes import store_with_preview
 from arena.tape_store.compaction import delete_later
@@ -41,7 +41,7 @@ def fetch_next() -> None:
 
 
 def _fetch(pending: PendingTape, lease: Lease) -> None:
-    def report(step: Progress) -> None:
+    def report(step: FetchProgress) -> None:
         lease.renew(timezone.now(), windows_done=step.done, windows=step.total, message=step.doing)
 
     try:

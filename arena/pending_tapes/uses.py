@@ -60,7 +60,7 @@ def give_tapes(
     def prepare() -> None:
         season.refresh_from_db()
         if Stage.LIVE in parts and season.awaits_tape(now):
-            _postpone_by_the_wait(season, now)
+            _postpone_dates(season, now)
         if settings:
             _change_settings(season, settings, now, by)
 
@@ -84,7 +84,7 @@ def shortfall(season: Season, days: int) -> str:
 
 
 @transaction.atomic
-def _postpone_by_the_wait(season: Season, now: datetime) -> None:
+def _postpone_dates(season: Season, now: datetime) -> None:
     wait = now.replace(microsecond=0) - season.live_starts
     if wait.total_seconds() <= 0:
         return

@@ -19,7 +19,7 @@ T = TypeVar("T")
 OUTAGES = (OperationalError, InterfaceError, PlatformError)
 
 
-class Ask(Protocol):
+class Runner(Protocol):
     def __call__(self, work: Callable[[], T], /) -> T:
         """Run `work`, a database or store operation that may be retried, and return its result."""
 

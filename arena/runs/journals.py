@@ -16,7 +16,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from arena.models import DeskLog, Run, Segment
-from arena.runs.database import Ask, directly
+from arena.runs.database import Runner, directly
 from seasons.rules import HOUR
 from zorlek.lib import store
 from zorlek.lib.errors import PlatformError
@@ -43,46 +43,48 @@ def journal_of(run: Run) -> Iterator[bytes]:
     return lines_between(run.pk, 0, run.journal_size)
 
 
-def lines_between(run_id: int, place: int, end: int, ask: Ask = directly) -> Iterator[bytes]:
-    return _lines(partial(piece_at, run_id), place, end, ask)
+def lines_between(run_id: int, offset: int, end: int, via_db: Runner = directly) -> Iterator[bytes]:
+    return _lines(partial(piece_at, run_id), offset, end, via_db)
 
 
-def desk_lines(run: Run, place: int = 0, ask: Ask = directly) -> Iterator[bytes]:
-    """The log of the run's desk from byte `place`, with what is added while it is being read."""
+def desk_lines(run: Run, offset: int = 0, via_db: Runner = directly) -> Iterator[bytes]:
+    """The log of the run's desk from byte `offset`, with what is added while it is being read."""
     if run.desk is None:
         return
     logs = DeskLog.objects.filter(tape=run.tape_id, desk=run.desk)
-    while (log := ask(logs.first)) and place < log.size:
-        yield from _lines(partial(_piece, Q(desk_log=log.pk), str(log)), place, log.size, ask)
-        place = log.size
+    while (log := via_db(logs.first)) and offset < log.size:
+        yield from _lines(partial(_piece, Q(desk_log=log.pk), str(log)), offset, log.size, via_db)
+        offset = log.size
 
 
-def _lines(piece_from: Callable[[int], bytes], place: int, end: int, ask: Ask) -> Iterator[bytes]:
-    while place < end:
-        piece = ask(partial(piece_from, place))[: end - place]
-        place += len(piece)
+def _lines(
+    piece_from: Callable[[int], bytes], offset: int, end: int, via_db: Runner
+) -> Iterator[bytes]:
+    while offset < end:
+        piece = via_db(partial(piece_from, offset))[: end - offset]
+        offset += len(piece)
         yield from piece.splitlines(keepends=True)
 
 
-def piece_at(run_id: int, place: int) -> bytes:
-    """The journal from byte `place` to the end of its segment. Compaction keeps byte offsets."""
-    return _piece(Q(run=run_id), f"The journal of run {run_id}", place)
+def piece_at(run_id: int, offset: int) -> bytes:
+    """The journal from byte `offset` to the end of its segment. Compaction keeps byte offsets."""
+    return _piece(Q(run=run_id), f"The journal of run {run_id}", offset)
 
 
-def _piece(owner: Q, name: str, place: int) -> bytes:
-    holders = Segment.objects.filter(owner, start__lte=place).order_by("-start")
+def _piece(owner: Q, name: str, offset: int) -> bytes:
+    holders = Segment.objects.filter(owner, start__lte=offset).order_by("-start")
     segment = holders.first()
     try:
-        return _rest_of(segment, name, place)
+        return _rest_of(segment, name, offset)
     except PlatformError:
         # Compaction may have replaced the file between the query and the read.
-        return _rest_of(holders.first(), name, place)
+        return _rest_of(holders.first(), name, offset)
 
 
-def _rest_of(segment: Segment | None, name: str, place: int) -> bytes:
-    piece = read_segment(segment)[place - segment.start :] if segment else b""
+def _rest_of(segment: Segment | None, name: str, offset: int) -> bytes:
+    piece = read_segment(segment)[offset - segment.start :] if segment else b""
     if not piece:
-        raise PlatformError(f"{name} is missing its byte {place}.")
+        raise PlatformError(f"{name} is missing its byte {offset}.")
     return piece
 
 

@@ -71,10 +71,10 @@ def _replay(
     reached, gave_up_ts, restores = run.tape.first_ts - 1, None, set(run.restores)
 
     def lines() -> Iterator[bytes]:
-        place = 0
+        offset = 0
         while True:
-            yield from lines_between(run.pk, place, run.journal_size)
-            place = run.journal_size
+            yield from lines_between(run.pk, offset, run.journal_size)
+            offset = run.journal_size
             if not follow or run.status not in Run.UNFINISHED:
                 return
             on_progress(reached)

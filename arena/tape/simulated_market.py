@@ -52,15 +52,15 @@ class SimulatedMarket:
         self.depth = rng.uniform(800, 4000)
         self.rows_a_second = rng.uniform(0.6, 1.4) / pace
         self.unabsorbed = DecayingSum(90)
-        self.excitement = DecayingSum(20)
-        self.straying = DecayingSum(45)
+        self.volatility = DecayingSum(20)
+        self.noise = DecayingSum(45)
 
     def day(self, start: int, outage: range, first: bool) -> Raw:
         """The day's rows, the last of them in its last second unless the market has resolved."""
         rng = self.rng
-        odds, jumps, excitement = self._minutes(start, first)
+        odds, jumps, volatility = self._minutes(start, first)
         state = self._book_states(first)
-        happens = rng.random(DAY) < self._activity(start, excitement).repeat(60)
+        happens = rng.random(DAY) < self._activity(start, volatility).repeat(60)
         state[outage.start : outage.stop] = EMPTY
         happens &= state != EMPTY
         happens[1:] |= state[1:] != state[:-1]
@@ -71,7 +71,7 @@ class SimulatedMarket:
         minute, drift = at // 60, np.diff(odds) - jumps
         path = odds[minute] + jumps[minute] + drift[minute] * (at % 60) / 60
         path = (path + rng.normal(0, 0.003, len(at))).clip(-6, 6)
-        rows = self._book(1 / (1 + np.exp(-path)), excitement[minute], state[at])
+        rows = self._book(1 / (1 + np.exp(-path)), volatility[minute], state[at])
         rows["ts"] = start + at
         if self.resolves_at is None or self.resolves_at >= start + DAY:
             return rows
@@ -93,22 +93,22 @@ class SimulatedMarket:
         news = self._evidence(weight)
         fair = self.odds + np.cumsum(self._evidence(trickle) + news)
         shown = fair - self.unabsorbed.over(news * (1 - ABSORBED_AT_ONCE))
-        shown += self.straying.over(rng.normal(0, 0.005, MINUTES))
+        shown += self.noise.over(rng.normal(0, 0.005, MINUTES))
         odds = np.concatenate([[self.shown_odds], shown])
         self.odds, self.shown_odds = fair[-1], shown[-1]
-        return odds, news * ABSORBED_AT_ONCE, self.excitement.over(10 * np.abs(news) + trickle)
+        return odds, news * ABSORBED_AT_ONCE, self.volatility.over(10 * np.abs(news) + trickle)
 
     def _evidence(self, variance: Floats) -> Floats:
         """Log-likelihood ratios of noisy looks at the outcome."""
         lean = variance / 2 if self.yes_wins else -variance / 2
         return lean + np.sqrt(variance) * self.rng.standard_normal(len(variance))
 
-    def _activity(self, start: int, excitement: Floats) -> Floats:
+    def _activity(self, start: int, volatility: Floats) -> Floats:
         """Each minute's chance of a row in a second: busy afternoons, quiet nights, dead hours."""
         hour = (start / HOUR + np.arange(MINUTES) / 60) % 24
         daytime = 1 + 0.6 * np.cos((hour - 17) * math.tau / 24)
         mood = self.rng.lognormal(-0.2, 0.7, 48) * (self.rng.random(48) > 0.1)
-        activity: Floats = self.rows_a_second * (daytime * mood.repeat(30) + 6 * excitement)
+        activity: Floats = self.rows_a_second * (daytime * mood.repeat(30) + 6 * volatility)
         return activity
 
     def _book_states(self, first: bool) -> NDArray[np.int8]:
@@ -120,10 +120,10 @@ class SimulatedMarket:
                 state[begins : begins + self.rng.integers(20, 600)] = kind
         return state
 
-    def _book(self, price: Floats, excitement: Floats, state: NDArray[np.int8]) -> Raw:
+    def _book(self, price: Floats, volatility: Floats, state: NDArray[np.int8]) -> Raw:
         rng, count = self.rng, len(price)
         tick = np.where((price < 0.04) | (price > 0.96), 0.001, self.tick)
-        spread = self.spread * (1 + 2 * excitement) * rng.lognormal(0, 0.2, count)
+        spread = self.spread * (1 + 2 * volatility) * rng.lognormal(0, 0.2, count)
         spread *= 2 * np.sqrt(price * (1 - price))
         spread = np.where(state == WIDE, rng.uniform(0.12, 0.2, count), spread)
         bid = np.round((price - spread / 2) / tick) * tick
@@ -133,7 +133,7 @@ class SimulatedMarket:
         rows["bid"] = np.where((state == NO_BID) | (state == EMPTY), np.nan, bid.clip(0, 1))
         rows["ask"] = np.where((state == NO_ASK) | (state == EMPTY), np.nan, ask.clip(0, 1))
         for side in ("bid_size", "ask_size"):
-            depth = self.depth * rng.lognormal(-0.4, 0.9, count) / (1 + excitement)
+            depth = self.depth * rng.lognormal(-0.4, 0.9, count) / (1 + volatility)
             rows[side] = np.ceil(np.where(state == WIDE, depth / 10, depth) / 5) * 5
         traded = (rng.random(count) < 0.15) & (state == NORMAL) & (bid > 0) & (ask < 1)
         buying = rng.random(count) < 0.5 + 0.3 * np.sign(np.diff(price, prepend=price[0]))

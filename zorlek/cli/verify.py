@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.bundle.manifest import MANIFEST, ChainManifest, RunManifest
-from arena.bundle.reader import Bundle, open_bundle, read_json, shaped
+from arena.bundle.reader import Bundle, open_bundle, read_json, validated
 from arena.bundle.verification import Differs, Hashes
 from arena.tape.block import TapeSource
 from arena.tape.files import open_tape
@@ -46,9 +46,9 @@ def verify(
         document, name = bundle.manifest(), f"{MANIFEST} in {path}"
         is_chain = document.get("kind") == "chain"
         manifest: ChainManifest | RunManifest = (
-            shaped(ChainManifest, document, name)
+            validated(ChainManifest, document, name)
             if is_chain
-            else shaped(RunManifest, document, name)
+            else validated(RunManifest, document, name)
         )
         result: Result = {"status": "ok", "verified": True, "problems": [], "ts": None}
         result |= {"kind": manifest.kind, "season": manifest.season, "bot": manifest.bot}
@@ -75,7 +75,7 @@ def _run(
         published = player = same_package = None
         if hashes:
             document = read_json(stack.enter_context(hashes.open("rb")), str(hashes))
-            published = shaped(Hashes, document, str(hashes))
+            published = validated(Hashes, document, str(hashes))
         if bot:
             try:
                 package = load(pack(bot), manifest.entry_class)

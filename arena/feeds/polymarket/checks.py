@@ -5,7 +5,7 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.feeds.order_book import NO_QUOTE, PriceLevels, Snapshot
+from arena.feeds.order_book import NO_QUOTE, BookSnapshot, PriceLevels
 from arena.feeds.polymarket.rest import Rest
 from arena.feeds.row_builder import LiveMarket
 from zorlek.lib.errors import PlatformError
@@ -28,7 +28,7 @@ class BookReport(NamedTuple):
 
 @dataclass
 class _BookRequest:
-    reply: Future[dict[str, Snapshot]]
+    reply: Future[dict[str, BookSnapshot]]
     events: list[tuple[LiveMarket, int]]
     answered_at: float | None = None
 
@@ -97,7 +97,7 @@ class ResultCheck:
         return {}
 
 
-def _differs(ours: PriceLevels, snapshot: Snapshot | None) -> bool:
+def _differs(ours: PriceLevels, snapshot: BookSnapshot | None) -> bool:
     theirs = PriceLevels()
     if snapshot:
         if snapshot.ms is not None and snapshot.ms < max(ours.ms.values()):

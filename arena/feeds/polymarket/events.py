@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from arena.feeds.order_book import Change, Event, Resolution, Snapshot, Trade
+from arena.feeds.order_book import BookSnapshot, Change, Event, LastTrade, Resolution
 from arena.tape.raw import MAX_SIZE, MAX_TS
 from seasons.rules import ONE
 
@@ -40,12 +40,12 @@ def parse(frame: str, skipped: Counter[str]) -> list[Event]:
     return events
 
 
-def snapshot(message: Json) -> Snapshot:
+def snapshot(message: Json) -> BookSnapshot:
     bids, asks = (
         {_price(level["price"]): _size(level["size"]) for level in message[side] or ()}
         for side in ("bids", "asks")
     )
-    return Snapshot(*_head(message, message["asset_id"]), bids, asks)
+    return BookSnapshot(*_head(message, message["asset_id"]), bids, asks)
 
 
 def _events(message: Json) -> list[Event] | None:
@@ -60,7 +60,7 @@ def _events(message: Json) -> list[Event] | None:
             return [Change(*_head(message, message["asset_id"]), None, _best(message))]
         case "last_trade_price":
             price, size = _price(message["price"]), _size(message.get("size") or 0)
-            return [Trade(*_head(message, message["asset_id"]), price, size)]
+            return [LastTrade(*_head(message, message["asset_id"]), price, size)]
         case "market_resolved":
             return [Resolution(*_head(message, message.get("winning_asset_id") or ""))]
         case kind:

@@ -27,7 +27,7 @@ def listings_of(records: Iterable[object]) -> list[Listing]:
     return listings
 
 
-def series_of(records: Iterable[object]) -> list[Series]:
+def parse_series(records: Iterable[object]) -> list[Series]:
     found = []
     for record in records:
         if isinstance(record, dict) and record.get("id") and record.get("slug"):

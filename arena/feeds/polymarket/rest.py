@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from arena.feeds.listings import NO_LIMITS, UNIVERSE_SIZE, Limits, Listing
-from arena.feeds.order_book import Snapshot
+from arena.feeds.order_book import BookSnapshot
 from arena.feeds.polymarket.addresses import USER_AGENT, Addresses
 from arena.feeds.polymarket.events import MALFORMED, snapshot
 from arena.feeds.polymarket.gamma import choose_universe, listings_of
@@ -26,8 +26,10 @@ Item = TypeVar("Item")
 
 
 class Rest:
-    def __init__(self, venue: Addresses, retries: RetryPolicy = RETRIES, timeout: int = 10) -> None:
-        self.venue, self.retries = venue, retries
+    def __init__(
+        self, addresses: Addresses, retries: RetryPolicy = RETRIES, timeout: int = 10
+    ) -> None:
+        self.addresses, self.retries = addresses, retries
         self.client = http_client(headers={"User-Agent": USER_AGENT}, timeout=timeout)
 
     def close(self) -> None:
@@ -68,9 +70,9 @@ class Rest:
             if found.gamma_id in wanted and found.payout is not None
         }
 
-    def books(self, tokens: Sequence[str]) -> dict[str, Snapshot]:
+    def books(self, tokens: Sequence[str]) -> dict[str, BookSnapshot]:
         """Token to its book. A token that has none is left out."""
-        url, body = f"{self.venue.clob_url}/books", [{"token_id": token} for token in tokens]
+        url, body = f"{self.addresses.clob_url}/books", [{"token_id": token} for token in tokens]
         books = self._ask("POST", url, lambda reply: list(map(snapshot, reply)), json=body)
         return {book.token: book for book in books}
 
@@ -82,7 +84,7 @@ class Rest:
         def read(reply: Any) -> tuple[list[Any], str]:
             return list(reply[kind] or ()), str(reply.get("next_cursor") or "")
 
-        url = f"{self.venue.gamma_url}/{kind}/keyset"
+        url = f"{self.addresses.gamma_url}/{kind}/keyset"
         for page in self.paged(url, read, "after_cursor", limit=PAGE, version=VERSIONS, **query):
             on_page()
             yield page
@@ -117,7 +119,7 @@ def uncached() -> dict[str, int]:
 
 
 def fetch_universe(
-    venue: Addresses,
+    addresses: Addresses,
     ends_after: int,
     size: int = UNIVERSE_SIZE,
     on_page: Callable[[], None] = lambda: None,
@@ -130,7 +132,7 @@ def fetch_universe(
     chosen traded `floor` in a week, none that the filter left out can beat it.
     """
     to_beat = 0
-    with closing(Rest(venue, retries)) as rest:
+    with closing(Rest(addresses, retries)) as rest:
         for step in VOLUME_FLOORS:
             floor = max(step, to_beat)
             listings = list(rest.open_markets(ends_after, floor, on_page))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from arena.feeds.listings import Listing
-from arena.feeds.polymarket.gamma import listings_of, series_of
+from arena.feeds.polymarket.gamma import listings_of, parse_series
 from arena.feeds.polymarket.history.markets import SLUG
 from arena.feeds.polymarket.rest import Rest, iso, uncached
 from arena.feeds.series import Series
@@ -20,14 +20,14 @@ def open_series(client: Rest) -> list[Series]:
     while True:
         page = _series(client, closed="false", limit=SERIES_PAGE, offset=offset)
         known, offset = len(found), offset + len(page)
-        found |= {series.slug: series for series in series_of(page)}
+        found |= {series.slug: series for series in parse_series(page)}
         if len(found) == known:
             return list(found.values())
 
 
 def named_series(client: Rest, name: str) -> Series:
     slug = name.strip().lower()
-    for series in series_of(_series(client, slug=slug)) if SLUG.fullmatch(slug) else ():
+    for series in parse_series(_series(client, slug=slug)) if SLUG.fullmatch(slug) else ():
         if series.slug == slug:
             return series
     raise InputError(
@@ -62,7 +62,7 @@ def series_markets(
 
 
 def _series(client: Rest, **query: Any) -> list[Any]:
-    url = f"{client.venue.gamma_url}/series"
+    url = f"{client.addresses.gamma_url}/series"
     return client.get(url, _read_list, exclude_events="true", **query)
 
 
@@ -76,7 +76,7 @@ def _records(event: Any, series: Series) -> Sequence[Mapping[str, Any]]:
     """An event's real markets. Gamma ignores a filter that it does not know, so we check too."""
     if not isinstance(event, dict) or str(event.get("slug")).startswith(TEST_COPY):
         return []
-    named = [each.venue_id for each in series_of(event.get("series") or ())]
+    named = [each.venue_id for each in parse_series(event.get("series") or ())]
     if series.venue_id not in named and event.get("seriesSlug") != series.slug:
         return []
     # A V2 market may leave it to its event to say that it is exclusive.

@@ -30,14 +30,16 @@ logger = logging.getLogger(__name__)
 class MarketStream:
     def __init__(
         self,
-        venue: Addresses,
+        addresses: Addresses,
         builder: CapturingRowBuilder,
         last_ts: int,
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.builder, self.last_ts, self.clock = builder, last_ts, clock
-        self.connection = Connection(venue.socket_url)
-        self.rest = Rest(venue, RetryPolicy(attempts=1))  # the checks repeat on their own schedule
+        self.connection = Connection(addresses.socket_url)
+        self.rest = Rest(
+            addresses, RetryPolicy(attempts=1)
+        )  # the checks repeat on their own schedule
         self.executor = ThreadPoolExecutor(2, "polymarket-rest")
         self.book_check = BookCheck(self.rest, self.executor)
         self.result_check = ResultCheck(self.rest, self.executor)

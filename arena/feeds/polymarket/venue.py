@@ -12,7 +12,7 @@ from arena.feeds.polymarket.series import named_series, open_series, series_mark
 from arena.feeds.polymarket.stream import MarketStream
 from arena.feeds.row_builder import CapturingRowBuilder
 from arena.feeds.series import Series
-from arena.feeds.venue import Fetched, Progress, Request
+from arena.feeds.venue import Fetched, FetchProgress, Request
 from arena.sandbox.runtimes import cache_dir
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
@@ -61,7 +61,7 @@ class Polymarket:
             request.check_size(len(set(map(read_name, request.names))) or request.busiest)
 
     def fetch_history(
-        self, request: Request, now: int, report: Callable[[Progress], None]
+        self, request: Request, now: int, report: Callable[[FetchProgress], None]
     ) -> Fetched:
         request.check(self, now)
         return fetch_tape(self.addresses, request, now, cache_dir() / "history", report)

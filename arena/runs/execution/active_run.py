@@ -16,7 +16,7 @@ from arena.engine.run import Run as Engine
 from arena.engine.trading.account import Fill
 from arena.models import Checkpoint, Run
 from arena.runs.claims import Claim
-from arena.runs.database import Ask, directly
+from arena.runs.database import Runner, directly
 from arena.runs.execution import blame
 from arena.runs.execution.checkpointing import CheckpointWriter, Workload
 from arena.runs.execution.commands import Command, Stop
@@ -53,7 +53,7 @@ FILLS_KEPT = 1_000  # as rows; the journal has them all
 class ActiveRun:
     """`run` is the row as last committed. It is only changed by `committed`."""
 
-    def __init__(self, claim: Claim, bot: SandboxedBot, tape: TapeSource, ask: Ask) -> None:
+    def __init__(self, claim: Claim, bot: SandboxedBot, tape: TapeSource, via_db: Runner) -> None:
         self.run, self.lease, self.next_segment = claim
         self.backlog = Backlog(fill_count=self.run.fills)
         self._bot, self._tape, self._cpu = bot, tape, cpu_name()
@@ -65,8 +65,8 @@ class ActiveRun:
         self.desk_log = DeskLog()  # as far as its recovery read it
         stored, since = [], Workload(0, 0, 0, 0)
         if run.journal_size:
-            stored = ask(lambda: list(Checkpoint.objects.filter(run=run.pk)))
-            since = self._recover(stored, tape, ask)
+            stored = via_db(lambda: list(Checkpoint.objects.filter(run=run.pk)))
+            since = self._recover(stored, tape, via_db)
         else:
             desk_id = None if run.desk is None else run.entry.bot.slug
             self.engine = Engine(
@@ -103,7 +103,7 @@ class ActiveRun:
     def collect(self) -> None:
         self.backlog.add(self.engine.take())
 
-    def reinstate_if_restore_failed(self, desk_lines: Iterable[bytes], ask: Ask) -> None:
+    def reinstate_if_restore_failed(self, desk_lines: Iterable[bytes], via_db: Runner) -> None:
         """Before a commit, undo a new disqualification that a restore may have caused."""
         run, engine, backlog = self.run, self.engine, self.backlog
         is_new = engine.status == "disqualified" and backlog.journal and not backlog.stop
@@ -111,11 +111,11 @@ class ActiveRun:
             return
 
         def journal() -> Iterator[bytes]:
-            yield from lines_between(run.pk, 0, run.journal_size, ask)
+            yield from lines_between(run.pk, 0, run.journal_size, via_db)
             yield from bytes(backlog.journal).splitlines(keepends=True)
 
         limit = replay_limit(run, run.desk is not None)
-        with bot_of(run, replay=True, ask=ask) as spare:
+        with bot_of(run, replay=True, via_db=via_db) as spare:
             if not blame.caused_by_restore(run, self._tape, journal, desk_lines, spare, limit):
                 return
         why = "It failed after we restored it, which is not held against it."
@@ -153,24 +153,24 @@ class ActiveRun:
         if self.engine.status != "running" or self.run.out_of_time_ts is not None:
             self._bot.close()
 
-    def checkpoint(self, desk_log: DeskLog, ask: Ask, store: Ask, force: bool) -> bool:
+    def checkpoint(self, desk_log: DeskLog, via_db: Runner, via_store: Runner, force: bool) -> bool:
         """Right after a commit, take a checkpoint if one is due. False if the bot died."""
         writer = self._checkpoint_writer
         if not writer.is_due(self.engine, desk_log, force):
             return True
         before = self._bot.spent_now()
-        alive = writer.take(self.engine, desk_log, self.backlog.valuations, ask, store)
+        alive = writer.take(self.engine, desk_log, self.backlog.valuations, via_db, via_store)
         # Saving is our work, so it uses none of the bot's `max_run_minutes`.
         (build, counted), after = self._counted, self._bot.spent
         cpu, waited = after.cpu - before.cpu, after.waited - before.waited
         self._counted = build, Spent(counted.cpu + cpu, counted.waited + waited)
         return alive
 
-    def _recover(self, stored: list[Checkpoint], tape: TapeSource, ask: Ask) -> Workload:
+    def _recover(self, stored: list[Checkpoint], tape: TapeSource, via_db: Runner) -> Workload:
         """Returns how far the run had got where its replay began."""
         run, backlog = self.run, self.backlog
         found = Recovery(
-            run, stored, self._bot, tape, ask, self._sample_every, self.counts_when_ended
+            run, stored, self._bot, tape, via_db, self._sample_every, self.counts_when_ended
         ).recover()
         self.engine, self.desk_log = found.engine, found.desk_log
         backlog.valuations, backlog.restored_from = found.valuations, found.restored_from
@@ -236,8 +236,8 @@ class Backlog:
         self.valuations += progress.valuations
 
 
-def bot_of(run: Run, *, replay: bool, ask: Ask = directly) -> SandboxedBot:
+def bot_of(run: Run, *, replay: bool, via_db: Runner = directly) -> SandboxedBot:
     self_test()  # check that the sandbox works before this process runs any bot
     version = run.version
-    loaded = package.load(ask(lambda: store.get(version.package)), version.entry_class)
+    loaded = package.load(via_db(lambda: store.get(version.package)), version.entry_class)
     return SandboxedBot(loaded, version.lock, run.entry.season.rules, replay)

@@ -15,7 +15,7 @@ from arena.engine.replay import snapshot
 from arena.engine.run import Run as Engine
 from arena.models import Checkpoint, Run
 from arena.runs import checkpoints
-from arena.runs.database import Ask
+from arena.runs.database import Runner
 from arena.sandbox.player import SandboxedBot
 from seasons.rules import DAY
 from zorlek.lib.leases import Lease
@@ -69,8 +69,8 @@ class CheckpointWriter:
         engine: Engine,
         desk_log: DeskLog,
         valuations: list[tuple[int, int]],
-        ask: Ask,
-        store: Ask,
+        via_db: Runner,
+        via_store: Runner,
     ) -> bool:
         """Right after a commit. False if the bot died while being saved, and needs recovering."""
         run, started = self._run, time.thread_time()
@@ -87,8 +87,8 @@ class CheckpointWriter:
             contents = checkpoints.Contents(snapshot.save(engine, desk_log), valuations)
             checkpoints.pack(contents, bot, file)
             checkpoint.size = file.tell()
-            checkpoint.file = store(partial(checkpoints.store_file, run.pk, file))
-        ask(lambda: checkpoints.record(checkpoint, self._lease, timezone.now()))
+            checkpoint.file = via_store(partial(checkpoints.store_file, run.pk, file))
+        via_db(lambda: checkpoints.record(checkpoint, self._lease, timezone.now()))
         self._latest, self._since = checkpoint, self._workload(engine, desk_log)
         self._save_seconds = time.thread_time() - started + self._bot.checkpoint_seconds
         return alive

@@ -15,7 +15,7 @@ from arena.engine.trading.account import Fill
 from arena.models import ChatLine, Run, Segment, Trade, Valuation
 from arena.runs import checkpoints, notifications, verdicts, versions
 from arena.runs.execution.active_run import FILLS_KEPT, ActiveRun
-from arena.runs.execution.desk_logs import DeskStep, commit_desk_step
+from arena.runs.execution.desk_logs import DeskLogUpdate, commit_desk_log
 from submissions.models import Entry, Reason
 from zorlek.lib import release, spreadsheet
 from zorlek.lib.leases import LeaseLost
@@ -25,7 +25,7 @@ BATCH = 500
 CASH = "USDC"
 
 
-class Step(NamedTuple):
+class RunUpdate(NamedTuple):
     active: ActiveRun
     fields: dict[str, Any]
     file: str  # its new journal lines in the store, if it has any
@@ -40,24 +40,24 @@ class Step(NamedTuple):
 
 
 def commit(
-    steps: list[Step],
-    desk_step: DeskStep | None,
+    updates: list[RunUpdate],
+    desk_update: DeskLogUpdate | None,
     entry_ids: Mapping[str | None, int],
     now: datetime,
 ) -> None:
     """Safe to repeat. `entry_ids` has the entry of each bot at the desk."""
     try:
         with transaction.atomic():
-            if ending := [step.active.run.entry_id for step in steps if step.ends]:
+            if ending := [update.active.run.entry_id for update in updates if update.ends]:
                 # An entry is locked before its runs, as it is when a version is activated.
                 list(Entry.objects.filter(pk__in=ending).select_for_update(no_key=True))
-            for step in steps:
-                _commit(step, entry_ids, now)
-            if desk_step:
-                commit_desk_step(desk_step, max(step.fields["reached_ts"] for step in steps))
+            for update in updates:
+                _commit(update, entry_ids, now)
+            if desk_update:
+                commit_desk_log(desk_update, max(update.fields["reached_ts"] for update in updates))
     except LeaseLost:
         # An earlier try may have committed just before the connection was lost.
-        active, fields, _ = steps[0]
+        active, fields, _ = updates[0]
         head = _head(fields["journal_hash"], fields["reached_ts"])
         if not Run.objects.filter(head, pk=active.run.pk, attempt=active.lease.attempt).exists():
             raise
@@ -67,8 +67,8 @@ def _head(journal_hash: str, reached_ts: int | None) -> Q:
     return Q(journal_hash=journal_hash, reached_ts=reached_ts)
 
 
-def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> None:
-    active, fields, file = step
+def _commit(update: RunUpdate, entry_ids: Mapping[str | None, int], now: datetime) -> None:
+    active, fields, file = update
     run, backlog = active.run, active.backlog
     wanted = ~Q(status__in=(Run.Status.PAUSED, Run.Status.REPLACED))
     follows = _head(run.journal_hash, run.reached_ts)
@@ -93,9 +93,9 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
         log = fields.get("log", run.log)
         if versions.fall_back(run, fields["problems"][0], log, now):
             return
-    if step.starts_counting:
+    if update.starts_counting:
         verdicts.make_result(run)
-    if run.counts or step.starts_counting:
+    if run.counts or update.starts_counting:
         _store_results(active, entry_ids)
     if backlog.divergence and not run.is_from_another_release:
         verdicts.flag_divergence(run, backlog.divergence, now)
@@ -108,7 +108,7 @@ def _commit(step: Step, entry_ids: Mapping[str | None, int], now: datetime) -> N
         verdicts.stop(
             run, fields["reason"], fields["problems"][0], fields["reached_ts"], record, now
         )
-    elif not step.ends and fields["lost"] > max(run.lost, fields["lost_allowed"] // 2):
+    elif not update.ends and fields["lost"] > max(run.lost, fields["lost_allowed"] // 2):
         notifications.nearing_the_limit(run, fields["lost"], fields["lost_allowed"], now)
 
 

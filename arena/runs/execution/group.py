@@ -12,11 +12,11 @@ from django.utils import timezone
 from arena.engine.desk.clearing import Desk, Each
 from arena.engine.desk.log import DeskLog
 from arena.runs.claims import Claim
-from arena.runs.database import Ask, directly
+from arena.runs.database import Runner, directly
 from arena.runs.execution.active_run import ActiveRun, bot_of
 from arena.runs.execution.commands import commands
-from arena.runs.execution.commits import Step, commit
-from arena.runs.execution.desk_logs import DeskStep, StoredDeskLog
+from arena.runs.execution.commits import RunUpdate, commit
+from arena.runs.execution.desk_logs import DeskLogUpdate, StoredDeskLog
 from arena.runs.journals import desk_lines, store_segment
 from arena.tape.block import TapeSource
 from zorlek.lib.errors import PlatformError
@@ -37,13 +37,13 @@ class RunGroup:
         claims: list[Claim],
         tape: TapeSource,
         *,
-        ask: Ask = directly,
-        store: Ask = directly,
+        via_db: Runner = directly,
+        via_store: Runner = directly,
         each: Each = map,
     ) -> None:
-        """`ask` reaches the database, and `store` only the store. `each` may use threads."""
+        """`via_db` reaches the database, and `via_store` only the store. `each` may use threads."""
         self._claims, self._tape = claims, tape
-        self._ask, self._store, self._each = ask, store, each
+        self._via_db, self._via_store, self._each = via_db, via_store, each
         self._bots = ExitStack()
         self._stride = FIRST_STRIDE
 
@@ -51,7 +51,7 @@ class RunGroup:
         with ExitStack() as bots:
             self._active = list(self._each(partial(self._activate, bots), self._claims))
             run, logs = self._claims[0].run, [active.desk_log for active in self._active]
-            self._desk = None if run.desk is None else StoredDeskLog(run, logs, self._ask)
+            self._desk = None if run.desk is None else StoredDeskLog(run, logs, self._via_db)
             self._bots = bots.pop_all()
         self._desk_log = self._desk.log if self._desk else DeskLog()
         self._entry_ids = {active.engine.desk_id: active.run.entry_id for active in self._active}
@@ -69,7 +69,7 @@ class RunGroup:
 
     def step(self, sealed_ts: int, now: datetime | None = None) -> None:
         """Obey new commands, work towards `sealed_ts` for a few seconds, and commit."""
-        found = self._ask(partial(commands, self._claims))
+        found = self._via_db(partial(commands, self._claims))
         for active, command in zip(self._active, found, strict=True):
             active.follow(command)
         deadline = time.monotonic() + COMMIT_EVERY_S
@@ -87,13 +87,13 @@ class RunGroup:
 
     def _checkpoint(self, force: bool, active: ActiveRun) -> ActiveRun:
         """A bot that does not survive being saved is recovered here, while the others carry on."""
-        if active.checkpoint(self._desk_log, self._ask, self._store, force):
+        if active.checkpoint(self._desk_log, self._via_db, self._via_store, force):
             return active
         return self._activate(self._bots, Claim(active.run, active.lease, active.next_segment))
 
     def _activate(self, bots: ExitStack, claim: Claim) -> ActiveRun:
-        bot = bot_of(claim.run, replay=claim.run.journal_size > 0, ask=self._ask)
-        return ActiveRun(claim, bots.enter_context(bot), self._tape, self._ask)
+        bot = bot_of(claim.run, replay=claim.run.journal_size > 0, via_db=self._via_db)
+        return ActiveRun(claim, bots.enter_context(bot), self._tape, self._via_db)
 
     def _advance(self, reached: int, sealed_ts: int, deadline: float) -> None:
         started, until = time.monotonic(), min(sealed_ts, reached + self._stride)
@@ -113,21 +113,26 @@ class RunGroup:
         stride = (until - reached) * 4 if quick else self._stride // 2
         self._stride = max(FIRST_STRIDE, min(stride, MAX_CALLS_PER_STRIDE * interval))
 
-    def _desk_lines(self, uncommitted: DeskStep | None) -> Iterator[bytes]:
-        yield from desk_lines(self._claims[0].run, ask=self._ask)
+    def _desk_lines(self, uncommitted: DeskLogUpdate | None) -> Iterator[bytes]:
+        yield from desk_lines(self._claims[0].run, via_db=self._via_db)
         yield from uncommitted.lines.splitlines(keepends=True) if uncommitted else ()
 
     def _commit(self, now: datetime | None) -> None:
-        steps = []
-        desk_step = self._desk.store(self._store) if self._desk else None
+        updates = []
+        desk_update = self._desk.store(self._via_store) if self._desk else None
         for active in self._active:
             active.collect()
-            active.reinstate_if_restore_failed(self._desk_lines(desk_step), self._ask)
+            active.reinstate_if_restore_failed(self._desk_lines(desk_update), self._via_db)
             if active.has_news():
                 lines = bytes(active.backlog.journal)
-                file = self._store(partial(store_segment, active.run.pk, lines)) if lines else ""
-                steps.append(Step(active, active.changes(), file))
-        if steps:
-            self._ask(lambda: commit(steps, desk_step, self._entry_ids, now or timezone.now()))
-        for step in steps:
-            step.active.committed(step.fields | ({"counts": True} if step.starts_counting else {}))
+                file = (
+                    self._via_store(partial(store_segment, active.run.pk, lines)) if lines else ""
+                )
+                updates.append(RunUpdate(active, active.changes(), file))
+        if updates:
+            self._via_db(
+                lambda: commit(updates, desk_update, self._entry_ids, now or timezone.now())
+            )
+        for update in updates:
+            counts = {"counts": True} if update.starts_counting else {}
+            update.active.committed(update.fields | counts)

@@ -23,7 +23,7 @@ from arena.engine.run import Run as Engine
 from arena.engine.window import NEVER
 from arena.models import Checkpoint, Run
 from arena.runs import checkpoints
-from arena.runs.database import Ask
+from arena.runs.database import Runner
 from arena.runs.execution.checkpointing import Workload
 from arena.runs.journals import desk_lines, lines_between, piece_at
 from arena.sandbox.player import SandboxedBot
@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 TOO_LONG = "Replaying it would have taken too long."
 # What a snapshot that no longer fits the engine can raise.
-_MISFITS = (Unusable, JournalMismatch, AttributeError, LookupError, TypeError, ValueError)
+_SNAPSHOT_ERRORS = (Unusable, JournalMismatch, AttributeError, LookupError, TypeError, ValueError)
 
 
 @dataclass
@@ -63,12 +63,18 @@ class Recovery:
         stored: list[Checkpoint],
         bot: SandboxedBot,
         tape: TapeSource,
-        ask: Ask,
+        via_db: Runner,
         sample_every: int,
         keep_valuations: bool,
     ) -> None:
         """`stored` is the run's checkpoints, newest first."""
-        self._run, self._stored, self._bot, self._tape, self._ask = run, stored, bot, tape, ask
+        self._run, self._stored, self._bot, self._tape, self._via_db = (
+            run,
+            stored,
+            bot,
+            tape,
+            via_db,
+        )
         self._sample_every, self._keep_valuations = sample_every, keep_valuations
         self._why = TOO_LONG
         self._restores: list[int] = run.restores
@@ -100,7 +106,7 @@ class Recovery:
             try:
                 with TemporaryFile() as saved:
                     found = self._play(checkpoint, bot_from=NEVER, saved=saved)
-            except _MISFITS as error:
+            except _SNAPSHOT_ERRORS as error:
                 logger.warning("%s cannot be used. %s", checkpoint, error)
                 continue
             finally:
@@ -135,7 +141,7 @@ class Recovery:
         for start in starts:
             try:
                 return self._play(start, bot_from)
-            except _MISFITS as error:
+            except _SNAPSHOT_ERRORS as error:
                 logger.warning("%s cannot be used. %s", start, error)
         try:
             return self._play(None, bot_from)
@@ -152,20 +158,20 @@ class Recovery:
         run, with_bot = self._run, saved is not None or bot_from != NEVER
         contents = self._read(start, saved) if start else checkpoints.Contents(b"", [])
         snapshot = Snapshot(contents.engine) if start else None
-        place, valuations = start.journal_size if start else 0, contents.valuations
+        offset, valuations = start.journal_size if start else 0, contents.valuations
         replay = Replay(
             self._tape,
             run.entry.season.rules,
             run.seed,
-            lines_between(run.pk, place, run.journal_size, self._ask),
+            lines_between(run.pk, offset, run.journal_size, self._via_db),
             bot=self._bot,
             bot_from=bot_from,
             sample_every=self._sample_every,
-            desk_log=desk_lines(run, snapshot.desk_log_size if snapshot else 0, self._ask),
+            desk_log=desk_lines(run, snapshot.desk_log_size if snapshot else 0, self._via_db),
             restores=self._restores,
             snapshot=snapshot,
         )
-        began_at = Workload(replay.run.driver.calls, place, replay.desk_log.size, 0)
+        began_at = Workload(replay.run.driver.calls, offset, replay.desk_log.size, 0)
         is_late = self._timer(start)
         if saved:
             replay.restore_bot(saved)
@@ -199,7 +205,7 @@ class Recovery:
     def _read(self, checkpoint: Checkpoint, bot: IO[bytes] | None) -> checkpoints.Contents:
         if not 0 < checkpoint.journal_size <= self._run.journal_size:
             raise Unusable("It is not of this journal.")
-        with self._ask(partial(self._file, checkpoint)) as file:
+        with self._via_db(partial(self._file, checkpoint)) as file:
             return checkpoints.unpack(file, bot)
 
     def _file(self, checkpoint: Checkpoint) -> IO[bytes]:

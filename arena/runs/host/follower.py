@@ -52,8 +52,10 @@ class Follower(threading.Thread):
             # The bots at a desk run in parallel between its clearings.
             with ThreadPoolExecutor(len(self.claims), self.name) as threads:
                 each = threads.map if len(self.claims) > 1 else map
-                tape = HostedTape(self._cache, self._ask)
-                group = RunGroup(self.claims, tape, ask=self._ask, store=self._wait_out, each=each)
+                tape = HostedTape(self._cache, self._via_db)
+                group = RunGroup(
+                    self.claims, tape, via_db=self._via_db, via_store=self._wait_out, each=each
+                )
                 with group:
                     self._follow(group)
         except (Dismissed, LeaseLost) as why:
@@ -72,7 +74,7 @@ class Follower(threading.Thread):
                 self.caught_up = True
                 self._woken.wait(LOOK_EVERY_S)
 
-    def _ask(self, work: Callable[[], T], /) -> T:
+    def _via_db(self, work: Callable[[], T], /) -> T:
         return self._wait_out(partial(self._database, work))
 
     def _wait_out(self, work: Callable[[], T], /) -> T:

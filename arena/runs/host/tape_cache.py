@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from arena.runs.database import Ask
+from arena.runs.database import Runner
 from arena.tape.block import Block, TapeSource
 from arena.tape.slices import cut, join, until
 from seasons.rules import HOUR
@@ -46,18 +46,18 @@ class TapeCache:
 class HostedTape:
     """The tape that one group reads: from the cache, or else through the database thread."""
 
-    def __init__(self, cache: TapeCache, ask: Ask) -> None:
+    def __init__(self, cache: TapeCache, via_db: Runner) -> None:
         tape = cache.tape
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
         self.markets, self.origin = tape.markets, tape.origin
         self.step, self.signals = tape.step, tape.signals
-        self._cache, self._ask = cache, ask
+        self._cache, self._via_db = cache, via_db
 
     def blocks(self, since: int | None = None) -> Iterator[Block]:
         ts = self.first_ts if since is None else max(since, self.first_ts)
         while ts <= self.last_ts:
             block = self._cache.cached(ts)
-            if block is None and (block := self._ask(partial(self._cache.load, ts))) is None:
+            if block is None and (block := self._via_db(partial(self._cache.load, ts))) is None:
                 return
             yield from cut([block], ts)
             ts = block.last_ts + 1

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 
 from arena.tape import raw
-from arena.tape.importer.account import MAX_LISTED, listed
 from arena.tape.importer.facts import FACT_COLUMNS
+from arena.tape.importer.tally import MAX_LISTED, listed
 from zorlek.lib.errors import InputError
 from zorlek.lib.tables import MissingColumns, column_key
 from zorlek.lib.text import escaped

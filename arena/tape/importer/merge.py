@@ -8,8 +8,8 @@ import numpy as np
 
 from arena.tape import raw
 from arena.tape.block import MarketInfo, Origin, TapeSource
-from arena.tape.importer.account import OTHER_MARKETS, ImportTally
 from arena.tape.importer.spool import Batch
+from arena.tape.importer.tally import OTHER_MARKETS, ImportTally
 from arena.tape.parquet import to_table
 
 TAPES = -1  # the file number of the rows of any tape
@@ -20,13 +20,13 @@ def merged_rows(
     rows: Iterable[Batch],
     only: Collection[str],
     outage_after: int,
-    account: ImportTally,
+    tally: ImportTally,
 ) -> Iterator[Batch]:
     """The rows of them all, or of the markets `only`."""
     tapes = sorted(tapes, key=lambda tape: tape.first_ts)
     for batch in chain(_outages(tapes, outage_after), *map(_batches, tapes), rows):
         kept = batch.where([each in only for each in batch.ids]) if only else batch
-        account.rows[OTHER_MARKETS] += len(batch.ids) - len(kept.ids) if batch.file else 0
+        tally.rows[OTHER_MARKETS] += len(batch.ids) - len(kept.ids) if batch.file else 0
         yield kept
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from arena.tape import parquet, raw
 from arena.tape.csvfile import unescaped
-from arena.tape.importer.account import listed
 from arena.tape.importer.dataframes import read_dataframe
+from arena.tape.importer.tally import listed
 from zorlek.lib import cells
 from zorlek.lib.errors import InputError
 from zorlek.lib.json_tables import is_json, read_json

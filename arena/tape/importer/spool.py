@@ -14,8 +14,8 @@ from arena.tape import parquet, raw
 from arena.tape.assumed_quotes import AssumedQuotes
 from arena.tape.block import MAX_DAYS, MAX_MARKETS, MAX_ROWS, Block, MarketInfo, Origin
 from arena.tape.cleaner import clean
-from arena.tape.importer.account import ImportTally
 from arena.tape.importer.outcomes import Spellings
+from arena.tape.importer.tally import ImportTally
 from seasons.rules import DAY
 from zorlek.lib.errors import InputError
 
@@ -56,7 +56,7 @@ class Batch(NamedTuple):
 def tape_from(
     batches: Iterable[Batch],
     name: str,
-    account: ImportTally,
+    tally: ImportTally,
     cover: Sequence[int] = (),
     one_price: OnePrice | None = None,
 ) -> parquet.ParquetTape:
@@ -73,7 +73,7 @@ def tape_from(
         ordered = spool.in_time_order()
         if one_price:
             ordered = _quoted(ordered, list(markets), one_price)
-        ordered = account.counted(ordered, list(markets))
+        ordered = tally.counted(ordered, list(markets))
         rows = (each[["ts", "market", *raw.VALUES]].astype(raw.RAW) for each in ordered)
         return temporary_tape(clean(rows, len(markets), min(ends), max(ends)), markets, name)
 

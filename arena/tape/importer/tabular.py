@@ -13,7 +13,6 @@ from arena.tape import raw
 from arena.tape.block import MAX_MARKET_ID, Described, MarketInfo, TapeSource
 from arena.tape.cleaner import Flags
 from arena.tape.frames import HAS_SIGNALS
-from arena.tape.importer.account import NO_QUOTE, ImportTally
 from arena.tape.importer.facts import FACT_COLUMNS, Facts, combined
 from arena.tape.importer.layout import MARKET_COLUMN, REQUIRED, USUAL, Layout, has_own_names
 from arena.tape.importer.outcomes import (
@@ -37,6 +36,7 @@ from arena.tape.importer.sources import (
     usual_columns,
 )
 from arena.tape.importer.spool import Batch, tape_from
+from arena.tape.importer.tally import NO_QUOTE, ImportTally
 from arena.tape.importer.times import Clock
 from arena.tape.importer.wide import unpivoted
 from arena.tape.parquet import Description
@@ -63,7 +63,7 @@ class Tables:
     only: Collection[str] = ()
     has_signals: bool = False  # they come from a file of their own
     carried: list[Description] = field(default_factory=list)  # by files that pandas saved
-    account: ImportTally = field(default_factory=ImportTally)
+    tally: ImportTally = field(default_factory=ImportTally)
     facts: Facts = field(default_factory=Facts)
     used_spread: bool = False
     sides: Sides | None = None
@@ -72,7 +72,7 @@ class Tables:
     _says_yes: dict[str, bool] = field(default_factory=dict)
 
     def tape(self) -> TapeSource:
-        tape = tape_from(self.batches(), self.files[0][1], self.account)
+        tape = tape_from(self.batches(), self.files[0][1], self.tally)
         if not self.carried:
             return Described(tape, self.facts.markets, step=self.facts.step)
         markets, origin, step, signals = self.carried[0]
@@ -109,7 +109,7 @@ class Tables:
             # In a log of events, a trade or a tick change does not say that the book is empty.
             stated = [~np.isnan(columns[name]) for name in ("bid", "ask", "price", "payout")]
             batch = batch.where(np.any(stated, axis=0))
-        self.account.rows[NO_QUOTE] += len(ids) - len(batch.ids) + rows.skipped
+        self.tally.rows[NO_QUOTE] += len(ids) - len(batch.ids) + rows.skipped
         return batch
 
     def _rows(self, source: Source, name: str) -> Iterator[Rows]:
@@ -130,12 +130,12 @@ class Tables:
             )
         chosen = self.layout.choose(name, header)
         for ours, theirs in chosen.items():
-            self.account.read[theirs] = "a market" if ours.startswith(MARKET_COLUMN) else ours
+            self.tally.read[theirs] = "a market" if ours.startswith(MARKET_COLUMN) else ours
         unread = [each for each in header if each and each not in chosen.values()]
         if not self.layout.mapping and has_own_names(header):
             chosen |= usual_columns(unread, {"side": USUAL["outcome"]})
             unread = [each for each in unread if each not in ("mid", HAS_SIGNALS)]  # a tape's own
-        self.account.ignored |= dict.fromkeys(unread)
+        self.tally.ignored |= dict.fromkeys(unread)
         return chosen
 
     def _refuse_both_sides(self, rows: Rows, ids: Sequence[str]) -> None:

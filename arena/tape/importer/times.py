@@ -136,7 +136,7 @@ class Clock:
             for rows, keys in self.reread()
         ]
         ts, repeated, subject = map(np.concatenate, zip(*parts, strict=True))
-        shifts = -repeated * self._first_time_round(ts, repeated > 0, subject)
+        shifts = -repeated * self._before_clock_change(ts, repeated > 0, subject)
         if self.bars_from_start:
             gaps = np.abs(_steps(ts + shifts, subject, ts + shifts)[0])
             if not gaps.any():
@@ -144,7 +144,7 @@ class Clock:
             self.bar_length = float(np.quantile(gaps[gaps > 0], 0.5, method="higher"))
         return np.asarray(shifts + self.bar_length)
 
-    def _first_time_round(self, ts: Floats, repeated: Flags, subject: NDArray[np.intp]) -> Flags:
+    def _before_clock_change(self, ts: Floats, repeated: Flags, subject: NDArray[np.intp]) -> Flags:
         """The rows that come before the clock steps back."""
         steps, ends = _steps(ts, subject, np.arange(len(ts)))
         direction = -1 if (steps < 0).sum() > (steps > 0).sum() else 1

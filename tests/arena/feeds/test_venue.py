@@ -8,7 +8,7 @@ import pytest
 
 from arena.feeds.jobs import prepare_feeds
 from arena.feeds.listings import Listing
-from arena.feeds.order_book import Snapshot
+from arena.feeds.order_book import BookSnapshot
 from arena.feeds.recorder import LiveTape
 from arena.feeds.venue import VENUES, Fetched, current_venue
 from arena.tape.files import open_tape
@@ -28,7 +28,7 @@ class CoinStream:
 
     def step(self):
         if self.builder.second == self.first_ts:
-            self.builder.apply(Snapshot("toss", "heads", None, {490_000: 5}, {510_000: 5}))
+            self.builder.apply(BookSnapshot("toss", "heads", None, {490_000: 5}, {510_000: 5}))
         else:
             self.builder.pay("coin", 1)
         self.builder.advance(self.builder.second + 1)

@@ -112,7 +112,7 @@ def test_a_holder_whose_lease_has_passed_on_stores_nothing(on_postgres):
 
     claims = claim_group(run)
     Run.objects.update(lease_until=OPENS)
-    stale = RunGroup(claims, StoredTape(run.tape), store=overtaken_while_storing)
+    stale = RunGroup(claims, StoredTape(run.tape), via_store=overtaken_while_storing)
     with stale, pytest.raises(LeaseLost):
         stale.step(T0 + 100)
     run.refresh_from_db()
@@ -127,7 +127,7 @@ def test_a_commit_whose_answer_was_lost_is_not_stored_twice(on_postgres):
         work()
         return work()
 
-    with RunGroup(claim_group(run), StoredTape(run.tape), ask=twice) as group:
+    with RunGroup(claim_group(run), StoredTape(run.tape), via_db=twice) as group:
         advance(group, T0 + 100)
         advance(group, run.tape.last_ts)
     assert_rows_match_journal(run)
@@ -139,7 +139,7 @@ def test_a_failed_write_stores_no_row(on_postgres):
     def full_disk(work):
         raise PlatformError("No space left on device")
 
-    group = RunGroup(claim_group(run), StoredTape(run.tape), store=full_disk)
+    group = RunGroup(claim_group(run), StoredTape(run.tape), via_store=full_disk)
     with group, pytest.raises(PlatformError):
         group.step(T0 + 100)
     run.refresh_from_db()

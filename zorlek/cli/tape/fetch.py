@@ -14,8 +14,15 @@ from rich.text import Text
 
 from arena.feeds.listings import UNIVERSE_SIZE
 from arena.feeds.series import search
-from arena.feeds.venue import SPREAD, Fetched, Request, current_venue, find_all, pace_of
-from arena.feeds.venue import Progress as Step
+from arena.feeds.venue import (
+    SPREAD,
+    Fetched,
+    FetchProgress,
+    Request,
+    current_venue,
+    find_all,
+    pace_of,
+)
 from arena.tape.files import write_tape
 from arena.tape.spreads import spread_notes
 from arena.tape.summary import span_of
@@ -129,7 +136,7 @@ def _with_progress(request: Request, now: int) -> Fetched:
     ) as bar:
         task = bar.add_task("", total=None)
 
-        def show(step: Step) -> None:
+        def show(step: FetchProgress) -> None:
             bar.update(task, completed=step.done, total=step.total or None, description=step.doing)
 
         try:

@@ -19,7 +19,7 @@ from submissions.notices import mark_read
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import signed_in
 from zorlek.site.entries.access import own_entry
-from zorlek.site.entries.progress import Progress
+from zorlek.site.entries.progress import UploadProgress
 from zorlek.site.entries.results import with_results
 from zorlek.site.entries.uploads import UploadForm
 
@@ -38,7 +38,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     others = others.exclude(entries__members__user=user)
     invitations = user.invitations.select_related("entry__season", "entry__bot__owner")
     current = [
-        Progress(entry, now)
+        UploadProgress(entry, now)
         for entry in own.filter(season__appeals_close__gt=now).order_by("-created_at")
     ]
     context = {
@@ -77,7 +77,7 @@ def entry(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "entry": entry,
         "season": entry.season,
-        "progress": Progress(entry, now),
+        "progress": UploadProgress(entry, now),
         "versions": page,
         "rows": rows,
         "members": members,

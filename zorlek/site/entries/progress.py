@@ -25,7 +25,7 @@ class Milestone(NamedTuple):
 
 
 @dataclass
-class Progress:
+class UploadProgress:
     entry: Entry
     now: datetime
 

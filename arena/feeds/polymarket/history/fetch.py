@@ -29,7 +29,7 @@ from arena.feeds.polymarket.history.prices import (
 )
 from arena.feeds.polymarket.history.series import rolling_markets
 from arena.feeds.polymarket.rest import Rest, batches
-from arena.feeds.venue import ROLLING_STEP, Fetched, Progress, Request
+from arena.feeds.venue import ROLLING_STEP, Fetched, FetchProgress, Request
 from arena.tape import raw
 from arena.tape.assumed_quotes import AssumedQuotes
 from arena.tape.block import Origin, TapeSource
@@ -57,17 +57,17 @@ LOOK_BACK = (2 * STALE_BUCKETS + 1) * WIDTHS[-1]
 
 
 def fetch_tape(
-    venue: Addresses,
+    addresses: Addresses,
     request: Request,
     now: int,
     cache: Path | None = None,
-    report: Callable[[Progress], None] = lambda _: None,
+    report: Callable[[FetchProgress], None] = lambda _: None,
     retries: RetryPolicy = RETRIES,
 ) -> Fetched:
     """`report` is called before each window and each pause, and may raise to end the fetch."""
-    progress = Progress()
+    progress = FetchProgress()
 
-    def show(step: Progress | None = None) -> None:
+    def show(step: FetchProgress | None = None) -> None:
         nonlocal progress
         report(progress := step or progress)
 
@@ -76,16 +76,16 @@ def fetch_tape(
         retries.sleep(seconds)
 
     def found(count: int) -> None:
-        show(Progress(doing=f"Finding the markets: {count:,} so far"))
+        show(FetchProgress(doing=f"Finding the markets: {count:,} so far"))
 
     show()
-    with closing(Rest(venue, replace(retries, sleep=pause), timeout=30)) as client:
+    with closing(Rest(addresses, replace(retries, sleep=pause), timeout=30)) as client:
         prices, span = Prices(client, cache, now), request.span
         if request.series:
             markets = rolling_markets(client, request, found)
         else:
             markets = _markets(prices, request, now, show)
-        show(Progress(doing=f"Finding the results of {len(markets):,} markets"))
+        show(FetchProgress(doing=f"Finding the results of {len(markets):,} markets"))
         payouts = fetch_payouts(client, markets, show)
         wanted = {market: _windows(market, payouts, request) for market in markets}
         total, done = sum(map(len, wanted.values())), 0
@@ -93,13 +93,13 @@ def fetch_tape(
         seconds_at: Counter[int] = Counter()
         for batch in batches(markets, BATCH if request.series else 1):
             due = [window for market in batch for window in wanted[market]]
-            show(Progress(done, total, batch[0].listing.market_id))
+            show(FetchProgress(done, total, batch[0].listing.market_id))
             fetched = prices.together(due, show) if request.series else {}
             for market in batch:
                 name, parts = market.listing.market_id, [np.empty(0, POINT)]
                 for window in wanted[market]:
                     if window not in fetched:
-                        show(Progress(done, total, name))
+                        show(FetchProgress(done, total, name))
                         fetched[window] = prices.window(window)
                     parts.append(fetched[window])
                     done += 1
@@ -108,7 +108,7 @@ def fetch_tape(
                 used = points["width"][(points["ts"] >= span.start) & (points["ts"] < span.stop)]
                 seconds_at += {width: width * n for width, n in Counter(used.tolist()).items()}
                 rows[name] = _rows(market, points, payouts.get(name), request)
-    show(Progress(total, total, "Making the tape"))
+    show(FetchProgress(total, total, "Making the tape"))
     tape = _tape(request, markets, rows)
     fault = prices.clob_fault or prices.batch_fault
     listings = {market.listing.market_id: _as_it_opened(market.listing) for market in markets}

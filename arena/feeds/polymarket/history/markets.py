@@ -73,7 +73,9 @@ def busiest_markets(
 ) -> list[Market]:
     """Each is held to `limits` at its opening price. Today's would tell a bot where prices end."""
     chosen: list[Market] = []
-    for listing in fetch_universe(client.venue, now, count * CANDIDATES, on_page, client.retries):
+    for listing in fetch_universe(
+        client.addresses, now, count * CANDIDATES, on_page, client.retries
+    ):
         taken = [market.listing for market in chosen]
         if listing not in Limits(limits.per_event).apply([*taken, listing]):
             continue
@@ -92,14 +94,14 @@ def busiest_markets(
 
 
 def _by_id(client: Rest, gamma_id: str) -> list[Market]:
-    return client.get(f"{client.venue.gamma_url}/markets/{gamma_id}", _from_market)
+    return client.get(f"{client.addresses.gamma_url}/markets/{gamma_id}", _from_market)
 
 
 def _look_up(client: Rest, name: Name) -> list[Market]:
     for route in name.routes:
         read = _from_event if route == "events" else _from_market
         try:
-            markets = client.get(f"{client.venue.gamma_url}/{route}/slug/{name.slug}", read)
+            markets = client.get(f"{client.addresses.gamma_url}/{route}/slug/{name.slug}", read)
         except RequestRefused as error:
             if error.status == 404:
                 continue

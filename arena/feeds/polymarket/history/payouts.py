@@ -26,7 +26,7 @@ def fetch_payouts(
     client: Rest, markets: Sequence[Market], on_page: Callable[[], None]
 ) -> dict[str, Payout]:
     """By market id: Gamma's result or else the chain's, at the chain's time or else Gamma's."""
-    url = client.venue.data_url
+    url = client.addresses.data_url
     resolutions: dict[str, ChainResult] = {}
     for ids in batches(list(filter(None, map(_condition, markets))), CONDITIONS_PER_REQUEST):
         on_page()

@@ -80,7 +80,7 @@ class Prices:
         return found
 
     def _batch(self, batch: Sequence[PriceWindow]) -> dict[str, Points]:
-        url = f"{self.client.venue.clob_url}/batch-prices-history"
+        url = f"{self.client.addresses.clob_url}/batch-prices-history"
         span = {"start_ts": min(w.start for w in batch), "end_ts": max(w.end for w in batch)}
         if not self.batch_fault:
             try:
@@ -93,7 +93,7 @@ class Prices:
     def _path(self, window: PriceWindow) -> Path | None:
         if self.cache is None or window.end > self.now - FINISHED_AFTER:
             return None
-        key = " ".join(map(str, (self.client.venue.data_url, *window)))
+        key = " ".join(map(str, (self.client.addresses.data_url, *window)))
         return self.cache / f"{hashlib.sha256(key.encode()).hexdigest()}.npy"
 
     def _cached(self, window: PriceWindow) -> Points | None:
@@ -131,7 +131,7 @@ class Prices:
         return points
 
     def _buckets(self, token: str, start: int, end: int, width: int) -> Points:
-        url = f"{self.client.venue.data_url}/v2/prices-history"
+        url = f"{self.client.addresses.data_url}/v2/prices-history"
         query = {"token_id": token, "start": start, "end": end, "bucket_seconds": width}
         points = np.concatenate(list(self.client.paged(url, read_page, "cursor", **query)))
         # A point with no width is the latest tick or the payout, neither at its real time.
@@ -140,7 +140,7 @@ class Prices:
         return _stamped_at_end(points)
 
     def _clob(self, token: str, start: int, end: int) -> Points:
-        url = f"{self.client.venue.clob_url}/prices-history"
+        url = f"{self.client.addresses.clob_url}/prices-history"
         if not self.clob_fault:
             try:
                 points = self.client.get(
