@@ -48,7 +48,7 @@ def season_for(viewer: Viewer, slug: str) -> Season:
 
 
 def season_by_link(slug: str) -> Season:
-    """Even an unlisted season, for the pages that lead to entering. They must name no bot."""
+    """Skips the check for unlisted seasons. Only for sign-up pages, which must name no bot."""
     return found(Season.objects.filter(slug=slug), f"season {slug!r}")
 
 

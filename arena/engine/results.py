@@ -45,7 +45,7 @@ class Summary:
     tick_interval: int | None
     calls: int
     lost: int
-    lost_allowed: int  # one more disqualifies, if every call still to come falls due
+    lost_allowed: int  # the most calls it may lose, if it is called until the tape ends
     losses: dict[str, int]  # the first few causes, as sentences, with their counts
     fills: int
     rejections: dict[str, int]
@@ -63,7 +63,7 @@ class Summary:
 
     @property
     def loss_sentences(self) -> list[str]:
-        return [f"{why} Calls lost so: {count:,}." for why, count in self.losses.items()]
+        return [f"{why} Calls lost this way: {count:,}." for why, count in self.losses.items()]
 
     @property
     def is_disqualified(self) -> bool:

@@ -55,7 +55,7 @@ class Run:
         self.first_ts, self.last_ts = tape.first_ts, tape.last_ts
         self.ts = self.first_ts - 1  # the latest second that is complete
         self.status: Status = "running"
-        self.restores: list[int] = []  # the seconds of the checkpoints that its bot went on from
+        self.restores: list[int] = []  # the seconds of the checkpoints its bot was restored from
         self.journal = Journal()
         settings, unlisted = rules.to_json(), self.version.shown_rules
         self.shown_rules = list(unlisted or shown_rules or settings)
@@ -145,9 +145,9 @@ class Run:
             self.driver.out_of_time_ts = self.ts
 
     def note_restore(self, checkpoint_ts: int) -> None:
-        """The bot is now the one saved after that second, so a rerun must restore it there too."""
+        """Journal a restore from that checkpoint, so that a rerun restores the bot there too."""
         if type(checkpoint_ts) is not int or not self.first_ts <= checkpoint_ts <= self.ts:
-            raise ValueError("A checkpoint is of a second that the run has completed.")
+            raise ValueError("The checkpoint is not from a second that the run has completed.")
         self.journal.write(self.ts, "restored", checkpoint=checkpoint_ts)
         self.restores = sorted({*self.restores, checkpoint_ts})
 
@@ -166,7 +166,7 @@ class Run:
                 self._end()
 
     def take(self) -> Progress:
-        """What has happened since the last time this was called."""
+        """Return and clear the progress made since the last call."""
         account, desk = self.simulator.account, self.simulator.desk_account
         valuations, journal = self.simulator.valuations, "".join(self.journal.take()).encode()
         paid = self.simulator.ledger.take_paid()

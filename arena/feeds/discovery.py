@@ -49,7 +49,7 @@ class SeriesStream:
 
     @property
     def alive_at(self) -> float | None:
-        """With no market open, only the listings show that anything works."""
+        """With no market open the socket is idle, so failed listings count as the outage."""
         failing = [watch.failing_since for watch in self.watches if watch.failing_since]
         if failing and not self.builder.open_markets():
             return min(failing)

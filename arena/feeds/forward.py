@@ -92,7 +92,7 @@ def _request(tape: Tape, through: int, so_far: Cleaner) -> Request:
     if series := series_of(tape.season):
         markets = list(compress(markets, ~so_far.resolved))
         growth = Growth(tape.sealed_ts + 1, tape.last_ts + 1)
-        # A step early: the grid stays the tape's, and the shortest first day is long enough.
+        # Start one step early: that keeps the tape's grid, and meets the one-minute minimum.
         request = replace(request, days=(seconds + tape.step) / DAY, series=series, growth=growth)
     ids = {market.market_id: market.gamma_id for market in markets}
     return replace(request, ids=ids, end_times={each.market_id: each.end_ts for each in markets})

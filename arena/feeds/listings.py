@@ -55,7 +55,7 @@ class Limits(NamedTuple):
         return cls(rules.max_markets_per_event, float(rules.min_market_price), without)
 
     def apply(self, listings: Iterable[Listing]) -> list[Listing]:
-        """Of one event's markets, the first ones stay. A market with no event stands alone."""
+        """Keeps the first `per_event` markets of each event, and all that have no event."""
         kept, taken = [], Counter[str | None]()
         for listing in listings:
             if listing.market_id not in self.without and self._is_in_range(listing.price):

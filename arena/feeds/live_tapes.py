@@ -47,9 +47,9 @@ def span(season: Season, stage: Stage) -> tuple[datetime, datetime]:
 
 @transaction.atomic
 def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> Tape:
-    """Fix the stage's universe and give it an empty tape. The first universe stands.
+    """Fix the stage's universe and give it an empty tape. A second call changes nothing.
 
-    A rolling season's starts with no markets.
+    A rolling season's universe starts empty.
     """
     first_ts, end_ts = (int(moment.timestamp()) for moment in span(season, stage))
     seconds = {"first_ts": first_ts, "last_ts": end_ts - 1, "sealed_ts": first_ts - 1}

@@ -1,4 +1,4 @@
-"""A venue's series of short markets, and how many markets a choice of them comes to."""
+"""A venue's series of short markets, and estimates of how many markets they put on a tape."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -54,7 +54,7 @@ def peak(lives: Iterable[tuple[float, float]]) -> int:
 
 @dataclass(frozen=True)
 class Pace:
-    """What a series' latest markets say of those to come."""
+    """How often a series lists markets and how long they last, from its latest ones."""
 
     series: Series
     per_day: float

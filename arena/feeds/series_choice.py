@@ -1,4 +1,4 @@
-"""Choosing series in the admin: a searchable field, and what the choice comes to."""
+"""Choosing series in the admin: a searchable field, and the projected number of markets."""
 
 import time
 from collections.abc import Callable, Sequence

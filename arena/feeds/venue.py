@@ -27,7 +27,7 @@ MAX_MARKET_DAYS = 10_000  # the rows are held in memory
 
 
 class Growth(NamedTuple):
-    """A rolling tape that has its seconds before `since`, and takes markets to `ends_by`."""
+    """Extends a rolling tape from second `since`, with markets that end by `ends_by`."""
 
     since: int
     ends_by: int

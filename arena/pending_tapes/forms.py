@@ -45,7 +45,7 @@ class SeasonChoice(forms.Form):
     )
 
     def fieldsets(self) -> list[Any]:
-        """As the admin lays them out."""
+        """In the format of `ModelAdmin.fieldsets`."""
         return [(None, {"fields": list(self.fields)})]
 
     def save(self) -> PendingTape:
@@ -191,7 +191,7 @@ class TapeUse(forms.Form):
         return f"{text} A rank needs {needed} trading days, so {earlier}lower that number."
 
     def choices(self) -> dict[str, Any]:
-        """As `confirm_tape` takes them."""
+        """The keyword arguments for `confirm_tape`."""
         given = self.cleaned_data
         use, day = given.get("use") or next(iter(self.uses), Stage.LIVE), given.get("split_on")
         settings = {"unknown_depth": Rules().unknown_depth} if given.get("cap_depth") else {}

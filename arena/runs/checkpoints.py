@@ -30,7 +30,7 @@ ORPHAN_AGE = timedelta(hours=1)
 
 
 class Contents(NamedTuple):
-    """What a checkpoint has beside the bot, which is large and so is only ever kept in files."""
+    """A checkpoint without its saved bot, which is too large to hold in memory."""
 
     engine: bytes
     valuations: list[tuple[int, int]]  # a practice run's, which are stored only when it ends

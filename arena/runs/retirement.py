@@ -1,4 +1,4 @@
-"""Taking back runs and their results, so that their entries can run again."""
+"""Voids runs and their results, so that their entries can run again."""
 
 from datetime import datetime
 

@@ -73,7 +73,7 @@ def may_start_counted_runs(season: Season, now: datetime, site_up_at: datetime |
 
 
 def _has_passed(deadline: datetime, now: datetime, site_up_at: datetime | None) -> bool:
-    """Not if the site was down at the deadline, which then moves when the site is back."""
+    """False if the site was down at the deadline, because the deadline will then be extended."""
     return now >= deadline and (site_up_at is None or site_up_at >= deadline + UPLOADS_IN_FLIGHT)
 
 

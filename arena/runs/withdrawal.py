@@ -15,7 +15,7 @@ SENTENCE = "Its team withdrew it."
 
 
 def is_deleted_on_withdrawal(entry: Entry, now: datetime) -> bool:
-    """Whether the entry would vanish. Otherwise rivals' results may rest on it, so it is listed."""
+    """False once rivals' results may depend on the entry, which then stays listed."""
     season = entry.season
     return season.traits.runs_bots and (season.takes_entries(now) or not entry.active_version_id)
 

@@ -1,4 +1,4 @@
-"""Gives each bot a cgroup (v2), in which the kernel holds its memory at every instant.
+"""Gives each bot a cgroup (v2), so that the kernel enforces its memory limit.
 
 `ZORLEK_CGROUP` names a delegated cgroup that has no processes of its own, and that this process is
 below. The meter samples resident memory either way, and a bot is normally stopped by that. The

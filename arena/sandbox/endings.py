@@ -1,4 +1,4 @@
-"""Why a bot ended, as a sentence. It is public, so it never includes text from the bot."""
+"""The message for a bot's death or violation. It is public, so it has no text from the bot."""
 
 import json
 import re

@@ -29,7 +29,7 @@ WRITABLE = {"/tmp", "/dev/null", "/dev/urandom"}
 
 @cache
 def self_test() -> None:
-    """A pass is remembered by the process."""
+    """Runs `probe` once per process. A failure is not cached."""
     probe()
 
 

@@ -158,7 +158,7 @@ def round_up(seconds: int, step: int) -> int:
 
 
 def signals_within(tape: TapeSource, signals: Signals) -> Signals:
-    """Those that a bot could see on this tape: in its seconds, for its markets and events."""
+    """The signals a bot could see on this tape: in its seconds, for its markets and events."""
     markets = {"", *tape.markets}
     events = {"", *(info.event for info in tape.markets.values())}
     seen = signals.where(lambda key: key.market_id in markets and key.event in events)

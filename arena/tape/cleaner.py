@@ -94,7 +94,7 @@ class Cleaner:
     def _marks(self, market: NDArray[np.uint16], bid: Prices, ask: Prices) -> Prices:
         marks = (bid + ask) // 2
         loose = np.flatnonzero(~has_midpoint(bid, ask))
-        # Only a row with no midpoint depends on the one before, so only those are walked.
+        # Only a row with no midpoint depends on the one before, so only those need a loop.
         opens = (loose == 0) | (market[loose - 1] != market[loose])
         before = np.where(opens, self.mark[market[loose]], marks[loose - 1])
         before = np.where(before == UNMARKED, marks[loose], before)

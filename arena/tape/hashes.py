@@ -46,7 +46,10 @@ def day_hashes(source: TapeSource, blocks: Iterable[Block] | None = None) -> dic
 
 
 def _fits_format_2(source: TapeSource) -> bool:
-    """Such a tape keeps the hash that was published for it. A tape that can grow never fits."""
+    """Whether tape format 2 could hold it. If so it keeps hash 1, which may be published.
+
+    A tape that can gain markets never fits.
+    """
     markets = source.markets
     return (
         bool(markets)

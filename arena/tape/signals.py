@@ -72,7 +72,7 @@ class Signals:
         return Signals(self.keys, self.ts[rows], self.key[rows], self.value[rows])
 
     def between(self, first_ts: int, last_ts: int) -> "Signals":
-        """The rows of these seconds. Each value that already stood opens them."""
+        """The rows of these seconds, with each key's latest earlier value moved to `first_ts`."""
         kept = self.ts <= last_ts
         ts = np.maximum(self.ts[kept], first_ts)
         return _ordered(self.keys, ts, self.key[kept], self.value[kept])

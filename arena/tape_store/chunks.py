@@ -117,7 +117,7 @@ _read_fresh = lru_cache(maxsize=32)(_read)
 
 
 def seal(lease: Lease, block: Block, frames: bytes = b"", joined: Sequence[Market] = ()) -> None:
-    """Let runs read `block`, and keep the gzipped `frames` behind it.
+    """Append `block` for runs to read, with the gzipped feed `frames` that it was built from.
 
     `joined` are unsaved markets of a series, which take the tape's next numbers in this order.
     Raises LeaseLost unless the lease is held and the block follows the last sealed second.

@@ -87,7 +87,7 @@ def require_secrecy(season: Season, stage: str, footprint: Footprint, now: datet
 
 
 def recheck(season: Season, now: datetime) -> None:
-    """Call it with the season's new dates, and before they are committed."""
+    """Refuse new season dates that would expose its hidden tape. Call it before the commit."""
     tape = season.tapes.filter(stage=Stage.LIVE).first()
     if tape and _must_stay_hidden(tape, now):
         require_secrecy(season, Stage.LIVE, Footprint.of_tape(tape), now)

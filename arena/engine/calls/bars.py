@@ -32,7 +32,7 @@ _Group = tuple[str, str]
 
 class BarFeed:
     def __init__(self, tape: TapeSource, shown: ShownMarkets) -> None:
-        """Any market that is not `shown` gets no bars, so that asking reveals none to come."""
+        """Any market that is not `shown` gets no bars, so a request cannot reveal future ones."""
         self._tape, self._shown = tape, shown
         self._samplers: dict[int, _Sampler] = {}
         self._passes = 0

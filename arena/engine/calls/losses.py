@@ -1,4 +1,4 @@
-"""Lost calls, and when they become too many."""
+"""Counts a bot's lost calls, and decides when they disqualify it."""
 
 from collections import Counter
 from fractions import Fraction

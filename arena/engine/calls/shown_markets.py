@@ -26,7 +26,7 @@ class ShownMarkets:
         self._book = book
         self._signals = _StandingSignals(signals)
         self._events: set[str | None] = set()
-        # What the window still holds, by second, latest first.
+        # The window's entries and payouts that the bot has yet to see, latest first.
         self._entries: list[tuple[int, str, Shown]] = []
         self._payouts: list[tuple[int, str]] = []
 
@@ -53,7 +53,7 @@ class ShownMarkets:
         return min(self._signals.next_ts(), *coming, NEVER)
 
     def update(self, ts: int, whole: bool) -> dict[str, Any]:
-        """What a call at `ts` adds to the last one's markets and signals or, if `whole`, all."""
+        """The markets and signals that changed since the last call, or all of them if `whole`."""
         self.ts = ts
         left = [self.markets.pop(market_id) for market_id in self.leaving]
         for each in left:

@@ -167,7 +167,7 @@ class DeskAccount:
         self._account.fill(Fill(ts, market_id, side, offer.outcome, size, price, 0, "peer", key))
 
     def show(self, ts: int, added: list[Offer], removed: list[str], log_head: str = "") -> None:
-        """With the head of the desk's log, the journal names that in place of the offers."""
+        """If `log_head` is given, the journal records that hash in place of the offers."""
         if log_head:
             self._journal.write(ts, "shown", desk_log=log_head)
         else:

@@ -139,7 +139,7 @@ class Replay:
     def resume(self) -> Run:
         """After `play`, continue with the real bot, rebuilding it if it left the journal."""
         if self._bot is None:
-            raise ValueError("A replay without a bot has none to go on with.")
+            raise ValueError("A replay cannot be resumed without a bot.")
         run = self.run
         run.driver.player = self._bot
         if run.status == "running" and run.driver.built_ts is not None and not self._player.in_step:

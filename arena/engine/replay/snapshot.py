@@ -121,7 +121,7 @@ def _state_of(part: Any) -> dict[str, Any]:
 
 
 class _Encoder:
-    """What JSON lacks becomes `{"$": [kind, content]}`. An object met again becomes its number."""
+    """What JSON lacks becomes `{"$": [kind, content]}`. A repeated object becomes its index."""
 
     def __init__(self) -> None:
         self._numbers: dict[int, int] = {}
@@ -168,7 +168,7 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
     "bytes": b64decode,
     "bytearray": lambda text: bytearray(zlib.decompress(b64decode(text))),
     "ndarray": lambda pair: np.array(pair[1], pair[0]),
-    "array": lambda pair: array(*pair),
+    "array": lambda pair: array(*pair),  # only in checkpoint 1
 }
 
 

@@ -76,7 +76,7 @@ class EventLedger:
                 self._close(event)
 
     def take_paid(self) -> dict[str, int]:
-        """The PnL of each market that has paid since. The caller then empties `account.fills`."""
+        """The PnL of each newly paid market. The caller must then empty `account.fills`."""
         self.read_fills()
         paid, self._paid, self._read = self._paid, {}, 0
         return paid

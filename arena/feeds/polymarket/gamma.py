@@ -120,7 +120,7 @@ def _fee_rate(record: Mapping[str, Any]) -> float | None:
 
 
 def _mark(record: Mapping[str, Any], shown: float | None) -> float | None:
-    """The first outcome's mark, with Gamma's own price in place of an earlier mark."""
+    """The first outcome's midpoint or, if it has none, Gamma's price clamped to the quotes."""
     bid, ask = _number(record.get("bestBid")) or 0, _number(record.get("bestAsk")) or 1
     if not 0 <= bid < ask <= 1:
         return shown

@@ -167,7 +167,7 @@ class ActiveRun:
         return alive
 
     def _recover(self, stored: list[Checkpoint], tape: TapeSource, via_db: Runner) -> Workload:
-        """Returns how far the run had got where its replay began."""
+        """Returns the run's workload at the point where its replay began."""
         run, backlog = self.run, self.backlog
         found = Recovery(
             run, stored, self._bot, tape, via_db, self._sample_every, self.counts_when_ended

@@ -127,7 +127,7 @@ class Recovery:
         before = [checkpoint for checkpoint in self._stored if checkpoint.ts < run.built_ts]
         found = self._first_usable(before, bot_from=run.built_ts)
         if self._divergence and self._divergence.follows(run.restores):
-            # It may be our restore that does not repeat, so only a replay without it can tell.
+            # Our restore may have caused the divergence, so replay once more without it.
             self._restores, self._divergence = [], None
             found = self._first_usable(before, bot_from=run.built_ts)
         if self._divergence:
@@ -204,7 +204,7 @@ class Recovery:
 
     def _read(self, checkpoint: Checkpoint, bot: IO[bytes] | None) -> checkpoints.Contents:
         if not 0 < checkpoint.journal_size <= self._run.journal_size:
-            raise Unusable("It is not of this journal.")
+            raise Unusable("It does not belong to this journal.")
         with self._via_db(partial(self._file, checkpoint)) as file:
             return checkpoints.unpack(file, bot)
 

@@ -51,7 +51,7 @@ def read_rows(
 
 
 def description_of(source: Source, name: str) -> parquet.Description | None:
-    """That of the tape which a Parquet file was made from. A copy that has lost it is refused."""
+    """The tape metadata that pandas kept in a Parquet file. A copy that lost it is refused."""
     if isinstance(source, Path) and not (source.is_file() and magic_of(source) == parquet.MAGIC):
         return None
     file = parquet.open_parquet(source if isinstance(source, bytes) else str(source), name)

@@ -164,7 +164,7 @@ class _Spool:
         rows = np.memmap(self.file, SPOOLED, "r")
         order = np.arange(len(rows))
         for file, rising in self.rising.items():
-            if file and rising < 0:  # newest first, and so also within a second
+            if file and rising < 0:  # a newest-first file, so ties are reversed too
                 places = np.flatnonzero(rows["file"] == file)
                 order[places] = places[::-1]
         order = order[np.argsort(rows["ts"][order], kind="stable")]

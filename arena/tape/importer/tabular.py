@@ -184,7 +184,7 @@ class Tables:
         return subject.market_id, subject in self.sides.no
 
     def _renamed(self, subject: Subject, rows: Rows) -> tuple[Subject, bool]:
-        """With the market's own id and, if a known token settles the side, nothing else."""
+        """Resolve aliases to the market's id. The flag is True for a known NO token."""
         if not self.layout.mapping and has_own_names(rows.headings.values()):
             return subject, False
         for name in (subject.token, subject.market_id):

@@ -104,7 +104,7 @@ class Clock:
         return ts if self._shifts is None else ts + self._shifts[start : self._done]
 
     def _as_written(self, rows: Rows) -> tuple[Floats, Floats]:
-        """The times and, for one that a clock shows twice, how much earlier the first is."""
+        """The times, and for each in a repeated daylight-saving hour the length of the shift."""
         rows = in_zone(rows, "ts", self.zone)
         ts = np.array(rows.instants("ts"))
         periods, places = np.unique(ts.clip(0, MAX_TS) // HALF_HOUR, return_inverse=True)

@@ -206,7 +206,7 @@ def _tape(request: Request, markets: list[Market], rows: dict[str, Raw]) -> Tape
 
 
 def _as_it_opened(listing: Listing) -> Listing:
-    """The venue makes a tick finer once a price nears 0 or 1, so today's would leak the result."""
+    """The venue cuts the tick size near 0 or 1, so today's tick size would leak the result."""
     tick_size = listing.tick_size and max(listing.tick_size, OPENING_TICK)
     return listing._replace(tick_size=tick_size, volume_7d=None)
 

@@ -1,4 +1,4 @@
-"""What past markets paid, and when. A price series ends with its payout, but at a false time."""
+"""What past markets paid, and when. Price history has the payout, but with a wrong timestamp."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
