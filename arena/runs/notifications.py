@@ -79,7 +79,7 @@ def built_afresh(run: Run, ts: int, why: str, now: datetime) -> None:
         run.entry,
         f"afresh:{run.pk}:{ts}",
         f"{run.entry.bot} was built afresh after a restart of ours",
-        f"{why} So it was built afresh after {_format_utc(ts)}. It lost no call, and its account, open "
+        f"{why} So it was built afresh after {_utc(ts)}. It lost no call, and its account, open "
         "orders and history are as they were. Whatever else it held in memory or in /tmp is gone.",
         now,
     )
@@ -93,7 +93,7 @@ def out_of_time(run: Run, ts: int, now: datetime) -> None:
         run.entry,
         f"out-of-time:{run.pk}",
         f"{run.entry.bot} has used all the time that a run may have",
-        f"It had used its {minutes} minutes by {_format_utc(ts)} on the tape, and is no longer called. "
+        f"It had used its {minutes} minutes by {_utc(ts)} on the tape, and is no longer called. "
         "Its open orders were cancelled. It keeps its holdings, and is ranked as usual. "
         "A longer tick_interval, or less work in each call, makes the time last.",
         now,
@@ -122,5 +122,5 @@ def failed_shakedown(run: Run, sentence: str, now: datetime) -> None:
     notify_team(run.entry, f"shakedown:{run.pk}", subject, f"{sentence}\n\n{remedy}", now)
 
 
-def _format_utc(ts: int) -> str:
+def _utc(ts: int) -> str:
     return f"{datetime.fromtimestamp(ts, UTC):%F %T} UTC"
