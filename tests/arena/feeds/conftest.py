@@ -5,7 +5,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from arena.feeds.discovery import SeriesStream
-from arena.feeds.polymarket.gamma import listings_of, series_of
+from arena.feeds.polymarket.gamma import listings_of, parse_series
 from arena.feeds.polymarket.stream import MarketStream
 from arena.feeds.row_builder import CapturingRowBuilder
 from arena.feeds.venue import current_venue
@@ -80,7 +80,7 @@ def record(venue):
 
     def start(listings=None, first_ts=1000):
         """It follows the venue's series or, if there are none, all of its markets."""
-        series = series_of(venue.series.values())
+        series = parse_series(venue.series.values())
         listings = [] if series else listings or listings_of(venue.records.values())
         rigs.append(Rig(venue, listings, first_ts, series))
         return rigs[-1]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from arena.feeds.polymarket.gamma import listings_of, series_of
+from arena.feeds.polymarket.gamma import listings_of, parse_series
 from arena.feeds.polymarket.history import series as history_series
 from arena.feeds.polymarket.history.fetch import fetch_tape
 from arena.feeds.series import Pace, Series, SeriesProjection
@@ -31,7 +31,7 @@ def venue():
 
 
 def fetch(venue, **options):
-    request = Request(0.25, UNTIL, series=series_of(venue.series.values()))
+    request = Request(0.25, UNTIL, series=parse_series(venue.series.values()))
     retries = RetryPolicy(sleep=lambda _: None)
     return fetch_tape(venue.addresses, request, NOW, retries=retries, **options).tape
 
