@@ -58,11 +58,11 @@ def backtest(
     if in_process:
         fix_string_hashing()
     paths = [path_per_tape(path, tape) for path in (fills, log, report, bundle)]
-    check_outputs(chain(*paths), [bot, *(tape or ()), Path(versus) if versus else None])
+    others = [*(against or ()), *(more or ()), *filter(None, [versus])]
+    check_outputs(chain(*paths), [bot, *(tape or ()), *map(Path, others)])
     params = parse_pairs("--param", "window=40", param)
     rules = parse_pairs("--rule", "taker_fee=0.01", rule)
     tapes = conditions_for(tape, start, stop, preset, rules, season, seed)
-    others = [*(against or ()), *(more or ()), *filter(None, [versus])]
     own = load_bot(bot, in_process, as_json).with_params(params)
     with starting(in_process):
         rivals = load_rivals(own, others, in_process)

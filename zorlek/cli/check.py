@@ -15,7 +15,7 @@ from arena.trial import Verdict, try_package
 from seasons.rules import DAY, Rules
 from submissions.checks.problems import Rejected
 from submissions.checks.zips import pack
-from zorlek.cli.options import AsJson, Bot, Preset
+from zorlek.cli.options import AsJson, Bot, Preset, check_outputs, output
 from zorlek.lib.text import rough_duration
 
 app = typer.Typer()
@@ -32,11 +32,9 @@ _HEADLINES = {
 def check(
     bot: Bot,
     as_json: AsJson = False,
-    log: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write what the bot printed.")
-    ] = None,
+    log: Annotated[Path | None, output("FILE", "Write what the bot printed.")] = None,
     save_tape: Annotated[
-        Path | None, typer.Option(metavar="TAPE", help="Write the trial's tape, to backtest on.")
+        Path | None, output("TAPE", "Write the trial's tape, to backtest on.")
     ] = None,
     preset: Preset = None,
     days: Annotated[
@@ -46,6 +44,7 @@ def check(
     markets: Annotated[int, typer.Option(min=1, help="Open at one time in that run.")] = 10,
 ) -> None:
     """Put a bot through the server's own upload checks and trial runs."""
+    check_outputs([log, save_tape], [bot])
     rules = Rules.preset(preset or "rulebook")
     size = None if days is None else TapeSize(round(days * DAY), markets)
     with Console(stderr=True).status("Checking. New pins take a minute to install."):

@@ -106,6 +106,21 @@ def test_bad_usage_is_one_plain_line_and_loses_nothing(bot, tmp_path, arguments,
     assert (tmp_path / "bad.csv").read_text() == text
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "backtest mine.py --tape sample --against trader.py --log trader.py",
+        "backtest mine.py --tape sample --against dip trader.py --fills trader.py",
+        "check trader.py --log trader.py",
+        "check trader.py --save-tape trader.py",
+    ],
+)
+def test_an_output_never_overwrites_a_bot(bot, tmp_path, command):
+    (tmp_path / "mine.py").write_text(TRADER)
+    done = zorlek(*command.split(), cwd=tmp_path)
+    assert (done.returncode, "named twice" in done.stderr, bot.read_text()) == (2, True, TRADER)
+
+
 def test_a_bot_practises_against_others_at_a_local_desk(tmp_path):
     write_tape(simulate(1), tmp_path / "day.parquet")
     zorlek("new", tmp_path / "dealer", "--starter", "dealer")
