@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import IO, Annotated, NamedTuple
+from typing import IO, Annotated
 
 import typer
 
@@ -72,7 +72,7 @@ def backtest(
     logs = []
 
     def run(conditions: Conditions, place: int) -> BacktestResult:
-        outputs = Outputs(*(each[place] for each in paths))
+        outputs = [each[place] for each in paths]
         result, printed = _run(own, rivals, compared, conditions, outputs)
         logs.append(printed)
         return result
@@ -80,19 +80,12 @@ def backtest(
     run_on_each(tapes, run, lambda result: show_backtest(result, logs.pop()), as_json)
 
 
-class Outputs(NamedTuple):
-    fills: Path | None
-    log: Path | None
-    report: Path | None
-    bundle: Path | None
-
-
 def _run(
     own: Entrant,
     rivals: list[Entrant],
     compared: Entrant | None,
     conditions: Conditions,
-    outputs: Outputs,
+    outputs: list[Path | None],
 ) -> tuple[BacktestResult, str]:
     """Gives the result and what the bot printed, and writes the files."""
     fills, log, report, bundle = outputs

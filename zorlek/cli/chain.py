@@ -32,41 +32,41 @@ def flows(
     for effect in effects:
         for asset, amount in effect.net.items():
             net[asset] = net.get(asset, 0) + amount
-        # Its supply goes with no amount stated, so only what this file added can be taken away.
+        # Destroying an asset states no amount, so only the gains seen in this file are removed.
         net |= {asset: min(net[asset], 0) for asset in effect.destroyed if asset in net}
     fees = sum(effect.fees for effect in effects)
     if as_json:
-        groups = [_described(effect) for effect in effects]
-        report = {"address": address, "net": _keyed(net), "fees": fees, "groups": groups}
+        groups = [_effect_json(effect) for effect in effects]
+        report = {"address": address, "net": _amounts_json(net), "fees": fees, "groups": groups}
         print(json.dumps(report, indent=2))
     elif not effects:
         print(f"None of the file's {len(transactions):,} transactions moves this account's money.")
     else:
         for effect in effects:
-            print(f"Round {effect.round}  {effect.kind:9}  {_listed(effect.net)}")
-        print(f"Net, after {fees:,} microALGO in fees: {_listed(net)}")
+            print(f"Round {effect.round}  {effect.kind:9}  {_amounts_text(effect.net)}")
+        print(f"Net, after {fees:,} microALGO in fees: {_amounts_text(net)}")
 
 
-def _described(effect: Effect) -> dict[str, object]:
+def _effect_json(effect: Effect) -> dict[str, object]:
     return {
         "group": effect.group,
         "round": effect.round,
         "ts": effect.ts,
         "kind": effect.kind,
-        "net": _keyed(effect.net),
+        "net": _amounts_json(effect.net),
         "fees": effect.fees,
-        "peers": {other: _keyed(change) for other, change in effect.peers.items()},
-        "pools": _keyed(effect.pools),
-        "external": _keyed(effect.external),
+        "peers": {other: _amounts_json(change) for other, change in effect.peers.items()},
+        "pools": _amounts_json(effect.pools),
+        "external": _amounts_json(effect.external),
         "destroyed": effect.destroyed,
     }
 
 
-def _keyed(amounts: Amounts) -> dict[str, int]:
+def _amounts_json(amounts: Amounts) -> dict[str, int]:
     return {str(asset): amount for asset, amount in sorted(amounts.items())}
 
 
-def _listed(amounts: Amounts) -> str:
+def _amounts_text(amounts: Amounts) -> str:
     changes = [
         f"{amount:+,} microALGO" if asset == ALGO else f"{amount:+,} of asset {asset}"
         for asset, amount in sorted(amounts.items())

@@ -16,11 +16,11 @@ from seasons.rules import DAY, Rules
 from submissions.checks.problems import Rejected
 from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson, Bot, Preset, check_outputs, output
+from zorlek.cli.terminal import plain_console, show_log_end
 from zorlek.lib.text import rough_duration
 
 app = typer.Typer()
 
-LOG_LINES = 20
 _HEADLINES = {
     "ok": Text.assemble(("Accepted.", "bold green"), " It passed the checks and both trial runs."),
     "rejected": Text("Rejected", "bold red"),
@@ -73,7 +73,7 @@ def check(
 
 
 def _show(verdict: Verdict) -> None:
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    console = plain_console()
     reason = f" ({verdict.reason})" if verdict.reason else ""
     console.print(_HEADLINES[verdict.status], reason, sep="")
     if verdict.entry:
@@ -87,6 +87,4 @@ def _show(verdict: Verdict) -> None:
     for warning in verdict.warnings:
         console.print(Text("  Warning:", "yellow"), warning)
     if verdict.log and (verdict.problems or verdict.warnings):
-        console.print("\nThe end of its log (--log FILE writes all of it):", style="bold")
-        for line in verdict.log.splitlines()[-LOG_LINES:]:
-            console.print(f"  {line:.300}")
+        show_log_end(console, verdict.log)

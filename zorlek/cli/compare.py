@@ -12,7 +12,6 @@ from submissions.checks.problems import Rejected
 from submissions.checks.sources import parse_sources
 from submissions.checks.zips import pack
 from submissions.similarity import source
-from submissions.similarity.source import THRESHOLD
 from zorlek.cli.options import AsJson, Bot
 from zorlek.lib.errors import InputError
 
@@ -20,11 +19,7 @@ app = typer.Typer()
 
 
 @app.command()
-def compare(
-    a: Bot,
-    b: Bot,
-    as_json: AsJson = False,
-) -> None:
+def compare(a: Bot, b: Bot, as_json: AsJson = False) -> None:
     """Measure how alike two bots' source is, as the screening for copies does."""
     result = source.compare(_files(a), _files(b))
     if as_json:
@@ -40,7 +35,7 @@ def compare(
         console.print(table)
     verdict = "flagged for review" if result["flagged"] else "not flagged"
     print(f"Similarity {result['similarity']:.2f}: {verdict}.")
-    print(f"A pair is flagged from {THRESHOLD}. Code from the starter bots does not count.")
+    print(f"A pair is flagged from {source.THRESHOLD}. Code from the starter bots does not count.")
 
 
 def _files(path: Path) -> source.Files:

@@ -64,7 +64,7 @@ def main() -> None:
         print(f"zorlek {VERSION} (engine {engine})")
         return
     try:
-        app = build(_needed(arguments[0]))
+        app = build(_commands_to_import(arguments[0]))
         _refuse_repeats(typer.main.get_command(app), arguments)
         status = app(arguments, prog_name="zorlek", standalone_mode=False)
     except (InputError, PlatformError, Refused, OSError) as error:
@@ -82,7 +82,7 @@ def _has_server() -> bool:
     return find_spec("django_q") is not None
 
 
-def _needed(word: str) -> tuple[str, ...]:
+def _commands_to_import(word: str) -> tuple[str, ...]:
     """Importing only the named command keeps its start quick and its memory small."""
     installed = COMMANDS + (SERVER_COMMANDS if _has_server() else ())
     if word in SERVER_COMMANDS and word not in installed:
@@ -91,7 +91,7 @@ def _needed(word: str) -> tuple[str, ...]:
 
 
 def _refuse_repeats(command: Any, arguments: list[str]) -> None:
-    """Of an option given twice, the parser would keep the last and say nothing."""
+    """If an option is given twice, the parser would silently keep the last value."""
     words = list(takewhile("--".__ne__, arguments))
     while words and words[0] in getattr(command, "commands", {}):
         command = command.commands[words.pop(0)]

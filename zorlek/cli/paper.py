@@ -24,10 +24,11 @@ from arena.tape.summary import span_of
 from seasons.rules import ONE, Rules, micros
 from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, output, parse_pairs, slugs_of
-from zorlek.cli.summaries import show_backtest, table_of
-from zorlek.cli.tape.output import report_skipped, say
+from zorlek.cli.summaries import show_backtest
+from zorlek.cli.tape.output import report_skipped
 from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
 from zorlek.cli.tape_runs import fix_string_hashing, load_bot
+from zorlek.cli.terminal import say, text_table
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
 from zorlek.research.backtests.conditions import Conditions, season_and_rules
@@ -109,7 +110,8 @@ def paper(
     report_skipped(live.stream.skipped)
     say(f"Wrote {out}: {span_of(live)}.")
 
-    # Ctrl-C moves the tape's last second, which the journal names and the bot can read.
+    # Run it again on the tape as written: Ctrl-C changes the tape's last second, which is in the
+    # journal and which the bot can read.
     run = run_backtest([own], Conditions(open_tape(out), rules, seed))
     result, matches_live = run.result(), watched.agrees_with(run)
     if not matches_live:
@@ -150,7 +152,7 @@ def _live_view(name: str, rules: Rules, hidden: bool) -> Iterator[Callable[[Pape
         return
     fills = minute = 0
 
-    def write_news(run: PaperRun) -> None:
+    def print_changes(run: PaperRun) -> None:
         nonlocal fills, minute
         for fill in run.fills[fills:]:
             say("  ".join(_fill_cells(fill)))
@@ -158,7 +160,7 @@ def _live_view(name: str, rules: Rules, hidden: bool) -> Iterator[Callable[[Pape
             say(_status(rules, run).plain)
         fills, minute = len(run.fills), run.summary.reached_ts // 60
 
-    yield write_news
+    yield print_changes
 
 
 def _screen(name: str, rules: Rules, run: PaperRun) -> Group:
@@ -183,9 +185,9 @@ def _screen(name: str, rules: Rules, run: PaperRun) -> Group:
         _status(rules, run),
         *(Text(printable(why), "yellow") for why in summary.losses),
         "",
-        table_of(["Position", "YES", "NO", "Worth", "PnL"], positions),
+        text_table(["Position", "YES", "NO", "Worth", "PnL"], positions),
         "",
-        table_of(["Filled", "Market", "Order", "Price"], fills, left=3),
+        text_table(["Filled", "Market", "Order", "Price"], fills, left=3),
     )
 
 

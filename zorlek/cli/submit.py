@@ -11,6 +11,7 @@ import typer
 from submissions.checks.inspection import Rejected, inspect
 from submissions.checks.zips import pack
 from zorlek.cli.options import AsJson, Bot
+from zorlek.cli.terminal import say
 from zorlek.lib.api_client import LOCAL_SITE, ApiClient, Json, RateLimited
 from zorlek.lib.errors import InputError, PlatformError
 from zorlek.lib.text import printable
@@ -54,9 +55,9 @@ def submit(
         with closing(ApiClient(site, token)) as client:
             slug = _enter(client, season, name, attest)
             version = client.post(f"/seasons/{slug}/versions", files={"package": ("bot.zip", data)})
-            _note(f"Uploaded {version['sha256'][:12]} to {slug}.")
+            say(printable(f"Uploaded {version['sha256'][:12]} to {slug}."))
             outcome = _outcome(slug, _wait_for_verdict(client, slug, version, wait), entry)
-    print(json.dumps(outcome) if as_json else _in_words(outcome))
+    print(json.dumps(outcome) if as_json else _summary(outcome))
     if outcome["status"] == "rejected" or outcome["held"]:
         raise typer.Exit(1)
     if outcome["status"] != "ok" and wait:
@@ -81,7 +82,7 @@ def _enter(client: ApiClient, slug: str, name: str, attested: bool) -> str:
             f"To enter {slug}, add --name NAME and --attest, which says: {ATTESTATION}."
         )
     client.post(f"/seasons/{slug}/entries", json={"name": name, "adult": True, "own_work": True})
-    _note(f"Entered {slug} as {name}.")
+    say(printable(f"Entered {slug} as {name}."))
     return slug
 
 
@@ -102,7 +103,7 @@ def _wait_for_verdict(client: ApiClient, slug: str, version: Json, wait: int) ->
     while version["status"] in UNDECIDED and time.monotonic() < deadline:
         place = version["queue_position"]
         if (state := f"Number {place} in the queue." if place else "On its trial run.") != said:
-            _note(said := state)
+            say(printable(said := state))
         time.sleep(POLL_SECONDS)
         with suppress(PlatformError, RateLimited):  # the upload is stored, so keep polling
             version = client.get(f"/seasons/{slug}/versions/{version['sha256']}")
@@ -129,7 +130,7 @@ def _outcome(slug: str, version: Json, entry: str) -> Json:
     }
 
 
-def _in_words(outcome: Json) -> str:
+def _summary(outcome: Json) -> str:
     accepted = f"Not active yet. {outcome['held_because']}" if outcome["held"] else "Accepted."
     heads = {"ok": accepted, "rejected": f"Rejected ({outcome['reason']})."}
     lines = [heads.get(outcome["status"], "Waiting for its trial run.")]
@@ -146,7 +147,3 @@ def _in_words(outcome: Json) -> str:
         ]
     lines.append(f"Your entry: {outcome['page']}" if outcome["page"] else "Nothing was uploaded.")
     return "\n".join(map(printable, lines))
-
-
-def _note(text: str) -> None:
-    print(printable(text), file=sys.stderr)

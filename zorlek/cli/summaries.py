@@ -1,6 +1,6 @@
 """Backtests, sweeps and stress tests as text for a terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from rich.console import Console
@@ -8,6 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ratings.scoring.composite import Score
+from zorlek.cli.terminal import plain_console, show_log_end, text_table
 from zorlek.research.backtests.conditions import Setup
 from zorlek.research.backtests.figures import BacktestResult, Figures, equity_notes
 from zorlek.research.backtests.fills import HORIZONS
@@ -27,107 +28,104 @@ from zorlek.research.drawing import (
 from zorlek.research.experiments.stress import StressResult
 from zorlek.research.experiments.sweeps import SweepResult
 
-LOG_LINES = 20
 MARKET_ROWS = 3  # of the best, and of the worst
 SWEEP_ROWS = 20
 SWEEP_PROBLEMS = 5
 
 
 def show_backtest(result: BacktestResult, log: str = "") -> None:
-    console, run = _console(), result.figures
-    console.print(_heading(run.bot, run.entry, run.params, result.setup), soft_wrap=True)
+    console, run = plain_console(), result.figures
+    console.print(_heading(run.bot, run.entry, run.params, result.setup))
     if run.calls:
-        console.print(_figures(run, result.setup))
+        console.print(_run_table(run, result.setup))
         if run.score_parts:
-            console.print(_parts(run.score_parts))
-            console.print("", *luck_sentences(run), style="bold", sep="\n", soft_wrap=True)
+            console.print(_score_table(run.score_parts))
+            console.print("", *luck_sentences(run), style="bold", sep="\n")
         if run.fills:
             _show_attribution(console, run)
         if result.desk:
-            console.print("", table_of(*desk_rows(result.desk)), sep="\n")
+            console.print("", text_table(*desk_rows(result.desk)), sep="\n")
     if result.versus:
         other, comparison = result.versus
         theirs = _side_by_side(other)
         rows = [[name, ours, theirs[name]] for name, ours in _side_by_side(result).items()]
-        console.print("", table_of(["Side by side", run.bot, other.figures.bot], rows), sep="\n")
-        console.print(*other.figures.problems, comparison.verdict, soft_wrap=True)
+        console.print("", text_table(["Side by side", run.bot, other.figures.bot], rows), sep="\n")
+        console.print(*other.figures.problems, comparison.verdict)
     show_verdict(run)
     if log and (run.lost or run.reason):
-        console.print("\nThe end of its log (--log F writes all of it):", style="bold")
-        for line in log.splitlines()[-LOG_LINES:]:
-            console.print(f"  {line:.300}", soft_wrap=True)
+        show_log_end(console, log)
     elif log:
         console.print("The bot printed something, which --log F writes to a file.")
 
 
 def show_verdict(run: Figures, with_entry: bool = False) -> None:
-    console = _console()
+    console = plain_console()
     if not run.ok:
         console.print(Text(run.status.title(), "bold red"), f"({run.reason})")
     if with_entry and run.entry:
-        console.print(f"  Entry class: {run.entry}", soft_wrap=True)
+        console.print(f"  Entry class: {run.entry}")
     for problem in run.problems:
-        console.print(f"  {problem}", soft_wrap=True)
+        console.print(f"  {problem}")
     _warn(console, run.warnings)
 
 
 def show_sweep(sweep: SweepResult) -> None:
-    console, runs = _console(), sweep.runs
-    console.print(_heading(sweep.bot, sweep.entry, {}, sweep.setup), soft_wrap=True)
+    console, runs = plain_console(), sweep.runs
+    console.print(_heading(sweep.bot, sweep.entry, {}, sweep.setup))
     head, rows = run_rows(sweep)
-    console.print(table_of(head, rows[:SWEEP_ROWS]))
+    console.print(text_table(head, rows[:SWEEP_ROWS]))
     if len(rows) > SWEEP_ROWS:
         console.print(f"and {len(rows) - SWEEP_ROWS:,} more, which --json and --report list.")
     if sweep.combinations < sweep.grid_size:
         console.print(f"Drawn at random from {sweep.grid_size:,} combinations.")
     for sentence in best_luck_sentences(sweep):
-        console.print(sentence, soft_wrap=True)
+        console.print(sentence)
     for settings, problem in problems_of(sweep)[:SWEEP_PROBLEMS]:
-        console.print(f"  {settings}: {problem}", soft_wrap=True)
+        console.print(f"  {settings}: {problem}")
     _warn(console, sweep.warnings)
     if walk := sweep.walk_forward:
         console.print("\nWalking forward", style="bold")
-        console.print(table_of(*fold_rows(walk), left=2))
+        console.print(text_table(*fold_rows(walk), left=2))
         scores = walk_scores(walk)
-        console.print("", table_of(list(scores), [list(scores.values())], left=0), sep="\n")
-        console.print(walk.verdict, style="bold", soft_wrap=True)
+        console.print("", text_table(scores, [list(scores.values())], left=0), sep="\n")
+        console.print(walk.verdict, style="bold")
     elif sweep.interrupted:
         done = f"{len(runs):,} of {sweep.combinations:,}"
         console.print(f"Stopped early, with {done} combinations done.", style="bold")
     elif len(runs) > 1 and sweep.status == "ok" and not sweep.rule_grid:
         hint = "The best of many is partly luck. --folds 3 tests it on days that it has not seen."
-        console.print(f"\nDoing nothing scores 40. {hint}", soft_wrap=True)
+        console.print(f"\nDoing nothing scores 40. {hint}")
 
 
 def show_stress(stress: StressResult) -> None:
-    console, plain = _console(), stress.main_run
-    console.print(_heading(stress.bot, stress.entry, plain.params, stress.setup), soft_wrap=True)
-    console.print(table_of(*condition_rows(stress)))
+    console, plain = plain_console(), stress.main_run
+    console.print(_heading(stress.bot, stress.entry, plain.params, stress.setup))
+    console.print(text_table(*condition_rows(stress)))
     problems = [f"  {name}: {run.problems[0]}" for name, run in stress.runs.items() if run.problems]
     for problem in problems[:SWEEP_PROBLEMS]:
-        console.print(problem, soft_wrap=True)
+        console.print(problem)
     _warn(console, stress.warnings)
-    console.print("", *luck_sentences(plain), sep="\n", soft_wrap=True)
-    console.print(stress.verdict, style="bold", soft_wrap=True)
+    console.print("", *luck_sentences(plain), sep="\n")
+    console.print(stress.verdict, style="bold")
 
 
 def show_tapes(results: Mapping[str, AnyResult], scores: dict[str, float] | None) -> None:
-    console = _console()
-    console.print("", table_of(*tape_rows(results)), sep="\n")
+    console = plain_console()
+    console.print("", text_table(*tape_rows(results)), sep="\n")
     if scores:
         spread = "The scores run from {lowest:.2f} to {highest:.2f}, with a median of {median:.2f}."
-        console.print(spread.format(**scores), style="bold", soft_wrap=True)
+        console.print(spread.format(**scores), style="bold")
 
 
 def _show_attribution(console: Console, run: Figures) -> None:
     split, markets = run.attribution, list(run.markets.items())
     parts = "PnL is {spread:+,.2f} of spread, less {fees:,.2f} of fees, and {drift:+,.2f} of drift."
-    console.print("", parts.format(**vars(split)), sep="\n", soft_wrap=True)
+    console.print("", parts.format(**vars(split)), sep="\n")
     rows = [[market_id, f"{pnl:+,.2f}"] for market_id, pnl in markets]
     if (hidden := len(rows) - 2 * MARKET_ROWS) > 1:
         rest = sum(pnl for _, pnl in markets[MARKET_ROWS:-MARKET_ROWS])
         rows[MARKET_ROWS:-MARKET_ROWS] = [[f"{hidden:,} others", f"{rest:+,.2f}"]]
-    console.print(table_of(["Market", "PnL"], rows))
+    console.print(text_table(["Market", "PnL"], rows))
     moves = [
         [
             each.role,
@@ -135,7 +133,7 @@ def _show_attribution(console: Console, run: Figures) -> None:
         ]
         for each in split.markouts or ()
     ]
-    console.print("", table_of(["Mark after fills", *HORIZONS], moves), sep="\n")
+    console.print("", text_table(["Mark after fills", *HORIZONS], moves), sep="\n")
 
 
 def _side_by_side(result: BacktestResult) -> dict[str, str]:
@@ -152,16 +150,9 @@ def _side_by_side(result: BacktestResult) -> dict[str, str]:
     }
 
 
-def _console() -> Console:
-    console = Console(highlight=False, markup=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 200  # so that tables in a file or a pipe are not wrapped
-    return console
-
-
 def _warn(console: Console, warnings: list[str]) -> None:
     for warning in warnings:
-        console.print(Text("Warning:", "yellow"), warning, soft_wrap=True)
+        console.print(Text("Warning:", "yellow"), warning)
 
 
 def _heading(bot: str, entry: str, params: Params, setup: Setup) -> Text:
@@ -183,7 +174,7 @@ def _heading(bot: str, entry: str, params: Params, setup: Setup) -> Text:
     )
 
 
-def _figures(run: Figures, setup: Setup) -> Table:
+def _run_table(run: Figures, setup: Setup) -> Table:
     rules, pnl = setup.rules, run.equity - setup.cash
     change = Text(f"{pnl:+,.2f} ({pnl / setup.cash:+.2%})", "red" if pnl < 0 else "green")
     rejected = ", ".join(f"{count:,} {code}" for code, count in run.rejections.items())
@@ -203,21 +194,10 @@ def _figures(run: Figures, setup: Setup) -> Table:
     return table
 
 
-def _parts(score: Score) -> Table:
-    table = table_of(["Score", "Measure", "Points"])
+def _score_table(score: Score) -> Table:
+    table = text_table(["Score", "Measure", "Points"])
     for part in score.parts:
         measure = f"{part.measure:.2f}" if part.name == "Sharpe" else f"{part.measure:.2%}"
         table.add_row(part.name, measure, f"{part.points:.2f} / {part.most:3}")
     table.add_row("Total (idle: 40)", "", f"{score.total:.2f} / 100", style="bold")
-    return table
-
-
-def table_of(head: Sequence[str], rows: Sequence[Sequence[str]] = (), left: int = 1) -> Table:
-    columns = (
-        Column(name, justify="left" if place < left else "right", overflow="fold")
-        for place, name in enumerate(head)
-    )
-    table = Table(*columns, box=None, pad_edge=False, padding=(0, 1))
-    for row in rows:
-        table.add_row(*row)
     return table

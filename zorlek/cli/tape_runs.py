@@ -24,7 +24,7 @@ from zorlek.research.progress import starting
 
 INTERRUPTED = 130
 
-Result = TypeVar("Result", bound=AnyResult)
+ResultT = TypeVar("ResultT", bound=AnyResult)
 
 
 def conditions_for(
@@ -59,8 +59,8 @@ def fix_string_hashing() -> None:
 
 def run_on_each(
     tapes: Mapping[str, Conditions],
-    run: Callable[[Conditions, int], Result],
-    show: Callable[[Result], None],
+    run: Callable[[Conditions, int], ResultT],
+    show: Callable[[ResultT], None],
     as_json: bool,
 ) -> NoReturn:
     """`run` is given the tape's place among them."""

@@ -24,7 +24,7 @@ from zorlek.research.progress import tape_progress
 
 app = typer.Typer()
 
-Result = dict[str, Any]
+Findings = dict[str, Any]
 
 
 @app.command()
@@ -50,11 +50,11 @@ def verify(
             if is_chain
             else validated(RunManifest, document, name)
         )
-        result: Result = {"status": "ok", "verified": True, "problems": [], "ts": None}
+        result: Findings = {"status": "ok", "verified": True, "problems": [], "ts": None}
         result |= {"kind": manifest.kind, "season": manifest.season, "bot": manifest.bot}
         try:
             if isinstance(manifest, RunManifest):
-                result |= _run(bundle, manifest, bot, tape, hashes)
+                result |= _verify_run(bundle, manifest, bot, tape, hashes)
             elif bot or tape or hashes:
                 raise InputError("A chain bot's bundle takes no --bot, --tape or --hashes.")
             else:
@@ -67,9 +67,9 @@ def verify(
     raise typer.Exit(0 if result["verified"] else 1)
 
 
-def _run(
+def _verify_run(
     bundle: Bundle, manifest: RunManifest, bot: Path | None, tape: Path | None, hashes: Path | None
-) -> Result:
+) -> Findings:
     source = open_tape(tape) if tape else _own_tape(bundle, manifest)
     with ExitStack() as stack:
         published = player = same_package = None
@@ -99,10 +99,10 @@ def _own_tape(bundle: Bundle, manifest: RunManifest) -> TapeSource:
     raise InputError(f"{bundle.name} does not hold its tape. Download it{place} and pass --tape.")
 
 
-def _report(result: Result) -> list[str]:
+def _report(result: Findings) -> list[str]:
     subject = f"{result['bot']} in {result['season']}" if result["bot"] else "this backtest"
     if not result["verified"]:
-        return [f"Not verified: {subject}.", *result["problems"], *_first_second(result["ts"])]
+        return [f"Not verified: {subject}.", *result["problems"], *_first_difference(result["ts"])]
     figures = _chain_figures(result) if result["kind"] == "chain" else _run_figures(result)
     rows = [f"{name:<14}{value}" for name, value in figures.items()]
     notes = equity_notes(result["unpaid"], result["unscored"]) if result["kind"] == "run" else []
@@ -111,14 +111,14 @@ def _report(result: Result) -> list[str]:
     return [f"Verified: {subject}.", "", *rows, *notes]
 
 
-def _first_second(ts: int | None) -> list[str]:
+def _first_difference(ts: int | None) -> list[str]:
     if ts is not None:
         with suppress(OverflowError, OSError, ValueError):  # a forged timestamp may be out of range
             return [f"First difference: second {ts}, {datetime.fromtimestamp(ts, UTC):%F %T} UTC."]
     return []
 
 
-def _run_figures(result: Result) -> dict[str, str]:
+def _run_figures(result: Findings) -> dict[str, str]:
     endings = {
         "finished": "ran to the end of the tape",
         "disqualified": f"disqualified at second {result['reached_ts']}: {result['reason']}",
@@ -147,7 +147,7 @@ def _run_figures(result: Result) -> dict[str, str]:
     }
 
 
-def _chain_figures(result: Result) -> dict[str, str]:
+def _chain_figures(result: Findings) -> dict[str, str]:
     tally = Counter(match["result"] for match in result["matches"])
     return {
         "Address": result["address"],

@@ -21,10 +21,11 @@ from arena.tape.parts import cut_tape, parse_moment
 from arena.tape.simulated_series import simulate_rolling
 from arena.tape.simulator import SECRET, secret_seed
 from arena.tape.summary import describe, span_of, summarise
-from zorlek.cli.options import AsJson
-from zorlek.cli.tape import fetch, import_files
-from zorlek.cli.tape.output import Out, refuse_overwriting, report_skipped, save, say, warn_of_csv
+from zorlek.cli.options import AsJson, Start, Stop
+from zorlek.cli.tape import fetch, import_files, output
+from zorlek.cli.tape.output import OnlyMarkets, Out
 from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
+from zorlek.cli.terminal import say
 from zorlek.lib.errors import InputError
 
 app = typer.Typer(help="Fetch, import, cut, export, simulate and record tapes.")
@@ -38,24 +39,18 @@ Tape = Annotated[Path, typer.Argument(help="A Parquet or CSV tape, `sample` or `
 def cut(
     tape: Tape,
     out: Out,
-    start: Annotated[
-        str | None, typer.Option("--from", metavar="TIME", help="A date or a time, in UTC.")
-    ] = None,
-    stop: Annotated[
-        str | None, typer.Option("--to", metavar="TIME", help="The part ends just before this.")
-    ] = None,
-    market: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Keep only this market. Repeat for more.")
-    ] = None,
+    start: Start = None,
+    stop: Stop = None,
+    market: OnlyMarkets = None,
     disguise: Annotated[
         bool, typer.Option("--disguise", help="Hide which markets and dates these are.")
     ] = False,
 ) -> None:
     """Write a part of a tape. It starts with each market's latest quote."""
-    refuse_overwriting(out, tape)
+    output.refuse_overwriting(out, tape)
     times = parse_moment(start, "--from"), parse_moment(stop, "--to")
     part = cut_tape(open_tape(tape), *times, market or ())
-    save(Disguised(part, SystemRandom()) if disguise else part, out)
+    output.save(Disguised(part, SystemRandom()) if disguise else part, out)
     if disguise:
         say("A price path can still be recognised by someone who has the real prices.")
         if part.origin.source and not part.origin.simulated:
@@ -72,13 +67,13 @@ def export(
     """Print a tape as CSV. A missing side is an empty cell."""
     source = open_tape(tape)
     if signals:
-        refuse_overwriting(signals, tape, option="--signals")
+        output.refuse_overwriting(signals, tape, option="--signals")
         write_signals(source, signals)
     elif source.signals:
         raise InputError(
             "This tape has signals, which need a CSV of their own: add --signals FILE."
         )
-    warn_of_csv(source)
+    output.warn_of_csv(source)
     try:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
             write_csv(source, out)
@@ -168,5 +163,5 @@ def record(
         tape = LiveTape(venue, listings, seconds, stop, frames, rolling)
         say(f"Recording {span_of(tape)}. Ctrl-C stops early and keeps the tape.")
         rows = write_tape(tape, out)
-    report_skipped(tape.stream.skipped)
+    output.report_skipped(tape.stream.skipped)
     say(f"Wrote {out}: {rows:,} rows, {span_of(tape)}.")

@@ -1,7 +1,6 @@
 """`zorlek tape fetch` and `series`: a tape from Polymarket's price history, and what to fetch."""
 
 import json
-import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,6 @@ from typing import Annotated
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Table
 from rich.text import Text
 
 from arena.feeds.listings import UNIVERSE_SIZE
@@ -24,10 +22,11 @@ from arena.feeds.venue import (
     pace_of,
 )
 from arena.tape.files import write_tape
+from arena.tape.parts import parse_moment
 from arena.tape.spreads import spread_notes
 from arena.tape.summary import span_of
 from zorlek.cli.options import AsJson, slugs_of
-from zorlek.lib.cells import Style
+from zorlek.cli.terminal import say, text_table
 from zorlek.lib.errors import InputError, PlatformError
 
 app = typer.Typer()
@@ -82,17 +81,18 @@ def fetch(
     slugs = slugs_of(series, more)
     if series and not slugs:
         raise InputError("--series needs a slug. `zorlek tape series` lists them.")
+    last_ts = parse_moment(until, "--until")
     request = Request(
         days,
-        now - now % 60 if until is None else _second(until),
+        now - now % 60 if last_ts is None else last_ts,
         [*market, *(more or ())] if market else [],
         UNIVERSE_SIZE if markets is None else markets,
         spread,
         series=find_all(current_venue(), slugs),
     )
-    tape, remarks, _ = _with_progress(request, now)
+    tape, remarks, _ = _fetch_with_progress(request, now)
     wrote = f"Wrote {out}: {write_tape(tape, out):,} rows, {span_of(tape)}."
-    print(wrote, *tape.origin.notes, *spread_notes(tape), *remarks, sep="\n", file=sys.stderr)
+    say("\n".join([wrote, *tape.origin.notes, *spread_notes(tape), *remarks]))
 
 
 @app.command("series")
@@ -115,19 +115,17 @@ def list_series(
         return
     if not found:
         raise InputError(f"{venue.name} has no running series that matches {wanted!r}.")
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Series", no_wrap=True)
-    for heading in ("Markets a day", "Open at once", "Each lasts", "24 h volume"):
-        table.add_column(heading, justify="right")
+    table = text_table(["Series", "Markets a day", "Open at once", "Each lasts", "24 h volume"])
+    table.columns[0].no_wrap = True  # a slug is there to be copied
     for pace in paces:
         counts = f"{round(pace.per_day, 1):,g}", f"{pace.open_at_once:,}"
         table.add_row(Text(pace.series.slug), *counts, pace.life, f"${pace.series.volume_24h:,.0f}")
     Console().print(table)
     if len(found) > limit:
-        print(f"{len(found) - limit:,} more match. Add a word, or raise --limit.", file=sys.stderr)
+        say(f"{len(found) - limit:,} more match. Add a word, or raise --limit.")
 
 
-def _with_progress(request: Request, now: int) -> Fetched:
+def _fetch_with_progress(request: Request, now: int) -> Fetched:
     console = Console(stderr=True)
     doing = TextColumn("{task.description:.60}", markup=False)
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), doing)
@@ -145,10 +143,3 @@ def _with_progress(request: Request, now: int) -> Fetched:
             if not bar.tasks[0].completed:
                 raise
             raise PlatformError(f"{error} {RESUME}") from error
-
-
-def _second(text: str) -> int:
-    try:
-        return int(Style().instant(text.strip()))
-    except ValueError as error:
-        raise InputError(f"--until {text!r} {error}.") from error

@@ -7,7 +7,8 @@ import typer
 
 from arena.feeds.importing import ImportOptions, import_tape
 from arena.tape.spreads import spread_notes
-from zorlek.cli.tape.output import Out, refuse_overwriting, save, say
+from zorlek.cli.tape.output import OnlyMarkets, Out, refuse_overwriting, save
+from zorlek.cli.terminal import say
 
 app = typer.Typer()
 
@@ -28,9 +29,7 @@ def import_(
     resolutions: Annotated[
         Path | None, typer.Option(help="A table of market_id, payout and ts.")
     ] = None,
-    market: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Keep only this market. Repeat for more.")
-    ] = None,
+    market: OnlyMarkets = None,
     markets: Annotated[
         Path | None,
         typer.Option(help="A table of market_id and its facts, or a saved Gamma reply."),

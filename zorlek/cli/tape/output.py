@@ -1,6 +1,5 @@
-"""The `--out` option and the messages shared by the commands that write a tape."""
+"""The options and the messages shared by the commands that write a tape."""
 
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -11,10 +10,14 @@ from arena.feeds.importing import skipped_note
 from arena.tape.block import TapeSource
 from arena.tape.files import write_tape
 from arena.tape.summary import span_of
+from zorlek.cli.terminal import say
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
 
 Out = Annotated[Path, typer.Option(help="The tape to write: Parquet, or CSV if it ends in .csv.")]
+OnlyMarkets = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="Keep only this market. Repeat for more.")
+]
 
 
 def refuse_overwriting(out: Path, *inputs: Path | None, option: str = "--out") -> None:
@@ -42,7 +45,3 @@ def warn_of_csv(tape: TapeSource) -> None:
 def report_skipped(skipped: Counter[str]) -> None:
     if skipped:
         say(skipped_note(skipped))
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
