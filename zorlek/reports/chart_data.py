@@ -42,7 +42,9 @@ class ChartData:
     through_ts: int
     gains: Periods  # changes in equity
     opening_pnl: int = 0  # made before `first_ts`
-    spread: int = 0  # earned by trading better than the mark
+    # Earned by trading better than the mark. The engine's ledger has no total for one day, and
+    # none at all after an old checkpoint.
+    spread: int = 0
     markets: dict[int, MarketTotals] = field(default_factory=dict)  # those traded or held
     marks: dict[int, int] = field(default_factory=dict)  # of the open markets
     positions: dict[int, int] = field(default_factory=dict)  # YES less NO shares

@@ -15,6 +15,7 @@ from zorlek.reports.fills import COLUMNS
 from zorlek.reports.histories import Chart, PriceHistory, price_chart
 from zorlek.reports.names import outcome_names
 from zorlek.reports.periods import Periods, period_ends, width_for
+from zorlek.research.backtests.fills import Attribution
 
 EXTREMES = 5  # of the best markets, and of the worst
 
@@ -145,11 +146,8 @@ class RunCharts:
     def pnl(self) -> int:
         return sum(market.pnl for market in self.markets)
 
-    def attribution(self) -> dict[str, float]:
-        """In dollars. PnL = spread - fees + drift."""
-        spread, fees = self._data.spread, sum(market.fees for market in self.markets)
-        parts = {"spread": spread, "fees": fees, "drift": self.pnl - spread + fees}
-        return {name: amount / ONE for name, amount in parts.items()}
+    def attribution(self) -> Attribution:
+        return Attribution.of(self.pnl, self._data.spread, sum(each.fees for each in self.markets))
 
     def fills(self) -> list[dict[str, Any]]:
         fills = [dict(zip(COLUMNS, fill, strict=True)) for fill in reversed(self._data.fills)]

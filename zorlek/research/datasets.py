@@ -40,7 +40,7 @@ def dataset(
     """
     if every is not None and not (isinstance(every, int) and every >= 1):
         raise InputError(f"every must be a whole number of seconds from 1 up, not {every!r}.")
-    conditions = conditions_of(tape, start, stop, None, {}, None, None)
+    conditions = conditions_of(tape, start, stop)
     payouts, lifetime = _payouts(conditions.tape)
     player = _Observer(features, every or (HOUR if lifetime >= _ROWS_A_MARKET * HOUR else MINUTE))
     with player:
@@ -48,7 +48,9 @@ def dataset(
     if player.error:
         raise player.error
     if done.summaries["bot"].reason:
-        raise InputError(f"features is not what a bot may do. {done.summaries['bot'].sentence}")
+        raise InputError(
+            f"features did something that a bot may not. {done.summaries['bot'].sentence}"
+        )
     ts, ids, rows = zip(*player.rows, strict=True) if player.rows else ((), (), ())
     labels = [payouts.get(market_id, (None, None)) for market_id in ids]
     names = dict.fromkeys(name for row in rows for name in row)

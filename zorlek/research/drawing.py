@@ -10,10 +10,10 @@ from zorlek.research.backtests.figures import BacktestResult, DeskRecord, Figure
 from zorlek.research.bots.params import format_params, format_value
 from zorlek.research.experiments.stress import StressResult
 from zorlek.research.experiments.sweeps import SweepResult
-from zorlek.research.experiments.walk_forward import IDLE, WalkForward
+from zorlek.research.experiments.walk_forward import IDLE_SCORE, WalkForward
 
 AnyResult = BacktestResult | SweepResult | StressResult
-Rows = tuple[list[str], list[list[str]]]  # a table's heading and its rows
+TextTable = tuple[list[str], list[list[str]]]  # a table's heading and its rows
 
 MAX_CELLS = 40  # along each side of a heat map
 _FIGURES = ("Score", "PnL", "Luck t", "Drawdown", "Fills", "Trading days")
@@ -34,8 +34,8 @@ def line_chart(title: str, ts: Sequence[int], values: Sequence[float]) -> str:
         (_MARGIN, 12, "start", title),
         (_MARGIN - 6, 26, "end", f"{high:,.6g}"),
         (_MARGIN - 6, bottom, "end", f"{low:,.6g}"),
-        (_MARGIN, bottom + 16, "start", day(ts[0])),
-        (right, bottom + 16, "end", day(ts[-1])),
+        (_MARGIN, bottom + 16, "start", _date(ts[0])),
+        (right, bottom + 16, "end", _date(ts[-1])),
     )
     texts = (f'<text x="{x}" y="{y}" text-anchor="{a}">{escape(t)}</text>' for x, y, a, t in labels)
     return (
@@ -57,12 +57,8 @@ def paragraphs(sentences: Iterable[str]) -> str:
     return "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)
 
 
-def day(ts: int) -> str:
-    return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d}"
-
-
-def _minute(ts: int) -> str:
-    return f"{datetime.fromtimestamp(ts, UTC):%Y-%m-%d %H:%M}"
+def _date(ts: int, with_time: bool = False) -> str:
+    return datetime.fromtimestamp(ts, UTC).strftime("%Y-%m-%d %H:%M" if with_time else "%Y-%m-%d")
 
 
 def heat_map(sweep: SweepResult) -> str:
@@ -79,13 +75,13 @@ def heat_map(sweep: SweepResult) -> str:
         best.setdefault(place, run.figures.score)
     columns = _labels(grid[across], [place[-1] for place in best])
     rows = [(each,) for each in _labels(grid[down[0]], [p[0] for p in best])] if down else [()]
-    reach = max([1.0, *(abs(each - IDLE) for each in best.values() if each is not None)])
+    reach = max([1.0, *(abs(each - IDLE_SCORE) for each in best.values() if each is not None)])
 
     def cell(place: tuple[str, ...]) -> str:
         if (score := best.get(place)) is None:
             return f'<td style="text-align:center">{"failed" if place in best else ""}</td>'
-        colour = "34,160,100" if score > IDLE else "220,80,60"
-        shade = f"background:rgba({colour},{0.6 * abs(score - IDLE) / reach:.2f})"
+        colour = "34,160,100" if score > IDLE_SCORE else "220,80,60"
+        shade = f"background:rgba({colour},{0.6 * abs(score - IDLE_SCORE) / reach:.2f})"
         return f'<td style="text-align:center;{shade}">{score:.1f}</td>'
 
     corner = " \\ ".join([*down, across])
@@ -96,7 +92,7 @@ def heat_map(sweep: SweepResult) -> str:
         for row in rows
     )
     others = [name for name in varied if name not in chosen]
-    caption = f"Green beats doing nothing ({IDLE:.0f}), and red does not."
+    caption = f"Green beats doing nothing ({IDLE_SCORE:.0f}), and red does not."
     caption += f" Each cell is the best over {', '.join(others)}." if others else ""
     return (
         f'<table class="heat-map"><caption style="caption-side:bottom;text-align:left">'
@@ -124,7 +120,7 @@ def problems_of(sweep: SweepResult) -> list[tuple[str, str]]:
     return [(format_params(run.settings), run.figures.problems[0]) for run in failed]
 
 
-def run_rows(sweep: SweepResult) -> Rows:
+def run_rows(sweep: SweepResult) -> TextTable:
     """The heading and rows of a sweep's table, for the terminal, the report and notebooks."""
     names, cash = [*sweep.grid, *sweep.rule_grid], sweep.setup.cash
     return [*names, *_FIGURES], [
@@ -136,12 +132,12 @@ def run_rows(sweep: SweepResult) -> Rows:
     ]
 
 
-def condition_rows(stress: StressResult) -> Rows:
+def condition_rows(stress: StressResult) -> TextTable:
     rows = [[name, *_figures(run, stress.setup.cash)] for name, run in stress.runs.items()]
     return ["Condition", *_FIGURES], rows
 
 
-def tape_rows(results: Mapping[str, AnyResult]) -> Rows:
+def tape_rows(results: Mapping[str, AnyResult]) -> TextTable:
     return ["Tape", *_FIGURES], [
         [name, *_figures(result.main_run, result.setup.cash)]
         for name, result in results.items()
@@ -162,7 +158,7 @@ def _figures(run: Figures, cash: float) -> list[str]:
     ]
 
 
-def desk_rows(bots: list[DeskRecord]) -> Rows:
+def desk_rows(bots: list[DeskRecord]) -> TextTable:
     rows = []
     for bot in bots:
         name = f"{bot.bot} ({bot.reason})" if bot.reason else bot.bot
@@ -172,12 +168,11 @@ def desk_rows(bots: list[DeskRecord]) -> Rows:
     return ["At the desk", "Won", "Drawn", "Lost", "Equity", "Mean edge", "Rating"], rows
 
 
-def fold_rows(walk: WalkForward) -> Rows:
-    is_daily = all(each.fold.start % DAY == 0 for each in walk.folds)
-    format_time = day if is_daily else _minute
+def fold_rows(walk: WalkForward) -> TextTable:
+    with_time = any(each.fold.start % DAY for each in walk.folds)
     return ["Scored on", "Chosen on the tape before", "Score before", "Score then"], [
         [
-            f"{format_time(each.fold.start)} to {format_time(each.fold.stop - 1)}",
+            f"{_date(each.fold.start, with_time)} to {_date(each.fold.stop - 1, with_time)}",
             format_params(each.params or {}),
             _score(each.in_sample),
             _score(each.out_of_sample),

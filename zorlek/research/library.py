@@ -11,7 +11,7 @@ from zorlek.research.experiments.grid import split_rules
 from zorlek.research.experiments.sweeps import Fit, run_sweep
 from zorlek.research.results import Result, Sweep
 
-# What each class last ran under, on which `package` compares it with its files.
+# The conditions of each class's last run. `package` checks its output under the same ones.
 last_conditions: WeakKeyDictionary[type, Conditions] = WeakKeyDictionary()
 
 
@@ -34,7 +34,7 @@ def backtest(
     A path runs in the sandbox, and a class in this process. Raises `Rejected` for a package that
     fails the checks, and `InputError` for any other bad argument.
     """
-    conditions = conditions_of(tape, start, stop, preset, rules or {}, season, seed)
+    conditions = conditions_of(tape, start, stop, preset, rules, season, seed)
     own = load(bot, in_process).with_params(params or {})
     rivals = load_rivals(own, [against] if isinstance(against, str) else against, in_process)
     _remember(bot, conditions)

@@ -39,7 +39,7 @@ class PaperRun(NamedTuple):
     fills: list[Fill]
 
     def agrees_with(self, backtest: FinishedRun) -> bool:
-        """A journal names its last second, so one that was cut short is compared by its fills."""
+        """A run that was stopped early is compared by its fills, as its journal has another end."""
         if self.summary.status == "finished":
             return self.summary.journal_hash == backtest.summary.journal_hash
         rows = backtest.fills.select(Fill._fields).to_pylist()

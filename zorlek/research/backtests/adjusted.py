@@ -9,7 +9,7 @@ from zorlek.sdk.wire import News, Opening
 
 
 @dataclass
-class Ordering:
+class OrderActivity:
     """The calls at which a bot gave orders: those of its warm-up, or else all of them."""
 
     calls: int = 0
@@ -17,15 +17,15 @@ class Ordering:
     at_last_call: bool = False
 
 
-def adjusted(player: Player, conditions: Conditions, ordering: Ordering) -> Player:
-    """It fills in `ordering` if the conditions have `trades_from`."""
+def adjusted(player: Player, conditions: Conditions, activity: OrderActivity) -> Player:
+    """`activity` is filled in as the bot plays, if the conditions have `trades_from`."""
     is_plain = conditions.trades_from is None and conditions.tick_interval is None
-    return player if is_plain else _Adjusted(player, conditions, ordering)
+    return player if is_plain else _Adjusted(player, conditions, activity)
 
 
 class _Adjusted:
-    def __init__(self, player: Player, conditions: Conditions, ordering: Ordering) -> None:
-        self._player, self._ordering, self._first_ts = player, ordering, conditions.tape.first_ts
+    def __init__(self, player: Player, conditions: Conditions, activity: OrderActivity) -> None:
+        self._player, self._ordering, self._first_ts = player, activity, conditions.tape.first_ts
         self._trades_from, self._interval = conditions.trades_from or 0, conditions.tick_interval
 
     def build(self, ts: int, opening: Opening) -> bytes:
@@ -45,11 +45,11 @@ class _Adjusted:
         self._player.rest()
 
     def _count(self, ts: int, has_orders: bool) -> None:
-        ordering = self._ordering
-        ordering.calls += has_orders
-        ordering.at_last_call = has_orders
-        if has_orders and ordering.first_after is None:
-            ordering.first_after = ts - self._first_ts
+        activity = self._ordering
+        activity.calls += has_orders
+        activity.at_last_call = has_orders
+        if has_orders and activity.first_after is None:
+            activity.first_after = ts - self._first_ts
 
 
 def _is_error(reply: bytes) -> bool:

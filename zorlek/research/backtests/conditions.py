@@ -79,15 +79,15 @@ def season_and_rules(
 
 def conditions_of(
     tape: Tape | None,
-    start: Moment,
-    stop: Moment,
-    preset: str | None,
-    rules: Mapping[str, object],
-    season: str | None,
-    seed: int | None,
+    start: Moment = None,
+    stop: Moment = None,
+    preset: str | None = None,
+    rules: Mapping[str, object] | None = None,
+    season: str | None = None,
+    seed: int | None = None,
 ) -> Conditions:
     """A season gives its rules, and its tape and revealed seed unless others are named."""
-    public, chosen = season_and_rules(season, preset, rules)
+    public, chosen = season_and_rules(season, preset, rules or {})
     if public:
         tape = public.tape() if tape is None else tape
         seed = public.seed if seed is None else seed

@@ -10,6 +10,7 @@ from zorlek.research.backtests.conditions import Setup
 from zorlek.research.backtests.fills import Attribution
 from zorlek.research.bots.params import Params
 
+_VERDICT = ("status", "reason", "problems", "warnings")
 _NULL_IF_IT_NEVER_RAN = (
     *("calls", "lost", "fills", "rejections", "cash", "equity", "fees", "closes", "score"),
     *("unpaid", "unscored", "trading_days", "journal_hash", "replay_seconds"),
@@ -23,9 +24,6 @@ class RunLuck(Luck):
 
     variance: float
     largest_variance: float
-
-    def to_json(self) -> dict[str, Any]:
-        return Luck(self.t, self.events, self.tries).to_json() | asdict(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +60,7 @@ class Figures:
 
     @classmethod
     def rejected(cls, refusal: Rejected) -> Self:
-        verdict = {n: getattr(refusal, n) for n in ("status", "reason", "problems", "warnings")}
+        verdict = {name: getattr(refusal, name) for name in _VERDICT}
         return cls(**verdict, entry=refusal.entry)
 
     @property
@@ -73,7 +71,7 @@ class Figures:
         if self.bot:
             luck = self.luck and self.luck.to_json()
             return asdict(self) | {"luck": luck, "attribution": self.attribution.to_json()}
-        verdict = {n: getattr(self, n) for n in ("status", "reason", "problems", "warnings")}
+        verdict = {name: getattr(self, name) for name in _VERDICT}
         verdict |= dict.fromkeys(_NULL_IF_IT_NEVER_RAN)
         if self.status == "failed":
             return verdict | {"score_parts": None, "params": self.params}

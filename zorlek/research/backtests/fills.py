@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from zorlek.lib import spreadsheet
 HORIZONS = {"1 minute": MINUTE, "10 minutes": 10 * MINUTE, "1 hour": HOUR, "1 day": DAY}
 ROLES = ("maker", "taker", "peer")
 
-_ENOUGH_GAPS = 10_000
+_ENOUGH_GAPS = 10_000  # to estimate the time between prices
 _AMOUNTS = ("price", "fee", "mid")
 _INTEGERS = ("ts", "size", "price", "fee")
 SCHEMA = pa.schema(
@@ -47,6 +47,11 @@ class Attribution:
     fees: float = 0
     drift: float = 0  # earned by the marks moving while shares were held
     markouts: list[Markout] | None = None  # sweeps and stress tests keep no fills to measure
+
+    @classmethod
+    def of(cls, pnl: int, spread: int, fees: int) -> Self:
+        """From amounts in millionths."""
+        return cls(spread / ONE, fees / ONE, (pnl - spread + fees) / ONE)
 
     def to_json(self) -> dict[str, Any]:
         parts: dict[str, Any] = {"spread": self.spread, "fees": self.fees, "drift": self.drift}

@@ -14,7 +14,7 @@ CONVINCING = 0.9
 
 def _share_ahead(returns: Sequence[float], rival: Sequence[float]) -> float | None:
     """In what share of resampled seasons the first scores higher. None with too few days."""
-    if min(len(returns), len(rival)) < MIN_DAYS or len(returns) != len(rival):
+    if len(returns) < MIN_DAYS or len(returns) != len(rival):
         return None
     days = bootstrap.resample_days(len(returns))
     lead = bootstrap.totals(np.array(returns)[days]) - bootstrap.totals(np.array(rival)[days])

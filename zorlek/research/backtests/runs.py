@@ -21,7 +21,7 @@ from ratings.scoring.edge import DRAW, LOSS, WIN, judge
 from seasons.rules import DAY, ONE, micros
 from zorlek.lib.errors import InputError
 from zorlek.lib.text import printable
-from zorlek.research.backtests.adjusted import Ordering, adjusted
+from zorlek.research.backtests.adjusted import OrderActivity, adjusted
 from zorlek.research.backtests.conditions import Conditions
 from zorlek.research.backtests.figures import BacktestResult, DeskRecord, Figures, RunLuck
 from zorlek.research.backtests.fills import SCHEMA, Attribution, batch_of, markouts, with_mids
@@ -34,17 +34,17 @@ from zorlek.research.bots.params import as_json
 class FinishedRun:
     own: Entrant
     conditions: Conditions
-    done: Backtest
+    backtest: Backtest
     log: str
     plots: dict[str, dict[str, Any]]
     valuations: list[tuple[int, int]]
     batches: list[pa.RecordBatch]  # empty unless fills were asked for
     paid: dict[str, int]  # the PnL of each traded market that paid
-    ordering: Ordering
+    activity: OrderActivity
 
     @property
     def summary(self) -> Summary:
-        return self.done.summaries[self.own.name]
+        return self.backtest.summaries[self.own.name]
 
     @property
     def ledger(self) -> LedgerTotals:
@@ -71,20 +71,24 @@ class FinishedRun:
         ]
 
     def _pnl_parts(self) -> Attribution:
-        spread, fees = self.ledger.spread, self.summary.fees
-        drift = self.summary.equity - micros(self.conditions.rules.starting_cash) - spread + fees
-        return Attribution(spread / ONE, fees / ONE, drift / ONE)
+        pnl = self.summary.equity - micros(self.conditions.rules.starting_cash)
+        return Attribution.of(pnl, self.ledger.spread, self.summary.fees)
 
     def figures(self) -> Figures:
-        summary, own = self.summary, self.own
+        summary, own, ledger = self.summary, self.own, self.ledger
         scored = score(micros(self.conditions.rules.starting_cash), self.closes)
-        pnl = self.paid | self.ledger.open_pnl
-        losses = summary.loss_sentences
+        pnl = self.paid | ledger.open_pnl
+        luck = RunLuck(
+            ledger.t,
+            ledger.events,
+            variance=ledger.variance,
+            largest_variance=ledger.largest_variance,
+        )
         return Figures(
             status="disqualified" if summary.reason else "ok",
             reason=summary.reason,
             problems=[summary.sentence] if summary.reason else [],
-            warnings=own.warnings + ([] if summary.reason else losses),
+            warnings=own.warnings + ([] if summary.reason else summary.loss_sentences),
             calls=summary.calls,
             lost=summary.lost,
             fills=summary.fills,
@@ -101,10 +105,10 @@ class FinishedRun:
             score=None if summary.reason else scored.total,
             trading_days=summary.trading_days,
             journal_hash=summary.journal_hash,
-            replay_seconds=self.done.seconds,
+            replay_seconds=self.backtest.seconds,
             score_parts=None if summary.reason else scored,
             tick_interval=summary.tick_interval,
-            luck=None if summary.reason else _luck(self.ledger),
+            luck=None if summary.reason else luck,
             markets={name: pnl[name] / ONE for name in sorted(pnl, key=lambda m: (-pnl[m], m))},
             attribution=self._pnl_parts(),
             bot=own.name,
@@ -119,7 +123,7 @@ class FinishedRun:
         return BacktestResult(
             replace(figures, warnings=warnings, attribution=self.attribution),
             self.conditions.setup,
-            _desk(self.done) if len(self.done.summaries) > 1 else None,
+            _desk(self.backtest) if len(self.backtest.summaries) > 1 else None,
         )
 
 
@@ -136,7 +140,7 @@ def run_backtest(
     own, rules = entrants[0], conditions.rules
     batches, valuations = [], []
     paid: dict[str, int] = {}
-    ordering = Ordering()
+    activity = OrderActivity()
 
     def collect(ts: int, progress: Progress) -> None:
         if journal:
@@ -151,7 +155,7 @@ def run_backtest(
     with ExitStack() as stack:
         for player in players.values():
             stack.callback(player.close)
-        adjusted_players = players | {own.name: adjusted(players[own.name], conditions, ordering)}
+        adjusted_players = players | {own.name: adjusted(players[own.name], conditions, activity)}
         done = backtest(
             conditions.tape, rules, conditions.seed, adjusted_players, collect, desk_log
         )
@@ -164,7 +168,7 @@ def run_backtest(
     player = players[own.name]
     plots = player.plots.series
     return FinishedRun(
-        own, conditions, done, player.log, plots, valuations, batches, paid, ordering
+        own, conditions, done, player.log, plots, valuations, batches, paid, activity
     )
 
 
@@ -174,12 +178,6 @@ def pnl_by_event(runs: Iterable[Figures], tape: TapeSource) -> dict[str, float]:
         for market_id, pnl in run.markets.items():
             events[event_of(market_id, tape.markets)] += pnl
     return events
-
-
-def _luck(ledger: LedgerTotals) -> RunLuck:
-    return RunLuck(
-        ledger.t, ledger.events, variance=ledger.variance, largest_variance=ledger.largest_variance
-    )
 
 
 def _desk(done: Backtest) -> list[DeskRecord]:

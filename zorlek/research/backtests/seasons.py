@@ -20,7 +20,7 @@ from zorlek.lib.errors import InputError, PlatformError
 from zorlek.lib.text import printable
 
 _ADDRESS = re.compile(r"(https?://.+?)(?:/api/v1)?/seasons/([\w-]+)(?:[/?#].*)?")
-_STAGES = ("shakedown", "feedback", "live")  # a later one is preferred
+_STAGES = ("live", "feedback", "shakedown")  # in order of preference
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,12 @@ class PublicSeason:
 
     def tape(self) -> Path:
         """Downloaded once, and kept under its hash."""
-        public = [tape for tape in self._tapes() if tape["download"] and tape["stage"] in _STAGES]
+        public = [tape for tape in self._tapes() if tape["download"]]
         if not public:
             raise InputError(
                 f"{self.slug} has no public tape yet. To use its rules on another, add --tape."
             )
-        chosen = max(public, key=lambda tape: _STAGES.index(tape["stage"]))
+        chosen = public[0]
         key = hashlib.sha256(json.dumps([self.site, self.slug, chosen["sha256"]]).encode())
         kept = cached_at("tapes", key.hexdigest())
         if not kept.exists():
@@ -49,18 +49,13 @@ class PublicSeason:
 
     def live_markets(self) -> list[str]:
         """The markets of its latest public tape that have yet to end, by the venue's slugs."""
-        real = [
-            tape
-            for tape in self._tapes()
-            if tape["markets"] and tape["stage"] in _STAGES and not tape["simulated"]
-        ]
+        real = [tape for tape in self._tapes() if tape["markets"] and not tape["simulated"]]
         if not real:
             raise InputError(
                 f"{self.slug} has no public markets from the venue. To use its rules on others, "
                 "add --market or --series."
             )
-        chosen = max(real, key=lambda tape: _STAGES.index(tape["stage"]))
-        now = time.time()
+        chosen, now = real[0], time.time()
         open_ = [each["market_id"] for each in chosen["markets"] if (each["end_ts"] or now) >= now]
         if not open_:
             raise InputError(
@@ -70,7 +65,8 @@ class PublicSeason:
         return open_
 
     def _tapes(self) -> list[Json]:
-        return list(_get(self.site, f"/tapes?season={self.slug}").get("items", []))
+        tapes = _get(self.site, f"/tapes?season={self.slug}").get("items", [])
+        return [tape for stage in _STAGES for tape in tapes if tape["stage"] == stage]
 
 
 def season_at(url: str) -> PublicSeason:

@@ -41,7 +41,6 @@ from zorlek.research.bots.params import (
 )
 
 Bot = str | PathLike[str] | type
-Player = InProcessBot | SandboxedBot
 
 _BREAKPOINT = re.compile(rb"\b(breakpoint|set_trace)\(")
 
@@ -87,7 +86,7 @@ class Entrant:
             return derived_warnings([node] if isinstance(node, ast.ClassDef) else [], names)
         return []
 
-    def player(self, rules: Rules) -> Player:
+    def player(self, rules: Rules) -> InProcessBot | SandboxedBot:
         if self.bot_class:
             return ClassBot(self.bot_class, dict(self.package.params))
         if self.lock is None:

@@ -23,6 +23,7 @@ Params = dict[str, Any]
 Types = dict[str, type]
 
 _PLAIN = (bool, int, float, str, list, dict)
+_JSON = (*_PLAIN, type(None))
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _WANTED = {
     bool: "true or false",
@@ -82,7 +83,7 @@ def object_params(given: Mapping[str, object], bot_class: type) -> Params:
     return {
         name: value
         for name, value in given.items()
-        if not isinstance(_as_python(value), (*_PLAIN, type(None)))
+        if not isinstance(_as_python(value), _JSON)
         and (hasattr(bot_class, name) or name in fields_of(bot_class))
     }
 
@@ -126,8 +127,7 @@ def format_value(value: object) -> str:
 
 def as_json(params: Mapping[str, Any]) -> Params:
     """A parameter that JSON cannot hold is shown as the name of its type."""
-    plain = (*_PLAIN, type(None))
-    return {n: v if isinstance(v, plain) else f"<{type(v).__name__}>" for n, v in params.items()}
+    return {n: v if isinstance(v, _JSON) else f"<{type(v).__name__}>" for n, v in params.items()}
 
 
 def _convert(value: Any, kind: type) -> Any:
@@ -180,7 +180,7 @@ def assignments(body: list[ast.stmt]) -> Iterator[tuple[str, ast.expr, ast.expr 
 
 
 def _type_of(node: ast.expr, scope: Types, depth: int = 0) -> type | None:
-    """None if it is no plain value."""
+    """None if it is not a plain value."""
     match node:
         case _ if depth > 50:
             return object

@@ -62,11 +62,11 @@ class StressResult:
 
 def run_stress(entrant: Entrant, conditions: Conditions, jobs: int | None) -> StressResult:
     plain = Job(dict(entrant.package.params))
-    tested = [Scenario("plain", "", plain), *_harder(plain, conditions)]
+    tested = [Scenario("plain", "", plain), *_harder_scenarios(plain, conditions)]
     with Workers(entrant, conditions, jobs) as workers:
         runs = [run.figures for run in workers.all([each.job for each in tested])]
         if runs[0].ok:
-            more = list(_from_result(plain, conditions.tape, runs[0]))
+            more = list(_scenarios_from_result(plain, conditions.tape, runs[0]))
             tested += more
             runs += [run.figures for run in workers.all([each.job for each in more])]
     return StressResult(
@@ -79,7 +79,7 @@ def run_stress(entrant: Entrant, conditions: Conditions, jobs: int | None) -> St
     )
 
 
-def _harder(plain: Job, conditions: Conditions) -> Iterator[Scenario]:
+def _harder_scenarios(plain: Job, conditions: Conditions) -> Iterator[Scenario]:
     rules = conditions.rules
     for more in (1, 2):
         seed = (conditions.seed + more) % (MAX_SEED + 1)
@@ -103,7 +103,7 @@ def _longer_delays(rules: Rules, step: int) -> list[int]:
     return [delay for delay in longer if delay <= Rules.settings()["order_delay_s"].high]
 
 
-def _from_result(plain: Job, tape: TapeSource, run: Figures) -> Iterator[Scenario]:
+def _scenarios_from_result(plain: Job, tape: TapeSource, run: Figures) -> Iterator[Scenario]:
     """The scenarios that need the plain run's call interval or its PnL."""
     assert run.tick_interval, "the plain run ended well"
     interval, step, cause = run.tick_interval, tape.step, "when it is called"
@@ -116,7 +116,7 @@ def _from_result(plain: Job, tape: TapeSource, run: Figures) -> Iterator[Scenari
         yield Scenario(f"called every {every:,} s", cause, replace(plain, tick_interval=every))
     events = pnl_by_event([run], tape)
     if events and events[best := max(events, key=events.__getitem__)] > 0:
-        without = replace(plain, edit=partial(_without, best))
+        without = replace(plain, edit=partial(_without_event, best))
         yield Scenario(f"without {best}", f"one event ({best})", without)
 
 
@@ -165,7 +165,7 @@ def _halved(block: Block) -> Block:
     )
 
 
-def _without(event: str, tape: TapeSource) -> TapeSource:
+def _without_event(event: str, tape: TapeSource) -> TapeSource:
     """Its markets stay, with nothing to trade, since the bot may look them up by name."""
     closed = np.array([event_of(name, tape.markets) == event for name in tape.markets])
 

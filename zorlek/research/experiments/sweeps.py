@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError
-from zorlek.research.backtests.adjusted import Ordering
+from zorlek.research.backtests.adjusted import OrderActivity
 from zorlek.research.backtests.conditions import Conditions, Setup
 from zorlek.research.backtests.figures import Figures
 from zorlek.research.backtests.tapes import table_of
@@ -44,7 +44,7 @@ class SweepRun:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """What tells it from the sweep's other runs."""
+        """The parameters and rules that the sweep set for this run."""
         return self.figures.params | self.changed_rules
 
     def to_json(self) -> dict[str, Any]:
@@ -172,13 +172,15 @@ def _walk(workers: Workers, folds: Sequence[Fold], pasts: Sequence[list[Job]]) -
         if best.figures.ok:
             winners[fold], ahead[fold] = best, replace(job, stop=fold.stop, trades_from=fold.start)
     scored = dict(zip(ahead, workers.all([*ahead.values()]), strict=True))
-    misled = [fold for fold in ahead if _is_misled(scored[fold].ordering, winners[fold].ordering)]
+    assuming_fills = [
+        fold for fold in ahead if _assumes_fills(scored[fold].activity, winners[fold].activity)
+    ]
     for _ in range(MAX_WARM_UP_CUTS):
-        # Each starts so late that its first order should fall in the fold.
+        # Shorten each warm-up, so that the bot's first order should fall in the fold.
         later = {
             fold: replace(ahead[fold], start=fold.start - wait)
-            for fold in misled
-            if (wait := scored[fold].ordering.first_after) is not None
+            for fold in assuming_fills
+            if (wait := scored[fold].activity.first_after) is not None
         }
         if later:
             scored |= zip(later, workers.all([*later.values()]), strict=True)
@@ -189,7 +191,7 @@ def _walk(workers: Workers, folds: Sequence[Fold], pasts: Sequence[list[Job]]) -
     return [results.get(fold, FoldResult(fold, None, None, None)) for fold in folds]
 
 
-def _is_misled(warmed: Ordering, traded: Ordering) -> bool:
+def _assumes_fills(warmed: OrderActivity, traded: OrderActivity) -> bool:
     """Whether the bot seems to assume that the orders of its warm-up, which are dropped, filled.
 
     One that reads its account orders again, and so more often than when it traded those days.
@@ -217,9 +219,8 @@ def _without_effect(grid: Grid, runs: list[SweepRun]) -> list[str]:
         journals: dict[str, list[str]] = {}
         for run in runs:
             if run.figures.ok:
-                others = format_params(run.figures.params | {name: None}) + format_params(
-                    run.changed_rules
-                )
+                others = format_params(run.figures.params | {name: None})
+                others += format_params(run.changed_rules)
                 journals.setdefault(others, []).append(run.figures.journal_hash)
         compared = [hashes for hashes in journals.values() if len(hashes) > 1]
         if compared and all(len(set(hashes)) == 1 for hashes in compared):

@@ -19,7 +19,7 @@ from zorlek.research.backtests.runs import pnl_by_event
 from zorlek.research.bots.params import Params
 
 MAX_FOLDS = 20
-IDLE = score(1, [1]).total
+IDLE_SCORE = score(1, [1]).total
 
 
 class Fold(NamedTuple):
@@ -58,7 +58,7 @@ class FoldResult:
 class WalkForward:
     folds: list[FoldResult]
     in_sample: float | None
-    idle: float = IDLE
+    idle: float = IDLE_SCORE
     out_of_sample: float | None = None
     luck: Luck | None = None
     looks_like_luck: bool | None = None

@@ -22,7 +22,7 @@ from arena.tape.files import open_tape, write_tape
 from arena.tape.parts import cut_tape
 from seasons.rules import Rules
 from zorlek.lib.errors import InputError, PlatformError
-from zorlek.research.backtests.adjusted import Ordering
+from zorlek.research.backtests.adjusted import OrderActivity
 from zorlek.research.backtests.conditions import Conditions
 from zorlek.research.backtests.figures import Figures
 from zorlek.research.backtests.runs import run_backtest
@@ -46,9 +46,9 @@ class Job:
     edit: Callable[[TapeSource], TapeSource] | None = None
 
 
-class Outcome(NamedTuple):
+class JobResult(NamedTuple):
     figures: Figures
-    ordering: Ordering
+    activity: OrderActivity
 
 
 class Workers:
@@ -59,7 +59,7 @@ class Workers:
             raise InputError("It takes at least one job.")
         self._entrant, self._conditions, self._count = entrant, conditions, count or cpu_count()
         self._idle: list[ProcessPoolExecutor] = []
-        self._busy: dict[Future[Outcome], tuple[int, ProcessPoolExecutor]] = {}
+        self._busy: dict[Future[JobResult], tuple[int, ProcessPoolExecutor]] = {}
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -72,11 +72,11 @@ class Workers:
             pool.shutdown(kill_workers=True)
         self._cleanup.close()
 
-    def all(self, jobs: Sequence[Job]) -> list[Outcome]:
+    def all(self, jobs: Sequence[Job]) -> list[JobResult]:
         return [run for _, run in sorted(self.run(jobs), key=itemgetter(0))]
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Outcome]]:
-        """Each job's number and outcome, as it finishes."""
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, JobResult]]:
+        """Each job's number and result, as it finishes."""
         waiting = list(enumerate(jobs))[::-1]
         setting = self._tape_file(), self._conditions.rules, self._conditions.seed
         with counting_runs(len(jobs)) as count_one:
@@ -122,14 +122,14 @@ class Workers:
 def _pool() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(
         max_workers=1,
-        initializer=_start,
+        initializer=_set_up_worker,
         initargs=(os.getpid(),),
-        # As in the sandbox, and one thread is all that each core's worker should take.
+        # The sandbox's hash seed, and one thread each, since there is a worker for every core.
         env={"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
     )
 
 
-def _start(parent: int) -> None:
+def _set_up_worker(parent: int) -> None:
     def end_with_parent() -> None:
         """A sweep that is killed, as when a notebook restarts, cannot end its workers."""
         while os.getppid() == parent:
@@ -141,7 +141,7 @@ def _start(parent: int) -> None:
         threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> Outcome:
+def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> JobResult:
     entrant, job = cloudpickle.loads(pickled)
     entrant = replace(entrant, package=replace(entrant.package, params=job.params))
     tape = _part_of(file, job.start, job.stop)
@@ -156,7 +156,7 @@ def _run(pickled: bytes, file: Path, rules: Rules, seed: int) -> Outcome:
         run = run_backtest([entrant], conditions, keep_fills=False)
     except PlatformError as error:
         return _failed(job, str(error))
-    return Outcome(run.figures(), run.ordering)
+    return JobResult(run.figures(), run.activity)
 
 
 @lru_cache(maxsize=1)
@@ -164,6 +164,6 @@ def _part_of(file: Path, start: int | None, stop: int | None) -> TapeSource:
     return cut_tape(open_tape(file), start, stop)
 
 
-def _failed(job: Job, sentence: str) -> Outcome:
+def _failed(job: Job, sentence: str) -> JobResult:
     figures = Figures(status="failed", problems=[sentence], params=as_json(job.params))
-    return Outcome(figures, Ordering())
+    return JobResult(figures, OrderActivity())

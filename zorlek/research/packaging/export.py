@@ -62,20 +62,17 @@ def package(
         raise InputError(f"{entry}, which {bot.__name__} uses, would run in its place.")
     is_chosen = tape is not None or bot in last_conditions
     _check_same_orders(own, written, _conditions_for(bot, tape), is_chosen)
-    if path.suffix.lower() == ".zip":
-        files, path_of = {path.name: data}, path.parent.joinpath
-    else:
-        path_of = path.joinpath
-    for name, content in files.items():
-        path_of(name).parent.mkdir(parents=True, exist_ok=True)
-        path_of(name).write_bytes(content)
+    unzipped = {path / name: content for name, content in files.items()}
+    for file, content in ({path: data} if path.suffix.lower() == ".zip" else unzipped).items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
     return path
 
 
 def _conditions_for(bot: type, tape: Tape | None) -> Conditions:
     if tape is None and bot in last_conditions:
         return last_conditions[bot]
-    conditions = conditions_of(tape, None, None, None, {}, None, None)
+    conditions = conditions_of(tape)
     first_days = conditions.tape.first_ts + CHECK_DAYS * DAY
     return conditions.between(None, first_days if tape is None else None)
 
@@ -84,7 +81,7 @@ def _check_same_orders(
     own: Entrant, written: Entrant, conditions: Conditions, is_chosen: bool
 ) -> None:
     """A bot may fail on a tape that its builder did not choose, which lacks its markets."""
-    (_, expected), (run, found) = (_answers(each, conditions) for each in (own, written))
+    (_, expected), (run, found) = (_run_with_replies(each, conditions) for each in (own, written))
     failure = "".join(f" {line}" for line in run.log.splitlines()[-1:])
     for first, second in zip_longest(expected, found):
         if first != second:
@@ -108,7 +105,7 @@ def _check_same_orders(
         )
 
 
-def _answers(entrant: Entrant, conditions: Conditions) -> tuple[FinishedRun, list[Record]]:
+def _run_with_replies(entrant: Entrant, conditions: Conditions) -> tuple[FinishedRun, list[Record]]:
     journal = io.BytesIO()
     run = run_backtest([entrant], conditions, journal=journal)
     lines = journal.getvalue().splitlines()
