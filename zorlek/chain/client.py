@@ -19,6 +19,7 @@ from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.text import printable
 
 PAGE = 500
+_WAITING = f"/offers/own?waiting=true&limit={PAGE}"
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ class Client:
     def settle(self) -> list[Settlement]:
         """Check, sign and send each accepted offer of this bot's. Call it every few seconds."""
         with _parsing_response():
-            items = self._get(f"/offers/own?waiting=true&limit={PAGE}")["items"]
+            items = self._get(_WAITING)["items"]
             listed = {uint64(item["id"]): item for item in items}
             accepted = [pk for pk, item in listed.items() if item["status"] == "accepted"]
         # The site no longer lists one that was countered, withdrawn or ran out.
@@ -155,10 +156,10 @@ class Client:
         return [self._settle(listed[pk]) for pk in accepted if pk in self._own_offers]
 
     def withdraw_all(self) -> None:
-        """Those from before a restart too, which this process would never sign."""
+        """Includes offers from before a restart, which this process would never sign."""
         self._own_offers.clear()
         with _parsing_response():
-            for item in self._get(f"/offers/own?waiting=true&limit={PAGE}")["items"]:
+            for item in self._get(_WAITING)["items"]:
                 if item["maker"]["address"] == self.wallet.address and item["status"] == "open":
                     self.withdraw(_offer(item))
 

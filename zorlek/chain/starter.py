@@ -22,7 +22,7 @@ class Trader:
     lot = 2_000_000  # microALGO in a trade. Under 1 ALGO a side, it would not be a match.
     margin = 0.01  # the edge that it opens with
     patience = 0.003  # the loss that it will take on a haggled price, to get a match
-    most = 0.8  # the largest share of its value that it will hold in one of the two
+    max_share = 0.8  # the largest share of its value that it will hold in one of the two
     ttl = 60
 
     def __init__(self, client: Client, asset: int) -> None:
@@ -86,7 +86,7 @@ class Trader:
         after = self.holding(offer.give.asset) + self.worth(offer.give)
         can_pay = offer.want.amount <= self.held[offer.want.asset]
         is_usual = self.lot / 2 < self.worth(offer.give) <= 2 * self.lot
-        return can_pay and is_usual and after <= self.most * total
+        return can_pay and is_usual and after <= self.max_share * total
 
     def edge(self, offer: Offer) -> float:
         """What this bot would gain by accepting, as a share of what it would pay."""

@@ -25,6 +25,8 @@ _MAYBE_DATE = re.compile(
     rf"|(({_DAY}|[1-9]){_MONTH}|({_MONTH}|[1-9]){_DAY})(20)?[23]\d"  # DDMMYYYY, MMDDYY
 )
 _SPREADSHEET_DAYS = range(43_831, 49_310)  # the years 2020 to 2034
+_DAY_NUMBER = "looks like a spreadsheet's day number. Format it as a date and time"
+_NOT_A_DATE = "is not a date. Write it as YYYY-MM-DD, with any time in UTC"
 # Parsing with two different defaults shows whether a date left out its year, month or day.
 _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
 
@@ -66,7 +68,7 @@ class Style:
             raise ValueError("is not a time")
         places = int(value.as_tuple().exponent)
         if 20_000 < value < 80_000 and value % 1:
-            raise ValueError("looks like a spreadsheet's day number. Format it as a date and time")
+            raise ValueError(_DAY_NUMBER)
         while value >= 10**11:
             value, places = value.scaleb(-3), places - 3
         if places > 0:
@@ -75,7 +77,7 @@ class Style:
         return math.floor(value.scaleb(3)) / 1000
 
     def moment(self, text: str) -> float:
-        """Unix seconds from a date, or a date and time. Of a repeated hour, it is the later."""
+        """Unix seconds from a date, or a date and time. In a repeated hour, the later one."""
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:
@@ -103,7 +105,7 @@ class Style:
         except (ValueError, ArithmeticError):
             whole = False
         if not whole:
-            raise ValueError("is not a date. Write it as YYYY-MM-DD, with any time in UTC")
+            raise ValueError(_NOT_A_DATE)
         return one
 
     def _digits(self, text: str) -> str:
@@ -143,14 +145,14 @@ def are_unix_times(cells: Iterable[str]) -> bool:
 def _digits_date(text: str) -> str:
     digits, _, fraction = text.replace(",", ".").partition(".")
     if int(digits) in _SPREADSHEET_DAYS:
-        raise ValueError("looks like a spreadsheet's day number. Format it as a date and time")
+        raise ValueError(_DAY_NUMBER)
     if not _YEAR_FIRST.fullmatch(digits) or (fraction.strip("0") and len(digits) != 14):
         raise ValueError("could be a date or a Unix time. Write it as YYYY-MM-DD HH:MM:SS")
     time = digits[8:].ljust(6, "0")
     try:
         return str(datetime.fromisoformat(f"{digits[:8]}T{time[:6]}.{time[6:]}{fraction}0"))
     except ValueError as error:
-        raise ValueError("is not a date. Write it as YYYY-MM-DD, with any time in UTC") from error
+        raise ValueError(_NOT_A_DATE) from error
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

@@ -38,7 +38,7 @@ def signed_percent(fraction: Number, places: int = 1) -> str:
 
 
 def days(count: float) -> str:
-    """A length of time given in days, in the largest unit of which it is at least one."""
+    """A length of time given in days, shown in the largest unit that gives at least 1."""
     units = (("day", 1), ("hour", 24), ("minute", 1_440), ("second", 86_400))
     name, per_day = next((unit for unit in units if count * unit[1] >= 0.995), units[-1])
     shown = number(count * per_day, 1).removesuffix(".0")

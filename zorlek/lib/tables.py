@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TypeVar
@@ -76,12 +75,19 @@ class Rows:
         return self.read(name, self.style.instant)
 
 
-def read_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), name: str | None = None
-) -> Iterator[Rows]:
-    """The rows under the header, in batches. Messages call the file `name`, or by its own name."""
-    name = name or path.name
-    return read_csv(path, partial(_named, required, optional, name), optional, name)
+def read_table(path: Path, columns: Sequence[str]) -> Iterator[Rows]:
+    """The rows under a header that has all these columns, in batches."""
+
+    def choose(header: Sequence[str]) -> dict[str, str]:
+        keys = set(map(column_key, header))
+        if missing := [column for column in columns if column_key(column) not in keys]:
+            raise MissingColumns(
+                f"{path.name} has no column called {' or '.join(missing)}. "
+                f"It needs a header with {', '.join(columns)}."
+            )
+        return {column: column for column in columns}
+
+    return read_csv(path, choose, (), path.name)
 
 
 def read_csv(path: Path, choose: Choose, optional: Collection[str], name: str) -> Iterator[Rows]:
@@ -148,18 +154,6 @@ def _lines(file: IO[str], name: str) -> Iterator[str]:
         if len(line) == MAX_LINE:
             raise InputError(f"{name} has a line of over a million characters, so it is no table.")
         yield line
-
-
-def _named(
-    required: Sequence[str], optional: Sequence[str], name: str, header: Sequence[str]
-) -> dict[str, str]:
-    keys = set(map(column_key, header))
-    if missing := [column for column in required if column_key(column) not in keys]:
-        raise MissingColumns(
-            f"{name} has no column called {' or '.join(missing)}. "
-            f"It needs a header with {', '.join(required)}."
-        )
-    return {column: column for column in (*required, *optional) if column_key(column) in keys}
 
 
 def _read(

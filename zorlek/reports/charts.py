@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.tape.block import MarketInfo
+from arena.tape.signals import Key, Signals
 from seasons.rules import DAY, HOUR, MINUTE, ONE
 from zorlek.lib.figures import MISSING
 from zorlek.reports.chart_data import ChartData
@@ -18,6 +19,7 @@ from zorlek.reports.periods import Periods, period_ends, width_for
 from zorlek.research.backtests.fills import Attribution
 
 EXTREMES = 5  # of the best markets, and of the worst
+MAX_SIGNALS = 4  # for one market
 
 
 def money_line(label: str, amounts: Mapping[int, int]) -> dict[str, Any]:
@@ -157,6 +159,26 @@ class RunCharts:
             fill["title"] = about.question or fill["market_id"]
             fill["outcome"] = yes if fill["outcome"] == "yes" else no
         return fills
+
+
+def signal_charts(signals: Signals, market: MarketResult, prices: Chart) -> list[tuple[str, Chart]]:
+    """A chart for each signal: what `state.signal` gave at each time of the price chart."""
+    x, charts = np.array(prices["x"]), []
+    numbers = {key: number for number, key in enumerate(signals.keys)}
+    for name in signals.names:
+        values = np.full(len(x), np.nan)
+        # A market's own value goes before its event's, and that before the whole tape's.
+        for subject in (("", ""), ("", market.info.event or ""), (market.market_id, "")):
+            rows = signals.key == numbers.get(Key(name, *subject), -1)
+            latest = signals.ts[rows].searchsorted(x, "right") - 1
+            values[latest >= 0] = signals.value[rows][latest[latest >= 0]]
+        if not np.isnan(values).all():
+            known = [None if np.isnan(value) else value for value in values.tolist()]
+            line = {"label": name, "values": known, "kind": "step", "colour": "3"}
+            charts.append((name, prices | {"series": [line], "format": "price", "height": 150}))
+        if len(charts) == MAX_SIGNALS:
+            break
+    return charts
 
 
 def _points(label: str, colour: str, trades: Periods, column: int) -> Chart:

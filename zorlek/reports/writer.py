@@ -15,14 +15,12 @@ from django.utils.safestring import mark_safe
 from arena.tape.block import TapeSource
 from arena.tape.coverage import coverage
 from arena.tape.slices import end_of_day, take, until
-from ratings.scoring.composite import score
 from seasons.rules import DAY, micros
 from zorlek.lib.resources import STATIC_DIR, TEMPLATES_DIR
 from zorlek.reports.chart_data import ChartData
-from zorlek.reports.charts import RunCharts
+from zorlek.reports.charts import RunCharts, signal_charts
 from zorlek.reports.histories import PriceHistory, add_prices
 from zorlek.reports.plots import plot_charts
-from zorlek.reports.signals import signal_charts
 from zorlek.research import drawing
 from zorlek.research.backtests.figures import BacktestResult
 from zorlek.research.backtests.runs import FinishedRun
@@ -61,7 +59,7 @@ def write_report(
         "run": summary,
         "luck": result.figures.luck,
         "pnl": summary.equity - cash,
-        "score": None if summary.reason else score(cash, summary.closes),
+        "score": result.figures.score_parts,
         "run_charts": run_charts,
         "versus": result.versus and _both_closes(result, result.versus[0]),
         "plots": plot_charts(run.plots),

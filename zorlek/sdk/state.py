@@ -208,7 +208,7 @@ class State:
             self._context.said.append(str(text)[:MAX_TEXT])
 
     def _has_past(self, market_id: str) -> bool:
-        """A market that has left takes its history and bars, even from a state that was kept."""
+        """A market that has left has no history or bars, even in a state that the bot kept."""
         is_latest = self.ts == self._context.clock()
         return market_id in self._context.markets and (is_latest or self._history.has(market_id))
 

@@ -37,7 +37,7 @@ WHOLE_TAPE: Subject = ("", "")
 
 
 def plain(value: object) -> object:
-    """A field as JSON can carry it. What is no number or text becomes a value that is rejected."""
+    """A field as JSON can carry it. Any type but a number or text gives a rejected value."""
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):

@@ -30,9 +30,8 @@ def sparkline(values: Sequence[float | None] | None) -> str:
         return ""
     low, high = min(known), max(known)
     # The view box does the scaling of x, which keeps a board of fifty of these cheap.
-    scale = 100 / (high - low) if high > low else 0
-    top = high if scale else high + 50
-    points = " ".join(f"{x},{int((top - y) * (scale or 1))}" for x, y in enumerate(known))
+    top, scale = (high, 100 / (high - low)) if high > low else (high + 50, 1)
+    points = " ".join(f"{x},{int((top - y) * scale)}" for x, y in enumerate(known))
     return format_html(
         '<svg class="sparkline {}" viewBox="0 0 {} 100" preserveAspectRatio="none" '
         'aria-hidden="true"><polyline points="{}"/></svg>',

@@ -121,7 +121,7 @@ def _finish_array(value: Any, state: tuple[Any, bool, Any]) -> None:
 
 
 def _reduce_frame(frame: Any) -> Any:
-    """All of it, since pandas' own pickle cuts a column off from the frame that it came from."""
+    """Every attribute, since pandas' own pickle stops a column sharing its frame's memory."""
     return blank, (type(frame),), attributes_of(frame), None, None, set_attributes
 
 

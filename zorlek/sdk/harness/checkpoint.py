@@ -2,8 +2,8 @@
 
 A checkpoint has the session with the bot's object, the data in the bot's modules, classes and
 functions, the random generators and /tmp. It is loaded over a fresh build of the same package, so
-whatever the constructor set up in a library is in place. What would not come back as it was makes
-the save fail.
+whatever the constructor set up in a library is in place. The save fails if anything could not be
+restored exactly.
 """
 
 import gc
@@ -180,7 +180,7 @@ class _Memory:
 
 
 def _load(pickled: bytes) -> tuple[dict[str, Any], Any]:
-    """Puts all back but the session's attributes and the random generators, which it returns."""
+    """Restores all but the session's attributes and the random generators, and returns those."""
     unpickler = BotUnpickler(io.BytesIO(pickled))
     session, data, assigned, generators, (environment, decimal_context) = unpickler.load()
     for holder, values in data:

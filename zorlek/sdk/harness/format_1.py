@@ -42,7 +42,7 @@ _MOVED = {"_blank": instances.blank, "_set_attributes": _set_attributes}
 
 
 def load(pickled: bytes) -> tuple[dict[str, Any], Any]:
-    """Puts all back but the session's attributes and the random generators, which it returns."""
+    """Restores all but the session's attributes and the random generators, and returns those."""
     session, holders, functions, generators = _Unpickler(io.BytesIO(pickled)).load()
     for holder, values in holders:
         for name, value in values.items():

@@ -108,7 +108,7 @@ def _assignments(file: str) -> list[list[str]]:
 
 
 def library_constants() -> dict[int, tuple[str, str]]:
-    """Objects such as `dataclasses.MISSING` and `math.nan` by id, which a copy would not be."""
+    """By id, objects such as `dataclasses.MISSING` and `math.nan`, whose identity matters."""
     found: dict[int, tuple[str, str]] = {}
     for module_name, module in list(sys.modules.items()):
         ours = module_name.partition(".")[0] in ("zorlek", "__main__")

@@ -40,7 +40,7 @@ class Sink(Protocol):
 
 
 class Call:
-    """Is unpickled as the result of a call, which is made once however often it is met."""
+    """Unpickles as the result of a call. The call is made once, however often it is referenced."""
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         self._reduced = function, arguments
@@ -139,7 +139,7 @@ def _constant(module: str, name: str) -> Any:
 
 
 def _of_this_process() -> dict[str, Any]:
-    """A copy of one would be cut off from the real one, as after `from random import gauss`."""
+    """This process's own objects, saved by name. A copy would break `from random import gauss`."""
     found = {f"time.{name}": value for name, value in vars(time).items() if callable(value)}
     found |= {name: getattr(sys, name) for name in ("stdin", "stdout", "stderr")}
     found |= {"environ": os.environ, "random": random._inst}

@@ -1,7 +1,6 @@
 from arena.tape.block import MarketInfo
 from arena.tape.signals import Signal, signals_of
-from zorlek.reports.charts import MarketResult
-from zorlek.reports.signals import signal_charts
+from zorlek.reports.charts import MarketResult, signal_charts
 
 
 def test_a_market_is_drawn_with_the_values_that_a_bot_read_for_it():
