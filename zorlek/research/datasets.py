@@ -48,9 +48,7 @@ def dataset(
     if player.error:
         raise player.error
     if done.summaries["bot"].reason:
-        raise InputError(
-            f"features did something that a bot may not. {done.summaries['bot'].sentence}"
-        )
+        raise InputError(f"features broke a rule for bots. {done.summaries['bot'].sentence}")
     ts, ids, rows = zip(*player.rows, strict=True) if player.rows else ((), (), ())
     labels = [payouts.get(market_id, (None, None)) for market_id in ids]
     names = dict.fromkeys(name for row in rows for name in row)

@@ -172,14 +172,12 @@ def _walk(workers: Workers, folds: Sequence[Fold], pasts: Sequence[list[Job]]) -
         if best.figures.ok:
             winners[fold], ahead[fold] = best, replace(job, stop=fold.stop, trades_from=fold.start)
     scored = dict(zip(ahead, workers.all([*ahead.values()]), strict=True))
-    assuming_fills = [
-        fold for fold in ahead if _assumes_fills(scored[fold].activity, winners[fold].activity)
-    ]
+    to_shorten = [f for f in ahead if _assumes_fills(scored[f].activity, winners[f].activity)]
     for _ in range(MAX_WARM_UP_CUTS):
         # Shorten each warm-up, so that the bot's first order should fall in the fold.
         later = {
             fold: replace(ahead[fold], start=fold.start - wait)
-            for fold in assuming_fills
+            for fold in to_shorten
             if (wait := scored[fold].activity.first_after) is not None
         }
         if later:

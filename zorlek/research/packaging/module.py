@@ -89,9 +89,7 @@ class BotModule:
             self._import(f"import {value.__name__}", value.__name__, name, value)
         elif self._name_of(value) is None and self._is_written_here(value):
             self._define(value, name)
-        elif (
-            callable(value) and not self._is_written_here(value) and (home := _public_module(value))
-        ):
+        elif callable(value) and not self._is_written_here(value) and (home := _module_of(value)):
             line = f"from {home.__name__} import {value.__name__}"
             self._import(line, value.__name__, name, value)
         else:
@@ -203,7 +201,7 @@ def _is_builtin(name: str, value: Any) -> bool:
     return hasattr(builtins, name) and inspect.unwrap(value) is getattr(builtins, name)
 
 
-def _public_module(value: Any) -> ModuleType | None:
+def _module_of(value: Any) -> ModuleType | None:
     """The most public module that offers it: `zorlek.sdk`, not `zorlek.sdk.orders`."""
     owner = type(getattr(value, "__self__", value)).__module__  # of a method or a numpy function
     parts = (getattr(value, "__module__", None) or owner).split(".")
