@@ -86,7 +86,7 @@ def test_a_recorded_swap_gives_both_dexes_new_reserves(recordings):
 
 @pytest.mark.parametrize("kind", [Tinyman, Pact])
 def test_reserves_and_issued_tokens_at_every_past_round(chain, services, kind, monkeypatch):
-    monkeypatch.setattr(reserves, "NEAR", 2)
+    monkeypatch.setattr(reserves, "SHORT_LOOK_BACK", 2)
     gem = chain.create(FAUCET, "GEM")
     made, truth = kind(chain, {0: 9_000 * ONE, gem: 3_000 * ONE}), {}
     chain.balances[FAUCET][0] += 10_000 * ONE
