@@ -83,7 +83,9 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
     """Check the paths before the run, so that a mistake wastes no run and overwrites no file."""
     used = [path.resolve() for path in inputs if path]
     for path in filter(None, outputs):
-        if path in used:
+        # Other files in a bot's folder may be an earlier run's outputs, which can be replaced.
+        is_code = path.suffix == ".py" or path.name == "requirements.txt"
+        if path in used or (is_code and any(folder in used for folder in path.parents)):
             raise InputError(f"{path} is named twice, and writing it would lose the other use.")
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise InputError(f"Cannot write {path}: its folder is missing or not writable.")

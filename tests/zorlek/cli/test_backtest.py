@@ -113,6 +113,8 @@ def test_bad_usage_is_one_plain_line_and_loses_nothing(bot, tmp_path, arguments,
         "backtest mine.py --tape sample --against dip trader.py --fills trader.py",
         "check trader.py --log trader.py",
         "check trader.py --save-tape trader.py",
+        "check . --log trader.py",
+        "sweep . --tape sample --param size=1,2 --report trader.py",
     ],
 )
 def test_an_output_never_overwrites_a_bot(bot, tmp_path, command):
