@@ -90,7 +90,7 @@ class Client:
             return True
 
     def register(self, name: str, *, attest: bool) -> None:
-        """`attest`: I am 18 or over, and the bot is my own work, not a signal's wrapper."""
+        """`attest` makes the statements of the season's entry form: age, own work and terms."""
         wallet = self.wallet
         with _parsing_response():
             if not wallet.is_funded():

@@ -131,7 +131,8 @@ def main() -> None:
     parser.add_argument(
         "--attest",
         action="store_true",
-        help="I am 18 or over. The bot is my own work, not a thin wrapper on a signal service.",
+        help="I am 18 or over, unless the season waives that. The bot is my own work, not a thin "
+        "wrapper on a signal service. I accept any terms and privacy notice of the site.",
     )
     parser.add_argument("--asset", type=int, help="What it trades against ALGO. Default: USDC.")
     parser.add_argument("--pause", type=float, default=10, help="Seconds between steps.")

@@ -18,7 +18,12 @@ from zorlek.lib.text import printable
 
 app = typer.Typer()
 
-ATTESTATION = "I am 18 or over, and this bot is my own work, not a thin wrapper on a signal service"
+OWN_WORK = (
+    "This bot is my own work, not a thin wrapper on a signal service, "
+    "and I accept any terms and privacy notice of the site"
+)
+ADULT = "I am 18 or over"
+ATTEST_HELP = f"When first entering: {OWN_WORK}. Unless the season waives it: {ADULT}."
 POLL_SECONDS = 1.0
 UNDECIDED = ("queued", "trying")
 
@@ -30,9 +35,7 @@ def submit(
         str, typer.Option(metavar="SLUG", help="Needed if several seasons are open.")
     ] = "",
     name: Annotated[str, typer.Option(help="The bot's name, when first entering a season.")] = "",
-    attest: Annotated[
-        bool, typer.Option("--attest", help=f"When first entering: {ATTESTATION}.")
-    ] = False,
+    attest: Annotated[bool, typer.Option("--attest", help=ATTEST_HELP)] = False,
     site: Annotated[
         str, typer.Option(metavar="URL", envvar="ZORLEK_SITE_URL", help="The deployment.")
     ] = LOCAL_SITE,
@@ -74,14 +77,14 @@ def _enter(client: ApiClient, slug: str, name: str, attested: bool) -> str:
             raise InputError(f"You are in {slug} as {entered}. Leave out --name to upload for it.")
         return slug
     season = client.get(f"/seasons/{quote(slug, safe='')}")
+    adult = season.get("adults_only", True)  # a site on 0.1.0 does not say
+    statement = f"{ADULT}. {OWN_WORK}" if adult else OWN_WORK
     if sys.stdin.isatty():
         name = name or typer.prompt(f"Your bot's name in {printable(season['name'])}", err=True)
-        attested = attested or typer.confirm(ATTESTATION, err=True)
+        attested = attested or typer.confirm(statement, err=True)
     if not (name and attested):
-        raise InputError(
-            f"To enter {slug}, add --name NAME and --attest, which says: {ATTESTATION}."
-        )
-    client.post(f"/seasons/{slug}/entries", json={"name": name, "adult": True, "own_work": True})
+        raise InputError(f"To enter {slug}, add --name NAME and --attest, which says: {statement}.")
+    client.post(f"/seasons/{slug}/entries", json={"name": name, "adult": adult, "own_work": True})
     say(printable(f"Entered {slug} as {name}."))
     return slug
 

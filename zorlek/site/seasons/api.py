@@ -34,6 +34,7 @@ class SeasonOut(Schema):
     forward: bool = Field(description="Its tape is fetched day by day, after the window closes.")
     series: list[str] = Field(description="The slugs of the series that a rolling season follows.")
     unlisted: bool
+    adults_only: bool = Field(description="Entrants must state that they are 18 or over.")
     cancelled: bool
     phase: Phase
     takes_entries: bool
@@ -108,7 +109,8 @@ class EntryIn(Schema):
     name: str = Field(max_length=200, description="A new name, or that of a bot that you own.")
     adult: bool = Field(description="You are 18 or over.")
     own_work: bool = Field(
-        description="It is your own work, not a thin wrapper on a signal service."
+        description="It is your own work, not a thin wrapper on a signal service, "
+        "and you accept any terms and privacy notice of the site."
     )
 
     def attests(self, season: Season) -> bool:

@@ -77,6 +77,14 @@ def test_a_package_that_fails_its_checks_is_never_sent(submit):
     assert "bot.py, line 1" in result.stdout
 
 
+def test_it_asks_for_an_age_only_if_the_season_does(submit):
+    for adults_only in (True, False):
+        Season.objects.update(adults_only=adults_only)
+        assert ("18 or over" in submit(BOT, "--name", "Ada").stderr) == adults_only
+    assert submit(BOT, "--name", "Ada", "--attest", "--wait", "0").returncode == 0
+    assert Entry.objects.get().bot.name == "Ada"
+
+
 def test_each_obstacle_is_one_plain_line(submit):
     def obstacle(*arguments):
         result = submit(BOT, *arguments)
