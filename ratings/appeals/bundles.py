@@ -37,7 +37,7 @@ def of_run(run: Run, now: datetime) -> Iterator[bytes]:
         raise Refused("A bundle is published once its run has ended and its season has closed.")
     season, tape, version = run.entry.season, run.tape, run.version
     score = composite.score(micros(season.rules.starting_cash), run.closes).total
-    claimed = None if run.status == Run.Status.DISQUALIFIED else score
+    claimed = None if run.reason else score  # a stopped run has none, even once it is replaced
     holds_tape = default_storage.size(tape.file) <= MAX_TAPE_BYTES
     manifest = replace(
         RunManifest.of(season.rules, run.seed, run, claimed, version.sha256, version.lock),

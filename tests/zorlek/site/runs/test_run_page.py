@@ -1,6 +1,8 @@
 import html
+import io
 import json
 import re
+import zipfile
 from dataclasses import replace
 from datetime import timedelta
 
@@ -33,6 +35,17 @@ def test_fills_are_public_and_the_log_is_the_team_s(client):
     assert client.get(f"/runs/{run.pk}/log.txt").status_code == 403
     client.force_login(run.entry.bot.owner)
     assert client.get(f"/runs/{run.pk}/log.txt").text == run.log
+
+
+@pytest.mark.django_db
+def test_a_stopped_run_has_no_score_even_once_it_is_replaced(client):
+    run = finished_run()
+    for reason in ("", "lookahead"):
+        Run.objects.update(status=Run.Status.REPLACED, counts=False, reason=reason)
+        bundle = zipfile.ZipFile(io.BytesIO(client.get(f"/runs/{run.pk}/bundle.zip").getvalue()))
+        claimed = json.loads(bundle.read("bundle.json")).get("score")
+        shown = client.get(run.get_absolute_url()).context["score"]
+        assert (claimed is None) == (shown is None) == bool(reason)
 
 
 @pytest.mark.django_db
