@@ -156,11 +156,13 @@ class TapeUse(forms.Form):
             self.uses.pop(SPLIT, None)  # a tape is split at a midnight, and this one has none
         use: Any = self.fields["use"]
         use.choices, use.initial = list(self.uses.items()), next(iter(self.uses), Stage.LIVE)
+        can_be_hidden = not self.preview.get("guessable")
         try:
             require_secrecy(season, use.initial, Footprint.of_pending(pending), now)
         except Refused as refusal:
-            use.help_text = escape(refusal)
-            use.initial = Stage.FEEDBACK if Stage.FEEDBACK in self.uses else use.initial
+            use.help_text, can_be_hidden = escape(refusal), False
+        if not can_be_hidden and Stage.FEEDBACK in self.uses:
+            use.initial = Stage.FEEDBACK
         decides = Stage.LIVE in self.uses and bool(self.preview)
         self.warning = shortfall(season, self.preview["dates"]) if decides else ""
         needed: Any = self.fields["min_trading_days"]

@@ -13,6 +13,7 @@ from django.utils import timezone
 from arena.models import Run
 from arena.pending_tapes.changes import propose_tape
 from arena.tape import parquet
+from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
 from ratings import feedback
 from ratings.appeals.models import Closing
@@ -73,6 +74,16 @@ def test_a_tape_within_one_day_is_not_offered_a_split(opened, admin_client):
         pending = propose_tape(opened("class", slug=slug), tape, "A tape")
         page = admin_client.get(f"/admin/arena/tape/pending/{pending.pk}/").text
         assert ("Both:" in page) == ("first hidden day" in page) == (slug == "two")
+
+
+def test_a_tape_with_a_guessable_seed_is_proposed_for_feedback(opened, admin_client):
+    season = opened("class")
+    pending = propose_tape(season, simulate(0.01, 1), "A tape")
+    address = f"/admin/arena/tape/pending/{pending.pk}/"
+    proposed = admin_client.get(address).context["form"]["use"].value()
+    for use, stages in (("live", []), (proposed, ["feedback"])):
+        admin_client.post(address, {"action": "confirm", "use": use})
+        assert [tape.stage for tape in season.tapes.all()] == stages
 
 
 def test_uploads_get_feedback_and_both_ranks_stand_after_the_close(course, client):
