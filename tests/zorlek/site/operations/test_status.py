@@ -17,6 +17,7 @@ from tests.support.rows import make_season, make_user
 from zorlek.site.operations import machines
 from zorlek.site.operations.alerts import watch
 from zorlek.site.operations.status import status
+from zorlek.site.templatetags.operations import code_spans
 
 pytestmark = pytest.mark.sandbox
 
@@ -97,6 +98,14 @@ def test_a_close_that_fails_is_not_swallowed(live):
 def test_a_silent_cluster_is_a_fault(live):
     live.wait(90, workers=["short", "long", "editor"])
     assert troubles(live) == {"Workers: trial runs": "fault"}
+
+
+def test_advice_shows_its_commands_as_code(live, admin_client):
+    live.wait(600, feed=False)
+    Tape.objects.update(lease_owner="", lease_until=None)
+    text = get(admin_client, live, "/status/").text
+    assert ("<code>zorlek serve</code>" in text, "`" in text) == (True, False)
+    assert code_spans("`<b>` <i>") == "<code>&lt;b&gt;</code> &lt;i&gt;"
 
 
 def test_a_job_is_a_fault_only_while_it_keeps_failing(live):
