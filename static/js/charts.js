@@ -100,6 +100,8 @@
         { ...axis, space: 70, size: 40, values: timeTicks },
         {
           ...axis,
+          // Ticks fall up to twice this far apart, so even a low chart gets two labels.
+          space: (_plot, _axis, _low, _high, height) => Math.min(30, height / 4),
           values: (_, ticks) => ticks.map((tick) => format.axis.format(tick)),
           size: (_, labels) => Math.max(56, ...(labels ?? []).map((label) => 14 + 7 * label.length)),
         },
