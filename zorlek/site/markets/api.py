@@ -1,10 +1,11 @@
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Field, Router, Schema
 from ninja.pagination import paginate
+from pydantic import model_validator
 
 from arena.access import is_public, season_by_link
 from arena.models import Tape
@@ -13,8 +14,6 @@ from zorlek.site.api.paging import Pages
 from zorlek.site.api.params import Slug
 
 router = Router(tags=["Tapes"])
-
-T = TypeVar("T")
 
 
 class MarketOut(Schema):
@@ -51,41 +50,21 @@ class TapeOut(Schema):
         return not is_public(tape, timezone.now())
 
     @staticmethod
-    def resolve_source(tape: Tape) -> str:
-        return _unless_hidden(tape, tape.source, "")
-
-    @staticmethod
-    def resolve_first_ts(tape: Tape) -> int | None:
-        return _unless_hidden(tape, tape.first_ts, None)
-
-    @staticmethod
-    def resolve_last_ts(tape: Tape) -> int | None:
-        return _unless_hidden(tape, tape.last_ts, None)
-
-    @staticmethod
-    def resolve_sealed_ts(tape: Tape) -> int | None:
-        return _unless_hidden(tape, tape.sealed_ts, None)
-
-    @staticmethod
-    def resolve_day_hashes(tape: Tape) -> dict[str, str]:
-        return _unless_hidden(tape, tape.day_hashes, {})
-
-    @staticmethod
     def resolve_markets(tape: Tape) -> list[Market]:
-        markets = [market for market in tape.season.markets.all() if market.stage == tape.stage]
-        return _unless_hidden(tape, markets, [])
+        return [market for market in tape.season.markets.all() if market.stage == tape.stage]
 
     @staticmethod
     def resolve_download(tape: Tape, context: dict[str, Any]) -> str | None:
-        if not (tape.file and is_public(tape, timezone.now())):
-            return None
         request: HttpRequest = context["request"]
-        return request.build_absolute_uri(tape.download_url)
+        return request.build_absolute_uri(tape.download_url) if tape.file else None
 
-
-def _unless_hidden(tape: Tape, shown: T, withheld: T) -> T:
-    # Even its dates would tell a builder which past markets to look up.
-    return shown if is_public(tape, timezone.now()) else withheld
+    @model_validator(mode="after")
+    def withhold_if_hidden(self) -> Self:
+        # Even its dates would tell a builder which past markets to look up.
+        if self.hidden:
+            self.first_ts = self.last_ts = self.sealed_ts = self.download = None
+            self.source, self.day_hashes, self.markets = "", {}, []
+        return self
 
 
 @router.get("/tapes", response=list[TapeOut])
