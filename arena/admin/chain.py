@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from arena.admin.columns import amount, moment
-from arena.admin.moderation import HidesText
 from arena.algorand.ledger.reconciliation import adopt
 from arena.models import (
     AwardToken,
@@ -21,7 +20,7 @@ from arena.models import (
     Wallet,
 )
 from submissions.admin.records import OfEntry
-from zorlek.lib.admin import ReadOnly
+from zorlek.lib.admin import HidesText, ReadOnly
 from zorlek.lib.web import signed_in
 
 WALLET_SEARCH = ("wallet__entry__bot__name", "wallet__entry__address")

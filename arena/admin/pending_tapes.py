@@ -1,13 +1,10 @@
 """The admin's pages for giving a season its tape: choose a source, look at it, confirm."""
 
-from typing import Any
-
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import AdminForm
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
 
@@ -20,6 +17,7 @@ from arena.pending_tapes.upload import TapeUpload
 from arena.pending_tapes.uses import days_of, shortfall
 from seasons.models import Stage
 from submissions.conduct import require_impartial
+from zorlek.lib.admin import admin_page
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.lib.web import signed_in
 
@@ -56,7 +54,7 @@ def choose(tapes: admin.ModelAdmin, request: HttpRequest) -> HttpResponse:
         "waiting": waiting,
         "adminform": AdminForm(form, form.fieldsets(), {}),  # type: ignore[arg-type]
     }
-    return _page(tapes, request, "choose", context)
+    return admin_page(tapes, request, "admin/arena/tape/choose.html", context)
 
 
 def review(tapes: admin.ModelAdmin, request: HttpRequest, pk: int) -> HttpResponse:
@@ -91,7 +89,7 @@ def review(tapes: admin.ModelAdmin, request: HttpRequest, pk: int) -> HttpRespon
         "form": form,
         "running": pending.lease_until and pending.lease_until > timezone.now(),
     }
-    return _page(tapes, request, "pending", context)
+    return admin_page(tapes, request, "admin/arena/tape/pending.html", context)
 
 
 def _confirm(
@@ -110,10 +108,3 @@ def _confirm(
 def _require_permission(tapes: admin.ModelAdmin, request: HttpRequest) -> None:
     if not tapes.has_add_permission(request):
         raise PermissionDenied
-
-
-def _page(
-    tapes: admin.ModelAdmin, request: HttpRequest, name: str, context: dict[str, Any]
-) -> HttpResponse:
-    context = tapes.admin_site.each_context(request) | {"opts": tapes.opts} | context
-    return TemplateResponse(request, f"admin/arena/tape/{name}.html", context)

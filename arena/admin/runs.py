@@ -7,13 +7,12 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from arena.admin.columns import amount, moment
-from arena.admin.moderation import HidesText
 from arena.admin.secrecy import OfTape
 from arena.models import ChatLine, Flow, Run, ShakedownReplay, Trade, Valuation
 from arena.runs import controls, progress
 from submissions.access_log import check_and_log_source_access
 from submissions.admin.records import OfEntry
-from zorlek.lib.admin import ReadOnly
+from zorlek.lib.admin import HidesText, ReadOnly
 
 
 class HeldUp(admin.SimpleListFilter):
@@ -126,10 +125,9 @@ class TradeAdmin(HidesText, OfTape):
 
 
 @admin.register(ChatLine)
-class ChatLineAdmin(HidesText, OfTape):
+class ChatLineAdmin(HidesText, OfEntry, OfTape):
     list_display = ("text", "entry", moment("ts"), "hidden")
     list_filter = ("season", "hidden")
-    list_select_related = ("entry__bot", "entry__season")
     search_fields = ("text", "entry__bot__name")
     hidden_field = "hidden"
 
@@ -141,8 +139,7 @@ class ValuationAdmin(OfEntry, OfTape):
 
 
 @admin.register(Flow)
-class FlowAdmin(ReadOnly):
+class FlowAdmin(OfEntry):
     list_display = ("source_key", moment("ts"), "entry", "kind", amount("value"))
     list_filter = ("season", "kind")
-    list_select_related = ("entry__bot", "entry__season")
     search_fields = ("source_key", "entry__bot__name")

@@ -62,7 +62,7 @@ class TapeAdmin(OfTape):
             *super().get_urls(),
         ]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("arena.add_tape")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:

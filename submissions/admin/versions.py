@@ -4,7 +4,6 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
@@ -13,7 +12,7 @@ from submissions.access_log import check_and_log_source_access
 from submissions.models import Version
 from submissions.screening import files_of
 from zorlek.lib import store
-from zorlek.lib.admin import ReadOnly, link
+from zorlek.lib.admin import ReadOnly, admin_page, link
 from zorlek.lib.web import attachment, signed_in
 
 SHOWN_BYTES = 100_000
@@ -74,9 +73,8 @@ class VersionAdmin(ReadOnly):
             {"name": name, "size": len(data), "lines": _lines(data), "cut": len(data) > SHOWN_BYTES}
             for name, data in files_of(version).items()
         ]
-        page = {"title": f"{version.entry.bot}, version {version}", "opts": self.opts}
-        context = self.admin_site.each_context(request) | page | {"files": files}
-        return TemplateResponse(request, "admin/submissions/source.html", context)
+        context = {"title": f"{version.entry.bot}, version {version}", "files": files}
+        return admin_page(self, request, "admin/submissions/source.html", context)
 
     def zip_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         version = self._opened(request, pk, "zip")

@@ -11,10 +11,9 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from zorlek.lib.admin import ReadOnly
+from zorlek.lib.admin import ReadOnly, admin_page
 from zorlek.lib.web import attempt, signed_in
 
 
@@ -82,6 +81,5 @@ def action_page(
             shown[form_class.name] = form
     if request.method == "POST" and posted is None:
         raise PermissionDenied  # the row itself is never edited
-    page = {"title": str(row), "opts": model_admin.opts, "actions": shown, "posted": posted}
-    context = model_admin.admin_site.each_context(request) | page | describe(row, now)
-    return TemplateResponse(request, template, context)
+    context = {"title": str(row), "actions": shown, "posted": posted} | describe(row, now)
+    return admin_page(model_admin, request, template, context)

@@ -13,13 +13,13 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from arena.admin.secrecy import OfTape
 from ratings.appeals import decisions
 from submissions import access_log, conduct
 from submissions.models import Entry, Flag
+from zorlek.lib.admin import admin_page
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import attempt, signed_in
 
@@ -105,16 +105,15 @@ class FlagAdmin(OfTape):
             self.log_change(request, flag, f"{flag.get_status_display()}: {flag.decision}")
             self.message_user(request, done)
             return redirect("admin:submissions_flag_changelist")
-        context = self.admin_site.each_context(request) | {
+        context = {
             "title": str(flag),
-            "opts": self.opts,
             "flag": flag,
             "form": form if may_decide else None,
             "sides": _sides(flag),
             "facts": _facts(flag),
             "withheld": _refusal_of_source(flag, signed_in(request)),
         }
-        return TemplateResponse(request, "admin/submissions/flag.html", context)
+        return admin_page(self, request, "admin/submissions/flag.html", context)
 
 
 def _refusal_of_source(flag: Flag, user: User) -> str:

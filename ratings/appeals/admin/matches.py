@@ -1,7 +1,6 @@
 """The list of matches, from which a maintainer voids them."""
 
 from collections import defaultdict
-from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
@@ -9,7 +8,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from arena.admin.secrecy import OfTape
@@ -20,6 +18,7 @@ from ratings.scoring.edge import DRAW, LOSS, WIN
 from seasons.models import Season
 from submissions.conduct import require_impartial
 from submissions.models import Entry
+from zorlek.lib.admin import admin_page
 from zorlek.lib.errors import Refused
 from zorlek.lib.reasons import MAX_REASON_LENGTH
 from zorlek.lib.web import signed_in
@@ -75,16 +74,14 @@ class MatchAdmin(OfTape):
             count = _void(chosen, form.cleaned_data["reason"], signed_in(request))
             messages.success(request, f"Voided {count}. The ratings follow within a minute.")
             return None
-        context: dict[str, Any] = {
+        context = {
             "title": "Void matches",
-            "opts": self.opts,
             "form": form,
             "count": chosen.count(),
             "selected": request.POST.getlist("_selected_action"),
             "across": request.POST.get("select_across", "0"),
         }
-        context |= self.admin_site.each_context(request)
-        return TemplateResponse(request, "ratings/admin/void.html", context)
+        return admin_page(self, request, "ratings/admin/void.html", context)
 
 
 @transaction.atomic

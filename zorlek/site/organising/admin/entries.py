@@ -9,7 +9,6 @@ from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from ratings.appeals import decisions
@@ -18,7 +17,7 @@ from submissions.bots import MAX_NAME_LENGTH
 from submissions.conduct import require_impartial
 from submissions.models import BarredName, Bot, Disqualification, Entry, Member, Reason, Version
 from zorlek.lib.action_page import Action, ActionPageAdmin
-from zorlek.lib.admin import InstantInput, ReadOnly, ReadOnlyInline
+from zorlek.lib.admin import InstantInput, ReadOnly, ReadOnlyInline, admin_page
 from zorlek.lib.errors import Refused
 from zorlek.lib.reasons import reason_field
 from zorlek.lib.web import signed_in
@@ -118,9 +117,8 @@ class EntryAdmin(ReadOnly):
         """Shows the action's form and then, once it is filled in, acts on each entry."""
         form = form_class(request.POST if "confirm" in request.POST else None)
         if not form.is_valid():
-            page = {"title": verb, "opts": self.opts, "form": form, "entries": entries}
-            context = self.admin_site.each_context(request) | page
-            return TemplateResponse(request, "admin/submissions/conduct.html", context)
+            context = {"title": verb, "form": form, "entries": entries}
+            return admin_page(self, request, "admin/submissions/conduct.html", context)
         for entry in entries:
             try:
                 apply(entry, signed_in(request), **form.cleaned_data)

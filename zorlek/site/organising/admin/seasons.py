@@ -24,7 +24,7 @@ from seasons.presets import CALENDAR
 from submissions.conduct import require_impartial
 from submissions.entries import is_entrant
 from zorlek.lib.action_page import action_page
-from zorlek.lib.admin import InstantInput, link
+from zorlek.lib.admin import InstantInput, ReadOnlyInline, link
 from zorlek.lib.text import rough_duration
 from zorlek.lib.web import attachment, signed_in
 from zorlek.site.operations.checks import count
@@ -49,17 +49,12 @@ MAX_INLINE = 100  # markets; more are left to the season's own pages
 DATES_FOLLOW = "When you move a date, the later ones follow it unless you change them too."
 
 
-class MarketInline(admin.TabularInline):
+class MarketInline(ReadOnlyInline):
     """Markets are part of a tape's hash, so they are only shown."""
 
     model = Market
     fields = ["stage", "market_id", "question", "volume_7d"]
     classes = ["collapse"]
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_change_permission = has_delete_permission = has_add_permission
 
 
 @admin.register(Season)
