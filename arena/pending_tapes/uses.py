@@ -10,7 +10,6 @@ from arena.tape.block import TapeSource
 from arena.tape.parts import cut_tape
 from arena.tape_store.attachment import attach_tapes, require_unguessable
 from arena.tape_store.overlap import Footprint, require_secrecy
-from seasons.announcements import put_on_record
 from seasons.models import Season, Stage
 from seasons.rules import DAY
 from zorlek.lib.errors import Refused
@@ -96,7 +95,7 @@ def _postpone_dates(season: Season, now: datetime) -> None:
         f"The bots are running. The season now closes at {season.closes:%Y-%m-%d %H:%M} UTC, "
         f"and appeals at {season.appeals_close:%Y-%m-%d %H:%M} UTC."
     )
-    put_on_record(season, "The season has its tape", body, now)
+    season.put_on_record("The season has its tape", body, now)
 
 
 def _change_settings(
@@ -111,4 +110,4 @@ def _change_settings(
         if value != before[name]
     ]
     if changes and season.is_frozen(now):
-        put_on_record(season, "Settings changed to suit the tape", "\n".join(changes), now, by)
+        season.put_on_record("Settings changed to suit the tape", "\n".join(changes), now, by)

@@ -1,6 +1,7 @@
 import secrets
 from datetime import datetime
 
+from django.contrib.auth.models import User
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
@@ -148,6 +149,12 @@ class Season(models.Model):
         FOR NO KEY UPDATE lets runs go on inserting rows that refer to the season.
         """
         Season.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
+
+    def put_on_record(self, title: str, body: str, now: datetime, by: User | None = None) -> None:
+        """Announce a change to the season. Unlike a maintainer's own, it can never be edited."""
+        self.announcements.create(
+            title=title[:120], body=body, on_record=True, by=by, created_at=now
+        )
 
     @property
     def rules(self) -> Rules:

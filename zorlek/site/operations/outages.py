@@ -11,7 +11,6 @@ from django.db.models import F, Q
 from arena.models import Tape
 from arena.runs import holding
 from arena.tape_store.overlap import closing_too_soon
-from seasons.announcements import put_on_record
 from seasons.formats import ON_CHAIN
 from seasons.models import Admission, Season, Stage
 from seasons.presets import CALENDAR
@@ -112,13 +111,13 @@ def _move_deadline(season: Season, delay: timedelta, cause: str, now: datetime) 
         if season.has_live_feed or season.forward:
             # Its first prices are now older than the deadline, so the tape must start again.
             Tape.objects.filter(season=season, stage=Stage.LIVE, runs=None).delete()
-    put_on_record(season, "The deadline has moved", body, now)
+    season.put_on_record("The deadline has moved", body, now)
 
 
 def _move_close(season: Season, until: datetime, cause: str, now: datetime) -> None:
     _move_dates(season, "closes", until - season.closes)
     body = f"{cause} This season now closes at {until:%F %R} UTC, so that its tape stays hidden."
-    put_on_record(season, "The close has moved", body, now)
+    season.put_on_record("The close has moved", body, now)
 
 
 def _move_dates(season: Season, first: str, delay: timedelta) -> list[str]:

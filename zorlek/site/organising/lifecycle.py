@@ -15,7 +15,6 @@ from arena.tape_store.overlap import recheck
 from ratings import matches
 from ratings.appeals.models import Closing
 from ratings.models import Award, Highlight, Standing
-from seasons.announcements import put_on_record
 from seasons.models import Season
 from seasons.presets import CALENDAR
 from seasons.rules import Rules
@@ -58,7 +57,7 @@ def set_unlisted(season: Season, unlisted: bool, reason: str, by: User, now: dat
     if not Season.objects.filter(pk=season.pk, unlisted=not unlisted).update(unlisted=unlisted):
         raise Refused(f"{season} is {'unlisted' if unlisted else 'listed'} already.")
     title = "The season is now unlisted" if unlisted else "The season is now public"
-    put_on_record(season, title, require_reason(reason), now, by)
+    season.put_on_record(title, require_reason(reason), now, by)
 
 
 @transaction.atomic
@@ -77,7 +76,7 @@ def cancel(season: Season, reason: str, by: User, now: datetime) -> None:
     controls.pause(runs)
     Award.objects.filter(entry__season=season, revoked_at=None).update(revoked_at=now)
     Closing.objects.filter(season=season).update(finalised_at=None)
-    put_on_record(season, "The season is cancelled", reason, now, by)
+    season.put_on_record("The season is cancelled", reason, now, by)
 
 
 @transaction.atomic
@@ -91,7 +90,7 @@ def restore(season: Season, reason: str, by: User, now: datetime) -> None:
     season.refresh_from_db()
     recheck(season, now)  # its tape may have been used again since
     controls.resume(Run.objects.filter(tape__season=season).exclude(pk__in=season.paused_by_hand))
-    put_on_record(season, "The season is on again", require_reason(reason), now, by)
+    season.put_on_record("The season is on again", require_reason(reason), now, by)
 
 
 @transaction.atomic

@@ -16,7 +16,6 @@ from arena.tape_store.chunks import StoredTape
 from ratings import matches, standings
 from ratings.appeals.models import Appeal, Audit, Closing
 from ratings.models import Highlight
-from seasons.announcements import put_on_record
 from seasons.models import Season, Stage
 from submissions.conduct import require_maintainer
 from zorlek.lib.errors import Refused
@@ -48,7 +47,7 @@ def _remove(tape: Tape, reason: str, by: User, now: datetime) -> None:
     season, what, is_live_stage = tape.season, _name(tape), tape.stage == Stage.LIVE
     if season.is_frozen(now):
         body = f"{reason}\n\nIts hash was {tape.sha256}. Every entry runs on the next one."
-        put_on_record(season, f"The {what} is being replaced", body, now, by)
+        season.put_on_record(f"The {what} is being replaced", body, now, by)
     if must_be_kept(tape, now):
         retire(tape.runs.all(), f"The {what} is replaced, so it runs again.", now)
         set_aside(tape, now)

@@ -5,7 +5,6 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from seasons.announcements import put_on_record
 from seasons.models import Season, Stage, StruckMarket
 from submissions.conduct import require_maintainer
 from zorlek.lib.errors import Refused
@@ -30,14 +29,14 @@ def strike(
     if not created:
         raise Refused(f"{market_id} is struck out already.")
     body = f"{question or market_id}\n\n{reason}"
-    put_on_record(season, "A market is struck out of the universe", body, now, by)
+    season.put_on_record("A market is struck out of the universe", body, now, by)
 
 
 @transaction.atomic
 def put_back(struck: StruckMarket, by: User, now: datetime) -> None:
     _check(struck.season, by)
     body = struck.question or struck.market_id
-    put_on_record(struck.season, "A market may be chosen again", body, now, by)
+    struck.season.put_on_record("A market may be chosen again", body, now, by)
     struck.delete()
 
 

@@ -18,7 +18,6 @@ from arena.feeds.series_choice import suggest
 from arena.pending_tapes.uses import days_of, shortfall
 from arena.runs import durations
 from seasons import calendar
-from seasons.announcements import put_on_record
 from seasons.models import Market, Season, Stage
 from seasons.presets import CALENDAR
 from submissions.conduct import require_impartial
@@ -146,7 +145,7 @@ class SeasonAdmin(admin.ModelAdmin):
         self.message_user(request, f"The dates have moved. {' '.join(lines)}", messages.INFO)
         if _frozen(request, obj):
             by, now = signed_in(request), timezone.now()
-            put_on_record(obj, "The dates have moved", "\n".join(lines), now, by)
+            obj.put_on_record("The dates have moved", "\n".join(lines), now, by)
 
     def response_add(
         self, request: HttpRequest, obj: Season, post_url_continue: str | None = None
