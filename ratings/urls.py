@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ratings.views import awards, boards, columns, downloads, matches, previews, profiles
+from ratings.views import boards, columns, downloads, matches, previews, profiles
 
 season_patterns = [
     path("composite/", boards.board, {"listing": columns.COMPOSITE}, "composite"),
@@ -21,6 +21,6 @@ urlpatterns = [
     path("bots/<slug:slug>/", profiles.profile, name="bot"),
     path("bots/<slug:slug>/preview.png", previews.bot_preview, name="bot-preview"),
     path("matches/<int:pk>/", matches.match, name="match"),
-    path("awards/<int:pk>.svg", awards.award_art, name="award-art"),
-    path("awards/<int:pk>/wear/", awards.wear_skin, name="award-wear"),
+    path("awards/<int:pk>.svg", profiles.award_art, name="award-art"),
+    path("awards/<int:pk>/wear/", profiles.wear_skin, name="award-wear"),
 ]

@@ -3,20 +3,26 @@
 from collections import defaultdict
 from typing import Any
 
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_safe
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_POST, require_safe
 
 from arena.access import Viewer, public_tapes, runs_of, seasons_for
 from arena.models import Tape
 from ratings.awards import art, grants
 from ratings.boards.records import Rivalry
-from ratings.models import Board, Revision, Slice, Standing
+from ratings.models import Award, Board, Revision, Slice, Standing
 from ratings.views.matches import newest_first
 from seasons.models import Stage
 from seasons.rules import DAY, ONE, micros
 from submissions.models import Bot, Entry
+from zorlek.lib.errors import Refused
+from zorlek.lib.web import signed_in
 
 MATCHES = 10
 
@@ -122,3 +128,28 @@ def _head_to_head(row: Standing) -> dict[str, Any]:
     if beaten and row.wins:
         context["most_beaten"] = bots[beaten.opponent], beaten.wins, beaten.wins / row.wins
     return context
+
+
+@require_safe
+@cache_control(private=True, max_age=3_600)
+def award_art(request: HttpRequest, pk: int) -> HttpResponse:
+    return HttpResponse(
+        art.award_svg(_award(request, pk)), content_type="image/svg+xml; charset=utf-8"
+    )
+
+
+@require_POST
+@login_required
+def wear_skin(request: HttpRequest, pk: int) -> HttpResponse:
+    award = _award(request, pk)
+    try:
+        grants.wear(award, signed_in(request))
+    except Refused as refusal:
+        raise PermissionDenied(str(refusal)) from refusal
+    messages.success(request, f"{award.entry.bot} now wears the {award.get_kind_display()} skin.")
+    return redirect(award.entry.bot)
+
+
+def _award(request: HttpRequest, pk: int) -> Award:
+    held = Award.objects.filter(revoked_at=None).select_related("entry__bot", "entry__season")
+    return get_object_or_404(held, pk=pk, entry__season__in=seasons_for(request.user))

@@ -1,8 +1,13 @@
 """Rate limits, counted in the database so that they hold across workers and machines."""
 
+import time
 from datetime import datetime
 
+from django.conf import settings
 from django.db.models import F
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja.throttling import BaseThrottle
 
 from seasons.rules import MINUTE
 from zorlek.site.models import RequestCount
@@ -27,3 +32,18 @@ class RateLimit:
 
     def refund(self) -> None:
         RequestCount.objects.filter(**self._key).update(count=F("count") - 1)
+
+
+class PerMinute(BaseThrottle):
+    """The API's limit: for each user where a good token is given, else for each IP address.
+
+    ninja's own throttles read and then write their count, so parallel requests slip past them.
+    """
+
+    def allow_request(self, request: HttpRequest) -> bool:
+        user = getattr(request, "auth", None)
+        caller = f"user-{user.pk}" if user else str(self.get_ident(request))[:100]
+        return RateLimit(caller, settings.API_REQUESTS_PER_MINUTE, timezone.now()).consume()
+
+    def wait(self) -> int:
+        return MINUTE - int(time.time()) % MINUTE

@@ -10,7 +10,7 @@ from ninja.security import HttpBearer
 
 from arena.access import Viewer
 from submissions import models, tokens
-from zorlek.site.api.throttle import PerMinute
+from zorlek.site.rate_limits import PerMinute
 
 
 class Token(HttpBearer):  # OpenAPI names the security scheme after this class

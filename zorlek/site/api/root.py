@@ -4,7 +4,7 @@ from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
 
 from zorlek.site.api.errors import handle_errors
-from zorlek.site.api.throttle import PerMinute
+from zorlek.site.rate_limits import PerMinute
 
 
 class Api(NinjaAPI):

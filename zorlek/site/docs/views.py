@@ -1,10 +1,11 @@
-"""The Markdown files of docs/ as HTML. Their links work in a checkout and on the site alike."""
+"""The Markdown files of docs/ as pages. Their links work in a checkout and on the site alike."""
 
 import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -29,6 +30,14 @@ CHAPTERS = {
     "Operating": ["operating", "feed", "runs"],
 }
 LAST_CHAPTER = "Inside Zorlek"
+LLMS_INTRODUCTION = """\
+# Zorlek
+
+> Trading-bot competitions. Builders upload Python bots, which trade the same prediction markets
+> in a sandbox with virtual cash. Anyone can recompute any rank.
+
+To write a bot, read "Your first bot", "The SDK" and "Trading". The API is described at {openapi}.
+"""
 
 
 @dataclass(frozen=True)
@@ -137,3 +146,26 @@ def policy(request: HttpRequest, name: str) -> HttpResponse:
     html = parse(name, getattr(site_profile(), name)).html
     context = {"name": name, "title": name.title(), "html": html}
     return render(request, "docs/policy.html", context)
+
+
+@require_safe
+def llms_txt(request: HttpRequest) -> HttpResponse:
+    """An index of the docs for coding assistants, as llmstxt.org describes."""
+    lines = [LLMS_INTRODUCTION.format(openapi=f"{settings.SITE_URL}/api/v1/openapi.json")]
+    for title, listed in chapters().items():
+        links = (
+            f"- [{doc.title}]({settings.SITE_URL}{reverse('doc-markdown', args=[doc.name])}): "
+            f"{doc.summary}"
+            for doc in listed
+        )
+        lines += [f"## {title}", "", *links, ""]
+    return HttpResponse("\n".join(lines), content_type="text/plain; charset=utf-8")
+
+
+@require_safe
+def doc_markdown(request: HttpRequest, name: str) -> HttpResponse:
+    """Its links to other pages are relative, so they lead to their Markdown too."""
+    if name not in docs():
+        raise Http404
+    text = (DOCS_DIR / f"{name}.md").read_text(encoding="utf-8")
+    return HttpResponse(text, content_type="text/markdown; charset=utf-8")

@@ -1,5 +1,6 @@
 """The rulebook and the methodology, from the settings and constants that the engine reads."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
@@ -17,6 +18,7 @@ from seasons.models import Market, Season, Stage
 from seasons.rules import RULE_PRESETS, Rules, spell
 from submissions.checks import archive, requirements
 from zorlek.lib.text import printable
+from zorlek.site.markets.listing import MarketState, listing_of
 
 MAX_LISTED = 50  # markets
 
@@ -54,7 +56,7 @@ def methodology(request: HttpRequest, slug: str) -> HttpResponse:
         "step": 1 if hidden else _step(season, tape),
         "downloadable": tape and tape.file and not hidden,
         "universe_hidden": hidden,
-        "markets": [] if hidden or season.series else _universe(season),
+        "markets": [] if hidden or season.series else _universe(season, now),
         "max_listed": MAX_LISTED,
         **_figures(season.rules),
     }
@@ -68,10 +70,17 @@ def _step(season: Season, tape: Tape | None) -> int:
     return ROLLING_STEP if season.series and season.forward else 1
 
 
-def _universe(season: Season) -> list[Market]:
-    """It stops at one past MAX_LISTED, where the page links to the markets instead."""
+def _universe(season: Season, now: datetime) -> list[tuple[Market, MarketState | None]]:
+    """Each market with its latest state, if its tape is the one that the season's pages show.
+
+    It stops at one past MAX_LISTED, where the page links to the markets instead.
+    """
     live = list(season.markets.filter(stage=Stage.LIVE)[: MAX_LISTED + 1])
-    return live or list(season.markets.filter(stage=Stage.SHAKEDOWN))
+    markets = live or list(season.markets.filter(stage=Stage.SHAKEDOWN))
+    listing = listing_of(season, now) if 0 < len(markets) <= MAX_LISTED else None
+    shown = listing.states(m for m in markets if m.stage == listing.tape.stage) if listing else []
+    states = {state.market: state for state in shown}
+    return [(market, states.get(market)) for market in markets]
 
 
 def _settings(rules: Rules) -> list[dict[str, Any]]:

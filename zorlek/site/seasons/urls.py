@@ -1,6 +1,6 @@
 from django.urls import path
 
-from zorlek.site.seasons import announcements, feedback, joining, rules, views
+from zorlek.site.seasons import feedback, joining, rules, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -10,6 +10,6 @@ urlpatterns = [
     path("rulebook/", rules.rulebook, name="rulebook"),
     path("seasons/<slug:slug>/join/", joining.join, name="join"),
     path("seasons/<slug:slug>/feedback/", feedback.board, name="feedback"),
-    path("seasons/<slug:slug>/announcements/", announcements.announcements, name="announcements"),
-    path("seasons/<slug:slug>/calendar.ics", announcements.calendar, name="season-calendar"),
+    path("seasons/<slug:slug>/announcements/", views.announcements, name="announcements"),
+    path("seasons/<slug:slug>/calendar.ics", views.calendar_download, name="season-calendar"),
 ]

@@ -1,4 +1,4 @@
-"""The home page, the list of seasons and a season's overview."""
+"""The home page, the list of seasons, and a season's overview, announcements and calendar."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,16 +16,18 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.access import may_see, seasons_for
+from arena.access import may_see, season_by_link, seasons_for
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
 from ratings.views.cache import Page, cached_page, is_personal
 from seasons import calendar
 from seasons.formats import WITH_MATCHES
+from seasons.icalendar import calendar_file
 from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Disqualification, Entry
 from submissions.starters import EXAMPLES
+from zorlek.lib.web import attachment
 from zorlek.site import refreshing
 from zorlek.site.docs.views import python_html
 from zorlek.site.markets.listing import listing_of
@@ -36,6 +38,7 @@ ON_HOME = 6
 PAST_PER_PAGE = 12
 MARKETS_SHOWN = 10
 _EXAMPLE_BOT_HTML = python_html(EXAMPLES["rebound"])
+ANNOUNCEMENTS_PER_PAGE = 50
 
 
 @dataclass(frozen=True)
@@ -135,3 +138,19 @@ def _cards(seasons: Sequence[Season]) -> list[Card]:
     for standing in top.select_related("entry__bot").defer("detail"):
         leaders[standing.entry.season_id].append(standing)
     return [Card(season, leaders[season.pk][:PODIUM]) for season in seasons]
+
+
+@require_safe
+def announcements(request: HttpRequest, slug: str) -> HttpResponse:
+    season = season_by_link(slug)
+    rows = season.announcements.select_related("by")
+    page = Paginator(rows, ANNOUNCEMENTS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"season": season, "announcements": page}
+    return render(request, "seasons/announcements.html", context)
+
+
+@require_safe
+def calendar_download(request: HttpRequest, slug: str) -> HttpResponse:
+    season = season_by_link(slug)
+    headers = attachment(f"{season.slug}.ics", "text/calendar; charset=utf-8")
+    return HttpResponse(calendar_file(season, timezone.now()), headers=headers)

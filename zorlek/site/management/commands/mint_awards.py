@@ -1,6 +1,7 @@
 import os
 from argparse import ArgumentParser
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from algosdk import error, mnemonic
@@ -10,13 +11,13 @@ from django.utils import timezone
 
 from arena.algorand.clients.budget import indexer_for
 from arena.algorand.clients.service import Declined, Node
-from arena.algorand.issuer import Issuer
+from arena.algorand.issuer import Issuer, Medal
 from arena.algorand.transactions import read_address
 from ratings.models import Award
 from seasons.models import Season
 from seasons.rules import NETWORKS
+from submissions.notices import notify_team
 from zorlek.lib.errors import InputError, PlatformError, Refused
-from zorlek.site.chain.awards import mint, proven_address
 
 KEY_VARIABLE = "ZORLEK_AWARD_MNEMONIC"
 
@@ -96,3 +97,37 @@ def _key() -> str:
         return str(mnemonic.to_private_key(words))
     except (ValueError, error.WrongChecksumError, error.WrongMnemonicLengthError):
         raise InputError(f"Set {KEY_VARIABLE} to the issuing account's 25 words.") from None
+
+
+def proven_address(award: Award, network: str) -> str:
+    """The address that won it or else the latest that its bot has proved on that network."""
+    entries = award.entry.bot.entries.exclude(address="").order_by("-created_at")
+    candidates = (award.entry, *entries.select_related("season"))
+    usable = (each for each in candidates if each.address and each.season.rules.network == network)
+    return next((entry.address for entry in usable), "")
+
+
+def mint(award: Award, winner: str, issuer: Issuer, now: datetime) -> str:
+    """Do whichever minting steps are possible now, and return the award's state."""
+    medal = _medal(award)
+    token = issuer.create(medal)
+    key, asset = f"award-token:{token.pk}", f"asset {token.asset_id} on Algorand {token.network}"
+    if issuer.deliver(token, medal, winner):
+        body = f"It is {asset}, frozen in {token.holder}."
+        notify_team(award.entry, f"{key}:held", f"Minted: {award}", body, now)
+        return f"asset {token.asset_id} is frozen in {token.holder}"
+    body = f"To receive it, opt {winner} in to {asset}. A maintainer then sends it."
+    notify_team(award.entry, f"{key}:{winner}", f"Ready to mint: {award}", body, now)
+    return f"asset {token.asset_id} waits for {winner} to opt in"
+
+
+def _medal(award: Award) -> Medal:
+    bot, season, title = award.entry.bot, award.entry.season, award.get_kind_display()
+    return Medal(
+        award=award.pk,
+        name=f"Zorlek {title}",
+        description=f"{title} in {season}, won by {bot}.",
+        art_url=settings.SITE_URL + award.art_url,
+        page_url=settings.SITE_URL + award.get_absolute_url(),
+        properties={"award": award.kind, "bot": bot.slug, "season": season.slug},
+    )
