@@ -4,7 +4,6 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -21,6 +20,7 @@ from ratings.views.columns import COMPOSITE, PNL, PNL_UNRANKED, Listing
 from seasons.models import Season
 from submissions.bots import matching
 from submissions.models import Bot
+from zorlek.lib.web import page_of
 
 PER_PAGE = 50
 
@@ -102,7 +102,7 @@ def _table(
     kept = {name: request.GET[name] for name in ("q", "slice", "revision") if request.GET.get(name)}
     return {
         "listing": listing,
-        "page": Paginator(rows, PER_PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, rows, PER_PAGE),
         "sort": _chosen_sort(request, listing),
         "query": _search(request),
         "period": period,

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -19,6 +18,7 @@ from ratings.scoring import edge
 from seasons.models import Market, Season, Stage
 from seasons.rules import DAY
 from submissions.models import Entry
+from zorlek.lib.web import page_of
 
 PER_PAGE = 50
 
@@ -63,8 +63,7 @@ def match_list(request: HttpRequest, slug: str) -> HttpResponse:
     entered = season.entries.select_related("bot")
     names = [name.replace("\0", "") for name in request.GET.getlist("bot")[:2]]
     entries = [get_object_or_404(entered, bot__slug=name) for name in names]
-    matches: Any = Paged(newest_first(season, *entries))
-    page = Paginator(matches, PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, Paged(newest_first(season, *entries)), PER_PAGE)
     context = {"season": season, "entries": entries, "page": page}
     context["hidden"] = season.hides_tape(timezone.now())
     return render(request, "ratings/matches.html", context)

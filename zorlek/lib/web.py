@@ -1,11 +1,12 @@
 """What the views of every app share."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 from django.utils.http import content_disposition_header
 
@@ -38,3 +39,8 @@ def attachment(name: str, content_type: str) -> dict[str, str]:
     """The headers of a response that is to be saved as a file."""
     disposition = content_disposition_header(True, name) or ""
     return {"Content-Type": content_type, "Content-Disposition": disposition}
+
+
+def page_of(request: HttpRequest, rows: Any, size: int, parameter: str = "page") -> Page:
+    """The page of `rows` that the query string asks for."""
+    return Paginator(rows, size).get_page(request.GET.get(parameter))

@@ -4,7 +4,6 @@ from functools import partial
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -16,7 +15,7 @@ from ratings.appeals.forms import AppealForm, VoteForm
 from ratings.appeals.models import Closing, Decision
 from seasons.models import Phase
 from zorlek.lib.errors import Refused
-from zorlek.lib.web import attempt, signed_in
+from zorlek.lib.web import attempt, page_of, signed_in
 
 PER_PAGE = 50
 
@@ -34,8 +33,8 @@ def appeals(request: HttpRequest, slug: str) -> HttpResponse:
         "takes_appeals": season.phase(now) == Phase.CLOSED,
         "closing": Closing.objects.filter(season=season).first(),
         "holds": closing.holds(season, now),
-        "appeals": Paginator(filed, PER_PAGE).get_page(request.GET.get("page")),
-        "decisions": Paginator(decisions, PER_PAGE).get_page(request.GET.get("decisions")),
+        "appeals": page_of(request, filed, PER_PAGE),
+        "decisions": page_of(request, decisions, PER_PAGE, "decisions"),
     }
     return render(request, "appeals/appeals.html", context)
 

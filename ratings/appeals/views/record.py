@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -15,7 +14,7 @@ from ratings.appeals.models import Audit
 from seasons.formats import ON_CHAIN
 from submissions.models import Entry
 from zorlek.lib.errors import Refused
-from zorlek.lib.web import attachment
+from zorlek.lib.web import attachment, page_of
 
 PER_PAGE = 100
 
@@ -24,7 +23,7 @@ PER_PAGE = 100
 def audits(request: HttpRequest, slug: str) -> HttpResponse:
     season = season_for(request.user, slug)
     rows = Audit.objects.filter(entry__season=season).select_related("entry__bot", "entry__season")
-    page = Paginator(rows.defer("log"), PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, rows.defer("log"), PER_PAGE)
     return render(request, "appeals/audits.html", {"season": season, "audits": page})
 
 
@@ -41,7 +40,7 @@ def revisions(request: HttpRequest, slug: str) -> HttpResponse:
     locked = season.revisions.exclude(locked_at=None).order_by("-number")
     context = {
         "season": season,
-        "revisions": Paginator(locked, 10).get_page(request.GET.get("page")),
+        "revisions": page_of(request, locked, 10),
         "boards": standings.boards_of(season),
     }
     return render(request, "appeals/revisions.html", context)

@@ -1,7 +1,6 @@
 """A builder's own pages: all of their entries, one entry, and their notices."""
 
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -17,7 +16,7 @@ from submissions.forms import AttestationForm, BotForm
 from submissions.models import Entry
 from submissions.notices import mark_read
 from zorlek.lib.errors import Refused
-from zorlek.lib.web import signed_in
+from zorlek.lib.web import page_of, signed_in
 from zorlek.site.entries.access import own_entry
 from zorlek.site.entries.progress import UploadProgress
 from zorlek.site.entries.results import with_results
@@ -67,7 +66,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 def entry(request: HttpRequest, pk: int) -> HttpResponse:
     entry, now = own_entry(request, pk), timezone.now()
     versions = entry.versions.select_related("uploaded_by").defer("log", "lock")
-    page = Paginator(versions, PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, versions, PER_PAGE)
     rows = with_results(entry, page, now)
     members = list(entry.members.select_related("user"))
     team_may_change = entry.season.takes_entries(now)
@@ -117,7 +116,7 @@ def edit_bot(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @never_cache
 def notices(request: HttpRequest) -> HttpResponse:
-    page = Paginator(signed_in(request).notices.all(), PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, signed_in(request).notices.all(), PER_PAGE)
     return render(request, "entries/notices.html", {"page": page})
 
 

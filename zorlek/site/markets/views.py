@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -13,6 +11,7 @@ from arena.access import season_for, tape_for, with_rulings
 from arena.models import Run, Tape
 from arena.tape_store.chunks import number_of
 from seasons.models import Market, Stage
+from zorlek.lib.web import page_of
 from zorlek.reports.histories import Chart, price_chart
 from zorlek.site import refreshing
 from zorlek.site.markets.listing import (
@@ -50,15 +49,15 @@ def market_list(request: HttpRequest, slug: str, kind: str = "markets") -> HttpR
     if listing := listing_of(season, now):
         found = listing.matching(query, series)
         if kind == "markets":
-            page = _page(request, movers_first(found))
+            page = page_of(request, movers_first(found), PER_PAGE)
             rows: list[Any] = listing.states(page)
         elif kind == "events":
             members = listing.markets.filter(event__in=found.values("event"))
-            page = _page(request, events_of(members))
+            page = page_of(request, events_of(members), PER_PAGE)
             rows = listing.event_rows(page)
         else:
             members = listing.markets.filter(series__in=found.values("series"))
-            page = _page(request, series_of(members))
+            page = page_of(request, series_of(members), PER_PAGE)
             rows = list(page)
         context |= listing.context | {"page": page, "rows": rows, "query": query, "series": series}
     return render(request, "markets/markets.html", context)
@@ -77,7 +76,11 @@ def market_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if tape.stage == Stage.LIVE and (tape.season.is_practice or now >= tape.season.closes):
         chart_cache.catch_up(tape.runs.all(), now)
         results, pending = _results(tape, market)
-        context |= {"results": _page(request, results), "shows_results": True, "pending": pending}
+        context |= {
+            "results": page_of(request, results, PER_PAGE),
+            "shows_results": True,
+            "pending": pending,
+        }
         if pending:
             context["poll_seconds"] = refreshing.CATCHING_UP_SECONDS
     return render(request, "markets/market.html", context)
@@ -92,7 +95,7 @@ def event_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     title, labelled = title_and_labels(listing.states(listing.markets.filter(event=market.event)))
     # A resolved event's losers are all at 0, so choose the lines by their peak price.
     drawn = sorted(labelled, key=lambda pair: -_peak_price(pair[1]))[:EVENT_LINES]
-    page = _page(request, [state for _, state in labelled])
+    page = page_of(request, [state for _, state in labelled], PER_PAGE)
     context = listing.context | {
         "season": listing.tape.season,
         "market": market,
@@ -108,10 +111,6 @@ def event_page(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 def _market(request: HttpRequest, slug: str, pk: int) -> tuple[Listing, Market]:
     market = get_object_or_404(season_for(request.user, slug).markets, pk=pk)
     return Listing(tape_for(request.user, slug, market.stage), timezone.now()), market
-
-
-def _page(request: HttpRequest, rows: QuerySet[Any] | list[Any]) -> Page:
-    return Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))
 
 
 def _peak_price(state: MarketState) -> int:

@@ -1,4 +1,3 @@
-from django.core.paginator import Paginator
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -7,6 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from arena.access import is_public, seasons_for
+from zorlek.lib.web import page_of
 from zorlek.site.operations.checks import span, worst
 from zorlek.site.operations.status import status
 
@@ -21,7 +21,7 @@ def status_page(request: HttpRequest) -> HttpResponse:
     seen = set(seasons_for(request.user).values_list("pk", flat=True))
     lags = [lag for lag in lags if lag.run.tape.season_id in seen and is_public(lag.run.tape, now)]
     rows = [{"run": lag.run, "state": lag.state, "behind": span(lag.seconds)} for lag in lags]
-    page = Paginator(rows, RUNS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, rows, RUNS_A_PAGE)
     context = {"now": now, "level": worst(checks), "checks": checks, "page": page}
     return render(request, "operations/status.html", context)
 

@@ -2,7 +2,6 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -18,7 +17,7 @@ from ratings.scoring.luck import luck_of
 from seasons.rules import DAY, micros
 from submissions.bots import folded
 from submissions.entries import is_member
-from zorlek.lib.web import attachment
+from zorlek.lib.web import attachment, page_of
 from zorlek.reports.chart_data import ChartData
 from zorlek.reports.charts import MarketResult, RunCharts
 from zorlek.reports.plots import plot_charts
@@ -84,8 +83,8 @@ def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> d
         "midnight": midnight,
         "query": query,
         "series": series,
-        "markets": Paginator(markets, MARKETS_A_PAGE).get_page(request.GET.get("markets")),
-        "fills": Paginator(run_charts.fills(), FILLS_A_PAGE).get_page(request.GET.get("fills")),
+        "markets": page_of(request, markets, MARKETS_A_PAGE, "markets"),
+        "fills": page_of(request, run_charts.fills(), FILLS_A_PAGE, "fills"),
     }
     wanted = request.GET.get("market")
     chosen = [market for market in run_charts.markets if market.market_id == wanted]

@@ -1,6 +1,5 @@
 """The Feedback board, with the final ranks beside it after the close."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -11,6 +10,7 @@ from arena.models import Run
 from ratings import feedback, standings
 from ratings.models import Board
 from seasons.models import Stage
+from zorlek.lib.web import page_of
 
 PER_PAGE = 100
 
@@ -29,6 +29,6 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
         "tape": tape,
         "has_final": bool(by_entry),
         "is_running": any(row.run.status in Run.ACTIVE for row in rows),
-        "page": Paginator(pairs, PER_PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, pairs, PER_PAGE),
     }
     return render(request, "seasons/feedback.html", context, status=200 if tape else 404)

@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
@@ -27,7 +26,7 @@ from seasons.models import Season
 from submissions.entries import entry_of
 from submissions.models import Disqualification, Entry
 from submissions.starters import EXAMPLES
-from zorlek.lib.web import attachment
+from zorlek.lib.web import attachment, page_of
 from zorlek.site import refreshing
 from zorlek.site.docs.views import python_html
 from zorlek.site.markets.listing import listing_of
@@ -67,7 +66,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def seasons(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
     listed = _with_entry_count(seasons_for(request.user))
-    page = Paginator(_past(listed, now), PAST_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, _past(listed, now), PAST_PER_PAGE)
     context = {"current": _cards(_current(listed, now)), "past": _cards(list(page)), "page": page}
     return render(request, "seasons/seasons.html", context)
 
@@ -144,7 +143,7 @@ def _cards(seasons: Sequence[Season]) -> list[Card]:
 def announcements(request: HttpRequest, slug: str) -> HttpResponse:
     season = season_by_link(slug)
     rows = season.announcements.select_related("by")
-    page = Paginator(rows, ANNOUNCEMENTS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, rows, ANNOUNCEMENTS_PER_PAGE)
     context = {"season": season, "announcements": page}
     return render(request, "seasons/announcements.html", context)
 

@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import Any
 
 from django import template
-from django.core.paginator import Paginator
 from django.utils import timezone
 
 from arena import models
@@ -21,6 +20,7 @@ from ratings.templatetags.ratings import significant
 from seasons.models import Phase, Season
 from seasons.rules import ONE
 from submissions.models import Entry
+from zorlek.lib.web import page_of
 
 register = template.Library()
 
@@ -42,8 +42,8 @@ def chain_holdings(context: template.Context, entry: Entry) -> dict[str, Any]:
         "valued": entry.valuations.exists(),
         "priced": [line for line in lines if line.price],
         "unpriced": [line for line in lines if not line.price],
-        "swaps": Paginator(swaps, ROWS).get_page(request.GET.get("swaps")),
-        "flows": Paginator(flows, ROWS).get_page(request.GET.get("flows")),
+        "swaps": page_of(request, swaps, ROWS, "swaps"),
+        "flows": page_of(request, flows, ROWS, "flows"),
     }
 
 
