@@ -1,6 +1,6 @@
 """The admin forms that choose a season's tape, from the sample or a fetch, and its use."""
 
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from typing import Any
 
 from django import forms
@@ -23,6 +23,7 @@ from seasons.feeds import LIVE_FEEDS, WITH_FEEDBACK
 from seasons.models import Season, Stage
 from seasons.rules import DAY, Rules
 from zorlek.lib.errors import Refused
+from zorlek.lib.figures import utc_date
 
 _WITHOUT = {
     stage: ~Exists(Tape.objects.filter(season=OuterRef("pk"), stage=stage)) for stage in Stage
@@ -152,7 +153,7 @@ class TapeUse(forms.Form):
         super().__init__(data, label_suffix="")
         self.season, self.preview = pending.season, pending.preview or {}
         season, self.uses = self.season, uses_of(self.season)
-        if self.preview and _date(self.preview["first_ts"]) == _date(self.preview["last_ts"]):
+        if self.preview and utc_date(self.preview["first_ts"]) == utc_date(self.preview["last_ts"]):
             self.uses.pop(SPLIT, None)  # a tape is split at a midnight, and this one has none
         use: Any = self.fields["use"]
         use.choices, use.initial = list(self.uses.items()), next(iter(self.uses), Stage.LIVE)
@@ -170,7 +171,7 @@ class TapeUse(forms.Form):
         needed.validators.append(MaxValueValidator(needed.initial))
         if decides:
             middle = (self.preview["first_ts"] + self.preview["last_ts"]) // 2 + DAY // 2
-            self.initial["split_on"] = _date(middle)
+            self.initial["split_on"] = utc_date(middle)
             self.fields["split_on"].help_text = self._hidden_days(middle)
         is_relied_on = season.is_frozen(now) and season.entries.filter(is_baseline=False).exists()
         is_uncapped = not (self.preview.get("has_depth", True) or season.rules.unknown_depth)
@@ -185,11 +186,15 @@ class TapeUse(forms.Form):
     def _hidden_days(self, split_ts: int) -> str:
         first, last = self.preview["first_ts"], self.preview["last_ts"]
         needed, days = self.season.rules.min_trading_days, days_of(split_ts, last)
-        text = f"From {_date(split_ts)}, the hidden part has {days} day{pluralize(days)}."
+        text = f"From {utc_date(split_ts)}, the hidden part has {days} day{pluralize(days)}."
         if days >= needed:
             return text
         latest = last - (needed - 1) * DAY
-        earlier = f"split on {_date(latest)} or before, or " if _date(latest) > _date(first) else ""
+        earlier = (
+            f"split on {utc_date(latest)} or before, or "
+            if utc_date(latest) > utc_date(first)
+            else ""
+        )
         return f"{text} A rank needs {needed} trading days, so {earlier}lower that number."
 
     def choices(self) -> dict[str, Any]:
@@ -205,7 +210,3 @@ class TapeUse(forms.Form):
             "split_ts": split_ts,
             "settings": {} if use == Stage.FEEDBACK else settings,
         }
-
-
-def _date(ts: int) -> date:
-    return datetime.fromtimestamp(ts, UTC).date()

@@ -11,6 +11,7 @@ from arena.tape.block import UNRESOLVED, Block, MarketInfo, Origin, TapeSource
 from arena.tape.coverage import coverage
 from arena.tape.hashes import day_hashes, hash_of_days
 from seasons.rules import ONE
+from zorlek.lib.figures import count
 from zorlek.lib.text import printable
 
 
@@ -85,8 +86,7 @@ def _step_and_signals(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def span_of(source: TapeSource) -> str:
-    count = len(source.markets)
-    return f"{count:,} market{'s' * (count != 1)}, {format_span(source.first_ts, source.last_ts)}"
+    return f"{count(len(source.markets), 'market')}, {format_span(source.first_ts, source.last_ts)}"
 
 
 def format_span(*seconds: int) -> str:

@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass
 from statistics import NormalDist
 from typing import Any, Protocol
 
+from zorlek.lib.figures import count
+
 # A bot that stops as soon as it looks good passes the usual 1.645 in about 40% of long runs.
 MIN_T = 3
 MAX_CHANCE = 0.05
@@ -37,7 +39,7 @@ class Luck:
 
     @property
     def sentence(self) -> str:
-        events = f"{self.events:,} event{'' if self.events == 1 else 's'}"
+        events = count(self.events, "event")
         if self.verdict == TOO_FEW:
             return f"Too few events to tell skill from luck: it traded {events}."
         who = f"the best of {self.tries:,} bots" if self.tries > 1 else "a bot"

@@ -30,6 +30,7 @@ from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signa
 from zorlek.cli.tape_runs import fix_string_hashing, load_bot
 from zorlek.cli.terminal import say, text_table
 from zorlek.lib.errors import InputError
+from zorlek.lib.figures import count
 from zorlek.lib.text import printable
 from zorlek.research.backtests.conditions import Conditions, season_and_rules
 from zorlek.research.backtests.runs import run_backtest
@@ -164,7 +165,7 @@ def _live_view(name: str, rules: Rules, hidden: bool) -> Iterator[Callable[[Pape
 
 
 def _screen(name: str, rules: Rules, run: PaperRun) -> Group:
-    summary, markets = run.summary, f"{run.markets:,} market{'' if run.markets == 1 else 's'}"
+    summary, markets = run.summary, count(run.markets, "market")
     counts = (
         f"{summary.calls:,} calls, {summary.lost:,} lost, {summary.fills:,} fills, "
         f"{sum(summary.rejections.values()):,} orders rejected"

@@ -1,5 +1,6 @@
-"""Numbers as people read them. A figure that is not there prints as a dash."""
+"""Numbers and dates as people read them. A figure that is not there prints as a dash."""
 
+from datetime import UTC, date, datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
@@ -43,6 +44,14 @@ def days(count: float) -> str:
     name, per_day = next((unit for unit in units if count * unit[1] >= 0.995), units[-1])
     shown = number(count * per_day, 1).removesuffix(".0")
     return f"{shown} {name}{'' if shown == '1' else 's'}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def utc_date(ts: int) -> date:
+    return datetime.fromtimestamp(ts, UTC).date()
 
 
 def tone(value: Number) -> str:

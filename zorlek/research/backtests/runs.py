@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cached_property
 from statistics import fmean
@@ -20,6 +19,7 @@ from ratings.scoring.composite import score
 from ratings.scoring.edge import DRAW, LOSS, WIN, judge
 from seasons.rules import DAY, ONE, micros
 from zorlek.lib.errors import InputError
+from zorlek.lib.figures import utc_date
 from zorlek.lib.text import printable
 from zorlek.research.backtests.adjusted import OrderActivity, adjusted
 from zorlek.research.backtests.conditions import Conditions
@@ -187,7 +187,7 @@ def _desk(done: Backtest) -> list[DeskRecord]:
         offer = deal.offer
         cash, shares = (Fraction(offer.size * price, ONE) for price in (offer.price, deal.mid))
         if match := judge(cash, shares) if offer.side == "buy" else judge(shares, cash):
-            day = datetime.fromtimestamp(deal.ts, UTC).date()
+            day = utc_date(deal.ts)
             matches.append(results_file.Result(day, offer.from_bot, deal.taker, match.score))
             played[offer.from_bot].append((match.score, float(match.edge)))
             played[deal.taker].append((1 - match.score, -float(match.edge)))

@@ -9,7 +9,8 @@ from django.core.checks import run_checks
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from zorlek.site.operations.checks import Check, count
+from zorlek.lib.figures import count
+from zorlek.site.operations.checks import Check
 from zorlek.site.operations.machines import examine_this_machine
 from zorlek.site.operations.status import Status, status
 

@@ -15,8 +15,9 @@ from arena.models import Ledger, Run, Tape
 from arena.runs import progress, queue
 from submissions.models import Notice, Version
 from submissions.notices import STALE_AFTER
+from zorlek.lib.figures import count
 from zorlek.site.operations import outages
-from zorlek.site.operations.checks import Check, count, span
+from zorlek.site.operations.checks import Check, span
 from zorlek.site.operations.clusters import clusters
 from zorlek.site.operations.machines import machine_checks
 

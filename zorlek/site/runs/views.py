@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime
+from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -17,6 +17,7 @@ from ratings.scoring.luck import luck_of
 from seasons.rules import DAY, micros
 from submissions.bots import folded
 from submissions.entries import is_member
+from zorlek.lib.figures import utc_date
 from zorlek.lib.web import attachment, page_of
 from zorlek.reports.chart_data import ChartData
 from zorlek.reports.charts import MarketResult, RunCharts
@@ -68,7 +69,7 @@ def run_log(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _charts(request: HttpRequest, run: Run, reached_ts: int, now: datetime) -> dict[str, Any]:
     tape = StoredTape(run.tape)
-    days = {_date(ts): ts for ts in range(tape.first_ts // DAY * DAY, reached_ts + 1, DAY)}
+    days = {utc_date(ts): ts for ts in range(tape.first_ts // DAY * DAY, reached_ts + 1, DAY)}
     day = next((day for day in days if day.isoformat() == request.GET.get("day")), None)
     midnight = days[day] if day else None
     data = chart_data_of(run, tape, midnight, now)
@@ -118,7 +119,3 @@ def _market(
     trades, is_whole = trades_of(run, data, market.number, market.market_id)
     charts = run_charts.market(market, history, trades)
     return {"market": market, "charts": charts, "lacks_fills": not is_whole}
-
-
-def _date(ts: int) -> date:
-    return datetime.fromtimestamp(ts, UTC).date()

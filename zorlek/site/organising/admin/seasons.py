@@ -24,9 +24,9 @@ from submissions.conduct import require_impartial
 from submissions.entries import is_entrant
 from zorlek.lib.action_page import action_page
 from zorlek.lib.admin import InstantInput, ReadOnlyInline, link
+from zorlek.lib.figures import count
 from zorlek.lib.text import rough_duration
 from zorlek.lib.web import attachment, signed_in
-from zorlek.site.operations.checks import count
 from zorlek.site.organising import lifecycle
 from zorlek.site.organising.admin import season_tools
 from zorlek.site.organising.admin.season_dates import label
