@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from arena.pending_tapes.uses import SPLIT, days_of, give_tapes, parts_for, shortfall
@@ -9,10 +9,10 @@ from arena.tape.files import open_tape
 from arena.tape.parts import parse_moment
 from seasons.feeds import LIVE_FEEDS
 from seasons.models import Season, Stage
-from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.commands import PlainErrorsCommand
 
 
-class Command(BaseCommand):
+class Command(PlainErrorsCommand):
     help = "Give a recorded or practice season a tape that is too large to upload in admin."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -27,12 +27,9 @@ class Command(BaseCommand):
         if season is None:
             raise CommandError(f"There is no recorded or practice season {options['season']!r}.")
         use = SPLIT if options["split"] else Stage.FEEDBACK if options["feedback"] else Stage.LIVE
-        try:
-            split_ts = parse_moment(options["split"], "--split")
-            parts = parts_for(use, open_tape(options["file"]), split_ts)
-            tapes = give_tapes(season, parts, timezone.now())
-        except (InputError, PlatformError, Refused) as error:
-            raise CommandError(error) from error
+        split_ts = parse_moment(options["split"], "--split")
+        parts = parts_for(use, open_tape(options["file"]), split_ts)
+        tapes = give_tapes(season, parts, timezone.now())
         for tape in tapes:
             decides = tape.stage == Stage.LIVE
             what = "tape" if decides else "feedback tape"

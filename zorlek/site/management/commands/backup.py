@@ -2,15 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
-from django.db import Error
+from django.core.management.base import CommandError
 from django.utils import timezone
 
-from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.commands import PlainErrorsCommand
 from zorlek.site.operations.backups.backup import back_up
 
 
-class Command(BaseCommand):
+class Command(PlainErrorsCommand):
     help = "Add a snapshot of the database and the store to a folder. The site may be running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -20,10 +19,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, folder: Path, keep: int, **options: Any) -> None:
         if keep < 1:
             raise CommandError("--keep must be 1 or more.")
-        try:
-            snapshot, manifest = back_up(folder, timezone.now(), keep)
-        except (InputError, PlatformError, Refused, OSError, Error) as error:
-            raise CommandError(error) from error
+        snapshot, manifest = back_up(folder, timezone.now(), keep)
         self.stdout.write(f"Wrote {snapshot}, with {len(manifest.files):,} stored files.")
         if manifest.damaged:
             heading = "It lacks these files, which are missing from the store or damaged in it:"

@@ -6,7 +6,7 @@ from typing import Any
 
 from algosdk import error, mnemonic
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.utils import timezone
 
 from arena.algorand.clients.budget import indexer_for
@@ -17,12 +17,13 @@ from ratings.models import Award
 from seasons.models import Season
 from seasons.rules import NETWORKS
 from submissions.notices import notify_team
-from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.commands import PlainErrorsCommand
+from zorlek.lib.errors import InputError, Refused
 
 KEY_VARIABLE = "ZORLEK_AWARD_MNEMONIC"
 
 
-class Command(BaseCommand):
+class Command(PlainErrorsCommand):
     help = (
         "Mint a season's awards as frozen one-unit Algorand assets, and send each whose winner has"
         f" opted in. Safe to run again. The issuer's 25 words are read from {KEY_VARIABLE}."
@@ -49,22 +50,19 @@ class Command(BaseCommand):
         awards = Award.objects.filter(entry__season=season, revoked_at=None).order_by("pk")
         if not awards:
             raise CommandError(f"{season} has no awards. They are granted when it is final.")
-        try:
-            named = _named(options["to"], {award.entry.bot.slug for award in awards})
-            winners = {
-                award: named.get(award.entry.bot.slug) or proven_address(award, network)
-                for award in awards
-            }
-            for award in [award for award, winner in winners.items() if not winner]:
-                self.stdout.write(f"{award}: no address; give --to {award.entry.bot.slug}=ADDRESS")
-                del winners[award]
-            if options["dry_run"]:
-                for award, winner in winners.items():
-                    self.stdout.write(f"{award}: would go to {winner} on {network}")
-            else:
-                self._mint(winners, network)
-        except (InputError, PlatformError) as problem:
-            raise CommandError(problem) from problem
+        named = _named(options["to"], {award.entry.bot.slug for award in awards})
+        winners = {
+            award: named.get(award.entry.bot.slug) or proven_address(award, network)
+            for award in awards
+        }
+        for award in [award for award, winner in winners.items() if not winner]:
+            self.stdout.write(f"{award}: no address; give --to {award.entry.bot.slug}=ADDRESS")
+            del winners[award]
+        if options["dry_run"]:
+            for award, winner in winners.items():
+                self.stdout.write(f"{award}: would go to {winner} on {network}")
+        else:
+            self._mint(winners, network)
 
     def _mint(self, winners: dict[Award, str], network: str) -> None:
         key, now, failed = _key(), timezone.now(), 0

@@ -2,14 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
-from django.db import Error
+from django.core.management.base import CommandError
 
-from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.commands import PlainErrorsCommand
 from zorlek.site.operations.backups.restore import find_snapshot, restore, verify
 
 
-class Command(BaseCommand):
+class Command(PlainErrorsCommand):
     help = "Put a backup into an empty deployment."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -17,11 +16,8 @@ class Command(BaseCommand):
         parser.add_argument("--check", action="store_true", help="Only check every file's hash.")
 
     def handle(self, *args: Any, backup: Path, check: bool, **options: Any) -> None:
-        try:
-            snapshot = find_snapshot(backup)
-            manifest = verify(snapshot) if check else restore(snapshot)
-        except (InputError, PlatformError, Refused, OSError, Error) as error:
-            raise CommandError(error) from error
+        snapshot = find_snapshot(backup)
+        manifest = verify(snapshot) if check else restore(snapshot)
         done = "Checked" if check else "Restored"
         self.stdout.write(f"{done} {snapshot}, with {len(manifest.files):,} stored files.")
         if manifest.damaged:
