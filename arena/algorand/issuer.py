@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from algosdk import account, encoding, transaction
 from algosdk.atomic_transaction_composer import AccountTransactionSigner
 
-from arena.algorand.clients.indexer import Indexer, parsing_response
+from arena.algorand.clients.indexer import Indexer
 from arena.algorand.clients.service import Node
 from arena.algorand.transactions import Json
 from arena.models import AwardToken
 from zorlek.lib.errors import PlatformError, Refused
+from zorlek.lib.http import parsing_answer
 
 UNIT = "ZORLEK"
 NAME_BYTES, URL_BYTES, NOTE_BYTES = 32, 96, 1024
@@ -64,7 +65,7 @@ class Issuer:
             if not confirmed and expired:
                 mine.filter(creation=token.creation).update(creation=self._creation(medal))
                 token.refresh_from_db()
-            with parsing_response():
+            with parsing_answer("indexer"):
                 token.asset_id = (confirmed or self._send([token.creation]))["created-asset-index"]
             token.save(update_fields=["asset_id"])
         return token
@@ -73,7 +74,7 @@ class Issuer:
         """False while the winner has yet to opt in, which only they can do."""
         if token.holder:
             return True
-        with parsing_response():
+        with parsing_answer("indexer"):
             answer = self._indexer.find(
                 f"/v2/accounts/{winner}/assets", {"asset-id": token.asset_id}
             )
@@ -135,6 +136,6 @@ class Issuer:
         for poll in range(polls):
             time.sleep(POLL_S if poll else 0)
             if answer := self._indexer.find(f"/v2/transactions/{txid}"):
-                with parsing_response():
+                with parsing_answer("indexer"):
                     return dict(answer["transaction"])
         return None

@@ -3,8 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -15,7 +14,8 @@ from arena.algorand.swaps import MAX_ROUNDS, Amount, BadGroup, Deal, check_group
 from arena.algorand.transactions import NO_FALCON, Json, read_address, uint64
 from zorlek.chain.wallet import Wallet
 from zorlek.lib.api_client import LOCAL_SITE, ApiClient, NotFound
-from zorlek.lib.errors import InputError, PlatformError, Refused
+from zorlek.lib.errors import PlatformError, Refused
+from zorlek.lib.http import parsing_answer
 from zorlek.lib.text import printable
 
 PAGE = 500
@@ -71,7 +71,7 @@ class Client:
 
     def is_registered(self) -> bool:
         """It also checks that the season and the node are on the wallet's network."""
-        with _parsing_response():
+        with parsing_answer("site"):
             season = self._get("")
             if season["format"] != "chain":
                 raise Refused(f"{self.season} is not a chain season: its bots are uploaded.")
@@ -92,7 +92,7 @@ class Client:
     def register(self, name: str, *, attest: bool) -> None:
         """`attest` makes the statements of the season's entry form: age, own work and terms."""
         wallet = self.wallet
-        with _parsing_response():
+        with parsing_answer("site"):
             if not wallet.is_funded():
                 # An entry keeps its address, so a wrong one must be caught first.
                 raise Refused(f"{wallet.address} has no ALGO. Fund it first. {NO_FALCON}")
@@ -112,7 +112,7 @@ class Client:
 
     def offers(self) -> list[Offer]:
         """The newest 500 that this bot may accept. Their terms are only what the site says."""
-        with _parsing_response():
+        with parsing_answer("site"):
             return [_offer(item) for item in self._get(f"/offers?limit={PAGE}")["items"]]
 
     @property
@@ -147,7 +147,7 @@ class Client:
 
     def settle(self) -> list[Settlement]:
         """Check, sign and send each accepted offer of this bot's. Call it every few seconds."""
-        with _parsing_response():
+        with parsing_answer("site"):
             items = self._get(_WAITING)["items"]
             listed = {uint64(item["id"]): item for item in items}
             accepted = [pk for pk, item in listed.items() if item["status"] == "accepted"]
@@ -158,7 +158,7 @@ class Client:
     def withdraw_all(self) -> None:
         """Includes offers from before a restart, which this process would never sign."""
         self._own_offers.clear()
-        with _parsing_response():
+        with parsing_answer("site"):
             for item in self._get(_WAITING)["items"]:
                 if item["maker"]["address"] == self.wallet.address and item["status"] == "open":
                     self.withdraw(_offer(item))
@@ -175,7 +175,7 @@ class Client:
     ) -> Offer:
         self.wallet.prepare(give, want)
         expires, legs = time.time() + ttl, {"give": give._asdict(), "want": want._asdict()}
-        with _parsing_response():
+        with parsing_answer("site"):
             shown = self._post(path, **legs, ttl=ttl, message=message, **more)
             address = address or (read_address(shown["to"]["address"]) if more.get("to") else None)
             said = _offer(shown)
@@ -189,7 +189,7 @@ class Client:
         made = self._own_offers.pop(item["id"])  # before signing, so that it is never signed twice
         offer = made.offer
         try:
-            with _parsing_response():
+            with parsing_answer("site"):
                 taker, group = read_address(item["taker"]["address"]), list(item["group"])
             if made.to not in (None, taker) or time.time() >= made.expires:
                 raise BadGroup("comes too late, or from a bot that the offer was not made to")
@@ -219,14 +219,6 @@ class Client:
 
     def _post(self, path: str, /, **body: Any) -> Json:
         return self._api.post(self._season_path + path, json=body or None)
-
-
-@contextmanager
-def _parsing_response() -> Iterator[None]:
-    try:
-        yield
-    except (AttributeError, InputError, LookupError, TypeError, ValueError) as error:
-        raise PlatformError(f"The site's answer cannot be read: {error!r:.200}") from error
 
 
 def _offer(item: Json) -> Offer:

@@ -1,8 +1,8 @@
 """HTTP clients for outside services, and the retry policy that the whole project uses."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, stop_never
 
-from zorlek.lib.errors import PlatformError
+from zorlek.lib.errors import InputError, PlatformError
 
 Answer = TypeVar("Answer")
 
@@ -94,6 +94,15 @@ def ask_json(client: httpx.Client, method: str, url: str, **options: Any) -> Any
     wait = retry_after(response)
     asked = f", and asks for a pause of {wait:,.0f} s" if wait else ""
     raise Unavailable(f"{message}{asked}.", wait)
+
+
+@contextmanager
+def parsing_answer(service: str) -> Iterator[None]:
+    """Raise PlatformError if the service's answer has an unexpected shape."""
+    try:
+        yield
+    except (AttributeError, InputError, LookupError, TypeError, ValueError) as error:
+        raise PlatformError(f"The {service}'s answer cannot be read: {error!r:.200}") from error
 
 
 def retry_after(response: httpx.Response) -> float:

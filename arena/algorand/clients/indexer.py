@@ -2,13 +2,14 @@
 
 import base64
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.algorand.clients.service import Declined, NotFound, Service
 from arena.algorand.transactions import ALGO, Amounts, Json, Transaction, parse, total, uint64
-from zorlek.lib.errors import InputError, PlatformError
+from zorlek.lib.errors import PlatformError
+from zorlek.lib.http import parsing_answer
 
 PAGE = 1000
 
@@ -25,24 +26,15 @@ class Account:
     signer: str
 
 
-@contextmanager
-def parsing_response() -> Iterator[None]:
-    """Raise PlatformError if the indexer's answer has an unexpected shape."""
-    try:
-        yield
-    except (AttributeError, InputError, LookupError, TypeError, ValueError) as error:
-        raise PlatformError(f"The indexer's answer cannot be read: {error!r}") from error
-
-
 class Indexer(Service):
     name = "The indexer"
 
     def latest_round(self) -> int:
-        with parsing_response():
+        with parsing_answer("indexer"):
             return uint64(self.get("/health")["round"])
 
     def block(self, round_: int, network: str) -> Block:
-        with parsing_response():
+        with parsing_answer("indexer"):
             header = self.get(f"/v2/blocks/{round_}", {"header-only": "true"})
             if not header["genesis-id"].startswith(network):
                 raise PlatformError(f"The {network} indexer follows {header['genesis-id']!r}.")
@@ -61,7 +53,7 @@ class Indexer(Service):
         """An account's, newest first, or everyone's, oldest first. One may come twice."""
         path = f"/v2/accounts/{address}/transactions" if address else "/v2/transactions"
         query = {"max-round": last, "limit": limit} | ({"min-round": first} if first else {})
-        with parsing_response():
+        with parsing_answer("indexer"):
             for page in self.pages(path, query):
                 # One address may lead to several indexers, and one that lags leaves rows out.
                 if page["current-round"] < last:
@@ -84,7 +76,7 @@ class Indexer(Service):
     def account(self, address: str) -> Account:
         """The account's current state. The indexer's state at a past round is unreliable."""
         path = f"/v2/accounts/{address}"
-        with parsing_response():
+        with parsing_answer("indexer"):
             try:
                 answer = self.find(
                     path, {"exclude": "created-assets,apps-local-state,created-apps"}
@@ -110,7 +102,7 @@ class Indexer(Service):
 
     def local_state(self, address: str, app: int) -> tuple[int, dict[bytes, int | bytes]]:
         """The round, and what `app` has stored in the account."""
-        with parsing_response():
+        with parsing_answer("indexer"):
             answer = self.find(f"/v2/accounts/{address}/apps-local-state", {"application-id": app})
             if answer is None:
                 return 0, {}
@@ -119,7 +111,7 @@ class Indexer(Service):
 
     def application(self, app: int) -> tuple[int, str, dict[bytes, int | bytes]]:
         """The round, its creator and its global state. A deleted one has neither."""
-        with parsing_response():
+        with parsing_answer("indexer"):
             if (answer := self.find(f"/v2/applications/{app}")) is None:
                 return 0, "", {}
             params = answer["application"]["params"]
@@ -127,13 +119,13 @@ class Indexer(Service):
             return answer["current-round"], params.get("creator", ""), state
 
     def box_names(self, app: int) -> list[bytes]:
-        with parsing_response(), suppress(NotFound):
+        with parsing_answer("indexer"), suppress(NotFound):
             pages = self.pages(f"/v2/applications/{app}/boxes", {"limit": PAGE})
             return [base64.b64decode(box["name"]) for page in pages for box in page["boxes"]]
         return []
 
     def box(self, app: int, name: bytes) -> bytes:
-        with parsing_response():
+        with parsing_answer("indexer"):
             query = {"name": f"b64:{base64.b64encode(name).decode()}"}
             return base64.b64decode(self.get(f"/v2/applications/{app}/box", query)["value"])
 

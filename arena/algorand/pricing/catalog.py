@@ -9,12 +9,13 @@ from datetime import datetime, timedelta
 from django.conf import settings
 
 from arena import models
-from arena.algorand.clients.indexer import Indexer, parsing_response
+from arena.algorand.clients.indexer import Indexer
 from arena.algorand.dexes import NETWORKS, PACT, PACT_STABLE, PACT_WEIGHTED, TINYMAN, PoolCall
 from arena.algorand.pricing.pools import Finder, Pool
 from arena.algorand.pricing.prices import NATIVE, Asset
 from arena.algorand.transactions import ALGO
 from zorlek.lib.errors import PlatformError
+from zorlek.lib.http import parsing_answer
 from zorlek.lib.text import printable
 
 SEARCH_EVERY = timedelta(hours=1)
@@ -87,7 +88,7 @@ class Catalog:
             answer = self._indexer.find(f"/v2/assets/{asset}", {"include-all": "true"})
             if answer is None:
                 raise UnknownAsset(f"The indexer does not know asset {asset}.")
-            with parsing_response():
+            with parsing_answer("indexer"):
                 params = answer["asset"]["params"]
                 about = {
                     "unit": printable(params.get("unit-name", ""), "")[:8],
