@@ -55,10 +55,6 @@ def notify_maintainers(
     notify(maintainers, key, subject, body, now, link, bot)
 
 
-def mark_read(user: User, now: datetime) -> None:
-    user.notices.filter(read_at=None).update(read_at=now)
-
-
 def send_mail(now: datetime | None = None) -> int:
     """Mail the waiting notices and return how many went out."""
     now = now or timezone.now()

@@ -7,12 +7,11 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from secrets import token_hex
 
 import httpx
 
 from arena.sandbox.runtimes import cached_at
-from arena.tape.files import open_tape
+from arena.tape.files import atomic_write, open_tape
 from arena.tape.hashes import tape_hash
 from seasons.rules import Rules
 from zorlek.lib.api_client import ApiClient, Json, NotFound
@@ -101,17 +100,12 @@ def _get(site: str, path: str) -> Json:
 
 
 def _download(url: httpx.URL, path: Path, sha256: str) -> None:
-    part = path.with_name(f".{token_hex(8)}.part")
     try:
-        with (
-            httpx.stream("GET", url, timeout=60, follow_redirects=True) as response,
-            part.open("wb") as file,
-        ):
-            file.writelines(response.raise_for_status().iter_bytes())
-        if tape_hash(open_tape(part, str(url))) != sha256:
-            raise PlatformError(f"The tape at {url} does not have its published hash.")
-        part.replace(path)
+        with atomic_write(path) as part:
+            download = httpx.stream("GET", url, timeout=60, follow_redirects=True)
+            with download as response, part.open("wb") as file:
+                file.writelines(response.raise_for_status().iter_bytes())
+            if tape_hash(open_tape(part, str(url))) != sha256:
+                raise PlatformError(f"The tape at {url} does not have its published hash.")
     except httpx.HTTPError as error:
         raise PlatformError(printable(f"Cannot download {url}: {error}")) from error
-    finally:
-        part.unlink(missing_ok=True)

@@ -14,7 +14,6 @@ from seasons.models import Admission, Season
 from submissions import bots, entries, teams, uploads
 from submissions.forms import AttestationForm, BotForm
 from submissions.models import Entry
-from submissions.notices import mark_read
 from zorlek.lib.errors import Refused
 from zorlek.lib.web import page_of, signed_in
 from zorlek.site.entries.access import own_entry
@@ -123,5 +122,5 @@ def notices(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def read_notices(request: HttpRequest) -> HttpResponse:
-    mark_read(signed_in(request), timezone.now())
+    signed_in(request).notices.filter(read_at=None).update(read_at=timezone.now())
     return redirect("dashboard")
