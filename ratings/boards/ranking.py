@@ -1,5 +1,6 @@
 """What all boards share: the entries on them, their ranking, and sparkline sampling."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ Order = tuple[float, ...]
 SPARKLINE_POINTS = 24
 
 Value = TypeVar("Value")
+Places = dict[str, dict[str, int]]  # by board, then by the entry's id as a string, for JSON
 
 
 @dataclass(frozen=True)
@@ -99,3 +101,18 @@ def downsample(values: Sequence[Value], points: int = SPARKLINE_POINTS) -> list[
     if len(values) <= points:
         return list(values)
     return [values[round(step * (len(values) - 1) / (points - 1))] for step in range(points)]
+
+
+def places_of(rows: Iterable[Standing]) -> Places:
+    """Each bot's rank or, while it has none, where its figure puts it. `rows` are in order."""
+    places: Places = defaultdict(dict)
+    for row in rows:
+        if row.status not in Standing.NOT_COMPETING:
+            board = places[row.board]
+            board[str(row.entry_id)] = row.rank or len(board) + 1
+    return dict(places)
+
+
+def places_gained(row: Standing, before: Places, now: Places) -> int | None:
+    was, place = (each.get(row.board, {}).get(str(row.entry_id)) for each in (before, now))
+    return was - place if was and place else None

@@ -16,9 +16,9 @@ from arena import chat
 from arena.models import Run
 from ratings import standings
 from ratings.awards.art import EMBLEMS
+from ratings.boards.ranking import Places, places_gained, places_of
 from ratings.models import Board, Match, Revision, Slice, Standing, date_of
 from ratings.views.matches import markets_of, newest_first
-from ratings.views.places import Places, places_gained, places_of
 from seasons.models import Market, Season
 from seasons.rules import DAY, micros
 from submissions.models import Reason

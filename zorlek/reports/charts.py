@@ -1,5 +1,6 @@
-"""The charts and tables of the run page and the report, from a run's `ChartData`."""
+"""The charts and tables of the run page and the report, from a run's `ChartData` and plots."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -190,3 +191,24 @@ def _points(label: str, colour: str, trades: Periods, column: int) -> Chart:
 
 
 _UNITS = ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute"), (1, "second"))
+
+
+def plot_charts(
+    plots: Mapping[str, Any], midnight: int | None = None
+) -> list[tuple[str, dict[str, Any]]]:
+    """A bot's own series as titled charts, for the whole run or the day at `midnight`.
+
+    Series named `rain/fast` and `rain/slow` share the chart `rain`.
+    """
+    charts: dict[str, list[dict[str, Any]]] = {}
+    for name, series in sorted(plots.items()):
+        ts, shown = series["ts"], slice(None)
+        if midnight is not None:
+            shown = slice(bisect_left(ts, midnight), bisect_left(ts, midnight + DAY))
+        title, _, label = name.rpartition("/")
+        line = {"label": label or name, "x": ts[shown], "values": series["values"][shown]}
+        charts.setdefault(title or name, []).append(line | {"kind": "step"})
+    return [
+        (title, {"series": lines, "format": "significant", "height": 190, "group": "account"})
+        for title, lines in charts.items()
+    ]

@@ -18,9 +18,8 @@ from arena.tape.slices import end_of_day, take, until
 from seasons.rules import DAY, micros
 from zorlek.lib.resources import STATIC_DIR, TEMPLATES_DIR
 from zorlek.reports.chart_data import ChartData
-from zorlek.reports.charts import RunCharts, signal_charts
+from zorlek.reports.charts import RunCharts, plot_charts, signal_charts
 from zorlek.reports.histories import PriceHistory, add_prices
-from zorlek.reports.plots import plot_charts
 from zorlek.research import drawing
 from zorlek.research.backtests.figures import BacktestResult
 from zorlek.research.backtests.runs import FinishedRun

@@ -20,8 +20,7 @@ from submissions.entries import is_member
 from zorlek.lib.figures import utc_date
 from zorlek.lib.web import attachment, page_of
 from zorlek.reports.chart_data import ChartData
-from zorlek.reports.charts import MarketResult, RunCharts
-from zorlek.reports.plots import plot_charts
+from zorlek.reports.charts import MarketResult, RunCharts, plot_charts
 from zorlek.site import prices
 from zorlek.site.runs.chart_cache import chart_data_of, trades_of
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.utils import timezone
 
 from ratings import standings
+from ratings.boards.ranking import places_of
 from ratings.models import Board, Revision, Slice, Standing
-from ratings.views.places import places_of
 from seasons.models import Season
 from seasons.rules import DAY, micros
 from zorlek.reports.charts import money_line

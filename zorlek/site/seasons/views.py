@@ -1,4 +1,4 @@
-"""The home page, the list of seasons, and a season's overview, announcements and calendar."""
+"""The home page, the list of seasons, and a season's overview and its smaller pages."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,14 +15,16 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from arena.access import may_see, season_by_link, seasons_for
+from arena.access import may_see, season_by_link, season_for, seasons_for
+from arena.models import Run
+from ratings import feedback, standings
 from ratings.models import Board, Revision, Slice, Standing
 from ratings.scoring.divisions import DIVISIONS
 from ratings.views.cache import Page, cached_page, is_personal
 from seasons import calendar
 from seasons.formats import WITH_MATCHES
 from seasons.icalendar import calendar_file
-from seasons.models import Season
+from seasons.models import Season, Stage
 from submissions.entries import entry_of
 from submissions.models import Disqualification, Entry
 from submissions.starters import EXAMPLES
@@ -38,6 +40,7 @@ PAST_PER_PAGE = 12
 MARKETS_SHOWN = 10
 _EXAMPLE_BOT_HTML = python_html(EXAMPLES["rebound"])
 ANNOUNCEMENTS_PER_PAGE = 50
+FEEDBACK_PER_PAGE = 100
 
 
 @dataclass(frozen=True)
@@ -153,3 +156,23 @@ def calendar_download(request: HttpRequest, slug: str) -> HttpResponse:
     season = season_by_link(slug)
     headers = attachment(f"{season.slug}.ics", "text/calendar; charset=utf-8")
     return HttpResponse(calendar_file(season, timezone.now()), headers=headers)
+
+
+@require_safe
+def feedback_board(request: HttpRequest, slug: str) -> HttpResponse:
+    """The Feedback board, with the final ranks beside it after the close."""
+    season = season_for(request.user, slug)
+    tape = season.tapes.filter(stage=Stage.FEEDBACK).first()
+    revision = standings.latest(season) if season.has_closed(timezone.now()) else None
+    final = standings.rows(revision, Board.COMPOSITE).defer("detail") if revision else ()
+    by_entry = {row.entry_id: row for row in final}
+    rows = feedback.board(season)
+    pairs = [(row, by_entry.get(row.run.entry_id)) for row in rows]
+    context = {
+        "season": season,
+        "tape": tape,
+        "has_final": bool(by_entry),
+        "is_running": any(row.run.status in Run.ACTIVE for row in rows),
+        "page": page_of(request, pairs, FEEDBACK_PER_PAGE),
+    }
+    return render(request, "seasons/feedback.html", context, status=200 if tape else 404)
