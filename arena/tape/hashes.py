@@ -6,6 +6,7 @@ Each UTC day is hashed on its own, so a live season can publish its days as they
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from itertools import groupby
 
 import numpy as np
@@ -14,7 +15,6 @@ from numpy.typing import NDArray
 from arena.tape.block import COLUMNS, Block, MarketInfo, TapeSource
 from arena.tape.slices import cut
 from seasons.rules import DAY
-from zorlek.lib.figures import utc_date
 
 VERSION_1 = "zorlek-tape-hash-1"
 VERSION_2 = "zorlek-tape-hash-2"
@@ -42,9 +42,7 @@ def day_hashes(source: TapeSource, blocks: Iterable[Block] | None = None) -> dic
     hash_day = _hash_day_1 if _fits_format_2(source) else _hash_day_2
     parts = cut(source.blocks() if blocks is None else blocks)
     days = groupby(parts, lambda block: block.first_ts // DAY * DAY)
-    return {
-        str(utc_date(midnight)): hash_day(source, midnight, of_day) for midnight, of_day in days
-    }
+    return {day_of(midnight): hash_day(source, midnight, of_day) for midnight, of_day in days}
 
 
 def _fits_format_2(source: TapeSource) -> bool:
@@ -63,7 +61,7 @@ def _fits_format_2(source: TapeSource) -> bool:
 
 
 def _hash_day_1(source: TapeSource, midnight: int, blocks: Iterable[Block]) -> str:
-    digest = hashlib.sha256(_canonical([VERSION_1, str(utc_date(midnight)), list(source.markets)]))
+    digest = hashlib.sha256(_canonical([VERSION_1, day_of(midnight), list(source.markets)]))
     for block in blocks:
         digest.update(_packed(block, _ROW_1).tobytes())
     return digest.hexdigest()
@@ -71,7 +69,7 @@ def _hash_day_1(source: TapeSource, midnight: int, blocks: Iterable[Block]) -> s
 
 def _hash_day_2(source: TapeSource, midnight: int, blocks: Iterable[Block]) -> str:
     """It depends only on the markets that have a row that day, and not on their numbers."""
-    digest = hashlib.sha256(_canonical([VERSION_2, str(utc_date(midnight)), source.step]))
+    digest = hashlib.sha256(_canonical([VERSION_2, day_of(midnight), source.step]))
     present: set[str] = set()
     for block in blocks:
         numbers, places = np.unique(block.market, return_inverse=True)
@@ -88,6 +86,10 @@ def _hash_day_2(source: TapeSource, midnight: int, blocks: Iterable[Block]) -> s
 
 def _short_hash(market_id: str) -> int:
     return int.from_bytes(hashlib.sha256(market_id.encode()).digest()[:8])
+
+
+def day_of(ts: int) -> str:
+    return datetime.fromtimestamp(ts, UTC).date().isoformat()
 
 
 def _facts(info: MarketInfo) -> tuple[object, ...]:

@@ -3,16 +3,15 @@
 import difflib
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import tzinfo
 
 from arena.tape import raw
 from arena.tape.importer.facts import FACT_COLUMNS
 from arena.tape.importer.tally import MAX_LISTED, listed
-from zorlek.lib import cells
 from zorlek.lib.errors import InputError
-from zorlek.lib.tables import MissingColumns, Rows, column_key
+from zorlek.lib.tables import MissingColumns, column_key
 from zorlek.lib.text import escaped
 
 REQUIRED = ("ts", "market_id", "bid", "ask")
@@ -243,33 +242,3 @@ def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
 def _first_like(hint: str, names: Iterable[str]) -> str | None:
     names = [name for name in names if not _UNLIKELY.search(name.lower())]
     return next((name for name in names if re.search(hint, name, re.IGNORECASE)), None)
-
-
-def unpivoted(batches: Iterable[Rows]) -> Iterator[Rows]:
-    """A table with one column of prices for each market, as rows of one market each.
-
-    Any other table passes through. Empty cells above a market's first price are no rows.
-    """
-    started: set[str] = set()
-    for rows in batches:
-        markets = [column for column in rows.columns if column.startswith(MARKET_COLUMN)]
-        if not markets:
-            yield rows
-            continue
-        times = {name: rows.columns[name] for name in ("date", "ts") if name in rows.columns}
-        for column in markets:
-            heading, prices = rows.headings[column], rows.columns[column]
-            priced = (
-                at for at, text in enumerate(prices) if text.strip().lower() not in cells.EMPTY
-            )
-            start = 0 if column in started else next(priced, None)
-            if start is not None:
-                started.add(column)
-                columns = {**times, "price": prices, "market_id": [heading] * len(prices)}
-                yield replace(
-                    rows,
-                    skipped=0,
-                    lines=rows.lines[start:],
-                    columns={name: texts[start:] for name, texts in columns.items()},
-                    headings={**rows.headings, "price": heading, "market_id": "The heading"},
-                )

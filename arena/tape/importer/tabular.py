@@ -14,14 +14,7 @@ from arena.tape.block import MAX_MARKET_ID, Described, MarketInfo, TapeSource
 from arena.tape.cleaner import Flags
 from arena.tape.frames import HAS_SIGNALS
 from arena.tape.importer.facts import FACT_COLUMNS, Facts, combined
-from arena.tape.importer.layout import (
-    MARKET_COLUMN,
-    REQUIRED,
-    USUAL,
-    Layout,
-    has_own_names,
-    unpivoted,
-)
+from arena.tape.importer.layout import MARKET_COLUMN, REQUIRED, USUAL, Layout, has_own_names
 from arena.tape.importer.outcomes import (
     NO_WORDS,
     TRADE_SIDES,
@@ -45,6 +38,7 @@ from arena.tape.importer.sources import (
 from arena.tape.importer.spool import Batch, tape_from
 from arena.tape.importer.tally import NO_QUOTE, ImportTally
 from arena.tape.importer.times import Clock
+from arena.tape.importer.wide import unpivoted
 from arena.tape.parquet import Description
 from zorlek.lib import cells
 from zorlek.lib.errors import InputError
