@@ -22,7 +22,7 @@ MAX_ATTEMPTS = 2  # so that a try that kills its worker is not restarted for eve
 FAILED = {"failure": "We could not run it, which is our fault. Please try again."}
 
 
-def enqueue(draft: Draft, now: datetime) -> Try:
+def enqueue(draft: Draft, now: datetime) -> None:
     recent = Try.objects.filter(user=draft.user, created_at__gt=now - WINDOW).order_by(
         "-created_at"
     )
@@ -36,7 +36,7 @@ def enqueue(draft: Draft, now: datetime) -> Try:
     package = drafts.pack(draft)
     try:
         with transaction.atomic():
-            return Try.objects.create(
+            Try.objects.create(
                 user=draft.user,
                 season=draft.season,
                 revision=draft.revision,
@@ -45,9 +45,6 @@ def enqueue(draft: Draft, now: datetime) -> Try:
             )
     except IntegrityError:
         raise Refused("Your last try has not finished yet.") from None
-
-
-def start_soon() -> None:
     transaction.on_commit(lambda: dispatch.enqueue(run_next, "editor"), robust=True)
 
 

@@ -127,7 +127,6 @@ def try_draft(request: HttpRequest, slug: str) -> HttpResponse:
     def queue(draft: Draft, now: datetime) -> None:
         _check_may_edit(request, draft.season, now)
         tries.enqueue(draft, now)
-        tries.start_soon()
 
     return _save_and(queue, request, slug)
 
