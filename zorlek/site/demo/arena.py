@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from arena.tape.simulator import simulate
 from arena.tape_store.attachment import attach_tape
-from seasons.models import Season
 from seasons.presets import PRESETS
 from seasons.rules import DAY
 from submissions.starters import STARTERS
@@ -30,7 +29,7 @@ BOTS: dict[str, tuple[str, dict[str, float]]] = {
 }
 
 
-def build(now: datetime) -> Season:
+def build(now: datetime) -> None:
     # Just closed, because a recorded season's tape and charts are hidden until then.
     season = PRESETS["class-arena"].season(
         now - timedelta(days=15, hours=1),
@@ -44,4 +43,3 @@ def build(now: datetime) -> Season:
     for name, (starter, settings) in BOTS.items():
         enter_bot(season, name, STARTERS[starter].package(**PACE | settings), season.window_opens)
     run_season(season, season.closes)
-    return season

@@ -16,7 +16,6 @@ from ratings.appeals import closing, filing, panels, replays
 from ratings.appeals.models import Appeal, Audit, Remedy, Seat
 from ratings.appeals.prizes.payouts import set_address
 from ratings.appeals.prizes.polygon import checksummed
-from seasons.models import Season
 from seasons.presets import PRESETS
 from seasons.rules import HOUR, ONE, Rules
 from submissions.checks.zips import zip_files
@@ -58,7 +57,7 @@ class Almanac:
 """
 
 
-def build(now: datetime, maintainer: User) -> Season:
+def build(now: datetime, maintainer: User) -> None:
     """The window for appeals has ended, so the maintainer's vote makes the results final."""
     season = PRESETS["class"].season(
         now - timedelta(days=23),
@@ -86,7 +85,6 @@ def build(now: datetime, maintainer: User) -> Season:
     screen_season_runs(season, season.closes)
     closing.review(season, season.closes)
     _stage_appeals(entries, maintainer, season.closes + timedelta(days=6))
-    return season
 
 
 def _almanac(tape: TapeSource) -> bytes:

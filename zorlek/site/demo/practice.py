@@ -13,7 +13,7 @@ from submissions.starters import STARTERS
 from zorlek.site.demo.entrants import enter_bot, run_season
 
 
-def build(now: datetime, tape: TapeSource) -> Season:
+def build(now: datetime, tape: TapeSource) -> None:
     """It opens first, which makes it the one that the home page leads to."""
     season = PRESETS["practice"].season(
         now - timedelta(hours=2),
@@ -21,10 +21,10 @@ def build(now: datetime, tape: TapeSource) -> Season:
         name="Practice",
         description="Upload a bot and it runs at once, on the same tape as the starter bots.",
     )
-    return _play(season, tape, _starters_for(tape), now)
+    _play(season, tape, _starters_for(tape), now)
 
 
-def build_sample(now: datetime) -> Season:
+def build_sample(now: datetime) -> None:
     season = PRESETS["practice"].season(
         now - timedelta(hours=1),
         slug="sample",
@@ -32,7 +32,7 @@ def build_sample(now: datetime) -> Season:
         description="Five real hours of 15-minute Bitcoin markets: too few to show skill.",
         settings=Rules.parse({"min_trading_days": 0}).to_json(),
     )
-    return _play(season, open_tape("sample"), ("dip", "maker"), now)
+    _play(season, open_tape("sample"), ("dip", "maker"), now)
 
 
 def _starters_for(tape: TapeSource) -> list[str]:
@@ -46,11 +46,10 @@ def _starters_for(tape: TapeSource) -> list[str]:
     return [name for name, fits in wanted.items() if fits]
 
 
-def _play(season: Season, tape: TapeSource, starters: Iterable[str], now: datetime) -> Season:
+def _play(season: Season, tape: TapeSource, starters: Iterable[str], now: datetime) -> None:
     season.seed = 0  # the default of `zorlek backtest`, which then gives the same journal
     season.save()
     attach_tape(season, tape)
     for name in starters:
         enter_bot(season, STARTERS[name].title, STARTERS[name].package(), now)
     run_season(season, now)
-    return season
