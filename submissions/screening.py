@@ -54,12 +54,17 @@ def screen_season(season: Season, now: datetime) -> None:
         earlier[version] = own
 
 
-def files_of(version: Version) -> dict[str, bytes]:
-    """Empty if the package cannot be read, so that one lost file does not stop the screening."""
+def unpacked(version: Version) -> dict[str, bytes]:
     try:
         return unpack(store.get(version.package))[0]
     except Rejected:
         return {}
+
+
+def files_of(version: Version) -> dict[str, bytes]:
+    """Empty if the package cannot be read, so that one lost file does not stop the screening."""
+    try:
+        return unpacked(version)
     except PlatformError as error:
         logger.error("Version %s could not be screened: %s", version, error)
         return {}

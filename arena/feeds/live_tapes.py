@@ -46,7 +46,7 @@ def span(season: Season, stage: Stage) -> tuple[datetime, datetime]:
 
 
 @transaction.atomic
-def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> Tape:
+def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> None:
     """Fix the stage's universe and give it an empty tape. A second call changes nothing.
 
     A rolling season's universe starts empty.
@@ -55,13 +55,12 @@ def open_feed(season: Season, stage: Stage, universe: Sequence[Listing]) -> Tape
     seconds = {"first_ts": first_ts, "last_ts": end_ts - 1, "sealed_ts": first_ts - 1}
     if season.series and season.forward:
         seconds["step"] = ROLLING_STEP
-    tape, created = Tape.objects.get_or_create(season=season, stage=stage, defaults=seconds)
+    _, created = Tape.objects.get_or_create(season=season, stage=stage, defaults=seconds)
     if created:
         season.markets.filter(stage=stage).delete()
         Market.objects.bulk_create(
             market_row(each, season=season, stage=stage) for each in universe
         )
-    return tape
 
 
 def market_row(listing: Listing, **fields: object) -> Market:

@@ -15,10 +15,8 @@ from django.views.decorators.http import require_safe
 from arena.access import runs_of
 from arena.models import Run
 from seasons.models import Stage
-from submissions.checks.archive import unpack
-from submissions.checks.problems import Rejected
 from submissions.models import Entry, Version
-from zorlek.lib import store
+from submissions.screening import unpacked
 from zorlek.site.entries.access import own_entry
 from zorlek.site.runs.compare import Side, comparison, run_label
 
@@ -47,7 +45,7 @@ def compare(request: HttpRequest, pk: int) -> HttpResponse:
         "is_same": old == new,
     }
     if old != new:
-        files = {version: _files(version) for version in (old, new)}
+        files = {version: unpacked(version) for version in (old, new)}
         context["unreadable"] = [version for version in files if not files[version]]
         context["diffs"] = diff(*files.values())
         if runs := _runs_on_one_tape(entry, old, new, now):
@@ -60,13 +58,6 @@ def _chosen(versions: list[Version], number: str | None) -> Version | None:
     if number and not found:
         raise Http404("There is no such version.")
     return found
-
-
-def _files(version: Version) -> dict[str, bytes]:
-    try:
-        return unpack(store.get(version.package))[0]
-    except Rejected:
-        return {}
 
 
 def _runs_on_one_tape(entry: Entry, old: Version, new: Version, now: datetime) -> list[Run]:
