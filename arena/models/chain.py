@@ -10,6 +10,21 @@ from seasons.models import Season
 from submissions.models import Entry
 from zorlek.lib.leases import Leased
 
+__all__ = [
+    "Asset",
+    "AwardToken",
+    "ChainOffer",
+    "Challenge",
+    "Holding",
+    "IndexerBudget",
+    "Ledger",
+    "Mismatch",
+    "Pool",
+    "Price",
+    "TransactionGroup",
+    "Wallet",
+]
+
 
 class Challenge(models.Model):
     """The text that a builder signs to prove an address."""

@@ -6,6 +6,8 @@ from django.db.models import Q
 from seasons.models import Season
 from submissions.models import Entry
 
+__all__ = ["ChatLine", "Flow", "Trade", "Valuation"]
+
 
 class Trade(models.Model):
     """Stored from `entry`'s side. A peer trade is one row, with the other bot as `counterparty`."""

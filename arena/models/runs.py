@@ -8,6 +8,8 @@ from submissions.models import Disqualification, Entry, Version
 from zorlek.lib.leases import Leased
 from zorlek.lib.release import UNNAMED, VERSION
 
+__all__ = ["Checkpoint", "DeskLog", "Run", "Segment", "ShakedownReplay"]
+
 
 class Run(Leased):
     """One version on one tape. Amounts are whole millionths."""

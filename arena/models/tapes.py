@@ -7,6 +7,8 @@ from arena.tape.coverage import Coverage
 from seasons.models import Season, Stage
 from zorlek.lib.leases import Leased
 
+__all__ = ["Chunk", "Frames", "PendingTape", "SpentFile", "Tape"]
+
 
 class Tape(Leased):
     """One stage's ticks, which live in the store. The recorder holds a live tape's lease."""

@@ -27,12 +27,6 @@ class Migration(migrations.Migration):
             name="series",
             field=models.TextField(null=True),
         ),
-        migrations.AddConstraint(
-            model_name="market",
-            constraint=models.UniqueConstraint(
-                fields=("season", "phase", "number"), name="market_number_once"
-            ),
-        ),
         migrations.AddField(
             model_name="season",
             name="series",
@@ -85,7 +79,6 @@ class Migration(migrations.Migration):
         migrations.SeparateDatabaseAndState(
             state_operations=[
                 migrations.RemoveConstraint("market", "market_once"),
-                migrations.RemoveConstraint("market", "market_number_once"),
                 migrations.RenameField("market", "phase", "stage"),
                 migrations.AlterField(
                     "market",
@@ -98,12 +91,6 @@ class Migration(migrations.Migration):
                     "market",
                     models.UniqueConstraint(
                         fields=("season", "stage", "market_id"), name="market_once"
-                    ),
-                ),
-                migrations.AddConstraint(
-                    "market",
-                    models.UniqueConstraint(
-                        fields=("season", "stage", "number"), name="market_number_once"
                     ),
                 ),
                 migrations.RemoveConstraint("universechoice", "universe_choice_once"),
@@ -120,5 +107,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ]
+        ),
+        migrations.AddConstraint(
+            "market",
+            models.UniqueConstraint(
+                fields=("season", "stage", "number"), name="market_number_once"
+            ),
         ),
     ]

@@ -7,6 +7,8 @@ from django.urls import reverse
 
 from seasons.models.seasons import Season
 
+__all__ = ["Access", "Admission", "Announcement", "CalendarRevision", "DiscordPost", "SiteProfile"]
+
 USER = settings.AUTH_USER_MODEL
 
 

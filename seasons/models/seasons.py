@@ -11,6 +11,18 @@ from seasons.formats import TRAITS, Format, Traits
 from seasons.rules import Rules, seed_hash
 from zorlek.lib.leases import Leased
 
+__all__ = [
+    "Market",
+    "Phase",
+    "Season",
+    "Stage",
+    "StruckMarket",
+    "UniverseChoice",
+    "default_rules",
+    "default_split",
+    "new_seed",
+]
+
 
 class Phase(models.TextChoices):
     UPCOMING = "upcoming"

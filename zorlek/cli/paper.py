@@ -25,7 +25,8 @@ from seasons.rules import ONE, Rules, micros
 from zorlek.cli import options
 from zorlek.cli.options import AsJson, Bot, check_outputs, output, parse_pairs, slugs_of
 from zorlek.cli.summaries import show_backtest
-from zorlek.cli.tape.output import refuse_existing, report_skipped, seconds_of, stop_on_signals
+from zorlek.cli.tape.output import report_skipped
+from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
 from zorlek.cli.tape_runs import fix_string_hashing, load_bot
 from zorlek.cli.terminal import say, text_table
 from zorlek.lib.errors import InputError

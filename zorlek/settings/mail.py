@@ -30,6 +30,12 @@ def mail_server(url: str) -> dict[str, Any]:
 
 _mail = mail_server(env.str("ZORLEK_EMAIL_URL", "") or "dummymail://")
 SENDS_MAIL = "dummy" not in _mail["EMAIL_BACKEND"]
-vars().update(_mail)  # EMAIL_BACKEND, EMAIL_HOST and the rest
+EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
+EMAIL_HOST = _mail["EMAIL_HOST"]
+EMAIL_PORT = _mail["EMAIL_PORT"]
+EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"]
+EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_PASSWORD"]
+EMAIL_USE_TLS = _mail["EMAIL_USE_TLS"]
+EMAIL_USE_SSL = _mail["EMAIL_USE_SSL"]
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("ZORLEK_EMAIL_FROM", f"Zorlek <zorlek@{urlsplit(SITE_URL).hostname}>")

@@ -23,7 +23,8 @@ from arena.tape.simulator import SECRET, secret_seed
 from arena.tape.summary import describe, span_of, summarise
 from zorlek.cli.options import AsJson, Start, Stop
 from zorlek.cli.tape import fetch, import_files, output
-from zorlek.cli.tape.output import OnlyMarkets, Out, refuse_existing, seconds_of, stop_on_signals
+from zorlek.cli.tape.output import OnlyMarkets, Out
+from zorlek.cli.tape.recording import refuse_existing, seconds_of, stop_on_signals
 from zorlek.cli.terminal import say
 from zorlek.lib.errors import InputError
 

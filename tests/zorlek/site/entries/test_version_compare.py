@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from submissions import uploads
 from submissions.checks.zips import zip_files
 from tests.support.rows import make_entry, make_user
-from zorlek.site.entries.compare import diff
+from zorlek.site.entries.diffs import diff
 
 
 @pytest.mark.django_db
