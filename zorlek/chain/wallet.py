@@ -62,12 +62,8 @@ class Wallet:
 
     def parameters(self) -> transaction.SuggestedParams:
         """For a new transaction. It fails if the node follows another network, such as mainnet."""
-        params = self.node.parameters(self.network)
+        params = self.node.parameters(self.network, max_fee=self.max_fee)
         params.fee, params.last = max(params.fee, MIN_FEE), params.first + VALID_ROUNDS
-        if params.fee > self.max_fee:
-            raise Refused(
-                f"The node asks for a fee of {params.fee:,} microALGO, which is too high."
-            )
         return params
 
     def is_funded(self) -> bool:

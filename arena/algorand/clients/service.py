@@ -8,12 +8,13 @@ from typing import Any, Self
 import httpx
 from algosdk.transaction import SuggestedParams
 
-from zorlek.lib.errors import PlatformError
+from zorlek.lib.errors import PlatformError, Refused
 from zorlek.lib.http import RetryPolicy, Unavailable, http_client, retry_after
 
 RETRIES = RetryPolicy(longest_pause=10)
 TIMEOUT_S = 20.0
 VALID_ROUNDS = 100
+MAX_FEE = 100_000  # microALGO; a builder's wallet sets its own, far lower
 TRANSFER_BYTES = 400  # at most, signed, in a group, with an offer's note and a rekeyed sender
 
 
@@ -88,20 +89,18 @@ class Service:
 class Node(Service):
     name = "The node"
 
-    def parameters(self, network: str, size: int = TRANSFER_BYTES) -> SuggestedParams:
+    def parameters(
+        self, network: str, size: int = TRANSFER_BYTES, max_fee: int = MAX_FEE
+    ) -> SuggestedParams:
         """For transactions of up to `size` bytes. A congested node also charges by the byte."""
         answer = self.get("/v2/transactions/params")
         if not answer["genesis-id"].startswith(network):
             raise PlatformError(f"The {network} node follows {answer['genesis-id']!r}.")
-        first = answer["last-round"]
-        return SuggestedParams(
-            max(answer["min-fee"], answer["fee"] * size),
-            first,
-            first + VALID_ROUNDS,
-            answer["genesis-hash"],
-            answer["genesis-id"],
-            flat_fee=True,
-        )
+        fee = max(answer["min-fee"], answer["fee"] * size)
+        if fee > max_fee:
+            raise Refused(f"The node asks for a fee of {fee:,} microALGO, which is too high.")
+        first, genesis = answer["last-round"], (answer["genesis-hash"], answer["genesis-id"])
+        return SuggestedParams(fee, first, first + VALID_ROUNDS, *genesis, flat_fee=True)
 
     def send(self, signed: Iterable[str]) -> None:
         """Send one group, as base64. The chain takes the same bytes only once."""

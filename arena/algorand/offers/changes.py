@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 
+from arena.algorand.clients.service import MAX_FEE
 from arena.algorand.offers.listing import amounts, open_to
 from arena.algorand.swaps import Amount, Deal, check_group, group_id
 from arena.models import ChainOffer
@@ -16,7 +17,6 @@ from zorlek.lib.text import printable
 
 MAX_OPEN_OFFERS = 10
 MAX_PER_MINUTE = 20  # offers that a bot may post, and offers that it may accept
-MAX_FEE = 100_000  # microALGO; a client sets its own, far lower
 KEPT = timedelta(days=1)  # after an offer that nobody accepted has expired
 
 Status = ChainOffer.Status

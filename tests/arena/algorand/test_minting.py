@@ -121,7 +121,11 @@ def test_what_the_command_refuses(world, award, monkeypatch):
         mint()
 
 
-def test_an_award_is_delivered_through_a_congested_node(world, award):
+def test_an_award_is_delivered_through_a_congested_node_unless_it_asks_too_much(world, award):
+    world.services.node.fee_per_byte = 200
+    with pytest.raises(CommandError, match="1 of 1 awards failed"):
+        mint()
+    assert not AwardToken.objects.exists()
     world.services.node.fee_per_byte = 20
     mint()
     asset = opt_in(world.chain, award.entry.address)
