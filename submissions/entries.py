@@ -37,16 +37,21 @@ def enter(
             bot = bots.own_or_new(name, user, now)
             defaults = {"address": address, "created_at": now, "withdrawn_at": None}
             defaults["extended_until"] = extension_of(season, user)
-            season.admissions.filter(user=user).update(extended_until=None)
             # A withdrawn entry comes back with its versions.
             entry, _ = season.entries.exclude(withdrawn_at=None).update_or_create(
                 season=season, bot=bot, defaults=defaults
             )
-            Member.objects.create(season=season, entry=entry, user=user, attested_at=now)
-            Invitation.objects.filter(user=user, entry__season=season).delete()
+            add_member(entry, user, now, seat=1)
     except IntegrityError:
         raise Refused("That name or place was taken a moment ago. Please try again.") from None
     return entry
+
+
+def add_member(entry: Entry, user: User, now: datetime, seat: int) -> Member:
+    """From now on the entry's deadline is theirs, so an extension of their own ends."""
+    entry.season.admissions.filter(user=user).update(extended_until=None)
+    Invitation.objects.filter(user=user, entry__season=entry.season).delete()
+    return entry.members.create(season=entry.season, user=user, seat=seat, attested_at=now)
 
 
 def check_may_join(

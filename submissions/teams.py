@@ -70,9 +70,7 @@ def accept(
             subject = f"{user} has joined {entry.bot} in {entry.season}"
             body = "They can now upload versions and read the bot's source and log."
             notify_team(entry, f"joined:{invitation.pk}", subject, body, now)
-            Invitation.objects.filter(user=user, entry__season=entry.season).delete()
-            seat = _free_seats(entry)[0]
-            return entry.members.create(season=entry.season, user=user, seat=seat, attested_at=now)
+            return entries.add_member(entry, user, now, seat=_free_seats(entry)[0])
     except IntegrityError:
         raise Refused("That seat is taken, or you have just entered with another bot.") from None
 

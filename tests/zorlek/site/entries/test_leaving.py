@@ -75,6 +75,17 @@ def test_an_extension_outlasts_a_withdrawal(ada):
     assert entries.enter(season, ada, "Dip", late, attested=True).extended_until == until
 
 
+def test_an_extension_ends_on_joining_a_team_so_counted_runs_do_not_wait_for_it(ada):
+    season = make_season(feed="recorded")
+    until = season.window_closes + timedelta(days=2)
+    season.admissions.create(user=ada, admitted_at=NOW, extended_until=until)
+    team = make_entry(season, "Dip")
+    invitation = teams.invite(team, team.bot.owner, ada.username, NOW)
+    assert season.last_upload == until
+    teams.accept(invitation, NOW, attested=True)
+    assert season.last_upload == season.window_closes
+
+
 @pytest.mark.sandbox
 def test_a_practice_entry_leaves_the_board_and_can_come_back(client, ran):
     season, owner, first = ran.season, ran.bot.owner, ran.runs.get()
