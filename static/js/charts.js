@@ -28,10 +28,11 @@
   const plots = new Map();
   // By chart and then by line: its place among the colours, and whether the visitor has hidden it.
   const styles = new Map();
+  // By chart: the times that the visitor has zoomed in on, which outlast a refresh.
+  const zooms = new Map();
 
   // A line keeps its style when its chart is redrawn, even if lines were added, removed or reordered.
-  function stylesOf(figure, series) {
-    const chart = figure.getAttribute("aria-label");
+  function stylesOf(chart, series) {
     const before = styles.get(chart) ?? new Map();
     const names = series.map(({ label }, index) => `${label} ${series.slice(0, index).filter((other) => other.label === label).length}`);
     const taken = names.map((name) => before.get(name)?.place);
@@ -78,7 +79,10 @@
     const spec = JSON.parse(figure.dataset.chart);
     const format = formats[spec.format ?? "number"];
     const holder = figure.querySelector(".chart-plot");
-    const lines = stylesOf(figure, spec.series);
+    const chart = figure.getAttribute("aria-label");
+    const lines = stylesOf(chart, spec.series);
+    const noteZoom = ({ scales: { x: { min, max } }, data: [times] }) =>
+      zooms.set(chart, min > times[0] || max < times.at(-1) ? { min, max } : {});
     const noteHidden = (plot) => lines.forEach((line, index) => (line.show = plot.series[index + 1].show));
     const axis = {
       stroke: colour("muted"), font: "11px Inter, system-ui, sans-serif",
@@ -88,9 +92,9 @@
       width: holder.clientWidth || 300,
       height: spec.height ?? 260,
       tzDate: (ts) => uPlot.tzDate(new Date(ts * 1000), "Etc/UTC"),
-      scales: { x: { range: timeRange }, y: { range: valueRange } },
+      scales: { x: { range: timeRange, ...zooms.get(chart) }, y: { range: valueRange } },
       cursor: spec.group ? { sync: { key: spec.group } } : {},
-      hooks: { setSeries: [noteHidden] },
+      hooks: { setSeries: [noteHidden], setScale: [noteZoom] },
       legend: { markers: { fill: (plot, index) => (plot.series[index].dash ? null : plot.series[index].stroke()) } },
       series: [
         { label: "UTC", value: (_, ts) => (ts == null ? "–" : stamp(ts)) },
@@ -135,13 +139,11 @@
   }
 
   drawAll(false);
-  document.addEventListener("chartsadded", () => drawAll(false));
-  document.addEventListener("htmx:afterSwap", () => drawAll(false));
-  // A refresh would undo a zoom, so it waits until the visitor has zoomed out again.
-  document.addEventListener("htmx:beforeRequest", (event) => {
-    const isZoomed = ({ scales: { x }, data: [times] }) => x.min > times[0] || x.max < times.at(-1);
-    if (!event.detail.requestConfig.triggeringEvent && [...plots.values()].some(isZoomed)) event.preventDefault();
+  document.addEventListener("chartsadded", () => {
+    zooms.clear(); // they show another run
+    drawAll(false);
   });
+  document.addEventListener("htmx:afterSwap", () => drawAll(false));
   document.addEventListener("themechange", () => drawAll(true));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawAll(true));
 })();

@@ -89,15 +89,6 @@ def test_a_season_is_followed_through_an_outage_and_a_resolution(page, season, v
     expect(page.locator("#live .u-legend")).to_contain_text(re.compile("Bull.*Bear|Bear.*Bull"))
     assert not layout_faults(page)
 
-    plot = page.locator("#live .u-over")
-    plot.drag_to(plot, source_position={"x": 20, "y": 50}, target_position={"x": 90, "y": 50})
-    asked = []
-    page.on("request", lambda request: asked.append(request))
-    page.clock.fast_forward(16_000)
-    page.wait_for_timeout(200)
-    assert not asked, "a refresh would undo the zoom"
-    plot.dblclick()
-
     with monkeypatch.context() as patch:
         patch.setattr(listing, "FEED_STALE_AFTER", timedelta(seconds=2))
         venue.mute = True
@@ -159,8 +150,12 @@ def test_a_season_left_open_keeps_up_from_the_shakedown_to_the_lock(page, time_m
     def line(name):
         return page.locator(".u-series", has_text=name)
 
+    def time_at_the_right():
+        plot.hover(position={"x": plot.bounding_box()["width"] - 2, "y": 50})
+        return page.locator(".u-value").first.inner_text()
+
     caches["local"].clear()
-    season = make_season()
+    season, plot = make_season(), page.locator("#live .u-over")
     live, bots = season.live_starts, {name: make_entry(season, name) for name in ("Hare", "Snail")}
     phase, step = page.locator(".season-state .badge").first, page.locator("[aria-current=step]")
     time_machine.move_to(live - timedelta(minutes=5))
@@ -182,6 +177,16 @@ def test_a_season_left_open_keeps_up_from_the_shakedown_to_the_lock(page, time_m
     assert colours() == before
     expect(page.locator(".u-series.u-off")).to_have_text(re.compile("Hare"))
     expect(page.get_by_role("link", name="Add to your calendar")).to_be_focused()
+
+    latest, half = time_at_the_right(), plot.bounding_box()["width"] / 2
+    plot.drag_to(plot, source_position={"x": 20, "y": 50}, target_position={"x": half, "y": 50})
+    zoomed = time_at_the_right()
+    stand(1800, Hare=10_400, Snail=10_300)
+    expect(page.locator(".u-legend")).to_contain_text(re.compile("Hare.*Snail"))
+    assert time_at_the_right() == zoomed < latest
+    plot.dblclick()
+    stand(2400, Hare=10_400, Snail=10_300)
+    assert time_at_the_right() > latest
 
     move_to(season.closes)
     expect(phase).to_have_text("Audit and appeals")

@@ -49,7 +49,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         "rejection_examples": run.rejection_examples if is_own else {},
         "bundle_is_public": bundles.is_public(run, now),
         "seed_is_public": season.seed_is_public(now),
-        # A live run never ends soon, and refreshing it would undo the visitor's zoom.
+        # A live run never ends soon.
         "waiting": run.status in Run.ACTIVE and not season.has_live_feed,
     }
     if run.reached_ts is not None:
