@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena.runs import progress
+from arena.runs.schedule import UPLOADS_IN_FLIGHT
 from ratings import standings
 from ratings.models import Revision
 from seasons.feeds import PRACTICE_FEEDS
@@ -20,10 +21,14 @@ def refresh_standings(now: datetime | None = None) -> None:
     for_each_season(_unlocked(now), partial(standings.refresh, rate=False), now)
 
 
-def lock_practice_seasons(now: datetime | None = None) -> None:
-    """They have no audits or appeals, so their standings lock as soon as the last run ends."""
-    closed = Season.objects.filter(feed__in=PRACTICE_FEEDS, closes__lte=now or timezone.now())
-    for_each_season(closed, _lock_practice, now)
+def lock_practice_seasons(now: datetime, site_up_at: datetime | None = None) -> None:
+    """They have no audits or appeals, so their standings lock as soon as the last run ends.
+
+    A deadline that passes while the site is down will be extended, so it does not count.
+    """
+    up_until = min(now, site_up_at - UPLOADS_IN_FLIGHT) if site_up_at else now
+    closed = Season.objects.filter(feed__in=PRACTICE_FEEDS, closes__lte=up_until)
+    for_each_season(closed, partial(_lock_practice, up_until=up_until), now)
 
 
 def rate_seasons(now: datetime | None = None) -> None:
@@ -36,10 +41,10 @@ def refresh_season(season_id: int, now: datetime | None = None) -> None:
     standings.refresh(Season.objects.get(pk=season_id), now or timezone.now())
 
 
-def _lock_practice(season: Season, now: datetime) -> None:
+def _lock_practice(season: Season, now: datetime, up_until: datetime) -> None:
     revision = standings.latest(season)
     if revision is None or not revision.locked_at:
-        if progress.is_complete(season, now):
+        if progress.is_complete(season, up_until):
             standings.lock(season, now)
     elif standings.is_outdated(season) and progress.is_complete(season, now):
         standings.revise(season, "A maintainer disqualified or reinstated a bot.", now)

@@ -16,7 +16,7 @@ from arena.pending_tapes.jobs import due_fetches, fetch_next
 from arena.runs import queue, shakedown, versions
 from arena.runs.execution import recorded
 from arena.runs.schedule import schedule_runs
-from ratings.jobs import refresh_season
+from ratings.jobs import lock_practice_seasons, refresh_season
 from seasons.models import Season
 from submissions.models import Version
 from zorlek.site.operations.outages import last_up
@@ -32,6 +32,10 @@ def version_received(version: Version) -> None:
 def start_due_work(now: datetime | None = None) -> None:
     schedule_runs(now, last_up())
     _queue_due_tasks()
+
+
+def lock_practice(now: datetime | None = None) -> None:
+    lock_practice_seasons(now or timezone.now(), last_up())
 
 
 def try_upload() -> None:

@@ -33,7 +33,7 @@ TIMETABLE = (
     Job("follow chains", "arena.algorand.jobs.follow_chains"),
     Job("refresh standings", "ratings.jobs.refresh_standings"),
     Job("rate seasons", "ratings.jobs.rate_seasons"),
-    Job("lock practice seasons", "ratings.jobs.lock_practice_seasons"),
+    Job("lock practice seasons", "zorlek.site.jobs.dispatch.lock_practice"),
     Job("close seasons", "ratings.appeals.jobs.close_seasons"),
     Job("watch for faults", "zorlek.site.operations.alerts.watch"),
     Job("broadcast", "zorlek.site.organising.broadcasts.broadcast"),

@@ -11,7 +11,8 @@ from tests.submissions.checks.bots import BOT
 from tests.support.rows import OPENS, make_entry, make_season, make_user
 from tests.support.versions import activate, upload
 from zorlek.lib.errors import Refused
-from zorlek.site.jobs.dispatch import start_due_work
+from zorlek.site.jobs.dispatch import lock_practice, start_due_work
+from zorlek.site.models import Deployment
 from zorlek.site.operations.outages import record_heartbeat
 from zorlek.site.operations.status import status
 from zorlek.site.operations.store_mark import mark_new_store
@@ -125,6 +126,26 @@ def test_an_outage_after_the_deadline_lengthens_the_hour_to_confirm():
     confirm(slip, entry.bot.owner, at(133))
     start_due_work(at(133))
     assert Run.objects.get().version == slip
+
+
+@pytest.mark.parametrize(("down_at", "held_until"), [(-5, -60), (5, 59)])
+def test_a_practice_season_does_not_lock_on_a_deadline_that_an_outage_moves(down_at, held_until):
+    season = make_season(feed="practice")
+    closes, minute = season.closes, timedelta(minutes=1)
+    slip = upload(make_entry(season, "Dip"), BOT, OPENS)
+    held = {"status": "accepted", "held": True, "held_until": closes + held_until * minute}
+    slip.entry.versions.update(**held)
+
+    def is_locked_at(minutes):
+        lock_practice(closes + minutes * minute)
+        return season.revisions.exclude(locked_at=None).exists()
+
+    record_heartbeat(closes + down_at * minute)
+    assert not is_locked_at(70)
+    record_heartbeat(closes + 80 * minute)
+    assert not is_locked_at(80)
+    Deployment.objects.update(up_at=closes + 400 * minute)
+    assert is_locked_at(400)
 
 
 @pytest.fixture
