@@ -10,6 +10,7 @@ from arena.engine.replay.player import Divergence
 from arena.engine.replay.replay import JournalMismatch, Replay
 from arena.engine.results import Summary
 from arena.models import Run
+from arena.runs.execution import recorded
 from arena.runs.execution.active_run import bot_of
 from arena.runs.journals import desk_lines, lines_between
 from arena.sandbox.selftest import cpu_name
@@ -47,17 +48,27 @@ def replay(
     """With `follow`, it waits for a run that is still going. Our own faults raise PlatformError.
 
     `on_progress` is given the second reached, often: while waiting too. `limit` gives the seconds
-    that the bot may take, which leave out queueing for a CPU.
+    that the bot may take, which leave out queueing for a CPU. Like a long run, a replay pauses
+    after each time slice for the runs that have not started.
     """
+    slice_began = time.monotonic()
+
+    def report(ts: int) -> None:
+        nonlocal slice_began
+        on_progress(ts)
+        if time.monotonic() - slice_began > recorded.TIME_SLICE_S:
+            recorded.give_turns()
+            slice_began = time.monotonic()
+
     while True:
         run = Run.objects.select_related("entry__season", "version", "tape").get(pk=run.pk)
         known = run.restores
-        replayed = _replay(run, on_progress, follow, limit)
+        replayed = _replay(run, report, follow, limit)
         # Replay again if the run was restored meanwhile, from a checkpoint that we had passed.
         if replayed.divergence is None or run.restores == known:
             break
     if replayed.divergence and replayed.divergence.follows(run.restores):
-        return _replay(run, on_progress, follow, limit, restoring=False)
+        return _replay(run, report, follow, limit, restoring=False)
     return replayed
 
 

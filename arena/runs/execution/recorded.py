@@ -41,17 +41,22 @@ def run_next(now: datetime | None = None, on_left: OnLeft = lambda season: None)
         return None
 
     def between_slices(group: RunGroup) -> bool:
-        ends = time.monotonic() + TIME_SLICE_S
-        while newcomers := _claim_first(queue.unstarted_runs(timezone.now())):
-            release_group(newcomers, _run(newcomers, now, _checkpoint_and_stop))
-            on_left(newcomers[0].run.entry.season)
-            if time.monotonic() > ends:
-                break
+        give_turns(now, on_left)
         return True
 
     release_group(claims, _run(claims, now, between_slices))
     on_left(season := claims[0].run.entry.season)
     return season
+
+
+def give_turns(now: datetime | None = None, on_left: OnLeft = lambda season: None) -> None:
+    """Spend about one slice on the runs that have not started, the quickest first."""
+    ends = time.monotonic() + TIME_SLICE_S
+    while newcomers := _claim_first(queue.unstarted_runs(timezone.now())):
+        release_group(newcomers, _run(newcomers, now, _checkpoint_and_stop))
+        on_left(newcomers[0].run.entry.season)
+        if time.monotonic() > ends:
+            break
 
 
 def _claim_first(runs: QuerySet[Run]) -> list[Claim]:

@@ -71,6 +71,15 @@ def test_a_long_run_gives_newcomers_a_turn_and_is_not_restarted_for_it(short_tur
     assert runs.get(pk=first.pk).equity == runs.get(pk=second.pk).equity
 
 
+def test_a_replay_gives_newcomers_a_turn_and_still_matches(short_turns):
+    [audited] = queued("long", 40, "Ada")
+    recorded.run_next()
+    [quick] = queued("short", 1, "Cy")
+    replayed = replay(audited)
+    assert (replayed.mismatch, replayed.divergence, replayed.differences) == (None, None, [])
+    assert Run.objects.get(pk=quick.pk).status == "finished"
+
+
 def test_a_crowds_standings_are_refreshed_once(monkeypatch):
     refreshed = []
     monkeypatch.setattr(dispatch, "refresh_season", refreshed.append)
