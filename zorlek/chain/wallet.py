@@ -22,6 +22,16 @@ OPT_IN_DEPOSIT = 100_000  # what the chain locks for each asset that an account 
 MIN_POOL_ALGO = 1_000_000_000  # microALGO; a thinner pool is too easily manipulated
 
 
+def key_from_environment(variable: str) -> str:
+    words = os.environ.get(variable, "").lower().replace(",", " ").split()
+    try:
+        return str(mnemonic.to_private_key(" ".join(words)))
+    except (error.WrongMnemonicLengthError, error.WrongChecksumError, KeyError, ValueError):
+        # The cause is dropped, because it could quote the words.
+        fault = "not a valid phrase" if len(words) == 25 else f"{len(words)} words long"
+        raise InputError(f"Set {variable} to your account's 25 words. It is {fault}.") from None
+
+
 class Wallet:
     def __init__(
         self,
@@ -43,17 +53,8 @@ class Wallet:
 
     @classmethod
     def from_environment(cls, *, mainnet: bool = False) -> Self:
-        words = os.environ.get("ALGORAND_MNEMONIC", "").lower().replace(",", " ").split()
-        try:
-            key = mnemonic.to_private_key(" ".join(words))
-        except (error.WrongMnemonicLengthError, error.WrongChecksumError, KeyError, ValueError):
-            # The cause is dropped, because it could quote the words.
-            fault = "not a valid phrase" if len(words) == 25 else f"{len(words)} words long"
-            raise InputError(
-                f"Set ALGORAND_MNEMONIC to your account's 25 words. It is {fault}."
-            ) from None
         return cls(
-            key,
+            key_from_environment("ALGORAND_MNEMONIC"),
             mainnet=mainnet,
             node_url=os.environ.get("ALGORAND_NODE_URL", ""),
             node_token=os.environ.get("ALGORAND_NODE_TOKEN", ""),

@@ -1,10 +1,8 @@
-import os
 from argparse import ArgumentParser
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from algosdk import error, mnemonic
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils import timezone
@@ -17,6 +15,7 @@ from ratings.models import Award
 from seasons.models import Season
 from seasons.rules import NETWORKS
 from submissions.notices import notify_team
+from zorlek.chain.wallet import key_from_environment
 from zorlek.lib.commands import PlainErrorsCommand
 from zorlek.lib.errors import InputError, Refused
 
@@ -65,7 +64,7 @@ class Command(PlainErrorsCommand):
             self._mint(winners, network)
 
     def _mint(self, winners: dict[Award, str], network: str) -> None:
-        key, now, failed = _key(), timezone.now(), 0
+        key, now, failed = key_from_environment(KEY_VARIABLE), timezone.now(), 0
         headers = {"X-Algo-API-Token": settings.ALGORAND_TOKEN} if settings.ALGORAND_TOKEN else {}
         node = Node(settings.ALGORAND_NODES[network], headers)
         with node, indexer_for(network, now) as indexer:
@@ -87,14 +86,6 @@ def _named(pairs: Iterable[str], winners: set[str]) -> dict[str, str]:
             raise InputError(f"No bot with the slug {bot!r} won an award in this season.")
         named[bot] = read_address(address)
     return named
-
-
-def _key() -> str:
-    words = " ".join(os.environ.get(KEY_VARIABLE, "").lower().split())
-    try:
-        return str(mnemonic.to_private_key(words))
-    except (ValueError, error.WrongChecksumError, error.WrongMnemonicLengthError):
-        raise InputError(f"Set {KEY_VARIABLE} to the issuing account's 25 words.") from None
 
 
 def proven_address(award: Award, network: str) -> str:
