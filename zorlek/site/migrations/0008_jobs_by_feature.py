@@ -6,6 +6,7 @@ from django_q.conf import Conf
 from django_q.signing import PickleSerializer
 
 MOVED = {
+    "ratings.jobs.lock_practice_seasons": "zorlek.site.jobs.dispatch.lock_practice",
     "zorlek.site.markets.prices.refresh_prices": "zorlek.site.prices.refresh_prices",
     "zorlek.site.pages.race.note_places": "zorlek.site.seasons.race.note_places",
 }
