@@ -45,9 +45,8 @@ class Polymarket(Gamma):
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
         threading.Thread(target=self._sockets.serve_forever, daemon=True).start()
         http = f"http://127.0.0.1:{self._http.server_port}"
-        self.addresses = Addresses(
-            http, http, f"ws://127.0.0.1:{self._sockets.socket.getsockname()[1]}"
-        )
+        socket = f"ws://127.0.0.1:{self._sockets.socket.getsockname()[1]}"
+        self.addresses = Addresses(http, http, socket, http)
         self.environment = {variable(name): url for name, url in self.addresses._asdict().items()}
         return self
 
