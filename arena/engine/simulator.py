@@ -1,6 +1,6 @@
-"""The order of steps within a second, up to the bot's call.
+"""The order of phases within a second, up to the bot's call.
 
-A second gets every step only when something is due in it. In the seconds between, nothing can
+A second runs every phase only when something is due in it. In the seconds between, nothing can
 happen but that a row reaches a resting order, so the broker sweeps them all at once.
 """
 
@@ -46,7 +46,7 @@ class Simulator:
         self.ledger = EventLedger(self.account, self.book, tape.markets)
         self.rejections: Counter[str] = Counter()
         self.rejection_examples: dict[str, str] = {}  # each code's first message
-        self.due = NEVER  # the next second that needs every step
+        self.due = NEVER  # the next second that needs every phase
         self.orders_at = NEVER  # when the bot's next orders arrive
         self.delay = round_up(rules.order_delay_s, tape.step)
         self._journal = journal
@@ -104,7 +104,7 @@ class Simulator:
             book.stop = stop
 
     def open(self, ts: int, stop: int) -> None:
-        """Run the steps of second `ts` that precede the desk. Earlier seconds must be complete."""
+        """Run the phases of second `ts` that precede the desk. Earlier seconds must be complete."""
         book, broker = self.book, self.broker
         fixed = ts == self._fixed[-1]
         if fixed or (broker.orders and book.stop < stop and book.window.ts[book.stop] < ts):

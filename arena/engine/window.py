@@ -42,7 +42,7 @@ class Window:
             columns = {n: np.concatenate([before.rows[n], each]) for n, each in columns.items()}
         rows = Block(block.first_ts, block.last_ts, **columns)
         self.rows: Block = rows
-        self.opening = len(rows) - len(block)
+        self.opening = len(rows) - len(block)  # how many rows are from before the block
         # One element of a memoryview is read several times quicker than one of an array.
         self.ts, self.market, self.mark = rows.ts.data, rows.market.data, rows.mark.data
         self.bid, self.ask, self.payout = rows.bid.data, rows.ask.data, rows.payout.data

@@ -13,14 +13,14 @@ LAUNCH_SECONDS = 300
 MAX_PERIOD = 0.025
 # A longer gap between samples means that we were held up, perhaps with the whole machine.
 MAX_GAP = 0.25
-# Memory cannot grow far on less CPU than this, so 200 resting bots cost almost nothing to watch.
+# Memory cannot grow far on less CPU than this, so 200 idle bots cost almost nothing to watch.
 CPU_BETWEEN_MEMORY_CHECKS = 0.005
 # Waiting is only estimated, to predict how long a replay will take.
 SECONDS_BETWEEN_WAIT_SAMPLES = 0.1
 
 
 class Meter:
-    """The calling thread writes `ts`, `calls`, `waiting` and `caller`, and reads the rest."""
+    """The calling thread writes `ts`, `calls`, `waiting`, `caller` and `needs_check`."""
 
     def __init__(self, process: JailedProcess, timeout: float, ts: int) -> None:
         self.process = process
@@ -32,7 +32,7 @@ class Meter:
         self.needs_check = True  # the caller must check the meter after this call
         self.verdict: Killed | PlatformError | None = None
         self.cpu_seconds = self.waited_seconds = self._unsampled = 0.0
-        self.checkpoint_seconds = 0.0  # what the latest would have cost the bot, sleep included
+        self.checkpoint_seconds = 0.0  # the last save or restore, costed as a call
         self._timeout, self._memory = timeout, limits.MEMORY_BYTES
         self._budget: Budget | None = None
         self._set_aside: tuple[Budget | None, int] = (None, self._memory)

@@ -55,7 +55,7 @@ class SandboxedBot:
         self.plots = Plots()
         self._bars: Any = None
         self._package = package
-        self._lock = lock
+        self._lock = lock  # the pinned requirements
         self._timeout = float(rules.tick_timeout_s)
         self._factor = REPLAY_FACTOR if replay else 1
         self._log = Log()
@@ -201,7 +201,7 @@ class SandboxedBot:
         }
 
     def _command(self, name: str, file: IO[bytes]) -> None:
-        """Have the harness do something between two calls. It can never disqualify the bot."""
+        """Have the harness save or restore between calls. It can never disqualify the bot."""
         meter = self._meter
         if meter is None:
             raise PlatformError("The bot was called before it was built.")
@@ -248,7 +248,7 @@ class SandboxedBot:
             wanted = json.loads(request)
         except (ValueError, RecursionError):
             self._end(meter, b"", broken=False)
-        meter.waiting = self._bars.is_overused  # the bot is not charged for reading the tape
+        meter.waiting = self._bars.is_overused  # reading the tape is free until overused
         bars = self._bars(ts, wanted)
         meter.waiting = True
         with suppress(BrokenPipeError):

@@ -127,7 +127,7 @@ class Session:
                 del markets[market_id]
                 context.bars.forget(market_id)
             markets = {market_id: markets[market_id] for market_id in sorted(markets)}
-            # This call's rows fill the new places.
+            # A new market is None until this call's rows give it a tick.
             self._ticks = {name: self._ticks.get(name) for name in markets}  # type: ignore[misc]
         if signals:
             standing = (standing or {}) | signals
@@ -167,7 +167,7 @@ class Session:
         return encode([[as_written(field) for field in order] for order in orders])
 
     def _raised(self, error: BaseException) -> bytes:
-        """The builder's log gets the traceback; the sentence is public, so it has no message."""
+        """The builder's log gets the traceback. The reply is public, so omits the error's text."""
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if Path(frame.filename).is_relative_to(self._folder)]
         trace = error.__traceback__

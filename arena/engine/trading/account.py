@@ -55,7 +55,7 @@ class Account:
         self.paired: set[str] = set()  # markets that may hold both YES and NO
         self._journal = journal
         self._write = journal.unlinked.append
-        self._quoted: dict[str, str] = {}  # ids as JSON
+        self._quoted: dict[str, str] = {}  # market ids as JSON strings
 
     def fill(self, fill: Fill) -> None:
         ts, market_id, side, outcome, size, price, fee, role, _ = fill

@@ -124,7 +124,7 @@ class Broker:
                 self.next_expiry = expires_at
 
     def sweep(self, start: int, stop: int, merging: bool) -> None:
-        """Fill the resting orders that these rows reach, and if `merging`, merge each second."""
+        """Fill resting orders that these rows reach. `merging` cashes YES/NO pairs each second."""
         window, model = self._book.window, self._model
         if model.window is not window:
             model.enter(window)

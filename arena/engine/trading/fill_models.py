@@ -35,7 +35,7 @@ class QuoteModel:
         self.window, self.low, self.high = window, window.ask, window.bid
 
     def from_quote(self, order: RestingOrder, row: int) -> int:
-        """Take as many shares as this row's quote offers at the order's limit."""
+        """Take as many shares as this row's quote offers within the order's limit."""
         if not self.crosses(order, row):
             return 0
         return self.book.take(row, order.at_ask, order.remaining)

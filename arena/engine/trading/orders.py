@@ -16,7 +16,7 @@ class OrderRequest:
 
 
 class RestingOrder:
-    """The unfilled part of a limit order. `RestingOrder(*order.to_wire(), number)` copies one."""
+    """The unfilled part of a limit order."""
 
     def __init__(
         self,

@@ -112,7 +112,7 @@ def test_a_lost_task_is_sent_again_and_a_job_that_keeps_dying_fails(
     rows, now = PendingTape.objects.all(), timezone.now()
     held = claim(rows, rows.get().pk, now, jobs.LEASE, windows=8, windows_done=3)
     jobs.fetch_next()
-    assert "3 of 8 windows fetched" in review(admin_client)
+    assert "3 of 8 parts fetched" in review(admin_client)
     held.write(lease_until=now - timedelta(seconds=1), starts=jobs.MAX_STARTS)
     jobs.fetch_next()
     assert "stopped 3 times" in review(admin_client)

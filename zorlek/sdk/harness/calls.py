@@ -8,7 +8,7 @@ from zorlek.sdk.wire import News
 
 
 def ask(requests: int, replies: int, ts: int, rows: bytes, news: News | None) -> bytes:
-    """The host's end of a call. Returns the first read of the reply."""
+    """The engine's end of a call. Returns the first read of the reply."""
     write_all(requests, frame(ts, rows, news))
     return os.read(replies, PIPE_BYTES)
 
@@ -16,7 +16,7 @@ def ask(requests: int, replies: int, ts: int, rows: bytes, news: News | None) ->
 def answer_calls(
     requests: int, replies: int, call: Callable[[int, bytes, News | None], bytes]
 ) -> tuple[str, bytes] | None:
-    """The bot's end. Returns the next command with its bytes, or None once the host has gone."""
+    """The bot's end. Returns the next command with its bytes, or None once the engine has gone."""
     while start := os.read(requests, PIPE_BYTES):
         ts, rows, news = read_frame(requests, start)
         if type(news) is str:
