@@ -36,9 +36,9 @@ def rate_seasons(now: datetime | None = None) -> None:
     for_each_season(_unlocked(now).filter(format__in=WITH_MATCHES), standings.rate_days, now)
 
 
-def refresh_season(season_id: int, now: datetime | None = None) -> None:
+def refresh_season(season_id: int) -> None:
     """Put a run that has just ended on the boards without waiting for the minute."""
-    standings.refresh(Season.objects.get(pk=season_id), now or timezone.now())
+    standings.refresh(Season.objects.get(pk=season_id), timezone.now())
 
 
 def _lock_practice(season: Season, now: datetime, up_until: datetime) -> None:

@@ -33,8 +33,8 @@ def rows(revision: Revision, board: str, slice: str = Slice.SEASON) -> QuerySet[
     return revision.standings.filter(board=board, slice=slice).select_related("entry__bot")
 
 
-def ranked(revision: Revision, board: str, slice: str = Slice.SEASON) -> QuerySet[Standing]:
-    return rows(revision, board, slice).filter(status=Standing.Status.RANKED)
+def ranked(revision: Revision, board: str) -> QuerySet[Standing]:
+    return rows(revision, board).filter(status=Standing.Status.RANKED)
 
 
 def of_entry(entry: Entry) -> dict[str, Standing]:

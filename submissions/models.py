@@ -94,6 +94,10 @@ class Entry(models.Model):
     def is_disqualified(self) -> bool:
         return self.disqualifications.in_force().exists()
 
+    def is_frozen(self) -> bool:
+        """Its version cannot change, because the run that counts has begun."""
+        return not self.season.is_practice and self.runs.filter(counts=True).exists()
+
 
 class Member(models.Model):
     """A person in an entry's team. Seats are numbered, so the database caps its size."""

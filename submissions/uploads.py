@@ -57,7 +57,7 @@ def receive(
         raise Refused("The file is empty.")
     if len(data) > MAX_ZIP_BYTES:
         raise Refused(f"The zip is over the limit of 1 MB ({MAX_ZIP_BYTES:,} bytes).")
-    if not entry.season.is_practice and entry.runs.filter(counts=True).exists():
+    if entry.is_frozen():
         raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
     labels = {
         "filename": _one_line(filename, MAX_FILENAME_LENGTH),

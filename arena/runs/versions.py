@@ -90,7 +90,7 @@ def _record(version: Version, lease: Lease, verdict: Verdict, now: datetime) -> 
         placed_orders=verdict.placed_orders if accepted else None,
     )
     version.refresh_from_db()
-    version.held = accepted and not _is_frozen(entry) and holding.should_hold(version, entry)
+    version.held = accepted and not entry.is_frozen() and holding.should_hold(version, entry)
     version.held_until = now + holding.GRACE if version.held else None
     version.save(update_fields=["held", "held_until"])
     if accepted and _supersedes(version, entry):
@@ -108,7 +108,7 @@ def confirm(version: Version, user: User, now: datetime) -> None:
         return
     in_grace = holding.in_grace(now).filter(pk=version.pk).exists()
     uploads.check_may_upload(entry, user, version.received_at if in_grace else now)
-    if _is_frozen(entry):
+    if entry.is_frozen():
         raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
     if not entry.versions.filter(pk=version.pk, status=Version.Status.ACCEPTED).update(held=False):
         raise Refused(f"Version {version} is not accepted, so it cannot be made active.")
@@ -140,7 +140,7 @@ def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
     """
     entry = Entry.objects.get(pk=run.entry_id)
     is_rehearsal = entry.season.is_practice or run.tape.stage == Stage.FEEDBACK
-    if not is_rehearsal or _is_frozen(entry) or entry.active_version_id != run.version_id:
+    if not is_rehearsal or entry.is_frozen() or entry.active_version_id != run.version_id:
         return False
     ran_well = holding.traded_well(entry).filter(
         tape=run.tape_id, version__status=Version.Status.ACCEPTED, version__held=False
@@ -156,13 +156,9 @@ def fall_back(run: Run, sentence: str, log: str, now: datetime) -> bool:
     return True
 
 
-def _is_frozen(entry: Entry) -> bool:
-    return not entry.season.is_practice and entry.runs.filter(counts=True).exists()
-
-
 def _supersedes(version: Version, entry: Entry) -> bool:
     """Whether `version` should become active: it is the newest, and no counted run forbids it."""
-    if entry.withdrawn_at or entry.chosen_version_id or _is_frozen(entry):
+    if entry.withdrawn_at or entry.chosen_version_id or entry.is_frozen():
         return False
     accepted = entry.versions.filter(status=Version.Status.ACCEPTED, held=False)
     return accepted.order_by("received_at", "pk").last() == version

@@ -17,8 +17,8 @@ PODIUM = 3
 
 
 @transaction.atomic
-def grant(season: Season, now: datetime) -> list[Award]:
-    """Make the season's awards match its latest revision, and return those that stand.
+def grant(season: Season, now: datetime) -> None:
+    """Make the season's awards match its latest revision.
 
     A practice season has none, because its tape is public.
     """
@@ -33,18 +33,15 @@ def grant(season: Season, now: datetime) -> list[Award]:
         ),
         ignore_conflicts=True,
     )
-    held = []
     for award in Award.objects.filter(entry__season=season).select_related("entry__bot"):
         stands = (award.entry_id, award.kind) in earned
         if stands != (award.revoked_at is None):
             award.revoked_at = None if stands else now
             award.save(update_fields=["revoked_at"])
         if stands:
-            held.append(award)
             subject = f"{award.entry.bot} has an award in {season}: {award.get_kind_display()}"
             body = "It is on the bot's profile, with a skin that the profile can wear."
             notify_team(award.entry, f"award:{award.pk}", subject, body, now)
-    return held
 
 
 def of_bot(bot: Bot) -> list[Award]:

@@ -32,7 +32,9 @@ def entry(name):
 
 
 def held(season):
-    return sorted((award.entry.bot.name, award.kind) for award in grants.grant(season, NOW))
+    grants.grant(season, NOW)
+    awards = Award.objects.filter(entry__season=season, revoked_at=None)
+    return sorted(awards.values_list("entry__bot__name", "kind"))
 
 
 def test_equal_bots_share_a_rank_and_the_next_is_skipped(season):

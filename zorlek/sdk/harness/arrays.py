@@ -11,7 +11,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from zorlek.sdk.harness.instances import attributes_of, blank, set_attributes
+from zorlek.sdk.harness.instances import attributes_of, reduce_plain, set_attributes
 
 Reducer = Callable[[Any], Any]
 
@@ -120,11 +120,6 @@ def _finish_array(value: Any, state: tuple[Any, bool, Any]) -> None:
     set_attributes(value, attributes)
 
 
-def _reduce_frame(frame: Any) -> Any:
-    """Every attribute, since pandas' own pickle stops a column sharing its frame's memory."""
-    return blank, (type(frame),), attributes_of(frame), None, None, set_attributes
-
-
 def _reduce_block(block: Any) -> Any:
     """`refs` tells pandas who shares the block's memory, and so when to copy before a write."""
     shared = (block.refs,) if hasattr(block, "refs") else ()  # from pandas 2
@@ -148,7 +143,8 @@ def _share_index(index: Any, references: Any) -> None:
 _REDUCERS: dict[tuple[str, str], Reducer] = {
     ("numpy", "ndarray"): _reduce_array,
     ("numpy", "void"): _reduce_row,
-    ("pandas", "NDFrame"): _reduce_frame,
+    # pandas' own pickle would stop a column sharing its frame's memory.
+    ("pandas", "NDFrame"): reduce_plain,
     ("pandas", "Index"): _reduce_index,
     ("pandas", "Block"): _reduce_block,
     ("pandas", "BlockPlacement"): _reduce_placement,

@@ -25,7 +25,7 @@ def reducer_for(kind: type, hooks: bool) -> Any:
     plain = own == overridden and _is_plain(kind)
     if hooks and own:
         return _reduce_by_hook if plain and set(own) <= set(_HOOKS[:2]) else None
-    return _reduce_plain if plain else _reduce_subclass
+    return reduce_plain if plain else _reduce_subclass
 
 
 def _is_plain(kind: type) -> bool:
@@ -55,7 +55,7 @@ def set_attributes(instance: Any, attributes: Attributes) -> None:
         object.__setattr__(instance, name, value)
 
 
-def _reduce_plain(instance: Any) -> Any:
+def reduce_plain(instance: Any) -> Any:
     return blank, (type(instance),), attributes_of(instance), None, None, set_attributes
 
 
