@@ -40,9 +40,11 @@ def test_it_serves_from_nothing_reloads_without_the_host_and_stops_cleanly(tmp_p
     with deployed(tmp_path / "data 100%") as site:
         assert site.get("/").status_code == 200
         before = wait_for(lambda: all(site.pids().values()) and site.pids(), "every program")
+        control((site.folder / "control").resolve()).stopProcess("zorlek:trials")
 
         result = zorlek_process("serve", "--reload", env=site.environment)
         assert result.returncode == 0, result.stderr
+        assert site.pids()["trials"], "a program that was down is started too"
         kept = {name for name, pid in site.pids().items() if pid == before[name]}
         assert kept == {"recorder", "host-1"}
 

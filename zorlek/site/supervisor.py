@@ -19,12 +19,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from xmlrpc.client import ServerProxy
+from xmlrpc.client import Fault, ServerProxy
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
-from supervisor.xmlrpc import SupervisorTransport
+from supervisor.xmlrpc import Faults, SupervisorTransport
 
 from zorlek.lib.errors import InputError, PlatformError, Refused
 from zorlek.site.startup import set_up_django
@@ -144,8 +144,12 @@ def reload(upgraded_at: datetime) -> list[str]:
         if process["name"] in RELOADED or process["start"] < int(upgraded_at.timestamp())
     ]
     for name in names:
-        supervisor.stopProcess(f"{GROUP}:{name}")
-        supervisor.startProcess(f"{GROUP}:{name}")
+        for step in (supervisor.stopProcess, supervisor.startProcess):
+            try:
+                step(f"{GROUP}:{name}")
+            except Fault as fault:  # a program that keeps crashing may be down, or just back up
+                if fault.faultCode not in (Faults.NOT_RUNNING, Faults.ALREADY_STARTED):
+                    raise
     return names
 
 
