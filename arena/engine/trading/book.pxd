@@ -16,6 +16,7 @@ cdef class Book:
 
     @cython.locals(row=Py_ssize_t)
     cpdef Py_ssize_t open_row(self, market_id)
+    cpdef mark(self, market_id, stop)
 
     @cython.locals(window=Window, shown=double, taken=int64_t, size=int64_t)
     cdef int64_t take(self, Py_ssize_t row, bint at_ask, int64_t wanted, bint dry_run=*)

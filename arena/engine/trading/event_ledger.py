@@ -140,8 +140,7 @@ class EventLedger:
 
     def _variance_of(self, holdings: Mapping[str, Holding], marks: Mapping[str, int]) -> float:
         held = [(each.shares, marks[name] / ONE) for name, each in holdings.items() if each.shares]
-        is_exclusive = all(self._markets[name].exclusive for name in holdings)
-        return event_variance(held, is_exclusive)
+        return event_variance(held, all(self._markets[name].exclusive for name in holdings))
 
     def _events_trading(self) -> set[str]:
         book, window = self._book, self._book.window
@@ -154,11 +153,15 @@ class EventLedger:
 
 def event_variance(held: Sequence[tuple[int, float]], is_exclusive: bool) -> float:
     """From the net YES shares and the mark of each market in which the bot holds any."""
+    deviation = chance = total = squares = 0.0
+    for shares, p in held:
+        deviation += abs(shares) * math.sqrt(p * (1 - p))
+        chance, total, squares = chance + p, total + shares * p, squares + shares * shares * p
     if not is_exclusive:  # as if they all moved together
-        return float(sum(abs(shares) * math.sqrt(p * (1 - p)) for shares, p in held) ** 2)
-    scale = max(1.0, sum(p for _, p in held))
-    mean = sum(shares * p for shares, p in held) / scale
-    return sum(shares * shares * p for shares, p in held) / scale - mean * mean
+        return deviation * deviation
+    scale = max(1.0, chance)
+    mean = total / scale
+    return squares / scale - mean * mean
 
 
 def t_statistic(total: float, squares: float, variance: float, largest_variance: float) -> float:
