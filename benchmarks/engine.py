@@ -9,6 +9,7 @@ install of Zorlek, such as an earlier release's, which is then timed in the same
 import argparse
 import csv
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -28,6 +29,8 @@ MODES = {"sandboxed": ((), "prosperity3bt"), "in-process": (("--in-process",), "
 RULES = ("--rule", "starting_cash=1000000", "--rule", "taker_fee=0")
 # -P keeps this checkout off another release's path.
 ZORLEK = ("-P", "-m", "zorlek")
+# As in a plain install. Otherwise pyarrow would import pandas in the middle of a timed run.
+NO_PANDAS = os.environ | {"PYTHONPATH": str(BOTS.parents[1] / "tests/support/no_pandas")}
 
 
 def write_walk(path: Path, steps: int, markets: int) -> None:
@@ -57,7 +60,8 @@ def imported(walk: Path, python: str) -> Path:
 
 def ours(bot: str, walk: Path, *options: str, python: str = sys.executable) -> float:
     command = [python, *ZORLEK, "backtest", BOTS / f"{bot}.py", "--tape", imported(walk, python)]
-    result = json.loads(subprocess.check_output([*command, *RULES, "--json", *options]))
+    command += [*RULES, "--json", *options]
+    result = json.loads(subprocess.check_output(command, env=NO_PANDAS))
     if result["lost"] or result["rejections"]:
         raise SystemExit(f"{bot} did not do all its work: {result}")
     return result["calls"] / result["replay_seconds"]

@@ -59,10 +59,10 @@ def paid() -> None:
         runs = {n: Run(after_paying(n), Rules(), 0, bot) for n, bot in bots.items()}
         for turn in range(ROUNDS + 1):
             for count, run in runs.items():
-                began = time.process_time() + bots[count].cpu_seconds
+                began = time.perf_counter()  # the bot's CPU time is sampled too seldom for this
                 run.advance(STEADY_FROM + turn * CALLS + 10)
                 run.take()
-                seconds[count].append(time.process_time() + bots[count].cpu_seconds - began)
+                seconds[count].append(time.perf_counter() - began)
         for count, run in runs.items():
             with tempfile.TemporaryFile() as file:
                 bots[count].save(file)
