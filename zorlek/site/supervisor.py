@@ -130,12 +130,13 @@ def reload(upgraded_at: datetime) -> list[str]:
     supervisor, conf_file = control(socket_path), socket_path.with_name(CONF_FILE)
     try:
         running = supervisor.getAllProcessInfo()
-    except OSError as error:
+    except (OSError, Fault) as error:  # a fault if it is shutting down
         raise Refused(f"No `zorlek serve` is running for {settings.DATA_DIR}.") from error
     conf_file.write_text(_regenerated_configuration(conf_file.read_text()))
     if any(supervisor.reloadConfig()[0]):
         supervisor.stopProcessGroup(GROUP)
-        supervisor.removeProcessGroup(GROUP)
+        while _fault_of(supervisor.removeProcessGroup, GROUP) == Faults.STILL_RUNNING:
+            supervisor.stopProcessGroup(GROUP)  # a program that keeps crashing came back
         supervisor.addProcessGroup(GROUP)
         return [process["name"] for process in supervisor.getAllProcessInfo()]
     names = [
@@ -143,14 +144,23 @@ def reload(upgraded_at: datetime) -> list[str]:
         for process in running
         if process["name"] in RELOADED or process["start"] < int(upgraded_at.timestamp())
     ]
-    for name in names:
-        for step in (supervisor.stopProcess, supervisor.startProcess):
-            try:
-                step(f"{GROUP}:{name}")
-            except Fault as fault:  # a program that keeps crashing may be down, or just back up
-                if fault.faultCode not in (Faults.NOT_RUNNING, Faults.ALREADY_STARTED):
-                    raise
+    failed = []
+    for name in names:  # one that keeps crashing may be down, or may just have come back
+        _fault_of(supervisor.stopProcess, f"{GROUP}:{name}")
+        fault = _fault_of(supervisor.startProcess, f"{GROUP}:{name}")
+        if fault not in (None, Faults.ALREADY_STARTED):
+            failed.append(name)
+    if failed:
+        raise PlatformError(f"{', '.join(failed)} did not start. See the log, and reload again.")
     return names
+
+
+def _fault_of(call: Callable[[str], object], name: str) -> int | None:
+    try:
+        call(name)
+    except Fault as fault:
+        return fault.faultCode
+    return None
 
 
 def _regenerated_configuration(running: str) -> str:
