@@ -1,4 +1,4 @@
-"""What the engine does in every scenario, also with orders far out of range, as one digest."""
+"""What the engine does in every scenario, also with orders far out of range, as two digests."""
 
 from hashlib import sha256
 
@@ -27,16 +27,18 @@ def stretched(case):
     return case
 
 
-def fingerprint():
-    digest = sha256()
+def fingerprints():
+    """Of the journals and what the bot saw, and of the figures that its luck is worked out from."""
+    digest, ledgers = sha256(), sha256()
     for case in [*map(scenario, range(20)), *map(stretched, map(scenario, range(20, 40)))]:
         bot = Scripted(case.script, case.interval)
         run = Run(case.tape, case.rules, 1, Seated(lambda bot=bot: bot), engine=1)
         run.advance(case.tape.last_ts)
         shown = [(view_of(s), s.ticks, s.fills, s.rejections) for s in bot.states.values()]
         digest.update(run.take().journal + ascii(shown).encode())
-    return digest.hexdigest()
+        ledgers.update(ascii(run.summary().ledger).encode())
+    return [digest.hexdigest(), ledgers.hexdigest()]
 
 
 if __name__ == "__main__":
-    print(fingerprint())
+    print(*fingerprints())

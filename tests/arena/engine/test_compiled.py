@@ -7,7 +7,7 @@ from importlib.machinery import ExtensionFileLoader
 
 import pytest
 
-from tests.arena.engine.fingerprints import fingerprint
+from tests.arena.engine.fingerprints import fingerprints
 from tests.support.markers import when_compiled
 from tests.support.once import ROOT
 from zorlek.sdk import compiled
@@ -35,8 +35,9 @@ def test_an_edited_module_is_not_hidden_by_its_old_compiled_copy(tmp_path):
     assert (len(before), after) == (2, [str(package)])
 
 
-def test_compiled_or_not_the_engine_gives_the_same_journals_and_states():
+def test_compiled_or_not_the_engine_gives_the_same_journals_states_and_ledgers():
     command = [sys.executable, "-m", "tests.arena.engine.fingerprints"]
     environment = os.environ | {"ZORLEK_PURE_PYTHON": "1"}
-    pure = subprocess.check_output(command, cwd=ROOT, env=environment, text=True).strip()
-    assert pure == fingerprint() == ENGINE_1
+    pure = subprocess.check_output(command, cwd=ROOT, env=environment, text=True).split()
+    assert pure == fingerprints()
+    assert pure[0] == ENGINE_1
