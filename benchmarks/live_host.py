@@ -29,6 +29,7 @@ from arena.runs.schedule import schedule_runs
 from arena.tape.simulator import simulate
 from arena.tape.slices import join
 from arena.tape_store.chunks import seal
+from benchmarks.engine import BOTS, WORKLOADS
 from seasons.models import Market
 from seasons.rules import DAY
 from submissions.checks.zips import zip_files
@@ -40,7 +41,6 @@ from zorlek.lib import store
 from zorlek.lib.leases import claim
 
 CHUNK = 10
-WORKLOADS = sorted(Path(__file__).with_name("bots").glob("*.py"))
 SLOW = """
 import threading
 
@@ -108,7 +108,8 @@ def cpu_seconds(pids: list[int]) -> float:
 def measure(options: argparse.Namespace, start_host: Callable[[], subprocess.Popen]) -> None:
     feed = Feed(options.history)
     for number in range(options.bots):
-        enter(feed, f"bot-{number}", WORKLOADS[number % len(WORKLOADS)].read_text())
+        workload = BOTS / f"{WORKLOADS[number % len(WORKLOADS)]}.py"
+        enter(feed, f"bot-{number}", workload.read_text())
     slow = enter(feed, "slow", SLOW.format(since=feed.sealed_ts))
     schedule_runs(feed.season.live_starts)
     runs = Run.objects.exclude(entry=slow)
