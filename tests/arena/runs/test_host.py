@@ -4,6 +4,8 @@ import os
 import signal
 import threading
 
+from django.db.backends.signals import connection_created
+
 from arena.models import Run, Tape
 from arena.runs import controls
 from arena.runs.execution.recorded import run_next
@@ -25,6 +27,7 @@ from tests.support.deployment import children
 from tests.support.postgres import at_once
 from tests.support.rows import make_season
 from tests.support.versions import entered
+from zorlek.site.operations.store_mark import mark_new_store
 
 
 def test_one_slow_bot_delays_no_other(on_postgres):
@@ -40,6 +43,24 @@ def test_one_slow_bot_delays_no_other(on_postgres):
     for sandbox in set(children(os.getpid())) - others:
         os.kill(sandbox, signal.SIGKILL)
     follower.join()
+
+
+def test_a_hosts_bots_open_no_database_connections_of_their_own(on_postgres, settings):
+    """There can be more of them than PostgreSQL has connections."""
+    settings.CHECKPOINT_EVERY_S = 0
+    mark_new_store()
+    runs, threads = going_live(negotiator(0.05), negotiator(0), format="arena"), []
+
+    def note(**_):
+        threads.append(threading.current_thread().name)
+
+    connection_created.connect(note)
+    for ts in (T0 + 100, T0 + 299):  # the second host recovers them
+        Tape.objects.update(sealed_ts=ts)
+        with hosting():
+            seal_to(ts, runs)
+    assert threads.count("database_0") == 2
+    assert not [name for name in threads if name.startswith("run ")]
 
 
 def test_a_desk_follows_the_tape_through_a_retry_and_a_change_of_host(on_postgres):
