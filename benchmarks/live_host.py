@@ -165,7 +165,7 @@ def main() -> None:
         stack.callback(postgres.remove)
         url = postgres.new_database()
         stack.enter_context(connected_to(url))
-        call_command("migrate", verbosity=0)
+        call_command("prepare")
 
         def start_host() -> subprocess.Popen:
             command = [sys.executable, "-m", "django", "host_runs", "--settings=zorlek.settings"]

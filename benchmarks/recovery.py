@@ -50,6 +50,7 @@ from tests.support.deployment import descendants, environment_for
 from tests.support.rows import make_entry, make_season
 from zorlek.lib import store
 from zorlek.lib.leases import claim
+from zorlek.site.operations.store_mark import mark_new_store
 
 BOTS = Path(__file__).with_name("bots")
 FIRST_TS = 1_767_225_600
@@ -92,6 +93,7 @@ class Quoter:
 
 def season_tape() -> Tape:
     call_command("migrate", verbosity=0)
+    mark_new_store()
     if tape := Tape.objects.first():
         return tape
     source = simulate(options.day + 4, 10, start=FIRST_TS, pace=1)
