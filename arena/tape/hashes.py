@@ -6,7 +6,6 @@ Each UTC day is hashed on its own, so a live season can publish its days as they
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from itertools import groupby
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from arena.tape.block import COLUMNS, Block, MarketInfo, TapeSource
 from arena.tape.slices import cut
 from seasons.rules import DAY
+from zorlek.lib.figures import utc_date
 
 VERSION_1 = "zorlek-tape-hash-1"
 VERSION_2 = "zorlek-tape-hash-2"
@@ -89,7 +89,7 @@ def _short_hash(market_id: str) -> int:
 
 
 def day_of(ts: int) -> str:
-    return datetime.fromtimestamp(ts, UTC).date().isoformat()
+    return utc_date(ts).isoformat()
 
 
 def _facts(info: MarketInfo) -> tuple[object, ...]:

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from ratings.scoring.divisions import division_of
 from ratings.scoring.edge import DRAW, LOSS, WIN
 from ratings.scoring.glicko2 import START, Field, Games
 from zorlek.lib.errors import InputError
+from zorlek.lib.figures import utc_date
 from zorlek.lib.tables import Rows, read_table
 
 COLUMNS = ("date", "a", "b", "score_a")
@@ -74,7 +75,7 @@ def _results(rows: Rows) -> Iterator[Result]:
         return value
 
     def day(text: str) -> date:
-        return datetime.fromtimestamp(rows.style.moment(text), UTC).date()
+        return utc_date(rows.style.moment(text))
 
     names = rows.read("a", _name), rows.read("b", _name)
     columns = zip(rows.read("date", day), *names, rows.read("score_a", score), strict=True)

@@ -50,7 +50,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def utc_date(ts: int) -> date:
+def utc_date(ts: float) -> date:
     return datetime.fromtimestamp(ts, UTC).date()
 
 
