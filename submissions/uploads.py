@@ -57,8 +57,7 @@ def receive(
         raise Refused("The file is empty.")
     if len(data) > MAX_ZIP_BYTES:
         raise Refused(f"The zip is over the limit of 1 MB ({MAX_ZIP_BYTES:,} bytes).")
-    if entry.is_frozen():
-        raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
+    check_not_frozen(entry)
     labels = {
         "filename": _one_line(filename, MAX_FILENAME_LENGTH),
         "note": _one_line(note, MAX_NOTE_LENGTH),
@@ -96,6 +95,11 @@ def receive(
 def set_note(version: Version, note: str) -> None:
     version.note = _one_line(note, MAX_NOTE_LENGTH)
     version.save(update_fields=["note"])
+
+
+def check_not_frozen(entry: Entry) -> None:
+    if entry.is_frozen():
+        raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
 
 
 def check_may_upload(entry: Entry, user: User, now: datetime) -> None:

@@ -108,8 +108,7 @@ def confirm(version: Version, user: User, now: datetime) -> None:
         return
     in_grace = holding.in_grace(now).filter(pk=version.pk).exists()
     uploads.check_may_upload(entry, user, version.received_at if in_grace else now)
-    if entry.is_frozen():
-        raise Refused(f"{entry.bot} has begun the run that counts, so its version cannot change.")
+    uploads.check_not_frozen(entry)
     if not entry.versions.filter(pk=version.pk, status=Version.Status.ACCEPTED).update(held=False):
         raise Refused(f"Version {version} is not accepted, so it cannot be made active.")
     Entry.objects.filter(pk=entry.pk).exclude(chosen_version=None).update(chosen_version=version)
