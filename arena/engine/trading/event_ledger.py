@@ -153,12 +153,14 @@ class EventLedger:
 
 def event_variance(held: Sequence[tuple[int, float]], is_exclusive: bool) -> float:
     """From the net YES shares and the mark of each market in which the bot holds any."""
-    deviation = chance = total = squares = 0.0
-    for shares, p in held:
-        deviation += abs(shares) * math.sqrt(p * (1 - p))
-        chance, total, squares = chance + p, total + shares * p, squares + shares * shares * p
     if not is_exclusive:  # as if they all moved together
+        deviation = 0.0
+        for shares, p in held:
+            deviation += abs(shares) * math.sqrt(p * (1 - p))
         return deviation * deviation
+    chance = total = squares = 0.0
+    for shares, p in held:
+        chance, total, squares = chance + p, total + shares * p, squares + shares * shares * p
     scale = max(1.0, chance)
     mean = total / scale
     return squares / scale - mean * mean
