@@ -37,9 +37,8 @@ class MarketStream:
     ) -> None:
         self.builder, self.last_ts, self.clock = builder, last_ts, clock
         self.connection = Connection(addresses.socket_url)
-        self.rest = Rest(
-            addresses, RetryPolicy(attempts=1)
-        )  # the checks repeat on their own schedule
+        # One attempt, since the checks repeat on their own schedule.
+        self.rest = Rest(addresses, RetryPolicy(attempts=1))
         self.executor = ThreadPoolExecutor(2, "polymarket-rest")
         self.book_check = BookCheck(self.rest, self.executor)
         self.result_check = ResultCheck(self.rest, self.executor)

@@ -68,13 +68,8 @@ class Recovery:
         keep_valuations: bool,
     ) -> None:
         """`stored` is the run's checkpoints, newest first."""
-        self._run, self._stored, self._bot, self._tape, self._via_db = (
-            run,
-            stored,
-            bot,
-            tape,
-            via_db,
-        )
+        self._run, self._stored, self._bot = run, stored, bot
+        self._tape, self._via_db = tape, via_db
         self._sample_every, self._keep_valuations = sample_every, keep_valuations
         self._why = TOO_LONG
         self._restores: list[int] = run.restores

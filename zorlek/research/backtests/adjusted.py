@@ -25,7 +25,7 @@ def adjusted(player: Player, conditions: Conditions, activity: OrderActivity) ->
 
 class _Adjusted:
     def __init__(self, player: Player, conditions: Conditions, activity: OrderActivity) -> None:
-        self._player, self._ordering, self._first_ts = player, activity, conditions.tape.first_ts
+        self._player, self._activity, self._first_ts = player, activity, conditions.tape.first_ts
         self._trades_from, self._interval = conditions.trades_from or 0, conditions.tick_interval
 
     def build(self, ts: int, opening: Opening) -> bytes:
@@ -45,7 +45,7 @@ class _Adjusted:
         self._player.rest()
 
     def _count(self, ts: int, has_orders: bool) -> None:
-        activity = self._ordering
+        activity = self._activity
         activity.calls += has_orders
         activity.at_last_call = has_orders
         if has_orders and activity.first_after is None:
